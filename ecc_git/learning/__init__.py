@@ -1,0 +1,1 @@
+"""From what people say in sessions to reviewed commits."""
