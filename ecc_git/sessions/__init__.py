@@ -1,0 +1,1 @@
+"""What happened in a host session: transcripts, their events and their project."""

@@ -1,0 +1,190 @@
+"""Events from a Claude Code transcript."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ecc_git.sessions.events import (
+    OUTPUT_LIMIT,
+    Event,
+    Interrupt,
+    Message,
+    Reply,
+    SkillUse,
+    ToolCall,
+    ToolResult,
+    Usage,
+)
+from ecc_git.sessions.rows import (
+    Recent,
+    Row,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    as_time,
+    element_text,
+    texts_of,
+)
+from ecc_git.sessions.typed import typed_text
+
+_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+# The built-in commands that expand to a prompt, and so are written like custom ones.
+_BUILT_IN_PROMPTS = ("init", "review", "security-review", "pr-comments", "statusline", "insights")
+_REJECTION = re.compile(
+    r"The user doesn't want to proceed with this tool use\.[^\n]{0,200}?"
+    r"(?:reason for the rejection|the user said):"
+)
+_NOTE_AFTER_FEEDBACK = "\n\nNote: The user's next message"
+_FEEDBACK_FIELD_SINCE = (2, 1, 358)
+
+
+def recognises(row: Row) -> bool:
+    kind = row.get("type")
+    if kind in ("user", "assistant") and "content" in as_object(row.get("message")):
+        return True
+    return isinstance(kind, str) and any(key in row for key in ("sessionId", "leafUuid", "snapshot"))
+
+
+def identify(head: Iterable[Row]) -> tuple[str, str]:
+    """The session id and the working directory; "" for what the rows do not say."""
+    session = ""
+    for row in head:
+        session = session or as_text(row.get("sessionId"))
+        if cwd := as_text(row.get("cwd")):
+            return session, cwd
+    return session, ""
+
+
+def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event]:
+    seen: Recent[None] = Recent()
+    meter = _Meter()
+    for line, row in rows:
+        uuid = as_text(row.get("uuid"))
+        if row.get("isSidechain") or (uuid and not seen.add((uuid, as_text(row.get("timestamp"))), None)):
+            continue
+        cwd = as_text(row.get("cwd")) or cwd
+        blank = Message(
+            "", as_time(row.get("timestamp")), as_text(row.get("sessionId")) or session, cwd, line
+        )
+        match row.get("type"):
+            case "assistant":
+                yield from meter.observe(as_object(row.get("message")), blank.time)
+                yield from _assistant_events(row, blank.time, line)
+            case "user":
+                events = list(_user_events(row, blank))
+                if any(isinstance(event, Message) and not event.after_rejection for event in events):
+                    yield from meter.flush()
+                yield from events
+            case "attachment":
+                yield from _mid_turn_events(row, blank)
+    yield from meter.flush()
+
+
+class _Meter:
+    """An API message takes a row for each block, and only the last has the final output count."""
+
+    def __init__(self) -> None:
+        self._seen: Recent[None] = Recent()
+        self._id = ""
+        self._pending: Usage | None = None
+
+    def observe(self, message: Row, time: float | None) -> Iterator[Usage]:
+        usage, model = as_object(message.get("usage")), as_text(message.get("model"))
+        if not usage or model == "<synthetic>":
+            return
+        message_id = as_text(message.get("id"))
+        if not message_id or self._seen.add(message_id, None):
+            yield from self.flush()
+        elif message_id != self._id or self._pending is None:
+            return
+        self._id = message_id
+        self._pending = Usage(
+            input=as_count(usage.get("input_tokens")),
+            cache_read=as_count(usage.get("cache_read_input_tokens")),
+            cache_write=as_count(usage.get("cache_creation_input_tokens")),
+            output=as_count(usage.get("output_tokens")),
+            window=None,
+            model=model,
+            time=time,
+        )
+
+    def flush(self) -> Iterator[Usage]:
+        if self._pending:
+            yield self._pending
+        self._pending = None
+
+
+def _assistant_events(row: Row, time: float | None, line: int) -> Iterator[Event]:
+    message = as_object(row.get("message"))
+    if row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+        return
+    if text := "\n".join(texts_of(message.get("content"))).strip():
+        yield Reply(text, time, line)
+    for block in as_objects(message.get("content")):
+        if block.get("type") == "tool_use":
+            tool, arguments = as_text(block.get("name")), as_object(block.get("input"))
+            yield ToolCall(as_text(block.get("id")), tool, arguments, time, line)
+            if tool in ("Skill", "SlashCommand") and (name := _skill_name(arguments)):
+                yield SkillUse(name, time, line)
+
+
+def _skill_name(arguments: Row) -> str:
+    invocation = as_text(arguments.get("skill")) or as_text(arguments.get("command"))
+    return invocation.strip().removeprefix("/").partition(" ")[0]
+
+
+def _user_events(row: Row, blank: Message) -> Iterator[Event]:
+    content = as_object(row.get("message")).get("content")
+    results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
+    for block in results:
+        output = "\n".join(texts_of(block.get("content")))[:OUTPUT_LIMIT]
+        call_id = as_text(block.get("tool_use_id"))
+        yield ToolResult(call_id, not block.get("is_error"), output, blank.time, blank.line)
+    texts = texts_of(content)
+    if any(text.startswith("[Request interrupted by user") for text in texts):
+        yield Interrupt(blank.time, blank.line)
+    if not results:
+        yield from _prompt_events(row, texts, blank)
+    elif feedback := typed_text(_rejection_feedback(row, results)):
+        yield blank._replace(text=feedback, after_rejection=True)
+
+
+def _rejection_feedback(row: Row, results: list[Row]) -> str:
+    # Where the host has a field for it, only that counts: a tool can print a rejection's wording.
+    version = tuple(map(int, re.findall(r"[0-9]{1,9}", as_text(row.get("version")))))
+    if "userFeedback" in row or "toolDenialKind" in row or version >= _FEEDBACK_FIELD_SINCE:
+        return as_text(row.get("userFeedback"))
+    for block in results:
+        output = "\n".join(texts_of(block.get("content")))
+        if block.get("is_error") and (wording := _REJECTION.match(output)):
+            return output[wording.end() :].partition(_NOTE_AFTER_FEEDBACK)[0]
+    return ""
+
+
+def _mid_turn_events(row: Row, blank: Message) -> Iterator[Event]:
+    attachment = as_object(row.get("attachment"))
+    if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
+        yield from _prompt_events(row | attachment, texts_of(attachment.get("prompt")), blank)
+
+
+def _prompt_events(row: Row, texts: list[str], blank: Message) -> Iterator[Event]:
+    # Older versions record no origin.
+    origin = as_object(row.get("origin")).get("kind")
+    source = row.get("promptSource")
+    if origin not in (None, "human") or source == "system" or any(row.get(flag) for flag in _MACHINE_FLAGS):
+        return
+    command = next((text for text in map(str.strip, texts) if _is_command(text)), None)
+    if command is not None:
+        name = element_text(command, "command-name").removeprefix("/")
+        is_custom = origin == "human" or command.startswith("<command-message>")
+        if not name or not is_custom or name in _BUILT_IN_PROMPTS:
+            return
+        yield SkillUse(name, blank.time, blank.line)
+        texts = [element_text(command, "command-args")]
+    if text := "\n".join(filter(None, map(typed_text, texts))):
+        is_headless = source == "sdk" or as_text(row.get("entrypoint")).startswith("sdk")
+        yield blank._replace(text=text, scripted=is_headless and origin is None)
+
+
+def _is_command(text: str) -> bool:
+    return text.startswith(("<command-name>", "<command-message>"))

@@ -1,0 +1,213 @@
+"""Events from a Codex rollout.
+
+Early rollouts are a header and bare response items. Later ones wrap each item in a `payload`, and
+add events that tell a person's prompt from the other text that is sent in the user's role.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ecc_git.sessions.codex_tools import ToolReader
+from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, Usage
+from ecc_git.sessions.rows import (
+    Row,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    as_time,
+    element_text,
+    texts_of,
+)
+from ecc_git.sessions.typed import typed_text
+
+_WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
+# Further into a prompt, `$name` is more often a variable; there the injected body tells.
+_LEADING_SKILL = re.compile(r"\$([a-z][a-z0-9:-]*)(?:\s|$)")
+_EARLY_CWD = re.compile(r"^\s*Current working directory: (.+)", re.MULTILINE)
+
+
+def recognises(row: Row) -> bool:
+    is_wrapped = row.get("type") in _WRAPPERS and isinstance(row.get("payload"), dict)
+    return is_wrapped or _is_early_header(row) or row.get("record_type") == "state"
+
+
+def identify(head: Iterable[Row]) -> tuple[str, str]:
+    """The session id and the working directory; "" for what the rows do not say."""
+    session = ""
+    for kind, payload in map(_unwrap, head):
+        if kind == "session_meta":
+            session = session or as_text(payload.get("id"))
+        if cwd := _cwd_in(kind, payload):
+            return session, cwd
+    return session, ""
+
+
+def starts_subagent(row: Row) -> bool:
+    """Whether this is the header of a session that another agent opened."""
+    kind, header = _unwrap(row)
+    source = header.get("source")
+    is_spawned = "subagent" in as_object(source) or "subagent" in (source, header.get("thread_source"))
+    return kind == "session_meta" and is_spawned
+
+
+def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event]:
+    reader = _Reader(session, cwd)
+    for line, row in rows:
+        if starts_subagent(row):
+            return
+        yield from reader.read(line, row)
+
+
+def _is_early_header(row: Row) -> bool:
+    known = {"id", "timestamp", "instructions", "git", "cwd", "originator", "cli_version", "model"}
+    return isinstance(row.get("id"), str) and "timestamp" in row and row.keys() <= known
+
+
+def _unwrap(row: Row) -> tuple[str, Row]:
+    if "payload" in row:
+        return as_text(row.get("type")), as_object(row["payload"])
+    return "session_meta" if _is_early_header(row) else "response_item", row
+
+
+def _cwd_in(kind: str, payload: Row) -> str:
+    if kind in ("session_meta", "turn_context"):
+        return as_text(payload.get("cwd"))
+    for text in texts_of(payload.get("content")) if payload.get("role") == "user" else ():
+        if text.startswith("<environment_context>"):
+            early = _EARLY_CWD.search(text[:4096])
+            return element_text(text, "cwd") or (early[1].strip() if early else "")
+    return ""
+
+
+class _Echoes:
+    """Tells a text that was said again from the same text in another kind of row."""
+
+    def __init__(self) -> None:
+        self._text = ""
+        self._kinds: set[str] = set()
+
+    def is_new(self, text: str, kind: str) -> bool:
+        if text == self._text and kind not in self._kinds:
+            self._kinds.add(kind)
+            return False
+        self._text, self._kinds = text, {kind}
+        return True
+
+
+class _Reader:
+    def __init__(self, session: str, cwd: str | None) -> None:
+        # The place and time of the current row, in the form of a message without text.
+        self._here = Message("", None, session, cwd, 0)
+        self._model = ""
+        self._token_totals: object = None
+        self._tools = ToolReader()
+        self._prompts, self._replies = _Echoes(), _Echoes()
+        self._skills_this_turn: set[str] = set()
+        self._has_prompt_events = False
+        self._unconfirmed: Message | None = None
+
+    def read(self, line: int, row: Row) -> Iterator[Event]:
+        kind, payload = _unwrap(row)
+        # In an early rollout only the header has a time.
+        time = as_time(row.get("timestamp")) or self._here.time
+        self._here = self._here._replace(line=line, time=time, cwd=_cwd_in(kind, payload) or self._here.cwd)
+        match kind:
+            case "session_meta":
+                is_exec = payload.get("source") == "exec" or payload.get("originator") == "codex_exec"
+                self._here = self._here._replace(scripted=self._here.scripted or is_exec)
+            case "turn_context":
+                self._model = as_text(payload.get("model")) or self._model
+            case "event_msg":
+                yield from self._event(payload)
+            case "response_item" if payload.get("role") == "user":
+                yield from self._user_item(texts_of(payload.get("content")))
+                if "payload" not in row:
+                    yield from self._confirm()
+            case "response_item" if payload.get("role") in (None, "assistant"):
+                yield from self._confirm()
+                if payload.get("type") == "message":
+                    yield from self._reply(texts_of(payload.get("content")), kind)
+                yield from self._tools.read(payload, time, line)
+
+    def _event(self, event: Row) -> Iterator[Event]:
+        item = as_object(event.get("item"))
+        match event.get("type"), item.get("type"):
+            case "user_message", _ if event.get("kind") in (None, "plain"):
+                yield from self._prompt([as_text(event.get("message"))], "event")
+            case "agent_message", _:
+                yield from self._reply([as_text(event.get("message"))], "event")
+            case "item_completed", "UserMessage":
+                yield from self._prompt(texts_of(item.get("content")), "item")
+                for block in as_objects(item.get("content")):
+                    if block.get("type") == "skill":
+                        yield from self._skill(as_text(block.get("name")))
+            case "item_completed", "AgentMessage":
+                yield from self._reply(texts_of(item.get("content")), "item")
+            case "item_completed", _:
+                yield from self._tools.read(item, self._here.time, self._here.line)
+            case "token_count", _:
+                yield from self._usage(as_object(event.get("info")))
+            case "turn_aborted", _ if event.get("reason", "interrupted") == "interrupted":
+                yield Interrupt(self._here.time, self._here.line)
+            case "task_started", _:
+                self._prompts, self._replies = _Echoes(), _Echoes()
+
+    def _prompt(self, texts: list[str], kind: str) -> Iterator[Event]:
+        self._has_prompt_events, self._unconfirmed = True, None
+        text = _typed(texts)
+        if text and self._prompts.is_new(text, kind):
+            yield from self._say(self._here._replace(text=text))
+
+    def _user_item(self, texts: list[str]) -> Iterator[Event]:
+        for text in texts:
+            if text.startswith("<skill>"):
+                yield from self._confirm()
+                yield from self._skill(element_text(text, "name"))
+        if not self._has_prompt_events and (text := _typed(texts)):
+            self._unconfirmed = self._here._replace(text=text)
+
+    def _confirm(self) -> Iterator[Event]:
+        """In a rollout without prompt events, the user text that the agent answers is the prompt."""
+        if self._unconfirmed:
+            yield from self._say(self._unconfirmed)
+        self._unconfirmed = None
+
+    def _say(self, message: Message) -> Iterator[Event]:
+        yield message
+        self._skills_this_turn.clear()
+        if mention := _LEADING_SKILL.match(message.text):
+            yield from self._skill(mention[1])
+
+    def _skill(self, name: str) -> Iterator[Event]:
+        if name and name not in self._skills_this_turn:
+            self._skills_this_turn.add(name)
+            yield SkillUse(name, self._here.time, self._here.line)
+
+    def _reply(self, texts: list[str], kind: str) -> Iterator[Event]:
+        text = "\n".join(texts).strip()
+        if text and self._replies.is_new(text, kind):
+            yield from self._confirm()
+            yield Reply(text, self._here.time, self._here.line)
+
+    def _usage(self, info: Row) -> Iterator[Event]:
+        last, totals = as_object(info.get("last_token_usage")), info.get("total_token_usage")
+        # The count is repeated, unchanged, whenever the rate limits are.
+        if not last or (totals and totals == self._token_totals):
+            return
+        self._token_totals = totals
+        cache_read = as_count(last.get("cached_input_tokens"))
+        cache_write = as_count(last.get("cache_write_input_tokens"))
+        yield Usage(
+            input=max(0, as_count(last.get("input_tokens")) - cache_read - cache_write),
+            cache_read=cache_read,
+            cache_write=cache_write,
+            output=as_count(last.get("output_tokens")),
+            window=as_count(info.get("model_context_window")) or None,
+            model=self._model,
+            time=self._here.time,
+        )
+
+
+def _typed(texts: list[str]) -> str:
+    return "\n".join(filter(None, map(typed_text, texts)))

@@ -1,0 +1,78 @@
+"""What a transcript says happened, in the same terms for every host.
+
+`time` is in seconds since the epoch, or None where the host wrote none. `line` counts from 1.
+"""
+
+from typing import Any, NamedTuple
+
+OUTPUT_LIMIT = 2000
+
+
+class Message(NamedTuple):
+    """Exactly what a person typed."""
+
+    text: str
+    time: float | None
+    session: str
+    cwd: str | None
+    line: int
+    scripted: bool = False  # the prompt of a headless run, which a program may have written
+    after_rejection: bool = False  # typed into the dialog that rejects a tool call
+
+
+class ToolCall(NamedTuple):
+    """For "Bash" and "apply_patch", `input["command"]` is the script or the patch."""
+
+    id: str
+    tool: str
+    input: dict[str, Any]
+    time: float | None
+    line: int
+
+
+class ToolResult(NamedTuple):
+    """The end of the call with this id. `output` is cut to OUTPUT_LIMIT characters."""
+
+    id: str
+    ok: bool
+    output: str
+    time: float | None
+    line: int
+
+
+class SkillUse(NamedTuple):
+    """A skill or custom command was run, by the agent or by the person."""
+
+    name: str
+    time: float | None
+    line: int
+
+
+class Interrupt(NamedTuple):
+    """The person stopped the agent."""
+
+    time: float | None
+    line: int
+
+
+class Reply(NamedTuple):
+    """Text from the agent."""
+
+    text: str
+    time: float | None
+    line: int
+
+
+class Usage(NamedTuple):
+    """The tokens of one API message. `input` is the part that no cache read or write covers."""
+
+    input: int
+    cache_read: int
+    cache_write: int
+    output: int
+    window: int | None
+    model: str
+    time: float | None
+
+
+Event = Message | ToolCall | ToolResult | SkillUse | Interrupt | Reply | Usage

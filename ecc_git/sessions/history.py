@@ -1,0 +1,68 @@
+"""Find the transcripts that the hosts keep on this machine."""
+
+import os
+from pathlib import Path
+
+from ecc_git.sessions.codex import starts_subagent
+from ecc_git.sessions.rows import parse_object, read_lines
+from ecc_git.sessions.transcript import NotATranscript, describe
+
+
+def all_transcripts() -> list[Path]:
+    """The top-level sessions of both hosts, newest first."""
+    return _newest_first([*_claude_files(), *filter(_is_top_level_rollout, _codex_files())])
+
+
+def find_session(session_id: str) -> Path | None:
+    """The transcript of a session. The id is only ever compared, so any string is safe."""
+    if not session_id:
+        return None
+    named = [path for path in (*_claude_files(), *_codex_files()) if path.stem.endswith(session_id)]
+    return next((path for path in _newest_first(named) if _holds_session(path, session_id)), None)
+
+
+def _host_folder(variable: str, default: str) -> Path:
+    return Path(os.path.expanduser(os.environ.get(variable) or f"~/{default}"))
+
+
+def _claude_files() -> list[Path]:
+    # Subagents have a folder of their own now; earlier versions put them beside the sessions.
+    projects = _host_folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    return [path for path in _matching(projects, "*/*.jsonl") if not path.name.startswith("agent-")]
+
+
+def _codex_files() -> list[Path]:
+    home = _host_folder("CODEX_HOME", ".codex")
+    return [
+        path
+        for folder in ("sessions", "archived_sessions")
+        for path in _matching(home / folder, "**/*.jsonl")
+    ]
+
+
+def _matching(folder: Path, pattern: str) -> list[Path]:
+    return list(filter(os.path.isfile, folder.glob(pattern))) if os.path.isdir(folder) else []
+
+
+def _is_top_level_rollout(path: Path) -> bool:
+    try:
+        return not starts_subagent(parse_object(next(read_lines(path), "")))
+    except OSError:
+        return True  # whoever reads it reports the error
+
+
+def _holds_session(path: Path, session_id: str) -> bool:
+    try:
+        return path.stem == session_id or describe(path).session == session_id
+    except (OSError, NotATranscript):
+        return False
+
+
+def _newest_first(paths: list[Path]) -> list[Path]:
+    dated = []
+    for path in paths:
+        try:
+            dated.append((path.stat().st_mtime_ns, path))
+        except OSError:
+            continue  # the host deletes old sessions while we look
+    return [path for _, path in sorted(dated, reverse=True)]
