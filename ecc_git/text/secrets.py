@@ -218,8 +218,8 @@ def _authorization_headers(text: str, lowered: str) -> list[Secret]:
 
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
 _PASSWORD_WORDS = ("password", "passwd", "passphrase", "pwd", "pass")
-_NAME_END = r"""(?:word|wd|phrase|orization)?([_-]\w{1,20}+)?+[\\"'\]`*]{0,6}+"""
-_SEPARATOR = r"([ \t]*+(?::=|=>|=(?!=)|: ?str ?=|: ?string ?=|:(?!:)|>)(?:\*\* )?[ \t]*+| +)"
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_SEPARATORS = (":=", "=>", "=", ": str =", ": string =", ":** ", ":", ">")
 _SECRET_KEY_KINDS = (
     *("api", "access", "secret", "private", "signing", "encryption", "auth", "account", "master"),
     *("license", "app", "client", "service", "subscription", "admin", "role"),
@@ -233,35 +233,42 @@ _SECRET_SUFFIXES = ("base", "value", "prod", "production", "dev", "staging", "te
 
 def _named_values(text: str, lowered: str) -> list[Secret]:
     """`NAME=value`, `name: "value"`, `--name value` and `<name>value`."""
-    # The patterns are searched in lower case, which is many times faster than ignoring case.
-    if len(lowered) != len(text):
-        lowered = text.replace("İ", "I").lower()
-    cues = [cue for cue in _NAME_CUES if cue in lowered]
-    if not cues or not _holds_any(text, ("=", ":", "--", "</")):
-        return []
     found = []
     read_to = 0
-    for match in re.finditer(f"({'|'.join(_NAME_CUES)}){_NAME_END}{_SEPARATOR}", lowered, re.ASCII):
-        if match.start() < read_to:
+    for position in _cue_positions(text, lowered):
+        if position < read_to:
             continue
-        name = _name_ending_at(text, match)
-        separator = match[3].strip()
+        name, name_end = _name_around(text, position)
+        separator, value_start = _separator_at(text, name_end)
         label = _label_for(name) if _assigns(name, separator) else None
         if label is None:
             continue
-        start, end, quoted = _value_at(text, match.end())
+        start, end, quoted = _value_at(text, value_start)
         read_to = start if quoted else end
-        literal = quoted or _is_shell_literal(name, match[3], text[end : end + 3])
+        if name.startswith("<") and not text.startswith("</", end):
+            continue  # `<password>` stands in for one
+        literal = quoted or _is_shell_literal(name, separator, text[end : end + 3])
         if _is_secret_value(text[start:end], label, literal=literal, quoted=quoted):
             found.append(Secret(start, end, label))
     return found
 
 
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+def _cue_positions(text: str, lowered: str) -> list[int]:
+    # "key" and "token" are in most tool output, and compiling a pattern for them costs a millisecond.
+    if len(lowered) != len(text):
+        lowered = text.replace("İ", "I").lower()
+    positions = []
+    for cue in _NAME_CUES:
+        position = -1
+        while (position := lowered.find(cue, position + 1)) >= 0:
+            positions.append(position)
+    return sorted(positions)
 
 
-def _name_ending_at(text: str, match: re.Match[str]) -> str:
-    before = text[max(0, match.start() - 48) : match.start()]
+def _name_around(text: str, position: int) -> tuple[str, int]:
+    """The name that holds this position, and where it ends."""
+    before, after = text[max(0, position - 48) : position], text[position : position + 40]
+    end = position + len(after) - len(after.lstrip(_NAME_CHARACTERS))
     outside = before.rstrip(_NAME_CHARACTERS)
     start = before[len(outside) :]
     if outside.endswith("\\"):
@@ -270,13 +277,25 @@ def _name_ending_at(text: str, match: re.Match[str]) -> str:
         start = "<" + start
     elif not start and outside.lower().endswith(("api ", "access ", "secret ")):
         start = outside.split()[-1].lower() + "_"
-    return start + text[match.start() : match.start(3)].rstrip("\\\"']`*")
+    return start + text[position:end], end
+
+
+def _separator_at(text: str, name_end: int) -> tuple[str, int]:
+    """What stands between a name and its value, with its spaces, and where the value starts."""
+    window = text[name_end : name_end + 80]
+    after_name = window.lstrip("\\\"']`*")
+    rest = after_name.lstrip(" \t")
+    if rest.startswith(_SEPARATORS) and not rest.startswith(("==", "::")):
+        rest = rest.removeprefix(next(filter(rest.startswith, _SEPARATORS))).lstrip(" \t")
+    return after_name[: len(after_name) - len(rest)], name_end + len(window) - len(rest)
 
 
 def _assigns(name: str, separator: str) -> bool:
     if not separator:
+        return False
+    if separator.isspace():
         return name.startswith("--") and not name.startswith(("--no-", "--ask-", "--with-"))
-    return separator != ">" or name.startswith("<")
+    return separator.strip() != ">" or name.startswith("<")
 
 
 def _label_for(name: str) -> str | None:
@@ -391,7 +410,7 @@ _STAND_INS = frozenset(
     """your my here example sample placeholder dummy fake mock test todo tbd changeme change replace
     redacted hidden masked password passwd pass pwd pw secret token key apikey api value string str
     none null nil undefined true false yes no on off required optional empty unset foo bar baz env
-    postgres root admin user username flag option argument stdin prompt include omit""".split()  # noqa: SIM905
+    postgres root admin user username flag flags option options argument stdin prompt include omit""".split()  # noqa: SIM905
 )
 _PROSE_WORDS = frozenset(
     "a an and the is are be must not to of for in or at with please enter invalid wrong".split()  # noqa: SIM905

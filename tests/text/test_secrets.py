@@ -115,6 +115,7 @@ HARMLESS = [
     f"{BEGIN}\n...\n{END}",
     "密码是必填项，密码为空时报错，密码用bcrypt加密",
     "tests pass: 120/120",
+    "socks5://<username>:<password>@proxy-host1 or the --password options",
 ]
 
 
