@@ -15,7 +15,7 @@ _EMPTY_WORD = pattern(
         happens should must can will need want fix change improve add unless asked careful carefully better
         best good bad well right wrong correct correctly proper properly nice nicer hard harder smart smarter
         lazy stupid dumb sloppy silly mistake mistakes mess up screw break think pay attention job work
-        differently different forget mind what said say told how up
+        differently different forget mind what said say told how give going
         """
     )
 )
@@ -28,30 +28,37 @@ _EMPTY_CHINESE = pattern(
         """
     )
 )
+_THE_ANY_TYPE = pattern(r"(?:\b(?:use|avoid)\ |用\s*)any[.。!]?$")
 _LEAD = r"(?:(?:always|please|remember\ to|make\ sure\ to|be\ sure\ to|try\ to|you\ should)\ )*"
 _VIRTUE = either(
     "clean good readable maintainable clear quality high[-\\s]quality efficient secure robust modular"
     " reusable correct simple idiomatic well[-\\s]\\w+ bug-free testable meaningful descriptive proper"
 )
 _VIRTUES = rf"{_VIRTUE}(?:(?:,\ |,?\ and\ |\ ){_VIRTUE})*"
+_NEVER = r"(?:do\ not|don'?t|never)"
+_HAZARD = either(
+    "sql~injections? xss csrf bugs code~duplication duplicated?~code (?:security~)?vulnerabilities"
+)
 _PLATITUDE = pattern(
     rf"""
     {_LEAD}(?:
         (?:write|produce)\ {_VIRTUES}\ code | (?:keep|make)\ (?:the\ |your\ )?code\ (?:{_VIRTUES}|dry)
       | (?:follow|use|apply|adhere\ to|stick\ to)\ (?:the\ )?(?:\w+\ )?best\ practices?
-      | (?:(?:follow|apply|use)\ )?(?:the\ )?(?:dry|solid|kiss|yagni|separation\ of\ concerns)(?:\ principles?)?
-      | (?:do\ not|don'?t|never)\ repeat\ yourself | keep\ (?:it|things)\ (?:simple|dry)
-      | (?:avoid|prevent|(?:protect|guard)\ against)\ (?:sql\ injections?|xss|csrf|bugs|code\ duplication|duplicated?\ code
-          | (?:security\ )?vulnerabilities)(?:\ attacks)?
+      | (?:(?:follow|apply|use)\ )?(?:the\ )?(?:dry|solid|kiss|yagni|separation\ of\ concerns)
+        (?:\ principles?)?
+      | {_NEVER}\ repeat\ yourself | keep\ (?:it|things)\ (?:simple|dry)
+      | (?:avoid|prevent|(?:protect|guard)\ against)\ {_HAZARD}(?:\ attacks)?
       | (?:use|choose)\ {_VIRTUES}\ (?:variable\ |function\ |and\ )*names
       | (?:validate|saniti[sz]e)\ (?:all\ )?(?:user\ )?inputs?
       | handle\ (?:errors|exceptions|edge\ cases)(?:\ (?:properly|gracefully|correctly|appropriately))?
-      | (?:do\ not|don'?t|never)\ (?:write|introduce)\ (?:bugs|bad\ code|buggy\ code)
+      | {_NEVER}\ (?:write|introduce)\ (?:bugs|bad\ code|buggy\ code)
       | follow\ (?:the\ )?rules\ of\ hooks | (?:make\ sure|ensure)\ (?:that\ )?(?:the\ code|it)\ works
     )
     | (?:请|要|始终|总是|一定要|注意)*(?:
-        (?:编?写出?|保持)(?:干净|整洁|清晰|高质量|可读|可维护|[、且和的])+代码 | (?:保持)?代码要?(?:干净|整洁|清晰|可读)
-      | (?:遵循|遵守|使用)\s*(?:最佳实践|(?:dry|solid|kiss)\s*(?:原则)?) | (?:防止|避免|防范)\s*(?:sql\s*注入|xss|重复代码|代码重复)
+        (?:编?写出?|保持)(?:干净|整洁|清晰|高质量|可读|可维护|[、且和的])+代码
+      | (?:保持)?代码要?(?:干净|整洁|清晰|可读)
+      | (?:遵循|遵守|使用)\s*(?:最佳实践|(?:dry|solid|kiss)\s*(?:原则)?)
+      | (?:防止|避免|防范)\s*(?:sql\s*注入|xss|重复代码|代码重复)
       | 使用有意义的(?:变量名|命名) | (?:验证|校验)用户输入 | 关注点分离 )
     """
 )
@@ -60,6 +67,8 @@ _JOINT = pattern(r"[\s,;，；、.。!！]*(?:(?:and|to)\ |并且?)?")
 
 def is_specific(rule: str) -> bool:
     """Whether the rule names anything to act on; "be careful" and "don't do that" do not."""
+    if _THE_ANY_TYPE.search(rule):
+        return True
     words = _WORD.finditer(_EMPTY_CHINESE.sub(" ", fold(rule)))
     return any(not _EMPTY_WORD.fullmatch(word[0]) and any(map(str.isalnum, word[0])) for word in words)
 

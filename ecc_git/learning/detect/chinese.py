@@ -11,37 +11,51 @@ _CLAUSE = pattern(r"(?:[^，,；;\s]|\s(?<![一-鿿]\s)|\s(?![\s一-鿿]))+")
 _QUESTION = pattern(
     r"[?？]|[吗呢么][。！!\s]*$|为什么|为啥|怎么(?!又)|如何|是否|是不是|要不要|有没有|哪[个里些]|什么(?!都)"
 )
-_PLEA = pattern(r"能不能|可不可以|能否|可以.{1,30}吗|(?:好|行|可以|知道|明白|记住了)吗")
+_PLEA = pattern(r"能不能|可不可以|能否|(?:好|行|可以|知道|明白|记住了)吗")
 _PROHIBITION = pattern(
-    r"(?<!要)不要|(?<![分区特个类级识性告差])别(?![的人名处])|不许|不准(?!确)|不得(?!不)|禁止|严禁|不允许|避免|勿|不用|不需要|无需|不能[用在直]"
+    r"""(?<!要)不要 | (?<![分区特个类级识性告差])别(?![的人名处]) | 不许 | 不准(?!确) | 不得(?!不)
+      | 禁止 | 严禁 | 不允许 | 避免 | 勿 | 不用 | 不需要 | 无需 | 不能[用在直] | 从不"""
 )
+# 应该是 guesses ("it is probably"), where 应该用 obliges.
 _OBLIGATION = pattern(
-    r"必须|务必|一定要|都要|都得|应该|应当|只能|只用|只写|只放|尽量|优先|要先|都用|都放|都写|统一|默认用|保持"
+    r"""必须 | 务必 | 一定要 | 都[要得用放写] | 应该(?![是有没不就会可能]) | 应当 | 只[能用写放]
+      | 尽量 | 优先(?!级) | 要先 | 统一 | 默认用 | 保持"""
 )
 _COMMAND = pattern(
-    r"用|请|要|先|帮我|写|放|加|跑|运行|执行|提交|更新|回复|回答|说|问|改|删|检查|告诉|保持|遵[循守]|按照?"
+    r"""用(?!户) | [请要先写放加跑说问改删按] | 帮我 | 运行 | 执行 | 提交 | 更新 | 回[复答] | 检查 | 告诉
+      | 遵[循守] | 而不是 | 而非 | 等我"""
 )
 _REMINDER = pattern(r"记住(?!密码)|(?<![我不还])记得|牢记|切记|(?:别|不要)忘[了记]")
 _PREFERENCE = pattern(r"我(?:个人)?(?:更|比较|还是|一般|不太?)?(?:喜欢|倾向|习惯|偏好|讨厌)")
 _CONVENTION = pattern(
-    rf"""(?:我们|咱们|团队|项目|{markers.IN_THIS_PROJECT_ZH})(?:这[里边])?(?:现在|已经|一直|一般|都|是|只|统一|不再?)*
-         (?:使?用|采用|[改换](?:用|成)|切换到|迁移到)(?!户|到|了这)
-       | (?:规范|约定|惯例|规则|原则)(?:是|[：:]) | (?:都|统一|要|应该?|必须)放[在到]"""
+    rf"""(?:我们|咱们|团队|项目|{markers.IN_THIS_PROJECT_ZH})(?:这[里边])?
+         (?:现在|已经|一直|一般|都|是|只|统一|不再?){{0,4}}
+         (?:使?用|采用|[改换](?:用|成)|切换到|迁移到)(?!户|到|[了的]这)
+       | (?:规范|约定|惯例|原则)(?:是|[：:]) | (?:都|统一|应该?|必须)放[在到]"""
 )
-_PLACEMENT = pattern(r"(?:逻辑|测试|代码|文件|组件|函数|常量|类型|脚本|文档|配置)[都要]?放[在到]")
+_PLACEMENT = pattern(r"(?:逻辑|测试|代码|文件|组件|函数|常量|类型|脚本|文档|配置)[都要]?放在")
+_LANGUAGE = pattern(r"(?:用|说|讲)\s*(?:简体|繁体)?(?:中文|英文|英语)|(?:中文|英文)(?:回复|回答|交流)")
+_STRONG_FORMS = (_REMINDER, _PREFERENCE, _CONVENTION, _PLACEMENT, _LANGUAGE)
 _HABIT = pattern(
-    r"每次|每当|凡是|所有|任何|(?:提交|推送|修改|改动?|写|改完|写完|完成|动手|部署|合并|commit|push)[^，,]{0,8}(?:之?前|之?后|时|的时候)"
+    r"""每次 | 每当 | 凡是 | 所有 | 任何
+      | (?:提交|推送|修改|改|写|完成|动手|部署|合并|commit|push)[^，,]{0,8}
+        (?:[前后](?![端台面缀])|(?<![同及临暂超])时(?!间))"""
 )
 _CONTRAST = pattern(r"而不是|而非|代替|替代|用.{1,30}(?:不要|别|不)用|(?:不要|别)用.{1,30}用")
-_LANGUAGE = pattern(r"(?:用|说|讲)\s*(?:简体|繁体)?(?:中文|英文|英语)|(?:中文|英文)(?:回复|回答|交流)")
 _POINTING = pattern(
-    r"(?:这|那)(?:个|些|样|么|种|段|行|几)(?!项目|仓库|专案|代码库)|它|刚才|上面|下面|第.[个步行]|图[里中片]|其他|现有"
+    r"""[这那][个些样么种段行几](?!项目|仓库|专案|代码库)
+      | 它 | 刚才 | [上下]面 | 第.[个步行] | 图[里中片] | 其他 | 现有"""
 )
-_HOLD_OFF = pattern(r"(?:不要|别|不用|不需要)(?:直接)?(?:写|改|修改|动)(?:任何)?(?:代码|文件)\W*$")
+_HOLD_OFF = pattern(
+    r"(?:不要|别|不用|不需要)(?:直接)?(?:写|改|修改|动)(?:任何)?(?:代码|文件)(?:[，,。！!]|$)"
+)
 _REMARK = pattern(
-    r"\s*(?:因为|不然|否则|免得|太|很|真|我(?!们|确认|同意|说)|这|那|它|谢谢|现在|然后帮|帮我|另外|还有|顺便|知道|明白|好[吗不])"
+    r"""\s*(?: 因为 | 不然 | 否则 | 免得 | [太很真这那它] | 我(?!们|确认|同意|说) | 谢谢 | 现在 | 然后帮
+             | 帮我 | 另外 | 还有 | 顺便 | 知道 | 明白 | 好[吗不] )"""
 )
-_TASK = pattern(r"帮我|给我|把|实现|添加|新增|修复|一下")
+# A 了 after a prohibition calls off what was under way: 不用测试了 is "never mind the tests".
+_TASK = pattern(r"帮我|给我|一下|一个|^\s*请?(?:把|实现|添加|新增|修复)|不(?:用|需要)[^，,再]{0,12}了")
+_NAMES_A_TOOL = pattern(r"(?:用|换成|改成|切换到|迁移到)了?\s*[a-z`]")
 
 
 def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
@@ -49,6 +63,7 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
     masked = mask(sentence)
     about_product = len(PRODUCT.findall(masked)) > len(CRAFT.findall(masked))
     verdicts = [Verdict("none", Reason.QUESTION)] if _QUESTION.search(masked) else []
+    bonus += bool(markers.SETTING.search(masked))
     done = 0
     for start, end in _runs(masked):
         instruction = chinese_instruction(sentence[start:end])
@@ -80,31 +95,30 @@ def _is_directive(clause: str) -> bool:
         return False
     if _form_weight(clause) > 0:
         return True
-    return bool(_COMMAND.search(clause.replace("用户", ""))) and not MALFUNCTION.search(clause)
+    return bool(_COMMAND.search(clause)) and not MALFUNCTION.search(clause)
 
 
 def _form_weight(words: str) -> int:
-    if any(form.search(words) for form in (_REMINDER, _PREFERENCE, _CONVENTION, _PLACEMENT, _LANGUAGE)):
+    if any(form.search(words) for form in _STRONG_FORMS):
         return 2
     return int(bool(_PROHIBITION.search(words) or _OBLIGATION.search(words)))
 
 
 def _weight(words: str, scope: str) -> int:
     form = _form_weight(words)
-    names_tool = "用" in words and any(letter.isascii() and letter.isalpha() for letter in words)
-    craft = bool(CRAFT.search(words)) or names_tool or (form == 2 and bool(IDENTIFIER.search(words)))
+    names_code = _NAMES_A_TOOL.search(words) or (form == 2 and IDENTIFIER.search(words))
+    craft = bool(CRAFT.search(words) or names_code)
     particular = bool(_POINTING.search(words) or _TASK.search(words) or _HOLD_OFF.search(words))
     recurs = bool(_HABIT.search(words))
     generic = form > 0 and craft and not particular
     memo = bool(_REMINDER.search(scope)) and not _REMINDER.search(words)
     every_time = "每次" in words and not MALFUNCTION.search(scope)
-    return (
-        form + craft + generic + recurs + every_time + bool(_CONTRAST.search(words)) + 2 * memo - particular
-    )
+    contrast = bool(_CONTRAST.search(words))
+    return form + craft + generic + recurs + every_time + contrast + 2 * memo - particular
 
 
 def _weigh(instruction: str, words: str, scope: str, about_product: bool, bonus: int) -> Verdict:
-    standing = bool(markers.STANDING.search(scope))
+    standing = markers.standing_weight(scope)
     repeated = bool(markers.REPEATED.search(scope))
     objects = bool(_PROHIBITION.search(words)) and not _HOLD_OFF.search(words)
     if about_product and not CRAFT.search(words):
@@ -113,7 +127,7 @@ def _weigh(instruction: str, words: str, scope: str, about_product: bool, bonus:
         return Verdict("correction" if objects else "none", Reason.VAGUE, "", repeated)
     if markers.is_one_off(scope):
         return Verdict("none", Reason.ONE_OFF, instruction, repeated)
-    if _weight(words, scope) + 3 * standing + repeated + bonus - about_product >= RULE_WEIGHT:
+    if _weight(words, scope) + standing + repeated + bonus - about_product >= RULE_WEIGHT:
         reason = Reason.CONVENTION if _CONVENTION.search(words) else Reason.PREFERENCE
         return Verdict("rule", Reason.GENERAL if standing else reason, instruction, repeated)
     if objects:

@@ -5,19 +5,24 @@ from ecc_git.learning.detect.markers import HENCEFORTH, IN_THIS_PROJECT
 from ecc_git.learning.detect.patterns import either, pattern
 from ecc_git.learning.detect.vocabulary import WORK_VERB
 
+# Bounds the work on a line of data that is all commas.
+_MOST_CLAUSES = 30
 _INTERJECTION = either(
-    """
-    ok(?:ay)? yes yeah yep yup nope nah no+(?=\\W*[,.!:;-]|~(?:no|i|we|you|please|just|do|don'?t|never|always|use)\\b)
-    please pls plz also and but so then just oh ah ugh hey hmm+ well wait actually btw fyi ps note important
-    again anyway seriously honestly dude man bro wtf ffs omg sorry thanks great good cool perfect wrong
-    by~the~way one~more~thing for~the~record i~think i~guess i~mean instead
+    r"""
+    ok(?:ay)? yes yeah yep yup nope nah please pls plz also and but so then just oh ah ugh hey hmm+ well
+    no+(?=\s*[,.!:;-]|~(?:no|i|we|you|please|just|do|don'?t|never|always|use|stop)\b)
+    wait actually btw fyi ps note(?:~that)? important again anyway seriously honestly dude man bro wtf ffs
+    omg sorry thanks great good cool perfect wrong instead by~the~way one~more~thing for~the~record
+    i~(?:think|guess|mean|believe|feel~like) i~(?:\w+~)?want~to~(?:mention|add|say|note)~that
     """
 )
 _REPROACH = r"""
-    (?:(?:as|like)\ )?i(?:'?ve|\ have)?\ (?:already\ |just\ |keep\ )?(?:told\ you|telling\ you|said|asked\ you)
-        (?:\ (?:before|already|earlier|twice|\w+\ times))?(?:\ to\b(?!\ not)|\ that\b|\ to(?=\ not))?
-    | how\ many\ times\ (?:do|have|must)\ i\ (?:have\ to\ |need\ to\ )?(?:tell|told|say|said)(?:\ you|\ it|\ this)?(?:\ to\b)?
-    | for\ the\ \w+\ time
+    (?: (?:(?:as|like)\ )?i(?:'?ve|\ have)?\ (?:already\ |just\ |keep\ )?
+        (?:told\ you|telling\ you|said|asked\ you)(?:\ (?:before|already|earlier|twice|\w+\ times))?
+      | how\ many\ times\ (?:do|have|must)\ i\ (?:have\ to\ |need\ to\ )?(?:tell|told|say|said)
+        (?:\ you|\ it|\ this)?
+      | for\ the\ (?!first)\w+\ time
+    )(?:\ to\b|\ that\b)?
 """
 POLITE_REQUEST = r"(?:can|could|would|will)\ (?:you|u)\b"
 # All that can stand before a directive without being part of it.
@@ -27,20 +32,22 @@ PREAMBLE = pattern(
       | {_INTERJECTION}\b(?![-']) )*+
     """
 )
-_STRONG_OPENING = (
-    rf"(?:{NOT}|never|always|stop\ \w+ing|make\ sure|remember|i\ prefer|we\ (?:use|never|always|{NOT}))\b"
-)
+_STRONG_OPENING = rf"""
+    (?:{NOT}|never|always|stop\ \w+ing|make\ sure|remember|i\ prefer|we\ (?:use|never|always|{NOT}))\b
+"""
 _BOUNDARY = pattern(
     rf"""
       [,;:]\s | \s[-–—]+\s | [—(] | \.\.\.
     | \s(?=(?:but|also|please|pls|nor|from\ now\ on|going\ forward|next\ time)\b)
-    | \s(?=(?:and|so)\ (?:{_STRONG_OPENING}|i\ |we\ |you\ |in\ (?:the\ )?future))
+    | \s(?=(?:and|so)\ (?:{_STRONG_OPENING}|i\ |we\ |you\ |in\ (?:the\ )?future)|so\ {WORK_VERB}\ )
     # None of these words can be the subject of what follows, so a new clause starts after it.
-    | \b(?:it|this|too|again|now|here|there|wrong|fine|good|works|worked|thanks|though|btw)\ (?={_STRONG_OPENING})
+    | \b(?:it|this|too|again|now|here|there|wrong|fine|good|works|worked|thanks|tho(?:ugh)?|btw)
+      \ (?={_STRONG_OPENING})(?!(?:always|never)\ (?!{WORK_VERB}\b))
     """
 )
 CONDITION = pattern(
-    r"(?:when(?:ever)?|if|before|after|while|once|(?:every|each|any)\ ?time|for|in|inside|on)\ (?!example|instance|fact)"
+    r"""(?:when(?:ever)?|if|before|after|while|once|(?:every|each|any)\ ?time|for|in|inside|on)
+        \ (?!example|instance|fact)"""
 )
 _MAIN_CLAUSE = pattern(
     rf"""
@@ -57,11 +64,12 @@ QUESTION = pattern(
 )
 # What follows an instruction and is no part of it: a reason, a remark, thanks, the next request.
 _AFTERTHOUGHT = pattern(
-    rf"""
+    r"""
       [,;(]?\ (?:because|cause|cuz|since|otherwise|if\ that|and\ now|(?:so|and|as)\ (?:it'?s|that'?s|i|we))\b
     | (?:[,;:]|\ [-–—]+|—|\.\.\.)\s*(?:and\ |but\ |so\ )?
       (?: (?:i|we|you|it|they|that|this|there|he|she)(?:'?(?:s|re|m|ve|ll|d))?
-        | why|what|how|is|are|can|could|do\ you|does|thanks?|ok(?:ay)?|right|also|now|understood|got\ it )\b
+        | why|what|how|is|are|can|could|do\ you|does|thanks?|ok(?:ay)?|right|also|now|understood|got\ it
+        | nor|nobody|the\ \w+\ (?:is|should|will)|\w+\ (?:is|are)(?:n'?t)? )\b
     | \ (?:it'?s|that'?s|thanks|thank\ you|i\ (?:hate|told))\b
     """
 )
@@ -73,12 +81,12 @@ _WE_ALTERNATIVE = pattern(r"[,;]\ we\ (?:want\ to\ )?use\ ")
 def clause_starts(masked: str) -> list[int]:
     """Offsets at which a clause may start, before its preamble."""
     starts = {0, *(boundary.end() for boundary in _BOUNDARY.finditer(masked))}
-    for start in sorted(starts):
+    for start in sorted(starts)[:_MOST_CLAUSES]:
         condition = CONDITION.match(masked, skip_preamble(masked, start))
         main = condition and _MAIN_CLAUSE.search(masked, condition.end())
         if main and "," not in masked[start : main.start()]:
             starts.add(main.end())
-    return sorted(starts)
+    return sorted(starts)[:_MOST_CLAUSES]
 
 
 def skip_preamble(masked: str, start: int) -> int:

@@ -9,7 +9,7 @@ _WORK_STEP = either(
 
 HENCEFORTH = rf"""
     \b(?: from\ (?:now|here)\ on(?:wards?|\ out)? | (?:going|moving)\ forwards? | henceforth
-    | in\ (?:the\ )?future(?!\ \w+s\b) | for\ (?:the\ )?future(?:\ reference)? | (?:for\ )?next\ time
+    | in\ (?:the\ )?future | for\ (?:the\ )?future(?:\ reference)? | (?:for\ )?next\ time
     | as\ a\ (?:general\ )?rule(?:\ of\ thumb)? | in\ general | generally
     | (?:in|for|across|on)\ (?:all|every|any)\ (?:of\ )?(?:my\ |our\ )?{_REPOSITORY}s? )\b
 """
@@ -25,13 +25,14 @@ IN_THIS_PROJECT_ZH = r"在?(?:这个|本|我们的?|咱们的?|当前)(?:项目|
 STANDING = pattern(
     rf"""
     {HENCEFORTH} | {HENCEFORTH_ZH}
-    | \b(?: (?:every|each|any)\ ?time\ (?:you|we|i\ (?:say|ask)) | whenever\ (?:you|we|possible|i\ (?:say|ask))
+    | \b(?: (?:(?:every|each|any)\ ?time|whenever)(?:\ (?:you|we|possible|i\ (?:say|ask))|(?=\W*$))
     | (?:after|before|with|for|on)\ (?:each|every|any)\ (?:\w+\ )?{_WORK_STEP}s?
     | as\ you\ go | at\ all\ times | ever(?!\ since) | under\ any\ circumstances | no\ matter\ what
     | (?:unless|until)\ (?:i|you(?:'re|\ are))\ (?:\w+ly\ )?(?:ask|say|tell|told|request|approve)\w*
     | unless\ (?:\w+ly\ )?(?:asked|told|requested|instructed)
     | without\ (?:\w+\ )?(?:asking|permission|approval|consent|being\ (?:asked|told)|checking\ with) )\b
-    | 一律 | 永远 | 始终 | 任何时候 | 一贯 | 绝不 | 绝对不[要能许] | 除非我 | 未经 | 没有?经过我
+    | 一律 | 永远 | 始终 | ^总是(?:使?用|要|先) | 从不使?用 | 任何时候 | 一贯 | 绝不
+    | 绝对不[要能许] | 除非我 | 未经 | 没有?经过我 | 没有我的
     """
 )
 PROJECT_WIDE = pattern(rf"{IN_THIS_PROJECT} | {IN_THIS_PROJECT_ZH}")
@@ -46,17 +47,38 @@ _ONE_OFF = terms(
     r"这次 这一次 本次 这回 暂时 暂且 临时(?!文件) 先不 先别 (?:^|现在|目前)先 就这一 今天(?!起|开始)",
 )
 _THIS_PLACE = terms("here there(?!~is|~are|'s)", "这里 这儿 这边 这个地方 此处 这一?[段行处]")
+# At the end of a clause this is as often a purpose: "so that we can add more in the future".
+_TRAILING_FUTURE = pattern(r"(?<=\w\ )(?<!but\ )(?<!and\ )(?<!so\ )(?:in|for)\ (?:the\ )?future\b")
+# Facts about the person's set-up, which stay true after the task.
+SETTING = terms(
+    r"""
+    (?:i'?m|i~am|we'?re|we~are)~on~(?:windows|an?~mac|mac(?:os)?|linux|wsl|nixos) on~(?:this|my)~machine
+    (?:on|in)~my~path (?:i'?ll|i~will|i~can|let~me)~[^,.]{1,40}~myself
+    """,
+    "我自己(?:来|会) 我用的是",
+)
+_WE_AS_A_HABIT = pattern(r"\bwe\ (?!need|should|can|could|want|have|must|might|will)\w | 我们")
 REPEATED = pattern(
     r"""
     \b(?: i(?:'?ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|said|asked\ you)
-    | (?:as|like)\ i\ (?:said|mentioned) | how\ many\ times | i\ keep\ (?:telling|saying|asking)
-    | for\ the\ (?:second|third|\w+th|last|\d+\w\w)\ time | you\ keep\ \w+ing | you(?:'?re|\ are)\ still
-    | you\b[^.?!,]{1,60}(?<!ever)(?<!try)\ again | (?:once|yet)\ again | we(?:'?ve)?\ (?:been|went)\ over\ this )\b
-    | ^\W*again\s*[,:!-]
-    | 说[过了](?:多少|很多|好多|好?几)[次遍] | (?:我|都|已经|跟你|和你|不是|之前)(?:说过|讲过) | (?:都|不是)说了
-    | 再(?:说|强调)一[次遍] | 你(?:怎么|为什么)?(?:又|老是|总是) | 怎么又[用加写改]
+    | (?:as|like)\ i\ (?:said|mentioned) | how\ many\ times\ (?:do|have|must)\ i
+    | i\ keep\ (?:telling|saying|asking) | we(?:'?ve)?\ (?:been|went)\ over\ this
+    | for\ the\ (?:second|third|\w+th|last|\d+\w\w)\ time
+    | you\ keep\ (?!going|working)\w+ing | you(?:'?re|\ are)\ still\ \w+ing
+    | (?<!can\ )(?<!could\ )you(?:'?re\ \w+ing|\ are\ \w+ing|\ \w+ed|\ (?:did|forgot|broke|wrote|put|ran))
+      \ (?:[^.?!,]{1,60}\ )?again )\b
+    | ^\W*(?:once\ |yet\ )?again\s*[,:!-]
+    | 说[过了](?:多少|很多|好多|好?几)[次遍] | (?:我|都|已经|跟你|和你|不是|之前)(?:说过|讲过)
+    | (?:都|不是)说了 | 再(?:说|强调)一[次遍] | 你(?:怎么|为什么)?(?:又|老是|总是) | 怎么又[用加写改]
     """
 )
+
+
+def standing_weight(masked: str) -> int:
+    """How strongly the words around a directive say that it holds from now on."""
+    if STANDING.search(_TRAILING_FUTURE.sub("", masked)):
+        return 3
+    return 2 if _TRAILING_FUTURE.search(masked) else int(bool(PROJECT_WIDE.search(masked)))
 
 
 def is_marked_general(text: str) -> bool:
@@ -75,6 +97,3 @@ def is_one_off(quote: str) -> bool:
     # With "never" or "we", "here" means this project.
     means_project = UNIVERSAL.search(masked) or _WE_AS_A_HABIT.search(masked)
     return bool(_THIS_PLACE.search(masked)) and not means_project
-
-
-_WE_AS_A_HABIT = pattern(r"\bwe\ (?!need|should|can|could|want|have|must|might|will)\w | 我们")

@@ -13,7 +13,7 @@ from ecc_git.learning.detect.vocabulary import MALFUNCTION
 from ecc_git.text.sentences import split_sentences
 
 # Longer than this, a "sentence" is pasted data.
-_LONGEST_SENTENCE = 1000
+_LONGEST_SENTENCE = 2000
 # People type before and after what they paste. Between these two ends only explicit rules are read.
 _SENTENCES_AT_EACH_END = 100
 _EXPLICIT_WORDS = (
@@ -27,6 +27,7 @@ _EXPLICIT_WORDS = (
     "一律",
     "永远",
 )
+_LONGEST_ALTERNATIVE = 12
 _STRENGTH: tuple[Kind, ...] = ("rule", "correction", "approval", "none")
 _NEGATIVE = pattern(r"(?:never|do\ not|avoid)\b|.{0,12}(?:不要|禁止|避免|别)")
 _CHOICE = pattern(r"(?:always\ |only\ )?(?:use|prefer|stick)\b|.*\binstead\b|(?:使用|改用|统一用|要用)")
@@ -100,7 +101,8 @@ def _judge_all(sentences: list[str]) -> Iterator[_Judged]:
 def _judge(sentence: str, bonus: int) -> list[Verdict]:
     line = " ".join(sentence.split())
     masked = mask(line)
-    verdicts = (chinese if is_chinese(line) else english).judge(line, bonus=bonus)
+    judge = chinese.judge if is_chinese(line) else english.judge
+    verdicts = judge(line, bonus=bonus)
     if markers.REPEATED.search(masked):
         verdicts.append(Verdict("correction", Reason.REPEATED, repeated=True))
     elif feedback.OBJECTION.search(masked):
@@ -131,6 +133,8 @@ def _completes(first: _Judged, second: _Judged) -> bool:
     if second.position != first.position + 1 or Reason.PRODUCT in (one.reason, other.reason):
         return False
     if markers.is_one_off(first.quote) or markers.is_one_off(second.quote):
+        return False
+    if len(other.instruction.split()) > _LONGEST_ALTERNATIVE:
         return False
     if _NEGATIVE.match(one.instruction):
         answers = _REFUSAL.search(one.instruction) or other.kind != "rule" or "instead" in other.instruction

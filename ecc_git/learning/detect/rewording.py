@@ -18,7 +18,9 @@ _ENGLISH_EDITS: Edits = (
     (pattern(r"[\s.!?,;:*-]+$|\s[:;]-?[()dp]$|\*\*(?=\w+\ )|(?<=\w)\*\*(?=\s)"), ""),
     (pattern(rf",?\s*(?:{HENCEFORTH}|{IN_THIS_PROJECT})"), ""),
     (pattern(r",?\s*\b(?:please|pls|plz|fucking|freaking|damn|goddamn|ffs|lol)\b"), ""),
-    (pattern(r"\ (?:around\ |in\ )?(?:here|(?:ever\ )?again|any\ ?more|now|though)(?=[,;]|$)"), ""),
+    (pattern(r"\ (?:around\ |in\ )?(?:here|(?:ever\ )?again|any\ ?more|now|though)(?=[,;]|$|\ not\ )"), ""),
+    (pattern(r",?\ (?:and\ )?(?:remember\ to\ |always\ )?do\ (?:this|that)(?=\ after|\ before|\ every)"), ""),
+    (pattern(r"\ (?=[,;])|(?<!not)\ allowed$"), ""),
     (pattern(r"^\s*(?:just|ever)\ "), ""),
     (pattern(r"[,;]\ (?:just\ |we\ (?:want\ to\ )?)(?=use\ )"), "; "),
     (pattern(r"\bdon'?t\b"), "do not"),
@@ -39,7 +41,7 @@ _CHINESE_EDITS: Edits = (
     (pattern(r"^我(?:个人)?(?:更|比较|还是|一般)?(?:喜欢|倾向于?|习惯|偏好)(?:使?用)?"), "优先使用"),
     (pattern(r"^我(?:个人)?(?:不太?喜欢|讨厌)你?"), "避免"),
     (pattern(r"^(?:项目|团队)?(?:都用|是?用的是|[改换]用|换成|改成|切换到|迁移到|用)(?!户)了?"), "使用"),
-    (pattern(r"^(?:别|不要)再?|^不再?(?=使?用)"), "不要"),
+    (pattern(r"^(?:别|不要)再?|^不再?(?=使?用\s*[a-z`])"), "不要"),
     (pattern(r"(?<=[一-鿿])\s+(?=[一-鿿])|,\s*"), "，"),
 )  # fmt: skip
 
@@ -67,6 +69,11 @@ def english_instruction(template: str, body: str, condition: str) -> str:
     if condition:
         text = f"{_edit(_lower_shouting(condition), _ENGLISH_EDITS)}, {_lower_first(text)}"
     return _upper_first(text) + "."
+
+
+def english_placement(thing: str, place: str, condition: str) -> str:
+    """Make "Put hooks in lib/" of "Hooks live in lib/"."""
+    return english_instruction("Put {}", _lower_first(thing) + place, condition)
 
 
 def chinese_instruction(clauses: str) -> str:

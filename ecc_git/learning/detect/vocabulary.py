@@ -28,7 +28,7 @@ CRAFT = terms(
     hard~?-?cod\w+ magic~(?:numbers?|strings?|values?) inline literals? ternar\w+ async await promises
     callbacks try try[/-](?:catch|except) exceptions? error~handling fallbacks? workarounds? hacks?
     shims? backwards?[-\s]compat\w* deprecat\w+ legacy placeholders? todos? boilerplate duplicat\w+
-    console\.log print~statements? logger logging ts-ignore noqa var unwrap early~returns?
+    console\.log print~statements? log logger logging ts-ignore noqa var unwrap early~returns?
     tests? testing tdd mock\w* stubs? fixtures? snapshots? assert\w* coverage e2e fakes?
     commit\w* push(?:ing)? branch(?:es)? rebas\w+ merg(?:e|ing) squash\w* amend\w* prs? pull~requests?
     co-?author\w* attribution no-verify worktrees? (?:to|on|into|from)~(?:main|master)
@@ -38,6 +38,7 @@ CRAFT = terms(
     dependenc(?:y|ies) packages? librar(?:y|ies) frameworks? scripts? commands? terminal cli mcp
     sub-?agents? files paths director(?:y|ies) repos? secrets? credentials api~keys? tokens pii env
     middleware controllers? services handlers? endpoints css styles conventions? patterns?
+    inheritance composition recursion refactor\w* reformat\w* generated vendor\w* lock~?files? diffs?
     ask(?:ing|ed)? permission approval confirmation guess\w* assum\w+ over-?engineer\w*
     """,
     """
@@ -45,7 +46,7 @@ CRAFT = terms(
     导入 模块 组件库 封装 异常 错误处理 日志 兜底 兼容 测试 单测 断言 提交 推送 分支 合并 文档 总结
     中文 英文 英语 简体 繁体 表情 回复 回答我 解释 废话 依赖 包管理 第三方 脚本 命令 终端 虚拟环境
     部署 迁移 密钥 路径 目录 资料夹 文件 配置 中间件 逻辑 规范 风格 格式化 问我 我确认 我同意 擅自
-    方案 计划 假数据 模拟数据 重构 编译 构建 重启 过度设计 样式
+    启动服务 方案 计划 假数据 模拟数据 重构 编译 构建 重启 过度设计 样式
     """,
 )
 PRODUCT = terms(
