@@ -28,7 +28,8 @@ _EMPTY_CHINESE = pattern(
         """
     )
 )
-_THE_ANY_TYPE = pattern(r"(?:\b(?:use|avoid)\ |用\s*)any[.。!]?$")
+# Plain words that are also the names of a type, a language and a tool.
+_WORD_AS_A_NAME = pattern(r"(?:\b(?:use|avoid|prefer)\ |用\s*)(?:any|go|make|just)[.。!]?$")
 _LEAD = r"(?:(?:always|please|remember\ to|make\ sure\ to|be\ sure\ to|try\ to|you\ should)\ )*"
 _VIRTUE = either(
     "clean good readable maintainable clear quality high[-\\s]quality efficient secure robust modular"
@@ -67,7 +68,7 @@ _JOINT = pattern(r"[\s,;，；、.。!！]*(?:(?:and|to)\ |并且?)?")
 
 def is_specific(rule: str) -> bool:
     """Whether the rule names anything to act on; "be careful" and "don't do that" do not."""
-    if _THE_ANY_TYPE.search(rule):
+    if _WORD_AS_A_NAME.search(rule):
         return True
     words = _WORD.finditer(_EMPTY_CHINESE.sub(" ", fold(rule)))
     return any(not _EMPTY_WORD.fullmatch(word[0]) and any(map(str.isalnum, word[0])) for word in words)

@@ -41,7 +41,10 @@ _AUTHORED = terms(
     (?:not|never|\w+n'?t)~be~(?:updated|changed|touched)
     """
 )
+# What a program handles as often as its authors do.
+_EITHER_SIDE = terms("files commands? scripts? paths services endpoints tokens plans? queries log packages?")
 _QUANTIFIED = pattern(r"(?:all|every|each|any|new)\ ")
+_PATH = pattern(r"\w/[\w/-]+\.\w")
 _ASKS_POLITELY = pattern(POLITE_REQUEST)
 _TAG_QUESTION = pattern(r"\b(?:ok(?:ay)?|got\ it|understood|remember)\W*$")
 _FACT = pattern(r"(?:\S+\ ){2}\S")
@@ -154,7 +157,8 @@ def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
     located = bool(norm["place"] and IDENTIFIER.search(words))
     authored = located or bool(norm["ban"] or _AUTHORED.search(words) or TOOL.search(words))
     generic = not is_particular(subject) and not THIS_TASK.search(subject)
-    of_craft = authored or (generic and bool(CRAFT.search(subject)))
+    names_code = CRAFT.search(_EITHER_SIDE.sub("", subject)) or _PATH.search(words)
+    of_craft = authored or (generic and bool(names_code))
     firm = not norm["need"] or bool(_QUANTIFIED.match(subject))
     weight = of_craft + generic + firm + bool(norm["ban"] or markers.UNIVERSAL.search(words))
     in_doubt = not of_craft and not markers.STANDING.search(clause.masked)

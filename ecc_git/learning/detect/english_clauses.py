@@ -5,8 +5,9 @@ from ecc_git.learning.detect.markers import HENCEFORTH, IN_THIS_PROJECT
 from ecc_git.learning.detect.patterns import either, pattern
 from ecc_git.learning.detect.vocabulary import WORK_VERB
 
-# Bounds the work on a line of data that is all commas.
+# These bound the work on a line of data that is all commas.
 _MOST_CLAUSES = 30
+_LONGEST_CLAUSE = 300
 _INTERJECTION = either(
     r"""
     ok(?:ay)? yes yeah yep yup nope nah please pls plz also and but so then just oh ah ugh hey hmm+ well
@@ -95,14 +96,15 @@ def skip_preamble(masked: str, start: int) -> int:
 
 
 def clause_end(masked: str, start: int) -> int:
-    """Where the instruction whose object begins at `start` ends."""
-    ends = [
-        stop.start()
-        for stop in _AFTERTHOUGHT.finditer(masked, start)
-        if not _WE_ALTERNATIVE.match(masked, stop.start())
-    ]
+    """Where the instruction whose verb or object begins at `start` ends."""
+    limit = len(masked)
+    if limit - start > _LONGEST_CLAUSE:
+        longest = start + _LONGEST_CLAUSE
+        limit = next((at for mark in ", " if (at := masked.rfind(mark, start, longest)) > start), longest)
+    afterthoughts = _AFTERTHOUGHT.finditer(masked, start, limit)
+    ends = [stop.start() for stop in afterthoughts if not _WE_ALTERNATIVE.match(masked, stop.start())]
     verb = masked[start:].partition(" ")[0].lower()
     for joint in (_NEXT_DIRECTIVE, _NEXT_PROHIBITION):
         # The same verb again gives the other half of one rule: "use uv and never use pip".
         ends += [other.start() for other in joint.finditer(masked, start) if other["verb"].lower() != verb]
-    return min(ends, default=len(masked))
+    return min([*ends, limit])

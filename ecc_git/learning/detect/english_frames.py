@@ -30,7 +30,10 @@ _YOU_TO = r"(?:for\ )?(?:you|us)\ to"
 _DOER = rf"(?:(?:you|we)\ {_MUST}\ |let'?s\ |we\ )"
 _THE_PROJECT = r"(?:this|our|the|my)\ (?:repo(?:sitory)?|project|code\ ?base|team|stack)"
 _OUR_RULE = r"(?:our|the|my)\ (?:\w+\ )?(?:convention|rule|policy|standard|preference)\ (?:here\ )?is"
-_SWITCHED = r"(?:we|i)(?:'?ve|\ have)?\ (?:\w+ly\ |just\ |already\ )?(?:switched|migrated|moved|settled)"
+_SWITCHED = r"""
+    (?:we|i)(?:'?ve|\ have)?\ (?:\w+ly\ |just\ |already\ )?(?:switched|migrated|moved|settled)
+    \ (?:over\ )?(?:from\ \S+\ )?(?:to|on)\ (?!(?:main|master|dev|develop|staging)\b|.{0,40}\bbranch)
+"""
 _HABIT_VERB = either(
     """
     use write keep put store name follow prefer run commit deploy test manage rely mock squash rebase merge
@@ -42,6 +45,7 @@ _HOW_THINGS_ARE_DONE = r"""
     (?:write|put|name|place|keep|format|store|prefix|sort|group|define|declare)
     \ (?!the\ |a\ |an\ |some\ |th[eo]se\ |this\ )(?:[\w-]+\ ){0,2}\w+s
     \ (?:in|into|next\ to|with|using|under|as|at|alongside|short|small|brief|concise|simple|focused|out)\b
+    (?!\ a\ new)
 """
 _IN_A_LANGUAGE = r"""
     (?:reply|respond|answer|speak|talk|communicate|write\ (?:\w+\ )?\w+s)\b(?:\ to\ me|\ with\ me|\ only)?
@@ -81,6 +85,7 @@ _ABSOLUTES = _frames(
     (4, "Always {}", rf"(?:{_DOER}|try\ to\ )?always\ {_VERB}"),
     (4, "Always {}", rf"(?:you|we)\ always\ (?:{_MUST}|want\ to)\ "),
     (4, "{}", rf"{_I}(?:want|need|like|expect)\ {_YOU_TO}\ (?=always|never)"),
+    (4, "{}", r"(?:it(?:'?s|\ is)\ important|make\ sure)\ (?:to|(?:that\ )?you)\ (?=always|never)"),
     (4, "Never {}", rf"(?:{_I}|we\ )(?:never|{NOT}\ ever)\ want\ (?:{_YOU_TO}|to(?!\ see))\ "),
     (3, "Never allow {}", rf"(?:{_I}|we\ )(?:never|{NOT}\ ever)\ want\ (?:to\ see\ )?"),
     (4, "Always {}", rf"{_I}always\ want\ {_YOU_TO}\ "),
@@ -98,7 +103,7 @@ _REMINDERS = _frames(
 )
 _CONVENTIONS = _frames(
     Reason.CONVENTION,
-    (2, "Use {}", rf"{_SWITCHED}\ (?:over\ )?(?:from\ \S+\ )?(?:to|on)\ "),
+    (2, "Use {}", _SWITCHED),
     (2, "Do not use {}", r"we(?:\ no\ longer\ use|\ stopped\ using|(?:'?re|\ are)\ not\ using)\ "),
     (2, "Avoid {}", rf"{_WE}{NOT}\ do\ "),
     (2, "Do not {}", rf"{_WE}{NOT}\ (?={_HABIT_VERB}\b)"),
@@ -108,7 +113,7 @@ _CONVENTIONS = _frames(
     (2, "Use {}", rf"{_THE_PROJECT}\ (?:only\ )?(?:uses|is\ using|prefers)\ "),
     (2, "Do not use {}", rf"{_THE_PROJECT}\ does\ ?n[o']?t\ use\ "),
     (3, "{}", rf"{_OUR_RULE}\ to\ "),
-    (1, "Use {}", rf"{_OUR_RULE}\ (?!that|not|wrong|\w+ing\b)"),
+    (2, "Use {}", rf"{_OUR_RULE}\ (?!that|not|wrong|too|\w+ing\b|\w+e[dn]\b)"),
     (1, "Use {}", rf"it(?:'?s|\ is)\ (?=(?:{TOOL.pattern}),?\ not\ )"),
 )
 _PREFERENCES = _frames(
@@ -124,10 +129,12 @@ _PREFERENCES = _frames(
     (1, "Avoid {}", rf"(?:{_I}|{_WE})(?:hate|dislike|{NOT}\ (?:want|like|need))\ (?!how|what|the\ way)"),
     (1, "Avoid {}", r"i(?:(?:'?m|\ am)\ not\ a\ (?:big\ )?fan\ of|\ can'?t\ stand)\ "),
     (0, "{}", rf"{_I}(?:want|need|like|expect)\ {_YOU_TO}\ "),
+    (1, "Keep {}", rf"{_I}(?:want|like)\ (?=all\ (?:\w+\ )?\w+s\ in\ )"),
+    (1, "Prefer {}", rf"{_I}want\ (?=(?:small|short|atomic|clean|explicit|concise|strict)\b){_CRAFT_NOUN}"),
     (2, "{}", r"i\ like\ (?:it\ when\ you|to)\ "),
     (1, "Prefer {}", r"i\ like\ (?!how|what|the\b|your)"),
     (1, "Do not {}", r"it(?:'?s|\ is)\ (?:better|best)\ (?:not\ to|to\ not)\ "),
-    (1, "{}", r"it(?:'?s|\ is)\ (?:better|best|important)\ to\ "),
+    (1, "{}", r"it(?:'?s|\ is)\ (?:better|best|important)\ (?:to|that\ (?:you|we))\ "),
 )
 _PROHIBITIONS = _frames(
     Reason.PREFERENCE,
@@ -141,15 +148,16 @@ _PROHIBITIONS = _frames(
     (1, "Do not {}", rf"(?:(?:there(?:'?s|\ is)\ )?no\ need|(?:you|we)\ {NOT}\ (?:need|have))\ to\ "),
     (1, "Do not {} unless asked", r"i\ (?:did\ ?n[o']?t|never)\ (?:ask|tell|told)(?:ed)?\ you\ to\ "),
     (1, "Do not add {} unless asked", r"i\ (?:did\ ?n[o']?t|never)\ ask(?:ed)?\ (?:you\ )?for\ "),
+    (1, "Avoid {}", r"there\ (?:should|must)(?:\ be\ no|(?:n'?t|\ not|\ never)\ be)\ "),
     (1, "Use fewer {}", rf"(?:less|fewer)\ (?=\w+s\b){_CRAFT_NOUN}"),
     # "No emojis" forbids; "no tests are running" and "no output from the command" report.
     (1, "Avoid {}", rf"no\ (?:more\ )?{_CRAFT_NOUN}(?![^,;]{{0,80}}\b(?:is|are|was|were|found|ran|\w+ed$))"),
 )
 _COMMANDS = _frames(
     Reason.PREFERENCE,
-    (1, "{}", rf"you\ {_MUST}\ {_VERB}"),
+    (1, "{}", rf"you\ (?:should|must|are\ supposed\ to|{_MUST}(?=\ use\ ))\ {_VERB}"),
     (1, "{}", r"we\ (?:should|must)\ (?=be\ \w+ing|only\ |use\ |keep\ |follow\ |prefer\ |stick\ )"),
-    (0, "{}", rf"we\ (?:{_MUST}|want\ to)\ {_VERB}"),
+    (0, "{}", rf"(?:we|you)\ (?:{_MUST}|want\ to)\ {_VERB}"),
     (1, "{}", rf"(?:let'?s\ )?(?=only\ {WORK_VERB}\b|stick\ (?:to|with)\ |default\ to\ )"),
     (2, "{}", rf"(?={_IN_A_LANGUAGE})"),
     (1, "{}", rf"(?:let'?s\ )?(?={_HOW_THINGS_ARE_DONE})"),
@@ -166,7 +174,8 @@ NORM = pattern(
     r"""
     (?!(?:i|you|we|it|they|there|this|that|these|those|he|she|which|what|if|when|because|since|so)\b)
     (?P<subject>(?:[^\s,;:]+\ ){1,7}?)
-    (?: (?:should(?:n'?t)?|must(?:n'?t)?)\b(?!\ (?:have\ been|now|already|work|pass\ now))
+    (?: (?:should(?:n'?t)?|must(?:n'?t)?)\b
+        (?!\ (?:have\ been|now|already|work|pass\ now|be\ (?:fine|ok|good|green|passing|fixed|there)))
       | (?P<need>ha(?:s|ve)\ to|needs?)\b
       | (?:always\ |only\ )?(?:go(?:es)?|lives?|belongs?|stays?)\ (?P<place>in|into|under|next\ to)\b
       | (?P<ban>(?:is|are)\ (?:not\ allowed|forbidden|banned|off[-\ ]limits|mandatory)) )
@@ -179,7 +188,8 @@ MEMO = pattern(
         (?!\ (?:to|not|when|what|how|the\ time|about|me)\b)(?:\ this(?=\s*[:,-]))?
       | (?:new\ |general\ |one\ )?(?:rule|convention)(?=\s*:)
       | (?:add|create|write|make)\ (?:me\ )?an?\ (?:new\ )?(?:cursor\ |claude\ |project\ )?(?:rule|memory)
-        (?:\ (?:in|to)\ [^,:]{{1,40}}?)?(?:\ (?:to\ ensure|saying|so|that\ says|to|that(?!\ \w+s\ ))\b|(?=:))
+        (?:\ (?:in|to)\ [^,:]{{1,40}}?)?
+        (?:\ (?:to\ ensure|saying|so|that\ says|to(?=\ always|\ never|\ not)|that(?!\ \w+s\ ))\b|(?=:))
       | (?:add|put|note|save|write)\ (?:this\ |it\ )?(?:to|in)\ (?:the\ |your\ )?
         (?:claude\.md|agents\.md|memory)(?=:|\ that|\ to)(?:\ to)?
     )\b[\s,:-]*(?:that\ )?

@@ -11,19 +11,21 @@ _POINTING = pattern(
     | the\ (?:first|second|third|last|other|same|old|previous|latter|former|rest|above) )\b(?!-|\ spaces?)"""
 )
 _PARTICULAR = pattern(
-    rf"{_PARTICLES}(?:(?:the|an?|my|our|some|any\ (?:other|of)|another|all\ the|existing)\b|@|\W*$)"
+    rf"{_PARTICLES}(?:(?:the|an?|my|our|some|any\ (?:other|of)|another|all\ the|every\w+)\b|@|\W*$)"
 )
 # "The generated files" is a class of things, whatever its article.
-_DEFINITE_CLASS = pattern(r"the\ \w+ed\ \w+s\b|the\ \S+\ (?:folder|dir(?:ectory)?)\b")
+_DEFINITE_CLASS = pattern(
+    rf"{_PARTICLES}the\ (?:\w+ed\ \w+s|(?:\S+\ ){{1,2}}(?:folder|dir|directory|style|conventions?))\b"
+)
 _CHOOSING = pattern(r"(?:only\ |just\ |be\ )?(?:use|using|prefer|stick|rely)\b")
 _CONTRAST = pattern(
     r"(?:\b(?:instead\ of|rather\ than|over)|(?:,|\ and)\ not|\ not(?=\ \S+$))\ (?P<other>.+)"
 )
 _ACROSS_A_CLASS = pattern(
-    r"""\b(?: (?:for|in|on)\ (?:all|every|any|new)\b | for\ (?:\w+\ )?\w+(?:s|ing|ion|ment)\W*$
+    r"""\b(?: (?:for|in|on)\ (?:all|every\w*|any\w*|new)\b | for\ (?:\w+\ )?\w+(?:s|ing|ion|ment)\W*$
             | (?:every|any)where | only\b )"""
 )
-_PLURAL_ONLY = pattern(r"(?:[\w-]+\ ){0,2}\w+[^s\W]s\W*$")
+_PLURAL_ONLY = pattern(r"(?:[\w-]+\ ){1,2}\w+[^s\W]s\W*$")
 _ROUTINE = either(
     """
     writing editing commit+ing pushing adding creating making changing modifying debugging testing naming
@@ -37,9 +39,14 @@ _RECURRING = pattern(
              | if\ you(?:'?re|\ are)?\ (?:not\ sure|unsure|change|add|touch|modify|edit) | when\ in\ doubt
              | when\ i\ (?:say|ask|tell) | (?:when|where|if)(?:ever)?\ possible | did\ ?n[o']?t\ ask )"""
 )
-THIS_TASK = pattern(r"\b(?:this|these|those|it|them|above|below|existing)\b|\b(?:line|step|phase|option)\ \d")
+THIS_TASK = pattern(
+    r"""\b(?:this|these|those|it|them|above|below)\b | \b(?:line|step|phase|option)\ \d
+      | \bexisting\b(?!.{0,12}(?:style|convention|pattern))"""
+)
 _PROGRAM_VERB = either("show display hide render redirect appear open close load allow let send return sort")
 _PROGRAM_BEHAVIOUR = pattern(rf"(?:be\ )?{_PROGRAM_VERB}\b(?!\ me\b|\ an?\ (?:pr|pull|draft)|\ early)")
+_PIECE_OF_CODE = terms("component class hook module")
+_RUNTIME_CONDITION = pattern(r"\b(?:if|when)\ (?:the|an?)\ (?:\w+\ ){1,2}(?:is|are|fails|returns)\b")
 _TO_ME = terms("(?:tell|ask|show|giv|send|agree)\\w*~(?:with~)?me saying")
 
 
@@ -53,9 +60,10 @@ def generality(verb_and_object: str, condition: str, frame: Frame) -> int:
     names_a_means = chooses and (bool(IDENTIFIER.search(target)) or (generic and frame.objects))
     craft = names_a_means or bool(CRAFT.search(words) or _TO_ME.search(words))
     recurs = bool(_RECURRING.search(words))
-    in_this_task = frame.weight < 2 and not recurs and THIS_TASK.search(words)
+    in_this_task = frame.weight < 2 and not recurs and THIS_TASK.search(words.partition(",")[0])
     tied_to_task = bool(_POINTING.match(target) or in_this_task)
-    return generic + craft + 2 * recurs + (_breadth_of_choice(target) if chooses else 0) - tied_to_task
+    breadth = _breadth_of_choice(f"{target} {condition}".strip()) if chooses else 0
+    return generic + craft + 2 * recurs + breadth - tied_to_task
 
 
 def is_about_product(words: str) -> bool:
@@ -63,8 +71,10 @@ def is_about_product(words: str) -> bool:
     product, craft = len(PRODUCT.findall(words)), len(CRAFT.findall(words))
     if _PROGRAM_BEHAVIOUR.match(words):
         return product > 0 or craft == 0
-    if _CHOOSING.match(words) and (craft or IDENTIFIER.search(words)):
+    if _CHOOSING.match(words) and (craft or IDENTIFIER.search(words) or _PIECE_OF_CODE.search(words)):
         return False
+    if _RUNTIME_CONDITION.search(words) and not craft:
+        return True
     return product > 0 and (craft == 0 or product > craft + 1)
 
 

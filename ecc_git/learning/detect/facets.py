@@ -43,7 +43,7 @@ _PATH = pattern(r"\w/[\w*.]|\w/(?:\s|$)|\w\.(?:py|[jt]sx?|json|ya?ml|toml|md|loc
 
 
 def describe_rule(rule: str, quote: str = "") -> Facets:
-    """Give a rule its trigger, domain and scope. `quote` holds the person's words, which may set the scope."""
+    """Give a rule its trigger, domain and scope. The person's words, in `quote`, may set the scope."""
     topic = topic_of(rule)
     trigger = _chinese_trigger(rule, topic) if is_chinese(rule) else _english_trigger(rule, topic)
     return Facets(trigger, topic.domain if topic else "general", _scope(fold(rule), fold(quote), topic))

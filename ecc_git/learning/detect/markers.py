@@ -42,11 +42,11 @@ _ONE_OFF = terms(
     for~now right~now this~time this~once just~once yet today tonight temporarily for~the~moment
     at~the~moment for~the~time~being at~this~(?:point|stage) in~this~(?:case|instance|one) (?<!from~)now
     (?:for|in|on)~this~(?:one|task|pr|commit|change|fix|file|function|test|run|step|session|line|ticket)
-    (?:just|only)~here here~only
+    for~this(?=\W*$) (?:just|only)~here here~only
     """,
     r"这次 这一次 本次 这回 暂时 暂且 临时(?!文件) 先不 先别 (?:^|现在|目前)先 就这一 今天(?!起|开始)",
 )
-_THIS_PLACE = terms("here there(?!~is|~are|'s)", "这里 这儿 这边 这个地方 此处 这一?[段行处]")
+_THIS_PLACE = terms("here there(?!~is|~are|~should|~must|'s)", "这里 这儿 这边 这个地方 此处 这一?[段行处]")
 # At the end of a clause this is as often a purpose: "so that we can add more in the future".
 _TRAILING_FUTURE = pattern(r"(?<=\w\ )(?<!but\ )(?<!and\ )(?<!so\ )(?:in|for)\ (?:the\ )?future\b")
 # Facts about the person's set-up, which stay true after the task.
@@ -57,7 +57,7 @@ SETTING = terms(
     """,
     "我自己(?:来|会) 我用的是",
 )
-_WE_AS_A_HABIT = pattern(r"\bwe\ (?!need|should|can|could|want|have|must|might|will)\w | 我们")
+_WE_AS_A_HABIT = pattern(r"\bwe\ (?!need|should|can|could|want|have|must|might|will)\w | convention | 我们")
 REPEATED = pattern(
     r"""
     \b(?: i(?:'?ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|said|asked\ you)

@@ -1,8 +1,7 @@
 """Read a whole message: judge its sentences, and let them bear on one another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Literal
 
 from ecc_git.learning.detect import chinese, english, feedback, markers
@@ -15,7 +14,7 @@ from ecc_git.text.sentences import split_sentences
 # Longer than this, a "sentence" is pasted data.
 _LONGEST_SENTENCE = 2000
 # People type before and after what they paste. Between these two ends only explicit rules are read.
-_SENTENCES_AT_EACH_END = 100
+_CHARACTERS_AT_EACH_END = 6000
 _EXPLICIT_WORDS = (
     "always",
     "never",
@@ -73,18 +72,30 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
 def is_general(quote: str) -> bool:
     """Whether the quote is stated as holding beyond this once, by its words or by its grammar."""
-    if detect(quote).kind == "rule":
+    reading = detect(quote)
+    if reading.kind == "rule":
         return True
+    if reading.reason in (Reason.BUG.value, Reason.QUESTION.value):
+        return False
     return markers.is_marked_general(quote) and not markers.is_one_off(quote)
 
 
 def _worth_reading(sentences: list[str]) -> list[str]:
     sentences = [sentence for sentence in dict.fromkeys(sentences) if len(sentence) <= _LONGEST_SENTENCE]
-    edge = _SENTENCES_AT_EACH_END
-    if len(sentences) <= 2 * edge:
-        return sentences
-    explicit = (s for s in sentences[edge:-edge] if any(word in s.lower() for word in _EXPLICIT_WORDS))
-    return [*sentences[:edge], *islice(explicit, edge), *sentences[-edge:]]
+    head = list(_within_budget(sentences))
+    tail = list(_within_budget(reversed(sentences[len(head) :])))[::-1]
+    middle = sentences[len(head) : len(sentences) - len(tail)]
+    explicit = (line for line in middle if any(word in line.lower() for word in _EXPLICIT_WORDS))
+    return [*head, *_within_budget(explicit), *tail]
+
+
+def _within_budget(sentences: Iterable[str]) -> Iterator[str]:
+    spent = 0
+    for sentence in sentences:
+        spent += len(sentence)
+        if spent > _CHARACTERS_AT_EACH_END:
+            return
+        yield sentence
 
 
 def _judge_all(sentences: list[str]) -> Iterator[_Judged]:

@@ -38,6 +38,7 @@ CRAFT = terms(
     dependenc(?:y|ies) packages? librar(?:y|ies) frameworks? scripts? commands? terminal cli mcp
     sub-?agents? files paths director(?:y|ies) repos? secrets? credentials api~keys? tokens pii env
     middleware controllers? services handlers? endpoints css styles conventions? patterns?
+    answers repl(?:y|ies)
     inheritance composition recursion refactor\w* reformat\w* generated vendor\w* lock~?files? diffs?
     ask(?:ing|ed)? permission approval confirmation guess\w* assum\w+ over-?engineer\w*
     """,
