@@ -101,6 +101,7 @@ def test_an_instruction_in_a_rejection_is_at_least_a_correction():
     assert detect("use pnpm", after_rejection=True).findings == (
         Finding("use pnpm", "correction", "Use pnpm."),
     )
+    assert detect("the other file", after_rejection=True).kind == "correction"
     assert detect("never use npm", after_rejection=True).kind == "rule"
     assert detect("what does that do?", after_rejection=True).kind == "none"
 

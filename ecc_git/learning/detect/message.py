@@ -60,8 +60,10 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
     `after_rejection` says that it was typed into a tool rejection, which makes any instruction a correction.
     """
-    judged = _join_alternatives(list(_judge_all(_worth_reading(split_sentences(message)))), message)
-    judged = _as_corrections(judged, after_rejection)
+    sentences = _worth_reading(split_sentences(message))
+    judged = _as_corrections(_join_alternatives(list(_judge_all(sentences)), message), after_rejection)
+    if after_rejection and sentences and all(item.verdict.reason is not Reason.QUESTION for item in judged):
+        judged.append(_Judged(0, sentences[0], Verdict("correction", Reason.REJECTION)))
     if not judged:
         return Reading("none", Reason.NOTHING.value)
     verdicts = [item.verdict for item in judged]

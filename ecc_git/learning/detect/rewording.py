@@ -16,12 +16,12 @@ Edits = Iterable[tuple[re.Pattern[str], str]]
 
 _ENGLISH_EDITS: Edits = (
     (pattern(r"[\s.!?,;:*-]+$|\s[:;]-?[()dp]$|\*\*(?=\w+\ )|(?<=\w)\*\*(?=\s)"), ""),
-    (pattern(rf",?\s*(?:{HENCEFORTH}|{IN_THIS_PROJECT})"), ""),
+    (pattern(rf",?\s*(?:{HENCEFORTH}|{IN_THIS_PROJECT})(?!(?<=future)\ \w+s\b)"), ""),
     (pattern(r",?\s*\b(?:please|pls|plz|fucking|freaking|damn|goddamn|ffs|lol)\b"), ""),
     (pattern(r"\ (?:around\ |in\ )?(?:here|(?:ever\ )?again|any\ ?more|now|though)(?=[,;]|$|\ not\ )"), ""),
     (pattern(r",?\ (?:and\ )?(?:remember\ to\ |always\ )?do\ (?:this|that)(?=\ after|\ before|\ every)"), ""),
     (pattern(r"\ (?=[,;])|(?<!not)\ allowed$"), ""),
-    (pattern(r"^\s*(?:just|ever)\ "), ""),
+    (pattern(r"^\s*(?:just|ever|(?:have|need)\ to)\ "), ""),
     (pattern(r"[,;]\ (?:just\ |we\ (?:want\ to\ )?)(?=use\ )"), "; "),
     (pattern(r"\bdon'?t\b"), "do not"),
     (pattern(r"\bdidnt\b"), "didn't"),

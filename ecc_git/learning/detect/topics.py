@@ -115,7 +115,9 @@ _TOPICS = (
     ),
     Topic(
         "tooling",
-        terms("install\\w* dependenc(?:y|ies) packages?(?!-) librar(?:y|ies)", "依赖 安装 第三方"),
+        terms(
+            "install\\w* dependenc(?:y|ies) packages?(?!-) librar(?:y|ies) lock~?files?", "依赖 安装 第三方"
+        ),
         "when adding or installing packages and dependencies",
         "添加或安装依赖时",
     ),
@@ -195,7 +197,10 @@ _TOPICS = (
     ),
     Topic(
         "code-style",
-        terms("css tailwind styles? styling colou?rs? theme components? class~?names?", "样式 组件 颜色"),
+        terms(
+            "css tailwind (?<!code~)styles? styling colou?rs? theme components? class~?names?",
+            "样式 组件 颜色",
+        ),
         "when writing or styling UI components",
         "编写界面组件或样式时",
     ),
@@ -233,7 +238,7 @@ _TOPICS = (
     ),
     Topic(
         "workflow",
-        terms("ask\\w* plans? permission approval confirm\\w* features", "问我 确认 计划 方案"),
+        terms("ask\\w* plans? permission approval confirm\\w* features guess", "问我 确认 计划 方案"),
         "when planning or starting a change",
         "计划或开始改动时",
     ),
@@ -241,7 +246,7 @@ _TOPICS = (
         "code-style",
         terms(
             "code functions? variables? class(?:es)? constants? hard~?-?cod\\w+ async returns? emojis?"
-            " ternar\\w+ inheritance helpers? hooks loops? ts-ignore literals? inline",
+            " ternar\\w+ inheritance helpers? hooks loops? ts-ignore literals? inline var const",
             "代码 函数 变量 常量 硬编码 写死",
         ),
         "when writing or changing code",
