@@ -64,7 +64,7 @@ def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iter
             continue
         cwd = as_text(row.get("cwd")) or cwd
         blank = Message(
-            "", as_time(row.get("timestamp")), as_text(row.get("sessionId")) or session, cwd, line
+            "", as_time(row.get("timestamp")), as_text(row.get("sessionId")) or session, cwd, line, id=uuid
         )
         match row.get("type"):
             case "assistant":

@@ -18,6 +18,7 @@ class Message(NamedTuple):
     line: int
     scripted: bool = False  # the prompt of a headless run, which a program may have written
     after_rejection: bool = False  # typed into the dialog that rejects a tool call
+    id: str = ""  # the host's name for the row, which a fork of the session keeps
 
 
 class ToolCall(NamedTuple):

@@ -41,7 +41,7 @@ def test_one_turn(events):
         claude_reply("It fails."),
         claude_user([{"type": "text", "text": "[Request interrupted by user]"}]),
     ) == [
-        Message("fix it", T0, "s1", "/app", 1, False, False),
+        Message("fix it", T0, "s1", "/app", 1, False, False, id="s1-0"),
         ToolCall("c1", "Bash", {"command": "make"}, T0 + 60, 2),
         ToolResult("c1", False, "x" * 2000, T0 + 120, 3),
         Reply("It fails.", T0 + 180, 4),
@@ -64,7 +64,7 @@ def test_one_turn(events):
     ],
 )
 def test_typed(events, row, scripted, after_rejection):
-    assert events(row, kind=Message) == [Message("use pnpm", T0, "s1", "/app", 1, scripted, after_rejection)]
+    assert events(row, kind=Message) == [Message("use pnpm", T0, "s1", "/app", 1, scripted, after_rejection, "s1-0")]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,12 @@
 """Checks against real sessions, which are kept beside the repository and not in it."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from ecc_git.sessions.events import ToolCall, ToolResult
 from ecc_git.sessions.transcript import read_events, read_messages
-
-DATA = Path(__file__).resolve().parents[2].parent / "shared" / "data"
+from tests.support.world import DATA
 
 pytestmark = pytest.mark.skipif(not (DATA / "transcripts").is_dir(), reason="the real sessions are absent")
 

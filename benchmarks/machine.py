@@ -1,0 +1,97 @@
+"""A scratch home in which the installed commands are run and timed."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+DATA = Path(os.environ.get("ECC_GIT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+BIN = Path(sys.executable).parent
+
+
+class Machine:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.store = home / "store"
+        self.project = home / "project"
+        self.env = {"HOME": str(home), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "LANG": "C.UTF-8"}
+        self.env["ECC_GIT_STORE"] = str(self.store)
+        self.project.mkdir()
+        (home / ".gitconfig").write_text("[user]\nname = bench\nemail = bench@example.com\n")
+        self.run("git", "init", "-q")
+        self.run("git", "commit", "-q", "--allow-empty", "-m", "start")
+
+    def run(self, *words: object, stdin: str = "") -> str:
+        done = subprocess.run(
+            list(map(str, words)), input=stdin, env=self.env, cwd=self.project, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise SystemExit(f"{words} failed: {done.stdout[:2000]}{done.stderr}")
+        return done.stdout
+
+    def json(self, *arguments: object) -> Any:
+        return json.loads(self.run("ecc-git", *arguments, "--json"))
+
+    def ratio(self, action: Callable[[int], object], runs: int = 15) -> float:
+        """Median wall time of `action` over that of `python -c pass`, the two taking turns."""
+        own, floor = [], []
+        for number in range(runs):
+            floor += [seconds(lambda: self.run(sys.executable, "-c", "pass")) for _ in range(1 if runs > 5 else 9)]
+            own.append(seconds(lambda number=number: action(number)))
+        return statistics.median(own) / statistics.median(floor)
+
+    def settle(self) -> None:
+        """Wait for the packing that a large save starts, and for git to trust the files' times."""
+        time.sleep(1.1)
+        while (self.store / ".git" / "gc.pid").exists():
+            time.sleep(0.2)
+        self.run("git", "-C", self.store, "status", "--porcelain")
+
+
+@contextmanager
+def scratch() -> Iterator[Machine]:
+    with tempfile.TemporaryDirectory(prefix="ecc-git-bench-", ignore_cleanup_errors=True) as home:
+        yield Machine(Path(home))
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def report(name: str, value: float, target: float | None = None, *, at_least: bool = False) -> None:
+    met = target is None or (value >= target if at_least else value <= target)
+    goal = "" if target is None else f"target {'≥' if at_least else '≤'} {target:g}{'' if met else '  MISSED'}"
+    print(f"{name:<58}{value:8.2f}  {goal}", flush=True)
+
+
+def rows(name: str) -> list[Any]:
+    return [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
+
+
+class Prose:
+    """Seeded made-up text whose words are as unevenly common as real ones."""
+
+    def __init__(self, seed: int = 1) -> None:
+        self.random = random.Random(seed)
+        syllables = [first + second for first in "bdfgklmnprtvz" for second in "aiou"]
+        self.words = ["".join(self.random.choices(syllables, k=3)) for _ in range(20_000)]
+        self.weights: Sequence[float] = list(accumulate(1 / rank for rank in range(10, 20_010)))
+
+    def __call__(self, count: int) -> str:
+        return " ".join(self.random.choices(self.words, cum_weights=self.weights, k=count))
+
+    def instinct(self, number: int) -> str:
+        confidence = self.random.choice([0.5, 0.7, 0.7, 0.85])
+        header = f'id: rule-{number}\ntrigger: "when {self(6)}"\nconfidence: {confidence}\ndomain: area-{number % 8}'
+        return f"---\n{header}\n---\n\n# {self(4)}\n\n## Action\n\n{self(16)}.\n\n## Evidence\n\n- {self(25)}\n"

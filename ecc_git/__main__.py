@@ -1,0 +1,3 @@
+from ecc_git.cli.main import main
+
+main()

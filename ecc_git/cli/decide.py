@@ -1,0 +1,100 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say, warn
+from ecc_git.errors import EccError
+from ecc_git.learning import decide, inbox
+from ecc_git.learning.decide import Amendment
+from ecc_git.store.workspace import Workspace
+
+
+def show_applied(result: Result) -> None:
+    for applied in result["applied"]:
+        commit = f" ({applied['commit'][:7]})" if applied["commit"] else ""
+        say(
+            "Applied " if commit else "Would apply ",
+            (applied["record"] or applied["id"], "name"),
+            (commit, "dim"),
+        )
+    for skipped in result["skipped"]:
+        warn(f"Left {skipped['id']} for `ecc-git review`: {skipped['reason']}")
+    if not result["applied"] and not result["skipped"]:
+        say("Nothing to apply.")
+
+
+@command(show_applied)
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.option("--high", is_flag=True, help="Every HIGH proposal.")
+@click.option("--all", "everything", is_flag=True, help="Every proposal that contradicts nothing.")
+@click.option("--action", help="Reword what to do.")
+@click.option("--trigger", help="Reword when it applies.")
+@click.option("--domain", help="Change its domain.")
+@options.scope
+@click.option("--keep-both", is_flag=True, help="Keep the lesson that it seems to contradict.")
+@options.dry_run
+def apply(
+    workspace: Workspace,
+    names: tuple[str],
+    high: bool,
+    everything: bool,
+    keep_both: bool,
+    dry_run: bool,
+    action: str | None,
+    **changes: str | None,
+) -> Result:
+    """Approve proposals, with one commit each.
+
+    Example: ecc-git apply --high
+    """
+    if bool(names) + high + everything != 1:
+        raise click.UsageError("Give ids, --high or --all.")
+    if (action or changes["trigger"]) and len(names) != 1:
+        raise click.UsageError("--action and --trigger reword one proposal. Give its id.")
+    if names:
+        known = inbox.load(workspace.store)
+        chosen = list(dict.fromkeys(inbox.pick(known, name).id for name in names))
+    else:
+        chosen = [p.id for p in inbox.waiting(workspace.store) if everything or p.level == "HIGH"]
+    if dry_run:
+        return {"applied": [{"id": name, "record": None, "commit": None} for name in chosen], "skipped": []}
+    return apply_each(workspace, chosen, bool(names), Amendment(action, **changes), keep_both)
+
+
+def apply_each(
+    workspace: Workspace,
+    chosen: list[str],
+    named: bool,
+    amendment: Amendment | None = None,
+    keep_both: bool = False,
+) -> Result:
+    result: Result = {"applied": [], "skipped": []}
+    for name in chosen:
+        try:
+            if amendment and any(amendment):
+                decide.amend(workspace.store, name, amendment)
+            applied = decide.apply(workspace.store, name, keep_both=keep_both, named=named)
+        except EccError as error:
+            if result["applied"]:  # those commits stand
+                error.details.update(result)
+                error.hint += " Applied before that: " + ", ".join(done["id"] for done in result["applied"])
+            raise
+        if applied:
+            result["applied"].append(applied._asdict())
+        elif left := inbox.load(workspace.store).get(name):
+            result["skipped"].append({"id": name, "reason": left.held or left.question})
+    return result
+
+
+@command(
+    lambda result: say(
+        f"Rejected {', '.join(result['rejected'])}. The same messages will not propose it again."
+    )
+)
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+def reject(workspace: Workspace, names: tuple[str]) -> Result:
+    """Turn proposals down, for good.
+
+    Example: ecc-git reject 3f2a9c1e
+    """
+    return {"rejected": decide.reject(workspace.store, list(names))}

@@ -1,0 +1,53 @@
+"""What git calls in a store: two hooks and the merge driver."""
+
+from pathlib import Path
+
+import click
+
+from ecc_git.kinds import KINDS
+from ecc_git.records.merge import merge
+from ecc_git.records.problems import Invalid, Problem
+from ecc_git.records.validate import inspect, text_faults
+from ecc_git.store import checking, staged
+from ecc_git.store.messages import with_prefix
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.group(hidden=True)
+def git() -> None:
+    """Called by git."""
+
+
+@git.command("pre-commit")
+def pre_commit() -> None:
+    if problems := checking.check_staged(KINDS, Path.cwd()):
+        raise Invalid(problems, "Nothing was committed. Fix it, stage it and commit again.")
+
+
+@git.command("commit-msg")
+@click.argument("file", type=_FILE)
+def commit_msg(file: Path) -> None:
+    message = file.read_bytes().decode(errors="surrogateescape")
+    own_words = message.partition(" >8 ------------------------")[0]
+    if faults := list(text_faults(own_words)):
+        raise Invalid([Problem("commit message", f.line, str(f)) for f in faults], "Nothing was committed.")
+    prefix = KINDS.prefix_for(change.path for change in staged.staged_changes(Path.cwd()))
+    file.write_bytes(with_prefix(message, prefix).encode(errors="surrogateescape"))
+
+
+@git.command("merge")
+@click.argument("base", type=_FILE)
+@click.argument("ours", type=_FILE)
+@click.argument("theirs", type=_FILE)
+@click.argument("path")
+def merge_driver(base: Path, ours: Path, theirs: Path, path: str) -> int:
+    place = KINDS.locate(path)
+    merged = merge(
+        base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), place.kind.merge_rules if place else {}
+    )
+    ours.write_bytes(merged.data)
+    # Git runs no pre-commit hook for a merge, and a clean merge can still make an invalid record.
+    if merged.clean and (problems := inspect(KINDS, path, merged.data).problems):
+        raise Invalid(problems, "Fix the merged file, then `git add` it.")
+    return 0 if merged.clean else 1

@@ -1,0 +1,127 @@
+from collections.abc import Callable
+
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Action, Result, command
+from ecc_git.cli.output import say
+from ecc_git.errors import EccError
+from ecc_git.instincts import confidence, editing
+from ecc_git.store.workspace import Workspace
+
+_id = click.argument("instinct_id", metavar="ID")
+_session = click.option("--session", metavar="ID", help="The host session in which it happened.")
+
+
+def _in_range(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:
+        raise EccError("invalid", f"{value} is no confidence.", "Give a number from 0 to 1, such as 0.7.")
+    return value
+
+
+def _fields(required: bool) -> Callable[[Action], Action]:
+    def decorate(function: Action) -> Action:
+        for option in (
+            options.scope,
+            click.option("--domain", help="Its area, such as testing or git."),
+            click.option("--confidence", "level", type=float, callback=_in_range, help="From 0 to 1."),
+            click.option("--action", required=required, help="What to do."),
+            click.option("--trigger", required=required, help='When it applies: "when writing tests".'),
+        ):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+@click.group()
+def instinct() -> None:
+    """Add, change, weigh or remove one instinct."""
+
+
+@command(lambda result: options.saved(result, f"Added {result['id']}"), parent=instinct)
+@_id
+@_fields(required=True)
+def add(
+    workspace: Workspace,
+    instinct_id: str,
+    trigger: str,
+    action: str,
+    level: float | None,
+    domain: str | None,
+    scope: str | None,
+) -> Result:
+    """Add an instinct. It starts at confidence 0.7.
+
+    Example: ecc-git instinct add use-uv --trigger "when installing Python packages" --action "Use uv."
+    """
+    level = confidence.APPROVED if level is None else level
+    draft = editing.Draft(instinct_id, trigger, action, level, domain or "general")
+    return {"id": instinct_id, "commit": editing.add(workspace, workspace.scope_for(scope), draft)}
+
+
+@command(lambda result: options.saved(result, f"Changed {result['id']}"), parent=instinct)
+@_id
+@_fields(required=False)
+def edit(
+    workspace: Workspace, instinct_id: str, level: float | None, scope: str | None, **texts: str | None
+) -> Result:
+    """Change an instinct, and no other byte of its file.
+
+    Example: ecc-git instinct edit use-uv --confidence 0.9
+    """
+    if level is None and all(text is None for text in texts.values()):
+        raise click.UsageError("Give --trigger, --action, --confidence or --domain.")
+    row = workspace.find(instinct_id, "instinct", scope)
+    return {"id": row.id, "commit": editing.edit(workspace, row, confidence=level, **texts)}
+
+
+def _show_confidence(result: Result) -> None:
+    note = "" if result["commit"] else " This session was counted before."
+    say(f"{result['id']} is at confidence {result['confidence']:g}.{note}")
+
+
+def _weigh(workspace: Workspace, name: str, scope: str | None, event: str, session: str | None) -> Result:
+    row = workspace.find(name, "instinct", scope)
+    commit = editing.record_event(
+        workspace, row, event, session if event == confidence.CONFIRM else None, session
+    )
+    return {"id": row.id, "confidence": (workspace.index.at(row.path) or row).weight, "commit": commit}
+
+
+@command(_show_confidence, parent=instinct)
+@_id
+@_session
+@options.scope
+def confirm(workspace: Workspace, instinct_id: str, session: str | None, scope: str | None) -> Result:
+    """Record that an instinct was right: +0.05, once a session.
+
+    Example: ecc-git instinct confirm use-uv
+    """
+    return _weigh(workspace, instinct_id, scope, confidence.CONFIRM, session)
+
+
+@command(_show_confidence, parent=instinct)
+@_id
+@_session
+@options.scope
+def contradict(workspace: Workspace, instinct_id: str, session: str | None, scope: str | None) -> Result:
+    """Record that an instinct was wrong: -0.1.
+
+    Example: ecc-git instinct contradict use-uv
+    """
+    return _weigh(workspace, instinct_id, scope, confidence.CONTRADICT, session)
+
+
+@command(
+    lambda result: options.saved(result, f"Removed {result['id']}. History keeps its text"), parent=instinct
+)
+@_id
+@options.scope
+def remove(workspace: Workspace, instinct_id: str, scope: str | None) -> Result:
+    """Remove an instinct. `revert` brings it back.
+
+    Example: ecc-git instinct remove use-uv
+    """
+    row = workspace.find(instinct_id, "instinct", scope)
+    return {"id": row.id, "commit": editing.remove(workspace, row)}

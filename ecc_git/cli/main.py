@@ -1,0 +1,119 @@
+"""The entry point: it loads one command, and decides how every failure looks."""
+
+import os
+import sqlite3
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from ecc_git import __version__
+from ecc_git.cli import output
+from ecc_git.errors import EccError
+
+# By group of the help: command name to its module.
+COMMANDS = {
+    "Every day": {"review": "review", "status": "status"},
+    "Learn": {"propose": "propose", "proposals": "proposals", "apply": "decide", "reject": "decide"},
+    "Look and undo": {
+        "context": "context",
+        "search": "search",
+        "show": "show",
+        "log": "log",
+        "revert": "revert",
+    },
+    "Instincts": {"instinct": "instinct"},
+    "The store": {"init": "init", "save": "save", "validate": "validate", "config": "config", "demo": "demo"},
+    "": {"git": "git_hooks"},
+}
+_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            from difflib import get_close_matches
+
+            near = get_close_matches(cmd_name, _MODULES, 1)
+            if near and not ctx.resilient_parsing:
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
+            return None
+        members = vars(import_module(f"ecc_git.cli.{_MODULES[cmd_name]}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, group in COMMANDS.items():
+            commands = [command for name in group if title and (command := self.get_command(ctx, name))]
+            if commands:
+                with formatter.section(title):
+                    formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(70)) for c in commands])
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--store", metavar="PATH", help="The store; else ECC_GIT_STORE, else the default.")
+@click.version_option(__version__, prog_name="ecc-git")
+def cli(store: str | None) -> None:
+    """Tell a coding agent something once. Lessons are reviewed, committed to git, and can be reverted."""
+
+
+def main() -> NoReturn:
+    output.prepare_streams()
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    as_json = "--json" in arguments
+    try:
+        code = cli.main(arguments, "ecc-git", standalone_mode=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "ecc-git"
+        if as_json:
+            output.fail(EccError("usage", error.format_message(), f"See `{command} --help`."), True)
+        else:
+            error.show()
+        return 2
+    except click.Abort:
+        output.fail(EccError("interrupted", "Interrupted.", "What was saved before stays saved."), as_json)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        failure = _expected(error)
+        output.fail(failure or _bug(), as_json)
+        return 1 if failure else 3
+
+
+def _expected(error: Exception) -> EccError | None:
+    if isinstance(error, EccError):
+        return error
+    if isinstance(error, click.ClickException):
+        return EccError("failed", error.format_message(), "Fix that, then retry.")
+    if isinstance(error, OSError):
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        return EccError("file-error", message, "Check the path, its permissions and the free disk space.")
+    if type(error) is sqlite3.DatabaseError:
+        hint = "Delete .git/ecc/index.sqlite in the store. It is rebuilt, and nothing is lost."
+        return EccError("bad-index", "The index is damaged.", hint)
+    return None
+
+
+def _bug() -> EccError:
+    import tempfile
+    import traceback
+
+    from ecc_git.text.secrets import redact
+
+    with tempfile.NamedTemporaryFile(
+        "w", prefix="ecc-git-", suffix=".log", delete=False, errors="replace"
+    ) as log:
+        log.write(redact(f"ecc-git {__version__}, Python {sys.version}\n{traceback.format_exc()}"))
+    return EccError(
+        "bug", "ecc-git met an error of its own.", f"Please report it, with {log.name}", log=log.name
+    )

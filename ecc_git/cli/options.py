@@ -1,0 +1,90 @@
+"""What commands share: the store, --json, and the options that mean the same everywhere."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from ecc_git import clock
+from ecc_git.cli import output
+from ecc_git.errors import EccError
+from ecc_git.opening import open_workspace
+
+Result = dict[str, Any]
+Action = Callable[..., Result]
+
+dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+scope = click.option(
+    "--scope", type=click.Choice(["project", "global"]), help="This project's, or everyone's."
+)
+
+
+def command(
+    show: Callable[[Result], None], name: str | None = None, parent: click.Group | None = None
+) -> Callable[[Action], click.Command]:
+    """Make a command of a function from the workspace to its JSON, which `show` puts into words."""
+
+    def decorate(function: Action) -> click.Command:
+        @wraps(function)
+        def run(store: str | None, as_json: bool, yes: bool, **arguments: Any) -> None:
+            context = click.get_current_context()
+            context.meta.update(json=as_json, yes=yes)
+            clock.now()  # a bad ECC_GIT_NOW is refused before anything is done
+            workspace = open_workspace(store or context.find_root().params.get("store"))
+            workspace.store.progress = output.progress
+            (output.print_json if as_json else show)(function(workspace, **arguments))
+
+        made = (parent.command if parent else click.command)(name)(run)
+        made.params += [
+            click.Option(["--store"], metavar="PATH", help="The store to use."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
+            click.Option(["--yes", "-y"], is_flag=True, help="Answer confirmations with yes."),
+        ]
+        return made
+
+    return decorate
+
+
+def said_yes() -> bool:
+    return bool(click.get_current_context().meta["yes"])
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def confirm(question: str, answered: bool = False) -> None:
+    if answered or said_yes():
+        return
+    if not can_ask():
+        raise EccError(
+            "needs-confirmation", question, "There is no terminal to ask on. Add --yes to go ahead."
+        )
+    output.say(question, err=True)
+    if not click.confirm("Go ahead?", err=True):
+        raise EccError("cancelled", "Cancelled.", "Nothing was changed.")
+
+
+class Since(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A span back from now, or a date."""
+
+    name = "when"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        units = {"h": 3600, "d": clock.DAY, "w": clock.WEEK}
+        if value[:-1].isdecimal() and value[-1] in units:
+            return clock.now() - int(value[:-1]) * units[value[-1]]
+        moment = clock.parse(value)
+        if moment is None:
+            self.fail(f"{value!r} is neither a span such as 12h, 30d or 2w nor a date such as 2026-01-31")
+        return moment
+
+
+def saved(result: Result, what: str) -> None:
+    """The line that ends a command which makes one commit."""
+    if result["commit"]:
+        output.say(f"{what} ", (f"({result['commit'][:7]})", "dim"))
+    else:
+        output.say("Nothing changed.")

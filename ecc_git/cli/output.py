@@ -1,0 +1,95 @@
+"""The one way to print. Whatever a record or a message holds, it reaches the terminal as plain text."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from ecc_git.errors import EccError
+
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), *range(8234, 8239), *range(8294, 8298)), "�")
+_CONTROLS |= {ord("\n"): "\n", ord("\t"): "\t", ord("\r"): ""}
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True},
+    "dim": {"dim": True},
+    "good": {"fg": "green"},
+    "bad": {"fg": "red"},
+    "warn": {"fg": "yellow"},
+    "name": {"fg": "cyan"},
+}
+_WORTH_A_BAR = {"Reading sessions": 2}
+
+Part = str | tuple[str, str]  # text, or (text, style)
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def say(*parts: Part, err: bool = False) -> None:
+    line = "".join(
+        part.translate(_CONTROLS)
+        if isinstance(part, str)
+        else click.style(part[0].translate(_CONTROLS), **_STYLES[part[1]])
+        for part in parts
+    )
+    click.echo(line, err=err, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def warn(text: str) -> None:
+    say((text, "warn"), err=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(result) + "\n")
+
+
+def fail(error: EccError, as_json: bool) -> None:
+    if as_json:
+        print_json(
+            {"error": {"code": error.code, "message": error.message, "hint": error.hint}, **error.details}
+        )
+    else:
+        say(("Error: ", "bad"), error.message, err=True)
+        say(("Hint: ", "dim"), error.hint, err=True)
+
+
+def table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
+    """Aligned columns; the last may be of any length."""
+    texts = [[cell if isinstance(cell, str) else cell[0] for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for row, text in zip(rows, texts, strict=True):
+        gaps = [" " * (width - len(cell) + 2) for width, cell in zip(widths, text, strict=True)]
+        say(indent, *[part for pair in zip(row, gaps, strict=True) for part in pair][:-1])
+
+
+def bar(share: float) -> str:
+    full, empty = "█░" if "utf" in (sys.stdout.encoding or "").lower() else "#."
+    cells = round(share * 10)
+    return full * cells + empty * (10 - cells)
+
+
+def diff(path: str, old: str, new: str) -> None:
+    from difflib import unified_diff
+
+    labels = (path if old else "/dev/null", path if new else "/dev/null")
+    for line in unified_diff(old.splitlines(), new.splitlines(), *labels, lineterm=""):
+        style = (
+            "title" if line[:4] in ("--- ", "+++ ") else {"+": "good", "-": "bad", "@": "name"}.get(line[0])
+        )
+        say((line, style) if style else line)
+
+
+def progress(items: list[Any], what: str) -> Iterator[Any]:
+    if len(items) < _WORTH_A_BAR.get(what, 2000) or not sys.stderr.isatty():
+        return iter(items)
+    from rich.console import Console
+    from rich.progress import track
+
+    return iter(track(items, what, console=Console(stderr=True), transient=True))

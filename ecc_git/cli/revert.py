@@ -1,0 +1,49 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say
+from ecc_git.learning import unlearn
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+
+def _show(result: Result) -> None:
+    verb = "Would revert " if result["dry_run"] else "Reverted "
+    for commit, subject in zip(result["reverted"], result["subjects"], strict=True):
+        say(verb, (commit[:7], "name"), f"  {subject}")
+    if not result["reverted"]:
+        say(verb + ", ".join(result["paths"]) if result["paths"] else "No lesson is left to revert.")
+    if result["commit"]:
+        say((f"History keeps the text. `ecc-git revert {result['commit'][:7]}` brings it back.", "dim"))
+
+
+@command(_show)
+@click.argument("name", metavar="[COMMIT|ID]", required=False)
+@click.option("--session", metavar="ID", help="Undo all that this host session taught.")
+@click.option("--all-autoskill", "everything", is_flag=True, help="Undo every lesson.")
+@options.dry_run
+def revert(
+    workspace: Workspace, name: str | None, session: str | None, everything: bool, dry_run: bool
+) -> Result:
+    """Undo a lesson or a commit, with a new commit.
+
+    With no argument it undoes the latest lesson, and run again it goes further back.
+
+    Example: ecc-git revert use-uv
+    """
+    if (name is not None) + (session is not None) + everything > 1 or "" in (name, session):
+        raise click.UsageError("Give one of COMMIT, ID, --session and --all-autoskill.")
+    plan = unlearn.named(name) if name else unlearn.of_session(session) if session else unlearn.latest
+    if everything:
+        plan = unlearn.every_lesson
+        if not dry_run and (count := len(unlearn.unlearn(workspace, plan, dry_run=True).changes)):
+            options.confirm(f"This reverts {counted(count, 'lesson')}, in all projects.")
+    undone = unlearn.unlearn(workspace, plan, dry_run)
+    return {
+        "reverted": [change.commit for change in undone.changes],
+        "subjects": [change.subject for change in undone.changes],
+        "paths": undone.paths,
+        "commit": undone.commit,
+        "dry_run": dry_run,
+    }

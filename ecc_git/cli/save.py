@@ -1,0 +1,19 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.store import uncommitted
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+
+@command(lambda result: options.saved(result, f"Saved {counted(len(result['paths']), 'file')}"))
+@click.argument("paths", nargs=-1)
+@click.option("--message", "-m", help="The commit's message. It gets the right prefix.")
+def save(workspace: Workspace, paths: tuple[str], message: str | None) -> Result:
+    """Validate and commit your hand edits in the store.
+
+    Example: ecc-git save -m "say which tests"
+    """
+    commit, saved = uncommitted.save(workspace.store, message, paths)
+    return {"commit": commit, "paths": saved}

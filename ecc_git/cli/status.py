@@ -1,0 +1,108 @@
+from itertools import groupby
+
+import click
+
+from ecc_git import clock, files
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import bar, say
+from ecc_git.instincts.confidence import effective
+from ecc_git.locations import GLOBAL
+from ecc_git.store.uncommitted import start_listing
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted, one_line
+
+_FITS = 40  # instincts that are listed in full without --all
+_PER_DOMAIN = 5
+_MOST_NAMED = 10
+
+
+def _show(result: Result) -> None:
+    project, instincts = result["project"], result["instincts"]
+    say(
+        (
+            "Outside any project"
+            if project["id"] == GLOBAL
+            else f"Project {project['name']} ({project['id']})",
+            "title",
+        )
+    )
+    if not instincts:
+        say("No instincts yet. `ecc-git propose` finds lessons in your latest session.")
+    whole = len(instincts) <= _FITS or click.get_current_context().params["everything"]
+    for scope in ("project", "global"):
+        if own := [instinct for instinct in instincts if instinct["scope"] == scope]:
+            say()
+            say((f"{scope.capitalize()}: {counted(len(own), 'instinct')}", "title"))
+            for domain, group in groupby(own, lambda instinct: instinct["domain"]):
+                _show_domain(domain, list(group), whole)
+    _show_list("Not committed, so inactive. `ecc-git save` commits them:", result["uncommitted"])
+    invalid = [f"{p['path']}:{p['line']}: {p['message']}" for p in result["problems"]]
+    _show_list("Invalid, so skipped. Fix them, then `ecc-git save`:", invalid)
+    _show_list("Needs attention:", result["notices"])
+    if result["awaiting_review"]:
+        say()
+        say((f"{counted(result['awaiting_review'], 'proposal')} to look at: `ecc-git review`", "good"))
+
+
+def _show_domain(domain: str, instincts: list[Result], whole: bool) -> None:
+    say("  ", (domain, "title"))
+    for instinct in instincts if whole else instincts[:_PER_DOMAIN]:
+        share = instinct["effective_confidence"]
+        say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"))
+        say("      ", (one_line(instinct["trigger"], 70) + ": ", "dim"), one_line(instinct["action"], 100))
+    if not whole and len(instincts) > _PER_DOMAIN:
+        say((f"    and {len(instincts) - _PER_DOMAIN} more; --all lists them", "dim"))
+
+
+def _show_list(title: str, lines: list[str]) -> None:
+    if lines:
+        say()
+        say((title, "warn"))
+        for line in lines[:_MOST_NAMED]:
+            say("  ", line)
+        if len(lines) > _MOST_NAMED:
+            say(f"  and {len(lines) - _MOST_NAMED} more; --json lists them")
+
+
+@command(_show)
+@click.option("--all", "everything", is_flag=True, help="List every instinct, however many.")
+def status(workspace: Workspace, everything: bool) -> Result:
+    """Show what applies here, and what awaits review.
+
+    Example: ecc-git status
+    """
+    index, now = workspace.index, clock.now()
+    uncommitted = start_listing(workspace.store)
+    instincts = [
+        {
+            "id": row.id,
+            "scope": "global" if row.scope == GLOBAL else "project",
+            "trigger": row.cue,
+            "action": row.text,
+            "domain": row.topic,
+            "origin": row.origin,
+            "confidence": row.weight,
+            "effective_confidence": effective(row.weight, row.decays_from, now),
+            "path": row.path,
+        }
+        for row in sorted(
+            index.visible("instinct", workspace.scopes), key=lambda row: (row.topic, -row.weight, row.id)
+        )
+    ]
+    return {
+        "project": {"id": workspace.project.id, "name": workspace.project.name},
+        "store": str(workspace.store.root),
+        "instincts": instincts,
+        "awaiting_review": _awaiting(workspace),
+        "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
+        "notices": [],
+        "uncommitted": uncommitted(),
+    }
+
+
+def _awaiting(workspace: Workspace) -> int:
+    if not files.names_in(workspace.store.local("proposals")):
+        return 0
+    from ecc_git.learning import inbox
+
+    return len(inbox.waiting(workspace.store))

@@ -1,0 +1,25 @@
+"""How a lesson reads to an agent."""
+
+from __future__ import annotations
+
+from ecc_git.index.reader import Row
+from ecc_git.text.phrases import one_line
+
+_LONGEST = 1200
+_FORCE = ((0.9, "Core rule"), (0.7, "Apply"), (0.5, "When relevant"), (0.0, "Suggestion"))
+
+
+def lesson_line(row: Row, confidence: float) -> str:
+    force = next(word for least, word in _FORCE if confidence >= least)
+    text, notes = one_line(row.text), [row.id]
+    if row.origin == "imported":
+        notes.append(f"imported from {one_line(row.data.get('imported_from', 'a file'), 60)}")
+    if len(text) > _LONGEST:
+        text = one_line(text, _LONGEST // 2)
+        notes.append(f"the rest: `ecc-git show {row.id}`")
+    return f"- {force}, {one_line(row.cue, 300)}: {text} [{'; '.join(notes)}]"
+
+
+def size(text: str) -> int:
+    """What a line costs. Hosts cap by UTF-16 units or by tokens, and UTF-8 bytes bound both."""
+    return len(text.encode(errors="replace")) + 1

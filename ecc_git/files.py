@@ -1,0 +1,72 @@
+"""Reading and replacing whole files so that a crash never leaves half of one."""
+
+from __future__ import annotations
+
+import json
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ecc_git.locations import StrPath
+
+PRIVATE = 0o600
+
+
+def read_bytes(path: StrPath) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write_new(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(data)
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def replace(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:
+    """Write through a symbolic link, and keep the permissions of a file that exists."""
+    target = os.path.realpath(path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    draft = f"{target}.{os.getpid()}.tmp"
+    try:
+        write_new(draft, data, mode, sync=sync)
+        if os.path.exists(target):
+            os.chmod(draft, os.stat(target).st_mode & 0o7777)
+        os.replace(draft, target)
+    except BaseException:
+        remove(draft)
+        raise
+
+
+def remove(path: StrPath) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def names_in(folder: StrPath) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def read_state(path: StrPath) -> dict[str, Any]:
+    """A JSON object of local state that can be rebuilt: missing or damaged, it is empty."""
+    try:
+        state = json.loads(read_bytes(path) or b"{}")
+    except ValueError:
+        return {}
+    return state if isinstance(state, dict) else {}
+
+
+def write_state(path: StrPath, state: object, *, sync: bool = False) -> None:
+    replace(path, json.dumps(state, indent=1).encode(), PRIVATE, sync=sync)

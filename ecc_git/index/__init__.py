@@ -1,0 +1,1 @@
+"""The SQLite index. It is derived from HEAD, and deleting it loses nothing."""

@@ -1,0 +1,114 @@
+"""Bringing the index from one commit to another."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+
+from ecc_git.index.reader import VERSION
+from ecc_git.records.kind import Kinds
+from ecc_git.records.validate import Inspection
+from ecc_git.text.tokens import terms
+
+_TABLES = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE records (
+    path TEXT UNIQUE, kind TEXT, scope TEXT, id TEXT COLLATE NOCASE, cue TEXT, text TEXT, topic TEXT,
+    origin TEXT, subject TEXT COLLATE NOCASE, data_json TEXT,
+    weight REAL DEFAULT 0, decays_from REAL, stable_until REAL DEFAULT 0, twin INTEGER DEFAULT 0
+);
+CREATE INDEX by_id ON records (id);
+CREATE INDEX by_kind ON records (kind, scope, stable_until);
+CREATE INDEX by_subject ON records (subject) WHERE subject != '';
+CREATE INDEX twins ON records (twin) WHERE twin;
+CREATE INDEX by_rank ON records (kind, scope, origin != 'user', weight DESC, id, stable_until)
+    WHERE stable_until > 0;
+CREATE TABLE problems (path TEXT, line INTEGER, message TEXT);
+CREATE INDEX problems_by_path ON problems (path);
+CREATE VIRTUAL TABLE words USING fts5 (cue, text, more, tokenize = 'ascii');
+CREATE TABLE frequencies (term TEXT PRIMARY KEY, records INTEGER) WITHOUT ROWID;
+"""
+_EVERY_RECORD = ""  # the term whose frequency is the number of searchable records
+
+
+def create(db: sqlite3.Connection) -> None:
+    db.executescript(f"BEGIN; {_TABLES} INSERT INTO meta VALUES ('version', '{VERSION}'); COMMIT;")
+
+
+def update(
+    db: sqlite3.Connection,
+    kinds: Kinds,
+    changes: Iterable[tuple[str, Inspection | None]],
+    meta: dict[str, str],
+) -> None:
+    """Apply changed files, None being a deleted one, as one SQLite transaction."""
+    writer = _Writer(db, kinds)
+    with db:
+        for path, inspection in changes:
+            writer.remove(path)
+            if inspection:
+                writer.add(path, inspection)
+        writer.finish()
+        db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
+
+
+class _Writer:
+    def __init__(self, db: sqlite3.Connection, kinds: Kinds) -> None:
+        self.db = db
+        self.kinds = kinds
+        self.frequencies: Counter[str] = Counter()
+        self.touched: set[str] = set()
+
+    def remove(self, path: str) -> None:
+        self.db.execute("DELETE FROM problems WHERE path = ?", [path])
+        found = self.db.execute("SELECT rowid, id, subject FROM records WHERE path = ?", [path]).fetchone()
+        if found:
+            rowid, *names = found
+            self.touched.update(names)
+            for columns in self.db.execute("SELECT * FROM words WHERE rowid = ?", [rowid]).fetchall():
+                self.frequencies.subtract({_EVERY_RECORD, *" ".join(columns).split()})
+            self.db.execute("DELETE FROM words WHERE rowid = ?", [rowid])
+            self.db.execute("DELETE FROM records WHERE rowid = ?", [rowid])
+
+    def add(self, path: str, inspection: Inspection) -> None:
+        place, document, problems = inspection
+        self.db.executemany("INSERT INTO problems VALUES (?, ?, ?)", problems)
+        if not (place and document):
+            return
+        entry = place.kind.describe(document)
+        shown = (entry.cue, entry.text, entry.topic, entry.origin, entry.subject, json.dumps(entry.data))
+        rowid = self.db.execute(
+            "INSERT INTO records (path, kind, scope, id, cue, text, topic, origin, subject, data_json)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (path, place.kind.name, place.scope, place.id, *shown),
+        ).lastrowid
+        self.touched.update((place.id, entry.subject))
+        if place.kind.searchable:
+            columns = [terms(f"{entry.cue} {entry.name}"), terms(entry.text), terms(entry.more)]
+            self.frequencies.update({_EVERY_RECORD}.union(*columns))
+            values = (rowid, *map(" ".join, columns))
+            self.db.execute("INSERT INTO words (rowid, cue, text, more) VALUES (?, ?, ?, ?)", values)
+
+    def finish(self) -> None:
+        self.db.executemany(
+            "INSERT INTO frequencies VALUES (?1, ?2) ON CONFLICT DO UPDATE SET records = records + ?2",
+            self.frequencies.items(),
+        )
+        gone = ([term] for term, change in self.frequencies.items() if change < 0)
+        self.db.executemany("DELETE FROM frequencies WHERE term = ? AND records = 0", gone)
+        for record_id in self.touched - {""}:
+            self.weigh(record_id)
+
+    def weigh(self, record_id: str) -> None:
+        """Fold the evidence into every record of this id, and note whether they can hide each other."""
+        query = "SELECT rowid, kind, scope, data_json FROM records WHERE id = ?"
+        records = self.db.execute(query, [record_id]).fetchall()
+        query = "SELECT scope, id, data_json FROM records WHERE subject = ? AND subject != ''"
+        about = [(s, json.loads(data) | {"id": i}) for s, i, data in self.db.execute(query, [record_id])]
+        for rowid, kind, scope, data in records:
+            if weigh := self.kinds.by_name[kind].weigh:
+                self.db.execute(
+                    "UPDATE records SET weight = ?, decays_from = ?, stable_until = ?, twin = ?"
+                    " WHERE rowid = ?",
+                    (*weigh(json.loads(data), scope, about), len(records) > 1, rowid),
+                )

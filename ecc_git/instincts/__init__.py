@@ -1,0 +1,1 @@
+"""Instincts: one trigger, one action, and a confidence that evidence moves."""

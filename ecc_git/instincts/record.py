@@ -1,0 +1,137 @@
+"""The instinct kind: its path, checks, merge rules and text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ecc_git import clock, resources
+from ecc_git.instincts import confidence
+from ecc_git.records import markdown
+from ecc_git.records.document import Document, render
+from ecc_git.records.evidence import events_since, time_faults
+from ecc_git.records.kind import LESSON, SHARD, Entry, Kind, Standing
+from ecc_git.records.lines import split_lines
+from ecc_git.records.merge import earliest, latest
+from ecc_git.records.problems import Fault
+from ecc_git.text.phrases import one_line
+from ecc_git.text.secrets import redact
+
+ACTION_KEYS = ("action", "guidance", "instruction", "rule", "description")
+WHY = "Why it was learned"
+
+
+def action_of(document: Document) -> str:
+    """The Action section; failing that a key that holds it; failing that the body below its title."""
+    body = document.body
+    if section := markdown.find_section(body, "Action"):
+        return markdown.content(body, section)
+    for key in ACTION_KEYS:
+        if isinstance(document.fields.get(key), str) and document.string(key):
+            return document.string(key)
+    sections = markdown.sections(body)
+    title = sections[0] if sections and sections[0].level == 1 else None
+    lines = split_lines(body)[title.start if title else 0 :]
+    return "".join(lines).replace("\r\n", "\n").strip() or (title.title if title else "")
+
+
+def with_action(document: Document, action: str) -> Document:
+    newline, text = document.newline, _as_section_text(action)
+    if section := markdown.find_section(document.body, "Action"):
+        old_title = _title(markdown.content(document.body, section))
+        body = markdown.with_content(document.body, section, text, newline)
+        # A title that only repeated the old action would now contradict the new one.
+        return document.with_body(body.replace(f"# {old_title}{newline}", f"# {_title(action)}{newline}", 1))
+    if isinstance(document.fields.get("action"), str):
+        return document.with_fields({"action": action})
+    gap = "" if document.body.endswith("\n") or not document.body else "\n"
+    return document.with_body(document.body + f"{gap}\n## Action\n\n{text}\n".replace("\n", newline))
+
+
+def render_instinct(fields: Mapping[str, Any], action: str, why: str) -> str:
+    return render(
+        fields, resources.fill("instinct.md", title=_title(action), action=_as_section_text(action), why=why)
+    )
+
+
+def _title(action: str) -> str:
+    return (
+        one_line(redact(action).strip().partition("\n")[0].lstrip("#`~-*> ") or action, 70)
+        .rstrip("。")
+        .removesuffix(".")
+    )
+
+
+def _as_section_text(action: str) -> str:
+    """Text that would end its section, or swallow the next, goes into a code fence."""
+    text = action.replace("\r\n", "\n").strip()
+    if text[:1].isalnum() and "\n" not in text:
+        return text
+    probe = markdown.sections(f"## Action\n\n{text}\n\n## End\n")
+    if [section.title for section in probe if section.level <= 2] == ["Action", "End"]:
+        return text
+    fence = "~" * (text.count("~") + 3)
+    return f"{fence}\n{text}\n{fence}"
+
+
+def _check(document: Document, record_id: str) -> Iterator[Fault]:
+    yield from time_faults(document, "confidence_at")
+    if not action_of(document):
+        yield Fault(document.body_line, "there is no action", "add `## Action` and say what to do")
+
+
+def _describe(document: Document) -> Entry:
+    sections = markdown.sections(document.body)
+    title = sections[0].title if sections and sections[0].level == 1 else ""
+    why = markdown.find_section(document.body, WHY)
+    lines = split_lines(document.body)
+    rest = "".join(lines[: why.heading] + lines[why.end :] if why else lines)
+    stated = (clock.parse(document.fields.get(key)) for key in ("confidence_at", "created"))
+    origin = document.string("origin") or "user"  # a record without a stamp was written by hand
+    return Entry(
+        cue=one_line(document.string("trigger")),
+        text=action_of(document),
+        name=f"{document.string('id')} {title}",
+        more=rest,
+        topic=one_line(document.string("domain")) or "general",
+        origin=origin,
+        data={
+            "confidence": document.fields["confidence"],
+            "stated": next((moment for moment in stated if moment is not None), None),
+            "decays": origin != "user",
+            **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
+            **{key: text for key in ("imported_from",) if (text := document.string(key))},
+        },
+    )
+
+
+def _weigh(data: dict[str, Any], scope: str, about: list[tuple[str, dict[str, Any]]]) -> Standing:
+    value, last = float(data["confidence"]), data["stated"]
+    for event in events_since(about, {scope, *data.get("promoted_from", ())}, data["stated"]):
+        if event["id"] not in data.get("counted", ()):
+            value = confidence.moved(value, event["event"])
+        last = event["time"]
+    decays_from = last if data["decays"] else None
+    return Standing(value, decays_from, confidence.stable_until(value, decays_from))
+
+
+def _cautious(base: Any, ours: Any, theirs: Any) -> Any:
+    """Two restatements of a confidence: the more cautious one holds."""
+    numbers = [value for value in (ours, theirs) if isinstance(value, int | float)]
+    return min(numbers, default=base)
+
+
+INSTINCT = Kind(
+    "instinct",
+    rf"instincts/{SHARD}(?P<id>[^/]+)\.md",
+    LESSON,
+    _describe,
+    check=_check,
+    weigh=_weigh,
+    folder="instincts",
+    merge_rules={
+        "confidence": _cautious,
+        "confidence_at": latest,
+        "created": earliest,
+        "project_name": earliest,
+        "promoted_date": earliest,
+    },
+)

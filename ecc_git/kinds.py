@@ -1,0 +1,9 @@
+"""The table of kinds. A new kind is one more entry here, and touches no storage code."""
+
+from ecc_git.instincts.record import INSTINCT
+from ecc_git.records.declined import DECLINED
+from ecc_git.records.evidence import EVIDENCE
+from ecc_git.records.kind import Kinds
+from ecc_git.store.projects import PROJECT
+
+KINDS = Kinds([INSTINCT, EVIDENCE, DECLINED, PROJECT])

@@ -1,0 +1,102 @@
+"""Which proposals are offered: the four checks, and contradictions."""
+
+from collections import defaultdict
+from itertools import combinations
+
+from ecc_git.index.reader import Row
+from ecc_git.index.search import search
+from ecc_git.learning.detect import is_common_practice, is_general, is_one_off, is_specific
+from ecc_git.learning.proposal import Proposal
+from ecc_git.locations import GLOBAL
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.advice import contradicts, covers, with_rivals
+from ecc_git.text.phrases import one_line
+
+_LEAST_SCORE = 2
+_EXPLICITNESS = {"rule": 2, "pattern": 1, "correction": 1, "approval": 0}
+_NEIGHBOURS = 30
+
+
+def assess(store: Store, proposals: dict[str, Proposal]) -> None:
+    """Work out afresh what is held back and what raises a question."""
+    spoken = [proposal for proposal in proposals.values() if not proposal.change.get("fixed")]
+    for proposal in spoken:
+        proposal.held, proposal.question, proposal.rivals, proposal.supersedes = (
+            _failed_check(proposal),
+            "",
+            [],
+            [],
+        )
+        if not proposal.held:
+            _compare_with_store(Workspace(store, proposal.home), proposal)
+    offered = {proposal.id for proposal in spoken if not proposal.held}
+    for first, second in _pairs_in_reach(spoken, offered):
+        if contradicts(first.rule, second.rule):
+            _resolve(first, second, offered)
+
+
+def stored_neighbours(workspace: Workspace, rule: str) -> list[Row]:
+    return [
+        m.row for m in search(workspace.index, with_rivals(rule), workspace.scopes, ["instinct"], _NEIGHBOURS)
+    ]
+
+
+def _failed_check(proposal: Proposal) -> str:
+    said = [signal for signal in proposal.counted if "echo" not in signal.hints]
+    if proposal.edited:
+        return ""
+    if proposal.score < _LEAST_SCORE:
+        return f"it scores {proposal.score}, and needs {_LEAST_SCORE}"
+    if len(said) < 2 and not any(s.kind in ("rule", "pattern") or is_general(s.quote) for s in said):
+        return "said once, and not as a general rule"
+    if all(is_one_off(signal.quote) and not is_general(signal.quote) for signal in said) and len(said) < 2:
+        return "meant for this once"
+    if not is_specific(proposal.rule):
+        return "too vague to act on"
+    return "general good practice, which agents follow anyway" if is_common_practice(proposal.rule) else ""
+
+
+def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:
+    neighbours = stored_neighbours(workspace, proposal.rule)
+    wide_enough = [row for row in neighbours if row.scope == GLOBAL or not _asked_for_global(proposal)]
+    if known := next((row for row in wide_enough if covers(row.text, proposal.rule)), None):
+        proposal.held = f"already known as {known.id}"
+    elif clashing := [row for row in neighbours if contradicts(row.text, proposal.rule)]:
+        proposal.supersedes = [row.path for row in clashing]
+        named = " and ".join(f'{row.id} ("{one_line(row.text, 80)}")' for row in clashing)
+        proposal.question = f"This contradicts {named}. Should it take its place?"
+
+
+def _asked_for_global(proposal: Proposal) -> bool:
+    return any(signal.hints.get("scope") == GLOBAL for signal in proposal.signals)
+
+
+def _pairs_in_reach(proposals: list[Proposal], offered: set[str]) -> list[tuple[Proposal, Proposal]]:
+    by_project = defaultdict(list)
+    for proposal in proposals:
+        by_project[proposal.project["id"]].append(proposal)
+    pairs = [pair for group in by_project.values() for pair in combinations(group, 2)]
+    everywhere = [proposal for proposal in proposals if proposal.scope_id == GLOBAL]
+    pairs += [(a, b) for a, b in combinations(everywhere, 2) if a.project["id"] != b.project["id"]]
+    return [(a, b) for a, b in pairs if a.id in offered or b.id in offered]
+
+
+def _strength(proposal: Proposal) -> tuple[float, int, bool, int]:
+    signals = [signal for signal in proposal.counted if "echo" not in signal.hints] or proposal.counted
+    explicitness = max(_EXPLICITNESS[signal.kind] for signal in signals)
+    return max(signal.time for signal in signals), explicitness, len(signals) >= 3, proposal.score
+
+
+def _resolve(first: Proposal, second: Proposal, offered: set[str]) -> None:
+    """By recency, then explicitness, then repetition, then score. What that leaves open is asked."""
+    loser, winner = sorted((first, second), key=_strength)
+    winner.rivals.append(loser.id)
+    # An agent's unverified word never silences the person's own.
+    decided = _strength(loser) != _strength(winner) and (winner.origin != "agent" or loser.origin == "agent")
+    if decided and winner.id in offered:
+        loser.held = f'overruled by "{winner.rule}"'
+        return
+    loser.rivals.append(winner.id)
+    for proposal, other in ((loser, winner), (winner, loser)):
+        proposal.question = f'The opposite was said too: "{other.rule}" Which holds?'

@@ -1,0 +1,141 @@
+"""A proposal: the signals about one thing, and the change that they ask for."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ecc_git.locations import GLOBAL
+from ecc_git.sessions.project import Project
+
+POINTS = {"rule": 5, "pattern": 3, "correction": 2, "approval": 1}
+HIGH_SCORE = 7
+_TRUST = ("user", "observed", "agent")
+
+
+@dataclass
+class Signal:
+    quote: str
+    kind: str
+    rule: str
+    origin: str
+    detector: str
+    session: str
+    time: float
+    message: str  # a fingerprint of the message, which counts once in a proposal
+    marks: list[str]  # fingerprints of the sentences, the same whichever detector reports them
+    hints: dict[str, str] = field(default_factory=dict)  # trigger, domain, scope, skill, section, ...
+
+    @property
+    def points(self) -> int:
+        return POINTS[self.kind]
+
+    def is_same_saying(self, other: "Signal") -> bool:
+        return not set(self.marks).isdisjoint(other.marks)
+
+
+@dataclass
+class Proposal:
+    id: str
+    project: dict[str, str]
+    rule: str
+    trigger: str
+    domain: str
+    scope: str  # "project" or "global"
+    updated: float
+    kind: str = "instinct"
+    signals: list[Signal] = field(default_factory=list)
+    change: dict[str, Any] = field(default_factory=dict)  # what only its kind needs
+    edited: bool = False  # by the reviewer, whose wording no later signal replaces
+    held: str = ""  # why it is not offered yet
+    question: str = ""
+    rivals: list[str] = field(default_factory=list)  # proposals that contradict it
+    supersedes: list[str] = field(default_factory=list)  # paths of stored lessons that contradict it
+
+    @property
+    def counted(self) -> list[Signal]:
+        """The strongest signal of each message."""
+        strongest: dict[str, Signal] = {}
+        for signal in sorted(self.signals, key=lambda signal: -signal.points):
+            strongest.setdefault(signal.message, signal)
+        return list(strongest.values())
+
+    @property
+    def score(self) -> int:
+        return sum(signal.points for signal in self.counted)
+
+    @property
+    def sum(self) -> str:
+        points = [str(signal.points) for signal in self.counted]
+        return f"{self.score} = {' + '.join(points)}" if len(points) > 1 else str(self.score)
+
+    @property
+    def level(self) -> str:
+        return "HIGH" if self.score >= HIGH_SCORE and not self.question else "MEDIUM"
+
+    @property
+    def origin(self) -> str:
+        return min((signal.origin for signal in self.signals), key=_TRUST.index, default="observed")
+
+    @property
+    def needs_answer(self) -> bool:
+        """Whether applying it would choose between contradicting lessons."""
+        return bool(self.question and (self.rivals or self.supersedes))
+
+    @property
+    def marks(self) -> list[str]:
+        return sorted({mark for signal in self.signals for mark in signal.marks})
+
+    @property
+    def home(self) -> Project:
+        return Project(**self.project)
+
+    @property
+    def scope_id(self) -> str:
+        return GLOBAL if self.scope == GLOBAL else self.project["id"]
+
+    @property
+    def target(self) -> str:
+        place = "global instincts" if self.scope_id == GLOBAL else f"instincts of {self.project['name']}"
+        return str(self.change.get("target", place))
+
+    @property
+    def reason(self) -> str:
+        kinds = [signal.kind for signal in self.counted]
+        sessions = len({signal.session for signal in self.signals})
+        how = "Stated as a lasting rule" if "rule" in kinds else "Repeated feedback"
+        if kinds == ["correction"]:
+            how = "A correction in general terms"
+        times = f", {len(kinds)} times" if len(kinds) > 1 else ""
+        return str(
+            self.change.get("reason", f"{how}{times}{f' in {sessions} sessions' if sessions > 1 else ''}.")
+        )
+
+    def to_state(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Proposal":
+        return cls(**{**state, "signals": [Signal(**signal) for signal in state["signals"]]})
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "summary": self.rule,
+            "score": self.score,
+            "level": self.level,
+            "target": self.target,
+            "origin": self.origin,
+            "trigger": self.trigger,
+            "domain": self.domain,
+            "scope": "global" if self.scope_id == GLOBAL else "project",
+            "reason": self.reason,
+            "question": self.question or None,
+            "signals": [
+                {"quote": s.quote, "kind": s.kind, "session": s.session, "verified": s.origin != "agent"}
+                for s in self.counted
+            ],
+        }
+
+
+def project_state(project: Project) -> dict[str, str]:
+    return {name: getattr(project, name) for name in Project.__slots__}

@@ -1,0 +1,116 @@
+"""Choosing what `revert` undoes, and undoing it in one commit."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ecc_git import git
+from ecc_git.errors import EccError
+from ecc_git.index.reader import Row
+from ecc_git.store import history, revert
+from ecc_git.store.history import Change
+from ecc_git.store.messages import ORIGIN, PROPOSAL
+from ecc_git.store.transaction import Transaction
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+
+class Undone(NamedTuple):
+    changes: list[Change]
+    commit: str | None
+    paths: list[str]
+
+
+# Takes things out of a transaction, and returns the commits that are thereby undone.
+Plan = Callable[[Workspace, Transaction], list[Change]]
+
+
+def unlearn(workspace: Workspace, plan: Plan, dry_run: bool = False) -> Undone:
+    if not workspace.store.head:
+        raise _nothing("The store holds nothing yet.")
+    with workspace.store.transaction() as transaction:
+        undone = plan(workspace, transaction)
+        paths = list(transaction.pending())
+        if dry_run:
+            return Undone(undone, None, paths)
+        kinds = workspace.store.kinds
+        if len(undone) == 1:
+            what = f'"{undone[0].subject.partition(": ")[2] or undone[0].subject}"'
+        elif len(paths) == 1 and (place := kinds.locate(paths[0])):
+            what = place.id
+        else:
+            what = counted(len(undone), "change")
+        body = "\n".join(f"This reverts commit {change.commit}." for change in undone)
+        commit = transaction.commit(f"{kinds.prefix_for(paths)}: revert {what}", [(ORIGIN, "user")], body)
+        return Undone(undone if commit else [], commit, paths)
+
+
+def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
+    for change in history.standing(history.changes(workspace.store)):
+        if change.is_lesson and revert.undo(transaction, change):
+            return [change]
+    raise _nothing("No lesson is left to revert.")
+
+
+def every_lesson(workspace: Workspace, transaction: Transaction) -> list[Change]:
+    standing = history.standing(history.changes(workspace.store))
+    return [
+        change for change in standing if change.is_lesson and revert.undo(transaction, change, insist=True)
+    ]
+
+
+def of_session(session: str) -> Plan:
+    def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
+        taught = history.of_session(history.standing(history.changes(workspace.store)), session)
+        undone = [change for change in taught if not change.reverts and revert.undo(transaction, change)]
+        if not undone:
+            raise _nothing(f"Nothing that session {session} taught is left.")
+        return undone
+
+    return plan
+
+
+def named(name: str) -> Plan:
+    """A record's id, or else anything by which git names a commit."""
+
+    def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
+        if any(workspace.store.kinds.by_name[row.kind].searchable for row in workspace.index.named(name)):
+            return _remove(transaction, workspace.find(name))
+        commit = git.ask(
+            workspace.store.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
+        )
+        if not commit:
+            hint = (
+                f"`ecc-git log` lists the commits, and `ecc-git log {name}` tells whether it is gone already."
+            )
+            raise EccError("not-found", f"{name} is neither a commit nor the id of a record.", hint)
+        change = history.changes(workspace.store, "-1", commit)[0]
+        if not revert.undo(transaction, change):
+            raise _nothing(f"Nothing of commit {commit[:7]} is left to revert.")
+        return [change]
+
+    return plan
+
+
+def _remove(transaction: Transaction, row: Row) -> list[Change]:
+    """Commits that touched other records too, such as an import, stand for those."""
+    store = transaction.store
+    own = {change.commit for change in history.changes(store, "HEAD", "--", f":(literal){row.path}")}
+    undone = []
+    for change in history.standing(history.changes(store)):
+        if change.commit in own and len(change.parents) == 1 and not change.reverts:
+            touched = revert.touched(transaction, change)
+            added = [
+                p for p, (before, _) in touched.items() if before is None and not p.endswith("/project.md")
+            ]
+            if added == [row.path] and change.trailers(PROPOSAL):
+                revert.undo(transaction, change)  # also brings back what it superseded
+            if all(p == row.path or p.endswith("/project.md") for p in touched) or added == [row.path]:
+                undone.append(change)
+            if row.path in added:
+                break
+    transaction.delete(row.path)
+    return undone
+
+
+def _nothing(message: str) -> EccError:
+    return EccError("nothing-to-revert", message, "`ecc-git log` shows what was learned and reverted.")

@@ -1,0 +1,1 @@
+"""The record format: reading, editing, checking and merging text. No I/O."""

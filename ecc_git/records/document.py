@@ -1,0 +1,118 @@
+"""Frontmatter Markdown: read it, write it, and change one value while every other byte stays."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from frontmatter.default_handlers import YAMLHandler
+
+from ecc_git.records import yaml12
+from ecc_git.records.problems import Fault
+
+BOM = "\ufeff"
+_HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
+
+
+@dataclass(frozen=True)
+class Document:
+    opening: str  # a byte order mark, if any, and the first fence
+    header: str
+    closing: str
+    body: str
+    fields: dict[str, Any]
+    spans: dict[str, yaml12.Span]
+
+    @property
+    def text(self) -> str:
+        return self.opening + self.header + self.closing + self.body
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if self.opening.endswith("\r\n") else "\n"
+
+    @property
+    def body_line(self) -> int:
+        return self.header.count("\n") + 3
+
+    def line_of(self, key: str) -> int:
+        return self.spans[key].key[0] + 2 if key in self.spans else 1
+
+    def string(self, key: str) -> str:
+        value = self.fields.get(key)
+        return "" if value is None else str(value).strip()
+
+    def strings(self, key: str) -> list[str]:
+        """A list field. One value stands for a list of one."""
+        value = self.fields.get(key) or []
+        return [str(item) for item in (value if isinstance(value, list) else [value])]
+
+    def offset(self, position: yaml12.Position) -> int:
+        line, column = position
+        return self._line_starts[line] + column if line < len(self._line_starts) else len(self.header)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\r\n|[\n\r\x85\u2028\u2029]", self.header))]
+
+    def with_body(self, body: str) -> "Document":
+        closing = self.closing if self.closing.endswith("\n") or not body else self.closing + self.newline
+        return Document(self.opening, self.header, closing, body, self.fields, self.spans)
+
+    def with_fields(self, changes: Mapping[str, Any]) -> "Document":
+        """Set each key. None removes it."""
+        document = self
+        for key, value in changes.items():
+            if document.fields.get(key) != value:
+                header = document._without(key) if value is None else document._with(key, value)
+                document = parse(self.opening + header + self.closing + self.body)
+        return document
+
+    def _with(self, key: str, value: Any) -> str:
+        if key not in self.spans:
+            indent = " " * next((span.key[1] for span in self.spans.values()), 0)
+            return f"{self.header}{indent}{yaml12.dump_key(key)}: {yaml12.dump(value)}{self.newline}"
+        span = self.spans[key]
+        start, end = self.offset(span.value), self._value_end(span)
+        if span.value[0] == span.key[0] and start < end:
+            return self.header[:start] + yaml12.dump(value) + self.header[end:]
+        return f"{self.header[: self.offset(span.key_end)]}: {yaml12.dump(value)}{self.header[end:]}"
+
+    def _without(self, key: str) -> str:
+        span = self.spans[key]
+        end = self.header.index("\n", self._value_end(span)) + 1
+        return self.header[: self.offset((span.key[0], 0))] + self.header[end:]
+
+    def _value_end(self, span: yaml12.Span) -> int:
+        return len(self.header[: self.offset(span.value_end)].rstrip())
+
+
+def has_frontmatter(text: str) -> bool:
+    return bool(_HANDLER.detect(text.removeprefix(BOM)))
+
+
+def parse(text: str) -> Document:
+    """Raises Fault."""
+    if not has_frontmatter(text):
+        raise Fault(1, "there is no frontmatter", "start the file with a line of ---")
+    try:
+        header, body = _HANDLER.split(text.removeprefix(BOM))
+    except ValueError:
+        raise Fault(1, "the frontmatter is not closed", "end it with a line of ---") from None
+    try:
+        fields, spans = yaml12.load(header)
+    except Fault as fault:
+        fault.line += 1
+        raise
+    if not isinstance(fields, dict | None):
+        raise Fault(2, "the frontmatter is not a set of keys", "write lines of `key: value`")
+    opening = text[: text.index("\n") + 1]
+    closing = text[len(opening) + len(header) : len(text) - len(body)]
+    return Document(opening, header, closing, body, fields or {}, spans)
+
+
+def render(fields: Mapping[str, Any], body: str = "") -> str:
+    """A new record. Keys whose value is None are left out."""
+    lines = (f"{yaml12.dump_key(k)}: {yaml12.dump(v)}\n" for k, v in fields.items() if v is not None)
+    return f"---\n{''.join(lines)}---\n" + (f"\n{body.rstrip()}\n" if body.strip() else "")

@@ -1,0 +1,47 @@
+"""Evidence: events about a record, one file each, which readers fold in the order (time, hash)."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.records.document import Document
+from ecc_git.records.kind import BOOKKEEPING, SHARD, Entry, Kind
+from ecc_git.records.problems import Fault
+
+
+def time_faults(document: Document, *keys: str) -> Iterator[Fault]:
+    for key in keys:
+        if key in document.fields and clock.parse(document.fields[key]) is None:
+            yield Fault(
+                document.line_of(key), f"`{key}` is no real time", "write it like 2026-01-31T09:00:00Z"
+            )
+
+
+def _describe(document: Document) -> Entry:
+    data = {key: document.string(key) for key in ("event", "occasion")}
+    return Entry(
+        subject=document.string("record"), data={**data, "time": clock.parse(document.fields["time"])}
+    )
+
+
+EVIDENCE = Kind(
+    "evidence",
+    rf"evidence/\d{{4}}-\d\d/{SHARD}(?P<id>[^/]+)\.md",
+    BOOKKEEPING,
+    _describe,
+    check=lambda document, _: time_faults(document, "time"),
+    folder="evidence",
+    searchable=False,
+)
+
+
+def events_since(
+    about: Iterable[tuple[str, dict[str, Any]]], scopes: Collection[str], stated: float | None
+) -> list[dict[str, Any]]:
+    """The events that a value stated at that time may not include yet, each occasion once."""
+    events = [data for scope, data in about if scope in scopes and "event" in data]
+    distinct: dict[tuple[str, str], dict[str, Any]] = {}
+    for event in sorted(events, key=lambda event: (event["time"], event["id"])):
+        if stated is None or event["time"] >= stated:
+            distinct.setdefault((event["event"], event["occasion"] or event["id"]), event)
+    return list(distinct.values())

@@ -1,0 +1,99 @@
+"""What a kind of knowledge declares about itself, and the table of kinds that the store is handed."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ecc_git.locations import GLOBAL
+from ecc_git.records.document import Document
+from ecc_git.records.problems import Fault
+
+LESSON = "chore(autoskill)"
+BOOKKEEPING = "TX(store)"
+MEBIBYTE = 1 << 20
+SHARD = r"(?:[0-9a-f]{2}/)?"
+
+# Settles a key that both sides of a merge changed: (base, ours, theirs) to the value, in either order.
+FieldRule = Callable[[Any, Any, Any], Any]
+
+
+@dataclass
+class Entry:
+    """What the index keeps of a record."""
+
+    text: str = ""  # what it says
+    cue: str = ""  # when it applies
+    name: str = ""  # searched like the cue, but not shown
+    more: str = ""  # searched with less weight, and not shown
+    topic: str = ""
+    origin: str = ""
+    subject: str = ""  # the id of the record that this one is about
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+class Standing(NamedTuple):
+    """A record's weight once its evidence is folded in."""
+
+    weight: float
+    decays_from: float | None
+    stable_until: float  # shown at a session's start until this time
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str  # also the name of its schema
+    pattern: str  # its path inside a scope; the group `id` is the record's id
+    prefix: str  # of the subject of a commit that changes it
+    describe: Callable[[Document], Entry]
+    check: Callable[[Document, str], Iterable[Fault]] = lambda document, record_id: ()
+    merge_rules: Mapping[str, FieldRule] = field(default_factory=dict)
+    # Given the entry's data, its scope, and the (scope, data) of each record about its id.
+    weigh: Callable[[dict[str, Any], str, list[tuple[str, dict[str, Any]]]], Standing] | None = None
+    folder: str = ""  # a folder of the scope that holds this kind and nothing else
+    searchable: bool = True
+    max_bytes: int = MEBIBYTE
+
+    @cached_property
+    def path(self) -> re.Pattern[str]:
+        return re.compile(f"(?:^|/){self.pattern}$")
+
+
+class Place(NamedTuple):
+    kind: Kind
+    scope: str
+    id: str
+
+
+_SCOPED = re.compile(r"(?:global|projects/([^/]+))/(.+)", re.DOTALL)
+
+
+class Kinds:
+    def __init__(self, kinds: Sequence[Kind]) -> None:
+        self.by_name = {kind.name: kind for kind in kinds}
+
+    def locate(self, path: str) -> Place | None:
+        """The record that a path of the store names."""
+        if scoped := _SCOPED.fullmatch(path):
+            scope = scoped[1] or GLOBAL
+            for kind in self.by_name.values():
+                if found := kind.path.match(scoped[2]):
+                    return Place(kind, scope, found.groupdict().get("id") or scope)
+        return None
+
+    def locate_loose(self, path: str) -> Place | None:
+        """The same for a file anywhere, going by the end of its path."""
+        for kind in self.by_name.values():
+            if "id" in kind.path.groupindex and (found := kind.path.search(path)):
+                return Place(kind, GLOBAL, found["id"])
+        return None
+
+    def owner_of_folder(self, path: str) -> Kind | None:
+        scoped = _SCOPED.fullmatch(path)
+        folder = scoped[2].partition("/")[0] if scoped else None
+        return next((kind for kind in self.by_name.values() if kind.folder == folder), None)
+
+    def prefix_for(self, paths: Iterable[str]) -> str:
+        prefixes = {place.kind.prefix for path in paths if (place := self.locate(path))} - {BOOKKEEPING}
+        return LESSON if LESSON in prefixes else min(prefixes, default=BOOKKEEPING)

@@ -1,0 +1,12 @@
+"""Lines as git and Markdown count them."""
+
+import re
+
+
+def split_lines(text: str) -> list[str]:
+    """With their ends. `str.splitlines` would also cut at form feeds and Unicode separators."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"

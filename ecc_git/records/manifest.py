@@ -1,0 +1,24 @@
+"""`ecc-git.toml`: the store's format and its shared settings."""
+
+import re
+import tomllib
+from typing import Any
+
+from ecc_git.records.problems import Fault
+
+MANIFEST = "ecc-git.toml"
+
+
+def read_manifest(data: bytes) -> dict[str, Any]:
+    """Its values by dotted name. Raises Fault."""
+    try:
+        manifest = tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise Fault(int(line[1]) if line else 1, "the TOML cannot be read", "correct this line") from None
+    if type(manifest.get("format")) is not int:
+        raise Fault(1, "`format` is missing", "add the line `format = 1`")
+    flat: dict[str, Any] = {}
+    for key, value in manifest.items():
+        flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+    return {key: value for key, value in flat.items() if isinstance(value, str | int | float)}

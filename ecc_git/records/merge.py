@@ -1,0 +1,140 @@
+"""The one merge: for revert, for sync and as git's merge driver.
+
+Frontmatter merges key by key and the body line by line. Swapping the sides gives the same text.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ecc_git.records import yaml12
+from ecc_git.records.document import Document, parse
+from ecc_git.records.kind import FieldRule
+from ecc_git.records.line_merge import merge_lines
+from ecc_git.records.lines import newline_of, split_lines
+from ecc_git.records.problems import Fault
+
+
+class Merged(NamedTuple):
+    data: bytes
+    clean: bool  # if not, `data` holds conflict markers, or is our side where it is no text
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes, rules: Mapping[str, FieldRule] | None = None) -> Merged:
+    if ours == theirs or theirs == base:
+        return Merged(ours, True)
+    if ours == base:
+        return Merged(theirs, True)
+    try:
+        texts = [side.decode() for side in (base, ours, theirs)]
+    except UnicodeDecodeError:
+        return Merged(ours, False)
+    merger = _Merger(rules or {}, unrelated=not base)
+    newline = _changed(*map(newline_of, texts)) or "\n"
+    if len({newline_of(text) for text in texts if text}) > 1:  # one side was saved with other line ends
+        text = merger.text(*(text.replace("\r\n", "\n") for text in texts)).replace("\n", newline)
+    else:
+        merger.newline = newline
+        text = merger.text(*texts)
+    return Merged(text.encode(), merger.clean)
+
+
+def united(base: Any, ours: Any, theirs: Any) -> list[Any]:
+    """The rule for a list that is a set: each side's additions and removals hold."""
+    was, one, other = (side if isinstance(side, list) else [] for side in (base, ours, theirs))
+    added = {yaml12.dump(item): item for item in one + other if item not in was}
+    return [item for item in was if item in one and item in other] + [added[key] for key in sorted(added)]
+
+
+def earliest(base: Any, ours: Any, theirs: Any) -> Any:
+    return min((side for side in (ours, theirs) if side is not None), key=str)
+
+
+def latest(base: Any, ours: Any, theirs: Any) -> Any:
+    return max((side for side in (ours, theirs) if side is not None), key=str)
+
+
+def _changed(base: str | None, ours: str | None, theirs: str | None) -> str | None:
+    """The side that changed; where both did, the same one in either order."""
+    if ours == base or theirs == base:
+        return theirs if ours == base else ours
+    return min(ours or "", theirs or "") or ours or theirs
+
+
+class _Merger:
+    def __init__(self, rules: Mapping[str, FieldRule], unrelated: bool) -> None:
+        self.rules = rules
+        self.unrelated = unrelated
+        self.clean = True
+        self.newline = "\n"
+
+    def text(self, base: str, ours: str, theirs: str) -> str:
+        try:
+            documents = [parse(text) for text in (base or "---\n---\n", ours, theirs)]
+        except Fault:
+            return self.lines(base, ours, theirs)
+        was, one, other = documents
+        opening = _changed(was.opening, one.opening, other.opening) or ""
+        closing = _changed(was.closing, one.closing, other.closing) or ""
+        body = self.lines(was.body, one.body, other.body)
+        if body and not closing.endswith("\n"):
+            closing += self.newline
+        return opening + self.header(was, one, other) + closing + body
+
+    def lines(self, base: str, ours: str, theirs: str) -> str:
+        if self.unrelated and ours != theirs:  # two texts of one name are rivals, not additions
+            return "".join(self.conflict(split_lines(ours), split_lines(theirs)))
+        # A last line without an end is the same line once another follows it.
+        ends = ["" if text and not text.endswith("\n") else self.newline for text in (base, ours, theirs)]
+        texts = (t if end else t + self.newline for t, end in zip((base, ours, theirs), ends, strict=True))
+        was, one, other = map(split_lines, texts)
+        merged = "".join(merge_lines(was, one, other, self.conflict))
+        return merged if _changed(*ends) or not self.clean else merged.removesuffix(self.newline)
+
+    def conflict(self, ours: list[str], theirs: list[str]) -> list[str]:
+        self.clean = False
+        lines = ["<<<<<<< ours", *ours, "=======", *theirs, ">>>>>>> theirs"]
+        return [line if line.endswith("\n") else line + self.newline for line in lines]
+
+    def header(self, base: Document, ours: Document, theirs: Document) -> str:
+        pieces = [_pieces(document) for document in (base, ours, theirs)]
+        was, one, other = (list(side) for side in pieces)
+        order = merge_lines(was, one, other, lambda a, b: min(a, b) + max(a, b))
+        merged = []
+        for key in dict.fromkeys([*order, *sorted({*one, *other})]):
+            old, mine, yours = (side.get(key) for side in pieces)
+            if mine == yours or old in (mine, yours):
+                merged.append(_changed(old, mine, yours) or "")
+            elif key.startswith("#"):
+                merged.append(self.lines(old or "", mine or "", yours or ""))
+            else:
+                values = [document.fields.get(key[1:]) for document in (base, ours, theirs)]
+                merged.append(self.field(key[1:], values, mine or "", yours or ""))
+        return "".join(merged)
+
+    def field(self, key: str, values: list[Any], ours: str, theirs: str) -> str:
+        """A key whose text both sides changed."""
+        base, one, other = values
+        if one == other:
+            return min(ours, theirs)
+        if base in (one, other):
+            return theirs if base == one else ours
+        rule = self.rules.get(key)
+        if rule is None and all(isinstance(value, list | None) for value in values):
+            rule = united
+        if rule is None:
+            return "".join(self.conflict(split_lines(ours), split_lines(theirs)))
+        return f"{yaml12.dump_key(key)}: {yaml12.dump(rule(base, one, other))}{self.newline}"
+
+
+def _pieces(document: Document) -> dict[str, str]:
+    """The header's text in order: `:key` for a key's lines, `#key` for the comments that follow it."""
+    header, pieces = document.header, {}
+    previous, position = "", 0
+    for key, span in document.spans.items():
+        start = max(position, document.offset((span.key[0], 0)))
+        value_end = len(header[: document.offset(span.value_end)].rstrip())
+        end = header.index("\n", value_end) + 1
+        pieces[f"#{previous}"], pieces[f":{key}"] = header[position:start], header[start:end]
+        previous, position = key, end
+    pieces[f"#{previous}"] = header[position:]
+    return {key: text for key, text in pieces.items() if text}

@@ -1,0 +1,45 @@
+"""The project ids that each checkout on this machine has had, so that a new remote loses no knowledge."""
+
+from __future__ import annotations
+
+from ecc_git.files import read_state, write_state
+from ecc_git.locations import local
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ecc_git.locations import StrPath
+    from ecc_git.sessions.project import Project
+
+
+def all_checkouts(store: StrPath) -> dict[str, dict[str, Any]]:
+    """By root: `ids`, the latest first, and `first_commit`."""
+    return read_state(local(store, "checkouts.json"))
+
+
+def known_ids(store: StrPath, project: Project) -> list[str]:
+    seen = all_checkouts(store).get(project.root)
+    if not seen or (project.id not in seen["ids"] and not _same_repository(project, seen["first_commit"])):
+        return [project.id]
+    return list(dict.fromkeys([project.id, *seen["ids"]]))
+
+
+def remember(store: StrPath, project: Project) -> None:
+    seen = all_checkouts(store).get(project.root)
+    if not project.root or (seen and seen["ids"][0] == project.id and seen["first_commit"]):
+        return
+    from ecc_git import git
+    from ecc_git.locks import Lock
+
+    roots = git.ask(project.root, "rev-list", "--max-parents=0", "HEAD") or ""
+    entry = {"ids": known_ids(store, project), "first_commit": roots.rpartition("\n")[2]}
+    with Lock(local(store, "checkouts.lock"), wait=2):
+        write_state(local(store, "checkouts.json"), all_checkouts(store) | {project.root: entry})
+
+
+def _same_repository(project: Project, first_commit: str) -> bool:
+    """A folder can be emptied and given to another repository, which must inherit nothing."""
+    from ecc_git import git
+
+    return not first_commit or git.ask(project.root, "cat-file", "-t", first_commit) is not None

@@ -1,0 +1,133 @@
+"""Which project a folder belongs to. The id is the one that ECC computes."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ecc_git.files import read_bytes
+from ecc_git.locations import GLOBAL, xdg_folder
+from ecc_git.text.digest import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ecc_git.locations import StrPath
+
+
+class Project:
+    """`root` is the main worktree and `worktree` the one in use. Outside git both are empty."""
+
+    __slots__ = ("id", "name", "remote", "root", "worktree")
+
+    def __init__(self, id: str, name: str, root: str = "", remote: str = "", worktree: str = "") -> None:
+        self.id = id
+        self.name = name
+        self.root = root
+        self.remote = remote
+        self.worktree = worktree or root
+
+
+NO_PROJECT = Project(GLOBAL, GLOBAL)
+
+
+def working_folder(fallback: str | None = None) -> str:
+    chosen = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    if os.path.isdir(chosen):
+        return chosen
+    try:
+        return fallback or os.getcwd()
+    except FileNotFoundError:
+        return os.sep
+
+
+def identify(folder: StrPath) -> Project:
+    worktree = os.path.realpath(folder)
+    while (git_dir := _git_dir(worktree)) is None:
+        if worktree == os.path.dirname(worktree):
+            return NO_PROJECT
+        worktree = os.path.dirname(worktree)
+    common = os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
+    root = worktree
+    if common != git_dir:
+        root = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    url = _origin(worktree, common)
+    project_id = digest(normalise_remote(url) if url else root)
+    return Project(project_id, os.path.basename(root), root, without_credentials(url), worktree)
+
+
+def normalise_remote(url: str) -> str:
+    """ECC's steps, with their oddities, so that both tools give a project the same id."""
+    scheme, slashes, rest = url.partition("://")
+    if slashes:
+        url = rest.partition("@")[2] if rest.find("@") > 0 else rest
+    user, at, place = url.partition("@")
+    scp_like = bool(at and user and "/" not in user and ":" not in user and place.find(":") > 0)
+    if scp_like:
+        url = place.replace(":", "/", 1)
+    url = (url[:-1] if url.endswith(".git/") else url).removesuffix(".git").rstrip("/")
+    return url.lower() if scp_like or (slashes and scheme != "file") else url
+
+
+def without_credentials(url: str) -> str:
+    scheme, slashes, rest = url.partition("://")
+    if not slashes:
+        return url
+    rest = rest.partition("?")[0]
+    authority = rest.partition("/")[0]
+    # A password may hold an unescaped slash; then what precedes it is no host and port.
+    broken = ":" in authority and not authority.rpartition(":")[2].isdigit() and "@" not in authority
+    cut = (rest if broken else authority).rfind("@")
+    return f"{scheme}://{rest[cut + 1 :]}"
+
+
+def _git_dir(folder: str) -> str | None:
+    dot_git = os.path.join(folder, ".git")
+    if os.path.isfile(dot_git):
+        dot_git = os.path.join(folder, _read(dot_git).removeprefix("gitdir:").strip())
+    return os.path.realpath(dot_git) if os.path.isfile(os.path.join(dot_git, "HEAD")) else None
+
+
+def _origin(worktree: str, common: str) -> str:
+    """Read a plain configuration here, since starting git would double the hook's time."""
+    config = _read(os.path.join(common, "config"))
+    section = config.partition('[remote "origin"]\n')[2].partition("\n[")[0]
+    lines = (line.strip() for line in section.split("\n"))
+    url = next((line[6:] for line in lines if line.startswith("url = ")), "")
+    plain = not any(mark in url for mark in '"\\#;') if url else "origin" not in config
+    if plain and not any(_may_rewrite(path, url) for path in _config_files(common)):
+        return url
+    from ecc_git import git
+
+    return git.ask(worktree, "remote", "get-url", "origin") or ""
+
+
+def _config_files(common: str) -> list[str]:
+    return [
+        os.path.join(common, "config"),
+        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+        os.path.join(xdg_folder("XDG_CONFIG_HOME", ".config"), "git", "config"),
+        os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
+    ]
+
+
+def _may_rewrite(path: str, url: str, depth: int = 0) -> bool:
+    """Whether a configuration file, or one that it may include, has an `insteadOf` for this URL."""
+    config = _read(path)
+    if "insteadof" not in config.lower() and "[include" not in config.lower():
+        return False
+    for key, value in re.findall(r'(?im)\b(insteadof|path)\s*=\s*"?([^"\s][^"\n]*)', config):
+        if key.lower() == "insteadof":
+            if url.startswith(value.split()[0]):
+                return True
+            continue
+        included = os.path.join(os.path.dirname(path), os.path.expanduser(value.strip()))
+        if depth > 3 or '[remote "origin"]' in _read(included) or _may_rewrite(included, url, depth + 1):
+            return True
+    return False
+
+
+def _read(path: str) -> str:
+    try:
+        return os.fsdecode(read_bytes(path) or b"")
+    except OSError:
+        return ""

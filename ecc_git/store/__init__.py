@@ -1,0 +1,1 @@
+"""The git repository: one write path, history and revert."""

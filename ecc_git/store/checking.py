@@ -1,0 +1,92 @@
+"""Running the validators on a store's files, on staged content and on loose files."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ecc_git import git
+from ecc_git.errors import EccError
+from ecc_git.records.document import has_frontmatter, parse
+from ecc_git.records.kind import Kinds, Place
+from ecc_git.records.manifest import MANIFEST
+from ecc_git.records.problems import Fault, Problem
+from ecc_git.records.validate import LINK_MODE, MAX_FILE_BYTES, clashes, inspect, inspect_as
+from ecc_git.store import staged
+from ecc_git.store.store import Store
+
+
+def check_store(store: Store) -> list[Problem]:
+    """The files as they are on disk, committed or not."""
+    if not store.exists:
+        return []
+    listed = git.split(git.run(store.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    paths = sorted({path for path in listed if os.path.lexists(store.root / path)})
+    problems = [
+        p for path in store.progress(paths, "Checking") for p in _in_store(store.kinds, store.root, path)
+    ]
+    return problems + list(clashes(store.kinds, paths, []))
+
+
+def check_paths(kinds: Kinds, paths: list[Path]) -> list[Problem]:
+    problems: list[Problem] = []
+    for path in (file for given in paths for file in _files_under(given)):
+        whole = Path(os.path.abspath(path))
+        if root := next((folder for folder in whole.parents if (folder / MANIFEST).is_file()), None):
+            found = _in_store(kinds, root, whole.relative_to(root).as_posix())
+            problems += [problem._replace(path=str(path)) for problem in found]
+        else:
+            data = _read(path)
+            problems += inspect_as(_guess(kinds, whole.as_posix(), data), str(path), data).problems
+    return problems
+
+
+def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
+    """In a store, every staged file. In another repository, the records among them."""
+    changes = staged.staged_changes(root)
+    written = [(change, change.data) for change in changes if change.data is not None]
+    if not (root / MANIFEST).exists() and not (root / ".git" / "ecc").exists():
+        places = ((kinds.locate_loose(change.path), change.path, data) for change, data in written)
+        return [p for place, path, data in places if place for p in inspect_as(place, path, data).problems]
+    problems = list(staged.stale_index(root, changes))
+    for change, data in written:
+        problems += inspect(kinds, change.path, data, change.mode).problems
+    if any(change.path == MANIFEST and change.data is None for change in changes):
+        problems.append(
+            Problem(MANIFEST, 1, f"the store needs this file; run `git checkout HEAD -- {MANIFEST}`")
+        )
+    if added := [change.path for change in changes if change.is_new]:
+        problems += clashes(kinds, added, staged.staged_paths(root))
+    return problems
+
+
+def _in_store(kinds: Kinds, root: Path, path: str) -> list[Problem]:
+    if (root / path).is_symlink():
+        return inspect(kinds, path, b"", LINK_MODE).problems
+    return inspect(kinds, path, _read(root / path)).problems if (root / path).is_file() else []
+
+
+def _files_under(path: Path) -> Iterator[Path]:
+    if not path.exists():
+        raise EccError("not-found", f"{path} does not exist.", "Check the path.")
+    if not path.is_dir():
+        yield path
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if name != ".git")
+        yield from (Path(folder, name) for name in sorted(names) if Path(folder, name).is_file())
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MAX_FILE_BYTES + 1)
+
+
+def _guess(kinds: Kinds, path: str, data: bytes) -> Place | None:
+    """A loose file is a record if its path or its keys say so."""
+    if place := kinds.locate_loose(path):
+        return place
+    text = data.decode(errors="replace")
+    try:
+        is_instinct = has_frontmatter(text) and not {"trigger", "confidence"}.isdisjoint(parse(text).fields)
+    except Fault:
+        is_instinct = True  # the validator then reports the broken frontmatter
+    return kinds.locate_loose(f"instincts/{Path(path).stem}.md") if is_instinct else None

@@ -1,0 +1,135 @@
+"""The write protocol: lock, journal, compare-and-swap, and recovery from a kill at any point."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+import pygit2
+
+from ecc_git import files
+from ecc_git.errors import EccError
+from ecc_git.locks import Lock
+from ecc_git.store import leftovers, objects, worktree
+
+if TYPE_CHECKING:
+    from ecc_git.store.store import Store
+
+_PATIENCE = 10  # seconds to wait for plain git
+
+
+class Journal(NamedTuple):
+    ref: str
+    old: str
+    new: str
+    placed: list[str]  # paths whose file we replace
+    adopted: list[str]  # paths whose file a person wrote
+
+
+@contextmanager
+def writing(store: Store) -> Iterator[None]:
+    """Keep out other writers and plain git, and start from a recovered store."""
+    with disk_errors(store), Lock(leftovers.lock_path(store.root)) as lock:
+        os.write(lock.fd, leftovers.LOCK_MARK)
+        _take_index_lock(store)
+        try:
+            _recover(store)
+            yield
+        finally:
+            # With a journal left, git's index may be stale, and plain git must stay out until recovery.
+            if not leftovers.journal_path(store.root).exists() and leftovers.index_lock_is_ours(store.root):
+                files.remove(leftovers.index_lock_path(store.root))
+
+
+@contextmanager
+def disk_errors(store: Store) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pygit2.GitError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        full = any(os.strerror(code) in reason for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+        hint = "Free some disk space" if full else "Check that you may write there"
+        message = f"The store at {store.root} cannot be written: {reason}."
+        raise EccError("disk-full" if full else "not-writable", message, f"{hint}, then retry.") from error
+
+
+def publish(store: Store, journal: Journal) -> None:
+    """Move the branch, which is the moment of the save, and then the files."""
+    files.write_state(leftovers.journal_path(store.root), journal._asdict(), sync=True)
+    try:
+        _swap(store, journal)
+    except (OSError, pygit2.GitError, EccError):
+        if not objects.contains(store.repo, store.head, journal.new):
+            files.remove(leftovers.journal_path(store.root))
+            raise
+    try:
+        _finish(store, journal)
+    except (OSError, EccError) as error:
+        message = f"Saved as {journal.new[:7]}, but the files of the store are not up to date yet: {error}"
+        hint = "Check the disk's space and permissions. The next ecc-git command finishes the save."
+        raise EccError("unfinished", message, hint, commit=journal.new) from error
+
+
+def _take_index_lock(store: Store) -> None:
+    path, deadline = leftovers.index_lock_path(store.root), time.monotonic() + _PATIENCE
+    while not leftovers.index_lock_is_ours(store.root):
+        try:
+            worktree.link_new(leftovers.lock_path(store.root), path)
+        except FileExistsError:
+            if time.monotonic() > deadline:
+                hint = f"Let it finish. If no git is running, delete {path}."
+                raise EccError("busy", "A git command is at work in the store.", hint) from None
+            time.sleep(0.02)
+
+
+def _swap(store: Store, journal: Journal) -> None:
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            with store.repo.transaction() as swap:
+                swap.lock_ref(journal.ref)
+                if (store.head or "") != journal.old:
+                    raise EccError("moved", "The store got another commit meanwhile.", "Try again.")
+                commit = objects.commit_at(store.repo, journal.new)
+                reason = "ecc-git: " + commit.message.partition("\n")[0]
+                swap.set_target(journal.ref, commit.id, message=reason)
+            return
+        except (OSError, ValueError, pygit2.GitError):
+            # git gc locks the ref for a moment, and frees it before we can look.
+            held = (store.root / ".git" / f"{journal.ref}.lock").exists()
+            if time.monotonic() > deadline - (0 if held else _PATIENCE - 0.2):
+                raise
+            time.sleep(0.02)
+
+
+def _finish(store: Store, journal: Journal) -> None:
+    worktree.place(store, journal.old, journal.new, journal.placed)
+    worktree.update_git_index(store, journal.placed + journal.adopted)
+    files.remove(leftovers.journal_path(store.root))
+    shutil.rmtree(store.local("drafts"), ignore_errors=True)
+    worktree.rescue_edits(store)
+
+
+def _recover(store: Store) -> None:
+    if state := files.read_state(leftovers.journal_path(store.root)):
+        journal = Journal(**state)
+        _remove_ref_lock(store, journal)
+        if objects.contains(store.repo, store.head, journal.new):
+            _finish(store, journal)
+    files.remove(leftovers.journal_path(store.root))
+    worktree.rescue_edits(store)
+
+
+def _remove_ref_lock(store: Store, journal: Journal) -> None:
+    """Ours names our commit, or stays empty. Git's own is empty only for a moment."""
+    lock = store.root / ".git" / f"{journal.ref}.lock"
+    with suppress(FileNotFoundError):
+        if not lock.read_bytes():
+            time.sleep(min(1, max(0, lock.stat().st_mtime + 1 - time.time())))
+        if lock.read_text().strip() in ("", journal.new):
+            lock.unlink()

@@ -1,0 +1,116 @@
+"""Blobs, trees and commits, through pygit2."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pygit2
+from pygit2 import Blob, Commit, Oid, Repository, Signature, Tree
+from pygit2.enums import FileMode, RepositoryOpenFlag
+
+from ecc_git import clock
+from ecc_git.errors import EccError
+
+
+class File(NamedTuple):
+    data: bytes
+    mode: int = FileMode.BLOB
+
+
+def open_repository(root: Path) -> Repository:
+    try:
+        repo = Repository(root, RepositoryOpenFlag.NO_SEARCH)
+    except pygit2.GitError as error:
+        hint = "A store needs SHA-1 objects and plain ref files. Name another folder with --store."
+        raise EccError("not-a-store", f"The store at {root} cannot be opened: {error}", hint) from None
+    if not (root / ".git").is_dir():
+        hint = "Give --store the repository's main folder."
+        raise EccError("not-a-store", f"{root} is a bare repository or a linked worktree.", hint)
+    return repo
+
+
+def commit_at(repo: Repository, commit: str | Oid) -> Commit:
+    return repo[commit].peel(Commit)
+
+
+def tree_of(repo: Repository, commit: str | Oid | None) -> Tree | None:
+    return commit_at(repo, commit).tree if commit else None
+
+
+def lookup(tree: Tree | None, path: str) -> pygit2.Object | None:
+    try:
+        return tree[path] if tree is not None else None
+    except KeyError:
+        return None
+
+
+def as_file(entry: pygit2.Object | None) -> File | None:
+    return File(entry.data, entry.filemode or FileMode.BLOB) if isinstance(entry, Blob) else None
+
+
+def read(tree: Tree | None, path: str) -> File | None:
+    return as_file(lookup(tree, path))
+
+
+def changed_paths(old: Tree | None, new: Tree | None, folder: str = "") -> Iterator[str]:
+    """Files that differ. Equal subtrees are skipped unread, which libgit2's own diff does not do."""
+    before, after = _entries(old), _entries(new)
+    for name in sorted(before.keys() | after.keys()):
+        was, now = before.get(name), after.get(name)
+        if was is not None and now is not None and (was.id, was.filemode) == (now.id, now.filemode):
+            continue
+        if isinstance(was, Blob) or isinstance(now, Blob):
+            yield folder + name
+        subtrees = [entry if isinstance(entry, Tree) else None for entry in (was, now)]
+        yield from changed_paths(subtrees[0], subtrees[1], f"{folder}{name}/")
+
+
+def _entries(tree: Tree | None) -> dict[str, pygit2.Object]:
+    return {} if tree is None else {(entry.raw_name or b"").decode(errors="replace"): entry for entry in tree}
+
+
+def write_tree(repo: Repository, base: Tree | None, changes: Mapping[str, File | None]) -> Oid:
+    builder = repo.TreeBuilder() if base is None else repo.TreeBuilder(base)
+    folders: dict[str, dict[str, File | None]] = defaultdict(dict)
+    for path, file in changes.items():
+        name, _, rest = path.partition("/")
+        if rest:
+            folders[name][rest] = file
+        elif file:
+            builder.insert(name, repo.create_blob(file.data), file.mode)
+        elif builder.get(name) is not None:
+            builder.remove(name)
+    for name, inner in folders.items():
+        current = lookup(base, name)
+        subtree = write_tree(repo, current if isinstance(current, Tree) else None, inner)
+        if len(repo[subtree].peel(Tree)):
+            builder.insert(name, subtree, FileMode.TREE)
+        elif isinstance(builder.get(name), Tree):
+            builder.remove(name)
+    return builder.write()
+
+
+def write_commit(repo: Repository, tree: Oid, parents: Sequence[str], message: str) -> str:
+    """Write the object alone: no ref moves."""
+    person = signature(repo)
+    return str(repo.create_commit(None, person, person, message, tree, [Oid(hex=p) for p in parents]))
+
+
+def signature(repo: Repository) -> Signature:
+    moment = int(clock.now())
+    offset = time.localtime(moment).tm_gmtoff // 60
+    name, email = (
+        os.environ.get(f"GIT_AUTHOR_{key.upper()}") or (setting in repo.config and repo.config[setting]) or ""
+        for key, setting in (("name", "user.name"), ("email", "user.email"))
+    )
+    try:
+        return Signature(name, email, moment, offset)
+    except (ValueError, pygit2.GitError):  # no identity is configured
+        return Signature("ecc-git", "ecc-git@localhost", moment, offset)
+
+
+def contains(repo: Repository, head: str | None, commit: str) -> bool:
+    return head is not None and commit in repo and (head == commit or repo.descendant_of(head, commit))

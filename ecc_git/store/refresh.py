@@ -1,0 +1,90 @@
+"""Feeding the index with what changed since the commit that it holds."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from pygit2 import Tree
+
+from ecc_git import files
+from ecc_git.index import reader, writer
+from ecc_git.index.reader import Index
+from ecc_git.locks import Lock
+from ecc_git.records.manifest import MANIFEST, read_manifest
+from ecc_git.records.problems import Fault
+from ecc_git.records.validate import Inspection, inspect
+from ecc_git.store import objects
+from ecc_git.store.objects import File
+from ecc_git.store.store import check_format
+
+if TYPE_CHECKING:
+    from ecc_git.store.store import Store
+
+# Files that a transaction has just validated, so that they are not parsed twice.
+Inspected = Mapping[str, tuple[File, Inspection]]
+
+
+def refresh(store: Store, inspected: Inspected | None = None) -> Index:
+    manifest = manifest_at_head(store)
+    if store.head:
+        try:
+            with Lock(store.local("index.lock"), wait=600):
+                return _update(store, _open(store), manifest, inspected or {})
+        except (OSError, sqlite3.OperationalError):
+            pass  # a read-only or full disk: the store can still be read, slowly
+    db = sqlite3.connect(":memory:")
+    writer.create(db)
+    return _update(store, db, manifest, {})
+
+
+def manifest_at_head(store: Store) -> dict[str, object]:
+    """Also refuses a repository that is no store, before anything is written into it."""
+    if not store.exists or (store.repo.head_is_unborn and not store.head):
+        return {}
+    file = objects.read(objects.tree_of(store.repo, store.head), MANIFEST)
+    try:
+        manifest = read_manifest(file.data) if file else {}
+    except Fault:
+        return {}  # `status` names it, like any other invalid file
+    check_format(store.root, manifest.get("format"))
+    return manifest
+
+
+def _open(store: Store) -> sqlite3.Connection:
+    path = store.local(reader.FILE)
+    if path.exists():
+        db = sqlite3.connect(path, timeout=60)
+        head = reader.read_meta(db).get("head")
+        if head and head in store.repo:
+            return db
+        db.close()
+    for name in (path, f"{path}-journal"):
+        files.remove(name)
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, files.PRIVATE))
+    db = sqlite3.connect(path, timeout=60)
+    writer.create(db)
+    return db
+
+
+def _update(store: Store, db: sqlite3.Connection, manifest: dict[str, object], inspected: Inspected) -> Index:
+    db.execute("PRAGMA synchronous = NORMAL")
+    head, held = store.head, reader.read_meta(db).get("head")
+    old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
+    meta = {"head": head or "", "manifest": json.dumps(manifest)}
+    writer.update(db, store.kinds, _changes(store, old, new, inspected), meta)
+    return Index(db)
+
+
+def _changes(
+    store: Store, old: Tree | None, new: Tree | None, inspected: Inspected
+) -> Iterator[tuple[str, Inspection | None]]:
+    for path in store.progress(list(objects.changed_paths(old, new)), "Indexing"):
+        file = objects.read(new, path)
+        if path in inspected and inspected[path][0] == file:
+            yield path, inspected[path][1]
+        else:
+            yield path, inspect(store.kinds, path, *file) if file else None

@@ -1,0 +1,48 @@
+"""Undoing commits inside a transaction, with the record-aware merge."""
+
+from ecc_git.errors import EccError
+from ecc_git.records.merge import merge
+from ecc_git.store import objects
+from ecc_git.store.history import Change
+from ecc_git.store.objects import File
+from ecc_git.store.transaction import Transaction
+
+
+def touched(transaction: Transaction, change: Change) -> dict[str, tuple[File | None, File | None]]:
+    """Each file of a commit, as it was before and after."""
+    repo = transaction.store.repo
+    before, after = objects.tree_of(repo, change.parents[0]), objects.tree_of(repo, change.commit)
+    paths = objects.changed_paths(before, after)
+    return {path: (objects.read(before, path), objects.read(after, path)) for path in paths}
+
+
+def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool:
+    """Take one commit's changes out of the transaction's state. Returns whether any was left to take.
+
+    With `insist`, a file that cannot be merged goes back whole.
+    """
+    if len(change.parents) != 1:
+        what = "is a merge" if change.parents else "made the store"
+        hint = "Revert a lesson's own commit; `ecc-git log` lists them."
+        raise EccError("not-revertible", f"Commit {change.commit[:7]} {what}.", hint)
+    changed = False
+    for path, (before, after) in touched(transaction, change).items():
+        place, current = transaction.store.kinds.locate(path), transaction.file(path)
+        if place and place.kind.name == "project" and before is None:
+            continue  # it came along with a project's first record, and describes the others too
+        if before is None or current is None or current == after:
+            # What was added goes even if it was edited since, and what is gone stays gone.
+            result = None if current is None and after is not None else before
+        else:
+            merged = merge(after.data if after else b"", current.data, before.data)
+            if not merged.clean and not insist:
+                raise EccError(
+                    "conflict",
+                    f"A later commit changed the same part of {path}.",
+                    f"Revert that one first (`ecc-git log {place.id if place else ''}`), or edit the file.",
+                )
+            result = current._replace(data=merged.data) if merged.clean else before
+        if result != current:
+            transaction.put(path, result)
+            changed = True
+    return changed

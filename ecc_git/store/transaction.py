@@ -1,0 +1,186 @@
+"""The one write path: validate, then make exactly one commit or change nothing."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import pygit2
+from pygit2 import Tree
+
+from ecc_git import files, git, processes
+from ecc_git.errors import EccError
+from ecc_git.records.document import Document, parse
+from ecc_git.records.problems import Invalid
+from ecc_git.records.validate import Inspection, clashes, inspect
+from ecc_git.store import journal, objects, worktree
+from ecc_git.store.messages import Trailer, compose
+from ecc_git.store.objects import File
+from ecc_git.store.refresh import refresh
+from ecc_git.text.digest import digest
+
+if TYPE_CHECKING:
+    from ecc_git.store.store import Store
+
+FOLDER_LIMIT = 1000
+_BULK = 64
+_PACK_AT = 8  # loose objects in one of git's 256 folders
+_IN_PROGRESS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+}
+
+
+@contextmanager
+def begin(store: Store) -> Iterator[Transaction]:
+    with journal.writing(store):
+        for marker, operation in _IN_PROGRESS.items():
+            if (store.root / ".git" / marker).exists():
+                hint = f"Finish it, or run `git -C {store.root} {operation} --abort`."
+                raise EccError("in-progress", f"A {operation} is in progress in the store.", hint)
+        if store.repo.head_is_detached:
+            hint = f"Go back to its branch: `git -C {store.root} switch -`."
+            raise EccError("detached-head", "The store's HEAD is detached.", hint)
+        yield Transaction(store)
+
+
+class Transaction:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.base = store.head
+        self.tree = objects.tree_of(store.repo, self.base)
+        self.changes: dict[str, File | None] = {}
+        self._adopted: set[str] = set()
+        self._unchecked: set[str] = set()
+        self._added: Counter[str] = Counter()  # by folder
+
+    def file(self, path: str) -> File | None:
+        return self.changes[path] if path in self.changes else objects.read(self.tree, path)
+
+    def holds(self, folder: str) -> bool:
+        return objects.lookup(self.tree, folder) is not None
+
+    def document(self, path: str) -> Document:
+        file = self.file(path)
+        if file is None:
+            raise EccError("not-found", f"{path} is no longer in the store.", "See `ecc-git log`.")
+        return parse(file.data.decode())
+
+    def put(self, path: str, file: File | None, *, checked: bool = True) -> None:
+        self._added[path.rpartition("/")[0]] += self.file(path) is None
+        self.changes[path] = file
+        (self._unchecked.discard if checked else self._unchecked.add)(path)
+
+    def write(self, path: str, text: str) -> None:
+        current = self.file(path)
+        data = text.encode(errors="replace")
+        self.put(path, current._replace(data=data) if current else File(data))
+
+    def delete(self, path: str) -> None:
+        self.put(path, None)
+
+    def adopt(self, path: str) -> None:
+        """Commit a file as a person left it."""
+        self.put(path, worktree.read_working(self.store, path))
+        self._adopted.add(path)
+
+    def path_for(self, folder: str, name: str) -> str:
+        """Where a file of this name is or goes: past a thousand files, a folder grows shards."""
+        flat, sharded = f"{folder}/{name}", f"{folder}/{digest(name, length=2)}/{name}"
+        if existing := next((path for path in (flat, sharded) if self.file(path)), None):
+            return existing
+        current = objects.lookup(self.tree, folder)
+        size = self._added[folder] + (len(current) if isinstance(current, Tree) else 0)
+        return flat if size < FOLDER_LIMIT else sharded
+
+    def pending(self) -> dict[str, File | None]:
+        return {path: file for path, file in self.changes.items() if file != objects.read(self.tree, path)}
+
+    def validate(self) -> dict[str, tuple[File, Inspection]]:
+        written = [
+            (path, file) for path, file in self.pending().items() if file and path not in self._unchecked
+        ]
+        inspected = {
+            path: (file, inspect(self.store.kinds, path, *file))
+            for path, file in self.store.progress(written, "Checking")
+        }
+        problems = [problem for _, inspection in inspected.values() for problem in inspection.problems]
+        added = {
+            path: found.place for path, (_, found) in inspected.items() if not objects.read(self.tree, path)
+        }
+        index = self.store.index
+        taken = (row.path for place in added.values() if place for row in index.named(place.id))
+        problems += clashes(self.store.kinds, added, (path for path in taken if self.file(path)))
+        if problems:
+            raise Invalid(problems)
+        return inspected
+
+    def commit(self, subject: str, trailers: Iterable[Trailer] = (), body: str = "") -> str | None:
+        """Returns the commit, or None when there was nothing to change."""
+        changes = self.pending()
+        if not changes:
+            return None
+        places = filter(None, map(self.store.kinds.locate, changes))
+        records = [place.id for place in places if place.kind.searchable]
+        return self.commit_onto([self.base] if self.base else [], compose(subject, body, records, trailers))
+
+    def commit_onto(self, parents: Sequence[str], message: str) -> str:
+        inspected = self.validate()
+        changes = self.pending()
+        self._refuse_hand_edits(changes)
+        pygit2.settings.enable_fsync_gitdir(len(changes) <= _BULK)
+        tree = objects.write_tree(self.store.repo, self.tree, changes)
+        commit = objects.write_commit(self.store.repo, tree, parents, message)
+        self._publish(commit, changes)
+        refresh(self.store, inspected)
+        _pack_when_due(self.store)
+        return commit
+
+    def _publish(self, commit: str, changes: dict[str, File | None]) -> None:
+        placed = {path: file for path, file in changes.items() if path not in self._adopted}
+        worktree.prepare(self.store, placed)
+        if len(changes) > _BULK and hasattr(os, "sync"):
+            os.sync()  # once, in place of thousands of fsyncs
+        pygit2.settings.enable_fsync_gitdir(True)
+        ref = str(self.store.repo.references["HEAD"].target)
+        deletions_first = sorted(placed, key=lambda path: placed[path] is not None)
+        adopted = sorted(changes.keys() - placed.keys())
+        journal.publish(self.store, journal.Journal(ref, self.base or "", commit, deletions_first, adopted))
+        self.base, self.tree, self.changes = commit, objects.tree_of(self.store.repo, commit), {}
+
+    def _refuse_hand_edits(self, changes: dict[str, File | None]) -> None:
+        paths = [path for path in changes if path not in self._adopted]
+        committed = {path: objects.lookup(self.tree, path) for path in paths}
+        tracked = [path for path in paths if committed[path] is not None]
+        staged = worktree.staged_blobs(self.store, tracked) if tracked else {}
+        for path, entry in committed.items():
+            on_disk, at_head = worktree.read_working(self.store, path), objects.as_file(entry)
+            edited = (on_disk and on_disk.data) != (at_head and at_head.data)
+            if edited or (entry is not None and staged.get(path) != str(entry.id)):
+                raise EccError(
+                    "uncommitted-edit",
+                    f"{path} has an uncommitted edit, which this would overwrite.",
+                    f"Keep it with `ecc-git save`, or drop it with git in {self.store.root}; then retry.",
+                )
+            self._check_folder(path)
+
+    def _check_folder(self, path: str) -> None:
+        folder = next(parent for parent in (self.store.root / path).parents if parent.exists())
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(f"{folder} is read-only")
+
+
+def _pack_when_due(store: Store) -> None:
+    sample = files.names_in(store.root / ".git" / "objects" / "17")  # the folder that git itself counts
+    if len(sample) > _PACK_AT:
+        # Without refs and reflogs, gc takes no lock that a save or a person could meet.
+        options = [f"gc.auto={256 * _PACK_AT}", "gc.packRefs=false", "gc.autoDetach=false"]
+        options += ["gc.reflogExpire=never", "gc.reflogExpireUnreachable=never"]
+        settings = [word for option in options for word in ("-c", option)]
+        processes.detach(["git", "-C", str(store.root), *settings, "gc", "--auto", "-q"], git.environment())

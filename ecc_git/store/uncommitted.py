@@ -1,0 +1,57 @@
+"""Hand edits that are not committed yet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ecc_git import git
+from ecc_git.errors import EccError
+from ecc_git.store.messages import ORIGIN, with_prefix
+
+if TYPE_CHECKING:
+    from ecc_git.store.store import Store
+
+
+def start_listing(store: Store) -> Callable[[], list[str]]:
+    """Start git's scan, which is slow in a large store. Call the result to get the paths."""
+    if not store.exists:
+        return list
+    scan = git.Running(store.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return lambda: sorted({row[3:] for row in git.split(scan.finish())})
+
+
+def save(store: Store, message: str | None, only: Sequence[str] = ()) -> tuple[str | None, list[str]]:
+    """Commit hand edits. Returns the commit and its paths."""
+    with store.transaction() as transaction:
+        edited = start_listing(store)()
+        for path in _chosen(store, edited, only) if only else edited:
+            transaction.adopt(path)
+        changes = transaction.pending()
+        verbs = {
+            "remove"
+            if file is None
+            else "edit"
+            if store.index.at(path) or not store.kinds.locate(path)
+            else "add"
+            for path, file in changes.items()
+        }
+        names = [place.id if (place := store.kinds.locate(path)) else path for path in changes]
+        what = ", ".join(names) if len(names) <= 3 else f"{len(names)} files"
+        described = f"{verbs.pop() if len(verbs) == 1 else 'edit'} {what} by hand"
+        text = with_prefix((message or "").strip() or described, store.kinds.prefix_for(changes))
+        subject, _, body = text.partition("\n")
+        return transaction.commit(subject, [(ORIGIN, "user")], body), list(changes)
+
+
+def _chosen(store: Store, edited: list[str], only: Sequence[str]) -> list[str]:
+    chosen: list[str] = []
+    root = store.root.resolve()
+    for name in only:
+        meant = (Path(name).resolve(), root / name)
+        under = [path for path in edited if any((root / path).is_relative_to(place) for place in meant)]
+        if not under:
+            raise EccError("not-found", f"{name} has no uncommitted edit.", "`ecc-git status` lists them.")
+        chosen += under
+    return chosen

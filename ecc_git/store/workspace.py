@@ -1,0 +1,84 @@
+"""A store as one project sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ecc_git.errors import EccError
+from ecc_git.index.reader import Index, Row
+from ecc_git.locations import GLOBAL
+from ecc_git.sessions.checkouts import known_ids
+from ecc_git.sessions.project import Project
+from ecc_git.store.store import Store
+
+if TYPE_CHECKING:
+    from ecc_git.store.transaction import Transaction
+
+
+class Workspace:
+    def __init__(self, store: Store, project: Project) -> None:
+        self.store = store
+        self.project = project
+
+    @property
+    def index(self) -> Index:
+        return self.store.index
+
+    @cached_property
+    def project_ids(self) -> list[str]:
+        return known_ids(self.store.root, self.project)
+
+    @property
+    def scopes(self) -> list[str]:
+        return self.index.scopes(self.project_ids)
+
+    def scope_for(self, choice: str | None) -> str:
+        """The scope that `--scope project|global` names."""
+        if choice == "project" and self.project.id == GLOBAL:
+            hint = "Run it inside a git repository, or use --scope global."
+            raise EccError("no-project", "This folder is not in a project.", hint)
+        return GLOBAL if choice == GLOBAL else self.project.id
+
+    def scopes_for(self, choice: str | None) -> list[str]:
+        """The scopes to read under `--scope`."""
+        if choice in (None, "all"):
+            return self.scopes
+        if self.scope_for(choice) == GLOBAL:
+            return [GLOBAL]
+        return self.scopes[: self.scopes.index(GLOBAL)]
+
+    @contextmanager
+    def transaction(self, scope: str) -> Iterator[Transaction]:
+        """For a save that may add records to `scope`."""
+        from ecc_git.store.projects import register
+
+        with self.store.transaction() as transaction:
+            if scope != GLOBAL:
+                register(transaction, self.project)
+            yield transaction
+
+    def find(self, record_id: str, kind: str | None = None, choice: str | None = None) -> Row:
+        """The record that this project sees under an id, or else the only one in the store."""
+        scopes = self.scopes_for(choice)
+        rows = [row for row in self.index.named(record_id) if kind in (None, row.kind)]
+        if near := [row for row in rows if row.scope in scopes]:
+            return min(near, key=lambda row: (scopes.index(row.scope), row.kind != "instinct"))
+        if len(rows) == 1 and choice is None:
+            return rows[0]
+        if rows:
+            hint = "Run it in that project, or with another --scope: " + ", ".join(row.path for row in rows)
+            raise EccError("not-found", f"{record_id} is in another scope.", hint)
+        raise EccError(
+            "not-found",
+            f"No {kind or 'record'} has the id {record_id}.",
+            "`ecc-git search WORDS` finds one, and `ecc-git log ID` tells whether it was removed.",
+        )
+
+    def scope_name(self, scope: str) -> str:
+        if scope == self.project.id:
+            return self.project.name
+        described = self.index.find("project", scope, [scope])
+        return described.text if described else scope

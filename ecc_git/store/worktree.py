@@ -1,0 +1,133 @@
+"""Bringing the files on disk and git's index up to a commit without losing a hand edit.
+
+A file is never overwritten. It is moved aside and its successor is linked into the gap. An edit
+that reaches the old file, even later through an open handle, is found there and merged back.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pygit2.enums import FileMode
+
+from ecc_git import files, git
+from ecc_git.records.merge import merge
+from ecc_git.store import objects
+from ecc_git.store.objects import File
+from ecc_git.text.digest import digest
+
+if TYPE_CHECKING:
+    from ecc_git.store.store import Store
+
+_WATCH_SECONDS = 60
+_FEW = 64
+
+
+def read_working(store: Store, path: str) -> File | None:
+    target = store.root / path
+    if target.is_symlink():
+        return File(os.fsencode(os.readlink(target)), FileMode.LINK)
+    data = None if target.is_dir() else files.read_bytes(target)
+    if data is None:
+        return None
+    executable = os.name == "posix" and target.stat().st_mode & 0o100
+    return File(data, FileMode.BLOB_EXECUTABLE if executable else FileMode.BLOB)
+
+
+def staged_blobs(store: Store, paths: list[str]) -> dict[str, str]:
+    limit = paths if len(paths) <= _FEW else []
+    rows = git.split(git.run(store.root, "--literal-pathspecs", "ls-files", "-sz", "--", *limit))
+    return {row.partition("\t")[2]: row.split()[1] for row in rows}
+
+
+def prepare(store: Store, changes: Mapping[str, File | None]) -> None:
+    """Write the new files beforehand, so that a full disk shows while nothing has changed yet."""
+    drafts = store.local("drafts")
+    shutil.rmtree(drafts, ignore_errors=True)
+    drafts.mkdir()
+    for path, file in changes.items():
+        if file:
+            mode = 0o777 if file.mode == FileMode.BLOB_EXECUTABLE else 0o666
+            files.write_new(drafts / digest(path, length=32), file.data, mode, sync=len(changes) <= _FEW)
+
+
+def place(store: Store, old_commit: str, new_commit: str, paths: list[str]) -> None:
+    """Put the prepared files in place. Safe to repeat after a kill at any point."""
+    old = objects.tree_of(store.repo, old_commit)
+    for path in paths:
+        target, draft = store.root / path, store.local("drafts", digest(path, length=32))
+        aside = store.local("aside", f"{old_commit}-{new_commit}", path)
+        if objects.lookup(old, path) is not None and not aside.exists():
+            aside.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileNotFoundError):
+                os.rename(target, aside)
+        if draft.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                link_new(draft, target)
+        else:
+            with suppress(OSError):  # stops at the first folder that is not empty
+                os.removedirs(target.parent)
+
+
+def link_new(source: Path, target: Path) -> None:
+    """Make `target` appear whole, or raise FileExistsError."""
+    try:
+        os.link(source, target)
+    except FileExistsError:
+        raise
+    except OSError:  # a file system without hard links
+        with target.open("xb") as file:
+            file.write(source.read_bytes())
+        shutil.copymode(source, target)
+
+
+def update_git_index(store: Store, paths: list[str]) -> None:
+    """We hold index.lock, so git works on a copy that then replaces the index."""
+    index, copy = store.root / ".git" / "index", store.local("drafts", f"index-{time.time_ns()}")
+    copy.parent.mkdir(exist_ok=True)
+    with suppress(FileNotFoundError):
+        shutil.copy2(index, copy)  # with its time, by which git tells what it must read again
+    tree, env = objects.tree_of(store.repo, store.head), git.environment(GIT_INDEX_FILE=str(copy))
+    edited = {path for path in paths if read_working(store, path) != objects.read(tree, path)}
+    # Staging from disk records each file's size and time, which spares every later `status` reading it.
+    clean = git.join([path for path in paths if path not in edited])
+    git.run(
+        store.root, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=clean, env=env
+    )
+    if edited:
+        entries = ((path, objects.lookup(tree, path)) for path in edited)
+        rows = [f"0 {'0' * 40}\t{p}" if e is None else f"{e.filemode:o} {e.id}\t{p}" for p, e in entries]
+        git.run(store.root, "update-index", "-z", "--index-info", stdin=git.join(rows), env=env)
+    if copy.exists():
+        os.replace(copy, index)
+
+
+def rescue_edits(store: Store) -> None:
+    """Give back what a person wrote into a file while we were replacing it."""
+    for name in files.names_in(store.local("aside")):
+        folder, old_commit = store.local("aside", name), name.partition("-")[0]
+        expired = time.time() - folder.stat().st_mtime > _WATCH_SECONDS
+        old = objects.tree_of(store.repo, old_commit) if old_commit in store.repo else None
+        for aside in [path for path in folder.rglob("*") if path.is_file()]:
+            path, data = aside.relative_to(folder).as_posix(), aside.read_bytes()
+            if (expected := objects.read(old, path)) and data != expected.data:
+                _give_back(store, path, expected.data, data)
+                aside.unlink()
+        if expired:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _give_back(store: Store, path: str, base: bytes, edited: bytes) -> None:
+    target = store.root / path
+    current = files.read_bytes(target)
+    merged = merge(base, base if current is None else current, edited)
+    if not merged.clean:  # `status` names this file as uncommitted
+        target = target.with_name(f"{target.name}.edited-{digest(edited.hex(), length=6)}")
+    files.replace(target, merged.data if merged.clean else edited)

@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+import ecc_git
+
+
+def test_wrong_usage_exits_2_and_is_json_when_asked(world):
+    done = world.run("search", "--json")
+    assert (done.code, json.loads(done.out)["error"]["code"]) == (2, "usage")
+    assert "Did you mean 'status'" in world.run("stats").err
+
+
+def test_our_own_bug_exits_3_with_a_log_and_no_traceback(world):
+    script = (
+        "import ecc_git.cli.status as s; s.start_listing = None; from ecc_git.cli.main import main; main()"
+    )
+    env = world.env | {"TMPDIR": str(world.folder)}
+    done = subprocess.run(
+        [sys.executable, "-c", script, "status"], env=env, cwd=world.cwd, capture_output=True, text=True
+    )
+    (log,) = world.folder.glob("*.log")
+    assert (done.returncode, str(log) in done.stderr, "Traceback" in done.stderr) == (3, True, False)
+    assert "Traceback" in log.read_text()
+
+
+def test_the_store_may_be_named_before_or_after_the_command(world):
+    assert world.json("--store", "../s", "init")["store"] == world.json("status", "--store", "../s")["store"]
+
+
+def test_bars_fall_back_on_ascii(world):
+    world.add("a", "用 uv")
+    world.env["PYTHONIOENCODING"] = "ascii"
+    assert "#######...  70%" in world.spawn("status").communicate()[0]
+
+
+def test_reading_a_fresh_index_loads_no_parser(world):
+    world.add("a")
+    world.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    for arguments in (["status"], ["search", "uv"], ["context", "--prompt", "uv"]):
+        loaded = {line.split()[-1] for line in world.spawn(*arguments).communicate()[1].splitlines()}
+        assert "sqlite3" in loaded
+        assert not loaded & {"pygit2", "yaml", "rich", "markdown_it"}
+
+
+def test_the_demo_runs_the_loop_and_leaves_the_home_empty(world):
+    log = world.json("demo")["steps"][-1]["output"]
+    assert log.count("chore(autoskill): ") == 4
+    assert list(world.home.iterdir()) == []
+
+
+def test_the_python_api_searches_and_sees_later_commits(world):
+    world.add("a", "Use uv.")
+    with world.inside():
+        opened = ecc_git.open_store(world.store)
+    assert [(found.id, found.kind, found.text) for found in opened.search("uv")] == [
+        ("a", "instinct", "Use uv.")
+    ]
+    world.json("revert")
+    assert opened.search("uv") == []
+
+
+def test_a_machines_setting_beats_the_shared_one(world):
+    world.json("config", "set", "context.budget", "100", "--shared")
+    assert world.json("config", "set", "context.budget", "200")["value"] == 200
+    assert world.json("config", "unset", "context.budget")["value"] == 100
+    assert world.error("config", "set", "context.budget", "lots")["code"] == "bad-setting"

@@ -1,0 +1,176 @@
+"""A scratch machine: its own home, a project, and the real commands."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import pygit2
+import pytest
+
+from ecc_git.cli.main import run
+from ecc_git.processes import own_command
+from tests.support.transcripts import claude_transcript
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+DATA = REPOSITORY.parent / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the shared data is absent")
+NOW = "2026-01-10T12:00:00Z"
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class _Stream(io.TextIOWrapper):
+    def __init__(self, text="", terminal=False):
+        super().__init__(io.BytesIO(text.encode()), encoding="utf-8", write_through=True)
+        self.terminal = terminal
+
+    def isatty(self):
+        return self.terminal
+
+    def text(self):
+        return self.buffer.getvalue().decode()
+
+
+class World:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.home.mkdir(parents=True)
+        self.store = self.home / ".local/share/ecc-git/store"
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "ECC_GIT_NOW": NOW,
+        }
+        self.project = self.cwd = self.repository("shop", "https://example.com/acme/shop.git")
+
+    def repository(self, name, remote=None):
+        path = self.folder / name
+        path.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main", cwd=path)
+        self.git("commit", "-q", "--allow-empty", "-m", f"start {name}", cwd=path)
+        if remote:
+            self.git("remote", "add", "origin", remote, cwd=path)
+        return path
+
+    def at(self, time):
+        self.env["ECC_GIT_NOW"] = time if "T" in time else f"{time}T12:00:00Z"
+
+    @contextlib.contextmanager
+    def inside(self):
+        """This process, as if it ran on that machine."""
+        for level in (pygit2.enums.ConfigLevel.GLOBAL, pygit2.enums.ConfigLevel.XDG):
+            pygit2.settings.search_path[level] = str(self.home)
+        with mock.patch.dict(os.environ, self.env, clear=True), contextlib.chdir(self.cwd):
+            yield
+
+    def run(self, *arguments, stdin="", terminal=False):
+        out, err = _Stream(), _Stream()
+        streams = mock.patch.multiple(sys, stdin=_Stream(stdin, terminal), stdout=out, stderr=err)
+        with self.inside(), streams:
+            code = run([str(argument) for argument in arguments])
+        done = Run(code, out.text(), err.text())
+        if code == 3:
+            pytest.fail(
+                Path((done.out + done.err).split("report it, with ")[1].split(".log")[0] + ".log").read_text()
+            )
+        return done
+
+    def json(self, *arguments, stdin=""):
+        done = self.run(*arguments, "--json", stdin=stdin)
+        assert done.code == 0, done
+        return json.loads(done.out)
+
+    def error(self, *arguments, stdin=""):
+        done = self.run(*arguments, "--json", stdin=stdin)
+        assert done.code == 1, done
+        error = json.loads(done.out)["error"]
+        assert error["hint"]
+        return error
+
+    def spawn(self, *arguments, **options):
+        """The command as a process of its own."""
+        pipes = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "text": True,
+        }
+        return subprocess.Popen(
+            own_command(*map(str, arguments)), env=self.env, cwd=self.cwd, **pipes | options
+        )
+
+    def try_git(self, *arguments, cwd=None):
+        person = {
+            f"GIT_{role}_{key}": "dev@example.com"
+            for role in ("AUTHOR", "COMMITTER")
+            for key in ("NAME", "EMAIL")
+        }
+        words = ["git", *map(str, arguments)]
+        return subprocess.run(
+            words, cwd=cwd or self.store, env=self.env | person, capture_output=True, text=True
+        )
+
+    def git(self, *arguments, cwd=None):
+        done = self.try_git(*arguments, cwd=cwd)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
+
+    def write(self, path, text):
+        """A relative path is in the store."""
+        path = self.store / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def subjects(self, cwd=None):
+        return self.git("log", "--format=%s", cwd=cwd).split("\n")
+
+    def add(self, name, action="Use uv.", *more, trigger="when installing packages"):
+        return self.json("instinct", "add", name, "--trigger", trigger, "--action", action, *more)["commit"]
+
+    def instincts(self):
+        return {instinct["id"]: instinct for instinct in self.json("status")["instincts"]}
+
+    def session(self, *messages, session="s1", **options):
+        path = self.home / ".claude/projects/shop" / f"{session}.jsonl"
+        return claude_transcript(path, messages, **{"cwd": self.cwd, "session": session} | options)
+
+    def hear(self, *messages, **options):
+        return self.json("propose", self.session(*messages, **options))["proposals"]
+
+    def report(self, *signals, session=None):
+        """A string is a rule, quoted as it is."""
+        items = [{"quote": s, "kind": "rule", "rule": s} if isinstance(s, str) else s for s in signals]
+        return self.json(
+            "propose", "--from-json", "-", stdin=json.dumps({"session": session, "signals": items})
+        )["proposals"]
+
+    def learn(self, *messages, **options):
+        return self.json("apply", *(proposal["id"] for proposal in self.hear(*messages, **options)))[
+            "applied"
+        ]
+
+    def assert_sound(self):
+        assert self.git("status", "--porcelain") == ""
+        self.git("fsck", "--strict")
+        assert [path for path in (self.store / ".git").rglob("*.lock") if "ecc" not in path.parts[-2:]] == []
+
+
+def instinct_text(name, action="Use uv.", confidence=0.7, trigger="when installing packages", more=""):
+    return (
+        f"---\nid: {name}\ntrigger: {trigger}\nconfidence: {confidence}\n{more}---\n\n## Action\n\n{action}\n"
+    )
