@@ -9,9 +9,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.machine import DATA
 from ecc_git.learning.detect import detect
 
-DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 Row = dict[str, str]
 
 
@@ -39,7 +39,7 @@ def _ratio(part: int, whole: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DEFAULT_DATA, help="the folder with messages.jsonl")
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder with messages.jsonl")
     parser.add_argument("--development-only", action="store_true", help="leave the held-out third unscored")
     options = parser.parse_args()
     path = options.data / "messages.jsonl"

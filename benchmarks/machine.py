@@ -45,7 +45,9 @@ class Machine:
         """Median wall time of `action` over that of `python -c pass`, the two taking turns."""
         own, floor = [], []
         for number in range(runs):
-            floor += [seconds(lambda: self.run(sys.executable, "-c", "pass")) for _ in range(1 if runs > 5 else 9)]
+            floor += [
+                seconds(lambda: self.run(sys.executable, "-c", "pass")) for _ in range(1 if runs > 5 else 9)
+            ]
             own.append(seconds(lambda number=number: action(number)))
         return statistics.median(own) / statistics.median(floor)
 
@@ -71,7 +73,9 @@ def seconds(action: Callable[[], object]) -> float:
 
 def report(name: str, value: float, target: float | None = None, *, at_least: bool = False) -> None:
     met = target is None or (value >= target if at_least else value <= target)
-    goal = "" if target is None else f"target {'≥' if at_least else '≤'} {target:g}{'' if met else '  MISSED'}"
+    goal = (
+        "" if target is None else f"target {'≥' if at_least else '≤'} {target:g}{'' if met else '  MISSED'}"
+    )
     print(f"{name:<58}{value:8.2f}  {goal}", flush=True)
 
 
@@ -93,5 +97,8 @@ class Prose:
 
     def instinct(self, number: int) -> str:
         confidence = self.random.choice([0.5, 0.7, 0.7, 0.85])
-        header = f'id: rule-{number}\ntrigger: "when {self(6)}"\nconfidence: {confidence}\ndomain: area-{number % 8}'
-        return f"---\n{header}\n---\n\n# {self(4)}\n\n## Action\n\n{self(16)}.\n\n## Evidence\n\n- {self(25)}\n"
+        header = f'id: rule-{number}\ntrigger: "when {self(6)}"\nconfidence: {confidence}'
+        header += f"\ndomain: area-{number % 8}"
+        return (
+            f"---\n{header}\n---\n\n# {self(4)}\n\n## Action\n\n{self(16)}.\n\n## Evidence\n\n- {self(25)}\n"
+        )

@@ -7,6 +7,7 @@ import shutil
 import sys
 
 from benchmarks.machine import DATA, report, rows, scratch
+from ecc_git.records.document import parse
 
 
 def main() -> None:
@@ -14,13 +15,23 @@ def main() -> None:
     splits = {"tuning": prompts[::2]} | ({} if "--tuning-only" in sys.argv else {"held-out": prompts[1::2]})
     with scratch() as machine:
         machine.json("init")
-        shutil.copytree(DATA / "instinct-store", machine.store / "global/instincts", ignore=lambda *_: ["MEMORY.md"])
+        (machine.store / "global/instincts").mkdir(parents=True)
+        for path in (DATA / "instinct-store").glob("[a-z]*.md"):
+            shutil.copy(
+                path, machine.store / "global/instincts" / f"{parse(path.read_text()).fields['id']}.md"
+            )
         machine.json("save")
         for split, cases in splits.items():
-            shown = [(set(c["relevant"]), machine.json("context", "--prompt", c["prompt"])["relevant"]) for c in cases]
+            shown = [
+                (set(c["relevant"]), machine.json("context", "--prompt", c["prompt"])["relevant"])
+                for c in cases
+            ]
             hits = [not wanted.isdisjoint(got[:5]) for wanted, got in shown if wanted]
             silent = [not got for wanted, got in shown if not wanted]
-            for name, results, target in (("right instinct in the top 5", hits, 0.65), ("silence", silent, 0.85)):
+            for name, results, target in (
+                ("right instinct in the top 5", hits, 0.65),
+                ("silence", silent, 0.85),
+            ):
                 label = f"{name}, {split} rows ({sum(results)} of {len(results)})"
                 report(label, sum(results) / len(results), target, at_least=True)
 

@@ -10,7 +10,9 @@ def fill(machine: Machine, prose: Prose, count: int) -> None:
     machine.json("init")
     for number in range(count):
         name = f"rule-{number}.md"
-        path = machine.store / "global" / "instincts" / (digest(name, length=2) if number >= 1000 else "") / name
+        path = (
+            machine.store / "global" / "instincts" / (digest(name, length=2) if number >= 1000 else "") / name
+        )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(prose.instinct(number))
     machine.json("save")

@@ -1,5 +1,6 @@
 """The entry point: it loads one command, and decides how every failure looks."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -61,6 +62,7 @@ def cli(store: str | None) -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # a command is short, and most of what it allocates lives to its end
     output.prepare_streams()
     sys.exit(run(sys.argv[1:]))
 

@@ -51,6 +51,10 @@ def said_yes() -> bool:
     return bool(click.get_current_context().meta["yes"])
 
 
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta["json"])
+
+
 def can_ask() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 

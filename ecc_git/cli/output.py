@@ -47,7 +47,11 @@ def warn(text: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(result) + "\n")
+    """A value of bytes is JSON already."""
+    encoded = {key: v if isinstance(v, bytes) else json.dumps(v).encode() for key, v in result.items()}
+    members = (b'"%b": %b' % (key.encode(), value) for key, value in encoded.items())
+    sys.stdout.flush()
+    sys.stdout.buffer.write(b"{%b}\n" % b", ".join(members))
 
 
 def fail(error: EccError, as_json: bool) -> None:

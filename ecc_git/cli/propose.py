@@ -34,7 +34,11 @@ def _show(result: Result) -> None:
     if not result["proposals"]:
         say("Nothing to propose.")
         if "sessions" in result and "messages" not in result:
-            held = f"{counted(len(result['dropped']), 'remark')} did not pass the checks. " if result["dropped"] else ""
+            held = (
+                f"{counted(len(result['dropped']), 'remark')} did not pass the checks. "
+                if result["dropped"]
+                else ""
+            )
             say((f"{held}--explain says why each message was kept or dropped.", "dim"))
     elif result["dry_run"]:
         show_proposals(result, "This was a dry run, so none of them is kept.")

@@ -34,7 +34,7 @@ def review(workspace: Workspace) -> Result:
     if options.said_yes():
         result |= apply_each(workspace, high, named=False)
     elif waiting:
-        if not options.can_ask() or click.get_current_context().meta["json"]:
+        if not options.can_ask() or options.wants_json():
             hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
             raise EccError(
                 "needs-terminal", "Review asks questions, and there is no terminal to ask on.", hint

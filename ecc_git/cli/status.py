@@ -1,11 +1,12 @@
-from itertools import groupby
+import json
 
 import click
 
 from ecc_git import clock, files
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import bar, say
-from ecc_git.instincts.confidence import effective
+from ecc_git.instincts import listing
 from ecc_git.locations import GLOBAL
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
@@ -17,7 +18,7 @@ _MOST_NAMED = 10
 
 
 def _show(result: Result) -> None:
-    project, instincts = result["project"], result["instincts"]
+    project, instincts = result["project"], json.loads(result["instincts"])
     say(
         (
             "Outside any project"
@@ -28,13 +29,14 @@ def _show(result: Result) -> None:
     )
     if not instincts:
         say("No instincts yet. `ecc-git propose` finds lessons in your latest session.")
-    whole = len(instincts) <= _FITS or click.get_current_context().params["everything"]
-    for scope in ("project", "global"):
-        if own := [instinct for instinct in instincts if instinct["scope"] == scope]:
+    for scope, domains in result["counts"].items():
+        if domains:
             say()
-            say((f"{scope.capitalize()}: {counted(len(own), 'instinct')}", "title"))
-            for domain, group in groupby(own, lambda instinct: instinct["domain"]):
-                _show_domain(domain, list(group), whole)
+            say((f"{scope.capitalize()}: {counted(domains.total(), 'instinct')}", "title"))
+        for domain, count in sorted(domains.items()):
+            _show_domain(
+                domain, [i for i in instincts if (i["scope"], i["domain"]) == (scope, domain)], count
+            )
     _show_list("Not committed, so inactive. `ecc-git save` commits them:", result["uncommitted"])
     invalid = [f"{p['path']}:{p['line']}: {p['message']}" for p in result["problems"]]
     _show_list("Invalid, so skipped. Fix them, then `ecc-git save`:", invalid)
@@ -44,14 +46,14 @@ def _show(result: Result) -> None:
         say((f"{counted(result['awaiting_review'], 'proposal')} to look at: `ecc-git review`", "good"))
 
 
-def _show_domain(domain: str, instincts: list[Result], whole: bool) -> None:
+def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
     say("  ", (domain, "title"))
-    for instinct in instincts if whole else instincts[:_PER_DOMAIN]:
+    for instinct in instincts:
         share = instinct["effective_confidence"]
         say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"))
         say("      ", (one_line(instinct["trigger"], 70) + ": ", "dim"), one_line(instinct["action"], 100))
-    if not whole and len(instincts) > _PER_DOMAIN:
-        say((f"    and {len(instincts) - _PER_DOMAIN} more; --all lists them", "dim"))
+    if count > len(instincts):
+        say((f"    and {count - len(instincts)} more; --all lists them", "dim"))
 
 
 def _show_list(title: str, lines: list[str]) -> None:
@@ -73,26 +75,14 @@ def status(workspace: Workspace, everything: bool) -> Result:
     """
     index, now = workspace.index, clock.now()
     uncommitted = start_listing(workspace.store)
-    instincts = [
-        {
-            "id": row.id,
-            "scope": "global" if row.scope == GLOBAL else "project",
-            "trigger": row.cue,
-            "action": row.text,
-            "domain": row.topic,
-            "origin": row.origin,
-            "confidence": row.weight,
-            "effective_confidence": effective(row.weight, row.decays_from, now),
-            "path": row.path,
-        }
-        for row in sorted(
-            index.visible("instinct", workspace.scopes), key=lambda row: (row.topic, -row.weight, row.id)
-        )
-    ]
+    scopes = workspace.scopes
+    counts = listing.counts(index, scopes)
+    whole = everything or options.wants_json() or sum(domains.total() for domains in counts.values()) <= _FITS
     return {
         "project": {"id": workspace.project.id, "name": workspace.project.name},
         "store": str(workspace.store.root),
-        "instincts": instincts,
+        "instincts": listing.as_json(index, scopes, now, None if whole else _PER_DOMAIN),
+        "counts": counts,
         "awaiting_review": _awaiting(workspace),
         "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
         "notices": [],

@@ -24,7 +24,9 @@ _BUDGET = 1500
 _UNSEEN_RECORDS = 100  # added to the count, so that a small store is judged like a larger one
 _COLUMN_WEIGHTS = (1.0, 0.8, 0.45)
 _EVERYDAY_WEIGHT = 0.4
-_FLOOR = 0.75
+_FLOOR = 0.55
+_LONE_WORD = 0.7  # one shared word is more often chance than two
+_BM25_SHARE = 0.5
 _NEAR_BEST = 0.5
 
 
@@ -34,12 +36,16 @@ def relevant(index: Index, scopes: Sequence[str], prompt: str, kinds: Sequence[s
     total = counts.pop("", 0)
     weights = {term: _weight(term, count, total) for term, count in counts.items()}
     matches = best_matches(index, counts, scopes, kinds, _CANDIDATES, _BUDGET)
-    scored = [(_score(match, weights), match.row) for match in matches]
+    scored = [(_score(match, weights), match) for match in matches]
     # The longer a prompt, the more words it shares with anything by chance.
     floor = _FLOOR * max(1.0, len(wanted) / 6) ** 0.4
-    floor = max([floor, *(_NEAR_BEST * score for score, _ in scored)])
-    ranked = sorted(scored, key=lambda pair: (-pair[0], -pair[1].weight))
-    return [row for score, row in ranked if score >= floor][:limit]
+    best = max((score for score, _ in scored), default=0.0)
+    if best < floor:
+        return []
+    near = [(score, match) for score, match in scored if score >= max(_NEAR_BEST * best, 0.7 * floor)]
+    top = matches[0].score or 1.0
+    near.sort(key=lambda pair: (-pair[0] / best - _BM25_SHARE * pair[1].score / top, -pair[1].row.weight))
+    return [match.row for _, match in near[:limit]]
 
 
 def _weight(term: str, count: int, total: int) -> float:
@@ -54,6 +60,7 @@ def _score(match: Match, weights: dict[str, float]) -> float:
         (set(text.split()), weight) for text, weight in zip(match.columns, _COLUMN_WEIGHTS, strict=True)
     ]
     shares = {term: next((share for column, share in columns if term in column), 0.0) for term in weights}
-    if all(is_everyday(term) for term, share in shares.items() if share):
+    shared = {term: weights[term] * share for term, share in shares.items() if share}
+    if all(map(is_everyday, shared)):
         return 0.0
-    return sum(weights[term] * share for term, share in shares.items())
+    return sum(shared.values()) * (_LONE_WORD if len(shared) == 1 else 1.0)

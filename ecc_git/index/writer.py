@@ -5,34 +5,11 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 
-from ecc_git.index.reader import VERSION
 from ecc_git.records.kind import Kinds
 from ecc_git.records.validate import Inspection
 from ecc_git.text.tokens import terms
 
-_TABLES = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
-CREATE TABLE records (
-    path TEXT UNIQUE, kind TEXT, scope TEXT, id TEXT COLLATE NOCASE, cue TEXT, text TEXT, topic TEXT,
-    origin TEXT, subject TEXT COLLATE NOCASE, data_json TEXT,
-    weight REAL DEFAULT 0, decays_from REAL, stable_until REAL DEFAULT 0, twin INTEGER DEFAULT 0
-);
-CREATE INDEX by_id ON records (id);
-CREATE INDEX by_kind ON records (kind, scope, stable_until);
-CREATE INDEX by_subject ON records (subject) WHERE subject != '';
-CREATE INDEX twins ON records (twin) WHERE twin;
-CREATE INDEX by_rank ON records (kind, scope, origin != 'user', weight DESC, id, stable_until)
-    WHERE stable_until > 0;
-CREATE TABLE problems (path TEXT, line INTEGER, message TEXT);
-CREATE INDEX problems_by_path ON problems (path);
-CREATE VIRTUAL TABLE words USING fts5 (cue, text, more, tokenize = 'ascii');
-CREATE TABLE frequencies (term TEXT PRIMARY KEY, records INTEGER) WITHOUT ROWID;
-"""
 _EVERY_RECORD = ""  # the term whose frequency is the number of searchable records
-
-
-def create(db: sqlite3.Connection) -> None:
-    db.executescript(f"BEGIN; {_TABLES} INSERT INTO meta VALUES ('version', '{VERSION}'); COMMIT;")
 
 
 def update(

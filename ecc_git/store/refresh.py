@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from pygit2 import Tree
 
 from ecc_git import files
-from ecc_git.index import reader, writer
+from ecc_git.index import reader, tables, writer
 from ecc_git.index.reader import Index
 from ecc_git.locks import Lock
 from ecc_git.records.manifest import MANIFEST, read_manifest
@@ -36,9 +36,7 @@ def refresh(store: Store, inspected: Inspected | None = None) -> Index:
                 return _update(store, _open(store), manifest, inspected or {})
         except (OSError, sqlite3.OperationalError):
             pass  # a read-only or full disk: the store can still be read, slowly
-    db = sqlite3.connect(":memory:")
-    writer.create(db)
-    return _update(store, db, manifest, {})
+    return _update(store, tables.in_memory(), manifest, {})
 
 
 def manifest_at_head(store: Store) -> dict[str, object]:
@@ -66,7 +64,7 @@ def _open(store: Store) -> sqlite3.Connection:
         files.remove(name)
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, files.PRIVATE))
     db = sqlite3.connect(path, timeout=60)
-    writer.create(db)
+    tables.create(db)
     return db
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecc_git import git
 from ecc_git.errors import EccError
-from ecc_git.index import reader
+from ecc_git.index import reader, tables
 from ecc_git.index.reader import Index
 from ecc_git.locations import local, read_head
 from ecc_git.locks import is_held
@@ -74,6 +74,8 @@ class Store:
         return self._index
 
     def _fresh_index(self) -> Index:
+        if not self.exists:
+            return Index(tables.in_memory())
         if self.local(reader.FILE).is_file():
             index = Index(sqlite3.connect(self.local(reader.FILE), timeout=60))
             if index.is_at(self.head):

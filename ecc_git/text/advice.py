@@ -14,7 +14,10 @@ _TURN = re.compile(
     re.IGNORECASE,
 )
 _EMPHASIS = frozenset(
-    terms("prefer make ensure remember stick switch project repository codebase future forward time directly code")
+    terms(
+        "prefer make ensure remember stick switch project repository codebase future forward time"
+        " directly code"
+    )
 )
 # Choosing one of a group rules out the others.
 _RIVAL_WORDS = (

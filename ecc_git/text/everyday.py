@@ -4,7 +4,8 @@
 _STEMS = frozenset(
     """
     actual add answ back best bet big bit cal cas chang check clos cod com continu cool correct
-    creat day different end exampl explain fil fin find finish first fix follow giv go good great help
+    creat day different end exampl explain fil fin find finish first fix follow giv fiv four go one ten
+    good great help
     idea issu keep kind know last lik lin list littl long look lot mak mani mean mov nam new next
     nic numb old open part peopl perfect person plac plan point problem proceed project put quest
     quick read reason right run say see seem set short show simpl smal sort sound start step stop

@@ -10,7 +10,7 @@ STOP_WORDS = frozenset(
     doesn doesnt doing don done dont down during each either else etc even ever every few for from get gets
     getting going got had has have having he hello her here hers hey hi him his how i if im in instead
     into is isn it its just let lets ll m may maybe me might more most much must my need needs needing never
-    no nor not now of off oh ok okay on once one only onto or other our ours out over own per please pls
+    no nor not now of off oh ok okay on once one ones only onto or other our ours out over own per please pls
     rather re really s same shall she should shouldn so some something still such sure t than thank thanks
     that thats the their them then there these they this those through to too under until up us use used
     uses using ve very via want wants was wasn way we well were what whats when whenever where whether which

@@ -64,7 +64,9 @@ def test_one_turn(events):
     ],
 )
 def test_typed(events, row, scripted, after_rejection):
-    assert events(row, kind=Message) == [Message("use pnpm", T0, "s1", "/app", 1, scripted, after_rejection, "s1-0")]
+    assert events(row, kind=Message) == [
+        Message("use pnpm", T0, "s1", "/app", 1, scripted, after_rejection, "s1-0")
+    ]
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,8 @@ def test_after_a_kill_at_any_step_a_reading_command_recovers_all_or_nothing(stor
 
 
 def test_an_edit_made_between_the_kill_and_the_recovery_is_kept(store):
-    die_at(store, 4)
-    assert (store.subjects()[0], notes(store)) == ("TX(store): shuffle", BEFORE)
+    die_at(store, 5)
+    assert (store.subjects()[0], notes(store)["c.txt"]) == ("TX(store): shuffle", "c\n")
     store.write("notes/c.txt", "c\nmine\n")
     store.json("status")
     assert notes(store) == AFTER | {"c.txt": "new\nc\nmine\n"}

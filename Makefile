@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: test demo lint bench
+
+test: .venv/test.stamp
+	$(BIN)/python -m pytest -q -n auto
+
+demo: .venv/run.stamp
+	@$(BIN)/ecc-git demo
+
+lint: .venv/test.stamp .venv/lint.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check ecc_git tests benchmarks
+	$(BIN)/mypy --strict ecc_git
+	$(BIN)/lint-imports
+
+bench: .venv/run.stamp
+	$(BIN)/python -m benchmarks.detection
+	$(BIN)/python -m benchmarks.relevance
+	$(BIN)/python -m benchmarks.speed 1000 10000 100000
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	@touch $@
+
+.venv/%.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[$*]'
+	@touch $@

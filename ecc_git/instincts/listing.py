@@ -1,0 +1,44 @@
+"""The instincts that apply somewhere. SQLite writes the JSON, which keeps thousands of them quick."""
+
+import json
+from collections import Counter
+
+from ecc_git.index.reader import Index, slots
+from ecc_git.instincts.confidence import effective
+from ecc_git.locations import GLOBAL
+
+_INSTINCT = """json_object(
+    'id', id, 'scope', iif(scope = 'global', 'global', 'project'), 'trigger', cue, 'action', text,
+    'domain', topic, 'origin', origin, 'confidence', weight,
+    'effective_confidence', iif(decays_from IS NULL, weight, effective(weight, decays_from)), 'path', path
+)"""
+
+
+def as_json(index: Index, scopes: list[str], now: float, per_domain: int | None = None) -> bytes:
+    """A JSON list, by scope, domain and confidence."""
+    index.db.create_function("effective", 2, lambda weight, since: effective(weight, since, now))
+    hidden = json.dumps(list(index.hidden(scopes)))
+    query = f"""SELECT CAST(group_concat(item) AS BLOB) FROM (
+        SELECT {_INSTINCT} AS item FROM records WHERE kind = 'instinct' AND scope = ? AND topic = ?
+        AND path NOT IN (SELECT value FROM json_each(?)) ORDER BY weight DESC, id LIMIT ?)"""
+    groups = sorted(_groups(index, scopes), key=lambda group: (scopes.index(group[0]), group[1]))
+    pieces = (
+        index.db.execute(query, [*group[:2], hidden, per_domain or -1]).fetchone()[0] for group in groups
+    )
+    return b"[" + b",".join(filter(None, pieces)) + b"]"
+
+
+def counts(index: Index, scopes: list[str]) -> dict[str, Counter[str]]:
+    """By "project" or "global", then by domain."""
+    hidden = [(row.scope, row.topic, -1) for row in index.hidden(scopes).values() if row.kind == "instinct"]
+    totals: dict[str, Counter[str]] = {"project": Counter(), GLOBAL: Counter()}
+    for scope, domain, count in _groups(index, scopes) + hidden:
+        totals[GLOBAL if scope == GLOBAL else "project"][domain] += count
+    return {scope: +domains for scope, domains in totals.items()}
+
+
+def _groups(index: Index, scopes: list[str]) -> list[tuple[str, str, int]]:
+    condition = f"kind = 'instinct' AND scope IN ({slots(scopes)})"
+    return index.db.execute(
+        f"SELECT scope, topic, count(*) FROM records WHERE {condition} GROUP BY 1, 2", scopes
+    ).fetchall()
