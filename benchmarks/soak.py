@@ -107,7 +107,8 @@ def main() -> None:
         for thread in threads:
             thread.join()
         print(
-            f"{kills - soak.kills_left} kills, {len(soak.acknowledged)} saves, {len(soak.hand_edits)} hand edits"
+            f"{kills - soak.kills_left} kills, {len(soak.acknowledged)} saves,",
+            f"{len(soak.hand_edits)} hand edits",
         )
         damage = soak.damage()
         for name, found in damage.items():

@@ -15,7 +15,7 @@ from ecc_git.errors import EccError
 
 # By group of the help: command name to its module.
 COMMANDS = {
-    "Every day": {"review": "review", "status": "status"},
+    "Every day": {"install": "install", "review": "review", "status": "status"},
     "Learn": {"propose": "propose", "proposals": "proposals", "apply": "decide", "reject": "decide"},
     "Look and undo": {
         "context": "context",
@@ -23,6 +23,14 @@ COMMANDS = {
         "show": "show",
         "log": "log",
         "revert": "revert",
+    },
+    "Agents": {
+        "doctor": "doctor",
+        "uninstall": "install",
+        "pause": "observer",
+        "resume": "observer",
+        "observer": "observer",
+        "mcp": "mcp",
     },
     "Instincts": {"instinct": "instinct"},
     "The store": {"init": "init", "save": "save", "validate": "validate", "config": "config", "demo": "demo"},

@@ -1,0 +1,1 @@
+"""Setting ecc-git up inside Claude Code and Codex."""

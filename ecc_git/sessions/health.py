@@ -1,0 +1,42 @@
+"""What the hook and the background pass last did, for `status` and `doctor`."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from ecc_git import files
+from ecc_git.locations import local
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ecc_git.locations import StrPath
+
+EVENT = "event"  # name, host
+GATE = "gate"  # name: why the hook last recorded nothing
+ERROR = "error"  # message, trace: what last went wrong in the hook
+PASS = "pass"  # ok, message, sessions, proposals, notices
+_RECENT_SECONDS = 86_400
+
+
+def note(store: StrPath, topic: str, **facts: object) -> None:
+    """By the real clock, which a bad ECC_GIT_NOW cannot break."""
+    data = json.dumps({"time": time.time(), **facts}).encode()
+    files.replace(local(store, "health", f"{topic}.json"), data, files.PRIVATE, sync=False)
+
+
+def last(store: StrPath, topic: str) -> dict[str, Any]:
+    """Empty if there has been none."""
+    return files.read_state(local(store, "health", f"{topic}.json"))
+
+
+def notices(store: StrPath) -> list[str]:
+    error, last_pass = last(store, ERROR), last(store, PASS)
+    found = list(last_pass.get("notices", ()))
+    if error and time.time() - error["time"] < _RECENT_SECONDS:
+        found.append(f"The hook failed in the last day: {error['message']} See `ecc-git doctor`.")
+    if last_pass and not last_pass["ok"]:
+        found.append(f"The last background pass failed: {last_pass['message']} Try `ecc-git observer run`.")
+    return found
