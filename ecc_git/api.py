@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ecc_git.context.search import SearchResult, find
+from ecc_git.context.lookup import SearchResult, find
 from ecc_git.errors import EccError
 from ecc_git.opening import open_workspace
 

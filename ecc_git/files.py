@@ -45,6 +45,17 @@ def replace(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True)
         raise
 
 
+def append(path: StrPath, data: bytes) -> None:
+    """One write, which the system keeps whole among those of other processes."""
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    fd = os.open(path, flags, PRIVATE)
+    try:
+        os.write(fd, data)
+    finally:
+        os.close(fd)
+
+
 def remove(path: StrPath) -> None:
     try:
         os.unlink(path)

@@ -21,6 +21,13 @@ def store_root(chosen: StrPath | None = None) -> str:
     return os.path.abspath(os.path.expanduser(chosen or os.environ.get("ECC_GIT_STORE") or default))
 
 
+def ecc_roots() -> list[str]:
+    """Where ECC keeps its data: the folder in use, then those that it may have used before."""
+    chosen = os.environ.get("CLV2_HOMUNCULUS_DIR", "")
+    shared = os.path.join(xdg_folder("XDG_DATA_HOME", ".local", "share"), "ecc-homunculus")
+    return [*([chosen] if os.path.isabs(chosen) else []), shared, os.path.expanduser("~/.claude/homunculus")]
+
+
 def local(root: StrPath, *parts: str) -> str:
     """A path in the state that is never committed."""
     return os.path.join(root, ".git", "ecc", *parts)

@@ -19,7 +19,19 @@ SHARED, MACHINE = "shared", "machine"
 SETTINGS: dict[str, tuple[Any, str, str]] = {
     "context.budget": (6000, SHARED, "Characters of context at a session's start."),
     "context.prompt_lessons": (5, SHARED, "Most lessons added for one prompt."),
+    "observer.enabled": (True, MACHINE, "Run the background pass by itself."),
+    "observer.min_observations_to_analyze": (20, MACHINE, "Observations before a pass in mid-session."),
+    "observer.run_interval_minutes": (5, MACHINE, "Minutes before a pass in mid-session."),
+    "observer.time_limit_seconds": (300, MACHINE, "When a pass is stopped."),
+    "review.auto_apply_instincts": (False, MACHINE, "Let the pass apply instincts without review."),
+    "model.backend": ("off", MACHINE, "off, claude, codex or command."),
+    "model.command": ("", MACHINE, "The command, or the path of claude or codex."),
+    "model.timeout_seconds": (60, MACHINE, "When a call of the model is stopped."),
+    "model.daily_calls": (20, MACHINE, "Most calls of the model in a day."),
 }
+
+
+CHOICES = {"model.backend": ("off", "claude", "codex", "command")}
 
 
 def read_settings(store: StrPath, manifest: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -35,4 +47,6 @@ def read_settings(store: StrPath, manifest: Mapping[str, Any] | None = None) -> 
 def is_valid(name: str, value: object) -> bool:
     if name not in SETTINGS or type(value) is not type(SETTINGS[name][0]):
         return False
+    if name in CHOICES:
+        return value in CHOICES[name]
     return not isinstance(value, int) or 0 <= value < 1 << 31

@@ -3,7 +3,6 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
-from ecc_git.errors import EccError
 from ecc_git.learning import decide, inbox
 from ecc_git.learning.decide import Amendment
 from ecc_git.store.workspace import Workspace
@@ -52,38 +51,12 @@ def apply(
     if (action or changes["trigger"]) and len(names) != 1:
         raise click.UsageError("--action and --trigger reword one proposal. Give its id.")
     if names:
-        known = inbox.load(workspace.store)
-        chosen = list(dict.fromkeys(inbox.pick(known, name).id for name in names))
+        chosen = inbox.resolve(workspace.store, names)
     else:
         chosen = [p.id for p in inbox.waiting(workspace.store) if everything or p.level == "HIGH"]
     if dry_run:
         return {"applied": [{"id": name, "record": None, "commit": None} for name in chosen], "skipped": []}
-    return apply_each(workspace, chosen, bool(names), Amendment(action, **changes), keep_both)
-
-
-def apply_each(
-    workspace: Workspace,
-    chosen: list[str],
-    named: bool,
-    amendment: Amendment | None = None,
-    keep_both: bool = False,
-) -> Result:
-    result: Result = {"applied": [], "skipped": []}
-    for name in chosen:
-        try:
-            if amendment and any(amendment):
-                decide.amend(workspace.store, name, amendment)
-            applied = decide.apply(workspace.store, name, keep_both=keep_both, named=named)
-        except EccError as error:
-            if result["applied"]:  # those commits stand
-                error.details.update(result)
-                error.hint += " Applied before that: " + ", ".join(done["id"] for done in result["applied"])
-            raise
-        if applied:
-            result["applied"].append(applied._asdict())
-        elif left := inbox.load(workspace.store).get(name):
-            result["skipped"].append({"id": name, "reason": left.held or left.question})
-    return result
+    return decide.apply_each(workspace.store, chosen, bool(names), Amendment(action, **changes), keep_both)
 
 
 @command(

@@ -7,7 +7,7 @@ from ecc_git.store.workspace import Workspace
 def _show(result: Result) -> None:
     say("Made a store at " if result["created"] else "The store is ready at ", result["store"])
     if result["created"]:
-        say("Next: `ecc-git propose` finds lessons in your latest session.")
+        say("Next: `ecc-git install claude` (or codex), or `ecc-git propose` for your latest session.")
 
 
 @command(_show)

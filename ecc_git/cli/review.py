@@ -1,7 +1,7 @@
 import click
 
 from ecc_git.cli import options, output
-from ecc_git.cli.decide import apply_each, show_applied
+from ecc_git.cli.decide import show_applied
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.cli.proposals import show_proposals
@@ -32,7 +32,7 @@ def review(workspace: Workspace) -> Result:
     high = [proposal.id for proposal in waiting if proposal.level == "HIGH"]
     result: Result = {"applied": [], "skipped": [], "rejected": []}
     if options.said_yes():
-        result |= apply_each(workspace, high, named=False)
+        result |= decide.apply_each(store, high, named=False)
     elif waiting:
         if not options.can_ask() or options.wants_json():
             hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
@@ -45,7 +45,7 @@ def review(workspace: Workspace) -> Result:
         if len(waiting) > 1 and high:
             answer = _ask("\nApply the HIGH ones?", {"y": "yes", "n": "no", "s": "selective"})
         if answer == "yes":
-            result |= apply_each(workspace, high, named=False)
+            result |= decide.apply_each(store, high, named=False)
         elif answer == "selective":
             _walk(store, [proposal.id for proposal in waiting])
     return result | {"left": len(inbox.waiting(store))}
@@ -76,6 +76,7 @@ def _describe(store: Store, proposal: Proposal) -> None:
         f'"{signal.quote}"'
         + (" (unverified: not found among your typed words)" if signal.origin == "agent" else "")
         for signal in proposal.counted[:5]
+        if signal.quote
     ]
     rows = [
         ("Target", proposal.target),

@@ -3,7 +3,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
-from ecc_git.context.search import KINDS, find
+from ecc_git.context.lookup import KINDS, find
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 

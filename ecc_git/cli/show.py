@@ -3,6 +3,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
+from ecc_git.context import lookup
 from ecc_git.store.workspace import Workspace
 
 
@@ -19,5 +20,4 @@ def show(workspace: Workspace, record_id: str, scope: str | None) -> Result:
 
     Example: ecc-git show use-uv
     """
-    row = workspace.find(record_id, choice=scope)
-    return {"id": row.id, "kind": row.kind, "path": row.path, "text": workspace.store.read(row.path)}
+    return lookup.show(workspace, record_id, scope)

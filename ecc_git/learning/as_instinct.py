@@ -36,7 +36,9 @@ def write(workspace: Workspace, transaction: Transaction, proposal: Proposal) ->
 
 def why(proposal: Proposal) -> str:
     latest = sorted(proposal.counted, key=lambda signal: signal.time)[-_MOST_QUOTES:]
-    return "\n".join([f"{proposal.reason} Score {proposal.sum}.", "", *map(_quote_line, latest)])
+    return "\n".join(
+        [f"{proposal.reason} Score {proposal.sum}.", "", *(_quote_line(s) for s in latest if s.quote)]
+    )
 
 
 def _quote_line(signal: Signal) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ecc_git import resources
 from ecc_git.errors import EccError
@@ -72,6 +72,31 @@ def apply(store: Store, name: str, *, keep_both: bool = False, named: bool = Tru
         for settled in (proposal, *overruled):
             del proposals[settled.id]
     return applied
+
+
+def apply_each(
+    store: Store,
+    chosen: list[str],
+    named: bool = True,
+    amendment: Amendment | None = None,
+    keep_both: bool = False,
+) -> dict[str, Any]:
+    result: dict[str, Any] = {"applied": [], "skipped": []}
+    for name in chosen:
+        try:
+            if amendment and any(amendment):
+                amend(store, name, amendment)
+            applied = apply(store, name, keep_both=keep_both, named=named)
+        except EccError as error:
+            if result["applied"]:  # those commits stand
+                error.details.update(result)
+                error.hint += " Applied before that: " + ", ".join(done["id"] for done in result["applied"])
+            raise
+        if applied:
+            result["applied"].append(applied._asdict())
+        elif left := inbox.load(store).get(name):
+            result["skipped"].append({"id": name, "reason": left.held or left.question})
+    return result
 
 
 def _applied_before(store: Store, proposal: Proposal) -> Applied | None:

@@ -1,6 +1,6 @@
 """Where proposals wait: one local file each. Those not offered yet lie in `held/`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ecc_git import clock, files
@@ -49,6 +49,12 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
             for name in before.keys() | proposals.keys():
                 if name not in proposals or proposals[name].to_state() != before.get(name):
                     _write(store, name, proposals.get(name))
+
+
+def resolve(store: Store, names: Iterable[str]) -> list[str]:
+    """Whole ids. One that is unknown is refused before anything is done with the others."""
+    known = load(store)
+    return list(dict.fromkeys(pick(known, name).id for name in names))
 
 
 def pick(proposals: dict[str, Proposal], name: str) -> Proposal:

@@ -135,7 +135,3 @@ class Proposal:
                 for s in self.counted
             ],
         }
-
-
-def project_state(project: Project) -> dict[str, str]:
-    return {name: getattr(project, name) for name in Project.__slots__}

@@ -49,6 +49,11 @@ class Intake:
             fresh = self.spent.isdisjoint(signal.marks)
             self.taken.append((signal, add_signal(self.proposals, workspace, signal) if fresh else None))
 
+    def offer(self, proposal: Proposal) -> None:
+        """A proposal that the tool came up with, and that needs no scoring."""
+        self.proposals[proposal.id] = proposal
+        self.taken += [(signal, proposal) for signal in proposal.signals[:1]]
+
     @property
     def offered(self) -> list[Proposal]:
         """The proposals that this batch is about."""
@@ -94,7 +99,8 @@ def from_sessions(store: Store, chosen: list[sources.Source], since: float | Non
 
 def from_report(workspace: Workspace, report: dict[str, Any], dry_run: bool = False) -> Intake:
     session = report.get("session") or sources.current_session()
-    found = signals.reported(report["signals"], session, sources.typed_in(workspace, session), "agent")
+    said = sources.typed_in(workspace, session, or_recent=not report.get("session"))
+    found = signals.reported(report["signals"], session, said, "agent")
     with intake(workspace.store, dry_run) as batch:
         batch.add(workspace, found)
     return batch

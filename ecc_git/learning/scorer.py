@@ -2,7 +2,7 @@
 
 from ecc_git import clock
 from ecc_git.learning.detect import describe_rule
-from ecc_git.learning.proposal import Proposal, Signal, project_state
+from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.signals import OFFLINE
 from ecc_git.locations import GLOBAL
 from ecc_git.store import history
@@ -23,7 +23,7 @@ def add_signal(proposals: dict[str, Proposal], workspace: Workspace, signal: Sig
     proposal = _home_of(signal, list(proposals.values()), workspace)
     if proposal is None:
         name = digest(workspace.project.id, signal.rule, signal.marks[0], length=8)
-        proposal = proposals[name] = Proposal(name, project_state(workspace.project), "", "", "", "", 0)
+        proposal = proposals[name] = Proposal(name, workspace.project.state(), "", "", "", "", 0)
     twins = [other for other in proposal.signals if other.is_same_saying(signal)]
     if not any(other.detector == signal.detector and other.points >= signal.points for other in twins):
         signal.message = twins[0].message if twins else signal.message

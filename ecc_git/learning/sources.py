@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.errors import EccError
-from ecc_git.learning.sayings import Saying, sayings
+from ecc_git.learning.sayings import Saying
+from ecc_git.learning.sessions import Session, recently_observed
 from ecc_git.sessions.history import all_transcripts, find_session
 from ecc_git.sessions.project import Project, identify
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_messages
+from ecc_git.sessions.transcript import NotATranscript, Transcript, describe
 from ecc_git.store.workspace import Workspace
 
 _RECENT = 3  # sessions searched for a quote that names none
@@ -73,13 +74,17 @@ def from_history(last: int | None, since: float | None) -> Chosen:
     return chosen
 
 
-def typed_in(workspace: Workspace, session: str) -> list[Saying]:
-    """What the person typed in a session; with none named, in this project's latest ones."""
+def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Saying]:
+    """What the person typed in a session and, where that is only a guess, in this project's latest ones."""
+    transcripts: dict[str, Path | None] = {}
+    if or_recent:
+        recent = [source.transcript for source in islice(_of_project(workspace), _RECENT)]
+        transcripts = {transcript.session: transcript.path for transcript in reversed(recent)}
+        transcripts |= {name: transcripts.get(name) for name in recently_observed(workspace, _RECENT)}
     if session:
-        paths = [path] if (path := find_session(session)) else []
-    else:
-        paths = [source.transcript.path for source in islice(_of_project(workspace), _RECENT)][::-1]
-    return [saying for path in paths for saying in sayings(read_messages(path))]
+        transcripts.pop(session, None)  # to the end, which is searched first
+        transcripts[session] = find_session(session)
+    return [saying for name, path in transcripts.items() for saying in Session(workspace, name, path).said]
 
 
 def _of_project(workspace: Workspace) -> Iterator[Source]:

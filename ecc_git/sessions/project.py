@@ -26,6 +26,9 @@ class Project:
         self.remote = remote
         self.worktree = worktree or root
 
+    def state(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
 
 NO_PROJECT = Project(GLOBAL, GLOBAL)
 

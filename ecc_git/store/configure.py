@@ -25,6 +25,7 @@ def parse(name: str, text: str) -> Any:
         value = int(text) if text.isdecimal() else None
     if not settings.is_valid(name, value):
         wanted = "true or false" if isinstance(default, bool) else "a whole number, 0 or more"
+        wanted = " or ".join(settings.CHOICES.get(name, [wanted]))
         raise EccError("bad-setting", f"{text!r} is no value for {name}.", f"Give {wanted}.")
     return value
 

@@ -113,6 +113,40 @@ class World:
             own_command(*map(str, arguments)), env=self.env, cwd=self.cwd, **pipes | options
         )
 
+    def hook(self, event, session="s1", **fields):
+        """The real hook, as a process. Returns its answer."""
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.cwd), **fields}
+        done = self.raw_hook(json.dumps(payload).encode())
+        return json.loads(done or "{}")
+
+    def raw_hook(self, data):
+        done = subprocess.run(["ecc-git-hook"], input=data, env=self.env, cwd=self.cwd, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout
+
+    def injected(self, event="SessionStart", **fields):
+        return self.hook(event, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def prompt(self, text, **fields):
+        return self.injected("UserPromptSubmit", prompt=text, **fields)
+
+    def bash(self, command, error=None, **fields):
+        """A whole tool call."""
+        call = {
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+            "tool_use_id": os.urandom(4).hex(),
+            **fields,
+        }
+        self.hook("PreToolUse", **call)
+        if error:
+            return self.hook("PostToolUseFailure", error=f"Exit code 1\n{error}", **call)
+        return self.hook("PostToolUse", tool_response={"stdout": "ok"}, **call)
+
+    def observations(self):
+        logs = sorted((self.store / ".git/ecc/observations").glob("*/*.jsonl"))
+        return [json.loads(line) for log in logs for line in log.read_text().splitlines()]
+
     def try_git(self, *arguments, cwd=None):
         person = {
             f"GIT_{role}_{key}": "dev@example.com"

@@ -1,0 +1,45 @@
+"""Reading the store, for the command line, MCP and the Python API alike."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ecc_git import clock
+from ecc_git.context.assemble import Context
+from ecc_git.index.search import search
+from ecc_git.store.workspace import Workspace
+
+KINDS = ("instinct",)
+
+
+class SearchResult(NamedTuple):
+    id: str
+    kind: str
+    text: str
+    score: float
+    path: str
+
+
+def find(
+    workspace: Workspace, query: str, limit: int, kinds: Sequence[str] = (), scope: str | None = None
+) -> list[SearchResult]:
+    matches = search(workspace.index, query, workspace.scopes_for(scope), kinds, max(limit, 0))
+    return [
+        SearchResult(m.row.id, m.row.kind, m.row.text, float(f"{m.score:.4g}"), m.row.path) for m in matches
+    ]
+
+
+def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict[str, Any]:
+    row = workspace.find(record_id, choice=scope)
+    return {"id": row.id, "kind": row.kind, "path": row.path, "text": workspace.store.read(row.path)}
+
+
+def context(workspace: Workspace, prompt: str) -> dict[str, Any]:
+    whole = Context(workspace.index, workspace.scopes, workspace.store.settings, clock.now())
+    stable = whole.stable()
+    addition = whole.for_prompt(prompt, {row.id for row in stable.rows})
+    return {
+        "text": "\n\n".join(filter(None, [stable.text, addition.text])),
+        "stable": [row.id for row in stable.rows],
+        "relevant": [row.id for row in addition.matched],
+        "left_out": stable.left_out,
+    }

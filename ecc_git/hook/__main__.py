@@ -1,0 +1,3 @@
+from ecc_git.hook.main import main
+
+main()

@@ -1,0 +1,60 @@
+"""One call of the hook: the host's payload, and the answer that builds up."""
+
+from __future__ import annotations
+
+from ecc_git import clock
+from ecc_git.sessions import observations
+from ecc_git.sessions.project import identify, working_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Call:
+    def __init__(self, store: str, payload: dict[str, Any]) -> None:
+        self.store = store
+        self.payload = payload
+        self.event = self.string("hook_event_name")
+        self.session = self.string("session_id")[:200]
+        self.tool = self.string("tool_name")[:200]
+        arguments = payload.get("tool_input")
+        self.arguments: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
+        is_codex = "turn_id" in payload or "rollout-" in self.string("transcript_path")
+        self.host = "codex" if is_codex else "claude"
+        # A Codex started from inside Claude Code inherits that session's project folder.
+        folder = self.string("cwd").replace("\0", "")
+        self.project = identify(folder if is_codex and folder else working_folder(folder))
+        self.now = clock.now()
+        self.recording = False
+        self.context: list[str] = []  # for the agent
+        self.notices: list[str] = []  # for the person
+        self.decision: tuple[str, str] | None = None
+
+    def string(self, key: str) -> str:
+        value = self.payload.get(key)
+        return value if isinstance(value, str) else ""
+
+    def argument(self, key: str) -> str:
+        value = self.arguments.get(key)
+        return value if isinstance(value, str) else ""
+
+    def log(self, event: str, **fields: object) -> None:
+        if self.recording:
+            observations.append(
+                self.store, self.project, self.now, {"event": event, "session": self.session, **fields}
+            )
+
+    def stop_tool(self, mode: str, reason: str) -> None:
+        """`ask` or `deny`; never `allow`. Codex cannot ask, so there the agent is told to."""
+        if mode == "ask" and self.host == "codex":
+            mode, reason = "deny", f"{reason} Ask the person to run it themselves."
+        if self.decision is None or mode == "deny" != self.decision[0]:
+            self.decision = mode, reason
+
+    def reply(self) -> dict[str, Any]:
+        specific = {"additionalContext": "\n\n".join(self.context)} if self.context else {}
+        if self.decision:
+            specific["permissionDecision"], specific["permissionDecisionReason"] = self.decision
+        reply: dict[str, Any] = {"systemMessage": " ".join(self.notices)} if self.notices else {}
+        return reply | ({"hookSpecificOutput": {"hookEventName": self.event, **specific}} if specific else {})

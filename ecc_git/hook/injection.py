@@ -1,0 +1,108 @@
+"""What the hook tells the agent and the person."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from ecc_git import clock, files
+from ecc_git.context.assemble import Context
+from ecc_git.hook.call import Call
+from ecc_git.index import reader
+from ecc_git.locations import local, read_head
+from ecc_git.sessions import checkouts, state
+from ecc_git.settings import read_settings
+from ecc_git.text.phrases import counted
+
+INVITATION = (
+    "When the person states a lasting preference or corrects how you work, report it with ecc-git's"
+    " `propose` tool (or `ecc-git propose --from-json -`), quoting their own words."
+    " It waits for their review, so never apply it without their clear yes."
+)
+_REFRESH_SECONDS = 2
+_PROPOSAL_DAYS = 30
+
+
+def speak(call: Call) -> None:
+    if call.payload.get("agent_id"):
+        return
+    waiting = _waiting_proposals(call)
+    _tell_of_proposals(call, waiting)
+    if call.event == "SessionStart":
+        state.update(call.store, call.session, shown=[])
+        checkouts.remember(call.store, call.project)
+    if call.event == "Stop" or (index := fresh_index(call.store)) is None:
+        return
+    scopes = index.scopes(checkouts.known_ids(call.store, call.project))
+    context = Context(index, scopes, read_settings(call.store, index.manifest), call.now)
+    if call.event == "SessionStart":
+        _at_start(call, context, len(waiting))
+    else:
+        _for_prompt(call, context)
+
+
+def _at_start(call: Call, context: Context, waiting: int) -> None:
+    stable = context.stable()
+    # What varies comes last, so that the provider's prompt cache holds for all before it.
+    review = f" {counted(waiting, 'proposal')} waiting for the person's review." if waiting else ""
+    call.context += filter(None, [INVITATION, stable.text, f"Today is {clock.local_date(call.now)}.{review}"])
+    state.update(call.store, call.session, shown=[row.id for row in stable.rows])
+    call.log("shown", ids=[row.id for row in stable.rows], matched=[])
+
+
+def _for_prompt(call: Call, context: Context) -> None:
+    from ecc_git.sessions.typed import typed_text
+
+    shown = state.read(call.store, call.session)["shown"]
+    addition = context.for_prompt(typed_text(call.string("prompt")[:100_000]), shown)
+    new = [row.id for row in addition.shown]
+    if new:
+        call.context.append(addition.text)
+        state.update(call.store, call.session, shown=shown + new)
+    if matched := [row.id for row in addition.matched if row.id in shown + new]:
+        call.log("shown", ids=new, matched=matched)
+
+
+def _waiting_proposals(call: Call) -> list[str]:
+    folder, oldest = local(call.store, "proposals"), call.now - _PROPOSAL_DAYS * clock.DAY
+    names = (name for name in files.names_in(folder) if name.endswith(".json"))
+    return [name for name in names if files.read_state(os.path.join(folder, name)).get("updated", 0) > oldest]
+
+
+def _tell_of_proposals(call: Call, waiting: list[str]) -> None:
+    """Only of new ones, and once a session."""
+    path = local(call.store, "announced.json")
+    if not waiting or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+        return
+    told, new = state.read(call.store, call.session)["told"], set(waiting) - set(files.read_state(path))
+    if new and "proposals" not in told:
+        call.notices.append(f"ecc-git: {counted(len(new), 'new proposal')} to review. Run `ecc-git review`.")
+        files.write_state(path, dict.fromkeys(waiting))
+        state.update(call.store, call.session, told=[*told, "proposals"])
+
+
+def fresh_index(store: str) -> reader.Index | None:
+    """A stale index could show a reverted lesson. If a refresh takes long, it finishes for the next call."""
+    if index := _open_if_fresh(store):
+        return index
+    import subprocess
+
+    from ecc_git.processes import detach, own_command
+
+    try:
+        failed = detach(own_command("observer", "refresh", "--store", store)).wait(_REFRESH_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise TimeoutError("The index was still being refreshed, so no lesson was added that time") from None
+    if failed:
+        raise OSError("The store cannot be read, so no lesson was added; `ecc-git status` says why")
+    return _open_if_fresh(store)
+
+
+def _open_if_fresh(store: str) -> reader.Index | None:
+    if not os.path.isfile(path := local(store, reader.FILE)):
+        return None
+    try:
+        index = reader.Index(sqlite3.connect(path, timeout=0.5))
+    except sqlite3.OperationalError:  # a refresh is at work
+        return None
+    return index if index.is_at(read_head(store)) else None

@@ -1,0 +1,110 @@
+"""Writing an event to the log, and starting the background pass when enough has gathered."""
+
+from __future__ import annotations
+
+import os
+
+from ecc_git import files
+from ecc_git.hook import gates
+from ecc_git.hook.call import Call
+from ecc_git.locations import local
+from ecc_git.sessions import health
+from ecc_git.sessions.observations import cut
+
+_TOOL_EVENTS = {
+    "PreToolUse": "tool_start",
+    "PostToolUse": "tool_result",
+    "PostToolUseFailure": "tool_failure",
+}
+_SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end", "Stop": "stop"}
+_MARK = 16  # bytes that an observation adds to the tally
+
+
+def record(call: Call) -> None:
+    os.makedirs(local(call.store), mode=0o700, exist_ok=True)
+    health.note(call.store, health.EVENT, name=call.event[:50], host=call.host)
+    if gate := gates.closed_gate(call.store, call.project, call.payload):
+        if gate != gates.SUBAGENT:
+            from ecc_git.sessions import state
+
+            health.note(call.store, health.GATE, name=gate)
+            state.update(call.store, call.session, gaps=True)
+        return
+    call.recording = True
+    if call.event in _TOOL_EVENTS:
+        _record_tool(call)
+    elif call.event == "UserPromptSubmit":
+        _record_prompt(call)
+    elif call.event in _SESSION_EVENTS:
+        call.log(
+            _SESSION_EVENTS[call.event], transcript=call.string("transcript_path")[:4096], host=call.host
+        )
+
+
+def _record_tool(call: Call) -> None:
+    fields = {key: cut(call.argument(key)) for key in ("command", "file_path", "skill") if call.argument(key)}
+    if call.event != "PreToolUse":
+        fields["output"] = cut(call.payload.get("error") or _output(call.payload.get("tool_response", "")))
+    elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
+        fields["input"] = cut(rest)
+    call.log(_TOOL_EVENTS[call.event], id=call.string("tool_use_id")[:200], tool=call.tool, **fields)
+
+
+def _output(response: object) -> object:
+    if isinstance(response, dict) and "stdout" in response:
+        return f"{response['stdout']}\n{response.get('stderr') or ''}".strip()
+    return response
+
+
+def _record_prompt(call: Call) -> None:
+    from ecc_git.sessions.typed import typed_text
+
+    text, skill = typed_text(call.string("prompt")), ""
+    first = (text.split(None, 1) or [""])[0]
+    if first[:1] in ("/", "$") and first[1:].replace("-", "_").replace(":", "_").isidentifier():
+        skill, text = first[1:], text[len(first) :].strip() if first[0] == "/" else text
+    if text or skill:
+        call.log(
+            "prompt",
+            id=(call.string("prompt_id") or call.string("turn_id"))[:200],
+            text=cut(text),
+            skill=skill[:200],
+            scripted=call.host == "claude" and os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
+            transcript=call.string("transcript_path")[:4096],
+        )
+
+
+def start_pass_when_due(call: Call) -> None:
+    if not call.recording:
+        return
+    from ecc_git.settings import read_settings
+
+    settings = read_settings(call.store)
+    if not settings["observer.enabled"]:
+        return
+    tally = local(call.store, "observer", "tally")
+    count, since = _count(tally, call.now, call.event in _TOOL_EVENTS or call.event == "UserPromptSubmit")
+    enough = count >= settings["observer.min_observations_to_analyze"]
+    if call.event == "SessionEnd" or (
+        enough and call.now - since >= 60 * settings["observer.run_interval_minutes"]
+    ):
+        try:
+            os.unlink(tally)
+        except FileNotFoundError:
+            if call.event != "SessionEnd":
+                return  # another hook has just started it
+        from ecc_git.processes import detach, own_command
+
+        detach(own_command("observer", "run", "--background", "--store", call.store))
+
+
+def _count(tally: str, now: float, counts: bool) -> tuple[int, float]:
+    """Each observation appends one fixed-width time, so that concurrent hooks all count."""
+    if counts:
+        files.append(tally, b"%15d\n" % now)
+    try:
+        with open(tally, "rb") as file:
+            first = file.read(_MARK).strip()
+            return os.fstat(file.fileno()).st_size // _MARK, float(first) if first.isdigit() else 0
+    except FileNotFoundError:
+        return 0, now

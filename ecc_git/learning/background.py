@@ -1,0 +1,138 @@
+"""The background pass: learn from what the hook has logged since the last one, then exit."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from ecc_git import clock, files
+from ecc_git.errors import EccError
+from ecc_git.learning import decide, habits, inbox, model, signals
+from ecc_git.learning.propose import Intake, intake
+from ecc_git.learning.sessions import Session
+from ecc_git.locks import Busy, Lock
+from ecc_git.sessions import health, observations
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.secrets import redact
+
+
+class Outcome(NamedTuple):
+    sessions: int
+    proposals: list[str]  # that are new
+    applied: list[str]
+    notices: list[str]
+
+
+def run(store: Store, *, detached: bool = False) -> Outcome | None:
+    """One at a time. Of the detached ones, one may wait its turn, and any more have nothing to add."""
+    store.create()
+    limit = store.settings["observer.time_limit_seconds"]
+    with ExitStack() as running:
+        with ExitStack() as queue:
+            try:
+                if detached:
+                    queue.enter_context(Lock(store.local("observer", "queue.lock"), wait=0))
+            except Busy:
+                return None
+            running.enter_context(Lock(store.local("observer", "pass.lock"), wait=limit + 5))
+        try:
+            with _time_limit(store, limit):
+                outcome = _learn(store, time.monotonic() + limit / 2)
+        except Exception as error:
+            health.note(store.root, health.PASS, ok=False, message=redact(str(error) or repr(error))[:500])
+            raise
+    health.note(store.root, health.PASS, ok=True, message="", **outcome._asdict())
+    return outcome
+
+
+@contextmanager
+def _time_limit(store: Store, seconds: int) -> Iterator[None]:
+    """Ending the process is safe at any point: saves recover, and the cursor has not moved."""
+
+    def stop() -> None:
+        health.note(store.root, health.PASS, ok=False, message=f"It passed its limit of {seconds} s.")
+        os._exit(1)
+
+    timer = threading.Timer(seconds, stop)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _learn(store: Store, model_deadline: float) -> Outcome:
+    _delete_old(store)
+    cursors = files.read_state(store.local("observer", "cursors.json"))
+    sessions, read_to = _new_sessions(store, cursors.get("logs", {}))
+    before = {proposal.id for proposal in inbox.waiting(store)}
+    notices: list[str] = []
+    asked: dict[str, int] = cursors.get("model", {})
+    for session in sessions:
+        found = _ask_model(session, asked, notices) if time.monotonic() < model_deadline else []
+        habits.note_sightings(session)
+        with intake(store) as batch:
+            _learn_from(batch, session, found)
+    new = [proposal.id for proposal in inbox.waiting(store) if proposal.id not in before]
+    applied = _apply_unreviewed(store) if store.settings["review.auto_apply_instincts"] else []
+    files.write_state(
+        store.local("observer", "cursors.json"), {"logs": read_to, "model": dict(list(asked.items())[-500:])}
+    )
+    return Outcome(len(sessions), new, applied, list(dict.fromkeys(notices)))
+
+
+def _learn_from(batch: Intake, session: Session, from_model: list[dict[str, object]]) -> None:
+    batch.hear(session.workspace, session.said)
+    batch.add(session.workspace, signals.reported(from_model, session.name, session.said, "model"))
+    habits.propose_recurring(batch, session.workspace)
+
+
+def _new_sessions(store: Store, cursors: dict[str, int]) -> tuple[list[Session], dict[str, int]]:
+    sessions, read_to = [], {}
+    for project in observations.projects(store.root):
+        names: dict[str, None] = {}
+        for path in observations.log_files(store.root, project.id):
+            key = f"{project.id}/{os.path.basename(path)}"
+            read_to[key] = cursors.get(key, 0)
+            for entry, offset in observations.read_from(path, read_to[key]):
+                names[entry["session"]], read_to[key] = None, offset
+        sessions += [Session(Workspace(store, project), name) for name in names]
+    return sessions, read_to
+
+
+def _ask_model(session: Session, asked: dict[str, int], notices: list[str]) -> list[dict[str, object]]:
+    store = session.workspace.store
+    if store.settings["model.backend"] == "off":
+        return []
+    unread = [saying.message.text for saying in session.said[asked.get(session.name, 0) :]]
+    try:
+        found = model.find_signals(store.root, store.settings, unread) if unread else []
+    except model.ModelUnavailable as error:
+        notices.append(f"Only the offline detector was used: {error.message} {error.hint}")
+        return []
+    asked[session.name] = len(session.said)
+    return found
+
+
+def _apply_unreviewed(store: Store) -> list[str]:
+    """Instincts alone, and none that raises a question or rests on an agent's word."""
+    applied = []
+    for proposal in inbox.waiting(store):
+        if proposal.kind == "instinct" and not proposal.question and proposal.origin != "agent":
+            try:
+                done = decide.apply(store, proposal.id, named=False)
+            except EccError:
+                continue  # it waits for review, which shows the reason
+            applied += [done.record] if done else []
+    return applied
+
+
+def _delete_old(store: Store) -> None:
+    observations.delete_old(store.root, clock.now())
+    for name in files.names_in(store.local("sessions")):
+        path = store.local("sessions", name)
+        if name.endswith(".json") and time.time() - path.stat().st_mtime > observations.KEPT_DAYS * clock.DAY:
+            files.remove(path)

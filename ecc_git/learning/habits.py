@@ -1,0 +1,69 @@
+"""Keeping what each session showed, and proposing what recurs."""
+
+from ecc_git import clock, files
+from ecc_git.learning.assess import stored_neighbours
+from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
+from ecc_git.learning.proposal import Proposal, Signal
+from ecc_git.learning.propose import Intake
+from ecc_git.learning.sessions import Session
+from ecc_git.locations import GLOBAL
+from ecc_git.sessions.observations import KEPT_DAYS
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.advice import contradicts, covers
+from ecc_git.text.digest import digest
+
+MOST_WAITING = 5
+
+
+def note_sightings(session: Session) -> None:
+    store, project = session.workspace.store, session.workspace.project
+    path = store.local("sightings", f"{project.id}.json")
+    kept = {
+        name: seen
+        for name, seen in files.read_state(path).items()
+        if clock.now() - seen["time"] < KEPT_DAYS * clock.DAY
+    }
+    found = sightings(session.events, project.worktree)
+    files.write_state(path, kept | {session.name: {"time": clock.now(), "sightings": found}})
+
+
+def propose_recurring(batch: Intake, workspace: Workspace) -> None:
+    state = files.read_state(workspace.store.local("sightings", f"{workspace.project.id}.json"))
+    by_session = {name: [Sighting(*row) for row in seen["sightings"]] for name, seen in state.items()}
+    for habit in recurring(by_session):
+        # One mark for all its sightings: a habit that was turned down is not offered again.
+        mark = digest("habit", workspace.project.id, habit.key)
+        waiting = [proposal for proposal in batch.proposals.values() if proposal.change.get("mined")]
+        if mark in batch.spent or (mark[:8] not in batch.proposals and len(waiting) >= MOST_WAITING):
+            continue
+        if mark[:8] in batch.proposals:
+            batch.proposals[mark[:8]].change |= {"confidence": habit.confidence, "reason": habit.reason}
+        elif not _is_settled(batch, workspace, habit.action):
+            batch.offer(_proposal(workspace, habit, mark))
+
+
+def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:
+    """What the person has said about it counts for more than what the agent did."""
+    said = [row.text for row in stored_neighbours(workspace, action)]
+    said += [p.rule for p in batch.proposals.values() if not p.held and p.scope_id in workspace.scopes]
+    return any(covers(rule, action) or contradicts(rule, action) for rule in said)
+
+
+def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
+    now, scope = clock.now(), GLOBAL if workspace.project.id == GLOBAL else "project"
+    signals = [
+        Signal("", "pattern", habit.action, "observed", "mining", name, now, mark, [mark])
+        for name in habit.sessions[-10:]
+    ]
+    change = {"fixed": True, "mined": habit.kind, "confidence": habit.confidence, "reason": habit.reason}
+    return Proposal(
+        mark[:8],
+        workspace.project.state(),
+        habit.action,
+        habit.trigger,
+        habit.domain,
+        scope,
+        now,
+        signals=signals,
+        change=change,
+    )

@@ -1,0 +1,47 @@
+"""Sessions that the hook has seen."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ecc_git.learning.sayings import Saying, sayings
+from ecc_git.sessions import observations, observed, state
+from ecc_git.sessions.events import Event, Message
+from ecc_git.store.workspace import Workspace
+
+
+class Session:
+    def __init__(self, workspace: Workspace, name: str, transcript: Path | None = None) -> None:
+        self.workspace = workspace
+        self.name = name
+        self.transcript = transcript
+
+    @cached_property
+    def entries(self) -> list[dict[str, Any]]:
+        return observations.entries(
+            self.workspace.store.root, self.workspace.project.id, "session", self.name
+        )
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.entries) and self.entries[-1]["event"] == "session_end"
+
+    @cached_property
+    def events(self) -> list[Event]:
+        named = next(
+            (Path(entry["transcript"]) for entry in reversed(self.entries) if entry.get("transcript")), None
+        )
+        # The transcript also holds what was said while recording was off.
+        private = state.read(self.workspace.store.root, self.name)["gaps"]
+        path = self.transcript or (None if private or not (named and named.is_file()) else named)
+        return observed.with_transcript(observed.from_log(self.entries), path)
+
+    @cached_property
+    def said(self) -> list[Saying]:
+        return sayings(event for event in self.events if isinstance(event, Message))
+
+
+def recently_observed(workspace: Workspace, count: int) -> list[str]:
+    """The sessions of the latest prompts, the newest last."""
+    prompts = observations.entries(workspace.store.root, workspace.project.id, "event", "prompt")
+    return list(dict.fromkeys(entry["session"] for entry in reversed(prompts)))[:count][::-1]

@@ -1,0 +1,71 @@
+"""The tools of the learning loop."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ecc_git.context import lookup
+from ecc_git.learning import decide, inbox
+from ecc_git.learning import propose as proposing
+from ecc_git.learning.signals import check_report
+from ecc_git.mcp.tools import Result, Tools
+from ecc_git.store.workspace import Workspace
+
+
+class Signal(BaseModel):
+    quote: str = Field(description="The person's own words, exactly.")
+    kind: Literal["rule", "pattern", "correction", "approval"] = Field(
+        description="rule: any lasting preference."
+    )
+    rule: str = Field(description="What to do, as one self-contained instruction.")
+    trigger: str | None = Field(None, description='When it applies: "when writing tests".')
+    domain: str | None = None
+    scope: Literal["project", "global"] | None = None
+    skill: str | None = Field(None, description="The skill in use, if it is about that skill.")
+    section: str | None = None
+    replaces: str | None = Field(None, description="Text that the person said it supersedes.")
+    target: Literal["instinct", "project-file", "fact"] | None = None
+
+
+def register(tools: Tools) -> None:
+    for tool in (search, show, context, proposals):
+        tools.reads(tool)
+    tools.records(propose)
+    tools.needs_the_person(apply)
+
+
+def search(workspace: Workspace, query: str, kind: str | None = None, limit: int = 10) -> Result:
+    """Search what is stored for this project."""
+    return {
+        "results": [
+            found._asdict()
+            for found in lookup.find(workspace, query, min(limit, 100), [kind] if kind else [])
+        ]
+    }
+
+
+def show(workspace: Workspace, id: str) -> Result:
+    """The whole text of one record."""
+    return lookup.show(workspace, id)
+
+
+def context(workspace: Workspace, prompt: str = "") -> Result:
+    """The approved lessons for this project, and those that bear on a prompt."""
+    return lookup.context(workspace, prompt)
+
+
+def proposals(workspace: Workspace) -> Result:
+    """What awaits the person's review."""
+    return {"proposals": [proposal.summary() for proposal in inbox.waiting(workspace.store)]}
+
+
+def apply(workspace: Workspace, ids: list[str]) -> Result:
+    """Commit proposals. Only after the person has seen them and clearly said yes."""
+    return decide.apply_each(workspace.store, inbox.resolve(workspace.store, ids))
+
+
+def propose(workspace: Workspace, signals: list[Signal], session: str | None = None) -> Result:
+    """Report the person's lasting preferences and corrections. They wait for review, and change nothing yet."""
+    report = check_report({"session": session, "signals": [signal.model_dump() for signal in signals]})
+    batch = proposing.from_report(workspace, report)
+    return {"proposals": [proposal.summary() for proposal in batch.offered], "dropped": batch.dropped}

@@ -1,0 +1,19 @@
+"""The server, with the tools of every part."""
+
+from mcp.server import MCPServer
+
+from ecc_git import __version__
+from ecc_git.mcp import lessons
+from ecc_git.mcp.tools import Tools
+
+_INSTRUCTIONS = (
+    "What this person has taught their agents. Report a lasting preference or a correction with `propose`."
+    " Call `apply` only after they have said yes to that proposal."
+)
+
+
+def build(store: str | None) -> MCPServer:
+    server = MCPServer("ecc-git", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    tools = Tools(server, store)
+    lessons.register(tools)
+    return server

@@ -1,0 +1,110 @@
+"""The hook's local log: a folder for each project, a file for each day, a JSON object on each line.
+
+A full file is followed by the next number and never renamed, so concurrent hooks need no lock to rotate.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from ecc_git import clock, files
+from ecc_git.locations import local
+from ecc_git.sessions.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from ecc_git.locations import StrPath
+
+FIELD_LIMIT = 5000
+FILE_LIMIT = 10_000_000
+KEPT_DAYS = 30
+_REDACTED_LIMIT = 4 * FIELD_LIMIT
+_LONGEST_SECRET = 1000
+
+
+def cut(value: object) -> str:
+    """Redacted first and cut second, so that no secret is cut into something unrecognisable."""
+    from ecc_git.text.secrets import redact
+
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    clean = redact(text[:_REDACTED_LIMIT])
+    return clean[: max(0, min(FIELD_LIMIT, len(clean) - _LONGEST_SECRET * (len(text) > _REDACTED_LIMIT)))]
+
+
+def append(store: StrPath, project: Project, now: float, entry: dict[str, Any]) -> None:
+    line = json.dumps({"time": round(now, 3), **entry}).encode() + b"\n"
+    path = _current_file(store, project, now)
+    if sys.platform == "win32":  # where appending is not atomic
+        from ecc_git.locks import Lock
+
+        with Lock(local(store, "observations.lock"), wait=2):
+            return files.append(path, line)
+    files.append(path, line)
+
+
+def _current_file(store: StrPath, project: Project, now: float) -> str:
+    day, number = _day(now), 0
+    while True:
+        path = local(store, "observations", project.id, f"{day}.{number:03}.jsonl")
+        try:
+            if os.stat(path).st_size < FILE_LIMIT:
+                return path
+        except FileNotFoundError:
+            files.write_state(local(store, "observations", project.id, "project.json"), project.state())
+            delete_old(store, now)
+            return path
+        number += 1
+
+
+def _day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))
+
+
+def projects(store: StrPath) -> list[Project]:
+    names = files.names_in(local(store, "observations"))
+    states = (files.read_state(local(store, "observations", name, "project.json")) for name in names)
+    return [Project(**state) for state in states if state]
+
+
+def log_files(store: StrPath, project_id: str) -> list[str]:
+    """Oldest first."""
+    folder = local(store, "observations", project_id)
+    return [os.path.join(folder, name) for name in files.names_in(folder) if name.endswith(".jsonl")]
+
+
+def delete_old(store: StrPath, now: float) -> None:
+    oldest = _day(now - KEPT_DAYS * clock.DAY)
+    for project_id in files.names_in(local(store, "observations")):
+        for path in log_files(store, project_id):
+            if os.path.basename(path) < oldest:
+                files.remove(path)
+
+
+def read_from(path: str, offset: int = 0, holding: str = "") -> Iterator[tuple[dict[str, Any], int]]:
+    """Each whole line with the offset after it. Lines without `holding` are passed over unparsed."""
+    needle = json.dumps(holding).encode() if holding else b""
+    try:
+        file = open(path, "rb")  # noqa: SIM115
+    except FileNotFoundError:
+        return
+    with file:
+        file.seek(offset)
+        for line in file:
+            offset += len(line)
+            if needle in line and line.endswith(b"\n"):
+                try:  # a full disk can leave half a line, to which the next is glued
+                    yield dict(json.loads(line[max(0, line.rfind(b'{"time": ')) :])), offset
+                except (ValueError, TypeError):
+                    continue
+
+
+def entries(store: StrPath, project_id: str, key: str, value: str) -> list[dict[str, Any]]:
+    """A project's entries that have this value, oldest first."""
+    found = (entry for path in log_files(store, project_id) for entry, _ in read_from(path, 0, value))
+    return [entry for entry in found if entry.get(key) == value]

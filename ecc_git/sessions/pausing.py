@@ -1,0 +1,36 @@
+"""`pause` and `resume`: a marker for one project, or one for all."""
+
+from __future__ import annotations
+
+import os
+
+from ecc_git import files
+from ecc_git.locations import local
+from ecc_git.text.digest import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ecc_git.locations import StrPath
+    from ecc_git.sessions.project import Project
+
+ALL = "all"
+
+
+def _marker(store: StrPath, project: Project | None) -> str:
+    # By folder and not by id, so that a new remote does not end the pause.
+    return local(store, "paused", digest(project.root) if project else ALL)
+
+
+def is_paused(store: StrPath, project: Project | None) -> bool:
+    return os.path.exists(_marker(store, None)) or os.path.exists(_marker(store, project))
+
+
+def pause(store: StrPath, project: Project | None) -> None:
+    files.replace(_marker(store, project), b"", files.PRIVATE)
+
+
+def resume(store: StrPath, project: Project | None) -> None:
+    """With no project, every pause ends."""
+    files.remove(_marker(store, project))
+    for name in [] if project else files.names_in(local(store, "paused")):
+        files.remove(local(store, "paused", name))
