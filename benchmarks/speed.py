@@ -1,6 +1,8 @@
 """Whole commands as multiples of `python -c pass`: python -m benchmarks.speed [RECORDS...]"""
 
+import json
 import sys
+from collections.abc import Callable
 
 from benchmarks.machine import Machine, Prose, report, scratch
 from ecc_git.text.digest import digest
@@ -20,7 +22,7 @@ def fill(machine: Machine, prose: Prose, count: int) -> None:
 
 
 def commands(machine: Machine, prose: Prose, count: int) -> None:
-    def timed(name: str, target: float | None, words: object) -> None:
+    def timed(name: str, target: float | None, words: Callable[[int], list[str]]) -> None:
         ratio = machine.ratio(lambda number: machine.run("ecc-git", *words(number)))
         report(f"{name}, {count:,} records", ratio, target if count == 10_000 else None)
 
@@ -39,12 +41,38 @@ def commands(machine: Machine, prose: Prose, count: int) -> None:
     report(f"plain git add and commit, {count:,} records", machine.ratio(plain_git))
 
 
+def hooks(machine: Machine, prose: Prose, count: int) -> None:
+    def timed(name: str, target: float, fields: Callable[[], dict[str, object]]) -> None:
+        common = {"cwd": str(machine.project), "transcript_path": "none.jsonl"}
+        payloads = [
+            json.dumps({"session_id": f"{name}{number}", **common, **fields()}) for number in range(31)
+        ]
+        ratio = machine.ratio(
+            lambda number: machine.run("ecc-git-hook", stdin=payloads[number]), len(payloads)
+        )
+        report(f"hook: {name}, {count:,} records", ratio, target)
+
+    machine.json("config", "set", "observer.run_interval_minutes", "600")
+    machine.json("status")
+    call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "cd src && pytest -q tests/"}}
+    target = 3.5 if count <= 10_000 else 5
+    timed("tool start", 2.2, lambda: {"hook_event_name": "PreToolUse", **call})
+    timed(
+        "tool result",
+        2.2,
+        lambda: {"hook_event_name": "PostToolUse", **call, "tool_response": {"stdout": prose(300)}},
+    )
+    timed("prompt", target, lambda: {"hook_event_name": "UserPromptSubmit", "prompt": prose(14)})
+    timed("session start", target, lambda: {"hook_event_name": "SessionStart", "source": "startup"})
+
+
 def main() -> None:
     for count in [int(word) for word in sys.argv[1:]] or [10_000]:
         with scratch() as machine:
             prose = Prose()
             fill(machine, prose, count)
             commands(machine, prose, count)
+            hooks(machine, prose, count)
 
 
 if __name__ == "__main__":

@@ -18,9 +18,8 @@ def observer() -> None:
 
 def _show_pass(result: Result) -> None:
     applied = f", {len(result['applied'])} applied without review" if result["applied"] else ""
-    say(
-        f"Read {counted(result['sessions'], 'session')}: {counted(len(result['proposals']), 'new proposal')}{applied}."
-    )
+    new = counted(len(result["proposals"]), "new proposal")
+    say(f"Read {counted(result['sessions'], 'session')}: {new}{applied}.")
     for notice in result["notices"]:
         warn(notice)
 
@@ -38,9 +37,8 @@ def run_pass(workspace: Workspace, background: bool) -> Result:
 
 
 def _show_status(result: Result) -> None:
-    say(
-        f"The background pass is {'running now' if result['running'] else 'on' if result['enabled'] else 'off'}."
-    )
+    state = "running now" if result["running"] else "on" if result["enabled"] else "off"
+    say(f"The background pass is {state}.")
     if result["paused"]:
         warn("Recording is paused here. `ecc-git resume` ends that.")
     if not (last := result["last_pass"]):

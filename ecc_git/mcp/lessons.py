@@ -65,7 +65,7 @@ def apply(workspace: Workspace, ids: list[str]) -> Result:
 
 
 def propose(workspace: Workspace, signals: list[Signal], session: str | None = None) -> Result:
-    """Report the person's lasting preferences and corrections. They wait for review, and change nothing yet."""
+    """Report the person's lasting preferences and corrections. They only wait for review."""
     report = check_report({"session": session, "signals": [signal.model_dump() for signal in signals]})
     batch = proposing.from_report(workspace, report)
     return {"proposals": [proposal.summary() for proposal in batch.offered], "dropped": batch.dropped}

@@ -24,7 +24,9 @@ def from_log(entries: list[dict[str, Any]]) -> list[Event]:
             call = entry["id"] or f"line-{line}"
             if call not in started and (entry["id"] or event != "tool_start"):
                 started.add(call)
-                arguments = {key: entry[key] for key in ("command", "file_path") if key in entry}
+                arguments: dict[str, Any] = {
+                    key: entry[key] for key in ("command", "file_path") if key in entry
+                }
                 events.append(ToolCall(call, entry["tool"], arguments, time, line))
             if event != "tool_start":
                 events.append(

@@ -1,0 +1,170 @@
+import json
+import shlex
+import sys
+import time
+
+import pytest
+
+from tests.support.transcripts import claude_rejection
+
+UV = "Never use pip, use uv."
+
+
+def waiting(world):
+    return world.json("proposals")["proposals"]
+
+
+def wait_for_pass(world):
+    for _ in range(600):
+        status = world.json("observer", "status")
+        if status["last_pass"] and not status["running"]:
+            return status["last_pass"]
+        time.sleep(0.05)
+    pytest.fail("no pass ran")
+
+
+def test_the_end_of_a_session_proposes_unasked(store):
+    store.prompt(UV)
+    store.hook("SessionEnd")
+    assert wait_for_pass(store)["ok"]
+    assert [(p["score"], p["origin"]) for p in waiting(store)] == [(5, "user")]
+    assert store.json("observer", "run")["sessions"] == 0
+
+
+def test_in_mid_session_it_needs_both_enough_observations_and_enough_time(store):
+    store.json("config", "set", "observer.min_observations_to_analyze", "3")
+    tally = store.store / ".git/ecc/observer/tally"
+    for text in (UV, "a", "b"):
+        store.prompt(text)
+    assert tally.exists()
+    store.at("2026-01-10T12:05:00Z")
+    store.prompt("c")
+    assert wait_for_pass(store)["sessions"] == 1
+    store.at("2026-01-10T13:00:00Z")
+    store.prompt("d")
+    assert tally.exists()
+
+
+def test_the_log_the_transcript_and_the_agent_count_one_message_once(store):
+    path = store.session(UV, claude_rejection("Never push to main."))
+    store.prompt(UV, transcript_path=str(path))
+    store.json("observer", "run")
+    store.json("propose", path)
+    store.report(UV)
+    assert [p["score"] for p in waiting(store)] == [5, 5]
+
+
+def test_the_log_verifies_a_quote_before_the_transcript_exists(store):
+    store.prompt(UV)
+    assert store.report(UV)[0]["origin"] == "user"
+
+
+def test_what_was_said_during_a_pause_is_not_read_from_the_transcript(store):
+    path = str(store.session(UV, "hello"))
+    store.json("pause")
+    store.prompt(UV, transcript_path=path)
+    store.json("resume")
+    store.prompt("hello", transcript_path=path)
+    assert store.json("observer", "run") == {"sessions": 1, "proposals": [], "applied": [], "notices": []}
+
+
+def test_a_failed_pass_loses_nothing_and_is_reported(store):
+    store.prompt(UV)
+    obstacle = store.write(".git/ecc/proposals", "a file where the folder belongs")
+    store.error("observer", "run")
+    assert "background pass failed" in store.run("status").out
+    obstacle.unlink()
+    assert len(store.json("observer", "run")["proposals"]) == 1
+
+
+def fail_then_fix(world, sessions):
+    for session in sessions:
+        world.bash("npm run build", "Error: Cannot find module '.prisma/client'", session=session)
+        world.bash("npx prisma generate", session=session)
+        world.bash("npm run build", session=session)
+    world.json("observer", "run")
+
+
+def test_a_habit_needs_three_sessions_starts_at_a_half_and_stays_rejected(store):
+    fail_then_fix(store, "ab")
+    assert waiting(store) == []
+    fail_then_fix(store, "c")
+    (proposal,) = waiting(store)
+    assert "prisma generate" in proposal["summary"]
+    store.json("apply", "--all")
+    assert [(i["confidence"], i["origin"]) for i in store.instincts().values()] == [(0.5, "observed")]
+    store.json("revert")
+    fail_then_fix(store, "def")
+    assert waiting(store) == []
+
+
+def test_at_most_five_mined_proposals_wait(store):
+    store.prompt("hello")
+    (log,) = (store.store / ".git/ecc/observations").glob("*/*.jsonl")
+    first = store.observations()[0]
+    with log.open("a") as file:
+        for session in "abc":
+            for name in ("red", "green", "blue", "cyan", "pink", "teal", "gold"):
+                steps = [
+                    (f"make {name}", "tool_failure"),
+                    (f"./scripts/setup-{name}.sh", "tool_result"),
+                    (f"make {name}", "tool_result"),
+                ]
+                for number, (command, event) in enumerate(steps):
+                    call = {
+                        "id": f"{name}{number}",
+                        "tool": "Bash",
+                        "command": command,
+                        "output": f"Error: no {name} toolchain",
+                    }
+                    print(json.dumps(first | call | {"event": event, "session": session}), file=file)
+    assert len(store.json("observer", "run")["proposals"]) == 5
+
+
+def test_a_setting_applies_instincts_unreviewed_but_not_on_an_agents_word(store):
+    store.json("config", "set", "review.auto_apply_instincts", "true")
+    store.report("Never push to main.")
+    store.prompt(UV)
+    assert len(store.json("observer", "run")["applied"]) == 1
+    assert [p["origin"] for p in waiting(store)] == ["agent"]
+
+
+def test_no_commit_can_turn_review_off_or_a_model_on(store):
+    store.write(
+        "ecc-git.toml", 'format = 1\n[review]\nauto_apply_instincts = true\n[model]\nbackend = "claude"\n'
+    )
+    store.json("save")
+    settings = store.json("config", "list")["settings"]
+    assert (settings["review.auto_apply_instincts"], settings["model.backend"]) == (False, "off")
+
+
+def use_model(world, script):
+    world.json("config", "set", "model.backend", "command")
+    world.json("config", "set", "model.command", shlex.join([sys.executable, "-c", script]))
+
+
+def test_a_model_finds_what_the_cues_miss(store):
+    signal = {"quote": "type hints on everything", "kind": "rule", "rule": "Annotate every function."}
+    use_model(store, f"print({json.dumps({'signals': [signal]})!r})")
+    store.prompt("type hints on everything")
+    store.json("observer", "run")
+    assert [(p["summary"], p["origin"]) for p in waiting(store)] == [("Annotate every function.", "user")]
+
+
+def test_a_failing_model_falls_back_with_a_notice(store):
+    use_model(store, "raise SystemExit(1)")
+    store.prompt(UV)
+    assert len(store.json("observer", "run")["proposals"]) == 1
+    assert "offline detector" in store.run("status").out
+
+
+def test_a_pass_is_stopped_at_its_time_limit_and_its_cursor_stays(store):
+    use_model(store, "import time; time.sleep(4)")
+    store.json("config", "set", "observer.time_limit_seconds", "2")
+    store.prompt(UV)
+    process = store.spawn("observer", "run")
+    process.communicate()
+    assert (process.returncode, "limit of 2 s" in store.run("observer", "status").err) == (1, True)
+    store.json("config", "unset", "model.backend")
+    store.json("config", "unset", "observer.time_limit_seconds")
+    assert len(store.json("observer", "run")["proposals"]) == 1
