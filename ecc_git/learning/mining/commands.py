@@ -10,6 +10,7 @@ from ecc_git.text.shell import program
 
 # Roles. Every agent runs checks and routine commands, so alone they make no habit.
 SETUP, CHECK, ROUTINE, SPECIAL = "setup", "check", "routine", "special"
+VAGUE = "vague"  # it shows which tool is in use, but not what for
 
 _PLUMBING = re.compile(
     r"ls|ll|cat|bat|head|tail|less|more|[ef]?grep|rg|ag|find|fd|tree|wc|sort|uniq|cut|tr|sed|awk|jq|yq|nl|tee"
@@ -19,7 +20,7 @@ _PLUMBING = re.compile(
     r"|strings|uname|whoami|id|curl|wget|open|perl|patch|apply_patch|ecc-git|sqlite3|psql|tar|unzip|man"
 )
 _LOOKS = re.compile(r"list|ls|show|view|status|info|logs?|ps|get|describe|inspect|help|version|diff|freeze")
-_GIT_STEPS = re.compile(r"push|pull|fetch|rebase|merge|tag|submodule|lfs")
+_GIT_STEPS = re.compile(r"push|pull|rebase|merge|tag|submodule|lfs")
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|ruby|php|bash|sh|zsh|tsx|ts-node")
 _LAUNCHER = re.compile(r"(uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|npm|yarn) (exec|dlx)|npx|bunx|uvx")
 _HAS_VERBS = re.compile(
@@ -27,13 +28,14 @@ _HAS_VERBS = re.compile(
     r"|docker|podman|docker-compose|kubectl|helm|terraform|tofu|gradlew?|mvnw?|dotnet|ruff|biome|prisma|swift"
     r"|alembic|manage\.py|artisan|bundle|composer|brew|apt|apt-get|pre-commit|playwright|flutter|nvm|buf|sqlx"
 )
+_SELECTORS = ("--filter", "-F", "-C", "--cwd", "--dir", "--prefix", "--workspace", "-w", "-f")
 _GROUP_VERBS = re.compile(r"run|compose|pip|pr|issue|release|mod|db|migrate|submodule|lfs|workflow")
 _CHECKS = re.compile(
     r"\b(tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|check|lint|eslint|flake8|pylint|ruff"
     r"|mypy|pyright|tsc|type-?check|clippy|vet|fmt|format|black|isort|prettier|gofmt|biome|py_compile)\b"
 )
 _ROUTINE = re.compile(
-    r"\b(install|ci|add|sync|build|compile|clean|dev|start|venv|tidy|push|pull|fetch|pr|chmod|cp|gcc)\b"
+    r"\b(install|ci|add|sync|build|compile|clean|dev|start|venv|tidy|push|pull|pr|chmod|cp|gcc)\b"
     r"|^(make|yarn|cargo run|go run)$"
 )
 _DOMAINS = (
@@ -90,11 +92,19 @@ def read_command(words: list[str], script: str, root: str) -> Command | None:
     launcher, core = tuple(words[:start]), tuple(words[start : start + length])
     if not core or not all(_WORD.fullmatch(word) and word[0] != "/" for word in launcher + core):
         return None
-    if any(map(_LOOKS.fullmatch, core[1:])) or (core[0] == "git" and not _GIT_STEPS.search(" ".join(core))):
+    if any(map(_LOOKS.fullmatch, core[1:])) or (core[0] == "git" and not _GIT_STEPS.fullmatch(core[:2][-1])):
         return None
     command = Command(launcher, core, tuple(words[start + length :]), variables, SPECIAL)
-    role = CHECK if _CHECKS.search(command.job) else ROUTINE if _ROUTINE.search(command.job) else SPECIAL
-    return command._replace(role=role)
+    return command._replace(role=_role(command))
+
+
+def _role(command: Command) -> str:
+    if _CHECKS.search(command.job):
+        return CHECK
+    if _ROUTINE.search(command.job):
+        return ROUTINE
+    lacks_verb = _HAS_VERBS.fullmatch(command.job) or command.core[-1] in ("run", "compose")
+    return VAGUE if lacks_verb else SPECIAL
 
 
 def _local(word: str, root: str) -> str:
@@ -130,12 +140,18 @@ def _core_length(words: list[str]) -> int:
     if not words or words[0].startswith("-"):
         return 0
     length = 1
-    if _INTERPRETER.fullmatch(program(words)):
+    runs_file = words[0] == "bun" and "".join(words[1:2]).endswith((".ts", ".js"))
+    if runs_file or _INTERPRETER.fullmatch(program(words)):
         if len(words) < 2 or words[1].startswith(("-", "..")):
             return 0
         length = 2
     more = _HAS_VERBS.fullmatch(program(words[length - 1 :]))
-    while more and length < min(len(words), 4) and _VERB.fullmatch(words[length]):
-        more = _GROUP_VERBS.fullmatch(words[length])
-        length += 1
+    while more and length < min(len(words), 6):
+        if words[length] in _SELECTORS and length + 2 < len(words):  # `pnpm --filter web build`
+            length += 2
+        elif _VERB.fullmatch(words[length]):
+            more = _GROUP_VERBS.fullmatch(words[length])
+            length += 1
+        else:
+            break
     return length

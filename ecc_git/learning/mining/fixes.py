@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ecc_git.learning.mining.commands import CHECK, SETUP, Command
+from ecc_git.learning.mining.commands import CHECK, SETUP, VAGUE, Command
 from ecc_git.learning.mining.habit import Sighting, listed, seen
 from ecc_git.learning.mining.rivals import is_switch
 from ecc_git.learning.mining.steps import FAILED, PASSED, Change, Run, Step
@@ -23,6 +23,8 @@ def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
 
 def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
     broken = _culprit(failure)
+    if broken.role in (SETUP, VAGUE):
+        return
     between: list[Command] = []
     for step in later:
         if isinstance(step, Change):
@@ -60,7 +62,7 @@ def _trigger(failure: Run, name: str) -> str:
 
 def _prepared(failure: Run, broken: Command, remedies: list[Command]) -> Iterator[Sighting]:
     texts = [text for remedy in remedies if (text := remedy.text())]
-    if not 0 < len(texts) == len(remedies) <= _MOST_REMEDIES or broken.role == SETUP:
+    if not 0 < len(texts) == len(remedies) <= _MOST_REMEDIES:
         return
     if any(_OVERRIDE.fullmatch(word) for remedy in remedies for word in remedy.arguments if word != "-f"):
         return

@@ -58,7 +58,7 @@ def _longest(habits: list[Habit], fixes: list[Habit]) -> list[Habit]:
     for habit in sorted(flows, key=lambda habit: -len(parts_of(habit.key))):
         jobs = parts_of(habit.key)
         links = set(map(frozenset, pairwise(jobs)))
-        if not links & taken and not any(all(job in fix.action for job in jobs) for fix in fixes):
+        if not links & taken and not any(all(job in fix.key + fix.action for job in jobs) for fix in fixes):
             kept.append(habit)
         taken |= links
     return kept

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ecc_git.learning.mining.commands import Command
@@ -40,9 +41,10 @@ _ALIASES = {"pip3": "pip", "npx": "npm", "bunx": "bun", "uvx": "uv"}
 def preferences(steps: Sequence[Step]) -> Iterator[Sighting]:
     uses: dict[Family, list[tuple[int, str, Run]]] = {}
     for at, step in enumerate(steps):
-        for command in step.commands if isinstance(step, Run) else ():
+        if not isinstance(step, Run):
+            continue
+        for command in step.commands:
             for family, tool in _tools(command).items():
-                assert isinstance(step, Run)
                 uses.setdefault(family, []).append((at, tool, step))
     for family, used in uses.items():
         yield from _preference(family, used, steps)
@@ -70,7 +72,7 @@ def _preference(
     trigger, parts = f"when {family.job}", (family.job, winner)
     switches = [
         seen("tool", parts, trigger, f"Use `{winner}` instead of `{tool}`.", family.domain, after.skill)
-        for (at, tool, run), (next_at, next_tool, after) in zip(used, used[1:], strict=False)
+        for (at, tool, run), (next_at, next_tool, after) in pairwise(used)
         if tool != winner == next_tool
         and ((run.outcome != PASSED and next_at - at <= _REACH) or _is_asked_for(winner, steps[at:next_at]))
     ]

@@ -17,7 +17,7 @@ PASSED, FAILED, STOPPED = "passed", "failed", "stopped"
 _LONGEST_TEXT = 10_000
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _PATCHED = re.compile(r"^\*\*\* (Add|Update) File: (.+)(?:\n\*\*\* Move to: (.+))?", re.MULTILINE)
-_FILE = r"[`'\"]?([\w./-]*\w[./][\w./-]*?)[`'\"]?"
+_FILE = r"[`'\"]?([\w./-]{0,120}\w(?:/|[./][\w-]+))[`'\"]?"
 _ASKED = re.compile(rf"(?:^|[.,!] |please )(?:rename|move) {_FILE} (?:to|into) {_FILE}[.,]?(?:\s|$)", re.I)
 _ABOUT_NAMES = re.compile(r"\b(renam|mov(e|ing)\b|belong|named?\b|(goes|go|live|lives) (in|under)\b)", re.I)
 _SKILL_NAME = re.compile(r"[\w:.-]{1,100}")
@@ -33,6 +33,7 @@ class Run(NamedTuple):
 class Change(NamedTuple):
     path: str  # empty if the file is unknown or outside the project
     skill: str
+    is_new: bool = False  # made in this session
 
 
 class Move(NamedTuple):
@@ -114,7 +115,7 @@ class _Reader:
         if path and is_whole and path not in self.known:  # a host has a file read before it is replaced
             self.created.add(path)
         self.known.add(path)
-        return Change(path, self.skill)
+        return Change(path, self.skill, path in self.created)
 
     def run(self, script: str, result: ToolResult | None) -> Iterator[Step]:
         outcome, error = _outcome(script, result)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ecc_git.learning.mining.commands import CHECK, SETUP, SPECIAL, Command
+from ecc_git.learning.mining.commands import CHECK, SETUP, SPECIAL, VAGUE, Command
 from ecc_git.learning.mining.habit import Sighting, seen
 from ecc_git.learning.mining.steps import PASSED, Run, Step
 
@@ -26,7 +26,7 @@ def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
     for step in steps:
         if isinstance(step, Run) and step.outcome == PASSED:
             for command in step.commands:
-                if command.role != SETUP and not (stretch and stretch[-1][0].job == command.job):
+                if command.role not in (SETUP, VAGUE) and not (stretch and stretch[-1][0].job == command.job):
                     stretch.append((command, step.skill))
         else:
             yield stretch
