@@ -99,6 +99,9 @@ def _call(store_root: Root, settings: Settings, instructions: str, text: str, sc
             prompt = text
         elif backend == "codex":
             command += ["exec", "--ephemeral", "--disable", "hooks", "--skip-git-repo-check"]
+            # With these tools it could read and send what was never redacted.
+            command += ["-c", "features.shell_tool=false", "-c", "features.view_image=false"]
+            command += ["-c", "web_search=disabled"]
             command += ["--sandbox", "read-only", "--output-schema", str(schema_file), "-"]
         output = _run(command, prompt, folder, settings["model.timeout_seconds"])
     answer = _parsed(output)
