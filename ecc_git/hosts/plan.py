@@ -1,0 +1,87 @@
+"""Changes to a host's files, all worked out before the first is made."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ecc_git import files
+from ecc_git.hosts.places import Place
+from ecc_git.hosts.registered import table
+
+
+class Change(NamedTuple):
+    path: Path
+    old: bytes | None
+    new: bytes | None
+    mode: int
+
+    @property
+    def action(self) -> str:
+        return "remove" if self.new is None else "create" if self.old is None else "update"
+
+
+class Plan:
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
+        self.notes: list[str] = []
+        self.spare_folders: list[Path] = []  # removed if they end up empty
+
+    def set(self, path: Path, new: bytes | None, mode: int = 0o666) -> None:
+        old = files.read_bytes(path)
+        if old != new:
+            self.changes.append(Change(path, old, new, mode))
+
+    def carry_out(self) -> None:
+        """If one file cannot be written, those before it are put back."""
+        missing = [folder for c in self.changes for folder in c.path.parents if not os.path.lexists(folder)]
+        done: list[Change] = []
+        try:
+            for change in self.changes:
+                _write(change.path, change.new, change.mode)
+                done.append(change)
+        except BaseException:
+            for change in reversed(done):
+                _write(change.path, change.old, change.mode)
+            _remove_if_empty(missing)
+            raise
+        _remove_if_empty(self.spare_folders)
+
+
+class Receipt:
+    """What `uninstall` cannot tell from the files alone. Paths are relative to the host's folder."""
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        saved = files.read_state(place.receipt)
+        self.texts = table(saved, "texts")  # command or skill file: the digest of what was written
+        self.made = table(saved, "made")  # file or folder that was not there before: true
+        self.blank = table(saved, "blank")  # settings file that held no JSON: its text
+        self.empty = table(saved, "empty")  # JSON container that was there already, and empty: true
+
+    def name(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self._place.folder)).as_posix()
+
+    def note_missing(self, path: Path) -> None:
+        self.made |= {self.name(p): True for p in (path, *path.parents) if not os.path.lexists(p)}
+
+    def has_made(self, path: Path) -> bool:
+        return self.name(path) in self.made
+
+    def encode(self) -> bytes:
+        state: dict[str, Any] = {key: getattr(self, key) for key in ("texts", "made", "blank", "empty")}
+        return json.dumps(state, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def _write(path: Path, data: bytes | None, mode: int) -> None:
+    if data is None:
+        files.remove(path)
+    else:
+        files.replace(path, data, mode)
+
+
+def _remove_if_empty(folders: list[Path]) -> None:
+    for folder in sorted(set(folders), reverse=True):
+        with suppress(OSError):
+            folder.rmdir()

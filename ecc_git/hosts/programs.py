@@ -1,0 +1,75 @@
+"""The command lines that a host is given, and how to know them again after the installation has moved."""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ecc_git.locations import xdg_folder
+from ecc_git.processes import own_command
+
+NAME = "ecc-git"
+STORE_VARIABLE = "ECC_GIT_STORE"
+_HOOK_MODULE = ["-P", "-m", "ecc_git.hook"]
+_RUNS_HOOK = re.compile(r"""(?:^|[\s/\\"'])(?:ecc-git-hook(?:\.exe)?|ecc_git\.hook)(?:$|[\s"';|&])""")
+
+
+class Programs(NamedTuple):
+    store: Path
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """A store under XDG_DATA_HOME is named too: Codex does not pass that variable to a server."""
+        defaults = {Path.home() / ".local" / "share", Path(xdg_folder("XDG_DATA_HOME", ".local", "share"))}
+        plain = all(self.store == folder / NAME / "store" for folder in defaults)
+        return {} if plain else {STORE_VARIABLE: str(self.store)}
+
+    @property
+    def hook(self) -> str:
+        """Never `python FILE`: once the file is gone that exits 2, which blocks every prompt."""
+        words = _script("ecc-git-hook") or [sys.executable, *_HOOK_MODULE]
+        return "".join(f"{k}={shlex.quote(v)} " for k, v in self.environment.items()) + shlex.join(words)
+
+    @property
+    def cli(self) -> str:
+        store = ["--store", str(self.store)] if self.environment else []
+        return shlex.join([*(_script(NAME) or own_command()), *store])
+
+    def server(self, old: dict[str, Any]) -> dict[str, Any]:
+        """What the person added to an earlier entry stays."""
+        command, *arguments = own_command("mcp")
+        kept = {key: value for key, value in old.items() if key != "env"}
+        env = {k: v for k, v in (old.get("env") or {}).items() if k != STORE_VARIABLE} | self.environment
+        return kept | {"command": command, "args": arguments} | ({"env": env} if env else {})
+
+
+class HookCommand(NamedTuple):
+    program: str
+    store: str | None
+
+
+def runs_hook(command: str) -> bool:
+    """In any way, a wrapper of the person's own included."""
+    return bool(_RUNS_HOOK.search(command))
+
+
+def read_hook(command: str) -> HookCommand | None:
+    """None unless it has the form that `install` writes."""
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return None
+    store = words.pop(0).partition("=")[2] if words and words[0].startswith(f"{STORE_VARIABLE}=") else None
+    alone = len(words) == 1 and Path(words[0]).stem == "ecc-git-hook"
+    return HookCommand(words[0], store) if alone or words[1:] == _HOOK_MODULE else None
+
+
+def is_our_server(server: object) -> bool:
+    return isinstance(server, dict) and server.get("args") == own_command("mcp")[1:]
+
+
+def _script(name: str) -> list[str]:
+    path = os.path.join(os.path.dirname(sys.executable), name)
+    return [path] if os.access(path, os.X_OK) else []
