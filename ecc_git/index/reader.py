@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 FILE = "index.sqlite"
-VERSION = 2  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 3  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 
 
 class Row(NamedTuple):

@@ -10,7 +10,7 @@ from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import GLOBAL
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import contradicts, covers, with_rivals
+from ecc_git.text.advice import contradicts, covers, is_exception, situated, with_rivals
 from ecc_git.text.phrases import one_line
 
 _LEAST_SCORE = 2
@@ -32,7 +32,7 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
             _compare_with_store(Workspace(store, proposal.home), proposal)
     offered = {proposal.id for proposal in spoken if not proposal.held}
     for first, second in _pairs_in_reach(spoken, offered):
-        if contradicts(first.rule, second.rule):
+        if contradicts(first.advice, second.advice):
             _resolve(first, second, offered)
 
 
@@ -60,12 +60,27 @@ def _failed_check(proposal: Proposal) -> str:
 def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:
     neighbours = stored_neighbours(workspace, proposal.rule)
     wide_enough = [row for row in neighbours if row.scope == GLOBAL or not _asked_for_global(proposal)]
-    if known := next((row for row in wide_enough if covers(row.text, proposal.rule)), None):
+    stored = {row: situated(row.text, row.cue) for row in neighbours}
+    wordings = (proposal.rule, situated(proposal.rule, proposal.trigger))
+    if known := next(
+        (row for row in wide_enough if any(covers(stored[row], text) for text in wordings)), None
+    ):
         proposal.held = f"already known as {known.id}"
-    elif clashing := [row for row in neighbours if contradicts(row.text, proposal.rule)]:
+        for signal in proposal.signals:
+            signal.hints["known"] = known.id
+    elif all("known" in signal.hints for signal in proposal.signals):
+        proposal.held = "said before the lesson was taken back"
+    elif clashing := [row for row in neighbours if any(contradicts(stored[row], text) for text in wordings)]:
         proposal.supersedes = [row.path for row in clashing]
-        named = " and ".join(f'{row.id} ("{one_line(row.text, 80)}")' for row in clashing)
-        proposal.question = f"This contradicts {named}. Should it take its place?"
+        proposal.question = f"This contradicts {_named(clashing)}. Should it take its place?"
+    elif wider := [row for row in neighbours if is_exception(stored[row], proposal.advice)]:
+        proposal.question = (
+            f"This differs in part from {_named(wider)}. Should both hold? Applying it keeps both."
+        )
+
+
+def _named(rows: list[Row]) -> str:
+    return " and ".join(f'{row.id} ("{one_line(row.text, 80)}")' for row in rows)
 
 
 def _asked_for_global(proposal: Proposal) -> bool:

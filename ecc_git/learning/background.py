@@ -72,7 +72,7 @@ def _learn(store: Store, model_deadline: float) -> Outcome:
     notices: list[str] = []
     asked: dict[str, int] = cursors.get("model", {})
     for session in sessions:
-        found = _ask_model(session, asked, notices) if time.monotonic() < model_deadline else []
+        found = _ask_model(session, asked, notices, int(model_deadline - time.monotonic()))
         habits.note_sightings(session)
         with intake(store) as batch:
             _learn_from(batch, session, found)
@@ -103,13 +103,22 @@ def _new_sessions(store: Store, cursors: dict[str, int]) -> tuple[list[Session],
     return sessions, read_to
 
 
-def _ask_model(session: Session, asked: dict[str, int], notices: list[str]) -> list[dict[str, object]]:
+def _ask_model(
+    session: Session, asked: dict[str, int], notices: list[str], seconds: int
+) -> list[dict[str, object]]:
     store = session.workspace.store
     if store.settings["model.backend"] == "off":
         return []
+    # The model must be stopped before the pass is, or it would be left running.
+    settings = store.settings | {
+        "model.timeout_seconds": max(1, min(seconds, store.settings["model.timeout_seconds"]))
+    }
+    if seconds < 0:
+        notices.append("The pass ran short of time, so only the offline detector read some sessions.")
+        return []
     unread = [saying.message.text for saying in session.said[asked.get(session.name, 0) :]]
     try:
-        found = model.find_signals(store.root, store.settings, unread) if unread else []
+        found = model.find_signals(store.root, settings, unread) if unread else []
     except model.ModelUnavailable as error:
         notices.append(f"Only the offline detector was used: {error.message} {error.hint}")
         return []

@@ -5,6 +5,7 @@ from typing import Any
 
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.project import Project
+from ecc_git.text.advice import situated
 
 POINTS = {"rule": 5, "pattern": 3, "correction": 2, "approval": 1}
 HIGH_SCORE = 7
@@ -79,6 +80,12 @@ class Proposal:
     def needs_answer(self) -> bool:
         """Whether applying it would choose between contradicting lessons."""
         return bool(self.question and (self.rivals or self.supersedes))
+
+    @property
+    def advice(self) -> str:
+        """The rule, confined as its trigger says if someone wrote that trigger."""
+        written = self.edited or any("trigger" in signal.hints for signal in self.signals)
+        return situated(self.rule, self.trigger) if written else self.rule
 
     @property
     def marks(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Fingerprints of what a person said, the same for the transcript, the hook's log and an agent's quote."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,6 +11,9 @@ from ecc_git.text.hidden import strip_hidden
 from ecc_git.text.secrets import redact
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms, words
+
+_NEGATIONS = (" never", " not", " dont", " avoid", " 不 要", " 别", " 禁 止")
+_NEXT_RULE = re.compile(r"(?= and (?:always|never|don['’]?t|do not)\b|, and |并且|另外)", re.IGNORECASE)
 
 
 def cleaned(text: str) -> str:
@@ -33,25 +37,30 @@ class Saying(NamedTuple):
     def origin(self) -> str:
         return "observed" if self.message.scripted else "user"
 
-    def marks_of(self, quote: str) -> list[str]:
-        """Those of the sentences that a quote touches."""
+    def marks_of(self, quote: str, rule: str) -> list[str]:
+        """Those of the clauses that a quote touches. Another rule in the same sentence keeps its own."""
         wanted = plain(quote)
         start = (" " + "".join(text[1:] for text, _ in self.sentences)).find(wanted)
-        marks, position = [], 0
+        touched, position = [], 0
         for text, own in self.sentences:
             overlaps = position < start + len(wanted) - 1 and start < position + len(text) - 1
             if overlaps if start >= 0 else text in wanted:
-                marks += own
+                touched.append((text, own))
             position += len(text) - 1
-        return marks or [digest(self.key, wanted)]
+        about = [(text, own) for text, own in touched if not set(terms(rule)).isdisjoint(terms(text))]
+        return [mark for _, own in about or touched for mark in own] or [digest(self.key, wanted)]
 
     def holds(self, quote: str) -> bool:
-        """A word or two can be found in any message, and proves nothing."""
+        """One word can be found in any message, and a quote that drops a "never" is not what was said."""
         wanted = plain(quote)
-        whole = any(wanted == text for text, _ in self.sentences)
-        return whole or (
-            len(wanted.split()) >= 2 and bool(terms(quote)) and wanted in plain(self.message.text)
-        )
+        if any(wanted == text for text, _ in self.sentences):
+            return True
+        before, found, _ = plain(self.message.text).partition(wanted)
+        return bool(found and terms(quote)) and len(wanted.split()) >= 2 and not before.endswith(_NEGATIONS)
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause for sentence in split_sentences(text) for clause in _NEXT_RULE.split(sentence)]
 
 
 def sayings(messages: Iterable[Message]) -> list[Saying]:
@@ -61,7 +70,7 @@ def sayings(messages: Iterable[Message]) -> list[Saying]:
     for raw in messages:
         message = raw._replace(text=cleaned(raw.text))
         sentences = []
-        for text in filter(str.strip, map(plain, split_sentences(message.text))):
+        for text in filter(str.strip, map(plain, _clauses(message.text))):
             times[message.session, text] += 1
             marks = [digest(message.session, text, str(times[message.session, text]))]
             if message.id:  # a forked session copies its lines, with their ids

@@ -8,7 +8,7 @@ from ecc_git.locations import GLOBAL
 from ecc_git.store import history
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import same_advice
+from ecc_git.text.advice import contradicts, read_advice, same_advice, situated
 from ecc_git.text.digest import digest
 
 
@@ -39,11 +39,20 @@ def _home_of(signal: Signal, proposals: list[Proposal], workspace: Workspace) ->
     if again := next((p for p, other in heard if other.rule == signal.rule), None):
         return again
     near = [p for p in proposals if p.scope_id in scopes and p.signals and not p.change.get("fixed")]
-    if alike := next((p for p in near if same_advice(p.rule, signal.rule)), None):
+    advice = situated(signal.rule, signal.hints.get("trigger", ""))
+    if alike := next((p for p in near if p.rule == signal.rule or same_advice(p.advice, advice)), None):
         return alike
     # Two detectors word one sentence differently. One detector's two rules from it are two rules.
     reported = {p.id for p, other in heard if other.detector == signal.detector}
-    return next((p for p, _ in heard if p.id not in reported), None)
+    return next((p for p, other in heard if p.id not in reported and _retells(signal, other)), None)
+
+
+def _retells(first: Signal, second: Signal) -> bool:
+    """Whether an agent's signal and the offline one are about the same words of a sentence."""
+    offline, told = (first, second) if first.detector == OFFLINE else (second, first)
+    subject = read_advice(offline.rule).terms
+    shared = subject & (read_advice(told.rule).terms | read_advice(told.quote).terms)
+    return 2 * len(shared) >= len(subject) and not contradicts(offline.rule, told.rule)
 
 
 def _word(proposal: Proposal) -> None:

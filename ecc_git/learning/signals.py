@@ -101,7 +101,7 @@ def verify(signal: Signal, said: list[Saying]) -> None:
     for saying in reversed(said):
         if signal.session in ("", saying.message.session) and saying.holds(quote):
             signal.origin, signal.session, signal.message = saying.origin, saying.message.session, saying.key
-            signal.marks = sorted({*signal.marks, *saying.marks_of(quote)})
+            signal.marks = sorted({*signal.marks, *saying.marks_of(quote, signal.rule)})
             return
 
 
@@ -116,7 +116,7 @@ def _signal(saying: Saying, quote: str, kind: str, rule: str, detector: str) -> 
         session=one_line(cleaned(message.session), 200),
         time=message.time or clock.now(),
         message=saying.key,
-        marks=saying.marks_of(quote),
+        marks=saying.marks_of(quote, rule),
     )
 
 

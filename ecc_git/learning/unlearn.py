@@ -73,7 +73,7 @@ def named(name: str) -> Plan:
     """A record's id, or else anything by which git names a commit."""
 
     def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
-        if any(workspace.store.kinds.by_name[row.kind].searchable for row in workspace.index.named(name)):
+        if any(workspace.store.kinds.by_name[row.kind].searchable for row in workspace.named(name)):
             return _remove(transaction, workspace.find(name))
         commit = git.ask(
             workspace.store.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"

@@ -1,8 +1,9 @@
 """Undoing commits inside a transaction, with the record-aware merge."""
 
 from ecc_git.errors import EccError
+from ecc_git.records.kind import Place
 from ecc_git.records.merge import merge
-from ecc_git.store import objects
+from ecc_git.store import history, objects
 from ecc_git.store.history import Change
 from ecc_git.store.objects import File
 from ecc_git.store.transaction import Transaction
@@ -30,6 +31,8 @@ def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool
         place, current = transaction.store.kinds.locate(path), transaction.file(path)
         if place and place.kind.name == "project" and before is None:
             continue  # it came along with a project's first record, and describes the others too
+        if before is None and current is None and place and (moved := _moved_to(transaction, path, place)):
+            path, current = moved, transaction.file(moved)
         if before is None or current is None or current == after:
             # What was added goes even if it was edited since, and what is gone stays gone.
             result = None if current is None and after is not None else before
@@ -46,3 +49,21 @@ def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool
             transaction.put(path, result)
             changed = True
     return changed
+
+
+def _moved_to(transaction: Transaction, path: str, place: Place) -> str | None:
+    """Where a record went that was promoted or moved by hand, unless others were joined with it."""
+    store = transaction.store
+    if not store.index.named(place.id):
+        return None
+    for change in history.changes(
+        store, "-1", "--diff-filter=D", "--no-renames", "HEAD", "--", f":(literal){path}"
+    ):
+        files = touched(transaction, change) if change.parents else {}
+        namesakes = {
+            p: sides for p, sides in files.items() if (at := store.kinds.locate(p)) and at.id == place.id
+        }
+        added = [p for p, (before, _) in namesakes.items() if before is None]
+        if len(namesakes) == 2 and added:
+            return added[0]
+    return None

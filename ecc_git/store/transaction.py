@@ -70,6 +70,8 @@ class Transaction:
         file = self.file(path)
         if file is None:
             raise EccError("not-found", f"{path} is no longer in the store.", "See `ecc-git log`.")
+        if self.store.index.at(path) is None and (found := inspect(self.store.kinds, path, *file).problems):
+            raise Invalid(found, "Fix the file by hand, then `ecc-git save`.")
         return parse(file.data.decode())
 
     def put(self, path: str, file: File | None, *, checked: bool = True) -> None:

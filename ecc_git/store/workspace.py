@@ -63,7 +63,7 @@ class Workspace:
     def find(self, record_id: str, kind: str | None = None, choice: str | None = None) -> Row:
         """The record that this project sees under an id, or else the only one in the store."""
         scopes = self.scopes_for(choice)
-        rows = [row for row in self.index.named(record_id) if kind in (None, row.kind)]
+        rows = [row for row in self.named(record_id) if kind in (None, row.kind)]
         if near := [row for row in rows if row.scope in scopes]:
             return min(near, key=lambda row: (scopes.index(row.scope), row.kind != "instinct"))
         if len(rows) == 1 and choice is None:
@@ -76,6 +76,16 @@ class Workspace:
             f"No {kind or 'record'} has the id {record_id}.",
             "`ecc-git search WORDS` finds one, and `ecc-git log ID` tells whether it was removed.",
         )
+
+    def named(self, record_id: str) -> list[Row]:
+        """An invalid record counts too, so that it can be shown and removed."""
+        rows = self.index.named(record_id)
+        for path in dict.fromkeys(path for path, _, _ in self.index.problems() if record_id in path):
+            if (place := self.store.kinds.locate(path)) and place.id == record_id:
+                rows.append(
+                    Row(path, place.kind.name, place.scope, place.id, "", "", "", "", 0, None, 0, "{}")
+                )
+        return rows
 
     def scope_name(self, scope: str) -> str:
         if scope == self.project.id:

@@ -1,44 +1,24 @@
-"""Whether two instructions say the same thing, opposite things, or different things."""
+"""Whether two instructions say the same thing, opposite things, or different things.
+
+In doubt they are different: joining two rules loses one, while a duplicate is only one more to review.
+"""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ecc_git.text.tokens import terms
+from ecc_git.text.choices import CHINESE_EMPHASIS, CHOICES, EMPHASIS, FILLER, MEASURES, PLACES, SYNONYMS
+from ecc_git.text.everyday import is_everyday
+from ecc_git.text.tokens import terms, words
 
 _TURN = re.compile(
     r"(?P<against>\b(?:never|not|no|don['’]?t|shouldn['’]?t|avoid|stop|instead of|rather than|over)\b"
     r"|不要|不能|不准|不许|不用|不再|而不是|而非|禁止|避免|绝不|切勿|(?<![分特区级识类个])别)"
     r"|(?P<next>[;,；，。!！]|[.:](?=\s|$)|\s[-–—]+\s|\b(?:but|and use|and always|unless)\b|改用|而是)"
-    r"|(?P<setting>\b(?:for|in|on|to|when|whenever|before|after|during|inside|without|while)\b)",
+    r"|(?P<setting>\b(?:for|in|on|to|from|when|whenever|before|after|during|inside|without|while)\b)",
     re.IGNORECASE,
 )
-_EMPHASIS = frozenset(
-    terms(
-        "prefer make ensure remember stick switch project repository codebase future forward time"
-        " directly code"
-    )
-)
-# Choosing one of a group rules out the others.
-_RIVAL_WORDS = (
-    "tabs spaces",
-    "npm pnpm yarn bun",
-    "pip uv poetry pipenv conda",
-    "jest vitest mocha",
-    "pytest unittest",
-    "rebase merge",
-    "single double",
-    "relative absolute",
-    "named default",
-    "english chinese japanese german french spanish",
-    "snake camel kebab pascal",
-    "eslint biome",
-    "prettier biome",
-    "black ruff",
-    "flake8 ruff",
-    "中文 英文",
-)
-_RIVALS = [frozenset(terms(group)) for group in _RIVAL_WORDS]
+_OPPOSITE_LINKS = {"before": "after", "after": "before", "to": "from", "from": "to"}
 
 
 class Advice(NamedTuple):
@@ -47,59 +27,52 @@ class Advice(NamedTuple):
     wanted: frozenset[str]
     unwanted: frozenset[str]
     setting: frozenset[str]
+    links: frozenset[tuple[str, str]]  # ("before", "commit")
 
     @property
     def terms(self) -> frozenset[str]:
         return self.wanted | self.unwanted | self.setting
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
 def read_advice(text: str) -> Advice:
     parts: dict[str, set[str]] = {"next": set(), "against": set(), "setting": set()}
-    part, start = "next", 0
-    for turn in _TURN.finditer(text):
-        found = terms(text[start : turn.start()])
-        parts[part].update(found)
-        if found or turn.lastgroup != "setting":  # in "never use in tests" the setting is the point
-            part = str(turn.lastgroup)
-        start = turn.end()
-    parts[part].update(terms(text[start:]))
-    wanted, unwanted, setting = (frozenset(found - _EMPHASIS) for found in parts.values())
+    links: set[tuple[str, str]] = set()
+    part, word, start = "next", "", 0
+    for turn in [*_TURN.finditer(text), None]:
+        found = _terms(text[start : turn.start() if turn else None])
+        parts[part] |= found
+        links |= {(word, term) for term in found if word in _OPPOSITE_LINKS}
+        if turn:
+            if found or turn.lastgroup != "setting":  # in "never use in tests" the setting is the point
+                part = str(turn.lastgroup)
+            word, start = turn[0].lower(), turn.end()
+    named = parts["next"] | parts["against"]
+    implied = {term for choice in CHOICES if choice.options & named for term in choice.subject}
+    wanted, unwanted, setting = (frozenset(found - implied) for found in parts.values())
     shared = wanted & unwanted  # "named exports, not default exports" is about exports
-    return Advice(wanted - shared, unwanted - shared, (setting | shared) - (wanted ^ unwanted))
+    return Advice(
+        wanted - shared, unwanted - shared, (setting | shared) - (wanted ^ unwanted), frozenset(links)
+    )
+
+
+def _terms(text: str) -> set[str]:
+    if not text.isascii():
+        text = re.sub(f"(?:{CHINESE_EMPHASIS})(?![户例求])|(?:添?加|编?写)(?=注释|测试|文档|类型)", " ", text)
+        text = re.sub("回复|回答", " reply ", text)
+    return {SYNONYMS.get(term, term) for term in terms(text)} - EMPHASIS
+
+
+def situated(action: str, trigger: str) -> str:
+    """An action together with the language or kind of file to which its trigger confines it."""
+    places = [word for word in words(trigger) if PLACES.intersection(terms(word))]
+    return f"{action.rstrip('.。')} in {' '.join(places)}" if places else action
 
 
 def with_rivals(text: str) -> str:
     """The text and the words of its alternatives: a query that also finds what contradicts it."""
     own = read_advice(text).terms
-    return " ".join(
-        [text, *(words for words, group in zip(_RIVAL_WORDS, _RIVALS, strict=True) if own & group)]
-    )
-
-
-def contradicts(first: str, second: str) -> bool:
-    a, b = read_advice(first), read_advice(second)
-    if a.setting - b.terms and b.setting - a.terms:  # each holds somewhere else
-        return False
-    return _forbids(a, b) or _forbids(b, a) or _chooses_rival(a, b)
-
-
-def _forbids(a: Advice, b: Advice) -> bool:
-    if not a.unwanted & b.wanted or (a.wanted and a.wanted <= b.wanted and a.unwanted <= b.unwanted):
-        return False
-    banned = a.unwanted - b.unwanted
-    covered = banned <= b.wanted | b.setting or b.wanted <= banned | a.setting
-    return covered and 2 * len(banned & b.wanted) >= max(len(banned), len(b.wanted - a.wanted))
-
-
-def _chooses_rival(a: Advice, b: Advice) -> bool:
-    mine, theirs = (a.terms - a.unwanted if a.wanted else a.wanted), b.terms - b.unwanted
-    for group in _RIVALS:
-        if b.wanted and mine & group and theirs & group and not mine & theirs & group:
-            rest_a, rest_b = a.terms - group, b.terms - group
-            if rest_a <= rest_b or rest_b <= rest_a or overlap(rest_a, rest_b) >= 0.6:
-                return min(len(rest_a), len(rest_b)) > 0 or max(len(rest_a), len(rest_b)) <= 3
-    return False
+    return " ".join([text, *(choice.words for choice in CHOICES if own & choice.options)])
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:
@@ -108,29 +81,86 @@ def overlap(first: frozenset[str], second: frozenset[str]) -> float:
 
 
 def same_advice(first: str, second: str) -> bool:
-    """Errs towards no: joining two rules loses one, while a duplicate is only one more to review."""
     return covers(first, second) or covers(second, first)
 
 
 def covers(known: str, new: str) -> bool:
-    """Whether `new` says nothing that `known` does not."""
+    """Whether `new` is `known` in other words, or one clause of it."""
     a, b = read_advice(known), read_advice(new)
-    if not b.terms:
+    if not a.terms or not b.terms:
         return known.casefold().split() == new.casefold().split()
-    if a.wanted & b.unwanted or a.unwanted & b.wanted or contradicts(known, new):
+    if a.wanted & b.unwanted or a.unwanted & b.wanted or (b.unwanted and not a.unwanted) or _reversed(a, b):
         return False
-    if b.terms <= a.terms:
-        whole_clause = b.wanted in (a.wanted, frozenset()) and b.unwanted in (a.unwanted, frozenset())
-        return (whole_clause and not b.setting and bool(a.wanted and a.unwanted)) or (
-            2 * len(b.terms) >= len(a.terms) and not _reordered(known, new)
-        )
-    same_choice = bool(a.wanted & b.wanted and a.unwanted & b.unwanted)
-    settings_agree = not a.setting or not b.setting or bool(a.setting & b.terms)
-    narrower = a.wanted <= b.wanted | b.setting or b.wanted <= a.wanted | a.setting
-    return same_choice and settings_agree and narrower and overlap(a.terms, b.terms) >= 0.4
+    if a.unwanted and not (a.wanted or b.unwanted):
+        return False
+    said = a.terms - (frozenset() if b.wanted else a.wanted) - (frozenset() if b.unwanted else a.unwanted)
+    shorter, longer = sorted((said, b.terms), key=len)
+    return bool(shorter) and shorter <= longer and len(_telling(longer - shorter)) <= (len(shorter) >= 7)
 
 
-def _reordered(first: str, second: str) -> bool:
-    """ "Test before you commit" and "test after you commit" have the same terms."""
-    one, other = (set(re.findall(r"\b(?:before|after)\b", text.lower())) for text in (first, second))
-    return bool(one and other and one != other)
+def contradicts(first: str, second: str) -> bool:
+    a, b = read_advice(first), read_advice(second)
+    return not _own_setting(a, b) and not _own_setting(b, a) and _opposed(a, b)
+
+
+def is_exception(first: str, second: str) -> bool:
+    """Whether one reverses the other, but only in a narrower setting."""
+    a, b = read_advice(first), read_advice(second)
+    return _own_setting(a, b) != _own_setting(b, a) and _opposed(a, b)
+
+
+def _telling(found: frozenset[str]) -> set[str]:
+    return {term for term in found - FILLER if term.isdigit() or term == "go" or not is_everyday(term)}
+
+
+def _own_setting(a: Advice, b: Advice) -> bool:
+    if _reversed(a, b):
+        return False
+    rivals = {term for choice in CHOICES if choice.options & b.terms for term in choice.options}
+    return any(not term.isdigit() for term in _telling(a.setting - b.terms - rivals))
+
+
+def _opposed(a: Advice, b: Advice) -> bool:
+    same_terms = a.terms == b.terms and a.unwanted == b.unwanted
+    return (
+        _forbids(a, b)
+        or _forbids(b, a)
+        or _chooses_rival(a, b)
+        or _other_number(a, b)
+        or (same_terms and _reversed(a, b))
+    )
+
+
+def _reversed(a: Advice, b: Advice) -> bool:
+    """Lint before tests, against lint after tests or tests before lint."""
+    one, other = a.links - b.links, b.links - a.links
+    turned = any((_OPPOSITE_LINKS[word], term) in other for word, term in one)
+    swapped = any(w == v and t in b.wanted and u in a.wanted for w, t in one for v, u in other)
+    return turned or swapped
+
+
+def _forbids(a: Advice, b: Advice) -> bool:
+    if not a.unwanted & b.wanted or (a.wanted and a.wanted <= b.wanted and a.unwanted <= b.unwanted):
+        return False
+    banned = a.unwanted - b.unwanted
+    covered = not _telling(banned - b.wanted - b.setting) or not _telling(b.wanted - banned - a.setting)
+    shared = banned & b.wanted
+    telling = bool(_telling(shared)) or banned == b.wanted
+    return covered and telling and 2 * len(shared) >= max(len(banned), len(b.wanted - a.wanted))
+
+
+def _chooses_rival(a: Advice, b: Advice) -> bool:
+    for choice in CHOICES:
+        mine, theirs = ((side.terms - side.unwanted) & choice.options for side in (a, b))
+        if a.wanted and b.wanted and mine and theirs and not mine & theirs:
+            rest_a, rest_b = (side.terms - choice.options for side in (a, b))
+            unshared = _telling((a.wanted - choice.options - rest_b) | (b.wanted - choice.options - rest_a))
+            if all(term.isdigit() for term in unshared) or overlap(rest_a, rest_b) >= 0.6:
+                return True
+    return False
+
+
+def _other_number(a: Advice, b: Advice) -> bool:
+    one, other = a.terms - b.terms, b.terms - a.terms
+    only_numbers = bool(one and other) and all(term.isdigit() for term in one | other)
+    return only_numbers and bool(a.terms & MEASURES) and bool(a.unwanted) == bool(b.unwanted)

@@ -40,6 +40,8 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
+    if "++" in text or "#" in text:
+        text = re.sub(r"\b[Cc](\+\+|#)", lambda found: "csharp " if found[1] == "#" else "cpp ", text)
     if text.isascii():  # spares the hook the cost of compiling the wide classes
         return re.findall(r"[A-Za-z0-9]+", text)
     return re.findall(f"[{_CJK}]+|[^\\W_{_CJK}]+", _unaccented(text))

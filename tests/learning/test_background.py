@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from ecc_git.locks import Lock
 from tests.support.transcripts import claude_rejection
 
 UV = "Never use pip, use uv."
@@ -159,12 +160,11 @@ def test_a_failing_model_falls_back_with_a_notice(store):
 
 
 def test_a_pass_is_stopped_at_its_time_limit_and_its_cursor_stays(store):
-    use_model(store, "import time; time.sleep(4)")
-    store.json("config", "set", "observer.time_limit_seconds", "2")
+    store.json("config", "set", "observer.time_limit_seconds", "1")
     store.prompt(UV)
-    process = store.spawn("observer", "run")
-    process.communicate()
-    assert (process.returncode, "limit of 2 s" in store.run("observer", "status").err) == (1, True)
-    store.json("config", "unset", "model.backend")
+    with Lock(store.store / ".git/ecc/proposals.lock"):
+        process = store.spawn("observer", "run")
+        process.communicate()
+    assert (process.returncode, "limit of 1 s" in store.run("observer", "status").err) == (1, True)
     store.json("config", "unset", "observer.time_limit_seconds")
     assert len(store.json("observer", "run")["proposals"]) == 1

@@ -214,3 +214,36 @@ def test_explain_matches_the_real_transcripts(world):
     for row in map(json.loads, (DATA / "transcripts/EXPECTED.jsonl").read_text().splitlines()):
         result = world.json("propose", DATA / "transcripts" / row["file"], "--explain", "--dry-run")
         assert [message["line"] for message in result["messages"]] == row["lines"]
+
+
+def test_two_rules_in_one_sentence_are_learned_apart(world):
+    sentence = "Never use lodash and always write docstrings in Google style."
+    world.session(sentence)
+    world.report(signal("Do without lodash.", quote="Never use lodash"))
+    world.json("apply", "--all")
+    assert ["docstrings" in p["summary"] for p in world.hear(sentence)] == [True]
+
+
+def test_an_agent_cannot_turn_a_rule_around_by_cutting_its_quote(world):
+    world.hear("Do not use moment for dates.")
+    world.report(signal("Always use moment for dates.", quote="use moment for dates"))
+    waiting = world.json("proposals")["proposals"]
+    assert {(p["origin"], "not" in p["summary"], bool(p["question"])) for p in waiting} == {
+        ("user", True, True),
+        ("agent", False, True),
+    }
+
+
+def test_a_trigger_confines_a_stored_lesson_and_an_exception_keeps_its_rule(world):
+    world.add("go", "Use tabs for indentation.", trigger="when editing Go files")
+    world.add("hints", "Always add type hints.", trigger="when writing functions")
+    world.report("Always use spaces for indentation in Python files.", "Never add type hints to tests.")
+    world.json("apply", "--all")
+    assert len(world.instincts()) == 4
+
+
+def test_what_was_said_while_a_lesson_stood_does_not_undo_its_revert(world):
+    world.learn(UV)
+    world.hear(UV, session="s2")
+    world.json("revert")
+    assert world.hear(UV, session="s2") == []

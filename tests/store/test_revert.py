@@ -101,3 +101,21 @@ def test_the_log_of_a_record_includes_plain_commits(world):
     entries = world.json("log", "a")["commits"]
     assert [entry["reverted"] for entry in entries] == [False, True, False]
     assert entries[-1]["commit"] == commit
+
+
+def test_a_lesson_is_followed_to_where_it_was_moved(store):
+    commit = store.add("a")
+    store.write(A, (store.store / store.instincts()["a"]["path"]).read_text())
+    (store.store / store.instincts()["a"]["path"]).unlink()
+    store.json("save")
+    store.json("revert", commit)
+    assert store.instincts() == {}
+
+
+def test_an_invalid_record_can_be_removed_by_its_id(store):
+    store.write(A, instinct_text("a", confidence=7))
+    store.git("add", ".")
+    store.git("commit", "--no-verify", "-m", "x")
+    assert store.error("instinct", "edit", "a", "--trigger", "t")["code"] == "invalid"
+    store.json("revert", "a")
+    assert store.json("status")["problems"] == []

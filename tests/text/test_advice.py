@@ -4,6 +4,11 @@ from ecc_git.text.advice import contradicts, same_advice
 from ecc_git.text.tokens import terms
 
 SAME = [
+    ("Run the tests before you commit.", "Run the full test suite before committing."),
+    ("Do not add comments.", "Never write comments."),
+    ("以后都用 pnpm，不要用 npm", "记住，一律用 pnpm"),
+    ("以后不要写注释", "以后别加注释"),
+    ("以后回复都用中文", "请始终用中文回答"),
     ("Never use pip; use uv instead.", "Use uv, not pip."),
     ("Never use pip; use uv instead.", "Use uv instead of pip for Python packages."),
     ("Never use pip; use uv instead.", "Don't use pip."),
@@ -11,6 +16,12 @@ SAME = [
     ("不要用 npm，用 pnpm。", "用 pnpm，不要用 npm。"),
 ]
 OPPOSED = [
+    ("Run lint before tests.", "Run tests before lint."),
+    ("Convert dates to UTC.", "Convert dates from UTC."),
+    ("Use 2 spaces for indentation.", "Use 4 spaces for indentation."),
+    ("Limit lines to 80 characters.", "Limit lines to 120 characters."),
+    ("Use single quotes.", "Use double quotes for strings."),
+    ("Reply in English.", "Reply in Chinese."),
     ("Always use tabs.", "Never use tabs."),
     ("Use tabs for indentation.", "Use spaces for indentation."),
     ("Use tabs.", "Use spaces for indentation."),
@@ -21,6 +32,14 @@ OPPOSED = [
     ("总是写注释。", "不要写注释。"),
 ]
 UNRELATED = [
+    ("Never push to main.", "Never force push to main."),
+    ("永远不要推送到 main", "永远不要强制推送到 main"),
+    ("Never delete files.", "Never delete files without asking."),
+    ("Use spaces for indentation.", "Use 2 spaces for YAML indentation."),
+    ("Always add type hints.", "Never add type hints to tests."),
+    ("Use uv.", "Use conda for GPU environments."),
+    ("Use C++.", "Use C#."),
+    ("Use pytest fixtures.", "Use unittest mocks."),
     ("Use tabs in Go files.", "Use spaces in Python files."),
     ("Use tabs in Makefiles.", "Never use tabs in YAML."),
     ("Never commit to main.", "Commit after every step."),
