@@ -1,17 +1,12 @@
 """The whole context: the stable part, then what a prompt calls for."""
 
-from __future__ import annotations
-
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ecc_git.context.stable import Stable, stable_lessons
 from ecc_git.context.wording import lesson_line, size
 from ecc_git.index.reader import Index, Row
 from ecc_git.instincts.confidence import effective
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
 
 HOST_CAP = 9000  # what both hosts pass on whole from one hook
 _PROMPT_HEADING = "Approved lessons that bear on this prompt (ecc-git):"

@@ -4,8 +4,7 @@ BM25 finds candidates, but its scores mean nothing across stores: with three rec
 So each candidate is judged again by how much the shared words tell, on one scale for every size.
 """
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from math import log
 
 from ecc_git.index.reader import Index, Row
@@ -13,14 +12,10 @@ from ecc_git.index.search import Match, best_matches, frequencies
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.tokens import terms
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
 _PROMPT_LIMIT = 4000
 _MOST_TERMS = 120
 _CANDIDATES = 30
-_BUDGET = 1500
+_BUDGET = 1000
 _UNSEEN_RECORDS = 100  # added to the count, so that a small store is judged like a larger one
 _COLUMN_WEIGHTS = (1.0, 0.8, 0.45)
 _EVERYDAY_WEIGHT = 0.4

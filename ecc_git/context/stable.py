@@ -1,7 +1,5 @@
 """The lessons shown at the start of every session. The same knowledge gives the same bytes."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ecc_git.context.wording import lesson_line, size

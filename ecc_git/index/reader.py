@@ -1,16 +1,14 @@
-"""Questions to the index. The hook asks them too, so this imports the standard library only."""
+"""Questions to the index. The hook asks them too, so this imports the standard library only.
 
-from __future__ import annotations
+Annotations are not postponed in the hook's named tuples: each would be compiled, at 3 ms for the first.
+"""
 
 import json
 import sqlite3
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ecc_git.locations import GLOBAL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
 
 FILE = "index.sqlite"
 VERSION = 3  # raise it when the tables, the tokeniser, a validator or a kind's entry changes

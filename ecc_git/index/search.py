@@ -1,15 +1,10 @@
 """Full-text search. Standard library only, for the hook."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ecc_git.index.reader import COLUMNS, Index, Row, slots
 from ecc_git.text.tokens import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
 
 _MOST_TERMS = 24
 _SEARCH_BUDGET = 20_000

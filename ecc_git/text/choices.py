@@ -51,7 +51,6 @@ SYNONYMS = {
         "add write put include",
         "reply respond answer",
         "delete remove",
-        "回复 回答",
         "main master",
     )
     for term in terms(group)
