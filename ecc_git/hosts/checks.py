@@ -68,6 +68,8 @@ def _hooks(where: list[Place], ours: list[_Entry], plugin: str | None, programs:
     if twice := next((event for event in sources if len(sources[event]) > 1), None):
         message = f"The hook is registered more than once at {twice}: {' and '.join(sources[twice])}."
         fix = f"Run {ours[-1].place.command('install')}, and delete any entry that you wrote yourself."
+        if plugin and not registered.our_plugin(where[:1]) and not place.project:
+            fix = f"Disable the plugin {plugin} in this project's settings."
         return Check(name, "broken", message, fix)
     if missing := [event for event in events if not sources[event]]:
         return Check(name, "broken", f"The hook is not registered at {', '.join(missing)}.", again)

@@ -29,6 +29,12 @@ def install(workspace: Workspace, host: str, project: bool, dry_run: bool) -> Pl
         _arrange(plan, place, programs)
         plan.notes += _next_steps(place) if plan.changes else []
     if not project:
+        if not plugin and (
+            local := registered.our_plugin(places.in_effect(host, workspace.project.worktree))
+        ):
+            plan.notes.append(
+                f"This project enables the plugin {local}. Disable it, or hooks run twice here."
+            )
         _take_over_projects(plan, workspace, host)
     if not dry_run:
         workspace.store.create()

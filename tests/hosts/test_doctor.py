@@ -118,3 +118,10 @@ def test_a_damaged_index_is_broken_until_it_is_deleted(installed):
     assert troubles(installed)["index"] == "broken"
     index.unlink()
     assert troubles(installed) == {}
+
+
+def test_a_plugin_of_one_project_beside_the_users_hooks_is_named(installed):
+    settings = {"enabledPlugins": {"ecc-git@ecc-git": True}}
+    installed.write(installed.project / ".claude/settings.json", json.dumps(settings))
+    assert "run twice" in installed.run("install", "claude").out
+    assert "Disable the plugin" in installed.error("doctor")["hint"]
