@@ -4,6 +4,7 @@ from ecc_git.instincts.record import INSTINCT
 from ecc_git.records.declined import DECLINED
 from ecc_git.records.evidence import EVIDENCE
 from ecc_git.records.kind import Kinds
+from ecc_git.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.store.projects import PROJECT
 
-KINDS = Kinds([INSTINCT, EVIDENCE, DECLINED, PROJECT])
+KINDS = Kinds([INSTINCT, SKILL, COMMAND, AGENT, EVIDENCE, DECLINED, PROJECT])

@@ -32,7 +32,16 @@ COMMANDS = {
         "observer": "observer",
         "mcp": "mcp",
     },
-    "Instincts": {"instinct": "instinct"},
+    "Instincts": {
+        "instinct": "instinct",
+        "import": "importing",
+        "export": "exporting",
+        "evolve": "evolve",
+        "promote": "promote",
+        "projects": "projects",
+        "prune": "prune",
+        "migrate": "migrate",
+    },
     "The store": {"init": "init", "save": "save", "validate": "validate", "config": "config", "demo": "demo"},
     "": {"git": "git_hooks"},
 }

@@ -8,7 +8,7 @@ from ecc_git.context.assemble import Context
 from ecc_git.index.search import search
 from ecc_git.store.workspace import Workspace
 
-KINDS = ("instinct",)
+KINDS = ("instinct", "skill", "command", "agent")
 
 
 class SearchResult(NamedTuple):

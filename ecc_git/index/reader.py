@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ecc_git.locations import GLOBAL
 
 FILE = "index.sqlite"
-VERSION = 3  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 4  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 
 
 class Row(NamedTuple):
@@ -81,7 +81,7 @@ class Index:
         return min(rows, key=lambda row: scopes.index(row.scope), default=None)
 
     def about(self, subject: str) -> list[Row]:
-        return self.where("subject = ? AND subject != ''", subject)
+        return self.where("rowid IN (SELECT record FROM about WHERE subject = ?)", subject)
 
     def of_kind(self, kind: str, scopes: Sequence[str] | None = None) -> list[Row]:
         if scopes is None:

@@ -8,13 +8,14 @@ _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE records (
     path TEXT UNIQUE, kind TEXT, scope TEXT, id TEXT COLLATE NOCASE, cue TEXT, text TEXT, topic TEXT,
-    origin TEXT, subject TEXT COLLATE NOCASE, data_json TEXT,
+    origin TEXT, data_json TEXT,
     weight REAL DEFAULT 0, decays_from REAL, stable_until REAL DEFAULT 0, twin INTEGER DEFAULT 0
 );
 CREATE INDEX by_id ON records (id);
 CREATE INDEX by_kind ON records (kind, scope, stable_until);
 CREATE INDEX by_topic ON records (kind, scope, topic, weight DESC, id);
-CREATE INDEX by_subject ON records (subject) WHERE subject != '';
+CREATE TABLE about (subject TEXT COLLATE NOCASE, record INTEGER, PRIMARY KEY (subject, record)) WITHOUT ROWID;
+CREATE INDEX subjects ON about (record);
 CREATE INDEX twins ON records (twin) WHERE twin;
 CREATE INDEX by_rank ON records (kind, scope, origin != 'user', weight DESC, id, stable_until)
     WHERE stable_until > 0;

@@ -38,10 +38,12 @@ class _Writer:
 
     def remove(self, path: str) -> None:
         self.db.execute("DELETE FROM problems WHERE path = ?", [path])
-        found = self.db.execute("SELECT rowid, id, subject FROM records WHERE path = ?", [path]).fetchone()
+        found = self.db.execute("SELECT rowid, id FROM records WHERE path = ?", [path]).fetchone()
         if found:
-            rowid, *names = found
-            self.touched.update(names)
+            rowid, record_id = found
+            subjects = self.db.execute("SELECT subject FROM about WHERE record = ?", [rowid])
+            self.touched.update([record_id, *(subject for (subject,) in subjects)])
+            self.db.execute("DELETE FROM about WHERE record = ?", [rowid])
             for columns in self.db.execute("SELECT * FROM words WHERE rowid = ?", [rowid]).fetchall():
                 self.frequencies.subtract({_EVERY_RECORD, *" ".join(columns).split()})
             self.db.execute("DELETE FROM words WHERE rowid = ?", [rowid])
@@ -53,13 +55,16 @@ class _Writer:
         if not (place and document):
             return
         entry = place.kind.describe(document)
-        shown = (entry.cue, entry.text, entry.topic, entry.origin, entry.subject, json.dumps(entry.data))
+        shown = (entry.cue, entry.text, entry.topic, entry.origin, json.dumps(entry.data))
         rowid = self.db.execute(
-            "INSERT INTO records (path, kind, scope, id, cue, text, topic, origin, subject, data_json)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records (path, kind, scope, id, cue, text, topic, origin, data_json)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (path, place.kind.name, place.scope, place.id, *shown),
         ).lastrowid
-        self.touched.update((place.id, entry.subject))
+        self.db.executemany(
+            "REPLACE INTO about VALUES (?, ?)", ((subject, rowid) for subject in entry.subjects)
+        )
+        self.touched.update((place.id, *entry.subjects))
         if place.kind.searchable:
             columns = [terms(f"{entry.cue} {entry.name}"), terms(entry.text), terms(entry.more)]
             self.frequencies.update({_EVERY_RECORD}.union(*columns))
@@ -73,14 +78,16 @@ class _Writer:
         )
         gone = ([term] for term, change in self.frequencies.items() if change < 0)
         self.db.executemany("DELETE FROM frequencies WHERE term = ? AND records = 0", gone)
-        for record_id in self.touched - {""}:
+        for record_id in self.touched:
             self.weigh(record_id)
 
     def weigh(self, record_id: str) -> None:
         """Fold the evidence into every record of this id, and note whether they can hide each other."""
         query = "SELECT rowid, kind, scope, data_json FROM records WHERE id = ?"
         records = self.db.execute(query, [record_id]).fetchall()
-        query = "SELECT scope, id, data_json FROM records WHERE subject = ? AND subject != ''"
+        query = (
+            "SELECT scope, id, data_json FROM about JOIN records ON records.rowid = record WHERE subject = ?"
+        )
         about = [(s, json.loads(data) | {"id": i}) for s, i, data in self.db.execute(query, [record_id])]
         for rowid, kind, scope, data in records:
             if weigh := self.kinds.by_name[kind].weigh:

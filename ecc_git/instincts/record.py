@@ -5,6 +5,7 @@ from typing import Any
 
 from ecc_git import clock, resources
 from ecc_git.instincts import confidence
+from ecc_git.locations import GLOBAL
 from ecc_git.records import markdown
 from ecc_git.records.document import Document, render
 from ecc_git.records.evidence import events_since, time_faults
@@ -96,6 +97,7 @@ def _describe(document: Document) -> Entry:
         data={
             "confidence": document.fields["confidence"],
             "stated": next((moment for moment in stated if moment is not None), None),
+            "promoted": clock.parse(document.fields.get("promoted_date")),
             "decays": origin != "user",
             **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
             **{key: text for key in ("imported_from",) if (text := document.string(key))},
@@ -109,8 +111,12 @@ def _weigh(data: dict[str, Any], scope: str, about: list[tuple[str, dict[str, An
         if event["id"] not in data.get("counted", ()):
             value = confidence.moved(value, event["event"])
         last = event["time"]
-    decays_from = last if data["decays"] else None
-    return Standing(value, decays_from, confidence.stable_until(value, decays_from))
+    decays_from = max(last, data["promoted"] or last) if data["decays"] and last is not None else None
+    # The host loads a skill that was made of it, and the context does not repeat that.
+    evolved = any(
+        other.get("covers") and not other["deprecated"] for at, other in about if at in (scope, GLOBAL)
+    )
+    return Standing(value, decays_from, 0 if evolved else confidence.stable_until(value, decays_from))
 
 
 def _cautious(base: Any, ours: Any, theirs: Any) -> Any:

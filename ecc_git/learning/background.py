@@ -130,7 +130,7 @@ def _apply_unreviewed(store: Store) -> list[str]:
     """Instincts alone, and none that raises a question or rests on an agent's word."""
     applied = []
     for proposal in inbox.waiting(store):
-        if proposal.kind == "instinct" and not proposal.question and proposal.origin != "agent":
+        if proposal.kind == "instinct" and not proposal.question and proposal.origin in ("user", "observed"):
             try:
                 done = decide.apply(store, proposal.id, named=False)
             except EccError:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ecc_git import resources
 from ecc_git.errors import EccError
-from ecc_git.learning import as_instinct, inbox
+from ecc_git.learning import as_instinct, inbox, offers
 from ecc_git.learning.assess import assess
 from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import GLOBAL, scope_folder
@@ -20,9 +20,15 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 
-_WRITERS: dict[str, Callable[[Workspace, Transaction, Proposal], tuple[str, str]]] = {
+# Writes a proposal into a transaction, and returns the record's id and the commit's subject.
+Writer = Callable[[Workspace, Transaction, Proposal], tuple[str, str]]
+_WRITERS: dict[str, Writer] = {
     "instinct": as_instinct.write,
 }
+
+
+def _writer(proposal: Proposal) -> Writer:
+    return offers.write if "files" in proposal.change else _WRITERS[proposal.kind]
 
 
 class Applied(NamedTuple):
@@ -52,6 +58,11 @@ def amend(store: Store, name: str, amendment: Amendment) -> Proposal:
         proposal = inbox.pick(proposals, name)
         if amendment.scope == "project" and proposal.project["id"] == GLOBAL:
             raise EccError("no-project", f"Proposal {proposal.id} came from no project.", "Keep it global.")
+        if "files" in proposal.change:
+            hint = "Apply it, then edit the file in the store and `ecc-git save`."
+            raise EccError(
+                "not-editable", f"Proposal {proposal.id} is a whole file, and cannot be reworded.", hint
+            )
         for key, value in amendment._asdict().items():
             if value and value.strip():
                 setattr(proposal, key, one_line(value))
@@ -110,7 +121,7 @@ def _applied_before(store: Store, proposal: Proposal) -> Applied | None:
 def _commit(store: Store, proposal: Proposal, overruled: list[Proposal]) -> Applied:
     workspace = Workspace(store, proposal.home)
     with workspace.transaction(proposal.scope_id) as transaction:
-        record, what = _WRITERS[proposal.kind](workspace, transaction, proposal)
+        record, what = _writer(proposal)(workspace, transaction, proposal)
         prefix = store.kinds.prefix_for(transaction.changes)
         return Applied(
             proposal.id, record, transaction.commit(f"{prefix}: {what}", _trailers(proposal, overruled))
@@ -130,7 +141,7 @@ def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
 def preview(store: Store, proposal: Proposal) -> dict[str, tuple[str, str]]:
     """By path, the text that applying would replace and the text that it would write."""
     transaction = Transaction(store)  # never committed, so it needs no lock
-    _WRITERS[proposal.kind](Workspace(store, proposal.home), transaction, proposal)
+    _writer(proposal)(Workspace(store, proposal.home), transaction, proposal)
     sides = {path: (objects.read(transaction.tree, path), new) for path, new in transaction.pending().items()}
     return {
         path: (old.data.decode() if old else "", new.data.decode() if new else "")

@@ -9,7 +9,7 @@ from ecc_git.text.advice import situated
 
 POINTS = {"rule": 5, "pattern": 3, "correction": 2, "approval": 1}
 HIGH_SCORE = 7
-_TRUST = ("user", "observed", "agent")
+_TRUST = ("user", "observed", "imported", "team", "agent")
 
 
 @dataclass

@@ -51,8 +51,10 @@ class Intake:
 
     def offer(self, proposal: Proposal) -> None:
         """A proposal that the tool came up with, and that needs no scoring."""
-        self.proposals[proposal.id] = proposal
-        self.taken += [(signal, proposal) for signal in proposal.signals[:1]]
+        if self.spent.isdisjoint(proposal.marks):
+            proposal.updated = self.proposals.get(proposal.id, proposal).updated
+            self.proposals[proposal.id] = proposal
+            self.taken.append((proposal.signals[0], proposal))
 
     @property
     def offered(self) -> list[Proposal]:

@@ -20,7 +20,7 @@ def time_faults(document: Document, *keys: str) -> Iterator[Fault]:
 def _describe(document: Document) -> Entry:
     data = {key: document.string(key) for key in ("event", "occasion")}
     return Entry(
-        subject=document.string("record"), data={**data, "time": clock.parse(document.fields["time"])}
+        subjects=[document.string("record")], data={**data, "time": clock.parse(document.fields["time"])}
     )
 
 

@@ -29,7 +29,7 @@ class Entry:
     more: str = ""  # searched with less weight, and not shown
     topic: str = ""
     origin: str = ""
-    subject: str = ""  # the id of the record that this one is about
+    subjects: Sequence[str] = ()  # the ids of the records that this one is about
     data: dict[str, Any] = field(default_factory=dict)
 
 

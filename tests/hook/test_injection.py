@@ -95,3 +95,6 @@ def test_reading_and_proposing_get_no_decision_at_all(store, command):
 def test_mcp_apply_is_asked_and_codex_which_cannot_ask_is_denied(store):
     assert decision(store, "", tool_name="mcp__plugin_ecc-git_ecc-git__apply") == "ask"
     assert decision(store, "ecc-git apply 1", turn_id="t") == "deny"
+    codex = {"tool_name": "mcp__ecc_git__apply", "turn_id": "t"}
+    assert decision(store, "", **codex) is None
+    assert decision(store, "", **codex, permission_mode="bypassPermissions") == "deny"

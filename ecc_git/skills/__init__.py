@@ -1,0 +1,1 @@
+"""Skills, commands and agents in the store, and learned edits of files outside it."""
