@@ -21,6 +21,14 @@ def store_root(chosen: StrPath | None = None) -> str:
     return os.path.abspath(os.path.expanduser(chosen or os.environ.get("ECC_GIT_STORE") or default))
 
 
+def claude_home() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+
+
+def codex_home() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+
+
 def ecc_roots() -> list[str]:
     """Where ECC keeps its data: the folder in use, then those that it may have used before."""
     chosen = os.environ.get("CLV2_HOMUNCULUS_DIR", "")

@@ -16,6 +16,7 @@ Result = dict[str, Any]
 Action = Callable[..., Result]
 
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+force = click.option("--force", is_flag=True, help="The same as --yes.")
 scope = click.option(
     "--scope", type=click.Choice(["project", "global"]), help="This project's, or everyone's."
 )
@@ -69,6 +70,16 @@ def confirm(question: str, answered: bool = False) -> None:
     output.say(question, err=True)
     if not click.confirm("Go ahead?", err=True):
         raise EccError("cancelled", "Cancelled.", "Nothing was changed.")
+
+
+class ListsByDefault(click.Group):
+    """`ecc-git projects --json` is `ecc-git projects list --json`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        only_options = not args or (args[0].startswith("-") and args[0] not in ("-h", "--help"))
+        return super().parse_args(
+            ctx, ["list", *args] if only_options and not ctx.resilient_parsing else args
+        )
 
 
 class Since(click.ParamType):  # type: ignore[type-arg, unused-ignore]

@@ -9,6 +9,7 @@ from ecc_git.cli.output import bar, say
 from ecc_git.instincts import listing
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions import health
+from ecc_git.skills import links
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
@@ -86,7 +87,7 @@ def status(workspace: Workspace, everything: bool) -> Result:
         "counts": counts,
         "awaiting_review": _awaiting(workspace),
         "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
-        "notices": health.notices(workspace.store.root),
+        "notices": health.notices(workspace.store.root) + links.repair(workspace.store),
         "uncommitted": uncommitted(),
     }
 

@@ -9,7 +9,7 @@ from ecc_git.hook.call import Call
 # Whatever is not listed needs the person, so a new command is safe by default.
 _WITHOUT_ASKING = (
     "context", "doctor", "log", "observer status", "proposals", "propose", "search", "show", "status",
-    "validate", "config get", "config list",
+    "validate", "config get", "config list", "evolve", "projects list",
 )  # fmt: skip
 _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")
@@ -39,7 +39,9 @@ def ask_the_person(call: Call) -> None:
 def _needs_approval(call: Call) -> str:
     if call.tool.startswith("mcp__"):
         ours = "ecc-git" in call.tool.replace("_", "-") and call.tool.endswith("__apply")
-        return "`apply`" if ours and call.host == "claude" else ""  # Codex asks by the tool's annotation
+        # Codex asks by the tool's annotation, unless it was told never to ask.
+        codex_asks = call.host == "codex" and call.string("permission_mode") != "bypassPermissions"
+        return "`apply`" if ours and not codex_asks else ""
     if call.tool != "Read" and call.argument("file_path").startswith(os.path.join(call.store, ".git", "")):
         return "editing its local state"
     script = call.argument("command") if call.tool != "apply_patch" else ""
@@ -77,7 +79,8 @@ def _our_arguments(name: str, words: list[str]) -> list[str] | None:
 def _is_harmless(arguments: list[str]) -> bool:
     while arguments and arguments[0].startswith("--store"):
         arguments = arguments[1 if "=" in arguments[0] else 2 :]
-    if not arguments or any(
+    arguments = [word for word in arguments if word != "--json"]
+    if arguments in ([], ["projects"]) or any(
         arguments[: len(allowed.split())] == allowed.split() for allowed in _WITHOUT_ASKING
     ):
         return True

@@ -5,15 +5,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.errors import EccError
-from ecc_git.learning import decide, habits, inbox, model, signals
+from ecc_git.learning import decide, habits, inbox, model, signals, upkeep
 from ecc_git.learning.propose import Intake, intake
-from ecc_git.learning.sessions import Session
+from ecc_git.learning.sessions import IDLE_SECONDS, Session
 from ecc_git.locks import Busy, Lock
 from ecc_git.sessions import health, observations
+from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.secrets import redact
@@ -40,7 +41,7 @@ def run(store: Store, *, detached: bool = False) -> Outcome | None:
             running.enter_context(Lock(store.local("observer", "pass.lock"), wait=limit + 5))
         try:
             with _time_limit(store, limit):
-                outcome = _learn(store, time.monotonic() + limit / 2)
+                outcome = _learn(store, time.monotonic() + limit / 2, detached)
         except Exception as error:
             health.note(store.root, health.PASS, ok=False, message=redact(str(error) or repr(error))[:500])
             raise
@@ -64,10 +65,12 @@ def _time_limit(store: Store, seconds: int) -> Iterator[None]:
         timer.cancel()
 
 
-def _learn(store: Store, model_deadline: float) -> Outcome:
+def _learn(store: Store, model_deadline: float, detached: bool) -> Outcome:
     _delete_old(store)
     cursors = files.read_state(store.local("observer", "cursors.json"))
     sessions, read_to = _new_sessions(store, cursors.get("logs", {}))
+    sessions += _left_open(store, cursors.get("open", []), sessions)
+    still_open = []
     before = {proposal.id for proposal in inbox.waiting(store)}
     notices: list[str] = []
     asked: dict[str, int] = cursors.get("model", {})
@@ -76,10 +79,19 @@ def _learn(store: Store, model_deadline: float) -> Outcome:
         habits.note_sightings(session)
         with intake(store) as batch:
             _learn_from(batch, session, found)
+        # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
+        if session.has_ended or not detached:
+            upkeep.record(session, [signal for signal, proposal in batch.taken if proposal])
+        else:
+            still_open.append([session.workspace.project.state(), session.name, session.entries[-1]["time"]])
+    waiting = [
+        item for item in cursors.get("open", []) if item[1] not in {session.name for session in sessions}
+    ]
     new = [proposal.id for proposal in inbox.waiting(store) if proposal.id not in before]
     applied = _apply_unreviewed(store) if store.settings["review.auto_apply_instincts"] else []
     files.write_state(
-        store.local("observer", "cursors.json"), {"logs": read_to, "model": dict(list(asked.items())[-500:])}
+        store.local("observer", "cursors.json"),
+        {"logs": read_to, "open": waiting + still_open, "model": dict(list(asked.items())[-500:])},
     )
     return Outcome(len(sessions), new, applied, list(dict.fromkeys(notices)))
 
@@ -101,6 +113,13 @@ def _new_sessions(store: Store, cursors: dict[str, int]) -> tuple[list[Session],
                 names[entry["session"]], read_to[key] = None, offset
         sessions += [Session(Workspace(store, project), name) for name in names]
     return sessions, read_to
+
+
+def _left_open(store: Store, earlier: list[Any], active: list[Session]) -> list[Session]:
+    """Sessions that fell silent without an end, as when the host was killed."""
+    names = {session.name for session in active}
+    silent = (item for item in earlier if item[1] not in names and clock.now() - item[2] >= IDLE_SECONDS)
+    return [Session(Workspace(store, Project(**project)), name) for project, name, _ in silent]
 
 
 def _ask_model(

@@ -12,6 +12,7 @@ from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.document import render
 from ecc_git.records.kind import BOOKKEEPING
+from ecc_git.skills import links
 from ecc_git.store import history, objects
 from ecc_git.store.messages import ORIGIN, PROPOSAL, RECORD, SESSION, SIGNAL, Trailer
 from ecc_git.store.store import Store
@@ -123,9 +124,10 @@ def _commit(store: Store, proposal: Proposal, overruled: list[Proposal]) -> Appl
     with workspace.transaction(proposal.scope_id) as transaction:
         record, what = _writer(proposal)(workspace, transaction, proposal)
         prefix = store.kinds.prefix_for(transaction.changes)
-        return Applied(
-            proposal.id, record, transaction.commit(f"{prefix}: {what}", _trailers(proposal, overruled))
-        )
+        commit = transaction.commit(f"{prefix}: {what}", _trailers(proposal, overruled))
+    if proposal.kind in links.LOADED_BY_HOSTS and (row := store.index.at(proposal.change["target"])):
+        links.link(store, row, proposal.home.root)
+    return Applied(proposal.id, record, commit)
 
 
 def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:

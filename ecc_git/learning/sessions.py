@@ -4,10 +4,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ecc_git import clock
 from ecc_git.learning.sayings import Saying, sayings
 from ecc_git.sessions import observations, observed, state
 from ecc_git.sessions.events import Event, Message
 from ecc_git.store.workspace import Workspace
+
+IDLE_SECONDS = 6 * 3600  # after which a session counts as ended
 
 
 class Session:
@@ -24,7 +27,8 @@ class Session:
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.entries) and self.entries[-1]["event"] == "session_end"
+        last = self.entries[-1] if self.entries else None
+        return not last or last["event"] == "session_end" or clock.now() - last["time"] >= IDLE_SECONDS
 
     @cached_property
     def events(self) -> list[Event]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ecc_git import git
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
+from ecc_git.skills import links
 from ecc_git.store import history, revert
 from ecc_git.store.history import Change
-from ecc_git.store.messages import ORIGIN, PROPOSAL
+from ecc_git.store.messages import ORIGIN, PROPOSAL, UPKEEP
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -41,7 +42,8 @@ def unlearn(workspace: Workspace, plan: Plan, dry_run: bool = False) -> Undone:
             what = counted(len(undone), "change")
         body = "\n".join(f"This reverts commit {change.commit}." for change in undone)
         commit = transaction.commit(f"{kinds.prefix_for(paths)}: revert {what}", [(ORIGIN, "user")], body)
-        return Undone(undone if commit else [], commit, paths)
+    links.repair(workspace.store)
+    return Undone(undone if commit else [], commit, paths)
 
 
 def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
@@ -61,7 +63,11 @@ def every_lesson(workspace: Workspace, transaction: Transaction) -> list[Change]
 def of_session(session: str) -> Plan:
     def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
         taught = history.of_session(history.standing(history.changes(workspace.store)), session)
-        undone = [change for change in taught if not change.reverts and revert.undo(transaction, change)]
+        undone = [
+            change
+            for change in taught
+            if not change.reverts and change.subject != UPKEEP and revert.undo(transaction, change)
+        ]
         if not undone:
             raise _nothing(f"Nothing that session {session} taught is left.")
         return undone

@@ -43,3 +43,8 @@ def _same_repository(project: Project, first_commit: str) -> bool:
     from ecc_git import git
 
     return not first_commit or git.ask(project.root, "cat-file", "-t", first_commit) is not None
+
+
+def roots_of(store: StrPath, project_id: str) -> list[str]:
+    """The checkouts on this machine that have, or had, this id."""
+    return [root for root, seen in all_checkouts(store).items() if project_id in seen["ids"]]

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ecc_git.locations import claude_home, codex_home
 from ecc_git.sessions.codex import starts_subagent
 from ecc_git.sessions.rows import parse_object, read_lines
 from ecc_git.sessions.transcript import NotATranscript, describe
@@ -21,18 +22,14 @@ def find_session(session_id: str) -> Path | None:
     return next((path for path in _newest_first(named) if _holds_session(path, session_id)), None)
 
 
-def _host_folder(variable: str, default: str) -> Path:
-    return Path(os.path.expanduser(os.environ.get(variable) or f"~/{default}"))
-
-
 def _claude_files() -> list[Path]:
     # Subagents have a folder of their own now; earlier versions put them beside the sessions.
-    projects = _host_folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    projects = Path(claude_home()) / "projects"
     return [path for path in _matching(projects, "*/*.jsonl") if not path.name.startswith("agent-")]
 
 
 def _codex_files() -> list[Path]:
-    home = _host_folder("CODEX_HOME", ".codex")
+    home = Path(codex_home())
     return [
         path
         for folder in ("sessions", "archived_sessions")

@@ -68,6 +68,11 @@ def changed_paths(old: Tree | None, new: Tree | None, folder: str = "") -> Itera
         yield from changed_paths(subtrees[0], subtrees[1], f"{folder}{name}/")
 
 
+def files_under(tree: Tree | None, folder: str) -> list[str]:
+    subtree = lookup(tree, folder)
+    return list(changed_paths(None, subtree if isinstance(subtree, Tree) else None, f"{folder}/"))
+
+
 def _entries(tree: Tree | None) -> dict[str, pygit2.Object]:
     return {} if tree is None else {(entry.raw_name or b"").decode(errors="replace"): entry for entry in tree}
 

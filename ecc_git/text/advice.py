@@ -164,3 +164,8 @@ def _other_number(a: Advice, b: Advice) -> bool:
     one, other = a.terms - b.terms, b.terms - a.terms
     only_numbers = bool(one and other) and all(term.isdigit() for term in one | other)
     return only_numbers and bool(a.terms & MEASURES) and bool(a.unwanted) == bool(b.unwanted)
+
+
+def gist(text: str) -> frozenset[str]:
+    """Equal for texts that are plainly the same advice, so that they can be found without comparing pairs."""
+    return frozenset(_telling(read_advice(text).terms))

@@ -1,0 +1,115 @@
+"""The projects of a store: listing, tying, merging and deleting them."""
+
+import shutil
+from collections import Counter
+from typing import NamedTuple
+
+from ecc_git.errors import EccError
+from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.records.kind import LESSON
+from ecc_git.sessions import checkouts, observations
+from ecc_git.sessions.project import Project
+from ecc_git.store import objects
+from ecc_git.store.projects import describe, project_path
+from ecc_git.store.store import Store
+from ecc_git.store.transaction import Transaction
+from ecc_git.store.workspace import Workspace
+
+
+class Listed(NamedTuple):
+    id: str
+    name: str
+    remotes: list[str]
+    roots: list[str]
+    linked: list[str]
+    records: dict[str, int]  # by kind
+    observations: int
+    last_seen: float | None
+
+
+def listing(store: Store) -> list[Listed]:
+    """The latest first."""
+    index = store.index
+    records: dict[str, Counter[str]] = {}
+    for scope, kind, count in index.db.execute("SELECT scope, kind, count(*) FROM records GROUP BY 1, 2"):
+        records.setdefault(scope, Counter())[kind] = count * (kind != "project")
+    seen = {project.id: project for project in observations.projects(store.root)}
+    found = []
+    for name in sorted({*records, *seen} - {GLOBAL}):
+        row, observed = index.find("project", name, [name]), seen.get(name)
+        times = [
+            entry["time"]
+            for path in observations.log_files(store.root, name)
+            for entry, _ in observations.read_from(path)
+        ]
+        found.append(
+            Listed(
+                name,
+                row.text if row else observed.name if observed else name,
+                row.data["remotes"] if row else [],
+                checkouts.roots_of(store.root, name),
+                index.scopes([name])[1:-1],
+                dict(+records.get(name, Counter())),
+                len(times),
+                max(times, default=None),
+            )
+        )
+    return sorted(found, key=lambda project: -(project.last_seen or 0))
+
+
+def pick(store: Store, name: str) -> Listed:
+    """By its id, the start of it, or its name."""
+    known = listing(store)
+    matches = [p for p in known if p.id == name] or [
+        p for p in known if name and (p.name == name or p.id.startswith(name))
+    ]
+    if len(matches) > 1:
+        raise EccError(
+            "ambiguous", f"Several projects match {name}.", "Name one: " + ", ".join(p.id for p in matches)
+        )
+    if not matches:
+        raise EccError("not-found", f"No project matches {name}.", "`ecc-git projects` lists them.")
+    return matches[0]
+
+
+def link(workspace: Workspace, other: Listed) -> str | None:
+    """Each then reads the other's knowledge."""
+    workspace.scope_for("project")
+    if other.id in workspace.index.scopes([workspace.project.id]):
+        return None
+    with workspace.transaction(workspace.project.id) as transaction:
+        describe(transaction, workspace.project, [other.id])
+        return transaction.commit(f"{LESSON}: link {workspace.project.name} with {other.name}")
+
+
+def tie_for_merge(transaction: Transaction, source: Listed, into: Listed) -> None:
+    """A checkout that still has the old id goes on seeing everything."""
+    describe(
+        transaction,
+        Project(into.id, into.name),
+        [name for name in (source.id, *source.linked) if name != into.id],
+    )
+    transaction.delete(project_path(source.id))
+
+
+def delete(store: Store, projects: list[Listed]) -> str | None:
+    """History keeps the records. The local log goes for good."""
+    with store.transaction() as transaction:
+        for path in (
+            path
+            for project in projects
+            for path in objects.files_under(transaction.tree, scope_folder(project.id))
+        ):
+            transaction.delete(path)
+        prefix = store.kinds.prefix_for(transaction.changes)
+        commit = transaction.commit(f"{prefix}: delete the project {', '.join(p.name for p in projects)}")
+    for project in projects:
+        shutil.rmtree(store.local("observations", project.id), ignore_errors=True)
+    return commit
+
+
+def unused(store: Store) -> list[Listed]:
+    """A project that is tied to another is in use, even with nothing of its own."""
+    paths = objects.files_under(objects.tree_of(store.repo, store.head), "projects") if store.head else []
+    with_files = {path.split("/")[1] for path in paths if not path.endswith("/project.md")}
+    return [p for p in listing(store) if not (p.id in with_files or p.observations or p.linked)]
