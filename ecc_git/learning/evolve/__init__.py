@@ -1,0 +1,1 @@
+"""From many instincts to a few skills, commands and agents."""

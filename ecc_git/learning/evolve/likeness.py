@@ -1,0 +1,76 @@
+"""Which instincts are about one thing, and which say the same thing."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+
+from ecc_git.index.reader import Row
+from ecc_git.text import advice, similarity
+from ecc_git.text.choices import PLACES
+from ecc_git.text.similarity import Pair, Vector
+from ecc_git.text.tokens import terms
+
+RELATED = 0.2
+_SAME_SITUATION = 0.6
+DUPLICATE = 0.4
+_DUPLICATE_ACROSS_DOMAINS = 0.55
+_ALIKE_ACTION = 0.25  # a shared trigger alone does not make a duplicate
+_SAME_ACTION = 0.7
+_FEW_TERMS = 6  # in so short an action one other word is other advice: "run ruff", "run mypy"
+_MOST_STEPS = 12
+_ANY_WORK = re.compile(r"(?i)\b(?:adding|creating|implementing|writing)\b")
+
+PairFinder = Callable[[Mapping[str, Vector], float], list[Pair]]
+
+
+class Likeness:
+    """Everything here is by id, which is unique among the instincts that one project sees."""
+
+    def __init__(self, rows: Mapping[str, Row], find_pairs: PairFinder = similarity.similar_pairs) -> None:
+        self.rows = rows
+        self.vectors = similarity.vectors({key: f"{key} {row.cue} {row.text}" for key, row in rows.items()})
+        self.pairs = find_pairs(self.vectors, RELATED)
+        self.find_pairs = find_pairs
+
+    def related(self, among: Collection[str]) -> list[list[str]]:
+        """Alike as a whole, or for the same situation however much their actions differ."""
+        triggers = similarity.vectors({key: _ANY_WORK.sub("", row.cue) for key, row in self.rows.items()})
+        # Halved, since a trigger is half of an instinct.
+        situations = [Pair(a, b, score / 2) for a, b, score in self.find_pairs(triggers, _SAME_SITUATION)]
+        pairs = [pair for pair in self.pairs + situations if pair.first in among and pair.second in among]
+        return similarity.groups(pairs, most=_MOST_STEPS, may_join=self._agree)
+
+    def duplicates(self) -> list[list[str]]:
+        actions = similarity.vectors({key: row.text for key, row in self.rows.items()})
+        pairs = [
+            pair for pair in self.pairs if self._repeats(pair, actions[pair.first], actions[pair.second])
+        ]
+        return similarity.groups(pairs, may_join=self._interchangeable)
+
+    def _repeats(self, pair: Pair, first_action: Vector, second_action: Vector) -> bool:
+        one, other = self.rows[pair.first], self.rows[pair.second]
+        alike = similarity.cosine(first_action, second_action)
+        if alike < _ALIKE_ACTION:
+            return False
+        if alike >= _SAME_ACTION or advice.same_advice(one.text, other.text):
+            return True
+        if max(len(first_action), len(second_action)) <= _FEW_TERMS:
+            return False
+        apart = len({one.topic, other.topic} - {"general"}) > 1
+        return pair.score >= (_DUPLICATE_ACROSS_DOMAINS if apart else DUPLICATE)
+
+    def _advice(self, key: str) -> str:
+        return advice.situated(self.rows[key].text, self.rows[key].cue)
+
+    def _agree(self, first: str, second: str) -> bool:
+        one, other = self.rows[first].text, self.rows[second].text
+        if advice.contradicts(self._advice(first), self._advice(second)):
+            return False
+        return not advice.contradicts(one, other)
+
+    def _interchangeable(self, first: str, second: str) -> bool:
+        one, other = (PLACES.intersection(terms(self.rows[key].cue)) for key in (first, second))
+        if one and other and one.isdisjoint(other):
+            return False
+        return self._agree(first, second) and not advice.is_exception(
+            self._advice(first), self._advice(second)
+        )
