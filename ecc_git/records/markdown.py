@@ -31,12 +31,21 @@ def blocks(text: str) -> "list[Token]":
 
 
 def sections(text: str) -> list[Section]:
+    return list(_sections(text))
+
+
+@lru_cache(maxsize=16384)  # a large save asks when it checks each record, and again when it indexes them
+def _sections(text: str) -> list[Section]:
     tokens = blocks(text)
     found: list[Section] = []
     unclosed: list[int] = []
+    has_hashes = False
     last = len(split_lines(text))
     for position, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
+            if token.markup == "-" and has_hashes:
+                continue  # among `##` headings, `---` under a line is meant as a rule
+            has_hashes = has_hashes or token.markup == "##"
             level = int(token.tag[1])
             while unclosed and found[unclosed[-1]].level >= level:
                 closed = unclosed.pop()

@@ -22,6 +22,7 @@ _WORDS |= dict.fromkeys(("null", "Null", "NULL"))
 _WORDS |= {form: form.lower() == "true" for form in ("true", "True", "TRUE", "false", "False", "FALSE")}
 # A leading zero marks a name, such as a hash, and never an octal number.
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,17})(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _TEXT_KEYS = ("id", "name", "version")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -53,7 +54,7 @@ def load(text: str) -> tuple[Any, dict[str, Span]]:
 
 def dump(value: Any) -> str:
     """One line that every YAML reader takes for the same value: strings are always quoted."""
-    line = json.dumps(value, ensure_ascii=False)
+    line = _ENCODER.encode(value)
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 

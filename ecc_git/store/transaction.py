@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import pygit2
 from pygit2 import Tree
+from pygit2.enums import ObjectType
 
 from ecc_git import files, git, processes
 from ecc_git.errors import EccError
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 FOLDER_LIMIT = 1000
 _BULK = 64
+_CACHED_TREE_BYTES = 1 << 20
 _PACK_AT = 8  # loose objects in one of git's 256 folders
 _IN_PROGRESS = {
     "MERGE_HEAD": "merge",
@@ -52,6 +54,8 @@ def begin(store: Store) -> Iterator[Transaction]:
 
 class Transaction:
     def __init__(self, store: Store) -> None:
+        # libgit2 caches no tree over 4 KiB, and would inflate a large folder anew for each path in it.
+        pygit2.settings.cache_object_limit(ObjectType.TREE, _CACHED_TREE_BYTES)
         self.store = store
         self.base = store.head
         self.tree = objects.tree_of(store.repo, self.base)
@@ -59,6 +63,7 @@ class Transaction:
         self._adopted: set[str] = set()
         self._unchecked: set[str] = set()
         self._added: Counter[str] = Counter()  # by folder
+        self._inspected: dict[tuple[str, File], Inspection] = {}
 
     def file(self, path: str) -> File | None:
         return self.changes[path] if path in self.changes else objects.read(self.tree, path)
@@ -104,13 +109,18 @@ class Transaction:
     def pending(self) -> dict[str, File | None]:
         return {path: file for path, file in self.changes.items() if file != objects.read(self.tree, path)}
 
+    def inspect(self, path: str, file: File) -> Inspection:
+        """For a caller that checks its files one by one: the commit does not check them again."""
+        if (path, file) not in self._inspected:
+            self._inspected[path, file] = inspect(self.store.kinds, path, *file)
+        return self._inspected[path, file]
+
     def validate(self) -> dict[str, tuple[File, Inspection]]:
         written = [
             (path, file) for path, file in self.pending().items() if file and path not in self._unchecked
         ]
         inspected = {
-            path: (file, inspect(self.store.kinds, path, *file))
-            for path, file in self.store.progress(written, "Checking")
+            path: (file, self.inspect(path, file)) for path, file in self.store.progress(written, "Checking")
         }
         problems = [problem for _, inspection in inspected.values() for problem in inspection.problems]
         added = {
