@@ -3,24 +3,16 @@
 The prompts are model-written and model-labelled. Tune on the even rows alone.
 """
 
-import shutil
 import sys
 
 from benchmarks.machine import DATA, report, rows, scratch
-from ecc_git.records.document import parse
 
 
 def main() -> None:
     prompts = rows("instinct-store.prompts.jsonl")
     splits = {"tuning": prompts[::2]} | ({} if "--tuning-only" in sys.argv else {"held-out": prompts[1::2]})
     with scratch() as machine:
-        machine.json("init")
-        (machine.store / "global/instincts").mkdir(parents=True)
-        for path in (DATA / "instinct-store").glob("[a-z]*.md"):
-            shutil.copy(
-                path, machine.store / "global/instincts" / f"{parse(path.read_text()).fields['id']}.md"
-            )
-        machine.json("save")
+        machine.json("import", DATA / "instinct-store", "--scope", "global")
         for split, cases in splits.items():
             shown = [
                 (set(c["relevant"]), machine.json("context", "--prompt", c["prompt"])["relevant"])

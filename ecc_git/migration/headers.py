@@ -1,0 +1,100 @@
+"""An instinct's keys: read as YAML where they are YAML, and key by key, as ECC reads them, where not."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ecc_git.records import yaml12
+from ecc_git.records.document import render
+from ecc_git.records.lines import split_lines
+from ecc_git.records.problems import Fault
+
+KEY = re.compile(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:""")
+_PROSE_KEYS = ("trigger", "action")
+
+
+class Header(NamedTuple):
+    fields: dict[str, Any]
+    written: dict[str, str]  # by key, its lines as the author wrote them
+    lines: dict[str, int]  # by key, its line in the file
+    notes: list[str]
+
+
+def read_header(text: str, line: int) -> Header:
+    """`line` is where the text starts in its file. Raises Fault."""
+    try:
+        header = _as_yaml(text, line)
+    except Fault as fault:
+        if is_over_limit(fault) or "control character" in str(fault):
+            fault.line += line - 1
+            raise
+        header = _key_by_key(text, line)
+    for key in _PROSE_KEYS:
+        # To YAML, "when fixing issue #12" ends in a comment. To ECC and to its author it does not.
+        whole = header.written.get(key, "").partition("\n")[0].partition(":")[2].strip()
+        if " #" in whole and whole.partition(" #")[0].strip() == header.fields[key]:
+            header.fields[key] = whole
+            del header.written[key]
+            header.notes.append(f"`#` in `{key}` read as text")
+    return header
+
+
+def is_over_limit(fault: Fault) -> bool:
+    return "the limit of" in str(fault)
+
+
+def _as_yaml(text: str, line: int) -> Header:
+    fields, spans = yaml12.load(text)
+    if not isinstance(fields, dict):
+        raise Fault(1, "this is not a set of keys", "write lines of `key: value`")
+    lines, starts = split_lines(text), [span.key[0] for span in spans.values()]
+    pieces = zip(spans, [0, *starts[1:]], [*starts[1:], len(lines)], strict=False)
+    written = {key: "".join(lines[start:end]) for key, start, end in pieces}
+    return Header(fields, written, {key: line + span.key[0] for key, span in spans.items()}, [])
+
+
+def _key_by_key(text: str, line: int) -> Header:
+    header, lines = Header({}, {}, {}, []), split_lines(text)
+    starts = [number for number, text in enumerate(lines) if KEY.match(text)]
+    for number, stray in enumerate(lines[: starts[0] if starts else None]):
+        if stray.strip()[:1] not in ("", "#"):
+            raise Fault(line + number, "this line is no `key: value`", "give it a key, or remove it")
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        piece = "".join(lines[start:end])
+        key = piece.partition(":")[0].strip("\"' \t")
+        if key in header.fields:
+            header.notes.append(f"`{key}` appears twice, and the one on line {line + start} was taken")
+        header.lines[key] = line + start
+        header.written.pop(key, None)
+        try:
+            header.fields[key] = _as_yaml(piece, 0).fields[key]
+            header.written[key] = piece
+        except (Fault, KeyError) as fault:
+            if isinstance(fault, Fault) and is_over_limit(fault):
+                fault.line += line + start - 1
+                raise
+            header.fields[key] = _literal(piece)
+            header.notes.append(f"`{key}` on line {line + start} is not valid YAML, and was read as text")
+    return header
+
+
+def _literal(piece: str) -> str:
+    first, *rest = piece.partition(":")[2].split("\n")
+    text = "\n".join([first, *(line for line in rest if not line.startswith("#"))]).strip()
+    quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    # In `"build" fails with "oops"` the outer quotes belong to the text.
+    if quoted and not re.match(rf"{text[0]}[^{text[0]}]*[^\s{text[0]}]{text[0]}\s", text):
+        return text[1:-1]
+    return text
+
+
+def rewritten(header: Header, fields: Mapping[str, Any], body: str) -> str:
+    """A record in which the values that stay keep their comments and their layout."""
+    pieces = []
+    for key, value in fields.items():
+        piece = header.written.get(key, "").rstrip()
+        if ("#" in piece or "\n" in piece) and header.fields[key] == value:
+            pieces.append(f"{piece}\n")
+        else:
+            pieces.append(f"{yaml12.dump_key(key)}: {yaml12.dump(value)}\n")
+    return render({}, body).replace("---\n", "---\n" + "".join(pieces), 1)
