@@ -18,6 +18,8 @@ lint: .venv/test.stamp .venv/lint.stamp
 bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.detection
 	$(BIN)/python -m benchmarks.relevance
+	$(BIN)/python -m benchmarks.importing
+	$(BIN)/python -m benchmarks.evolve
 	$(BIN)/python -m benchmarks.speed 1000 10000 100000
 
 $(BIN)/python:

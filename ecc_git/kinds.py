@@ -4,7 +4,8 @@ from ecc_git.instincts.record import INSTINCT
 from ecc_git.records.declined import DECLINED
 from ecc_git.records.evidence import EVIDENCE
 from ecc_git.records.kind import Kinds
+from ecc_git.skills.edit_record import EDIT
 from ecc_git.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.store.projects import PROJECT
 
-KINDS = Kinds([INSTINCT, SKILL, COMMAND, AGENT, EVIDENCE, DECLINED, PROJECT])
+KINDS = Kinds([INSTINCT, EDIT, SKILL, COMMAND, AGENT, EVIDENCE, DECLINED, PROJECT])

@@ -19,6 +19,7 @@ SHARED, MACHINE = "shared", "machine"
 SETTINGS: dict[str, tuple[Any, str, str]] = {
     "context.budget": (6000, SHARED, "Characters of context at a session's start."),
     "context.prompt_lessons": (5, SHARED, "Most lessons added for one prompt."),
+    "edits.locked": ("", SHARED, "Skills and files that are never edited: globs, with commas."),
     "observer.enabled": (True, MACHINE, "Run the background pass by itself."),
     "observer.min_observations_to_analyze": (20, MACHINE, "Observations before a pass in mid-session."),
     "observer.run_interval_minutes": (5, MACHINE, "Minutes before a pass in mid-session."),

@@ -15,9 +15,12 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.option("--prompt", default="", help="Add the lessons that this prompt calls for.")
-def context(workspace: Workspace, prompt: str) -> Result:
+@click.option(
+    "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Whose files count as loaded."
+)
+def context(workspace: Workspace, prompt: str, host: str) -> Result:
     """Show the lessons as an agent gets them.
 
     Example: ecc-git context --prompt "add a dependency"
     """
-    return lookup.context(workspace, prompt)
+    return lookup.context(workspace, prompt, host)

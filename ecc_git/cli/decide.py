@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from ecc_git.cli import options
@@ -16,6 +18,8 @@ def show_applied(result: Result) -> None:
             (applied["record"] or applied["id"], "name"),
             (commit, "dim"),
         )
+        for note in applied.get("notes", ()):
+            warn(note)
     for skipped in result["skipped"]:
         warn(f"Left {skipped['id']} for `ecc-git review`: {skipped['reason']}")
     if not result["applied"] and not result["skipped"]:
@@ -30,6 +34,13 @@ def show_applied(result: Result) -> None:
 @click.option("--trigger", help="Reword when it applies.")
 @click.option("--domain", help="Change its domain.")
 @options.scope
+@click.option(
+    "--to", metavar="PLACE", help="Redirect it: instinct, project-file, a skill's name, or new-skill:NAME."
+)
+@click.option("--section", help="For an edit: the section that it goes into.")
+@click.option("--replaces", metavar="TEXT", help="For an edit: the text that it takes the place of.")
+@click.option("--overlay", is_flag=True, help="Leave the skill's file alone; the hook adds the lesson.")
+@options.no_commit
 @click.option("--keep-both", is_flag=True, help="Keep the lesson that it seems to contradict.")
 @options.dry_run
 def apply(
@@ -40,7 +51,8 @@ def apply(
     keep_both: bool,
     dry_run: bool,
     action: str | None,
-    **changes: str | None,
+    no_commit: bool,
+    **changes: Any,
 ) -> Result:
     """Approve proposals, with one commit each.
 
@@ -56,7 +68,9 @@ def apply(
         chosen = [p.id for p in inbox.waiting(workspace.store) if everything or p.level == "HIGH"]
     if dry_run:
         return {"applied": [{"id": name, "record": None, "commit": None} for name in chosen], "skipped": []}
-    return decide.apply_each(workspace.store, chosen, bool(names), Amendment(action, **changes), keep_both)
+    return decide.apply_each(
+        workspace.store, chosen, bool(names), Amendment(action, **changes), keep_both, not no_commit
+    )
 
 
 @command(

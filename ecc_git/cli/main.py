@@ -42,6 +42,7 @@ COMMANDS = {
         "prune": "prune",
         "migrate": "migrate",
     },
+    "Skills": {"skill": "skill"},
     "The store": {"init": "init", "save": "save", "validate": "validate", "config": "config", "demo": "demo"},
     "": {"git": "git_hooks"},
 }

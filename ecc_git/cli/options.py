@@ -17,6 +17,7 @@ Action = Callable[..., Result]
 
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 force = click.option("--force", is_flag=True, help="The same as --yes.")
+no_commit = click.option("--no-commit", is_flag=True, help="Leave a file in another repository uncommitted.")
 scope = click.option(
     "--scope", type=click.Choice(["project", "global"]), help="This project's, or everyone's."
 )
@@ -35,6 +36,13 @@ def command(
             clock.now()  # a bad ECC_GIT_NOW is refused before anything is done
             workspace = open_workspace(store or context.find_root().params.get("store"))
             workspace.store.progress = output.progress
+            if workspace.store.local(
+                "outside.json"
+            ).exists():  # an edit was interrupted between its two commits
+                from ecc_git.skills.outside import finish_interrupted
+
+                for note in finish_interrupted(workspace.store):
+                    output.warn(note)
             (output.print_json if as_json else show)(function(workspace, **arguments))
 
         made = (parent.command if parent else click.command)(name)(run)
@@ -70,6 +78,15 @@ def confirm(question: str, answered: bool = False) -> None:
     output.say(question, err=True)
     if not click.confirm("Go ahead?", err=True):
         raise EccError("cancelled", "Cancelled.", "Nothing was changed.")
+
+
+def choose(question: str, choices: list[str]) -> str:
+    """By the whole word or its first letter."""
+    menu = ", ".join(f"[{word[0]}]{word[1:]}" for word in choices)
+    while True:
+        answer = click.prompt(f"{question} {menu}".lstrip(" ")).strip().lower()
+        if chosen := next((word for word in choices if answer in (word, word[0])), None):
+            return chosen
 
 
 class ListsByDefault(click.Group):

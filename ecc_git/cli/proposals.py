@@ -21,6 +21,8 @@ def show_proposals(result: Result, closing: str = _NEXT) -> None:
             unverified = ", unverified" if proposal["origin"] == "agent" else ""
             say("  ", (proposal["id"], "name"), "  ", proposal["summary"])
             say((f"{'':12}score {proposal['score']}, for {proposal['target']}{unverified}", "dim"))
+            if proposal["overlaps"]:
+                say((f"{'':12}It touches the same lines as {', '.join(proposal['overlaps'])}.", "dim"))
             if proposal["question"]:
                 say((f"{'':12}{proposal['question']}", "warn"))
     if closing:

@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say
+from ecc_git.cli.output import say, warn
 from ecc_git.learning import unlearn
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -14,6 +14,8 @@ def _show(result: Result) -> None:
         say(verb, (commit[:7], "name"), f"  {subject}")
     if not result["reverted"]:
         say(verb + ", ".join(result["paths"]) if result["paths"] else "No lesson is left to revert.")
+    for note in result["notes"]:
+        warn(note)
     if result["commit"]:
         say((f"History keeps the text. `ecc-git revert {result['commit'][:7]}` brings it back.", "dim"))
 
@@ -22,9 +24,15 @@ def _show(result: Result) -> None:
 @click.argument("name", metavar="[COMMIT|ID]", required=False)
 @click.option("--session", metavar="ID", help="Undo all that this host session taught.")
 @click.option("--all-autoskill", "everything", is_flag=True, help="Undo every lesson.")
+@options.no_commit
 @options.dry_run
 def revert(
-    workspace: Workspace, name: str | None, session: str | None, everything: bool, dry_run: bool
+    workspace: Workspace,
+    name: str | None,
+    session: str | None,
+    everything: bool,
+    no_commit: bool,
+    dry_run: bool,
 ) -> Result:
     """Undo a lesson or a commit, with a new commit.
 
@@ -39,11 +47,12 @@ def revert(
         plan = unlearn.every_lesson
         if not dry_run and (count := len(unlearn.unlearn(workspace, plan, dry_run=True).changes)):
             options.confirm(f"This reverts {counted(count, 'lesson')}, in all projects.")
-    undone = unlearn.unlearn(workspace, plan, dry_run)
+    undone = unlearn.unlearn(workspace, plan, dry_run, not no_commit)
     return {
         "reverted": [change.commit for change in undone.changes],
         "subjects": [change.subject for change in undone.changes],
         "paths": undone.paths,
         "commit": undone.commit,
+        "notes": undone.notes,
         "dry_run": dry_run,
     }

@@ -11,7 +11,7 @@ from ecc_git.learning.proposal import Proposal
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
-_CHOICES = {"a": "apply", "e": "edit", "s": "skip", "r": "reject", "q": "quit"}
+_CHOICES = ["apply", "edit", "move", "skip", "reject", "quit"]
 
 
 def _show(result: Result) -> None:
@@ -43,7 +43,7 @@ def review(workspace: Workspace) -> Result:
         if len(waiting) > 1:
             show_proposals({"proposals": [proposal.summary() for proposal in waiting]}, closing="")
         if len(waiting) > 1 and high:
-            answer = _ask("\nApply the HIGH ones?", {"y": "yes", "n": "no", "s": "selective"})
+            answer = options.choose("\nApply the HIGH ones?", ["yes", "no", "selective"])
         if answer == "yes":
             result |= decide.apply_each(store, high, named=False)
         elif answer == "selective":
@@ -58,7 +58,7 @@ def _walk(store: Store, names: list[str]) -> None:
             say()
             say((f"[{number}/{len(names)}] {proposal.rule}", "title"))
             _describe(store, proposal)
-            answer = _ask("", _CHOICES | ({"k": "keep both"} if proposal.needs_answer else {}))
+            answer = options.choose("", _CHOICES + ["keep both"] * proposal.needs_answer)
             if answer in ("quit", "skip"):
                 break
             try:
@@ -78,19 +78,28 @@ def _describe(store: Store, proposal: Proposal) -> None:
         for signal in proposal.counted[:5]
         if signal.quote
     ]
+    try:
+        preview = decide.preview(store, proposal)
+    except EccError as error:
+        output.fail(error, as_json=False)
+        preview = decide.Preview({})
+    edit = proposal.change.get("edit", {})
     rows = [
-        ("Target", proposal.target),
+        ("File" if edit else "Target", proposal.target + (", as an overlay" if edit.get("overlay") else "")),
+        ("Repository", edit.get("repository")),
+        ("Section", edit and f"{edit['section']} ({'new' if edit['new_section'] else 'existing'})"),
         ("Confidence", proposal.level),
         ("Score", proposal.sum),
         *(("Signal", quote) for quote in quotes),
+        ("Current text", edit and (preview.current or "(none)")),
+        ("Proposed text", edit and preview.proposed),
         ("Rationale", proposal.reason),
+        ("Same lines as", ", ".join(proposal.change.get("overlaps", ()))),
     ]
-    table([[(label, "dim"), text] for label, text in rows])
-    try:
-        for path, (old, new) in decide.preview(store, proposal).items():
+    table([[(label, "dim"), text] for label, text in rows if text])
+    for path, (old, new) in preview.texts.items():
+        if not path.endswith("/project.md"):
             output.diff(path, old, new)
-    except EccError as error:
-        output.fail(error, as_json=False)
     if proposal.question:
         say((proposal.question, "warn"))
 
@@ -105,16 +114,11 @@ def _act(store: Store, proposal: Proposal, answer: str) -> None:
             click.prompt("Scope", proposal.scope, type=scope),
         )
         decide.amend(store, proposal.id, amendment)
+    elif answer == "move":
+        where = click.prompt("To instinct, project-file, a skill's name, or new-skill:NAME")
+        decide.amend(store, proposal.id, decide.Amendment(to=where))
     elif answer == "reject":
         decide.reject(store, [proposal.id])
         say("Rejected.")
     elif applied := decide.apply(store, proposal.id, keep_both=answer == "keep both"):
         show_applied({"applied": [applied._asdict()], "skipped": []})
-
-
-def _ask(question: str, choices: dict[str, str]) -> str:
-    menu = ", ".join(f"[{word[0]}]{word[1:]}" for word in choices.values())
-    while True:
-        answer = click.prompt(f"{question} {menu}".lstrip(" ")).strip().lower()
-        if answer in choices or answer in choices.values():
-            return choices[answer[0]]

@@ -87,9 +87,19 @@ def status(workspace: Workspace, everything: bool) -> Result:
         "counts": counts,
         "awaiting_review": _awaiting(workspace),
         "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
-        "notices": health.notices(workspace.store.root) + links.repair(workspace.store),
+        "notices": _notices(workspace),
         "uncommitted": uncommitted(),
     }
+
+
+def _notices(workspace: Workspace) -> list[str]:
+    store = workspace.store
+    found = health.notices(store.root) + links.repair(store)
+    if workspace.index.counts("edit") or store.local("placed-edits.json").exists():
+        from ecc_git.skills import drift
+
+        found += drift.notices(workspace)
+    return found
 
 
 def _awaiting(workspace: Workspace) -> int:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.index.search import search
+from ecc_git.skills.instructions import loaded_text
 from ecc_git.store.workspace import Workspace
 
-KINDS = ("instinct", "skill", "command", "agent")
+KINDS = ("instinct", "edit", "skill", "command", "agent")
 
 
 class SearchResult(NamedTuple):
@@ -33,8 +34,14 @@ def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict
     return {"id": row.id, "kind": row.kind, "path": row.path, "text": workspace.store.read(row.path)}
 
 
-def context(workspace: Workspace, prompt: str) -> dict[str, Any]:
-    whole = Context(workspace.index, workspace.scopes, workspace.store.settings, clock.now())
+def context(workspace: Workspace, prompt: str, host: str = "claude") -> dict[str, Any]:
+    whole = Context(
+        workspace.index,
+        workspace.scopes,
+        workspace.store.settings,
+        clock.now(),
+        loaded_text(workspace.project.worktree, host),
+    )
     stable = whole.stable()
     addition = whole.for_prompt(prompt, {row.id for row in stable.rows})
     return {

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ecc_git.context.wording import lesson_line, size
+from ecc_git.context.edits import lacking
+from ecc_git.context.wording import is_loaded, lesson_line, size
 from ecc_git.index.reader import Index, Row, slots
 from ecc_git.text.phrases import counted
 
@@ -17,7 +18,7 @@ class Stable(NamedTuple):
     left_out: int
 
 
-def stable_lessons(index: Index, scopes: list[str], budget: int, now: float) -> Stable:
+def stable_lessons(index: Index, scopes: list[str], budget: int, now: float, loaded: str) -> Stable:
     hidden = index.hidden(scopes)
     ranked = [
         row
@@ -25,14 +26,15 @@ def stable_lessons(index: Index, scopes: list[str], budget: int, now: float) -> 
         if row.path not in hidden
     ]
     rows, lines, room = [], [], budget - size(HEADING) - _NOTICE_SIZE
-    for row in ranked:
+    edits, repeated = lacking(index, scopes, loaded), [row for row in ranked if is_loaded(row, loaded)]
+    for row in edits + [row for row in ranked if row not in repeated]:
         line = lesson_line(row, row.weight)
         if size(line) > room:
             break
         room -= size(line)
         rows.append(row)
         lines.append(line)
-    left_out = _count(index, scopes, now, hidden) - len(rows)
+    left_out = _count(index, scopes, now, hidden) + len(edits) - len(repeated) - len(rows)
     if left_out:
         lines.append(
             f"({counted(left_out, 'more lesson')} did not fit. They are added when a prompt calls for them.)"

@@ -3,13 +3,27 @@
 from __future__ import annotations
 
 from ecc_git.index.reader import Row
+from ecc_git.skills.instructions import comparable
 from ecc_git.text.phrases import one_line
 
+_STARTS, _ENDS = ("- ", "* ", ". ", "。"), (".", "。", " - ", " * ", " #")
 _LONGEST = 1200
 _FORCE = ((0.9, "Core rule"), (0.7, "Apply"), (0.5, "When relevant"), (0.0, "Suggestion"))
 
 
+def is_loaded(row: Row, loaded: str) -> bool:
+    """Whether the host's own files say it, as a whole sentence or item."""
+    text = comparable(row.text) if loaded else ""
+    return (
+        len(text) > 5
+        and text in loaded
+        and any(f"{start}{text}{end}" in f". {loaded}." for start in _STARTS for end in _ENDS)
+    )
+
+
 def lesson_line(row: Row, confidence: float) -> str:
+    if row.kind == "edit":
+        return f"- Project convention: {one_line(row.text, _LONGEST)} [{row.id}]"
     force = next(word for least, word in _FORCE if confidence >= least)
     text, notes = one_line(row.text), [row.id]
     if row.origin == "imported":

@@ -39,6 +39,16 @@ class Call:
         value = self.arguments.get(key)
         return value if isinstance(value, str) else ""
 
+    @property
+    def skill(self) -> str:
+        """The skill that this event brings in: by the Skill tool, a prompt, or reading its file."""
+        first = (self.string("prompt")[:200].split() or [""])[0]
+        if first[:1] in ("/", "$") and first[1:].replace("-", "").replace(":", "").replace("_", "").isalnum():
+            return first[1:]
+        before, found, _ = self.argument("command").partition("/SKILL.md")
+        read = found and self.host == "codex" and self.tool == "Bash"
+        return before.rpartition("/")[2][:200] if read else self.argument("skill")[:200]
+
     def log(self, event: str, **fields: object) -> None:
         if self.recording:
             observations.append(

@@ -23,7 +23,7 @@ def answer(store: str, payload: dict[str, Any]) -> dict[str, Any]:
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [
             recording.record,
-            *([_speak] if call.event in _SPEAKING else []),
+            *([_speak] if _has_words(call) else []),
             recording.start_pass_when_due,
         ]
     for step in steps:
@@ -32,6 +32,10 @@ def answer(store: str, payload: dict[str, Any]) -> dict[str, Any]:
         except Exception as error:
             report(error)
     return call.reply()
+
+
+def _has_words(call: Call) -> bool:
+    return call.event in _SPEAKING or (call.event == "PostToolUse" and bool(call.skill))
 
 
 def _speak(call: Call) -> None:

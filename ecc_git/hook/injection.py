@@ -7,11 +7,13 @@ import sqlite3
 
 from ecc_git import clock, files
 from ecc_git.context.assemble import Context
+from ecc_git.context.edits import overlay_text
 from ecc_git.hook.call import Call
 from ecc_git.index import reader
 from ecc_git.locations import local, read_head
 from ecc_git.sessions import checkouts, state
 from ecc_git.settings import read_settings
+from ecc_git.skills.instructions import loaded_text
 from ecc_git.text.phrases import counted
 
 INVITATION = (
@@ -19,14 +21,15 @@ INVITATION = (
     " `propose` tool (or `ecc-git propose --from-json -`), quoting their own words."
     " It waits for their review, so never apply it without their clear yes."
 )
+_OVERLAY_LIMIT = 2500
 _REFRESH_SECONDS = 2
 _PROPOSAL_DAYS = 30
 
 
 def speak(call: Call) -> None:
-    if call.payload.get("agent_id"):
+    if call.payload.get("agent_id") and not call.skill:
         return
-    waiting = _waiting_proposals(call)
+    waiting = [] if call.tool else _waiting_proposals(call)
     _tell_of_proposals(call, waiting)
     if call.event == "SessionStart":
         state.update(call.store, call.session, shown=[])
@@ -34,7 +37,15 @@ def speak(call: Call) -> None:
     if call.event == "Stop" or (index := fresh_index(call.store)) is None:
         return
     scopes = index.scopes(checkouts.known_ids(call.store, call.project))
-    context = Context(index, scopes, read_settings(call.store, index.manifest), call.now)
+    if call.skill:
+        overlay, rows = overlay_text(index, scopes, call.skill)
+        if rows:
+            call.context.append(overlay[:_OVERLAY_LIMIT].rpartition("]")[0] + "]")
+            call.log("shown", ids=[row.id for row in rows], matched=[])
+    if call.event == "PostToolUse":
+        return
+    loaded = loaded_text(call.project.worktree, call.host)
+    context = Context(index, scopes, read_settings(call.store, index.manifest), call.now, loaded)
     if call.event == "SessionStart":
         _at_start(call, context, len(waiting))
     else:

@@ -42,7 +42,9 @@ def record(call: Call) -> None:
 
 
 def _record_tool(call: Call) -> None:
-    fields = {key: cut(call.argument(key)) for key in ("command", "file_path", "skill") if call.argument(key)}
+    fields = {key: cut(call.argument(key)) for key in ("command", "file_path") if call.argument(key)}
+    if call.skill:
+        fields["skill"] = call.skill
     if call.event != "PreToolUse":
         fields["output"] = cut(call.payload.get("error") or _output(call.payload.get("tool_response", "")))
     elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
@@ -59,10 +61,9 @@ def _output(response: object) -> object:
 def _record_prompt(call: Call) -> None:
     from ecc_git.sessions.typed import typed_text
 
-    text, skill = typed_text(call.string("prompt")), ""
-    first = (text.split(None, 1) or [""])[0]
-    if first[:1] in ("/", "$") and first[1:].replace("-", "_").replace(":", "_").isidentifier():
-        skill, text = first[1:], text[len(first) :].strip() if first[0] == "/" else text
+    text, skill = typed_text(call.string("prompt")), call.skill
+    if skill and text.startswith("/"):
+        text = text[len(skill) + 1 :].strip()
     if text or skill:
         call.log(
             "prompt",

@@ -5,20 +5,16 @@ from ecc_git.instincts.confidence import APPROVED
 from ecc_git.instincts.editing import Draft, free_id, write_new
 from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.locations import GLOBAL
-from ecc_git.store.transaction import Transaction
-from ecc_git.store.workspace import Workspace
+from ecc_git.skills.edit import Edit
+from ecc_git.skills.editor import Editor
 
 _MOST_QUOTES = 10
 
 
-def write(workspace: Workspace, transaction: Transaction, proposal: Proposal) -> tuple[str, str]:
-    """Returns the record's id, and what the commit's subject says."""
-    name = free_id(workspace, proposal.rule)
-    for old in filter(None, map(workspace.index.at, proposal.supersedes)):
-        if old.scope == GLOBAL != proposal.scope_id:
-            name = old.id  # hides it here, and leaves it to other projects
-        else:
-            transaction.delete(old.path)
+def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
+    workspace, transaction = editor.workspace, editor.transaction
+    # A project's lesson only hides the global one that it supersedes, which other projects keep.
+    name = remove_superseded(editor, proposal) or free_id(workspace, proposal.rule)
     confidence = proposal.change.get("confidence", APPROVED)
     draft = Draft(
         name,
@@ -32,6 +28,19 @@ def write(workspace: Workspace, transaction: Transaction, proposal: Proposal) ->
     )
     write_new(workspace, transaction, proposal.scope_id, draft)
     return name, proposal.rule.rstrip(".。")
+
+
+def remove_superseded(editor: Editor, proposal: Proposal) -> str | None:
+    """Returns the id of a global instinct that is left to other projects."""
+    left = None
+    for old in filter(None, map(editor.workspace.index.at, proposal.supersedes)):
+        if old.kind == "instinct" and old.scope == GLOBAL != proposal.scope_id:
+            left = old.id
+        elif editor.transaction.file(old.path):
+            if old.kind == "edit":
+                editor.take_out(Edit.from_row(old))
+            editor.transaction.delete(old.path)
+    return left
 
 
 def why(proposal: Proposal) -> str:

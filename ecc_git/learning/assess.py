@@ -1,26 +1,37 @@
 """Which proposals are offered: the four checks, and contradictions."""
 
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import combinations
 
 from ecc_git.index.reader import Row
 from ecc_git.index.search import search
+from ecc_git.learning import abilities
 from ecc_git.learning.detect import is_common_practice, is_general, is_one_off, is_specific
 from ecc_git.learning.proposal import Proposal
+from ecc_git.learning.routing import Router
 from ecc_git.locations import GLOBAL
+from ecc_git.skills.instructions import comparable
+from ecc_git.skills.targets import Target
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import contradicts, covers, is_exception, situated, with_rivals
+from ecc_git.text.advice import contradicts, covers, is_exception, read_advice, situated, with_rivals
 from ecc_git.text.phrases import one_line
 
 _LEAST_SCORE = 2
 _EXPLICITNESS = {"rule": 2, "pattern": 1, "correction": 1, "approval": 0}
 _NEIGHBOURS = 30
+_HERE = re.compile(r"\b(here|in this case|this one)\b|这里|这种情况", re.IGNORECASE)
+_EVERYWHERE = re.compile(
+    r"\b(always|never|ever|every\w*|from now on|we)\b|总是|永远|以后|一律|始终", re.IGNORECASE
+)
 
 
 def assess(store: Store, proposals: dict[str, Proposal]) -> None:
     """Work out afresh what is held back and what raises a question."""
     spoken = [proposal for proposal in proposals.values() if not proposal.change.get("fixed")]
+    routers = {p.project["worktree"]: Router(Workspace(store, p.home)) for p in spoken}
     for proposal in spoken:
         proposal.held, proposal.question, proposal.rivals, proposal.supersedes = (
             _failed_check(proposal),
@@ -29,17 +40,51 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
             [],
         )
         if not proposal.held:
-            _compare_with_store(Workspace(store, proposal.home), proposal)
+            router = routers[proposal.project["worktree"]]
+            _route(router, proposal)
+            _compare_with_store(router.workspace, proposal)
     offered = {proposal.id for proposal in spoken if not proposal.held}
     for first, second in _pairs_in_reach(spoken, offered):
         if contradicts(first.advice, second.advice):
             _resolve(first, second, offered)
+    abilities.gather(store, proposals)
+    _flag_overlaps(
+        [proposal for proposal in proposals.values() if proposal.kind == "edit" and not proposal.held]
+    )
 
 
-def stored_neighbours(workspace: Workspace, rule: str) -> list[Row]:
-    return [
-        m.row for m in search(workspace.index, with_rivals(rule), workspace.scopes, ["instinct"], _NEIGHBOURS)
-    ]
+def _route(router: Router, proposal: Proposal) -> None:
+    """Only on a new signal, so that what is applied is what was reviewed."""
+    if proposal.change.get("routed") != len(proposal.signals) and not proposal.change.get("redirected"):
+        router.route(proposal)
+        proposal.change["routed"] = len(proposal.signals)
+    proposal.held = proposal.change.get("known", "") if not proposal.change.get("redirected") else ""
+    proposal.question = proposal.change.get("doubt") or ("" if proposal.edited else _doubt(proposal))
+
+
+def _doubt(proposal: Proposal) -> str:
+    said = [signal for signal in proposal.signals if "echo" not in signal.hints]
+    if all(_HERE.search(signal.quote) and not _EVERYWHERE.search(signal.quote) for signal in said):
+        return 'It was said of "here". Does it hold in general?'
+    advice = read_advice(proposal.rule)
+    if advice.unwanted and not advice.wanted and all(signal.kind == "correction" for signal in said):
+        return "No alternative was stated. What should be done instead (--action)?"
+    return ""
+
+
+def _flag_overlaps(edits: list[Proposal]) -> None:
+    def spot(proposal: Proposal) -> tuple[str, str]:
+        edit = proposal.change["edit"]
+        return edit["file"], comparable(edit["replaces"] or edit["section"])
+
+    for proposal in edits:
+        proposal.change["overlaps"] = [
+            other.id for other in edits if other is not proposal and spot(other) == spot(proposal)
+        ]
+
+
+def stored_neighbours(workspace: Workspace, rule: str, kinds: Sequence[str] = ("instinct",)) -> list[Row]:
+    return [m.row for m in search(workspace.index, with_rivals(rule), workspace.scopes, kinds, _NEIGHBOURS)]
 
 
 def _failed_check(proposal: Proposal) -> str:
@@ -49,7 +94,7 @@ def _failed_check(proposal: Proposal) -> str:
     if proposal.score < _LEAST_SCORE:
         return f"it scores {proposal.score}, and needs {_LEAST_SCORE}"
     if len(said) < 2 and not any(s.kind in ("rule", "pattern") or is_general(s.quote) for s in said):
-        return "said once, and not as a general rule"
+        return abilities.SAID_ONCE
     if all(is_one_off(signal.quote) and not is_general(signal.quote) for signal in said) and len(said) < 2:
         return "meant for this once"
     if not is_specific(proposal.rule):
@@ -58,7 +103,9 @@ def _failed_check(proposal: Proposal) -> str:
 
 
 def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:
-    neighbours = stored_neighbours(workspace, proposal.rule)
+    skill = Target(*proposal.change["edit"]["target"]).skill if proposal.kind == "edit" else ""
+    stored_anywhere = stored_neighbours(workspace, proposal.rule, ("instinct", "edit"))
+    neighbours = [row for row in stored_anywhere if row.kind == "instinct" or row.topic in ("", skill)]
     wide_enough = [row for row in neighbours if row.scope == GLOBAL or not _asked_for_global(proposal)]
     stored = {row: situated(row.text, row.cue) for row in neighbours}
     wordings = (proposal.rule, situated(proposal.rule, proposal.trigger))

@@ -1,18 +1,21 @@
 """The reviewer's decisions: apply, amend or reject a proposal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ecc_git import resources
 from ecc_git.errors import EccError
-from ecc_git.learning import as_instinct, inbox, offers
+from ecc_git.learning import as_edit, as_instinct, as_skill, inbox, offers
 from ecc_git.learning.assess import assess
 from ecc_git.learning.proposal import Proposal
+from ecc_git.learning.routing import Router
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.document import render
 from ecc_git.records.kind import BOOKKEEPING
-from ecc_git.skills import links
+from ecc_git.skills import links, outside
+from ecc_git.skills.editor import Editor
+from ecc_git.skills.targets import Target
 from ecc_git.store import history, objects
 from ecc_git.store.messages import ORIGIN, PROPOSAL, RECORD, SESSION, SIGNAL, Trailer
 from ecc_git.store.store import Store
@@ -22,9 +25,11 @@ from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 
 # Writes a proposal into a transaction, and returns the record's id and the commit's subject.
-Writer = Callable[[Workspace, Transaction, Proposal], tuple[str, str]]
+Writer = Callable[[Editor, Proposal], tuple[str, str]]
 _WRITERS: dict[str, Writer] = {
     "instinct": as_instinct.write,
+    "edit": as_edit.write,
+    "skill": as_skill.write,
 }
 
 
@@ -36,6 +41,7 @@ class Applied(NamedTuple):
     id: str
     record: str
     commit: str | None
+    notes: Sequence[str] = ()
 
 
 class Amendment(NamedTuple):
@@ -43,6 +49,10 @@ class Amendment(NamedTuple):
     trigger: str | None = None
     domain: str | None = None
     scope: str | None = None
+    to: str | None = None
+    section: str | None = None
+    replaces: str | None = None
+    overlay: bool = False
 
 
 @contextmanager
@@ -64,14 +74,40 @@ def amend(store: Store, name: str, amendment: Amendment) -> Proposal:
             raise EccError(
                 "not-editable", f"Proposal {proposal.id} is a whole file, and cannot be reworded.", hint
             )
-        for key, value in amendment._asdict().items():
-            if value and value.strip():
-                setattr(proposal, key, one_line(value))
-                proposal.edited = True
+        given = {
+            key: one_line(value)
+            for key, value in amendment._asdict().items()
+            if isinstance(value, str) and value.strip()
+        }
+        for key in given.keys() & {"rule", "trigger", "domain", "scope"}:
+            setattr(proposal, key, given[key])
+        proposal.edited = True
+        proposal.change.setdefault("amended", {}).update(
+            {key: given[key] for key in given.keys() & {"section", "replaces"}}
+        )
+        _redirect(Router(Workspace(store, proposal.home)), proposal, given.get("to"), amendment.overlay)
     return proposal
 
 
-def apply(store: Store, name: str, *, keep_both: bool = False, named: bool = True) -> Applied | None:
+def _redirect(router: Router, proposal: Proposal, where: str | None, overlay: bool) -> None:
+    edit = proposal.change.get("edit")
+    if where:
+        router.redirect(proposal, where)
+    elif edit and proposal.scope == GLOBAL and not Target(*edit["target"]).skill:
+        router.redirect(proposal, "instinct")  # a project's file cannot hold for every project
+    elif edit:
+        router.to_file(proposal, Target(*edit["target"]))
+    if overlay:
+        if proposal.kind != "edit" or not Target(*proposal.change["edit"]["target"]).skill:
+            raise EccError(
+                "not-a-skill", "Only an edit of a skill can be an overlay.", "Name the skill with --to."
+            )
+        proposal.change["edit"]["overlay"] = True
+
+
+def apply(
+    store: Store, name: str, *, keep_both: bool = False, named: bool = True, commit: bool = True
+) -> Applied | None:
     """One commit. A proposal that was not `named` is left waiting if it has come to raise a question."""
     with _deciding(store) as proposals:
         if not named and (name not in proposals or proposals[name].held or proposals[name].needs_answer):
@@ -79,8 +115,8 @@ def apply(store: Store, name: str, *, keep_both: bool = False, named: bool = Tru
         proposal = inbox.pick(proposals, name)
         if keep_both:
             proposal.rivals, proposal.supersedes = [], []
-        overruled = [proposals[rival] for rival in proposal.rivals]
-        applied = _applied_before(store, proposal) or _commit(store, proposal, overruled)
+        overruled = [proposals[rival] for rival in proposal.rivals + proposal.change.get("members", [])]
+        applied = _applied_before(store, proposal) or _commit(store, proposal, overruled, commit)
         for settled in (proposal, *overruled):
             del proposals[settled.id]
     return applied
@@ -92,13 +128,14 @@ def apply_each(
     named: bool = True,
     amendment: Amendment | None = None,
     keep_both: bool = False,
+    commit: bool = True,
 ) -> dict[str, Any]:
     result: dict[str, Any] = {"applied": [], "skipped": []}
     for name in chosen:
         try:
             if amendment and any(amendment):
                 amend(store, name, amendment)
-            applied = apply(store, name, keep_both=keep_both, named=named)
+            applied = apply(store, name, keep_both=keep_both, named=named, commit=commit)
         except EccError as error:
             if result["applied"]:  # those commits stand
                 error.details.update(result)
@@ -119,15 +156,17 @@ def _applied_before(store: Store, proposal: Proposal) -> Applied | None:
     return None
 
 
-def _commit(store: Store, proposal: Proposal, overruled: list[Proposal]) -> Applied:
+def _commit(store: Store, proposal: Proposal, overruled: list[Proposal], commit_outside: bool) -> Applied:
     workspace = Workspace(store, proposal.home)
-    with workspace.transaction(proposal.scope_id) as transaction:
-        record, what = _writer(proposal)(workspace, transaction, proposal)
-        prefix = store.kinds.prefix_for(transaction.changes)
-        commit = transaction.commit(f"{prefix}: {what}", _trailers(proposal, overruled))
-    if proposal.kind in links.LOADED_BY_HOSTS and (row := store.index.at(proposal.change["target"])):
+    scope = as_edit.scope_of(proposal) if proposal.kind == "edit" else proposal.scope_id
+    with outside.changing(store, commit_outside) as files, workspace.transaction(scope) as transaction:
+        record, what = _writer(proposal)(Editor(workspace, transaction, files), proposal)
+        subject = f"{store.kinds.prefix_for(transaction.changes)}: {what}"
+        files.write_down(subject)
+        commit = transaction.commit(subject, _trailers(proposal, overruled))
+    if proposal.kind in links.LOADED_BY_HOSTS and (row := store.index.find(proposal.kind, record, [scope])):
         links.link(store, row, proposal.home.root)
-    return Applied(proposal.id, record, commit)
+    return Applied(proposal.id, record, commit, files.notes)
 
 
 def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
@@ -140,15 +179,26 @@ def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
     ]
 
 
-def preview(store: Store, proposal: Proposal) -> dict[str, tuple[str, str]]:
-    """By path, the text that applying would replace and the text that it would write."""
-    transaction = Transaction(store)  # never committed, so it needs no lock
-    _writer(proposal)(Workspace(store, proposal.home), transaction, proposal)
+class Preview(NamedTuple):
+    texts: dict[str, tuple[str, str]]  # by path: as it is, and as it would be
+    current: str = ""  # for an edit, the text that it follows or replaces
+    proposed: str = ""
+
+
+def preview(store: Store, proposal: Proposal) -> Preview:
+    transaction, files = Transaction(store), outside.Outside(store)  # never carried out, so they need no lock
+    editor = Editor(Workspace(store, proposal.home), transaction, files)
+    placed = as_edit.place(editor, proposal)[1] if proposal.kind == "edit" else None
+    if proposal.kind != "edit":
+        _writer(proposal)(editor, proposal)
     sides = {path: (objects.read(transaction.tree, path), new) for path, new in transaction.pending().items()}
-    return {
+    texts = {
         path: (old.data.decode() if old else "", new.data.decode() if new else "")
         for path, (old, new) in sides.items()
     }
+    return Preview(
+        texts | files.texts, placed.current if placed else "", placed.patch.line if placed else proposal.rule
+    )
 
 
 def reject(store: Store, names: list[str]) -> list[str]:
@@ -160,6 +210,7 @@ def reject(store: Store, names: list[str]) -> list[str]:
                 text = render({"signals": proposal.marks}, resources.template("declined.md"))
                 transaction.write(transaction.path_for(folder, f"{name}.md"), text)
             transaction.commit(f"{BOOKKEEPING}: decline {', '.join(chosen)}")
-        for name in chosen:
-            del proposals[name]
+        for proposal in chosen.values():
+            for name in (proposal.id, *proposal.change.get("members", ())):
+                proposals.pop(name, None)
     return list(chosen)

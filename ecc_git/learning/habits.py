@@ -5,9 +5,11 @@ from ecc_git.learning.assess import stored_neighbours
 from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
 from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.propose import Intake
+from ecc_git.learning.routing import Router
 from ecc_git.learning.sessions import Session
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.observations import KEPT_DAYS
+from ecc_git.skills.discovery import find_skill
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers
 from ecc_git.text.digest import digest
@@ -39,7 +41,11 @@ def propose_recurring(batch: Intake, workspace: Workspace) -> None:
         if mark[:8] in batch.proposals:
             batch.proposals[mark[:8]].change |= {"confidence": habit.confidence, "reason": habit.reason}
         elif not _is_settled(batch, workspace, habit.action):
-            batch.offer(_proposal(workspace, habit, mark))
+            proposal, router = _proposal(workspace, habit, mark), Router(workspace)
+            if habit.kind == "fix" and habit.skill and (skill := find_skill(router.skills, habit.skill)):
+                proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
+                router.to_file(proposal, skill.target)
+            batch.offer(proposal)
 
 
 def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:

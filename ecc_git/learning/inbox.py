@@ -20,7 +20,7 @@ def waiting(store: Store) -> list[Proposal]:
 
 def in_review_order(proposals: list[Proposal]) -> list[Proposal]:
     return sorted(
-        proposals, key=lambda p: (p.level != "HIGH", p.change.get("order", []), p.target, -p.score, p.id)
+        proposals, key=lambda p: (p.level != "HIGH", p.change.get("order", [3]), p.target, -p.score, p.id)
     )
 
 

@@ -5,8 +5,8 @@ from ecc_git.errors import EccError
 from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.locations import GLOBAL
 from ecc_git.records.merge import merge
+from ecc_git.skills.editor import Editor
 from ecc_git.store import objects
-from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 
@@ -43,8 +43,9 @@ def of_files(
     )
 
 
-def write(workspace: Workspace, transaction: Transaction, proposal: Proposal) -> tuple[str, str]:
+def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
     """A file that has changed since the proposal is merged three ways."""
+    workspace, transaction = editor.workspace, editor.transaction
     for path, text in proposal.change["files"].items():
         base, current = proposal.change["bases"].get(path, "").encode(), transaction.file(path)
         merged = merge(base, current.data if current else b"", (text or "").encode())

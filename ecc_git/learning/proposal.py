@@ -81,6 +81,11 @@ class Proposal:
         """Whether applying it would choose between contradicting lessons."""
         return bool(self.question and (self.rivals or self.supersedes))
 
+    def hint(self, key: str) -> str:
+        """The latest that any signal gives, or the reviewer's."""
+        given = (signal.hints[key] for signal in reversed(self.signals) if key in signal.hints)
+        return str(self.change.get("amended", {}).get(key) or next(given, ""))
+
     @property
     def advice(self) -> str:
         """The rule, confined as its trigger says if someone wrote that trigger."""
@@ -137,6 +142,9 @@ class Proposal:
             "scope": "global" if self.scope_id == GLOBAL else "project",
             "reason": self.reason,
             "question": self.question or None,
+            "sum": self.sum,
+            "overlaps": self.change.get("overlaps", []),
+            **{key: value for key, value in self.change.get("edit", {}).items() if key != "target"},
             "signals": [
                 {"quote": s.quote, "kind": s.kind, "session": s.session, "verified": s.origin != "agent"}
                 for s in self.counted

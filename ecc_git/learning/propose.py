@@ -10,7 +10,7 @@ from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.sayings import Saying, sayings
 from ecc_git.learning.scorer import add_signal, spent_marks
 from ecc_git.sessions import checkouts
-from ecc_git.sessions.transcript import read_messages
+from ecc_git.sessions.transcript import read_events
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
@@ -29,7 +29,7 @@ class Intake:
         self.taken: list[tuple[Signal, Proposal | None]] = []
 
     def read(self, source: sources.Source, since: float | None = None) -> None:
-        said = sayings(read_messages(source.transcript.path))
+        said = sayings(read_events(source.transcript.path), source.transcript.host)
         recent = [saying for saying in said if since is None or (saying.message.time or since) >= since]
         self.hear(Workspace(self.store, source.project), recent)
 
@@ -59,7 +59,9 @@ class Intake:
     @property
     def offered(self) -> list[Proposal]:
         """The proposals that this batch is about."""
-        return inbox.in_review_order(list({p.id: p for _, p in self.taken if p and not p.held}.values()))
+        taken = {proposal.id for _, proposal in self.taken if proposal}
+        about = (p for p in self.proposals.values() if taken & {p.id, *p.change.get("members", ())})
+        return inbox.in_review_order([proposal for proposal in about if not proposal.held])
 
     @property
     def dropped(self) -> list[dict[str, str]]:

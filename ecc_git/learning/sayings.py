@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ecc_git.sessions.events import Message
+from ecc_git.sessions.events import Event, Message, SkillUse
 from ecc_git.text.digest import digest
 from ecc_git.text.hidden import strip_hidden
 from ecc_git.text.secrets import redact
@@ -32,6 +32,7 @@ class Saying(NamedTuple):
     message: Message  # with its secrets redacted
     key: str
     sentences: list[tuple[str, list[str]]]  # each as plain text, with its marks
+    setting: dict[str, str]  # `active`: the skills used so far; `running`: that of the turn before; `host`
 
     @property
     def origin(self) -> str:
@@ -63,11 +64,17 @@ def _clauses(text: str) -> list[str]:
     return [clause for sentence in split_sentences(text) for clause in _NEXT_RULE.split(sentence)]
 
 
-def sayings(messages: Iterable[Message]) -> list[Saying]:
+def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
     """The same words typed twice get two fingerprints."""
     times: Counter[tuple[str, str]] = Counter()
     found = []
-    for raw in messages:
+    active: dict[str, None] = {}
+    running, used_at = "", 0
+    for raw in events:
+        if isinstance(raw, SkillUse):
+            active[raw.name], running, used_at = None, raw.name, raw.line
+        if not isinstance(raw, Message):
+            continue
         message = raw._replace(text=cleaned(raw.text))
         sentences = []
         for text in filter(str.strip, map(plain, _clauses(message.text))):
@@ -77,5 +84,9 @@ def sayings(messages: Iterable[Message]) -> list[Saying]:
                 marks.append(digest(message.id, str(message.time), text))
             sentences.append((text, marks))
         key = digest(message.session, *(marks[0] for _, marks in sentences))
-        found.append(Saying(message, key, sentences))
+        setting = {"active": " ".join(active), "running": running, "host": host}
+        found.append(
+            Saying(message, key, sentences, {name: value for name, value in setting.items() if value})
+        )
+        running = running if raw.line == used_at else ""  # a command's own arguments start its turn
     return found

@@ -7,7 +7,7 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.learning.sayings import Saying, sayings
 from ecc_git.sessions import observations, observed, state
-from ecc_git.sessions.events import Event, Message
+from ecc_git.sessions.events import Event
 from ecc_git.store.workspace import Workspace
 
 IDLE_SECONDS = 6 * 3600  # after which a session counts as ended
@@ -42,7 +42,7 @@ class Session:
 
     @cached_property
     def said(self) -> list[Saying]:
-        return sayings(event for event in self.events if isinstance(event, Message))
+        return sayings(self.events, next((entry["host"] for entry in self.entries if "host" in entry), ""))
 
 
 def recently_observed(workspace: Workspace, count: int) -> list[str]:

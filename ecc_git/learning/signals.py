@@ -90,7 +90,7 @@ def reported(items: list[dict[str, Any]], session: str, said: list[Saying], dete
         )
         if saying is None:
             signal.origin, signal.message = "agent", digest(signal.message, *signal.marks)
-        signal.hints = {key: one_line(cleaned(item[key])) for key in _HINTS if (item.get(key) or "").strip()}
+        signal.hints |= {key: one_line(cleaned(item[key])) for key in _HINTS if (item.get(key) or "").strip()}
         signals.append(signal)
     return signals
 
@@ -117,6 +117,7 @@ def _signal(saying: Saying, quote: str, kind: str, rule: str, detector: str) -> 
         time=message.time or clock.now(),
         message=saying.key,
         marks=saying.marks_of(quote, rule),
+        hints=dict(saying.setting),
     )
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from ecc_git import git
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
-from ecc_git.skills import links
-from ecc_git.store import history, revert
+from ecc_git.skills import links, outside
+from ecc_git.skills.editor import Editor
+from ecc_git.store import history, objects, revert
 from ecc_git.store.history import Change
 from ecc_git.store.messages import ORIGIN, PROPOSAL, UPKEEP
+from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -19,31 +21,35 @@ class Undone(NamedTuple):
     changes: list[Change]
     commit: str | None
     paths: list[str]
+    notes: list[str]
 
 
 # Takes things out of a transaction, and returns the commits that are thereby undone.
 Plan = Callable[[Workspace, Transaction], list[Change]]
 
 
-def unlearn(workspace: Workspace, plan: Plan, dry_run: bool = False) -> Undone:
-    if not workspace.store.head:
+def unlearn(workspace: Workspace, plan: Plan, dry_run: bool = False, commit_outside: bool = True) -> Undone:
+    store = workspace.store
+    if not store.head:
         raise _nothing("The store holds nothing yet.")
-    with workspace.store.transaction() as transaction:
+    with outside.changing(store, commit_outside) as files, store.transaction() as transaction:
         undone = plan(workspace, transaction)
+        Editor(workspace, transaction, files).follow_records()
         paths = list(transaction.pending())
         if dry_run:
-            return Undone(undone, None, paths)
-        kinds = workspace.store.kinds
-        if len(undone) == 1:
-            what = f'"{undone[0].subject.partition(": ")[2] or undone[0].subject}"'
-        elif len(paths) == 1 and (place := kinds.locate(paths[0])):
-            what = place.id
-        else:
-            what = counted(len(undone), "change")
+            return Undone(undone, None, paths, [])
+        subject = f"{store.kinds.prefix_for(paths)}: revert {_what(store, undone, paths)}"
         body = "\n".join(f"This reverts commit {change.commit}." for change in undone)
-        commit = transaction.commit(f"{kinds.prefix_for(paths)}: revert {what}", [(ORIGIN, "user")], body)
-    links.repair(workspace.store)
-    return Undone(undone if commit else [], commit, paths)
+        files.write_down(subject)
+        commit = transaction.commit(subject, [(ORIGIN, "user")], body)
+    return Undone(undone if commit else [], commit, paths, files.notes + links.repair(store))
+
+
+def _what(store: Store, undone: list[Change], paths: list[str]) -> str:
+    if len(undone) == 1:
+        return f'"{undone[0].subject.partition(": ")[2] or undone[0].subject}"'
+    place = store.kinds.locate(paths[0]) if len(paths) == 1 else None
+    return place.id if place else counted(len(undone), "change")
 
 
 def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
@@ -114,7 +120,9 @@ def _remove(transaction: Transaction, row: Row) -> list[Change]:
                 undone.append(change)
             if row.path in added:
                 break
-    transaction.delete(row.path)
+    whole_skill = objects.files_under(transaction.tree, row.path.removesuffix("/SKILL.md"))
+    for path in whole_skill or [row.path]:
+        transaction.delete(path)
     return undone
 
 

@@ -1,0 +1,200 @@
+"""Where a rule goes in a Markdown file, and in what style."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ecc_git.errors import EccError
+from ecc_git.records import markdown
+from ecc_git.records.lines import newline_of, split_lines
+from ecc_git.skills.instructions import comparable
+from ecc_git.skills.patch import Patch, item_text, take_out
+from ecc_git.text.advice import gist, overlap, read_advice, same_advice
+from ecc_git.text.sentences import split_sentences
+from ecc_git.text.tokens import terms
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+NEW_SECTION = "Learned preferences"
+_RULE_TITLES = frozenset(
+    terms("rules conventions guidelines constraints style preferences 规则 约定 规范 约束")
+)
+_BAN_TITLES = re.compile(r"\b(not|don't|never|avoid|pitfalls?|cautions?)\b|不要|禁止", re.IGNORECASE)
+_NO_PLACE_FOR_RULES = frozenset(
+    terms("example examples licence license changelog contents references sources 示例")
+)
+
+
+class Placed(NamedTuple):
+    text: str
+    patch: Patch
+    current: str  # the text that it follows or replaces
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines = split_lines(text)
+        header = re.match(r"\ufeff?---[ \t]*\r?\n(?:.*\n)*?---[ \t]*(?:\r?\n|\Z)", text)
+        self.header_lines = len(split_lines(header[0])) if header else 0
+        body = "\n" * self.header_lines + "".join(self.lines[self.header_lines :]).removeprefix("\ufeff")
+        self.tokens = markdown.blocks(body)
+        self.sections = markdown.sections(body)
+
+    def section(self, title: str) -> markdown.Section | None:
+        wanted = comparable(title.lstrip("# "))
+        return next((section for section in self.sections if comparable(section.title) == wanted), None)
+
+    def own_blocks(self, section: markdown.Section) -> "list[Token]":
+        """Up to the next heading of any level."""
+        end = next(
+            (other.heading for other in self.sections if other.heading > section.heading), len(self.lines)
+        )
+        return [token for token in self.blocks() if token.map and section.heading <= token.map[0] < end]
+
+    def blocks(self) -> "list[Token]":
+        return [token for token in self.tokens if token.level == 0 and token.map]
+
+    def items(self, block: "Token") -> list[list[int]]:
+        start, end = block.map or (0, 0)
+        spans = (t.map for t in self.tokens if t.type == "list_item_open" and t.level == 1 and t.map)
+        return [span for span in spans if start <= span[0] < end]
+
+    def statements(self) -> list[str]:
+        """Every paragraph and item outside code, and each of their sentences."""
+        blocks = (token.content for token in self.tokens if token.type == "inline")
+        return list(dict.fromkeys(part for block in blocks for part in (block, *split_sentences(block))))
+
+    def end_of(self, line: int) -> int:
+        """The offset at which the last text before this line ends."""
+        before = "".join(self.lines[:line])
+        last = len(before.rstrip())
+        ends = re.compile(r"\r?\n|\Z").search(before, last)
+        return ends.start() if ends and last else 0
+
+
+def fitting_section(text: str, rule: str, trigger: str = "") -> str:
+    """The title of the section that the rule belongs in, which may be a new one."""
+    outline, wanted = (
+        Outline(text),
+        gist(rule) | gist(trigger),
+    )
+    advice = read_advice(rule)
+    scored = []
+    for section in outline.sections:
+        title, blocks = set(terms(section.title)), outline.own_blocks(section)
+        prose = ["".join(outline.lines[b.map[0] : b.map[1]]) for b in blocks if b.map and b.type != "fence"]
+        if title & _NO_PLACE_FOR_RULES or (section.level == 1 and len(outline.sections) > 1):
+            continue
+        bans = bool(_BAN_TITLES.search(section.title))
+        score = 3.0 * len(title & (wanted | advice.terms)) + min(
+            3, len(wanted & set(terms(" ".join(prose[1:]))))
+        )
+        score += 1.5 * bool(title & _RULE_TITLES) + (1 if advice.unwanted else -3) * bans
+        scored.append(
+            (score + 0.5 * any(block.type == "bullet_list_open" for block in blocks), section.title)
+        )
+    best = max(scored, key=lambda pair: pair[0], default=(0, ""))
+    return best[1] if best[0] >= 1.5 else NEW_SECTION
+
+
+def add_rule(text: str, rule: str, title: str, earlier: Sequence[Patch] = ()) -> Placed:
+    """`earlier` are the patches that this file has already."""
+    outline = Outline(text)
+    for offset, lead, patch in _candidates(outline, rule, title, earlier):
+        new = text[:offset] + lead + patch.line + text[offset:]
+        if _is_an_item(Outline(new), outline, patch) and take_out(new, patch) == text:
+            return Placed(new, patch, text[:offset].rpartition("\n")[2] if "#" not in lead else "")
+    raise EccError(
+        "no-place",
+        "The file has no place where the rule would stand as a list item.",
+        "Redirect it with --to instinct.",
+    )
+
+
+def replace_rule(text: str, rule: str, old: str) -> Placed:
+    """Only outside code, and only where the old text is found once."""
+    outline, wanted = Outline(text), comparable(item_text(old))
+    paragraphs = [t for t in outline.tokens if t.type == "paragraph_open" and t.map]
+    spans = [
+        (sum(map(len, outline.lines[: t.map[0]])), outline.end_of(t.map[1])) for t in paragraphs if t.map
+    ]
+    found = [span for span in spans if wanted in comparable(text[slice(*span)])]
+    found = found or [span for span in spans if same_advice(item_text(text[slice(*span)]), old)]
+    if len(found) != 1 or not wanted:
+        message = f'"{old}" stands {"several times" if found else "nowhere"} in the file.'
+        raise EccError("conflict", message, "Edit the file by hand, or redirect it with --to instinct.")
+    start, end = found[0]
+    paragraph = text[start:end]
+    own = item_text(paragraph)
+    words = re.search(r"\s+".join(map(re.escape, wanted.split())) + "[.。]?", own, re.IGNORECASE)
+    whole = not words or overlap(gist(words[0]), gist(own)) > 0.5
+    first, last = (0, len(own)) if whole or not words else words.span()
+    line = paragraph[: len(paragraph) - len(own) + first] + _in_tone(rule, [own[first:last]]) + own[last:]
+    if line in text:
+        raise EccError("exists", "The file says that already.", "Reject the proposal.")
+    return Placed(text[:start] + line + text[end:], Patch(line, removed=paragraph), paragraph)
+
+
+def _candidates(
+    outline: Outline, rule: str, title: str, earlier: Sequence[Patch]
+) -> Iterator[tuple[int, str, Patch]]:
+    newline = newline_of(outline.text)
+    gap, marker = 2 * newline, next((t.markup for t in outline.tokens if t.type == "bullet_list_open"), "-")
+    line = f"{marker} {_in_tone(rule, [])}"
+    if section := outline.section(title):
+        blocks = outline.own_blocks(section)
+        lists = [block for block in blocks if block.type == "bullet_list_open"]
+        for block in reversed(lists or [block for block in blocks if block.type == "ordered_list_open"]):
+            yield _next_item(outline, block, rule, newline, earlier)
+        for block in reversed([block for block in blocks if block.map and block.type != "hr"]):
+            yield outline.end_of((block.map or [0, 0])[1]), gap, Patch(line, newline, gap)
+    levels = [section.level for section in outline.sections]
+    end = outline.end_of(len(outline.lines))
+    heading = (
+        f"{gap if end else ''}{'#' * min((n for n in levels if n > 1), default=2)} {title.lstrip('# ')}{gap}"
+    )
+    yield end, heading, Patch(line, newline, heading)
+    for block in reversed(outline.blocks()):  # the file ends inside a fence or a comment
+        start = outline.end_of((block.map or [0])[0])
+        yield start, gap, Patch(line, newline, gap)
+
+
+def _next_item(
+    outline: Outline, block: "Token", rule: str, newline: str, earlier: Sequence[Patch]
+) -> tuple[int, str, Patch]:
+    spans = outline.items(block)
+    firsts = [outline.lines[start].rstrip("\r\n").lstrip("\ufeff") for start, _ in spans]
+    marker = firsts[-1].removesuffix(item_text(firsts[-1])) or f"{firsts[-1].rstrip()} "
+    counts_up = len(firsts) == 1 or not firsts[-2].startswith(marker)
+    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + counts_up), marker).replace("[x]", "[ ]")
+    joint = newline * (2 if len(spans) > 1 and not outline.lines[spans[-1][0] - 1].strip() else 1)
+    opening = next((patch.opening for patch in earlier if patch.line == firsts[0]), "")
+    line = marker + _in_tone(rule, [item_text(first) for first in firsts])
+    return outline.end_of(spans[-1][1]), joint, Patch(line, joint, opening)
+
+
+def _in_tone(rule: str, others: list[str]) -> str:
+    """With a capital and a full stop if most of its neighbours have them."""
+    others = [text.strip() for text in others if text.strip()]
+    if 2 * sum(text.endswith((".", "。")) for text in others) < len(others):
+        rule = rule.removesuffix(".").removesuffix("。")
+    if 2 * sum(text[0].islower() for text in others) > len(others) and rule.split()[0].istitle():
+        rule = rule[0].lower() + rule[1:]
+    return (
+        rule.replace("Do not ", "Don't ", 1)
+        if rule.startswith("Do not ") and any("Don't" in t for t in others)
+        else rule
+    )
+
+
+def _is_an_item(new: Outline, old: Outline, patch: Patch) -> bool:
+    """It is one item of its own, outside any code, and no heading was lost to it."""
+    number = next((n for n, line in enumerate(new.lines) if line.rstrip("\r\n") == patch.line), -1)
+    item = next(
+        (t.map for t in new.tokens if t.type == "list_item_open" and t.map and t.map[0] == number), None
+    )
+    alone = item is not None and not "".join(new.lines[number + 1 : item[1]]).strip()
+    titles = [section.title for section in new.sections]
+    return alone and titles[: len(old.sections)] == [section.title for section in old.sections]
