@@ -5,3 +5,11 @@
   language: python
   files: (^|/)instincts/.+\.md$|^(global|projects/[^/]+)/|^ecc-git\.toml$
   require_serial: true
+- id: ecc-git-skills
+  name: Validate skills
+  description: The Agent Skills limits and team skills. Warns of dead links and of missing or shared triggers.
+  entry: ecc-git validate
+  language: python
+  files: (^|/)(SKILL\.md|workflow\.md|bind\.md|dependencies\.yaml|roles/[^/]+\.md)$
+  require_serial: true
+  verbose: true # pre-commit would hide the warnings of a hook that passes

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import click
 
+from ecc_git.cli.output import warn
 from ecc_git.kinds import KINDS
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import inspect, text_faults
+from ecc_git.skills.folder import about_to_commit
+from ecc_git.skills.lint import lint
 from ecc_git.store import checking, staged
 from ecc_git.store.messages import with_prefix
 
@@ -21,7 +24,10 @@ def git() -> None:
 
 @git.command("pre-commit")
 def pre_commit() -> None:
-    if problems := checking.check_staged(KINDS, Path.cwd()):
+    skills = lint(*about_to_commit(Path.cwd()))
+    for warning in skills.warnings:
+        warn(f"Warning: {warning}")
+    if problems := checking.check_staged(KINDS, Path.cwd()) + skills.problems:
         raise Invalid(problems, "Nothing was committed. Fix it, stage it and commit again.")
 
 

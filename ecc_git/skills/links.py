@@ -5,6 +5,7 @@ Which records are linked is local state. A link goes when its record does, and r
 
 import os
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from ecc_git import files, git
@@ -15,6 +16,7 @@ from ecc_git.store.store import Store
 
 LOADED_BY_HOSTS = ("skill", "command", "agent")
 _STATE = "links.json"
+_ORIGINALS = "originals.json"
 
 
 def linked(store: Store) -> dict[str, str]:
@@ -22,10 +24,32 @@ def linked(store: Store) -> dict[str, str]:
     return files.read_state(store.local(_STATE))
 
 
+def standing(store: Store, path: str) -> list[str]:
+    return [
+        place
+        for place, own in linked(store).items()
+        if own == path and _points_at(place, _target(store, path))
+    ]
+
+
+def set_aside(store: Store, row: Row, original: Path) -> Path:
+    """Make room for a link, with one rename to where no host looks. It returns if the record goes."""
+    shelf = original.parent.with_name("skills-replaced")
+    names = (shelf / (f"{row.id}.{n}" if n else row.id) for n in count())
+    aside = next(name for name in names if not os.path.lexists(name))
+    shelf.mkdir(exist_ok=True)
+    (shelf / ".gitignore").write_text("*\n")
+    with Lock(store.local("links.lock")):
+        state = files.read_state(store.local(_ORIGINALS)) | {str(aside): [row.path, str(original)]}
+        files.write_state(store.local(_ORIGINALS), state, sync=True)
+    original.rename(aside)
+    return aside
+
+
 def link(store: Store, row: Row, project_root: str) -> list[str]:
     """Returns the links that now stand. Another's file of the same name is left alone."""
     root = None if row.scope == GLOBAL else Path(project_root)
-    wanted = [str(place) for place in _places(row, root)] if root is None or project_root else []
+    wanted = [str(place) for place in places(row, root)] if root is None or project_root else []
     with Lock(store.local("links.lock")):
         files.write_state(store.local(_STATE), linked(store) | dict.fromkeys(wanted, row.path))
     if root and wanted:
@@ -63,10 +87,22 @@ def repair(store: Store) -> list[str]:
                 troubles.append(
                     f"{path} is not loaded by the host, since {place} cannot be made: {error.strerror}."
                 )
+    return troubles + _bring_back_originals(store)
+
+
+def _bring_back_originals(store: Store) -> list[str]:
+    troubles = []
+    for aside, (path, original) in reversed(files.read_state(store.local(_ORIGINALS)).items()):
+        gone = store.index.at(path) is None and not (store.root / path).exists()
+        if gone and os.path.lexists(aside) and not os.path.lexists(original):
+            try:
+                os.rename(aside, original)
+            except OSError as error:
+                troubles.append(f"{aside} cannot be moved back to {original}: {error.strerror}.")
     return troubles
 
 
-def _places(row: Row, root: Path | None) -> list[Path]:
+def places(row: Row, root: Path | None) -> list[Path]:
     claude = root / ".claude" if root else Path(claude_home())
     if row.kind != "skill":  # Codex has neither
         return [claude / f"{row.kind}s" / f"{row.id}.md"]
@@ -82,11 +118,11 @@ def _points_at(place: str, target: Path) -> bool:
     return os.path.islink(place) and os.path.realpath(place) == os.path.realpath(target)
 
 
-def _keep_out_of_git(root: Path, places: list[str]) -> None:
+def _keep_out_of_git(root: Path, made: list[str]) -> None:
     """The links hold a path of this machine, and must not be committed to the project."""
     if exclude := git.ask(root, "rev-parse", "--git-path", "info/exclude"):
         text = (files.read_bytes(root / exclude) or b"").decode(errors="surrogateescape")
-        lines = [f"/{Path(place).relative_to(root).as_posix()}" for place in places]
+        lines = [f"/{Path(place).relative_to(root).as_posix()}" for place in made]
         if new := [line for line in lines if line not in text.splitlines()]:
             gap = "\n" if text and not text.endswith("\n") else ""
             with suppress(OSError):

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from ecc_git.errors import EccError
+from ecc_git.records import schemas
 from ecc_git.records.document import Document
 from ecc_git.records.kind import LESSON, Entry, Kind
 from ecc_git.records.problems import Fault
+from ecc_git.text.names import is_legal_id
 from ecc_git.text.phrases import one_line
 
 
@@ -12,6 +15,22 @@ def metadata(document: Document) -> dict[str, str]:
     """Agent Skills allows keys of our own only here, and only strings."""
     found = document.fields.get("metadata")
     return {key: str(value) for key, value in found.items()} if isinstance(found, dict) else {}
+
+
+def check_new_name(name: str) -> None:
+    if not is_legal_id(name) or any(schemas.violations("skill", {"name": name, "description": "any"})):
+        hint = "Use up to 64 lower-case letters, digits and single inner hyphens."
+        raise EccError("bad-name", f"{name!r} cannot name a skill or a role.", hint)
+
+
+def without_fence(quoted: str) -> str:
+    """The Agent Skills validator ends the frontmatter at any three hyphens, even inside quotes."""
+    return quoted.replace("---", "-\\u002d-")
+
+
+def deprecation_of(document: Document) -> str:
+    reason = metadata(document).get("deprecated", "")
+    return "" if reason.lower() == "false" else reason
 
 
 def _describe(document: Document) -> Entry:
@@ -23,7 +42,7 @@ def _describe(document: Document) -> Entry:
         more=document.body,
         origin=own.get("origin", "user"),
         subjects=instincts,
-        data={"covers": instincts, "deprecated": own.get("deprecated", "")},
+        data={"covers": instincts, "deprecated": deprecation_of(document)},
     )
 
 

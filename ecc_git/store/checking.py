@@ -29,14 +29,14 @@ def check_store(store: Store) -> list[Problem]:
 
 def check_paths(kinds: Kinds, paths: list[Path]) -> list[Problem]:
     problems: list[Problem] = []
-    for path in (file for given in paths for file in _files_under(given)):
+    for path in (file for given in paths for file in files_under(given)):
         whole = Path(os.path.abspath(path))
         if root := next((folder for folder in whole.parents if (folder / MANIFEST).is_file()), None):
             found = _in_store(kinds, root, whole.relative_to(root).as_posix())
             problems += [problem._replace(path=str(path)) for problem in found]
         else:
             data = _read(path)
-            problems += inspect_as(_guess(kinds, whole.as_posix(), data), str(path), data).problems
+            problems += inspect_as(_guess(kinds, whole, data), str(path), data).problems
     return problems
 
 
@@ -45,7 +45,9 @@ def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
     changes = staged.staged_changes(root)
     written = [(change, change.data) for change in changes if change.data is not None]
     if not (root / MANIFEST).exists() and not (root / ".git" / "ecc").exists():
-        places = ((kinds.locate_loose(change.path), change.path, data) for change, data in written)
+        places = (
+            (_locate(kinds, root / change.path, change.path), change.path, data) for change, data in written
+        )
         return [p for place, path, data in places if place for p in inspect_as(place, path, data).problems]
     problems = list(staged.stale_index(root, changes))
     for change, data in written:
@@ -65,7 +67,7 @@ def _in_store(kinds: Kinds, root: Path, path: str) -> list[Problem]:
     return inspect(kinds, path, _read(root / path)).problems if (root / path).is_file() else []
 
 
-def _files_under(path: Path) -> Iterator[Path]:
+def files_under(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise EccError("not-found", f"{path} does not exist.", "Check the path.")
     if not path.is_dir():
@@ -80,13 +82,31 @@ def _read(path: Path) -> bytes:
         return file.read(MAX_FILE_BYTES + 1)
 
 
-def _guess(kinds: Kinds, path: str, data: bytes) -> Place | None:
+def skill_folder(file: Path) -> Path | None:
+    """The skill that a file belongs to, within its repository. Relative if the file's path is."""
+    for folder in Path(os.path.abspath(file)).parents:
+        if os.path.isfile(folder / "SKILL.md"):
+            return folder if file.is_absolute() else Path(os.path.relpath(folder))
+        if os.path.exists(folder / ".git"):
+            break
+    return None
+
+
+def _locate(kinds: Kinds, file: Path, path: str) -> Place | None:
+    """A SKILL.md is a skill wherever it lies, and its own `agents/` and `commands/` are plain files."""
+    if file.name == "SKILL.md":
+        return kinds.locate_loose(f"skills/{file.parent.name}/SKILL.md")
+    place = kinds.locate_loose(path)
+    return None if place and place.kind.name in ("agent", "command") and skill_folder(file) else place
+
+
+def _guess(kinds: Kinds, path: Path, data: bytes) -> Place | None:
     """A loose file is a record if its path or its keys say so."""
-    if place := kinds.locate_loose(path):
+    if place := _locate(kinds, path, path.as_posix()):
         return place
     text = data.decode(errors="replace")
     try:
         is_instinct = has_frontmatter(text) and not {"trigger", "confidence"}.isdisjoint(parse(text).fields)
     except Fault:
         is_instinct = True  # the validator then reports the broken frontmatter
-    return kinds.locate_loose(f"instincts/{Path(path).stem}.md") if is_instinct else None
+    return kinds.locate_loose(f"instincts/{path.stem}.md") if is_instinct else None

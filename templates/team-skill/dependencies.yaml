@@ -1,0 +1,3 @@
+# The tools and data sources that each role needs.
+roles:
+$roles
