@@ -9,16 +9,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 from benchmarks.machine import DATA, Machine, Prose, report, scratch, seconds
-from ecc_git.records.document import parse
 
 
 def fill(machine: Machine, texts: Iterable[str]) -> None:
-    machine.json("init")
-    folder = machine.store / "global/instincts"
-    folder.mkdir(parents=True)
-    for text in texts:
-        (folder / f"{parse(text).fields['id']}.md").write_text(text, encoding="utf-8")
-    machine.json("save")
+    source = machine.home / "instincts.yaml"
+    source.write_text("\n".join(texts), encoding="utf-8")
+    machine.json("import", source)
 
 
 def quality() -> None:

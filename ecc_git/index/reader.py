@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ecc_git.locations import GLOBAL
 
 FILE = "index.sqlite"
-VERSION = 5  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 6  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 
 
 class Row(NamedTuple):

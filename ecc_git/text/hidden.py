@@ -47,9 +47,12 @@ _TAG_FLAGS = tuple(
 )
 
 
+_PLAIN = frozenset(["\t", "\n", "\r", *map(chr, range(32, 127))])
+
+
 def find_hidden(text: str) -> list[tuple[int, str]]:
     """The offset and name ("U+202E") of each invisible character that the text has no need of."""
-    suspects = "".join(sorted(char for char in set(text) if _within(char, _INVISIBLE)))
+    suspects = "".join(sorted(char for char in set(text) - _PLAIN if _within(char, _INVISIBLE)))
     if not suspects:
         return []
     return [

@@ -23,20 +23,24 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fff
 _CJK_PARTICLES = "的了吗呢吧啊请"
 _CJK_FILLERS = frozenset("用是在和与或都要把就也我你时别不而")
 _LONGEST = 40
-_stems: dict[str, str] = {}
+_MOST_KNOWN = 100_000
+_known: dict[str, list[str]] = {}
 
 
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning, in order. Scripts without spaces give overlapping pairs."""
+    if len(_known) > _MOST_KNOWN:
+        _known.clear()
     found: list[str] = []
     for word in words(text):
-        if is_cjk(word):
-            found += _pairs(word)
-            continue
-        for part in _with_parts(word):
-            if part not in STOP_WORDS and len(part) <= _LONGEST:
-                found.append(_stems.get(part) or _stems.setdefault(part, stem(part)))
+        found += _known[word] if word in _known else _known.setdefault(word, _terms_of(word))
     return found
+
+
+def _terms_of(word: str) -> list[str]:
+    if is_cjk(word):
+        return _pairs(word)
+    return [stem(part) for part in _with_parts(word) if part not in STOP_WORDS and len(part) <= _LONGEST]
 
 
 def words(text: str) -> list[str]:
