@@ -1,6 +1,7 @@
 """The table of kinds. A new kind is one more entry here, and touches no storage code."""
 
 from ecc_git.instincts.record import INSTINCT
+from ecc_git.records.conflict import CONFLICT
 from ecc_git.records.declined import DECLINED
 from ecc_git.records.evidence import EVIDENCE
 from ecc_git.records.kind import Kinds
@@ -8,4 +9,4 @@ from ecc_git.skills.edit_record import EDIT
 from ecc_git.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.store.projects import PROJECT
 
-KINDS = Kinds([INSTINCT, EDIT, SKILL, COMMAND, AGENT, EVIDENCE, DECLINED, PROJECT])
+KINDS = Kinds([INSTINCT, EDIT, SKILL, COMMAND, AGENT, EVIDENCE, DECLINED, CONFLICT, PROJECT])

@@ -22,3 +22,8 @@ def detach(command: Sequence[str], env: Mapping[str, str] | None = None) -> "sub
         start_new_session=True,
         creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
     )
+
+
+def sync_in_background(store: str) -> None:
+    """With no terminal, so nothing can prompt."""
+    detach(own_command("sync", "--background", "--store", store))

@@ -25,6 +25,7 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
     "observer.run_interval_minutes": (5, MACHINE, "Minutes before a pass in mid-session."),
     "observer.time_limit_seconds": (300, MACHINE, "When a pass is stopped."),
     "review.auto_apply_instincts": (False, MACHINE, "Let the pass apply instincts without review."),
+    "sync.automatic": (False, MACHINE, "Sync in the background when a session starts, and after a pass."),
     "model.backend": ("off", MACHINE, "off, claude, codex or command."),
     "model.command": ("", MACHINE, "The command, or the path of claude or codex."),
     "model.timeout_seconds": (60, MACHINE, "When a call of the model is stopped."),

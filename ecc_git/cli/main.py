@@ -43,6 +43,7 @@ COMMANDS = {
         "migrate": "migrate",
     },
     "Skills": {"skill": "skill"},
+    "Machines and teams": {"sync": "sync", "team": "team", "share": "share", "purge": "purge"},
     "The store": {"init": "init", "save": "save", "validate": "validate", "config": "config", "demo": "demo"},
     "": {"git": "git_hooks"},
 }

@@ -4,6 +4,7 @@ from ecc_git import clock
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.locks import is_held
+from ecc_git.processes import sync_in_background
 from ecc_git.sessions import health, pausing
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -33,7 +34,10 @@ def run_pass(workspace: Workspace, background: bool) -> Result:
     """
     from ecc_git.learning.background import Outcome, run
 
-    return (run(workspace.store, detached=background) or Outcome(0, [], [], []))._asdict()
+    outcome = run(workspace.store, detached=background)
+    if outcome and workspace.store.settings["sync.automatic"]:
+        sync_in_background(str(workspace.store.root))
+    return (outcome or Outcome(0, [], [], []))._asdict()
 
 
 def _show_status(result: Result) -> None:

@@ -51,8 +51,9 @@ def _show(result: Result) -> None:
 def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
     say("  ", (domain, "title"))
     for instinct in instincts:
+        team = f"  inherited from the team {instinct['team']}" if instinct["team"] else ""
         share = instinct["effective_confidence"]
-        say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"))
+        say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"), (team, "dim"))
         say("      ", (one_line(instinct["trigger"], 70) + ": ", "dim"), one_line(instinct["action"], 100))
     if count > len(instincts):
         say((f"    and {count - len(instincts)} more; --all lists them", "dim"))
@@ -77,7 +78,7 @@ def status(workspace: Workspace, everything: bool) -> Result:
     """
     index, now = workspace.index, clock.now()
     uncommitted = start_listing(workspace.store)
-    scopes = workspace.scopes
+    scopes = workspace.reach
     counts = listing.counts(index, scopes)
     whole = everything or options.wants_json() or sum(domains.total() for domains in counts.values()) <= _FITS
     return {
@@ -95,6 +96,9 @@ def status(workspace: Workspace, everything: bool) -> Result:
 def _notices(workspace: Workspace) -> list[str]:
     store = workspace.store
     found = health.notices(store.root) + links.repair(store)
+    if conflicts := workspace.index.of_kind("conflict"):
+        paths = ", ".join(row.cue for row in conflicts)
+        found.append(f"Two texts stand for {paths}. `ecc-git sync`, then `review`, asks.")
     if workspace.index.counts("edit") or store.local("placed-edits.json").exists():
         from ecc_git.skills import drift
 

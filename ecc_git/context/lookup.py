@@ -23,21 +23,24 @@ class SearchResult(NamedTuple):
 def find(
     workspace: Workspace, query: str, limit: int, kinds: Sequence[str] = (), scope: str | None = None
 ) -> list[SearchResult]:
-    matches = search(workspace.index, query, workspace.scopes_for(scope), kinds, max(limit, 0))
+    matches = search(
+        workspace.index, query, workspace.index.with_teams(workspace.scopes_for(scope)), kinds, max(limit, 0)
+    )
     return [
         SearchResult(m.row.id, m.row.kind, m.row.text, float(f"{m.score:.4g}"), m.row.path) for m in matches
     ]
 
 
 def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict[str, Any]:
-    row = workspace.find(record_id, choice=scope)
+    own = any(row.scope in workspace.scopes for row in workspace.named(record_id))
+    row = (None if own else workspace.inherited(record_id)) or workspace.find(record_id, choice=scope)
     return {"id": row.id, "kind": row.kind, "path": row.path, "text": workspace.store.read(row.path)}
 
 
 def context(workspace: Workspace, prompt: str, host: str = "claude") -> dict[str, Any]:
     whole = Context(
         workspace.index,
-        workspace.scopes,
+        workspace.reach,
         workspace.store.settings,
         clock.now(),
         loaded_text(workspace.project.worktree, host),

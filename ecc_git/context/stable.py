@@ -50,7 +50,14 @@ def _ranked(index: Index, scopes: list[str], now: float, limit: int) -> list[Row
     )
     rows = [row for scope in scopes for row in index.where(condition, scope, now, limit)]
     return sorted(
-        rows, key=lambda row: (row.origin != "user", -row.weight, scopes.index(row.scope), row.id.lower())
+        rows,
+        key=lambda row: (
+            row.origin != "user",
+            row.origin == "team",
+            -row.weight,
+            scopes.index(row.scope),
+            row.id.lower(),
+        ),
     )
 
 

@@ -28,6 +28,8 @@ def lesson_line(row: Row, confidence: float) -> str:
     text, notes = one_line(row.text), [row.id]
     if row.origin == "imported":
         notes.append(f"imported from {one_line(row.data.get('imported_from', 'a file'), 60)}")
+    if row.origin == "team":
+        notes.append(f"from the team {row.data.get('team', '')}".rstrip() + ", so the person's own rules win")
     if len(text) > _LONGEST:
         text = one_line(text, _LONGEST // 2)
         notes.append(f"the rest: `ecc-git show {row.id}`")

@@ -8,8 +8,8 @@ from ecc_git.hook.call import Call
 
 # Whatever is not listed needs the person, so a new command is safe by default.
 _WITHOUT_ASKING = (
-    "context", "doctor", "log", "observer status", "proposals", "propose", "search", "show", "status",
-    "validate", "config get", "config list", "evolve", "projects list", "skill list", "skill diff",
+    "context", "doctor", "evolve", "log", "proposals", "propose", "search", "show", "status", "validate",
+    "config get", "config list", "observer status", "projects list", "skill diff", "skill list", "team list",
 )  # fmt: skip
 _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")

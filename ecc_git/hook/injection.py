@@ -34,9 +34,13 @@ def speak(call: Call) -> None:
     if call.event == "SessionStart":
         state.update(call.store, call.session, shown=[])
         checkouts.remember(call.store, call.project)
+        if read_settings(call.store)["sync.automatic"]:
+            from ecc_git.processes import sync_in_background
+
+            sync_in_background(call.store)
     if call.event == "Stop" or (index := fresh_index(call.store)) is None:
         return
-    scopes = index.scopes(checkouts.known_ids(call.store, call.project))
+    scopes = index.with_teams(index.scopes(checkouts.known_ids(call.store, call.project)))
     if call.skill:
         overlay, rows = overlay_text(index, scopes, call.skill)
         if rows:

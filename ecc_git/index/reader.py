@@ -11,7 +11,18 @@ from typing import Any, NamedTuple
 from ecc_git.locations import GLOBAL
 
 FILE = "index.sqlite"
-VERSION = 6  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 7  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+
+TEAM = "team:"  # starts the path and the scope of a team's record
+OWN = f"scope NOT LIKE '{TEAM}%'"
+
+
+def team_path(team: str, path: str) -> str:
+    return f"{TEAM}{team}/{path}"
+
+
+def team_scope(team: str, scope: str) -> str:
+    return f"{TEAM}{team}:{scope}"
 
 
 class Row(NamedTuple):
@@ -63,6 +74,15 @@ class Index:
     def manifest(self) -> dict[str, Any]:
         return dict(json.loads(self.meta.get("manifest", "{}")))
 
+    @property
+    def teams(self) -> dict[str, list[Any]]:
+        """By name: the commit in use, and the muted ids."""
+        return dict(json.loads(self.meta.get("teams", "{}")))
+
+    def with_teams(self, scopes: list[str]) -> list[str]:
+        """One's own come first, and so hide a team's record of the same id."""
+        return scopes + [team_scope(team, scope) for scope in scopes for team in self.teams]
+
     def where(self, condition: str, *values: object) -> list[Row]:
         return list(
             map(Row._make, self.db.execute(f"SELECT {COLUMNS} FROM records WHERE {condition}", values))
@@ -71,13 +91,13 @@ class Index:
     def at(self, path: str) -> Row | None:
         return next(iter(self.where("path = ?", path)), None)
 
-    def named(self, record_id: str) -> list[Row]:
+    def named(self, record_id: str, teams_too: bool = False) -> list[Row]:
         """Every record with this id, in any letter case."""
-        return self.where("id = ? ORDER BY path", record_id)
+        return self.where(f"id = ? AND {teams_too or OWN} ORDER BY path", record_id)
 
     def find(self, kind: str, record_id: str, scopes: Sequence[str]) -> Row | None:
         """The record in the first of `scopes` that has it."""
-        rows = [row for row in self.named(record_id) if row.kind == kind and row.scope in scopes]
+        rows = [row for row in self.named(record_id, True) if row.kind == kind and row.scope in scopes]
         return min(rows, key=lambda row: scopes.index(row.scope), default=None)
 
     def about(self, subject: str) -> list[Row]:
@@ -85,7 +105,7 @@ class Index:
 
     def of_kind(self, kind: str, scopes: Sequence[str] | None = None) -> list[Row]:
         if scopes is None:
-            return self.where("kind = ?", kind)
+            return self.where(f"kind = ? AND {OWN}", kind)
         return self.where(f"kind = ? AND scope IN ({slots(scopes)})", kind, *scopes)
 
     def visible(self, kind: str, scopes: Sequence[str]) -> list[Row]:

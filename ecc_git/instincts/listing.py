@@ -8,9 +8,10 @@ from ecc_git.instincts.confidence import effective
 from ecc_git.locations import GLOBAL
 
 _INSTINCT = """json_object(
-    'id', id, 'scope', iif(scope = 'global', 'global', 'project'), 'trigger', cue, 'action', text,
+    'id', id, 'scope', iif(scope LIKE '%global', 'global', 'project'), 'trigger', cue, 'action', text,
     'domain', topic, 'origin', origin, 'confidence', weight,
-    'effective_confidence', iif(decays_from IS NULL, weight, effective(weight, decays_from)), 'path', path
+    'effective_confidence', iif(decays_from IS NULL, weight, effective(weight, decays_from)), 'path', path,
+    'team', iif(origin = 'team', json_extract(data_json, '$.team'), NULL)
 )"""
 
 
@@ -33,7 +34,7 @@ def counts(index: Index, scopes: list[str]) -> dict[str, Counter[str]]:
     hidden = [(row.scope, row.topic, -1) for row in index.hidden(scopes).values() if row.kind == "instinct"]
     totals: dict[str, Counter[str]] = {"project": Counter(), GLOBAL: Counter()}
     for scope, domain, count in _groups(index, scopes) + hidden:
-        totals[GLOBAL if scope == GLOBAL else "project"][domain] += count
+        totals[GLOBAL if scope.endswith(GLOBAL) else "project"][domain] += count
     return {scope: +domains for scope, domains in totals.items()}
 
 

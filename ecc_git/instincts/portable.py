@@ -4,9 +4,9 @@ from collections import Counter
 
 from ecc_git.index.reader import Index, Row
 from ecc_git.instincts.confidence import CONFIRM, CONTRADICT
-from ecc_git.instincts.record import WHY
 from ecc_git.records import markdown
 from ecc_git.records.document import Document, parse, render
+from ecc_git.records.kind import WHY
 from ecc_git.records.lines import split_lines
 from ecc_git.store.evidence import events_of
 

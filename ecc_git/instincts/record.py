@@ -9,7 +9,7 @@ from ecc_git.locations import GLOBAL
 from ecc_git.records import markdown
 from ecc_git.records.document import Document, render
 from ecc_git.records.evidence import events_since, time_faults
-from ecc_git.records.kind import LESSON, SHARD, Entry, Kind, Standing
+from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest, latest
 from ecc_git.records.problems import Fault
@@ -17,7 +17,6 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
 ACTION_KEYS = ("action", "guidance", "instruction", "rule", "description")
-WHY = "Why it was learned"
 
 
 def action_of(document: Document) -> str:
@@ -137,6 +136,9 @@ INSTINCT = Kind(
         "confidence": _cautious,
         "confidence_at": latest,
         "created": earliest,
+        "origin": latest,  # in the order of the alphabet, which ends with the person's own
+        "source": earliest,
+        "imported_from": earliest,
         "project_name": earliest,
         "promoted_date": earliest,
     },

@@ -31,10 +31,10 @@ def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
 
 
 def remove_superseded(editor: Editor, proposal: Proposal) -> str | None:
-    """Returns the id of a global instinct that is left to other projects."""
+    """Returns the id of a team's instinct, or of a global one that is left to other projects."""
     left = None
     for old in filter(None, map(editor.workspace.index.at, proposal.supersedes)):
-        if old.kind == "instinct" and old.scope == GLOBAL != proposal.scope_id:
+        if "team" in old.data or (old.kind == "instinct" and old.scope == GLOBAL != proposal.scope_id):
             left = old.id
         elif editor.transaction.file(old.path):
             if old.kind == "edit":

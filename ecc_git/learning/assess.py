@@ -84,7 +84,7 @@ def _flag_overlaps(edits: list[Proposal]) -> None:
 
 
 def stored_neighbours(workspace: Workspace, rule: str, kinds: Sequence[str] = ("instinct",)) -> list[Row]:
-    return [m.row for m in search(workspace.index, with_rivals(rule), workspace.scopes, kinds, _NEIGHBOURS)]
+    return [m.row for m in search(workspace.index, with_rivals(rule), workspace.reach, kinds, _NEIGHBOURS)]
 
 
 def _failed_check(proposal: Proposal) -> str:
@@ -106,7 +106,7 @@ def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:
     skill = Target(*proposal.change["edit"]["target"]).skill if proposal.kind == "edit" else ""
     stored_anywhere = stored_neighbours(workspace, proposal.rule, ("instinct", "edit"))
     neighbours = [row for row in stored_anywhere if row.kind == "instinct" or row.topic in ("", skill)]
-    wide_enough = [row for row in neighbours if row.scope == GLOBAL or not _asked_for_global(proposal)]
+    wide_enough = [row for row in neighbours if row.scope.endswith(GLOBAL) or not _asked_for_global(proposal)]
     stored = {row: situated(row.text, row.cue) for row in neighbours}
     wordings = (proposal.rule, situated(proposal.rule, proposal.trigger))
     if known := next(

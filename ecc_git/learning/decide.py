@@ -209,6 +209,8 @@ def reject(store: Store, names: list[str]) -> list[str]:
                 folder, name = f"{scope_folder(proposal.scope_id)}/declined", digest(*proposal.marks)
                 text = render({"signals": proposal.marks}, resources.template("declined.md"))
                 transaction.write(transaction.path_for(folder, f"{name}.md"), text)
+                for path in proposal.change.get("rejection_deletes", ()):
+                    transaction.delete(path)
             transaction.commit(f"{BOOKKEEPING}: decline {', '.join(chosen)}")
         for proposal in chosen.values():
             for name in (proposal.id, *proposal.change.get("members", ())):

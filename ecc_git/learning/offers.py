@@ -56,5 +56,7 @@ def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
             transaction.delete(path)
         else:
             transaction.write(path, merged.data.decode())
+        if path in proposal.change.get("executable", ()):
+            transaction.put(path, objects.File(merged.data, 0o100755))
     place = workspace.store.kinds.locate(proposal.change["target"])
     return place.id if place else "", proposal.rule.rstrip(".。")

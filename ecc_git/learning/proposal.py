@@ -79,7 +79,7 @@ class Proposal:
     @property
     def needs_answer(self) -> bool:
         """Whether applying it would choose between contradicting lessons."""
-        return bool(self.question and (self.rivals or self.supersedes))
+        return bool(self.question and (self.rivals or self.supersedes or self.kind == "conflict"))
 
     def hint(self, key: str) -> str:
         """The latest that any signal gives, or the reviewer's."""

@@ -95,7 +95,7 @@ class Router:
             return
         outline = placement.Outline(text)
         section = proposal.hint("section").lstrip("# ") or placement.fitting_section(
-            text, proposal.rule, proposal.trigger
+            text, proposal.rule, proposal.trigger, proposal.domain
         )
         edit = {"target": list(target), "section": section, "new_section": not outline.section(section)}
         edit |= {

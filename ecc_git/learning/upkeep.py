@@ -29,8 +29,8 @@ def verdicts(workspace: Workspace, said: list[Signal]) -> Iterator[Verdict]:
             continue
         for row in stored_neighbours(workspace, signal.rule):
             wordings = (row.text, situated(row.text, row.cue))
-            if signal.time < (row.data["stated"] or 0):
-                continue  # said before the lesson had its present value
+            if "team" in row.data or signal.time < (row.data["stated"] or 0):
+                continue  # read-only, or said before the lesson had its present value
             if any(covers(text, signal.rule) for text in wordings):
                 yield Verdict(row, CONFIRM, signal)
             elif signal.kind != "approval" and contradicts(wordings[1], signal.rule):

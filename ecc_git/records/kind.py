@@ -12,6 +12,7 @@ from ecc_git.records.problems import Fault
 
 LESSON = "chore(autoskill)"
 BOOKKEEPING = "TX(store)"
+WHY = "Why it was learned"  # the section that holds the person's words
 MEBIBYTE = 1 << 20
 SHARD = r"(?:[0-9a-f]{2}/)?"
 

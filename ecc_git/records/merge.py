@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ecc_git.records import yaml12
 from ecc_git.records.document import Document, parse
-from ecc_git.records.kind import FieldRule
+from ecc_git.records.kind import WHY, FieldRule
 from ecc_git.records.line_merge import merge_lines
 from ecc_git.records.lines import newline_of, split_lines
 from ecc_git.records.problems import Fault
@@ -19,7 +19,15 @@ class Merged(NamedTuple):
     clean: bool  # if not, `data` holds conflict markers, or is our side where it is no text
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes, rules: Mapping[str, FieldRule] | None = None) -> Merged:
+def merge(
+    base: bytes,
+    ours: bytes,
+    theirs: bytes,
+    rules: Mapping[str, FieldRule] | None = None,
+    *,
+    favour_ours: bool = False,
+) -> Merged:
+    """With `favour_ours`, our side stands where markers would."""
     if ours == theirs or theirs == base:
         return Merged(ours, True)
     if ours == base:
@@ -28,7 +36,7 @@ def merge(base: bytes, ours: bytes, theirs: bytes, rules: Mapping[str, FieldRule
         texts = [side.decode() for side in (base, ours, theirs)]
     except UnicodeDecodeError:
         return Merged(ours, False)
-    merger = _Merger(rules or {}, unrelated=not base)
+    merger = _Merger(rules or {}, not base, favour_ours)
     newline = _changed(*map(newline_of, texts)) or "\n"
     if len({newline_of(text) for text in texts if text}) > 1:  # one side was saved with other line ends
         text = merger.text(*(text.replace("\r\n", "\n") for text in texts)).replace("\n", newline)
@@ -61,9 +69,10 @@ def _changed(base: str | None, ours: str | None, theirs: str | None) -> str | No
 
 
 class _Merger:
-    def __init__(self, rules: Mapping[str, FieldRule], unrelated: bool) -> None:
+    def __init__(self, rules: Mapping[str, FieldRule], unrelated: bool, favour_ours: bool) -> None:
         self.rules = rules
         self.unrelated = unrelated
+        self.favour_ours = favour_ours
         self.clean = True
         self.newline = "\n"
 
@@ -81,7 +90,12 @@ class _Merger:
         return opening + self.header(was, one, other) + closing + body
 
     def lines(self, base: str, ours: str, theirs: str) -> str:
-        if self.unrelated and ours != theirs:  # two texts of one name are rivals, not additions
+        one_start, other_start = (
+            "".join(text.partition(f"## {WHY}{self.newline}")[:2]) for text in (ours, theirs)
+        )
+        if self.unrelated and one_start == other_start:  # one lesson, learned on two machines
+            base = one_start
+        elif self.unrelated:  # two texts of one name are rivals, not additions
             return "".join(self.conflict(split_lines(ours), split_lines(theirs)))
         # A last line without an end is the same line once another follows it.
         ends = ["" if text and not text.endswith("\n") else self.newline for text in (base, ours, theirs)]
@@ -92,6 +106,8 @@ class _Merger:
 
     def conflict(self, ours: list[str], theirs: list[str]) -> list[str]:
         self.clean = False
+        if self.favour_ours:
+            return ours
         lines = ["<<<<<<< ours", *ours, "=======", *theirs, ">>>>>>> theirs"]
         return [line if line.endswith("\n") else line + self.newline for line in lines]
 

@@ -18,6 +18,7 @@ EVENT = "event"  # name, host
 GATE = "gate"  # name: why the hook last recorded nothing
 ERROR = "error"  # message, trace: what last went wrong in the hook
 PASS = "pass"  # ok, message, sessions, proposals, notices
+SYNC = "sync"  # message: what the last automatic sync has to say, if anything
 _RECENT_SECONDS = 86_400
 
 
@@ -39,4 +40,6 @@ def notices(store: StrPath) -> list[str]:
         found.append(f"The hook failed in the last day: {error['message']} See `ecc-git doctor`.")
     if last_pass and not last_pass["ok"]:
         found.append(f"The last background pass failed: {last_pass['message']} Try `ecc-git observer run`.")
+    if message := last(store, SYNC).get("message"):
+        found.append(f"Automatic sync: {message}")
     return found

@@ -18,12 +18,29 @@ if TYPE_CHECKING:
 
 NEW_SECTION = "Learned preferences"
 _RULE_TITLES = frozenset(
-    terms("rules conventions guidelines constraints style preferences 规则 约定 规范 约束")
+    terms(
+        "rules conventions guidelines constraints preferences best practices principles important notes tips"
+    )
+    + terms("coding project general learned 规则 约定 规范 约束 注意")
 )
-_BAN_TITLES = re.compile(r"\b(not|don't|never|avoid|pitfalls?|cautions?)\b|不要|禁止", re.IGNORECASE)
-_NO_PLACE_FOR_RULES = frozenset(
-    terms("example examples licence license changelog contents references sources 示例")
+_BAN_TITLES = re.compile(r"\b(not|don['’]?ts?|never|avoid|pitfalls?|cautions?)\b|不要|禁止", re.IGNORECASE)
+_NO_PLACE_FOR_RULES = re.compile(
+    r"when (not )?to (use|apply|activate)|done when|examples?|licen[cs]e|changelog|contents|references|resources"
+    r"|sources|triggers?|members|overview|示例|何时",
+    re.IGNORECASE,
 )
+# The titles under which a domain's rules usually stand.
+_TITLES_OF = {
+    "git": "git commits branches version control",
+    "code-style": "style formatting naming",
+    "testing": "testing",
+    "tooling": "tools commands dependencies setup stack",
+    "workflow": "workflow process",
+    "file-patterns": "structure layout organization",
+    "architecture": "architecture design",
+    "security": "security",
+    "documentation": "documentation",
+}
 
 
 class Placed(NamedTuple):
@@ -74,29 +91,33 @@ class Outline:
         return ends.start() if ends and last else 0
 
 
-def fitting_section(text: str, rule: str, trigger: str = "") -> str:
+def fitting_section(text: str, rule: str, trigger: str = "", domain: str = "") -> str:
     """The title of the section that the rule belongs in, which may be a new one."""
-    outline, wanted = (
-        Outline(text),
-        gist(rule) | gist(trigger),
-    )
-    advice = read_advice(rule)
+    outline, advice = Outline(text), read_advice(rule)
+    wanted = gist(rule) | gist(trigger)
+    usual = set(terms(_TITLES_OF.get(domain, "")))
     scored = []
     for section in outline.sections:
-        title, blocks = set(terms(section.title)), outline.own_blocks(section)
-        prose = ["".join(outline.lines[b.map[0] : b.map[1]]) for b in blocks if b.map and b.type != "fence"]
-        if title & _NO_PLACE_FOR_RULES or (section.level == 1 and len(outline.sections) > 1):
+        if _NO_PLACE_FOR_RULES.search(section.title) or (section.level == 1 and len(outline.sections) > 1):
             continue
-        bans = bool(_BAN_TITLES.search(section.title))
-        score = 3.0 * len(title & (wanted | advice.terms)) + min(
-            3, len(wanted & set(terms(" ".join(prose[1:]))))
+        title, blocks = set(terms(section.title)), outline.own_blocks(section)[1:]
+        prose = ["".join(outline.lines[b.map[0] : b.map[1]]) for b in blocks if b.map and b.type != "fence"]
+        score = 3.0 * len(title & (wanted | advice.terms)) + 2.5 * bool(title & usual)
+        score += 0.75 * min(4, len(wanted & set(terms(" ".join(prose))))) + 1.5 * bool(
+            title and title <= _RULE_TITLES
         )
-        score += 1.5 * bool(title & _RULE_TITLES) + (1 if advice.unwanted else -3) * bans
-        scored.append(
-            (score + 0.5 * any(block.type == "bullet_list_open" for block in blocks), section.title)
-        )
+        score += (2 if advice.unwanted else -3) * bool(_BAN_TITLES.search(section.title))
+        scored.append((score + 0.25 * any(_lists_rules(outline, block) for block in blocks), section.title))
     best = max(scored, key=lambda pair: pair[0], default=(0, ""))
     return best[1] if best[0] >= 1.5 else NEW_SECTION
+
+
+def _lists_rules(outline: Outline, block: "Token") -> bool:
+    """A bullet list that is not one of files, commands or links."""
+    if block.type != "bullet_list_open":
+        return False
+    items = [item_text(outline.lines[start]) for start, _ in outline.items(block)]
+    return 2 * sum(bool(re.match(r"\**(`|\[|\S+/)", item)) for item in items) <= len(items)
 
 
 def add_rule(text: str, rule: str, title: str, earlier: Sequence[Patch] = ()) -> Placed:
@@ -145,7 +166,7 @@ def _candidates(
     line = f"{marker} {_in_tone(rule, [])}"
     if section := outline.section(title):
         blocks = outline.own_blocks(section)
-        lists = [block for block in blocks if block.type == "bullet_list_open"]
+        lists = [block for block in blocks if _lists_rules(outline, block)]
         for block in reversed(lists or [block for block in blocks if block.type == "ordered_list_open"]):
             yield _next_item(outline, block, rule, newline, earlier)
         for block in reversed([block for block in blocks if block.map and block.type != "hr"]):

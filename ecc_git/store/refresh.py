@@ -6,6 +6,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from pygit2 import Tree
@@ -17,7 +18,7 @@ from ecc_git.locks import Lock
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import Inspection, inspect
-from ecc_git.store import objects
+from ecc_git.store import objects, team_files
 from ecc_git.store.objects import File
 from ecc_git.store.store import check_format
 
@@ -72,8 +73,9 @@ def _update(store: Store, db: sqlite3.Connection, manifest: dict[str, object], i
     db.execute("PRAGMA synchronous = NORMAL")
     head, held = store.head, reader.read_meta(db).get("head")
     old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
-    meta = {"head": head or "", "manifest": json.dumps(manifest)}
-    writer.update(db, store.kinds, _changes(store, old, new, inspected), meta)
+    meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": team_files.state(store)}
+    inherited = team_files.changes(store, reader.read_meta(db).get("teams", "{}"), meta["teams"])
+    writer.update(db, store.kinds, chain(_changes(store, old, new, inspected), inherited), meta)
     return Index(db)
 
 

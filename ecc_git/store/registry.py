@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ecc_git.errors import EccError
+from ecc_git.index.reader import OWN
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.kind import LESSON
 from ecc_git.sessions import checkouts, observations
@@ -31,7 +32,9 @@ def listing(store: Store) -> list[Listed]:
     """The latest first."""
     index = store.index
     records: dict[str, Counter[str]] = {}
-    for scope, kind, count in index.db.execute("SELECT scope, kind, count(*) FROM records GROUP BY 1, 2"):
+    for scope, kind, count in index.db.execute(
+        f"SELECT scope, kind, count(*) FROM records WHERE {OWN} GROUP BY 1, 2"
+    ):
         records.setdefault(scope, Counter())[kind] = count * (kind != "project")
     seen = {project.id: project for project in observations.projects(store.root)}
     found = []

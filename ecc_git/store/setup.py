@@ -41,17 +41,22 @@ def create(store: Store) -> bool:
             with disk_errors(store):
                 wire(store.root)
         return False
+    create_empty(store)
+    with begin(store) as transaction:
+        if transaction.base:  # another process was quicker
+            return False
+        add_skeleton(transaction)
+        transaction.commit("TX(store): create the store")
+    return True
+
+
+def create_empty(store: Store) -> None:
+    """A wired repository without a commit."""
     with disk_errors(store):
         refuse_foreign_folder(store)
         if not store.exists:
             _init_repository(store.root)
-    with begin(store) as transaction:
-        if transaction.base:  # another process was quicker
-            return False
         wire(store.root)
-        add_skeleton(transaction)
-        transaction.commit("TX(store): create the store")
-    return True
 
 
 def add_skeleton(transaction: Transaction) -> None:

@@ -86,8 +86,15 @@ class Store:
         return refresh(self)
 
     def read(self, path: str) -> str:
-        """A file at HEAD."""
-        return git.run(self.root, "cat-file", "blob", f"HEAD:{path}").decode(errors="replace")
+        """A file at HEAD, or a team's at the commit in use."""
+        folder, commit = self.root, "HEAD"
+        if path.startswith(reader.TEAM):
+            team, _, path = path.removeprefix(reader.TEAM).partition("/")
+            folder, commit = self.local("teams", team), self.index.teams[team][0]
+        return git.run(folder, "cat-file", "blob", f"{commit}:{path}").decode(errors="replace")
+
+    def use_index(self, index: Index) -> None:
+        self._index = index
 
     def recover(self) -> None:
         """Finish or discard what a killed save left, unless a live one is at work."""
@@ -114,7 +121,7 @@ class Store:
             yield transaction
 
 
-def check_format(root: Path, found: int | None) -> None:
+def check_format(root: Path | str, found: int | None) -> None:
     if found is None:
         raise EccError(
             "not-a-store",
@@ -124,6 +131,6 @@ def check_format(root: Path, found: int | None) -> None:
     if found > FORMAT:
         raise EccError(
             "newer-format",
-            f"The store has format {found}, and this ecc-git reads up to {FORMAT}.",
+            f"The store at {root} has format {found}, and this ecc-git reads up to {FORMAT}.",
             "Upgrade: `uv tool upgrade ecc-git` or `pipx upgrade ecc-git`.",
         )

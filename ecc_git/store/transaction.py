@@ -154,6 +154,14 @@ class Transaction:
         _pack_when_due(self.store)
         return commit
 
+    def fast_forward(self, commit: str) -> None:
+        """Move to a commit that exists, and whose tree is the one that the pending changes give."""
+        inspected, changes = self.validate(), self.pending()
+        self._refuse_hand_edits(changes)
+        self._publish(commit, changes)
+        refresh(self.store, inspected)
+        _pack_when_due(self.store)
+
     def _publish(self, commit: str, changes: dict[str, File | None]) -> None:
         placed = {path: file for path, file in changes.items() if path not in self._adopted}
         worktree.prepare(self.store, placed)

@@ -35,6 +35,15 @@ class Workspace:
     def scopes(self) -> list[str]:
         return self.index.scopes(self.project_ids)
 
+    @property
+    def reach(self) -> list[str]:
+        """All that applies here: one's own scopes, then the teams', which are read-only."""
+        return self.index.with_teams(self.scopes)
+
+    def inherited(self, record_id: str) -> Row | None:
+        rows = (row for row in self.index.named(record_id, teams_too=True) if "team" in row.data)
+        return next((row for row in rows if row.scope in self.reach), None)
+
     def scope_for(self, choice: str | None) -> str:
         """The scope that `--scope project|global` names."""
         if choice == "project" and self.project.id == GLOBAL:
@@ -66,6 +75,9 @@ class Workspace:
         rows = [row for row in self.named(record_id) if kind in (None, row.kind)]
         if near := [row for row in rows if row.scope in scopes]:
             return min(near, key=lambda row: (scopes.index(row.scope), row.kind != "instinct"))
+        if team_row := self.inherited(record_id):
+            hint = f"Mute it with `ecc-git team mute {record_id}`, or add your own under the same id."
+            raise EccError("read-only", f"{record_id} belongs to the team {team_row.data['team']}.", hint)
         if len(rows) == 1 and choice is None:
             return rows[0]
         if rows:
@@ -80,7 +92,9 @@ class Workspace:
     def named(self, record_id: str) -> list[Row]:
         """An invalid record counts too, so that it can be shown and removed."""
         rows = self.index.named(record_id)
-        for path in dict.fromkeys(path for path, _, _ in self.index.problems() if record_id in path):
+        for path in dict.fromkeys(
+            path for path, _, _ in self.index.problems() if record_id in path and ":" not in path
+        ):
             if (place := self.store.kinds.locate(path)) and place.id == record_id:
                 rows.append(
                     Row(path, place.kind.name, place.scope, place.id, "", "", "", "", 0, None, 0, "{}")

@@ -133,3 +133,31 @@ def test_reverting_all_edits_in_any_order_gives_back_the_same_bytes(original, st
     for patch in standing:
         text = take_out(text, patch)
     assert text == original
+
+
+GUIDE = """## When to Use
+- Making charts and reports
+## Code Style
+- Keep functions short
+## Git Workflow
+- Branch for each change
+## Architecture
+- `api/` holds the handlers
+## Best Practices
+- Keep it simple
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "domain", "section"),
+    [
+        ("Label the axes of charts.", "general", "Best Practices"),
+        ("Never commit to main.", "git", "Git Workflow"),
+    ],
+)
+def test_the_domain_leads_to_its_section_and_a_trigger_list_takes_no_rule(rule, domain, section):
+    assert fitting_section(GUIDE, rule, "", domain) == section
+
+
+def test_a_rule_does_not_join_a_list_of_folders():
+    assert "handlers\n\n- Version the API.\n" in add_rule(GUIDE, "Version the API.", "Architecture").text

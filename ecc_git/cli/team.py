@@ -1,0 +1,134 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say, table, warn
+from ecc_git.sessions.project import without_credentials
+from ecc_git.sharing import subscriptions
+from ecc_git.sharing.remote import checked_url
+from ecc_git.store import teams
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+_MOST_NAMED = 10
+_only_team = click.option("--team", "name", metavar="NAME", help="Only in this team.")
+
+
+@click.group(cls=options.ListsByDefault)
+def team() -> None:
+    """Make a team store, or subscribe to one."""
+
+
+def show_update(update: Result) -> None:
+    if "error" in update:
+        return warn(f"Team {update['team']}: {update['error']}")
+    changes = [
+        f"{what} {', '.join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), 'record')}"
+        for what in ("added", "changed", "removed")
+        if (ids := update[what])
+    ]
+    say(f"Team {update['team']}: {'; '.join(changes) or 'nothing new'}.")
+    for problem in update["set_aside"]:
+        warn(f"  Set aside {problem}")
+    if update["proposals"]:
+        say(f"  {counted(len(update['proposals']), 'proposal')} for your approval: `ecc-git review`")
+
+
+@command(show_update, parent=team)
+@click.argument("name")
+@click.argument("url")
+@click.option("--branch", default="", help="Follow this branch, and not the default one.")
+@click.option("--pin", metavar="COMMIT", default="", help="Stay at this commit.")
+@click.option(
+    "--forge",
+    type=click.Choice(["gitea", "github", "gitlab", "none"]),
+    help="If it cannot be told from the URL.",
+)
+def add(workspace: Workspace, name: str, url: str, branch: str, pin: str, forge: str | None) -> Result:
+    """Subscribe: the team's instincts and playbooks then reach your agents.
+
+    Example: ecc-git team add acme ../team.git
+    """
+    return subscriptions.add(workspace, teams.Team(name, checked_url(url), branch, pin, forge or ""))
+
+
+def _show_list(result: Result) -> None:
+    for item in result["teams"]:
+        say((item["name"], "name"), "  ", item["url"])
+        how = "pinned" if item["pin"] else f"following {item['branch'] or 'its default branch'}"
+        at = f"{item['commit'][:7] or 'no commit yet'}, {how}"
+        table(
+            [
+                [(label, "dim"), text]
+                for label, text in (("at", at), ("muted", ", ".join(item["muted"])))
+                if text
+            ],
+            "  ",
+        )
+    if not result["teams"]:
+        say("No team. `ecc-git team add NAME URL` subscribes to one.")
+
+
+@command(_show_list, "list", team)
+def list_teams(workspace: Workspace) -> Result:
+    """List your teams.
+
+    Example: ecc-git team list
+    """
+    found = teams.all_teams(workspace.store).values()
+    return {"teams": [item._replace(url=without_credentials(item.url))._asdict() for item in found]}
+
+
+def _show_updates(result: Result) -> None:
+    for item in result["teams"]:
+        show_update(item)
+
+
+@command(_show_updates, parent=team)
+@click.argument("name", required=False)
+@click.option("--pin", metavar="COMMIT", help='Move to this commit; "" follows the branch again.')
+def update(workspace: Workspace, name: str | None, pin: str | None) -> Result:
+    """Fetch one team, or all, and say what changed.
+
+    Example: ecc-git team update
+    """
+    if pin is not None and not name:
+        raise click.UsageError("--pin needs the team's name.")
+    return {
+        "teams": [subscriptions.update(workspace, name, pin)] if name else subscriptions.update_all(workspace)
+    }
+
+
+@command(
+    lambda result: say(f"Left the team {result['team']}. Skills that you approved stay yours."), parent=team
+)
+@click.argument("name")
+def remove(workspace: Workspace, name: str) -> Result:
+    """Unsubscribe.
+
+    Example: ecc-git team remove acme
+    """
+    subscriptions.remove(workspace.store, name)
+    return {"team": name}
+
+
+@command(lambda result: say(f"Muted {result['id']} on this machine."), parent=team)
+@click.argument("record_id", metavar="ID")
+@_only_team
+def mute(workspace: Workspace, record_id: str, name: str | None) -> Result:
+    """Keep one of a team's lessons from your agents.
+
+    Example: ecc-git team mute use-tabs
+    """
+    return {"id": record_id, "teams": subscriptions.mute(workspace.store, record_id, name, True)}
+
+
+@command(lambda result: say(f"{result['id']} applies again."), parent=team)
+@click.argument("record_id", metavar="ID")
+@_only_team
+def unmute(workspace: Workspace, record_id: str, name: str | None) -> Result:
+    """Let a muted lesson apply again.
+
+    Example: ecc-git team unmute use-tabs
+    """
+    return {"id": record_id, "teams": subscriptions.mute(workspace.store, record_id, name, False)}

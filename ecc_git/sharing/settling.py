@@ -1,0 +1,56 @@
+"""After new commits arrive: proposals, conflicts and links follow them."""
+
+from ecc_git import files
+from ecc_git.learning import offers
+from ecc_git.learning.propose import intake
+from ecc_git.locations import GLOBAL
+from ecc_git.sessions.checkouts import roots_of
+from ecc_git.skills import links
+from ecc_git.store.workspace import Workspace
+
+_UNLINKED = "awaiting-links.json"
+
+
+def settle(workspace: Workspace, received: list[str]) -> list[str]:
+    """Returns what needs the person's attention."""
+    if received or workspace.index.of_kind("conflict"):
+        _update_proposals(workspace)
+    _link_new(workspace, received)
+    return links.repair(workspace.store)
+
+
+def _update_proposals(workspace: Workspace) -> None:
+    index = workspace.index
+    with intake(workspace.store) as batch:
+        for name, proposal in list(batch.proposals.items()):
+            proposal.signals = [signal for signal in proposal.signals if batch.spent.isdisjoint(signal.marks)]
+            if not proposal.signals or proposal.kind == "conflict":
+                del batch.proposals[name]  # decided on another machine, or made anew below
+        for row in index.of_kind("conflict"):
+            reason = "Another machine changed it in the same place, or removed it."
+            texts = {row.cue: row.text, row.path: None}
+            summary = f"Use the other version of {row.cue}"
+            proposal = offers.of_files(
+                workspace, "conflict", texts, key=row.path, summary=summary, reason=reason
+            )
+            proposal.question = "Apply takes this version; reject keeps things as they are."
+            proposal.change["rejection_deletes"] = [row.path]
+            batch.proposals[proposal.id] = proposal
+
+
+def _link_new(workspace: Workspace, received: list[str]) -> None:
+    """A project's skill waits until this machine has a checkout of that project."""
+    store, state = workspace.store, workspace.store.local(_UNLINKED)
+    before = files.read_state(state).get("paths", [])
+    loadable = [path for path in received if any(f"/{kind}s/" in path for kind in links.LOADED_BY_HOSTS)]
+    seen: list[str] = files.read_state(state).get("seen", [])
+    waiting: list[str] = []
+    for row in filter(None, map(store.index.at, dict.fromkeys(before + loadable))):
+        if row.kind not in links.LOADED_BY_HOSTS or row.origin == "imported" or row.path in seen:
+            continue
+        roots = [workspace.project.root] if row.scope in workspace.scopes else roots_of(store.root, row.scope)
+        for root in roots:
+            links.link(store, row, root)
+        (seen if roots or row.scope == GLOBAL else waiting).append(row.path)
+    if before or loadable:
+        files.write_state(state, {"paths": waiting, "seen": seen})

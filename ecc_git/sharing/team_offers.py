@@ -1,0 +1,76 @@
+"""What of a team's store takes effect only after one's own review: its skills, commands and agents."""
+
+from collections.abc import Iterator
+
+from pygit2 import Tree
+
+from ecc_git.learning import inbox, offers
+from ecc_git.learning.proposal import Proposal
+from ecc_git.learning.propose import intake
+from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.records.validate import inspect
+from ecc_git.skills.links import LOADED_BY_HOSTS
+from ecc_git.store import objects
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
+
+
+def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
+    """For this project and for global. Approving copies that version, and a later one is offered anew."""
+    found = list(_proposals(workspace, team, tree))
+    waiting = [p for p in inbox.waiting(workspace.store) if p.change.get("team") == team]
+    if not found and not waiting:
+        return []
+    with intake(workspace.store) as batch:
+        for proposal in waiting:
+            if proposal.scope_id in workspace.scopes and proposal.id not in {new.id for new in found}:
+                batch.proposals.pop(proposal.id, None)
+        for proposal in found:
+            batch.offer(proposal)
+    return [proposal.id for proposal in batch.offered]
+
+
+def withdraw(store: Store, team: str) -> None:
+    with inbox.editing(store) as proposals:
+        for name in [name for name, proposal in proposals.items() if proposal.change.get("team") == team]:
+            del proposals[name]
+
+
+def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[Proposal]:
+    store = workspace.store
+    own = objects.tree_of(store.repo, store.head)
+    folders = [f"{scope_folder(scope)}/{kind}s" for scope in workspace.scopes for kind in LOADED_BY_HOSTS]
+    for path in (path for folder in folders for path in objects.files_under(tree, folder)):
+        place = store.kinds.locate(path)
+        texts = _texts(store, tree, path) if place and place.kind.name in LOADED_BY_HOSTS else None
+        if not place or not texts:
+            continue
+        if any(
+            (file := objects.read(own, name)) is None or file.data != text.encode()
+            for name, text in texts.items()
+        ):
+            summary = f"Take the {place.kind.name} {place.id} from the team {team}"
+            reason = "A team's skills and commands take effect only after your own approval."
+            key = digest(*texts, *texts.values())
+            proposal = offers.of_files(
+                workspace, place.kind.name, {**texts}, key=key, summary=summary, reason=reason, origin="team"
+            )
+            proposal.change["team"] = team
+            proposal.change["executable"] = [
+                name for name in texts if (f := objects.read(tree, name)) and f.mode & 0o100
+            ]
+            proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
+            yield proposal
+
+
+def _texts(store: Store, tree: Tree | None, path: str) -> dict[str, str] | None:
+    """The record and the text files beside it, which can be reviewed; None if one is invalid."""
+    texts = {}
+    for name in dict.fromkeys([path, *objects.files_under(tree, path.removesuffix("/SKILL.md"))]):
+        file = objects.read(tree, name)
+        if file is None or inspect(store.kinds, name, *file).problems:
+            return None
+        if "\ufffd" not in (text := file.data.decode(errors="replace")):
+            texts[name] = text
+    return texts

@@ -1,0 +1,233 @@
+import random
+import time
+
+import pytest
+
+from ecc_git.sharing.remote import Remote
+from tests.support.world import World, instinct_text
+
+
+def meet(*machines):
+    results = [machine.json("sync", "--yes") for machine in (*machines, *machines[:-1])]
+    assert len({machine.git("rev-parse", "HEAD") for machine in machines}) == 1
+    for machine in machines:
+        machine.assert_sound()
+    return [path for result in results for path in result["conflicts"]]
+
+
+def edit(machine, *flags):
+    machine.json("instinct", "edit", "a", *flags)
+
+
+def test_the_first_push_names_the_projects_and_asks(world, remote):
+    world.add("a")
+    refusal = world.error("sync", "--remote", remote)
+    assert ("shop" in refusal["message"], "daily notes" in refusal["message"]) == (True, True)
+    assert world.git("for-each-ref", cwd=remote) == ""
+    world.json("sync", "--remote", remote, "--yes")
+    world.add("b")
+    assert world.json("sync")["pushed"]
+
+
+def test_a_second_machine_gets_the_lessons_the_hooks_and_the_links(store, other, remote):
+    store.write(
+        "global/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Use when tidying.\n---\nTidy.\n"
+    )
+    store.json("save")
+    store.json("sync", "--remote", remote, "--yes")
+    other.json("init", "--from", remote)
+    assert other.git("rev-parse", "HEAD") == store.git("rev-parse", "HEAD")
+    assert (other.home / ".claude/skills/tidy/SKILL.md").is_file()
+    assert (other.store / ".git/hooks/pre-commit").is_file()
+    other.assert_sound()
+
+
+def test_stores_that_started_apart_join_and_one_lesson_learned_twice_is_no_conflict(world, other, remote):
+    for machine, day in ((world, "2026-01-10"), (other, "2026-01-11")):
+        machine.at(day)
+        machine.learn("Never use pip, use uv.", session=day)
+        machine.add(day)
+        machine.json("sync", "--remote", remote, "--yes")
+    assert meet(world, other) == []
+    assert len(world.instincts()) == 3
+    assert world.json("proposals")["proposals"] == other.json("proposals")["proposals"] == []
+
+
+def test_evidence_is_united_each_piece_counts_once_and_separate_keys_combine(pair):
+    one, two = pair
+    two.at("2026-01-11")
+    for machine, sessions in ((one, "xy"), (two, "yz")):
+        for session in sessions:
+            machine.json("instinct", "confirm", "a", "--session", session)
+    edit(one, "--trigger", "when new")
+    edit(two, "--action", "Use pdm.")
+    assert meet(one, two) == []
+    assert [one.instincts()["a"][key] for key in ("confidence", "trigger", "action")] == [
+        0.85,
+        "when new",
+        "Use pdm.",
+    ]
+
+
+def test_evidence_and_an_edit_follow_a_promotion(pair):
+    one, two = pair
+    two.json("instinct", "confirm", "a")
+    edit(two, "--action", "Use pdm.")
+    one.at("2026-01-11")
+    one.json("promote", "a")
+    assert meet(one, two) == []
+    assert [one.instincts()["a"][key] for key in ("scope", "confidence", "action")] == [
+        "global",
+        0.75,
+        "Use pdm.",
+    ]
+
+
+def test_a_removal_and_a_rejection_hold_on_every_clone(pair):
+    one, two = pair
+    one.json("instinct", "remove", "a")
+    edit(two, "--action", "Use pdm.")
+    two.hear("Never push to main.")
+    one.json("reject", one.hear("Never push to main.")[0]["id"])
+    meet(one, two)
+    assert two.instincts() == {}
+    assert [p["kind"] for p in two.json("proposals")["proposals"]] == ["conflict"]
+
+
+@pytest.mark.parametrize(("answer", "action"), [("apply", "Use pdm."), ("reject", "Use hatch.")])
+def test_a_true_conflict_keeps_both_texts_and_review_asks(pair, answer, action):
+    one, two = pair
+    edit(one, "--action", "Use pdm.")
+    edit(two, "--action", "Use hatch.", "--domain", "tools")
+    assert len(meet(one, two)) == 1
+    assert one.try_git("grep", "<<<<<<<", "HEAD").returncode == 1
+    assert one.json("apply", "--all")["applied"] == []
+    one.json(answer, one.json("proposals")["proposals"][0]["id"])
+    meet(one, two)
+    assert (two.instincts()["a"]["action"], two.instincts()["a"]["domain"]) == (action, "tools")
+    assert two.json("proposals")["proposals"] == two.json("status")["notices"] == []
+
+
+def test_either_order_gives_the_same_tree(pair, remote):
+    one, two = pair
+    for machine, text in ((one, "Use pdm."), (two, "Use hatch.")):
+        edit(machine, "--action", text, "--confidence", str(len(text) / 20))
+        machine.add("b", text)
+        machine.git("clone", "-q", "--bare", machine.store, machine.folder / "copy.git")
+    for machine, far in ((one, two), (two, one)):
+        machine.json("sync", "--remote", far.folder / "copy.git", "--yes")
+    assert one.git("rev-parse", "HEAD^{tree}") == two.git("rev-parse", "HEAD^{tree}")
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_plain_git_pull_uses_the_same_merge(pair, how):
+    one, two = pair
+    edit(one, "--trigger", "when new")
+    edit(two, "--confidence", "0.5")
+    one.git("push")
+    two.git("pull", how, "--no-edit")
+    assert [two.instincts()["a"][key] for key in ("trigger", "confidence")] == ["when new", 0.5]
+
+
+def test_a_bad_record_is_set_aside_by_name_and_the_good_version_stays(pair):
+    one, two = pair
+    path = one.instincts()["a"]["path"]
+    one.add("good")
+    one.write(path, instinct_text("a", confidence=7))
+    (one.store / "global").mkdir()
+    (one.store / "global/link").symlink_to("/")
+    one.git("add", ".")
+    one.git("commit", "--no-verify", "-m", "x")
+    one.git("push")
+    assert [problem["path"] for problem in two.json("sync")["set_aside"]] == ["global/link", path]
+    assert (set(two.instincts()), (two.store / "global/link").exists()) == ({"a", "good"}, False)
+
+
+@pytest.mark.parametrize(
+    "damage", [["update-ref", "-d", "refs/heads/main"], ["update-ref", "refs/heads/main", "main~"]]
+)
+def test_an_emptied_or_rewritten_remote_deletes_nothing(pair, remote, damage):
+    one, _ = pair
+    one.git(*damage, cwd=remote)
+    assert one.error("sync")["code"] == "remote-rewritten"
+    one.json("sync", "--rejoin")
+    assert (list(one.instincts()), one.git("rev-parse", "main", cwd=remote)) == (
+        ["a"],
+        one.git("rev-parse", "HEAD"),
+    )
+
+
+def test_offline_loses_nothing_and_a_failed_clone_leaves_nothing(world, other):
+    world.add("a")
+    assert world.error("sync", "--remote", world.folder / "nowhere", "--yes")["code"] == "unreachable"
+    assert other.error("init", "--from", world.folder / "nowhere")["code"] == "unreachable"
+    assert (list(world.instincts()), other.store.exists()) == (["a"], False)
+
+
+def test_a_refused_login_is_named(store):
+    store.env["GIT_SSH_COMMAND"] = "echo 'Permission denied (publickey).' >&2; false"
+    assert store.error("sync", "--remote", "git@example.invalid:a.git")["code"] == "login-refused"
+
+
+def test_a_lost_push_race_is_merged_and_pushed_again(pair, monkeypatch):
+    one, two = pair
+    one.add("b")
+    two.add("c")
+    push = Remote.push
+    monkeypatch.setattr(Remote, "push", lambda *arguments: (two.try_git("push"), push(*arguments))[1])
+    assert one.json("sync")["pushed"]
+    assert set(one.instincts()) == {"a", "b", "c"}
+
+
+def test_a_newer_format_and_a_foreign_repository_are_refused(pair):
+    one, two = pair
+    one.write("ecc-git.toml", "format = 2\n")
+    one.git("commit", "-am", "later")
+    one.git("push")
+    assert "upgrade" in two.error("sync")["hint"]
+    two.write(two.project / "main.py", "")
+    two.git("add", ".", cwd=two.project)
+    two.git("commit", "-m", "code", cwd=two.project)
+    assert two.error("sync", "--remote", two.project, "--yes")["code"] == "not-a-store"
+
+
+def test_automatic_sync_runs_behind_a_session_start(pair):
+    one, two = pair
+    one.add("b")
+    one.json("sync")
+    two.json("config", "set", "sync.automatic", "true")
+    two.hook("SessionStart")
+    for _ in range(600):
+        if (two.store / ".git/ecc/health/sync.json").exists():
+            break
+        time.sleep(0.05)
+    assert "b" in two.instincts()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_clones_converge_and_lose_no_record_and_no_evidence(pair, remote, tmp_path, seed):
+    machines, chance = [*pair, World(tmp_path / "third")], random.Random(seed)
+    machines[2].json("init", "--from", remote)
+    standing, evidence, texts = {"a"}, 0, set()
+    for step in range(30):
+        machine = chance.choice(machines)
+        name = chance.choice(list(machine.instincts()))
+        match chance.choice(["add", "add", "confirm", "edit", "revert", "sync", "sync"]):
+            case "add":
+                machine.add(f"r{step}")
+                standing.add(f"r{step}")
+            case "confirm":
+                machine.json("instinct", "confirm", name)
+                evidence += 1
+            case "edit":
+                machine.json("instinct", "edit", name, "--action", f"Text {step}.")
+                texts.add(f"Text {step}.")
+            case "revert" if name != "a":
+                machine.json("revert", name)
+                standing.discard(name)
+            case _:
+                machine.json("sync")
+    meet(*machines)
+    assert set(machines[0].instincts()) == standing
+    assert len(list(machines[0].store.glob("projects/*/evidence/*/*.md"))) == evidence
+    assert all(text in machines[0].git("log", "-p") for text in texts)
