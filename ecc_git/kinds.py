@@ -1,6 +1,8 @@
 """The table of kinds. A new kind is one more entry here, and touches no storage code."""
 
 from ecc_git.instincts.record import INSTINCT
+from ecc_git.memory.daily import DAILY
+from ecc_git.memory.fact import FACT
 from ecc_git.records.conflict import CONFLICT
 from ecc_git.records.declined import DECLINED
 from ecc_git.records.evidence import EVIDENCE
@@ -8,5 +10,8 @@ from ecc_git.records.kind import Kinds
 from ecc_git.skills.edit_record import EDIT
 from ecc_git.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.store.projects import PROJECT
+from ecc_git.tasks.record import TASK
 
-KINDS = Kinds([INSTINCT, EDIT, SKILL, COMMAND, AGENT, EVIDENCE, DECLINED, CONFLICT, PROJECT])
+KINDS = Kinds(
+    [INSTINCT, EDIT, SKILL, COMMAND, AGENT, FACT, DAILY, TASK, EVIDENCE, DECLINED, CONFLICT, PROJECT]
+)

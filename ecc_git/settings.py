@@ -17,7 +17,7 @@ SHARED, MACHINE = "shared", "machine"
 
 # name: (default, where it may be set, meaning). A machine setting is never read from a commit.
 SETTINGS: dict[str, tuple[Any, str, str]] = {
-    "context.budget": (6000, SHARED, "Characters of context at a session's start."),
+    "context.budget": (9000, SHARED, "Bytes of context over all layers; 9,000 at most."),
     "context.prompt_lessons": (5, SHARED, "Most lessons added for one prompt."),
     "edits.locked": ("", SHARED, "Skills and files that are never edited: globs, with commas."),
     "observer.enabled": (True, MACHINE, "Run the background pass by itself."),
@@ -25,6 +25,13 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
     "observer.run_interval_minutes": (5, MACHINE, "Minutes before a pass in mid-session."),
     "observer.time_limit_seconds": (300, MACHINE, "When a pass is stopped."),
     "review.auto_apply_instincts": (False, MACHINE, "Let the pass apply instincts without review."),
+    "search.semantic": (True, MACHINE, "Use the model of the [semantic] extra, once it is downloaded."),
+    "search.model": (
+        "sentence-transformers/all-MiniLM-L6-v2",
+        MACHINE,
+        "Its name on Hugging Face, or a folder.",
+    ),
+    "memory.daily_notes": (True, SHARED, "Write a daily note for each project."),
     "sync.automatic": (False, MACHINE, "Sync in the background when a session starts, and after a pass."),
     "model.backend": ("off", MACHINE, "off, claude, codex or command."),
     "model.command": ("", MACHINE, "The command, or the path of claude or codex."),

@@ -1,8 +1,8 @@
 import click
 
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say
-from ecc_git.context import lookup
+from ecc_git.cli.output import say, table
+from ecc_git.context.explain import whole_context
 from ecc_git.store.workspace import Workspace
 
 
@@ -11,6 +11,11 @@ def _show(result: Result) -> None:
         say(result["text"])
     else:
         say(("An agent would get no lesson.", "dim"), err=True)
+    if "omitted" in result:
+        sizes = ", ".join(f"{name} {layer['size']}" for name, layer in result["layers"].items())
+        say()
+        say((f"Of a budget of {result['budget']} bytes: {sizes}.", "title"))
+        table([[(item["id"], "name"), f"left out: {item['reason']}"] for item in result["omitted"]])
 
 
 @command(_show)
@@ -18,9 +23,10 @@ def _show(result: Result) -> None:
 @click.option(
     "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Whose files count as loaded."
 )
-def context(workspace: Workspace, prompt: str, host: str) -> Result:
+@click.option("--explain", is_flag=True, help="Say what was left out, and why.")
+def context(workspace: Workspace, prompt: str, host: str, explain: bool) -> Result:
     """Show the lessons as an agent gets them.
 
     Example: ecc-git context --prompt "add a dependency"
     """
-    return lookup.context(workspace, prompt, host)
+    return whole_context(workspace, prompt, host, explain)

@@ -42,9 +42,17 @@ COMMANDS = {
         "prune": "prune",
         "migrate": "migrate",
     },
+    "Memory and tasks": {"memory": "memory", "task": "task", "session": "session", "maintain": "maintain"},
     "Skills": {"skill": "skill"},
     "Machines and teams": {"sync": "sync", "team": "team", "share": "share", "purge": "purge"},
-    "The store": {"init": "init", "save": "save", "validate": "validate", "config": "config", "demo": "demo"},
+    "The store": {
+        "init": "init",
+        "save": "save",
+        "validate": "validate",
+        "config": "config",
+        "semantic": "semantic",
+        "demo": "demo",
+    },
     "": {"git": "git_hooks"},
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}

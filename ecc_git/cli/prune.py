@@ -10,9 +10,8 @@ from ecc_git.text.phrases import counted
 
 def _show(result: Result) -> None:
     if not click.get_current_context().params["quiet"]:
-        say(
-            f"{'Would delete' if result['dry_run'] else 'Deleted'} {counted(len(result['pruned']), 'old proposal')}."
-        )
+        verb = "Would delete" if result["dry_run"] else "Deleted"
+        say(f"{verb} {counted(len(result['pruned']), 'old proposal')}.")
 
 
 @command(_show)

@@ -1,22 +1,26 @@
-"""The whole context: the stable part, then what a prompt calls for."""
+"""The whole context: the stable part, then what is current, then what a prompt calls for."""
 
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from ecc_git.context.stable import Stable, stable_lessons
-from ecc_git.context.wording import is_loaded, lesson_line, size
+from ecc_git.context import current
+from ecc_git.context.budget import Layer, fill, used
+from ecc_git.context.stable import Stable, stable_part
+from ecc_git.context.wording import fact_line, is_loaded, lesson_line
 from ecc_git.index.reader import Index, Row
 from ecc_git.instincts.confidence import effective
+from ecc_git.memory.trust import HIDDEN_BELOW
 from ecc_git.skills.instructions import comparable
 
 HOST_CAP = 9000  # what both hosts pass on whole from one hook
-_PROMPT_HEADING = "Approved lessons that bear on this prompt (ecc-git):"
+# Fixed shares, so that what varies can never move a byte of the stable part.
+_STABLE_SHARE, _PROMPT_SHARE = 0.6, 0.2
+_PROMPT_HEADING = "Approved lessons and saved facts that bear on this prompt (ecc-git):"
 
 
 class Addition(NamedTuple):
-    text: str
+    layer: Layer
     matched: list[Row]
-    shown: list[Row]
 
 
 class Context:
@@ -24,27 +28,36 @@ class Context:
         self, index: Index, scopes: list[str], settings: dict[str, Any], now: float, loaded: str = ""
     ) -> None:
         """`loaded` is the text that the host gives the agent by itself."""
-        self.loaded = comparable(loaded) if loaded else ""
         self.index = index
         self.scopes = scopes
         self.settings = settings
         self.now = now
-        self.budget: int = min(settings["context.budget"], HOST_CAP - 1000)
+        self.loaded = comparable(loaded) if loaded else ""
+        self.budget: int = min(settings["context.budget"], HOST_CAP)
 
     def stable(self) -> Stable:
-        return stable_lessons(self.index, self.scopes, self.budget, self.now, self.loaded)
+        return stable_part(self.index, self.scopes, int(self.budget * _STABLE_SHARE), self.now, self.loaded)
 
-    def for_prompt(self, prompt: str, already_shown: Container[str]) -> Addition:
+    def current(self, stable: Stable) -> list[Layer]:
+        room = int(self.budget * (1 - _PROMPT_SHARE)) - used(stable.layers)
+        return current.current_part(self.index, self.scopes, room, self.now)
+
+    def for_prompt(self, prompt: str, already_shown: Container[str], spent: int) -> Addition:
+        """`spent` is what the session's start took of the budget."""
         from ecc_git.context.relevant import relevant
 
-        matched = relevant(
-            self.index, self.scopes, prompt, ["instinct"], self.settings["context.prompt_lessons"]
+        found = relevant(
+            self.index, self.scopes, prompt, ["instinct", "fact"], self.settings["context.prompt_lessons"]
         )
-        shown, lines, room = [], [], self.budget - size(_PROMPT_HEADING)
-        for row in matched:
-            line = lesson_line(row, effective(row.weight, row.decays_from, self.now))
-            if row.id not in already_shown and not is_loaded(row, self.loaded) and size(line) <= room:
-                room -= size(line)
-                shown.append(row)
-                lines.append(line)
-        return Addition("\n".join([_PROMPT_HEADING, *lines]) if lines else "", matched, shown)
+        matched = [row for row in found if row.kind != "fact" or row.weight >= HIDDEN_BELOW]
+        new = [row for row in matched if row.id not in already_shown and not is_loaded(row, self.loaded)]
+        room = min(self.budget - spent, HOST_CAP // 2)
+        layer = fill("prompt", _PROMPT_HEADING, [(row, self._line(row)) for row in new], room, in_order=False)
+        if current.lists_steps(prompt) and not current.open_tasks(self.index, self.scopes):
+            layer = layer._replace(text=f"{layer.text}\n\n{current.START_A_TASK}".lstrip())
+        return Addition(layer, matched)
+
+    def _line(self, row: Row) -> str:
+        if row.kind == "fact":
+            return fact_line(row, self.now)
+        return lesson_line(row, effective(row.weight, row.decays_from, self.now))

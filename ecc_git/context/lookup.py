@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ecc_git import clock
-from ecc_git.context.assemble import Context
 from ecc_git.index.search import search
-from ecc_git.skills.instructions import loaded_text
 from ecc_git.store.workspace import Workspace
 
-KINDS = ("instinct", "edit", "skill", "command", "agent")
+KINDS = ("instinct", "edit", "skill", "command", "agent", "fact", "daily", "task")
 
 
 class SearchResult(NamedTuple):
@@ -35,21 +32,3 @@ def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict
     own = any(row.scope in workspace.scopes for row in workspace.named(record_id))
     row = (None if own else workspace.inherited(record_id)) or workspace.find(record_id, choice=scope)
     return {"id": row.id, "kind": row.kind, "path": row.path, "text": workspace.store.read(row.path)}
-
-
-def context(workspace: Workspace, prompt: str, host: str = "claude") -> dict[str, Any]:
-    whole = Context(
-        workspace.index,
-        workspace.reach,
-        workspace.store.settings,
-        clock.now(),
-        loaded_text(workspace.project.worktree, host),
-    )
-    stable = whole.stable()
-    addition = whole.for_prompt(prompt, {row.id for row in stable.rows})
-    return {
-        "text": "\n\n".join(filter(None, [stable.text, addition.text])),
-        "stable": [row.id for row in stable.rows],
-        "relevant": [row.id for row in addition.matched],
-        "left_out": stable.left_out,
-    }

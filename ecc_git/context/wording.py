@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from ecc_git import clock
 from ecc_git.index.reader import Row
+from ecc_git.memory.trust import age
 from ecc_git.skills.instructions import comparable
 from ecc_git.text.phrases import one_line
 
@@ -34,6 +36,19 @@ def lesson_line(row: Row, confidence: float) -> str:
         text = one_line(text, _LONGEST // 2)
         notes.append(f"the rest: `ecc-git show {row.id}`")
     return f"- {force}, {one_line(row.cue, 300)}: {text} [{'; '.join(notes)}]"
+
+
+def fact_line(row: Row, now: float | None = None) -> str:
+    """Without `now` it gives the date and not the age, which would change from day to day."""
+    when = (
+        age(row.decays_from, now) if now else row.decays_from and f"as of {clock.stamp(row.decays_from)[:10]}"
+    )
+    notes = [row.id, when, "imported" * (row.origin == "imported")]
+    return f"- Fact: {one_line(row.text, _LONGEST // 2)} [{'; '.join(str(note) for note in notes if note)}]"
+
+
+def pointer_line(row: Row) -> str:
+    return f"- {row.id}: {one_line(row.cue or row.text, 50)}"
 
 
 def size(text: str) -> int:

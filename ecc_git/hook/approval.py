@@ -10,6 +10,7 @@ from ecc_git.hook.call import Call
 _WITHOUT_ASKING = (
     "context", "doctor", "evolve", "log", "proposals", "propose", "search", "show", "status", "validate",
     "config get", "config list", "observer status", "projects list", "skill diff", "skill list", "team list",
+    "memory about", "memory cache", "memory list", "memory stats", "session", "task",
 )  # fmt: skip
 _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")

@@ -7,6 +7,7 @@ import sqlite3
 
 from ecc_git import clock, files
 from ecc_git.context.assemble import Context
+from ecc_git.context.budget import joined, used
 from ecc_git.context.edits import overlay_text
 from ecc_git.hook.call import Call
 from ecc_git.index import reader
@@ -14,6 +15,7 @@ from ecc_git.locations import local, read_head
 from ecc_git.sessions import checkouts, state
 from ecc_git.settings import read_settings
 from ecc_git.skills.instructions import loaded_text
+from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
 
 INVITATION = (
@@ -60,21 +62,24 @@ def _at_start(call: Call, context: Context, waiting: int) -> None:
     stable = context.stable()
     # What varies comes last, so that the provider's prompt cache holds for all before it.
     review = f" {counted(waiting, 'proposal')} waiting for the person's review." if waiting else ""
-    call.context += filter(None, [INVITATION, stable.text, f"Today is {clock.local_date(call.now)}.{review}"])
-    state.update(call.store, call.session, shown=[row.id for row in stable.rows])
-    call.log("shown", ids=[row.id for row in stable.rows], matched=[])
+    current = context.current(stable)
+    today = f"Today is {clock.local_date(call.now)}.{review}"
+    call.context += filter(None, [INVITATION, stable.text, joined(current), today])
+    ids = [row.id for row in stable.rows]
+    state.update(call.store, call.session, shown=ids, spent=used(stable.layers + current))
+    call.log("shown", ids=ids, matched=[], stable=digest(stable.text))
 
 
 def _for_prompt(call: Call, context: Context) -> None:
     from ecc_git.sessions.typed import typed_text
 
-    shown = state.read(call.store, call.session)["shown"]
-    addition = context.for_prompt(typed_text(call.string("prompt")[:100_000]), shown)
-    new = [row.id for row in addition.shown]
+    known = state.read(call.store, call.session)
+    addition = context.for_prompt(typed_text(call.string("prompt")[:100_000]), known["shown"], known["spent"])
+    new = [row.id for row in addition.layer.rows]
+    call.context += filter(None, [addition.layer.text])
     if new:
-        call.context.append(addition.text)
-        state.update(call.store, call.session, shown=shown + new)
-    if matched := [row.id for row in addition.matched if row.id in shown + new]:
+        state.update(call.store, call.session, shown=known["shown"] + new)
+    if matched := [row.id for row in addition.matched if row.id in known["shown"] + new]:
         call.log("shown", ids=new, matched=matched)
 
 

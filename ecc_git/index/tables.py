@@ -8,7 +8,7 @@ _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE records (
     path TEXT UNIQUE, kind TEXT, scope TEXT, id TEXT COLLATE NOCASE, cue TEXT, text TEXT, topic TEXT,
-    origin TEXT, data_json TEXT,
+    origin TEXT, data_json TEXT, time REAL,
     weight REAL DEFAULT 0, decays_from REAL, stable_until REAL DEFAULT 0, twin INTEGER DEFAULT 0
 );
 CREATE INDEX by_id ON records (id);

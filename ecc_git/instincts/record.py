@@ -93,6 +93,7 @@ def _describe(document: Document) -> Entry:
         more=rest,
         topic=one_line(document.string("domain")) or "general",
         origin=origin,
+        time=clock.parse(document.fields.get("created")),
         data={
             "confidence": document.fields["confidence"],
             "stated": next((moment for moment in stated if moment is not None), None),

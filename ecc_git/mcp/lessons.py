@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ecc_git.context import lookup
+from ecc_git.context.explain import whole_context
 from ecc_git.learning import decide, inbox
 from ecc_git.learning import propose as proposing
 from ecc_git.learning.signals import check_report
@@ -51,7 +52,7 @@ def show(workspace: Workspace, id: str) -> Result:
 
 def context(workspace: Workspace, prompt: str = "") -> Result:
     """The approved lessons for this project, and those that bear on a prompt."""
-    return lookup.context(workspace, prompt)
+    return whole_context(workspace, prompt)
 
 
 def proposals(workspace: Workspace) -> Result:

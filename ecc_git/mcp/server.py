@@ -3,7 +3,7 @@
 from mcp.server import MCPServer
 
 from ecc_git import __version__
-from ecc_git.mcp import lessons
+from ecc_git.mcp import lessons, tasks
 from ecc_git.mcp.tools import Tools
 
 _INSTRUCTIONS = (
@@ -16,4 +16,5 @@ def build(store: str | None) -> MCPServer:
     server = MCPServer("ecc-git", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(server, store)
     lessons.register(tools)
+    tasks.register(tools)
     return server

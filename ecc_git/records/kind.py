@@ -30,6 +30,7 @@ class Entry:
     more: str = ""  # searched with less weight, and not shown
     topic: str = ""
     origin: str = ""
+    time: float | None = None  # when it came about
     subjects: Sequence[str] = ()  # the ids of the records that this one is about
     data: dict[str, Any] = field(default_factory=dict)
 

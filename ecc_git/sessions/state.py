@@ -14,8 +14,11 @@ if TYPE_CHECKING:
 
 
 def read(store: StrPath, session: str) -> dict[str, Any]:
-    """`shown`: ids in the agent's context. `told`: notices given. `gaps`: some of it was not recorded."""
-    return {"shown": [], "told": [], "gaps": False} | files.read_state(_path(store, session))
+    """`shown`: ids in the agent's context. `told`: notices given. `gaps`: some of it was not recorded.
+
+    `spent`: the bytes of context that its start took.
+    """
+    return {"shown": [], "told": [], "spent": 0, "gaps": False} | files.read_state(_path(store, session))
 
 
 def update(store: StrPath, session: str, **changes: object) -> None:

@@ -43,6 +43,7 @@ def _describe(document: Document) -> Entry:
         text=document.string("rule"),
         name=target.name,
         topic=target.skill,
+        time=clock.parse(data["created"]),
         origin=document.string("origin") or "user",
         data={**data, "target": list(target), "patch": document.fields.get("patch")},
     )

@@ -18,10 +18,8 @@ if TYPE_CHECKING:
 
 NEW_SECTION = "Learned preferences"
 _RULE_TITLES = frozenset(
-    terms(
-        "rules conventions guidelines constraints preferences best practices principles important notes tips"
-    )
-    + terms("coding project general learned 规则 约定 规范 约束 注意")
+    terms("rules conventions guidelines constraints preferences best practices principles important")
+    + terms("notes tips coding project general learned 规则 约定 规范 约束 注意")
 )
 _BAN_TITLES = re.compile(r"\b(not|don['’]?ts?|never|avoid|pitfalls?|cautions?)\b|不要|禁止", re.IGNORECASE)
 _NO_PLACE_FOR_RULES = re.compile(

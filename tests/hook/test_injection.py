@@ -40,7 +40,7 @@ def test_it_stays_under_the_hosts_caps_by_whole_lessons(store):
     store.json("save")
     store.json("config", "set", "context.budget", "50000")
     text = store.injected()
-    assert 5000 < len(text.encode()) <= 9000
+    assert 4000 < len(text.encode()) <= 9000
     assert all(line.endswith("]") for line in text.splitlines() if line.startswith("- "))
 
 

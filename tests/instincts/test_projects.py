@@ -37,7 +37,8 @@ def test_linked_projects_read_each_other_and_their_own_comes_first(two):
 
 def test_a_merge_loses_no_text_and_no_evidence_and_both_folders_see_it(two):
     two.json("projects", "merge", "fork", "shop", "--force")
-    for two.cwd in (two.cwd, two.project):
+    for folder in (two.cwd, two.project):
+        two.cwd = folder
         held = sorted((i["action"], i["confidence"]) for i in two.instincts().values())
         assert held == [("Pin versions.", 0.75), ("Use spaces.", 0.7), ("Use tabs.", 0.7), ("Use uv.", 0.85)]
     assert len(two.json("projects")["projects"]) == 1

@@ -1,0 +1,63 @@
+"""The context as a whole, with its use by layer and what was left out."""
+
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.context.assemble import Context
+from ecc_git.context.budget import NO_ROOM, Layer, joined, used
+from ecc_git.index.reader import Row
+from ecc_git.instincts.confidence import APPROVED, STAYS_STABLE, effective
+from ecc_git.memory.trust import HIDDEN_BELOW
+from ecc_git.skills.instructions import loaded_text
+from ecc_git.store.workspace import Workspace
+
+
+def whole_context(
+    workspace: Workspace, prompt: str = "", host: str = "claude", explain: bool = False
+) -> dict[str, Any]:
+    loaded = loaded_text(workspace.project.worktree, host)
+    context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now(), loaded)
+    stable = context.stable()
+    layers = stable.layers + context.current(stable)
+    addition = context.for_prompt(prompt, {row.id for row in stable.rows}, used(layers))
+    layers.append(addition.layer)
+    return {
+        "text": joined(layers),
+        "stable": [row.id for row in stable.rows],
+        "relevant": [row.id for row in addition.matched],
+        "left_out": stable.left_out,
+        "budget": context.budget,
+        "layers": {
+            layer.name: {"size": used([layer]), "ids": [row.id for row in layer.rows]} for layer in layers
+        },
+        **({"omitted": _omitted(context, layers)} if explain else {}),
+    }
+
+
+def _omitted(context: Context, layers: list[Layer]) -> list[dict[str, str]]:
+    shown = {row.path for layer in layers if layer.name != "pointers" for row in layer.rows}
+    reasons = {row.path: (row, reason) for layer in reversed(layers) for row, reason in layer.left_out}
+    hidden = context.index.hidden(context.scopes)
+    for row in (row for kind in ("instinct", "fact") for row in context.index.of_kind(kind, context.scopes)):
+        reason = "a nearer record has the same id" if row.path in hidden else _reason(row, context.now)
+        reasons.setdefault(row.path, (row, reason))
+    return [
+        {"id": r.id, "kind": r.kind, "reason": why}
+        for path, (r, why) in sorted(reasons.items())
+        if path not in shown
+    ]
+
+
+def _reason(row: Row, now: float) -> str:
+    if row.stable_until > now:
+        return NO_ROOM
+    if row.kind == "fact":
+        return (
+            f"its trust is under {HIDDEN_BELOW}"
+            if row.weight < HIDDEN_BELOW
+            else "no key fact, and the prompt does not call for it"
+        )
+    if row.weight < APPROVED:
+        return f"its confidence is under {APPROVED}, and the prompt does not call for it"
+    faded = effective(row.weight, row.decays_from, now) < STAYS_STABLE
+    return f"it has decayed under {STAYS_STABLE}" if faded else "a skill was made of it"

@@ -1,0 +1,67 @@
+"""The fact kind. Its text is the body."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.memory import trust
+from ecc_git.records.document import Document
+from ecc_git.records.evidence import events_since, time_faults
+from ecc_git.records.kind import SHARD, WHY, Entry, Kind, Standing
+from ecc_git.records.merge import earliest, latest
+from ecc_git.records.problems import Fault
+
+MEMORY = "TX(memory)"
+_KEY_CATEGORIES = ("user-preference", "environment")
+_KEY_TRUST = 0.6
+
+
+def text_of(document: Document) -> str:
+    return document.body.replace("\r\n", "\n").partition(f"\n## {WHY}\n")[0].strip()
+
+
+def _check(document: Document, record_id: str) -> Iterator[Fault]:
+    yield from time_faults(document, "created", "trust_at")
+    if not text_of(document):
+        yield Fault(document.body_line, "the fact has no text", "write it below the frontmatter")
+
+
+def _describe(document: Document) -> Entry:
+    created = clock.parse(document.fields.get("created"))
+    lists = {key: document.strings(key) for key in ("entities", "tags", "counted")}
+    category, origin = document.string("category") or "general", document.string("origin") or "user"
+    return Entry(
+        text=text_of(document),
+        name=" ".join(lists["entities"] + lists["tags"]),
+        topic=category,
+        origin=origin,
+        time=created,
+        data={
+            "trust": document.fields.get("trust", trust.START),
+            "stated": clock.parse(document.fields.get("trust_at")) or created,
+            "key": category in _KEY_CATEGORIES and origin == "user",
+            **{key: values for key, values in lists.items() if values},
+        },
+    )
+
+
+def _weigh(data: dict[str, Any], scope: str, about: list[tuple[str, dict[str, Any]]]) -> Standing:
+    """A key fact is shown in every session: the person's own about them, or one that proved helpful."""
+    value, confirmed = float(data["trust"]), data["stated"]
+    for event in events_since(about, {scope}, data["stated"]):
+        if event["id"] not in data.get("counted", ()):
+            value = trust.moved(value, event["event"])
+            confirmed = event["time"] if event["event"] == trust.HELPFUL else confirmed
+    is_key = value >= (trust.START if data["key"] else _KEY_TRUST)
+    return Standing(value, confirmed, float("inf") if is_key else 0)
+
+
+FACT = Kind(
+    "fact",
+    rf"memory/facts/[^/]+/{SHARD}(?P<id>[^/]+)\.md",
+    MEMORY,
+    _describe,
+    _check,
+    {"created": earliest, "trust_at": latest, "origin": latest},
+    _weigh,
+)
