@@ -71,6 +71,11 @@ class Index:
         return self.meta.get("head") == (head or "")
 
     @property
+    def file(self) -> str:
+        """Empty for an index in memory."""
+        return str(self.db.execute("PRAGMA database_list").fetchone()[2])
+
+    @property
     def manifest(self) -> dict[str, Any]:
         return dict(json.loads(self.meta.get("manifest", "{}")))
 
