@@ -1,22 +1,108 @@
-"""The task kind."""
+"""The task kind.
+
+Each step, Done When item and result is a key of its own. An update therefore changes one line, and
+the merge, which goes key by key, joins what two machines did to one task.
+"""
+
+from typing import Any
 
 from ecc_git import clock
 from ecc_git.records.document import Document
-from ecc_git.records.kind import SHARD, Entry, Kind
+from ecc_git.records.kind import SHARD, Entry, FieldRule, Kind
+from ecc_git.records.merge import latest
+from ecc_git.text.phrases import one_line
 
 TASK_PREFIX = "TX(task)"
-OPEN = "open"
+OPEN, DONE, CANCELLED, ARCHIVED = "open", "done", "cancelled", "archived"
+STEP_STATUSES = ("pending", "in_progress", "failed", "completed")  # the furthest last
+ITEMS = {"steps": "step-", "done_when": "check-", "results": "result-"}  # each list, and its keys' start
+_RESULTS_SHOWN = 3
+
+Task = dict[str, Any]
+
+
+def keyed(document: Document, name: str) -> dict[str, dict[str, Any]]:
+    return {key: item for key, item in document.fields.items() if str(key).startswith(ITEMS[name])}
+
+
+def read_task(document: Document) -> Task:
+    """All its fields, with the steps, Done When items and results as lists."""
+    task: Task = {k: v for k, v in document.fields.items() if not str(k).startswith(tuple(ITEMS.values()))}
+    task |= {name: list(keyed(document, name).values()) for name in ITEMS}
+    task["results"].sort(key=lambda result: clock.parse(result.get("time")) or 0)
+    task["constraints"] = document.strings("constraints")
+    # A machine that had not synced may archive a task that went on elsewhere.
+    if task["status"] == ARCHIVED and last_active(task) > (clock.parse(task.get("ended")) or float("inf")):
+        task["status"] = OPEN
+        del task["ended"]
+    return task
+
+
+def last_active(task: Task) -> float:
+    return clock.parse(task.get("updated")) or clock.parse(task.get("started")) or 0
+
+
+def unconfirmed(task: Task) -> list[str]:
+    return [item["text"] for item in task["done_when"] if not item.get("confirmed")]
+
+
+def brief(task: Task, results: int = _RESULTS_SHOWN) -> str:
+    """What matters most comes first, since the context may cut the end."""
+    lines = [f"Goal: {one_line(task['goal'])} ({task['id']})"]
+    lines += [f"Constraint: {one_line(text)}" for text in task["constraints"]]
+    for number, step in enumerate(task["steps"], 1):
+        note = f": {one_line(step['note'], 100)}" if step.get("note") else ""
+        lines.append(f"{number}. [{step['status']}] {one_line(step['name'])}{note}")
+    for item in task["done_when"]:
+        lines.append(f"Done when [{'x' if item.get('confirmed') else ' '}] {one_line(item['text'])}")
+    if task.get("context"):
+        lines.append(f"Context: {one_line(task['context'])}")
+    lines += [result_line(result, 200) for result in task["results"][-results:] if results]
+    return "\n".join(lines)
+
+
+def result_line(result: dict[str, Any], limit: int | None = None) -> str:
+    step = f" of {one_line(result['step'])}" if result.get("step") else ""
+    return f"Result{step}: {one_line(result['text'], limit)}"
 
 
 def _describe(document: Document) -> Entry:
     """`brief` is what the context shows of an open task."""
-    goal = document.string("goal")
+    task = read_task(document)
+    more = [document.string("context"), document.string("outcome"), *task["constraints"]]
+    more += [item.get("name") or item["text"] for name in ITEMS for item in task[name]]
     return Entry(
-        text=goal,
-        topic=document.string("status"),
-        time=clock.parse(document.fields.get("started")),
-        data={"brief": goal},
+        text=document.string("goal"),
+        more="\n".join(map(str, more)),
+        topic=task["status"],
+        origin=document.string("origin"),
+        time=clock.parse(task.get("started")),
+        data=task | {"brief": brief(task)},
     )
 
 
-TASK = Kind("task", rf"tasks/\d{{4}}-\d\d/{SHARD}(?P<id>[^/]+)\.md", TASK_PREFIX, _describe, folder="tasks")
+def _furthest_status(base: Any, ours: Any, theirs: Any) -> Any:
+    return next((status for status in (DONE, CANCELLED, OPEN) if status in (ours, theirs)), ARCHIVED)
+
+
+def _furthest_item(base: Any, ours: Any, theirs: Any) -> Any:
+    def progress(item: Any) -> tuple[int, str]:
+        status = item.get("status") if isinstance(item, dict) else None
+        return STEP_STATUSES.index(status) if status in STEP_STATUSES else -1, str(item)
+
+    return max((side for side in (ours, theirs) if side is not None), key=progress)
+
+
+class _Rules(dict[str, FieldRule]):
+    def get(self, key: str, default: Any = None) -> Any:
+        return _furthest_item if key.startswith((ITEMS["steps"], ITEMS["done_when"])) else super().get(key)
+
+
+TASK = Kind(
+    "task",
+    rf"tasks/\d{{4}}-\d\d/{SHARD}(?P<id>[^/]+)\.md",
+    TASK_PREFIX,
+    _describe,
+    merge_rules=_Rules(status=_furthest_status, updated=latest, ended=latest),
+    folder="tasks",
+)
