@@ -1,10 +1,13 @@
+import shlex
+from pathlib import Path
+
 import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table, warn
 from ecc_git.sessions.project import without_credentials
-from ecc_git.sharing import subscriptions
+from ecc_git.sharing import subscriptions, team_store
 from ecc_git.sharing.remote import checked_url
 from ecc_git.store import teams
 from ecc_git.store.workspace import Workspace
@@ -17,6 +20,32 @@ _only_team = click.option("--team", "name", metavar="NAME", help="Only in this t
 @click.group(cls=options.ListsByDefault)
 def team() -> None:
     """Make a team store, or subscribe to one."""
+
+
+def _show_made(result: Result) -> None:
+    say("Made a team store at " if result["created"] else "The team store is ready at ", result["path"])
+    path = shlex.quote(result["path"])
+    if result["bare"]:
+        say(f"Each member runs `ecc-git team add NAME {path}`.")
+    else:
+        say("Push it:" if result["remote"] else "Make an empty repository on your forge, then:")
+        if not result["remote"]:
+            say(f"  git -C {path} remote add origin URL")
+        say(f"  git -C {path} push -u origin HEAD")
+        say(f"Each member then runs `ecc-git team add NAME {result['remote'] or 'URL'}`.")
+    if result["created"] and not result["source"]:
+        say("For its CI, set the repository variable ECC_GIT_SOURCE to a git URL of ecc-git.")
+
+
+@command(_show_made, parent=team)
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--source", metavar="URL", default="", help="The git URL that its CI installs ecc-git from.")
+def init(workspace: Workspace, path: Path, source: str) -> Result:
+    """Make a team store in a new folder, an empty clone or an empty bare repository.
+
+    Example: ecc-git team init ../team
+    """
+    return {**team_store.create(workspace.store, path, source)._asdict(), "source": source or None}
 
 
 def show_update(update: Result) -> None:
