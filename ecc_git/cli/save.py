@@ -2,6 +2,9 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
+from ecc_git.records.problems import Invalid
+from ecc_git.skills import folder
+from ecc_git.skills.lint import lint
 from ecc_git.store import uncommitted
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -15,5 +18,15 @@ def save(workspace: Workspace, paths: tuple[str], message: str | None) -> Result
 
     Example: ecc-git save -m "say which tests"
     """
-    commit, saved = uncommitted.save(workspace.store, message, paths)
+
+    def check_skills(changed: list[str]) -> None:
+        touched = [
+            s
+            for s in folder.in_store(workspace.store)
+            if any(path.startswith(f"{s.path}/") for path in changed)
+        ]
+        if problems := lint(touched, []).problems:
+            raise Invalid(problems)
+
+    commit, saved = uncommitted.save(workspace.store, message, paths, check_skills)
     return {"commit": commit, "paths": saved}

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from ecc_git.locations import claude_home, codex_home
+
 HOSTS = {"claude": "Claude Code", "codex": "Codex"}
 
 
@@ -31,8 +33,8 @@ class Place(NamedTuple):
 
 
 def for_user(host: str) -> Place:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR" if host == "claude" else "CODEX_HOME")
-    folder = Path(os.path.abspath(os.path.expanduser(moved or f"~/.{host}")))
+    moved = os.environ.get("CLAUDE_CONFIG_DIR")
+    folder = Path(claude_home() if host == "claude" else codex_home())
     if host == "codex":
         return Place(host, folder, folder / "hooks.json", folder / "config.toml")
     return Place(host, folder, folder / "settings.json", (folder if moved else Path.home()) / ".claude.json")

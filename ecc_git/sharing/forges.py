@@ -119,7 +119,7 @@ def _gitea_request_at(remote: Remote, commit: str) -> str | None:
     where = address(remote.url)
     if where is None or where.scheme not in ("http", "https"):
         return None
-    listed = remote._run("ls-remote", remote.url, "refs/pull/*/head")[0]
+    listed = remote.refs("refs/pull/*/head")
     number = max(map(int, re.findall(rf"{commit}\trefs/pull/(\d+)/head", listed)), default=None)
     return f"{where.scheme}://{where.host}{where.port}/{where.path}/pulls/{number}" if number else None
 

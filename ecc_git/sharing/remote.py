@@ -61,6 +61,9 @@ class Remote:
         )
         return Tip(name, heads.get(name))
 
+    def refs(self, pattern: str) -> str:
+        return self._run("ls-remote", self.url, pattern)[0]
+
     def fetch(self, branch: str, ref: str) -> str:
         """Returns the commit, which may be newer than the one that `tip` saw."""
         options = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"]

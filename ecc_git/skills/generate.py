@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from ecc_git import resources
 from ecc_git.records import yaml12
+from ecc_git.skills.record import without_fence
 from ecc_git.text.phrases import one_line
 
 _LONGEST_DESCRIPTION = 1024
@@ -90,8 +91,7 @@ def _frontmatter(kind: str, draft: Draft) -> str:
 
 
 def _quoted(text: str) -> str:
-    """That validator ends the frontmatter at any three hyphens, even inside quotes."""
-    return yaml12.dump(text).replace("---", "-\\u002d-")
+    return without_fence(yaml12.dump(text))
 
 
 def _description(draft: Draft) -> str:

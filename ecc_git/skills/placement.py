@@ -23,7 +23,7 @@ _RULE_TITLES = frozenset(
 )
 _BAN_TITLES = re.compile(r"\b(not|don['’]?ts?|never|avoid|pitfalls?|cautions?)\b|不要|禁止", re.IGNORECASE)
 _NO_PLACE_FOR_RULES = re.compile(
-    r"when (not )?to (use|apply|activate)|done when|examples?|licen[cs]e|changelog|contents|references|resources"
+    r"when (not )?to (use|apply|activate)|done when|examples?|licen[cs]e|changelog|contents|references"
     r"|sources|triggers?|members|overview|示例|何时",
     re.IGNORECASE,
 )

@@ -22,13 +22,16 @@ def start_listing(store: Store) -> Callable[[], list[str]]:
     return lambda: sorted({row[3:] for row in git.split(scan.finish())})
 
 
-def save(store: Store, message: str | None, only: Sequence[str] = ()) -> tuple[str | None, list[str]]:
-    """Commit hand edits. Returns the commit and its paths."""
+def save(
+    store: Store, message: str | None, only: Sequence[str], check: Callable[[list[str]], None]
+) -> tuple[str | None, list[str]]:
+    """Commit hand edits. Returns the commit and its paths. `check` may refuse what spans several files."""
     with store.transaction() as transaction:
         edited = start_listing(store)()
         for path in _chosen(store, edited, only) if only else edited:
             transaction.adopt(path)
         changes = transaction.pending()
+        check(list(changes))
         verbs = {
             "remove"
             if file is None

@@ -251,3 +251,9 @@ def test_an_edit_record_cannot_name_just_any_file(store):
     fields = {"id": "x", "rule": "r", "root": "home", "path": ".bashrc"}
     store.write("global/edits/x.md", f"---\n{json.dumps(fields)}\n---\n")
     assert "no file that can be edited" in store.error("save")["message"]
+
+
+def test_save_refuses_a_team_skill_that_lost_a_role(store):
+    store.json("skill", "new", "crew", "--team", "--role", "writer", "--role", "checker", "--scope", "global")
+    (store.store / "global/skills/crew/roles/checker.md").unlink()
+    assert "checker" in store.error("save")["message"]
