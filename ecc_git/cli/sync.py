@@ -22,6 +22,10 @@ def show_synced(result: Result) -> None:
     if result["remote"]:
         done = [f"received {counted(len(result['received']), 'file')}"] * bool(result["received"])
         say(f"{result['remote']}: {', '.join(done + ['pushed'] * result['pushed']) or 'up to date'}.")
+    if result["replayed"]:
+        say(f"Replayed {counted(result['replayed'], 'commit')} onto the purged history.")
+    for path in result["redacted"]:
+        warn(f"Took what looks like a secret out of {path}.")
     for path in result["conflicts"]:
         warn(f"Both sides changed {path}. Both texts are kept, and `ecc-git review` asks.")
     for problem in result["set_aside"]:
@@ -38,6 +42,10 @@ def synced_json(workspace: Workspace, synced: syncing.Synced) -> Result:
         "set_aside": [problem._asdict() for problem in synced.set_aside],
         "notices": notices,
     }
+
+
+def _never(question: str) -> None:
+    raise EccError("needs-confirmation", question, "Run `ecc-git sync` yourself.")
 
 
 @command(show_synced)
@@ -57,8 +65,9 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
             "The store has no remote.",
             "Make a private repository, and give it with --remote URL.",
         )
+    confirm = _never if background else options.confirm
     try:
-        synced = syncing.sync(store, url, options.confirm, rejoin=rejoin) if url else syncing.Synced("")
+        synced = syncing.sync(store, url, confirm, rejoin=rejoin) if url else syncing.Synced("")
     except EccError as error:
         if background:
             health.note(store.root, health.SYNC, message=f"{error.message} Run `ecc-git sync`.")
