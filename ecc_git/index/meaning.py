@@ -22,7 +22,7 @@ Settings = Mapping[str, Any]
 
 MODELS = "models.json"  # by name, the folder of each model that was set up and the file of its vectors
 # The extra was removed, the model's files are gone, or the disk is read-only: words still work.
-_UNUSABLE = (ImportError, EccError, OSError, sqlite3.Error)
+UNUSABLE = (ImportError, EccError, OSError, sqlite3.Error)
 
 
 def near(
@@ -42,7 +42,7 @@ def cosines(index: Index, settings: Settings, query: str, texts: Sequence[str]) 
     try:
         if texts and is_on(index, settings):
             return open_vectors(index, settings).cosines(query, texts)
-    except _UNUSABLE:
+    except UNUSABLE:
         pass
     return [None] * len(texts)
 
@@ -50,7 +50,7 @@ def cosines(index: Index, settings: Settings, query: str, texts: Sequence[str]) 
 def pairs(index: Index, settings: Settings, texts: Mapping[str, str], least: float) -> list[Pair]:
     try:
         return open_vectors(index, settings).pairs(texts, least) if is_on(index, settings) else []
-    except _UNUSABLE:
+    except UNUSABLE:
         return []
 
 

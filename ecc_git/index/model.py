@@ -17,6 +17,7 @@ _TOKENIZER, _POOLING = "tokenizer.json", "1_Pooling/config.json"
 _GRAPHS = ("onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 4000
+_LAST_LATIN = "\u024f"
 _ANOTHER = "Name another with `ecc-git config set search.model NAME`. It needs tokenizer.json and model.onnx."
 
 
@@ -50,20 +51,20 @@ class Model:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         onnxruntime.disable_telemetry_events()
         try:
-            self.tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+            self.tokenizer, unknown = _tokenizer(folder / _TOKENIZER)
+            self.multilingual = unknown not in self._ids("数据库缓存")
             self.session = onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
             pooling = json.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).is_file() else {}
             self.by_first_token = bool(pooling.get("pooling_mode_cls_token"))
-            self.tokenizer.enable_truncation(_MOST_TOKENS)
-            self.tokenizer.enable_padding(pad_id=(self.tokenizer.padding or {}).get("pad_id", 0))
             self.width: int = self.embed(["a trial"]).shape[1]
         except Exception as error:  # both libraries raise plain exceptions
             raise EccError("no-model", f"The model in {folder} cannot be run: {error}", _ANOTHER) from None
 
     def embed(self, texts: Sequence[str]) -> Matrix:
-        encoded = self.tokenizer.encode_batch([_encodable(text) for text in texts])
-        ids = numpy.array([one.ids for one in encoded], dtype=numpy.int64)
-        mask = numpy.array([one.attention_mask for one in encoded], dtype=numpy.int64)
+        encoded = list(map(self._ids, texts))
+        ids, mask = numpy.zeros((2, len(encoded), max(map(len, encoded))), dtype=numpy.int64)
+        for number, own in enumerate(encoded):
+            ids[number, : len(own)], mask[number, : len(own)] = own, 1
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": numpy.zeros_like(ids)}
         found = self.session.run(None, {one.name: inputs[one.name] for one in self.session.get_inputs()})[0]
         if found.ndim == 3:
@@ -71,11 +72,20 @@ class Model:
         return (found / numpy.linalg.norm(found, axis=1, keepdims=True).clip(1e-9)).astype(numpy.float32)
 
     def reads(self, text: str) -> bool:
-        """To an English model all Chinese is much alike: a row of unknown tokens."""
-        encoded = self.tokenizer.encode(_encodable(text), add_special_tokens=False)
-        unknown = sum(token in ("[UNK]", "<unk>") for token in encoded.tokens)
-        return any(map(str.isalnum, text)) and unknown * 8 < len(encoded.tokens)
+        """An English model spells other scripts out or skips them, and finds all such texts alike."""
+        letters = [character for character in text[:_MOST_CHARACTERS] if character.isalnum()]
+        foreign = 0 if self.multilingual else sum(letter > _LAST_LATIN for letter in letters)
+        return foreign * 10 < len(letters)
+
+    def _ids(self, text: str) -> list[int]:
+        ids = list(self.tokenizer.encode(text[:_MOST_CHARACTERS].encode(errors="replace").decode()).ids)
+        return ids[:-1][: _MOST_TOKENS - 1] + ids[-1:]  # the last one closes the text
 
 
-def _encodable(text: str) -> str:
-    return text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+def _tokenizer(path: Path) -> tuple[Any, int]:
+    """With the id of its unknown token. It neither cuts nor pads: versions differ in how they are told to."""
+    described = json.loads(path.read_bytes()) | {"truncation": None, "padding": None}
+    model = described["model"]
+    unknown = model["unk_id"] if "unk_id" in model else model["vocab"].get(model.get("unk_token"), -1)
+    tokenizer = Tokenizer.from_str(json.dumps(described))
+    return (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer), unknown  # from version 1 on

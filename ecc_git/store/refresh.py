@@ -75,11 +75,11 @@ def _update(store: Store, db: sqlite3.Connection, manifest: dict[str, object], i
     old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
     meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": team_files.state(store)}
     inherited = team_files.changes(store, reader.read_meta(db).get("teams", "{}"), meta["teams"])
-    writer.update(db, store.kinds, chain(_changes(store, old, new, inspected), inherited), meta)
+    writer.update(db, store.kinds, chain(changes(store, old, new, inspected), inherited), meta)
     return Index(db)
 
 
-def _changes(
+def changes(
     store: Store, old: Tree | None, new: Tree | None, inspected: Inspected
 ) -> Iterator[tuple[str, Inspection | None]]:
     for path in store.progress(list(objects.changed_paths(old, new)), "Indexing"):

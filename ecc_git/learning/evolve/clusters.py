@@ -1,10 +1,12 @@
 """What the instincts that a project sees could become."""
 
 from collections.abc import Iterator
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 from ecc_git.errors import EccError
+from ecc_git.index import meaning
 from ecc_git.index.reader import Row
 from ecc_git.instincts import confidence, promotion
 from ecc_git.learning.evolve.likeness import Likeness
@@ -46,7 +48,7 @@ def analyse(workspace: Workspace, now: float) -> Analysis:
     covered = {key.lower() for data in in_force if not data["deprecated"] for key in data["covers"]}
     free = {key: level for key, level in levels.items() if key.lower() not in covered}
 
-    likeness = Likeness(rows)
+    likeness = Likeness(rows, partial(meaning.pairs, index, workspace.store.settings))
     duplicates = likeness.duplicates()
     names = Names((row.id for row in stored), likeness.vectors)
     clusters = []

@@ -1,0 +1,38 @@
+"""The store as it was at an earlier commit."""
+
+import sqlite3
+
+from ecc_git import clock, git
+from ecc_git.errors import EccError
+from ecc_git.index import writer
+from ecc_git.index.reader import Index
+from ecc_git.store import objects, refresh
+from ecc_git.store.store import Store
+
+
+def commit_named(store: Store, name: str) -> str | None:
+    if not store.exists or name.startswith(("-", "^")):
+        return None
+    return git.ask(store.root, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+
+
+def commit_before(store: Store, moment: float) -> str:
+    """The last commit up to `moment`, by first parents: a merged side was not here before its merge."""
+    if not store.head:
+        raise EccError("not-found", "The store has no history yet.", "Search without --at.")
+    commit = objects.commit_at(store.repo, store.head)
+    while commit.commit_time > moment:
+        if not commit.parents:
+            message = f"The store's history begins later, on {clock.local_date(commit.commit_time)}."
+            raise EccError("not-found", message, "Give --at that day or a later one.")
+        commit = commit.parents[0]
+    return str(commit.id)
+
+
+def index_at(store: Store, commit: str) -> Index:
+    """A copy of the live index, taken back by what differs. It leaves nothing on the disk."""
+    db = sqlite3.connect("")
+    store.index.db.backup(db)
+    old, new = (objects.tree_of(store.repo, one) for one in (Index(db).meta["head"], commit))
+    writer.update(db, store.kinds, refresh.changes(store, old, new, {}), {"head": commit})
+    return Index(db)
