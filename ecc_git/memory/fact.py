@@ -1,5 +1,6 @@
 """The fact kind. Its text is the body."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +11,17 @@ from ecc_git.records.evidence import events_since, time_faults
 from ecc_git.records.kind import SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.merge import earliest, latest
 from ecc_git.records.problems import Fault
+from ecc_git.text.digest import digest
 
 MEMORY = "TX(memory)"
 _KEY_CATEGORIES = ("user-preference", "environment")
 _KEY_TRUST = 0.6
+
+
+def id_for(text: str) -> str:
+    """The same words give the same id on every machine, so their records merge."""
+    line = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return f"f-{digest(line.rstrip('.。') or line)}"
 
 
 def text_of(document: Document) -> str:
@@ -28,10 +36,13 @@ def _check(document: Document, record_id: str) -> Iterator[Fault]:
 
 def _describe(document: Document) -> Entry:
     created = clock.parse(document.fields.get("created"))
-    lists = {key: document.strings(key) for key in ("entities", "tags", "counted")}
+    lists = {key: document.strings(key) for key in ("entities", "tags", "aliases", "counted")}
     category, origin = document.string("category") or "general", document.string("origin") or "user"
+    text = text_of(document)
     return Entry(
-        text=text_of(document),
+        text=text,
+        # An edited fact keeps its id, and must still be found as a duplicate of its new text.
+        subjects=sorted({id_for(text)} - {document.string("id")}),
         name=" ".join(lists["entities"] + lists["tags"]),
         topic=category,
         origin=origin,
@@ -40,6 +51,7 @@ def _describe(document: Document) -> Entry:
             "trust": document.fields.get("trust", trust.START),
             "stated": clock.parse(document.fields.get("trust_at")) or created,
             "key": category in _KEY_CATEGORIES and origin == "user",
+            **({"pointer": True} if document.fields.get("pointer") else {}),
             **{key: values for key, values in lists.items() if values},
         },
     )
@@ -52,7 +64,7 @@ def _weigh(data: dict[str, Any], scope: str, about: list[tuple[str, dict[str, An
         if event["id"] not in data.get("counted", ()):
             value = trust.moved(value, event["event"])
             confirmed = event["time"] if event["event"] == trust.HELPFUL else confirmed
-    is_key = value >= (trust.START if data["key"] else _KEY_TRUST)
+    is_key = value >= (trust.START if data["key"] else _KEY_TRUST) and "pointer" not in data
     return Standing(value, confirmed, float("inf") if is_key else 0)
 
 

@@ -1,0 +1,16 @@
+"""Turning a proposal into a fact."""
+
+from ecc_git.learning.as_instinct import why
+from ecc_git.learning.proposal import Proposal
+from ecc_git.memory.saving import write_fact
+from ecc_git.skills.editor import Editor
+
+
+def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
+    workspace, transaction = editor.workspace, editor.transaction
+    for path in proposal.supersedes:
+        transaction.delete(path)
+    name = write_fact(
+        workspace, transaction, proposal.scope_id, proposal.rule, origin=proposal.origin, why=why(proposal)
+    )
+    return name, f"add {proposal.rule.rstrip('.。')}"
