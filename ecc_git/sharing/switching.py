@@ -86,7 +86,7 @@ def erase(store: Store, leak: Leak) -> None:
     _collect_garbage(store)
     del store.repo  # it remembers objects that are gone
     with Lock(store.local("index.lock"), wait=600):
-        for path in store.local().glob(f"{reader.FILE}*"):
+        for path in store.local().glob("*.sqlite*"):  # the index, and vectors made of the old text
             files.remove(path)
     store.use_index(refresh(store))
 

@@ -50,12 +50,13 @@ def test_no_byte_of_the_store_holds_it_afterwards(world):
     world.git("commit", "-m", f"add {SECRET}")
     world.git("tag", "-a", f"v-{SECRET}", "-m", SECRET)
     world.git("branch", "side")
+    vectors = world.write(".git/ecc/vectors-1.sqlite", "derived from it")
     for text in (SECRET, "harmless"):
         world.write("README.md", text)
         world.git("stash", "push", "-m", text)
     done = world.run("purge", "--yes", stdin=SECRET)
     assert (done.code, SECRET.lower() in (done.out + done.err).lower()) == (0, False)
-    assert "Rotate" in done.err
+    assert ("Rotate" in done.err, vectors.exists()) == (True, False)
     assert traces(world.store) == []
     world.assert_sound()
     assert world.run("validate").code == 0
