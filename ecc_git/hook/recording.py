@@ -17,6 +17,8 @@ _TOOL_EVENTS = {
     "PostToolUseFailure": "tool_failure",
 }
 _SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end", "Stop": "stop"}
+_KEEP_CUES = ("remember", "in mind", "forget", "a note", "note for", "future reference")
+_KEEP_CUES_CHINESE = ("记住", "记下", "记一下", "别忘了", "下次", "偏好")
 _MARK = 16  # bytes that an observation adds to the tally
 
 
@@ -86,17 +88,32 @@ def start_pass_when_due(call: Call) -> None:
     tally = local(call.store, "observer", "tally")
     count, since = _count(tally, call.now, call.event in _TOOL_EVENTS or call.event == "UserPromptSubmit")
     enough = count >= settings["observer.min_observations_to_analyze"]
-    if call.event == "SessionEnd" or (
-        enough and call.now - since >= 60 * settings["observer.run_interval_minutes"]
-    ):
+    is_urgent = call.event == "SessionEnd" or _ends_turn_to_keep(call)
+    if is_urgent or (enough and call.now - since >= 60 * settings["observer.run_interval_minutes"]):
         try:
             os.unlink(tally)
         except FileNotFoundError:
-            if call.event != "SessionEnd":
+            if not is_urgent:
                 return  # another hook has just started it
         from ecc_git.processes import detach, own_command
 
         detach(own_command("observer", "run", "--background", "--store", call.store))
+
+
+def _ends_turn_to_keep(call: Call) -> bool:
+    """What a prompt asks to remember is proposed when its turn ends, without waiting for more to gather."""
+    if call.event not in ("UserPromptSubmit", "Stop"):
+        return False
+    from ecc_git.sessions import state
+
+    if call.event == "Stop":
+        if asked := bool(state.read(call.store, call.session).get("keep")):
+            state.update(call.store, call.session, keep=False)
+        return asked
+    prompt = call.string("prompt").lower()
+    if any(cue in prompt for cue in _KEEP_CUES + _KEEP_CUES_CHINESE):
+        state.update(call.store, call.session, keep=True)
+    return False
 
 
 def _count(tally: str, now: float, counts: bool) -> tuple[int, float]:

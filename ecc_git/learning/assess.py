@@ -9,6 +9,7 @@ from ecc_git.index.reader import Row
 from ecc_git.index.search import search
 from ecc_git.learning import abilities
 from ecc_git.learning.detect import is_common_practice, is_general, is_one_off, is_specific
+from ecc_git.learning.facts import compare_with_facts
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.routing import Router
 from ecc_git.locations import GLOBAL
@@ -43,8 +44,11 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
             router = routers[proposal.project["worktree"]]
             _route(router, proposal)
             _compare_with_store(router.workspace, proposal)
+            if proposal.kind == "fact" and not proposal.held:
+                proposal.question, proposal.supersedes = "", []  # a fact never replaces a lesson
+                compare_with_facts(router.workspace, proposal)
     offered = {proposal.id for proposal in spoken if not proposal.held}
-    for first, second in _pairs_in_reach(spoken, offered):
+    for first, second in _pairs_in_reach([p for p in spoken if p.kind != "fact"], offered):
         if contradicts(first.advice, second.advice):
             _resolve(first, second, offered)
     abilities.gather(store, proposals)
@@ -93,6 +97,8 @@ def _failed_check(proposal: Proposal) -> str:
         return ""
     if proposal.score < _LEAST_SCORE:
         return f"it scores {proposal.score}, and needs {_LEAST_SCORE}"
+    if proposal.hint("target") == "fact":
+        return ""  # the other checks are about advice
     if len(said) < 2 and not any(s.kind in ("rule", "pattern") or is_general(s.quote) for s in said):
         return abilities.SAID_ONCE
     if all(is_one_off(signal.quote) and not is_general(signal.quote) for signal in said) and len(said) < 2:

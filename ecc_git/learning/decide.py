@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ecc_git import resources
 from ecc_git.errors import EccError
-from ecc_git.learning import as_edit, as_instinct, as_skill, inbox, offers
+from ecc_git.learning import as_edit, as_fact, as_instinct, as_skill, inbox, offers
 from ecc_git.learning.assess import assess
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.routing import Router
@@ -30,6 +30,7 @@ _WRITERS: dict[str, Writer] = {
     "instinct": as_instinct.write,
     "edit": as_edit.write,
     "skill": as_skill.write,
+    "fact": as_fact.write,
 }
 
 

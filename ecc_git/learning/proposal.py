@@ -106,7 +106,8 @@ class Proposal:
 
     @property
     def target(self) -> str:
-        place = "global instincts" if self.scope_id == GLOBAL else f"instincts of {self.project['name']}"
+        kind = "facts" if self.kind == "fact" else "instincts"
+        place = f"global {kind}" if self.scope_id == GLOBAL else f"{kind} of {self.project['name']}"
         return str(self.change.get("target", place))
 
     @property
@@ -114,7 +115,9 @@ class Proposal:
         kinds = [signal.kind for signal in self.counted]
         sessions = len({signal.session for signal in self.signals})
         how = "Stated as a lasting rule" if "rule" in kinds else "Repeated feedback"
-        if kinds == ["correction"]:
+        if self.kind == "fact":
+            how = "Said to be remembered"
+        elif kinds == ["correction"]:
             how = "A correction in general terms"
         times = f", {len(kinds)} times" if len(kinds) > 1 else ""
         return str(

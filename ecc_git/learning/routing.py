@@ -43,6 +43,9 @@ class Router:
     def route(self, proposal: Proposal) -> None:
         self._clear(proposal)
         asked, file = proposal.hint("target"), self._instruction_file(proposal)
+        if asked == "fact":
+            self.to_fact(proposal)
+            return
         if asked == "instinct" or (asked == "project-file" and not file):
             return
         skill, doubt = (None, "") if asked else self._skill_for(proposal)
@@ -74,14 +77,21 @@ class Router:
                     "Create CLAUDE.md or AGENTS.md first.",
                 )
             self.to_file(proposal, file, insist=True)
+        elif where == "fact":
+            self.to_fact(proposal)
         elif where == "skill" or where.startswith("new-skill"):
             self.to_new_skill(proposal, where.partition(":")[2] or proposal.trigger.removeprefix("when "))
         elif where != "instinct":
             if not (skill := find_skill(self.skills, name)):
-                hint = "Give instinct, project-file, new-skill:NAME, or a name from `ecc-git skill list`."
+                hint = (
+                    "Give instinct, fact, project-file, new-skill:NAME, or a name from `ecc-git skill list`."
+                )
                 raise EccError("not-found", f"No skill is called {name}.", hint)
             self.to_file(proposal, skill.target, insist=True)
         proposal.change["redirected"] = True
+
+    def to_fact(self, proposal: Proposal) -> None:
+        proposal.kind = "fact"
 
     def to_new_skill(self, proposal: Proposal, name: str) -> None:
         proposal.kind, name = "skill", slug(name, 40, ascii_only=True)

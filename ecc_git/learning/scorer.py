@@ -5,6 +5,7 @@ from ecc_git.learning.detect import describe_rule
 from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.signals import OFFLINE
 from ecc_git.locations import GLOBAL
+from ecc_git.memory.fact import id_for
 from ecc_git.store import history
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -40,6 +41,8 @@ def _home_of(signal: Signal, proposals: list[Proposal], workspace: Workspace) ->
         return again
     near = [p for p in proposals if p.scope_id in scopes and p.signals and not p.change.get("fixed")]
     advice = situated(signal.rule, signal.hints.get("trigger", ""))
+    if signal.hints.get("target") == "fact":  # one word more makes another fact
+        near = [p for p in near if id_for(p.rule) == id_for(signal.rule)]
     if alike := next((p for p in near if p.rule == signal.rule or same_advice(p.advice, advice)), None):
         return alike
     # Two detectors word one sentence differently. One detector's two rules from it are two rules.

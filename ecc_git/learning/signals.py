@@ -8,6 +8,7 @@ from ecc_git.errors import EccError
 from ecc_git.learning.detect import Finding, Reading, detect, is_general
 from ecc_git.learning.proposal import Signal
 from ecc_git.learning.sayings import Saying, cleaned, sayings
+from ecc_git.memory.wording import is_statement, statements_to_keep
 from ecc_git.records.schemas import violations
 from ecc_git.sessions.events import Message
 from ecc_git.text.digest import digest
@@ -31,6 +32,7 @@ def listen(said: list[Saying]) -> list[Heard]:
     for saying in said:
         reading = detect(saying.message.text, after_rejection=saying.message.after_rejection)
         signals = [_signal(saying, f.quote, _kind_of(f), f.rule, OFFLINE) for f in reading.findings if f.rule]
+        signals = _with_facts(saying, signals)
         previous = heard[-1].signals if heard else []
         if (
             reading.kind == "approval"
@@ -43,6 +45,17 @@ def listen(said: list[Saying]) -> list[Heard]:
             signals[0].hints["echo"] = "yes"
         heard.append(Heard(saying, reading, signals))
     return heard
+
+
+def _with_facts(saying: Saying, signals: list[Signal]) -> list[Signal]:
+    """What is to be remembered is a fact, unless it is an order of which the detector made a rule."""
+    for sentence, text in statements_to_keep(saying.message.text):
+        fact = _signal(saying, sentence, "rule", text, OFFLINE)
+        fact.hints["target"] = "fact"
+        others = [signal for signal in signals if not signal.is_same_saying(fact)]
+        if len(others) == len(signals) or is_statement(text):
+            signals = [*others, fact]
+    return signals
 
 
 def _kind_of(finding: Finding) -> str:

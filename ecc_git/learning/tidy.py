@@ -88,7 +88,7 @@ def _merges(
 
 
 def _carried_over(workspace: Workspace, old: Row, new: Row) -> dict[str, str]:
-    lists = {
+    lists: dict[str, Any] = {
         key: list(dict.fromkeys(new.data.get(key, []) + old.data[key]))
         for key in ("entities", "tags")
         if key in old.data

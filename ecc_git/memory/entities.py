@@ -59,7 +59,7 @@ def alias_groups(index: Index, scopes: Sequence[str]) -> dict[str, list[str]]:
         for alias in row.data.get("aliases", ()):
             for name in groups.get(_key(alias), [alias]):
                 joined.setdefault(_key(name), name)
-        groups |= dict.fromkeys(joined, list(joined.values()))
+        groups |= {key: list(joined.values()) for key in joined}
     return groups
 
 

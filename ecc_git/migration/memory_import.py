@@ -6,12 +6,13 @@ from pathlib import Path
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.locations import scope_folder
-from ecc_git.memory.daily import MAX_CHARACTERS
+from ecc_git.memory.daily_text import MAX_CHARACTERS
 from ecc_git.memory.fact import MEMORY
 from ecc_git.memory.saving import Facts
 from ecc_git.migration import sources
 from ecc_git.migration.memory_database import read_database
 from ecc_git.migration.memory_items import Day, Fact, Item, Task
+from ecc_git.migration.memory_tasks import task_fields
 from ecc_git.migration.memory_text import read_text
 from ecc_git.migration.report import Report
 from ecc_git.records.document import render
@@ -20,6 +21,7 @@ from ecc_git.store.messages import ORIGIN
 from ecc_git.store.objects import File
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.saving import write_task
 from ecc_git.text.phrases import counted, one_line
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
@@ -88,7 +90,7 @@ class _Import:
                     self._task(item)
         if not (report.added or report.unchanged):
             reasons = [f"{item['source']}: {item['reason']}" for item in report.skipped[:10]]
-            hint = 'Give a Markdown list, JSON Lines of {"text": ...}, or a memory folder of Claude Code or Hermes.'
+            hint = 'Give a Markdown list, JSON Lines of {"text": ...}, or a folder of Claude Code or Hermes.'
             raise EccError("nothing-to-import", "\n".join(["No memory was found.", *reasons]), hint)
 
     def _fact(self, fact: Fact) -> None:
@@ -138,4 +140,15 @@ class _Import:
             self.report.note(day.source, f"{counted(len(rest), 'line')} taken as facts, not as a daily note")
 
     def _task(self, task: Task) -> None:
-        self.report.skip(task.source, "it is a task context")
+        try:
+            fields = task_fields(task.context)
+        except ValueError as error:
+            self.report.skip(task.source, str(error))
+            return
+        if self.workspace.index.find("task", fields["id"], self.facts.scopes):
+            self.report.unchanged.append(fields["id"])
+            return
+        draft = Transaction(self.workspace.store)  # never committed, so one bad task spoils no other
+        name = write_task(draft, self.scope, fields)
+        for path, file in draft.changes.items():
+            self._put(task.source, name, path, file.data.decode() if file else "")

@@ -42,6 +42,7 @@ def _json(name: str, text: str, report: Report) -> Iterator[Item]:
     if isinstance(whole, dict) and "goal" in whole:
         yield Task(name, whole)
         return
+    values: Iterator[tuple[int, Any]]
     if isinstance(whole, list | dict):
         values = enumerate(whole if isinstance(whole, list) else [whole], 1)
     else:
