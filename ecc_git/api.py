@@ -9,7 +9,11 @@ from ecc_git.errors import EccError
 from ecc_git.opening import open_workspace
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ecc_git.locations import StrPath
+    from ecc_git.tasks.board import Board
+    from ecc_git.tasks.record import Task
 
 __all__ = ["EccError", "KnowledgeStore", "SearchResult", "open_store"]
 
@@ -22,6 +26,46 @@ class KnowledgeStore:
 
     def search(self, query: str, limit: int = 10, *, kind: str | None = None) -> list[SearchResult]:
         return find(self._workspace, query, limit, [kind] if kind else [])
+
+    def start_task(
+        self,
+        goal: str,
+        *,
+        steps: Sequence[str] = (),
+        done_when: Sequence[str] = (),
+        constraints: Sequence[str] = (),
+        context: str = "",
+    ) -> Task:
+        """A task is a dict, as `task current --json` gives it. A call that saves adds `commit`."""
+        return self._board().start(goal, steps, done_when, constraints, context)
+
+    def current_task(self) -> Task | None:
+        return self._board().current()
+
+    def tasks(self, status: str | None = None) -> list[Task]:
+        return self._board().listing(status)
+
+    def set_step(self, name: str, status: str, *, note: str = "", task: str | None = None) -> Task:
+        return self._board(task).step(name, status, note)
+
+    def add_result(self, text: str, *, step: str = "", task: str | None = None) -> Task:
+        return self._board(task).result(text, step)
+
+    def confirm_done_when(self, *items: str, task: str | None = None) -> Task:
+        return self._board(task).confirm(items)
+
+    def finish_task(
+        self, outcome: str = "", *, confirm: Sequence[str] = (), force: bool = False, task: str | None = None
+    ) -> Task:
+        return self._board(task).finish(outcome, confirm, force)
+
+    def cancel_task(self, reason: str = "", *, task: str | None = None) -> Task:
+        return self._board(task).cancel(reason)
+
+    def _board(self, task: str | None = None) -> Board:
+        from ecc_git.tasks.board import Board  # a search does without YAML and pygit2
+
+        return Board(self._workspace, task)
 
 
 def open_store(path: StrPath | None = None) -> KnowledgeStore:

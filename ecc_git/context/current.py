@@ -33,11 +33,10 @@ def current_part(index: Index, scopes: list[str], room: int, now: float) -> list
 
 
 def open_tasks(index: Index, scopes: list[str]) -> list[Row]:
-    """The latest first."""
+    """The one last worked on comes first, as in `task current`."""
     own = _own(scopes)
-    return index.where(
-        f"kind = 'task' AND scope IN ({slots(own)}) AND topic = 'open' ORDER BY +time DESC, +id DESC", *own
-    )
+    rows = index.where(f"kind = 'task' AND scope IN ({slots(own)}) AND topic = 'open'", *own)
+    return sorted(rows, key=lambda row: (row.data["order"], row.id), reverse=True)
 
 
 def lists_steps(prompt: str) -> bool:

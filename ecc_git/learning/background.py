@@ -3,14 +3,15 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.errors import EccError
-from ecc_git.learning import decide, habits, inbox, model, signals, upkeep
+from ecc_git.learning import days, decide, habits, inbox, model, signals, skill_uses, upkeep
 from ecc_git.learning.propose import Intake, intake
+from ecc_git.learning.rounds import Round
 from ecc_git.learning.sessions import IDLE_SECONDS, Session
 from ecc_git.locks import Busy, Lock
 from ecc_git.sessions import health, observations
@@ -27,8 +28,11 @@ class Outcome(NamedTuple):
     notices: list[str]
 
 
-def run(store: Store, *, detached: bool = False) -> Outcome | None:
-    """One at a time. Of the detached ones, one may wait its turn, and any more have nothing to add."""
+def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -> Outcome | None:
+    """One at a time. Of the detached ones, one may wait its turn, and any more have nothing to add.
+
+    `also` names projects to keep up that the store may not know yet.
+    """
     store.create()
     limit = store.settings["observer.time_limit_seconds"]
     with ExitStack() as running:
@@ -41,7 +45,7 @@ def run(store: Store, *, detached: bool = False) -> Outcome | None:
             running.enter_context(Lock(store.local("observer", "pass.lock"), wait=limit + 5))
         try:
             with _time_limit(store, limit):
-                outcome = _learn(store, time.monotonic() + limit / 2, detached)
+                outcome = _learn(store, time.monotonic() + limit / 2, detached, also)
         except Exception as error:
             health.note(store.root, health.PASS, ok=False, message=redact(str(error) or repr(error))[:500])
             raise
@@ -65,8 +69,7 @@ def _time_limit(store: Store, seconds: int) -> Iterator[None]:
         timer.cancel()
 
 
-def _learn(store: Store, model_deadline: float, detached: bool) -> Outcome:
-    _delete_old(store)
+def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[Project]) -> Outcome:
     cursors = files.read_state(store.local("observer", "cursors.json"))
     sessions, read_to = _new_sessions(store, cursors.get("logs", {}))
     sessions += _left_open(store, cursors.get("open", []), sessions)
@@ -77,13 +80,19 @@ def _learn(store: Store, model_deadline: float, detached: bool) -> Outcome:
     for session in sessions:
         found = _ask_model(session, asked, notices, int(model_deadline - time.monotonic()))
         habits.note_sightings(session)
+        skill_uses.count(session)
+        days.gather(session)
         with intake(store) as batch:
             _learn_from(batch, session, found)
         # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
         if session.has_ended or not detached:
-            upkeep.record(session, [signal for signal, proposal in batch.taken if proposal])
+            said = [signal for signal, proposal in batch.taken if proposal]
+            upkeep.run(Round(store, model_deadline, notices, also, session, said))
         else:
             still_open.append([session.workspace.project.state(), session.name, session.entries[-1]["time"]])
+    if not sessions and not detached:
+        upkeep.run(Round(store, model_deadline, notices, also))
+    _delete_old(store)  # last, so that what a long absence left in the log has been read
     waiting = [
         item for item in cursors.get("open", []) if item[1] not in {session.name for session in sessions}
     ]

@@ -1,6 +1,7 @@
 """Keeping what each session showed, and proposing what recurs."""
 
 from ecc_git import clock, files
+from ecc_git.learning import procedures
 from ecc_git.learning.assess import stored_neighbours
 from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
 from ecc_git.learning.proposal import Proposal, Signal
@@ -45,7 +46,7 @@ def propose_recurring(batch: Intake, workspace: Workspace) -> None:
             if habit.kind == "fix" and habit.skill and (skill := find_skill(router.skills, habit.skill)):
                 proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
                 router.to_file(proposal, skill.target)
-            batch.offer(proposal)
+            batch.offer(procedures.in_place_of(proposal, workspace, habit))
 
 
 def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:

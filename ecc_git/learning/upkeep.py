@@ -1,74 +1,70 @@
-"""What a session says about the stored lessons, recorded as one bookkeeping commit."""
+"""Bookkeeping: a list of steps that share one commit. Each can be repeated, and each catches up."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from ecc_git import clock
-from ecc_git.index.reader import Row
-from ecc_git.instincts.confidence import APPROVED, CONFIRM, CONTRADICT, UNCONTESTED
-from ecc_git.learning.assess import stored_neighbours
-from ecc_git.learning.proposal import Signal
-from ecc_git.learning.sessions import Session
-from ecc_git.store.evidence import add_event, events_of
+from ecc_git import clock, files
+from ecc_git.learning import days, procedures, skill_uses, tidy, verdicts
+from ecc_git.learning.rounds import Round, Step, Write
 from ecc_git.store.messages import SESSION, UPKEEP
 from ecc_git.store.transaction import Transaction
-from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import contradicts, covers, read_advice, situated
+from ecc_git.tasks.record import ARCHIVED, OPEN, last_active
+
+IDLE_DAYS = 7
+DUPLICATE_CHECK_DAYS = 30
 
 
-class Verdict(NamedTuple):
-    row: Row
-    event: str
-    signal: Signal
+def archive_idle_tasks(round_: Round) -> Iterator[Write]:
+    def idle() -> dict[str, float]:
+        rows = round_.store.index.where("kind = 'task' AND topic = ? AND scope NOT LIKE 'team:%'", OPEN)
+        active = {row.path: last_active(row.data) for row in rows}
+        return {
+            path: time
+            for path, time in active.items()
+            if time and clock.now() - time >= IDLE_DAYS * clock.DAY
+        }
+
+    def write(transaction: Transaction) -> None:
+        for path, time in idle().items():
+            if round_.may_change(path):
+                # It ends when it was last active, so that any later step on another machine reopens it.
+                fields = {"status": ARCHIVED, "ended": clock.stamp(time)}
+                transaction.write(path, transaction.document(path).with_fields(fields).text)
+
+    if idle():
+        yield write
 
 
-def verdicts(workspace: Workspace, said: list[Signal]) -> Iterator[Verdict]:
-    """The stored lessons that the person said again, or said the opposite of."""
-    for signal in said:
-        if signal.origin == "agent" or not signal.quote or "echo" in signal.hints:
-            continue
-        for row in stored_neighbours(workspace, signal.rule):
-            wordings = (row.text, situated(row.text, row.cue))
-            if "team" in row.data or signal.time < (row.data["stated"] or 0):
-                continue  # read-only, or said before the lesson had its present value
-            if any(covers(text, signal.rule) for text in wordings):
-                yield Verdict(row, CONFIRM, signal)
-            elif signal.kind != "approval" and contradicts(wordings[1], signal.rule):
-                yield Verdict(row, CONTRADICT, signal)
+def check_duplicates(round_: Round) -> list[Write]:
+    path = round_.store.local("observer", "duplicates.json")
+    checked, stored = files.read_state(path), round_.store.index.counts("fact")
+    for workspace in round_.workspaces:
+        scope = workspace.project.id
+        if scope in stored and abs(clock.now() - checked.get(scope, 0)) >= DUPLICATE_CHECK_DAYS * clock.DAY:
+            round_.offer(tidy.proposals(workspace, duplicates_only=True))
+            checked[scope] = clock.now()
+            files.write_state(path, checked)
+    return []
 
 
-def record(session: Session, said: list[Signal]) -> str | None:
-    workspace = session.workspace
-    found = list(verdicts(workspace, said))
-    judged = {verdict.row.path for verdict in found}
-    uncontested = [row for row in _uncontested(session, said) if row.path not in judged]
-    if not found and not uncontested:
-        return None
-    with workspace.store.transaction() as transaction:
-        for row, event, signal in found:
-            add_event(transaction, row, event, session.name if event == CONFIRM else signal.message)
-        for row in uncontested:
-            _add_weekly(transaction, row)
-        return transaction.commit(UPKEEP, [(SESSION, session.name)])
+STEPS: tuple[Step, ...] = (
+    verdicts.evidence,
+    days.write_notes,
+    days.expire_notes,
+    archive_idle_tasks,
+    procedures.propose_skills,
+    skill_uses.propose_facts,
+    check_duplicates,
+)
 
 
-def _uncontested(session: Session, said: list[Signal]) -> Iterator[Row]:
-    """Shown for a matching prompt, with no correction on its subject."""
-    workspace = session.workspace
-    corrected = {term for s in said if s.kind != "approval" for term in read_advice(s.rule).terms}
-    matched = dict.fromkeys(name for entry in session.entries for name in entry.get("matched", ()))
-    for name in matched:
-        row = workspace.index.find("instinct", name, workspace.scopes)
-        # Above the bar it moves nothing, and is only worth a commit where it stops decay.
-        if (
-            row
-            and (row.weight < APPROVED or row.decays_from)
-            and corrected.isdisjoint(read_advice(row.text).terms)
-        ):
-            yield row
-
-
-def _add_weekly(transaction: Transaction, row: Row) -> None:
-    events = (event.data for event in events_of(transaction.store.index, row))
-    if not any(e["event"] == UNCONTESTED and clock.now() - e["time"] < clock.WEEK for e in events):
-        add_event(transaction, row, UNCONTESTED, f"week {clock.now() // clock.WEEK:.0f}")
+def run(round_: Round, steps: Sequence[Step] = STEPS, subject: str = UPKEEP) -> str | None:
+    """Returns the commit, or None when there was nothing to change."""
+    commit = None
+    if writes := [write for step in steps for write in step(round_)]:
+        with round_.store.transaction() as transaction:
+            for write in writes:
+                write(transaction)
+            commit = transaction.commit(subject, [(SESSION, round_.session.name if round_.session else "")])
+    for finish in round_.afterwards:
+        finish()
+    return commit

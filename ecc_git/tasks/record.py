@@ -77,7 +77,7 @@ def _describe(document: Document) -> Entry:
         topic=task["status"],
         origin=document.string("origin"),
         time=clock.parse(task.get("started")),
-        data=task | {"brief": brief(task)},
+        data=task | {"brief": brief(task), "order": [last_active(task), task.get("turn", 0)]},
     )
 
 
@@ -103,6 +103,6 @@ TASK = Kind(
     rf"tasks/\d{{4}}-\d\d/{SHARD}(?P<id>[^/]+)\.md",
     TASK_PREFIX,
     _describe,
-    merge_rules=_Rules(status=_furthest_status, updated=latest, ended=latest),
+    merge_rules=_Rules(status=_furthest_status, updated=latest, ended=latest, turn=latest),
     folder="tasks",
 )

@@ -1,6 +1,7 @@
 """Writing a task into a transaction."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,4 +57,5 @@ def _item(name: str, given: str | Mapping[str, Any]) -> dict[str, Any]:
 
 def _new_id(goal: str) -> str:
     """Random, since two machines can start one goal in one second."""
-    return f"{slug(goal, 24, ascii_only=True) or 'task'}-{os.urandom(4).hex()}"
+    name = slug(goal, 24, ascii_only=True) if re.search("[A-Za-z]", goal) else "task"
+    return f"{name}-{os.urandom(4).hex()}"

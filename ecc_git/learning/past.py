@@ -1,0 +1,95 @@
+"""Reading past sessions of both hosts. All text is redacted, and none is stored."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.errors import EccError
+from ecc_git.learning import sources
+from ecc_git.learning.sayings import cleaned
+from ecc_git.sessions.events import Message, Reply, ToolCall
+from ecc_git.sessions.history import all_transcripts
+from ecc_git.sessions.summary import FLAG_AT, Summary, peak, summarise
+from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import one_line
+from ecc_git.text.tokens import terms
+
+_EXCERPT = 200
+
+
+def transcripts(workspace: Workspace, everywhere: bool) -> list[Transcript]:
+    """Newest first."""
+    if not everywhere:
+        found = reversed(sources.from_history(None, None).sources)
+        return [source.transcript for source in found if source.project.id in workspace.project_ids]
+    readable = []
+    for path in all_transcripts():
+        with suppress(OSError, NotATranscript):
+            readable.append(describe(path))
+    return readable
+
+
+def pick(workspace: Workspace, name: str) -> Transcript:
+    """By the session's id, the start of it, or its file."""
+    if name.endswith(".jsonl"):
+        return sources.named(workspace, [Path(name)]).sources[0].transcript
+    found = {t.session: t for t in reversed(transcripts(workspace, True)) if t.session.startswith(name)}
+    if not found:
+        raise EccError("not-found", f"No session has the id {name}.", "See `ecc-git session list --all`.")
+    if name not in found and len(found) > 1:
+        raise EccError(
+            "ambiguous", f"Several sessions start with {name}.", "Name one: " + ", ".join(list(found)[:10])
+        )
+    return found.get(name) or next(iter(found.values()))
+
+
+def summaries(found: list[Transcript]) -> Iterator[Summary]:
+    for transcript in found:
+        with suppress(OSError, NotATranscript):  # the host deletes old sessions while we look
+            yield summarise(transcript)
+
+
+def figures(summary: Summary) -> dict[str, Any]:
+    fullest = peak(summary.usage)
+    return {
+        "id": summary.transcript.session,
+        "host": summary.transcript.host,
+        "path": str(summary.transcript.path),
+        "started": summary.started and clock.stamp(summary.started),
+        "ended": summary.ended and clock.stamp(summary.ended),
+        "title": one_line(cleaned(summary.first_prompt), 80),
+        "prompts": summary.prompts,
+        "tool_calls": summary.tool_calls,
+        "context": fullest and fullest._asdict() | {"share": round(fullest.share, 3)},
+        "flagged": bool(fullest and fullest.share >= FLAG_AT),
+    }
+
+
+def turns(transcript: Transcript) -> Iterator[dict[str, Any]]:
+    for event in read_events(transcript.path):
+        if isinstance(event, ToolCall):
+            subject = event.input.get("command") or event.input.get("file_path") or ""
+            role, text = "tool", one_line(cleaned(f"{event.tool} {subject}"), _EXCERPT)
+        elif isinstance(event, Message | Reply):
+            role, text = "user" if isinstance(event, Message) else "agent", cleaned(event.text)
+        else:
+            continue
+        yield {"role": role, "text": text, "line": event.line, "time": event.time and clock.stamp(event.time)}
+
+
+def search(found: list[Transcript], query: str) -> Iterator[dict[str, Any]]:
+    """The turns that hold the query as it is, or all its words."""
+    wanted, literal = set(terms(query)), one_line(query).lower()
+    for transcript in found if literal else ():
+        with suppress(OSError, NotATranscript):
+            for turn in turns(transcript):
+                text = one_line(turn["text"])
+                at = text.lower().find(literal)
+                if at < 0 and wanted and wanted <= set(terms(text)):
+                    at = max(0, *(text.lower().find(term) for term in wanted))
+                if at >= 0:
+                    excerpt = text[max(0, at - _EXCERPT // 3) :][:_EXCERPT]
+                    yield turn | {"session": transcript.session, "host": transcript.host, "text": excerpt}

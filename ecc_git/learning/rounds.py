@@ -1,0 +1,61 @@
+"""One round of upkeep, as its steps see it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ecc_git.learning.proposal import Proposal, Signal
+from ecc_git.learning.propose import intake
+from ecc_git.learning.sessions import Session
+from ecc_git.sessions import observations
+from ecc_git.sessions.project import NO_PROJECT, Project
+from ecc_git.store import uncommitted
+from ecc_git.store.store import Store
+from ecc_git.store.transaction import Transaction
+from ecc_git.store.workspace import Workspace
+
+Write = Callable[[Transaction], None]
+
+
+@dataclass
+class Round:
+    store: Store
+    model_deadline: float  # on the monotonic clock
+    notices: list[str] = field(default_factory=list)
+    also: Sequence[Project] = ()
+    session: Session | None = None  # the one that has ended, if any
+    said: list[Signal] = field(default_factory=list)
+    afterwards: list[Callable[[], None]] = field(default_factory=list)  # run once the commit stands
+
+    @cached_property
+    def workspaces(self) -> list[Workspace]:
+        projects = known_projects(self.store) | {project.id: project for project in self.also}
+        return [Workspace(self.store, project) for project in projects.values()]
+
+    def may_change(self, path: str) -> bool:
+        """A file that a person is editing waits for a later round."""
+        if path in self._edited:
+            self.notices.append(f"{path} has an uncommitted edit, so it was left alone. See `ecc-git save`.")
+        return path not in self._edited
+
+    def offer(self, proposals: Iterable[Proposal | None]) -> list[Proposal]:
+        if not (found := [proposal for proposal in proposals if proposal]):
+            return []
+        with intake(self.store) as batch:
+            for proposal in found:
+                if proposal.id not in batch.proposals:  # which the reviewer may have reworded
+                    batch.offer(proposal)
+        return [batch.proposals[p.id] for p in found if p.id in batch.proposals]
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        return set(uncommitted.start_listing(self.store)())
+
+
+# A step reads, asks and proposes while the store is unlocked, and yields what it has to write.
+Step = Callable[[Round], Iterable[Write]]
+
+
+def known_projects(store: Store) -> dict[str, Project]:
+    stored = [Project(row.scope, row.text) for row in store.index.of_kind("project")]
+    return {project.id: project for project in (NO_PROJECT, *stored, *observations.projects(store.root))}

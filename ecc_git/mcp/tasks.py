@@ -1,0 +1,49 @@
+"""The tools for tasks."""
+
+from typing import Literal
+
+from ecc_git.learning.sources import current_session
+from ecc_git.mcp.tools import Result, Tools
+from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.board import Board
+
+
+def register(tools: Tools) -> None:
+    tools.records(task)
+
+
+def task(
+    workspace: Workspace,
+    action: Literal["start", "current", "list", "step", "result", "confirm", "done", "cancel"],
+    text: str = "",
+    step: str = "",
+    status: Literal["pending", "in_progress", "completed", "failed"] = "completed",
+    steps: list[str] | None = None,
+    done_when: list[str] | None = None,
+    constraints: list[str] | None = None,
+    context: str = "",
+    force: bool = False,
+    id: str | None = None,
+) -> Result:
+    """Keep a task of several steps, which survives compaction.
+
+    start: `text` is the goal, with `steps`, `done_when`, `constraints` and `context`.
+    step: set `step` (a name or number) to `status`. result: record `text`.
+    confirm, done: `done_when` names the items that you have checked; done needs all, or `force`.
+    For step, done and cancel, `text` says how it went. Without `id`, the current task is meant.
+    """
+    board = Board(workspace, id, session=current_session(), origin="agent")
+    if action == "list":
+        return {
+            "tasks": [{key: found[key] for key in ("id", "goal", "status")} for found in board.listing()[:50]]
+        }
+    actions = {
+        "start": lambda: board.start(text, steps or (), done_when or (), constraints or (), context),
+        "current": board.current,
+        "step": lambda: board.step(step, status, text),
+        "result": lambda: board.result(text, step),
+        "confirm": lambda: board.confirm(done_when or ()),
+        "done": lambda: board.finish(text, done_when or (), force),
+        "cancel": lambda: board.cancel(text),
+    }
+    return {"task": actions[action]()}
