@@ -20,6 +20,9 @@ bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.relevance
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.evolve
+	$(BIN)/python -m benchmarks.sync
+	$(BIN)/python -m benchmarks.recall
+	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.speed 1000 10000 100000
 
 $(BIN)/python:

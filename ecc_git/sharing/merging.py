@@ -127,7 +127,10 @@ class _Merger:
         place = self.kinds.locate(path)
         text = render_conflict(path, data.decode(errors="replace"))
         record = f"{scope_folder(place.scope if place else GLOBAL)}/conflicts/{digest(text)}.md"
-        if not self.transaction.inspect(record, File(text.encode())).problems:  # else history keeps it
+        is_text = data.decode(errors="replace").encode() == data
+        if (
+            is_text and not self.transaction.inspect(record, File(text.encode())).problems
+        ):  # else history keeps it
             self.transaction.write(record, text)
 
 

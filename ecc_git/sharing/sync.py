@@ -9,6 +9,7 @@ from pygit2 import Repository, Tree
 
 from ecc_git import git
 from ecc_git.errors import EccError
+from ecc_git.index.reader import TEAM
 from ecc_git.locks import Lock
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault, Problem
@@ -58,6 +59,7 @@ def sync(store: Store, url: str, confirm: Confirm, *, rejoin: bool = False) -> S
             if not origin.known(store, url).may_push:
                 confirm(first_push_question(store, remote))
                 origin.remember(store, url, branch, Known(theirs, True))
+            _refuse_secrets(store)
             try:
                 remote.push(f"{head}:refs/heads/{branch}", "-q")
             except Overtaken:
@@ -217,6 +219,14 @@ def manifest_of(tree: Tree, remote: Remote) -> dict[str, Any]:
         raise EccError("not-a-store", f"{remote.shown} has no valid {MANIFEST}.", hint) from None
     check_format(remote.shown, manifest["format"])
     return manifest
+
+
+def _refuse_secrets(store: Store) -> None:
+    """One that got in with `--no-verify` must not leave this machine."""
+    for path, line, message in store.index.problems():
+        if "looks like a secret" in message and not path.startswith(TEAM):
+            hint = "Nothing was pushed. `ecc-git purge` removes a real one from history."
+            raise EccError("invalid", f"{path}:{line}: {message}", hint)
 
 
 def _rewritten(remote: Remote, what: str) -> EccError:

@@ -231,3 +231,13 @@ def test_three_clones_converge_and_lose_no_record_and_no_evidence(pair, remote, 
     assert set(machines[0].instincts()) == standing
     assert len(list(machines[0].store.glob("projects/*/evidence/*/*.md"))) == evidence
     assert all(text in machines[0].git("log", "-p") for text in texts)
+
+
+def test_a_secret_that_got_past_the_hook_is_not_pushed(pair, remote):
+    one, _ = pair
+    before = one.git("rev-parse", "main", cwd=remote)
+    one.write("notes.md", "ghp_" + "Zk3Qw9Lm2Xv8Rt5Yb7Nc1Pd4Fg6Hj0Sa9Ue3")
+    one.git("add", ".")
+    one.git("commit", "--no-verify", "-m", "x")
+    assert "purge" in one.error("sync")["hint"]
+    assert one.git("rev-parse", "main", cwd=remote) == before
