@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ecc_git import clock
 from ecc_git.errors import EccError
-from ecc_git.locations import scope_folder
+from ecc_git.memory.daily import note_path, oldest_day
 from ecc_git.memory.daily_text import MAX_CHARACTERS
 from ecc_git.memory.fact import MEMORY
 from ecc_git.memory.saving import Facts
@@ -119,10 +118,10 @@ class _Import:
 
     def _day(self, day: Day) -> None:
         """A recent day becomes a note. What is older, or finds no room there, becomes facts."""
-        path = f"{scope_folder(self.scope)}/memory/daily/{day.date}.md"
+        path = note_path(self.scope, day.date)
         existing = self.transaction.file(path)
         noted = existing.data.decode(errors="replace") if existing else ""
-        is_open = not existing and day.date > clock.local_date(clock.now() - clock.WEEK)
+        is_open = not existing and day.date >= oldest_day()
         body, rest = "", []
         for text in day.lines:
             line = f"- {one_line(text)}\n"
