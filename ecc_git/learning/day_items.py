@@ -36,7 +36,7 @@ _OPENING = re.compile(
 )
 _WORK = re.compile(
     r"(?:(?:fix|debug|implement|refactor|investigate|migrate|build|review|upgrade|optimi[sz]e|design|explain"
-    r"|add|create|update|set up|look (?:at|into)|work on) (?:the |an? |our |my )?"
+    r"|add|create|update|set up|look (?:at|into)|work on) (?:to )?(?:the |an? |our |my )?"
     r"|(?:修复|修改|实现|重构|排查|调试|迁移|优化|设计|升级|添加|增加|分析|检查|看看|看|写|做)(?:一下|一个)?)(.+)",
     re.IGNORECASE,
 )
@@ -61,7 +61,7 @@ def items_of(saying: Saying) -> Iterator[Item]:
     reading = detect(message.text, after_rejection=message.after_rejection)
     for position, whole in enumerate(split_sentences(message.text)[:_SENTENCES]):
         sentence = one_line(whole)
-        kinds = {f.kind for f in reading.findings if f.quote in whole or whole in f.quote}
+        kinds: set[str] = {f.kind for f in reading.findings if f.quote in whole or whole in f.quote}
         part, text = _read(sentence, kinds)
         is_short = len(text) <= _LONGEST_ITEM and "REDACTED" not in text
         counts = position < 2 if part == "topics" else not message.scripted

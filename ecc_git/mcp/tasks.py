@@ -1,5 +1,6 @@
 """The tools for tasks."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from ecc_git.learning.sources import current_session
@@ -37,7 +38,7 @@ def task(
         return {
             "tasks": [{key: found[key] for key in ("id", "goal", "status")} for found in board.listing()[:50]]
         }
-    actions = {
+    actions: dict[str, Callable[[], Result | None]] = {
         "start": lambda: board.start(text, steps or (), done_when or (), constraints or (), context),
         "current": board.current,
         "step": lambda: board.step(step, status, text),

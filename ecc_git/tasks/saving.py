@@ -45,7 +45,7 @@ def new_key(name: str, item: Mapping[str, Any], taken: Mapping[str, Any]) -> str
 
 def _item(name: str, given: str | Mapping[str, Any]) -> dict[str, Any]:
     label = "name" if name == "steps" else "text"
-    item = (
+    item: dict[str, Any] = (
         {label: given} if isinstance(given, str) else {k: v for k, v in given.items() if v not in (None, "")}
     )
     if name == "steps":
