@@ -21,7 +21,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "warn": {"fg": "yellow"},
     "name": {"fg": "cyan"},
 }
-_WORTH_A_BAR = {"Reading sessions": 2}
+_WORTH_A_BAR = {"Reading sessions": 2, "Embedding": 50}
 
 Part = str | tuple[str, str]  # text, or (text, style)
 
