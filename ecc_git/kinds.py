@@ -10,8 +10,23 @@ from ecc_git.records.kind import Kinds
 from ecc_git.skills.edit_record import EDIT
 from ecc_git.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.store.projects import PROJECT
+from ecc_git.tasks.playbook import PLAYBOOK
 from ecc_git.tasks.record import TASK
 
 KINDS = Kinds(
-    [INSTINCT, EDIT, SKILL, COMMAND, AGENT, FACT, DAILY, TASK, EVIDENCE, DECLINED, CONFLICT, PROJECT]
+    [
+        INSTINCT,
+        EDIT,
+        SKILL,
+        COMMAND,
+        AGENT,
+        FACT,
+        DAILY,
+        TASK,
+        PLAYBOOK,
+        EVIDENCE,
+        DECLINED,
+        CONFLICT,
+        PROJECT,
+    ]
 )

@@ -43,6 +43,7 @@ COMMANDS = {
         "migrate": "migrate",
     },
     "Memory and tasks": {"memory": "memory", "task": "task", "session": "session", "maintain": "maintain"},
+    "How tasks went": {"feedback": "feedback", "insights": "insights", "match": "match"},
     "Skills": {"skill": "skill"},
     "Machines and teams": {"sync": "sync", "team": "team", "share": "share", "purge": "purge"},
     "The store": {

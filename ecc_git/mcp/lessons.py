@@ -47,7 +47,10 @@ def search(workspace: Workspace, query: str, kind: str | None = None, limit: int
 
 def show(workspace: Workspace, id: str) -> Result:
     """The whole text of one record."""
-    return lookup.show(workspace, id)
+    record = lookup.show(workspace, id)
+    row = workspace.index.at(record["path"])
+    # A daily note's file also holds preferences that no one has reviewed.
+    return record | {"text": row.data["brief"]} if row and row.kind == "daily" else record
 
 
 def context(workspace: Workspace, prompt: str = "") -> Result:
