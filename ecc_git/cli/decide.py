@@ -35,7 +35,9 @@ def show_applied(result: Result) -> None:
 @click.option("--domain", help="Change its domain.")
 @options.scope
 @click.option(
-    "--to", metavar="PLACE", help="Redirect it: instinct, project-file, a skill's name, or new-skill:NAME."
+    "--to",
+    metavar="PLACE",
+    help="Redirect it: instinct, fact, project-file, a skill's name, or new-skill:NAME.",
 )
 @click.option("--section", help="For an edit: the section that it goes into.")
 @click.option("--replaces", metavar="TEXT", help="For an edit: the text that it takes the place of.")
