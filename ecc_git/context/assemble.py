@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ecc_git.context import current
 from ecc_git.context.budget import Layer, fill, used
+from ecc_git.context.playbooks import Offer, best_match, offer, reserved
 from ecc_git.context.stable import Stable, stable_part
 from ecc_git.context.wording import fact_line, is_loaded, lesson_line
 from ecc_git.index.reader import Index, Row
@@ -21,6 +22,7 @@ _PROMPT_HEADING = "Approved lessons and saved facts that bear on this prompt (ec
 class Addition(NamedTuple):
     layer: Layer
     matched: list[Row]
+    playbook: Offer
 
 
 class Context:
@@ -52,10 +54,12 @@ class Context:
         matched = [row for row in found if row.kind != "fact" or row.weight >= HIDDEN_BELOW]
         new = [row for row in matched if row.id not in already_shown and not is_loaded(row, self.loaded)]
         room = min(self.budget - spent, HOST_CAP // 2)
-        layer = fill("prompt", _PROMPT_HEADING, [(row, self._line(row)) for row in new], room, in_order=False)
+        match, lines = best_match(self.index, self.scopes, prompt), [(row, self._line(row)) for row in new]
+        layer = fill("prompt", _PROMPT_HEADING, lines, room - reserved(match, already_shown), in_order=False)
+        playbook = offer(match, already_shown, room - used([layer]))
         if current.lists_steps(prompt) and not current.open_tasks(self.index, self.scopes):
             layer = layer._replace(text=f"{layer.text}\n\n{current.START_A_TASK}".lstrip())
-        return Addition(layer, matched)
+        return Addition(layer, matched, playbook)
 
     def _line(self, row: Row) -> str:
         if row.kind == "fact":

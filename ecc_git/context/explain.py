@@ -20,11 +20,12 @@ def whole_context(
     stable = context.stable()
     layers = stable.layers + context.current(stable)
     addition = context.for_prompt(prompt, {row.id for row in stable.rows}, used(layers))
-    layers.append(addition.layer)
+    layers += [addition.layer, addition.playbook.layer]
     return {
         "text": joined(layers),
         "stable": [row.id for row in stable.rows],
         "relevant": [row.id for row in addition.matched],
+        "playbook": addition.playbook.match.summary() if addition.playbook.match else None,
         "left_out": stable.left_out,
         "budget": context.budget,
         "layers": {

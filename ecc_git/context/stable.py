@@ -13,6 +13,7 @@ HEADING = "Lessons that this person has approved (ecc-git). Follow them unless t
 MOST_POINTERS = 100
 _FACTS_HEADING = "Facts that this person has saved:"
 _POINTERS_HEADING = "More is stored. ecc-git's `show` gives one by its id, and `search` finds others:"
+_PLAYBOOKS = "kind = 'playbook' AND scope = ? AND topic = '' ORDER BY weight DESC, id LIMIT ?"
 _SHORTEST_LINE = 40
 _NOTICE_SIZE = 110
 _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
@@ -89,7 +90,8 @@ def _pointed_at(index: Index, scopes: list[str], room: int) -> list[Row]:
         for topic in CATEGORIES
         for row in index.where(condition, scope, topic, HIDDEN_BELOW, limit)
     ]
-    return sorted(index.of_kind("playbook", scopes)) + sorted(facts, key=lambda row: -row.weight)
+    playbooks = [row for scope in scopes for row in index.where(_PLAYBOOKS, scope, limit)]
+    return playbooks + sorted(facts, key=lambda row: -row.weight)
 
 
 def _count(index: Index, scopes: list[str], now: float, hidden: dict[str, Row]) -> int:

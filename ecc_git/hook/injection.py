@@ -9,6 +9,7 @@ from ecc_git import clock, files
 from ecc_git.context.assemble import Context
 from ecc_git.context.budget import joined, used
 from ecc_git.context.edits import overlay_text
+from ecc_git.hook import notices
 from ecc_git.hook.call import Call
 from ecc_git.index import reader
 from ecc_git.locations import local, read_head
@@ -34,12 +35,14 @@ def speak(call: Call) -> None:
     waiting = [] if call.tool else _waiting_proposals(call)
     _tell_of_proposals(call, waiting)
     if call.event == "SessionStart":
-        state.update(call.store, call.session, shown=[])
+        state.update(call.store, call.session, shown=[], offered=[])
         checkouts.remember(call.store, call.project)
         if read_settings(call.store)["sync.automatic"]:
             from ecc_git.processes import sync_in_background
 
             sync_in_background(call.store)
+    if call.event == "Stop":
+        notices.ask_for_feedback(call)
     if call.event == "Stop" or (index := fresh_index(call.store)) is None:
         return
     scopes = index.with_teams(index.scopes(checkouts.known_ids(call.store, call.project)))
@@ -56,6 +59,7 @@ def speak(call: Call) -> None:
         _at_start(call, context, len(waiting))
     else:
         _for_prompt(call, context)
+    notices.give_due(call)
 
 
 def _at_start(call: Call, context: Context, waiting: int) -> None:
@@ -74,13 +78,18 @@ def _for_prompt(call: Call, context: Context) -> None:
     from ecc_git.sessions.typed import typed_text
 
     known = state.read(call.store, call.session)
-    addition = context.for_prompt(typed_text(call.string("prompt")[:100_000]), known["shown"], known["spent"])
+    prompt, offered = typed_text(call.string("prompt")[:100_000]), known.get("offered", [])
+    addition = context.for_prompt(prompt, known["shown"] + offered, known["spent"])
     new = [row.id for row in addition.layer.rows]
-    call.context += filter(None, [addition.layer.text])
+    call.context += filter(None, [addition.layer.text, addition.playbook.layer.text])
     if new:
         state.update(call.store, call.session, shown=known["shown"] + new)
     if matched := [row.id for row in addition.matched if row.id in known["shown"] + new]:
         call.log("shown", ids=new, matched=matched)
+    if addition.playbook.key:
+        state.update(call.store, call.session, offered=[*offered, addition.playbook.key])
+    if addition.playbook.in_use:
+        call.log("playbook", id=addition.playbook.in_use)
 
 
 def _waiting_proposals(call: Call) -> list[str]:

@@ -1,0 +1,79 @@
+"""What the background pass has left to be said to the person, and the question after a task."""
+
+from __future__ import annotations
+
+import os
+
+from ecc_git import clock, files
+from ecc_git.context.assemble import HOST_CAP
+from ecc_git.context.wording import size
+from ecc_git.hook.call import Call
+from ecc_git.locations import local
+from ecc_git.sessions import observations
+from ecc_git.settings import read_settings
+from ecc_git.text.phrases import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ASK = "ecc-git: how did that go? Rate it with `ecc-git feedback good`, `bad` or `neutral`."
+_FOR_THE_AGENT = "Notices for the person (ecc-git). Pass them on briefly; they ask nothing else of you:"
+_MOST_AT_ONCE, _LONGEST = 5, 400
+_TAIL = 256 << 10  # of a log, in which the last event of a turn is looked for
+
+
+def give_due(call: Call) -> None:
+    """Those that find no room stay due."""
+    waiting = files.read_state(local(call.store, "notices", f"{call.project.id}.json"))
+    if not waiting or _is_unattended():
+        return
+    path = local(call.store, "notices-given", f"{call.project.id}.json")
+    given = files.read_state(path)
+    room = HOST_CAP - sum(size(text) + 1 for text in [*call.context, _FOR_THE_AGENT])
+    texts: dict[str, str] = {}
+    for key, notice in waiting.items():
+        if len(texts) < _MOST_AT_ONCE and _is_due(call, notice, given.get(key)):
+            text = one_line(notice["text"], _LONGEST)
+            if size(text) + 2 <= room:
+                texts[key], room = text, room - size(text) - 2
+    if texts:
+        files.write_state(path, given | dict.fromkeys(texts, call.now))
+        call.notices += texts.values()
+        # Codex shows no systemMessage, so there only the agent can say it.
+        call.context.append("\n- ".join([_FOR_THE_AGENT, *texts.values()]))
+
+
+def _is_due(call: Call, notice: Any, last_given: object) -> bool:
+    if not isinstance(notice, dict) or not isinstance(notice.get("text"), str):
+        return False
+    if notice.get("when") != ("start" if call.event == "SessionStart" else "prompt"):
+        return False
+    if not isinstance(last_given, int | float):
+        return True
+    days = notice.get("repeat_days")
+    return isinstance(days, int | float) and call.now - last_given >= days * clock.DAY
+
+
+def ask_for_feedback(call: Call) -> None:
+    if (
+        call.recording
+        and read_settings(call.store)["feedback.ask"]
+        and not _is_unattended()
+        and _worked(call)
+    ):
+        call.notices.append(ASK)
+
+
+def _worked(call: Call) -> bool:
+    """Whether the turn used a tool. Read from the log, so that tool events pay nothing for it."""
+    events: list[str] = []
+    for path in observations.log_files(call.store, call.project.id)[-2:]:
+        entries = observations.read_from(path, max(0, os.path.getsize(path) - _TAIL), call.session)
+        events += [entry.get("event", "") for entry, _ in entries if entry.get("session") == call.session]
+    telling = [event for event in events if event in ("prompt", "stop") or event.startswith("tool_")]
+    return len(telling) > 1 and telling[-2].startswith("tool_")  # the last is this Stop
+
+
+def _is_unattended() -> bool:
+    return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
