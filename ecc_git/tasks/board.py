@@ -5,12 +5,22 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.errors import EccError
-from ecc_git.index.reader import Row
+from ecc_git.index.reader import Row, slots
 from ecc_git.locations import GLOBAL
 from ecc_git.records.document import Document
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
-from ecc_git.tasks.record import ARCHIVED, CANCELLED, DONE, OPEN, STEP_STATUSES, TASK_PREFIX, Task, keyed
+from ecc_git.tasks.record import (
+    ARCHIVED,
+    CANCELLED,
+    DONE,
+    OPEN,
+    PROFILE,
+    STEP_STATUSES,
+    TASK_PREFIX,
+    Task,
+    keyed,
+)
 from ecc_git.tasks.saving import new_key, write_task
 from ecc_git.text.phrases import one_line
 
@@ -118,7 +128,9 @@ class Board:
 
     def _now(self, task_id: str) -> Changes:
         """`turn` orders the tasks that are updated within one second."""
-        same_second = "kind = 'task' AND id != ? AND json_extract(data_json, '$.updated') = ?"
+        same_second = (
+            "kind = 'task' AND topic != 'profile' AND id != ? AND json_extract(data_json, '$.updated') = ?"
+        )
         turns = [
             row.data["order"][1] for row in self.workspace.index.where(same_second, task_id, clock.stamp())
         ]
@@ -127,7 +139,9 @@ class Board:
     def _rows(self) -> list[Row]:
         workspace = self.workspace
         scopes = workspace.scopes_for(GLOBAL if workspace.project.id == GLOBAL else "project")
-        rows = workspace.index.of_kind("task", scopes)
+        rows = workspace.index.where(
+            f"kind = 'task' AND scope IN ({slots(scopes)}) AND topic != ?", *scopes, PROFILE
+        )
         return sorted(rows, key=lambda row: (row.data["order"], row.id), reverse=True)
 
     def _row(self) -> Row:
@@ -151,7 +165,7 @@ class Board:
 
 
 def _shown(row: Row) -> Task:
-    return {key: value for key, value in row.data.items() if key not in ("brief", "order", "turn")}
+    return {key: value for key, value in row.data.items() if key not in ("brief", "order", "turn", "run")}
 
 
 def _ending(status: str, outcome: str) -> Changes:

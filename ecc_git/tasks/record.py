@@ -1,7 +1,7 @@
 """The task kind.
 
-Each step, Done When item and result is a key of its own. An update therefore changes one line, and
-the merge, which goes key by key, joins what two machines did to one task.
+Each step, Done When item, result, piece of work and rating is a key of its own. An update therefore
+changes one line, and the merge, which goes key by key, joins what two machines did to one task.
 """
 
 from typing import Any
@@ -10,12 +10,21 @@ from ecc_git import clock
 from ecc_git.records.document import Document
 from ecc_git.records.kind import SHARD, Entry, FieldRule, Kind
 from ecc_git.records.merge import latest
+from ecc_git.tasks.figures import figures
 from ecc_git.text.phrases import one_line
 
 TASK_PREFIX = "TX(task)"
 OPEN, DONE, CANCELLED, ARCHIVED = "open", "done", "cancelled", "archived"
 STEP_STATUSES = ("pending", "in_progress", "failed", "completed")  # the furthest last
-ITEMS = {"steps": "step-", "done_when": "check-", "results": "result-"}  # each list, and its keys' start
+PROFILE = "profile"  # the index's topic for a task that was observed, in place of its status
+# Each list, and its keys' start.
+ITEMS = {
+    "steps": "step-",
+    "done_when": "check-",
+    "results": "result-",
+    "work": "work-",
+    "feedback": "feedback-",
+}
 _RESULTS_SHOWN = 3
 
 Task = dict[str, Any]
@@ -69,15 +78,21 @@ def result_line(result: dict[str, Any], limit: int | None = None) -> str:
 def _describe(document: Document) -> Entry:
     """`brief` is what the context shows of an open task."""
     task = read_task(document)
+    started = clock.parse(task.get("started"))
+    data = {"run": figures(task), "order": [last_active(task), task.get("turn", 0)]}
+    if task.get(PROFILE):  # with no text, neither a search nor the context finds it
+        return Entry(topic=PROFILE, origin=document.string("origin"), time=started, data=data)
     more = [document.string("context"), document.string("outcome"), *task["constraints"]]
-    more += [item.get("name") or item["text"] for name in ITEMS for item in task[name]]
+    more += [
+        item.get("name") or item["text"] for name in ("steps", "done_when", "results") for item in task[name]
+    ]
     return Entry(
         text=document.string("goal"),
         more="\n".join(map(str, more)),
         topic=task["status"],
         origin=document.string("origin"),
-        time=clock.parse(task.get("started")),
-        data=task | {"brief": brief(task), "order": [last_active(task), task.get("turn", 0)]},
+        time=started,
+        data=task | data | {"brief": brief(task)},
     )
 
 
@@ -93,8 +108,17 @@ def _furthest_item(base: Any, ours: Any, theirs: Any) -> Any:
     return max((side for side in (ours, theirs) if side is not None), key=progress)
 
 
+def _fullest_work(base: Any, ours: Any, theirs: Any) -> Any:
+    def size(piece: Any) -> tuple[int, str]:
+        return len(str(piece)), str(piece)
+
+    return max((side for side in (ours, theirs) if side is not None), key=size)
+
+
 class _Rules(dict[str, FieldRule]):
     def get(self, key: str, default: Any = None) -> Any:
+        if key.startswith(ITEMS["work"]):
+            return _fullest_work
         return _furthest_item if key.startswith((ITEMS["steps"], ITEMS["done_when"])) else super().get(key)
 
 

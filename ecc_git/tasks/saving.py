@@ -18,8 +18,11 @@ def write_task(transaction: Transaction, scope: str, fields: Mapping[str, Any]) 
     """Write a whole task, and return its id. Only `goal` is needed; the schema names the other fields.
 
     `steps` is a list of {name, status, note}, `done_when` of {text, confirmed} and `results` of
-    {text, step, time}; a string stands for the name or text. With the same `id` and `started`, it
-    replaces the task, so that an import can be repeated.
+    {text, step, time}; a string stands for the name or text. `feedback` is a list of {rating, tags,
+    note, time}, and `work` of {time, seconds, calls, actions, interruptions, playbook, skills}, with
+    `calls` as {tool: [ok, failed]}. An observed task has `profile`, and may have `failed`.
+
+    With the same `id` and `started`, it replaces the task, so that an import can be repeated.
     """
     started = fields.get("started") or clock.stamp()
     task_id = str(fields.get("id") or _new_id(fields["goal"]))
@@ -37,7 +40,10 @@ def write_task(transaction: Transaction, scope: str, fields: Mapping[str, Any]) 
 
 def new_key(name: str, item: Mapping[str, Any], taken: Mapping[str, Any]) -> str:
     """From its words, so that the same step added on two machines is one step."""
-    key = ITEMS[name] + digest(*(str(item.get(part)) for part in ("name", "text", "step", "time")), length=6)
+    if name == "work" and "id" in item:
+        return f"{ITEMS[name]}{item['id']}"
+    parts = ("rating", "tags", "note", "time") if name == "feedback" else ("name", "text", "step", "time")
+    key = ITEMS[name] + digest(*(str(item.get(part)) for part in parts), length=6)
     while key in taken:
         key = ITEMS[name] + digest(key, length=6)
     return key
