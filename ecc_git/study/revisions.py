@@ -1,0 +1,176 @@
+"""The studied code as it was at one revision. The studied repository is only ever read.
+
+A clean tree is named by its commit. Anything else is named `uncommitted:<hash>`, and the files that differ
+from the commit are copied into this machine's state, so that the name can still be read later.
+"""
+
+import hashlib
+import json
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from ecc_git import files, git, locations
+from ecc_git.errors import EccError
+from ecc_git.locations import StrPath
+
+UNCOMMITTED = "uncommitted:"
+_FIXED = re.compile(rf"({UNCOMMITTED})?[0-9a-f]{{7,64}}", re.IGNORECASE)
+_LARGEST_COPY = 2 * 2**20
+_MOST_FILES = 20_000
+_DEPENDENCIES = {"node_modules", "__pycache__", "venv", "site-packages"}
+
+
+def is_fixed(revision: str) -> bool:
+    """A hash always names the same code; a branch or a tag may move."""
+    return bool(_FIXED.fullmatch(revision))
+
+
+def pin(project_root: StrPath) -> str:
+    root = Path(project_root)
+    if not root.is_dir():
+        raise EccError("not-found", f"{root} is not a folder.", "Run this inside the project to study.")
+    commit = git.ask(root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+    copies = {name: _keep(root / name) for name in (_differing(root) if commit else _present(root))}
+    if commit and not copies:
+        return commit
+    manifest = json.dumps({"commit": commit, "files": copies}, sort_keys=True).encode()
+    digest = hashlib.sha256(manifest).hexdigest()[:12]
+    files.replace(_state(f"{digest}.json"), manifest, files.PRIVATE, sync=False)
+    return UNCOMMITTED + digest
+
+
+class Code:
+    """The files of a project as they are now."""
+
+    pinned = False
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._lines: dict[str, list[bytes] | None] = {}
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for name in _present(self.root) if os.path.isfile(self.root / name)}
+
+    def lines(self, name: str) -> list[bytes] | None:
+        if name not in self._lines:
+            data = None if name.startswith("/") or ".." in name.split("/") else self._read(name)
+            self._lines[name] = None if data is None else data.splitlines()
+        return self._lines[name]
+
+    def _read(self, name: str) -> bytes | None:
+        try:
+            return (self.root / name).read_bytes() if (self.root / name).is_file() else None
+        except (OSError, ValueError):
+            return None
+
+
+class _Pinned(Code):
+    pinned = True
+
+    def __init__(self, root: Path, commit: str | None, copies: dict[str, str | None]) -> None:
+        super().__init__(root)
+        self.commit = commit
+        self.copies = copies
+
+    @cached_property
+    def _tree(self) -> dict[str, tuple[str, str]]:
+        """By path, the mode and the object."""
+        listed = git.split(git.run(self.root, "ls-tree", "-rz", self.commit)) if self.commit else []
+        entries = (entry.split("\t", 1) for entry in listed)
+        return {name: (facts.split()[0], facts.split()[2]) for facts, name in entries}
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for name in (*self._tree, *self.copies) if self.copies.get(name, "") is not None}
+
+    def _read(self, name: str) -> bytes | None:
+        if name in self.copies:
+            copy = self.copies[name]
+            if copy is None:
+                return None
+            return files.read_bytes(_state(copy)) if copy.isalnum() else super()._read(name)
+        mode, blob = self._tree.get(name, ("", ""))
+        if mode.startswith("100"):
+            return git.run(self.root, "cat-file", "blob", blob)
+        for parent in Path(name).parents:
+            mode_above, commit = self._tree.get(parent.as_posix(), ("", ""))
+            if mode_above == "160000":
+                return at(self.root / parent, commit)._read(Path(name).relative_to(parent).as_posix())
+        # No revision holds an ignored file or what a link points to, so those are read as they are now.
+        if mode or (os.path.isfile(self.root / name) and self._is_ignored(name)):
+            return super()._read(name)
+        return None
+
+    def _is_ignored(self, name: str) -> bool:
+        if self.commit:
+            return git.ask(self.root, "check-ignore", "--", name) is not None
+        return any(map(_is_passed_over, name.split("/")[:-1]))
+
+
+def at(project_root: StrPath, revision: str) -> Code:
+    """Where this machine does not have the revision, the code as it is now, with `pinned` false."""
+    root = Path(project_root)
+    commit: str | None = revision
+    copies = {}
+    if not is_fixed(revision):
+        return Code(root)
+    if revision.startswith(UNCOMMITTED):
+        manifest = files.read_state(_state(f"{revision.removeprefix(UNCOMMITTED)}.json"))
+        if not manifest:
+            return Code(root)
+        commit, copies = manifest["commit"], manifest["files"]
+    if commit and not git.ask(root, "rev-parse", "-q", "--verify", f"{commit}^{{commit}}"):
+        return Code(root)
+    return _Pinned(root, commit, copies)
+
+
+def _differing(root: Path) -> list[str]:
+    # `git diff` may rewrite the index to refresh it. `git status` does not, with optional locks off.
+    prefix = git.ask(root, "rev-parse", "--show-prefix") or ""
+    flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+    return [entry[3:].removeprefix(prefix) for entry in git.split(git.run(root, "status", *flags, "--", "."))]
+
+
+def _present(root: Path) -> list[str]:
+    try:
+        if listed := git.split(git.run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+            return listed
+    except git.GitFailed:
+        pass
+    found: list[str] = []
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if not _is_passed_over(name)]
+        found += [Path(folder, name).relative_to(root).as_posix() for name in names]
+        if len(found) > _MOST_FILES:
+            message = f"{root} is no git repository and holds more than {_MOST_FILES:,} files."
+            raise EccError(
+                "too-large", message, "Study from the project's own folder, or run `git init` there."
+            )
+    return found
+
+
+def _is_passed_over(folder: str) -> bool:
+    return folder.startswith(".") or folder in _DEPENDENCIES
+
+
+def _keep(path: Path) -> str | None:
+    """The name of the copy, a note for a file that is not copied, or None where there is no file."""
+    try:
+        if not path.is_file():
+            return None
+        if path.is_symlink() or path.stat().st_size > _LARGEST_COPY:
+            return f"{path.stat().st_size} bytes"
+        data = path.read_bytes()
+    except OSError:
+        return "not readable"
+    digest = hashlib.sha256(data).hexdigest()
+    if not os.path.exists(_state(digest)):
+        files.replace(_state(digest), data, files.PRIVATE, sync=False)
+    return digest
+
+
+def _state(name: str) -> str:
+    return os.path.join(locations.xdg_folder("XDG_STATE_HOME", ".local", "state"), "ecc-git", "studied", name)
