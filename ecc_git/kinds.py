@@ -10,6 +10,7 @@ from ecc_git.records.kind import Kinds
 from ecc_git.skills.edit_record import EDIT
 from ecc_git.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.store.projects import PROJECT
+from ecc_git.study.record import STUDY, STUDY_DOCUMENT, STUDY_QA
 from ecc_git.tasks.playbook import PLAYBOOK
 from ecc_git.tasks.record import TASK
 
@@ -24,6 +25,9 @@ KINDS = Kinds(
         DAILY,
         TASK,
         PLAYBOOK,
+        STUDY,
+        STUDY_QA,
+        STUDY_DOCUMENT,
         EVIDENCE,
         DECLINED,
         CONFLICT,

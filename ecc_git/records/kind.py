@@ -56,6 +56,7 @@ class Kind:
     folder: str = ""  # a folder of the scope that holds this kind and nothing else
     searchable: bool = True
     max_bytes: int = MEBIBYTE
+    unit: Sequence[str] = ()  # the files of its folder that change as one, and are never merged by line
 
     @cached_property
     def path(self) -> re.Pattern[str]:
@@ -90,6 +91,11 @@ class Kinds:
             if "id" in kind.path.groupindex and (found := kind.path.search(path)):
                 return Place(kind, GLOBAL, found["id"])
         return None
+
+    def unit_of(self, path: str) -> tuple[str, ...]:
+        """The paths that change as one with this, itself included. Empty for a file that stands alone."""
+        place, folder = self.locate(path), path.rpartition("/")[0]
+        return tuple(f"{folder}/{name}" for name in place.kind.unit) if place else ()
 
     def owner_of_folder(self, path: str) -> Kind | None:
         scoped = _SCOPED.fullmatch(path)

@@ -1,0 +1,62 @@
+"""The three files of a study, as kinds.
+
+Every commit and every index build reads these, so they look at frontmatter only. The rules of the
+body span both ledger files: a save, `study check` and the pre-commit hook apply them.
+"""
+
+from collections.abc import Callable
+
+from ecc_git import clock
+from ecc_git.records.document import Document
+from ecc_git.records.kind import MEBIBYTE, Entry, Kind
+from ecc_git.study import states
+from ecc_git.text.phrases import one_line
+
+LOG_FILE = "PROJECT_STUDY_LOG.md"
+QA_FILE = "PROJECT_STUDY_QA.md"
+DOCUMENT_FILE = "PROJECT_STUDY_DOCUMENT.md"
+FILES = (LOG_FILE, QA_FILE, DOCUMENT_FILE)
+_SEARCHED_CHARACTERS = 20_000
+
+
+def _describe_log(document: Document) -> Entry:
+    """`brief` is the line that the context shows."""
+    keys = ("current_step", "current_node_id", "interaction_state", "last_transaction_id")
+    step, node, state, transaction = (one_line(document.string(key), 40) for key in keys)
+    brief = "in an older schema. Next: `study migrate`"
+    if state in states.NEXT:
+        brief = f"Step {step}, {node}, {state} at {transaction}. Next: `study {states.NEXT[state][0]}`"
+    bullets = (line for line in document.body.split("\n") if line.startswith("- "))
+    said = "\n".join(line.replace("：", ": ").partition(": ")[2] for line in bullets)
+    return Entry(
+        text=f"Study of {one_line(document.string('project_name'), 80)}",
+        more=said[:_SEARCHED_CHARACTERS],
+        topic=state,
+        time=clock.parse(document.string("created_at")),
+        data={
+            "brief": brief,
+            "transaction": transaction,
+            "updated": clock.parse(document.string("updated_at")) or 0,
+        },
+    )
+
+
+def _kind(name: str, file: str, describe: Callable[[Document], Entry]) -> Kind:
+    return Kind(
+        name,
+        rf"study/(?P<id>[^/]+)/{file.removesuffix('.md')}\.md",
+        "TX(study)",
+        describe,
+        searchable=file == LOG_FILE,
+        max_bytes=16 * MEBIBYTE,
+        unit=FILES,
+    )
+
+
+STUDY = _kind("study", LOG_FILE, _describe_log)
+STUDY_QA = _kind("study-qa", QA_FILE, lambda document: Entry())
+STUDY_DOCUMENT = _kind(
+    "study-document",
+    DOCUMENT_FILE,
+    lambda document: Entry(topic=document.string("status")),
+)
