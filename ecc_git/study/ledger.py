@@ -1,0 +1,143 @@
+"""Finding a study, reading its files, and saving them as one numbered commit.
+
+    study = find(workspace, name)             # or `new(workspace, name)`
+    with saving(workspace, study) as save:    # holds the store; save.id is the next TX
+        save.files.log, save.files.qa         # the texts at HEAD; "" in a new study
+        log, qa = save.stamped("what changed")        # both texts, naming this TX, strictly valid
+        save.commit("what changed", {LOG_FILE: log, QA_FILE: qa, DOCUMENT_FILE: text})
+
+`commit` writes exactly the texts that it is given, so an import can keep an older schema as it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ecc_git.errors import EccError
+from ecc_git.index.reader import Row
+from ecc_git.locations import scope_folder
+from ecc_git.store.workspace import Workspace
+from ecc_git.study.record import FILES
+from ecc_git.text.names import is_legal_id, slug
+
+if TYPE_CHECKING:
+    from ecc_git.store.transaction import Transaction
+
+
+class Study(NamedTuple):
+    name: str
+    scope: str
+
+    @property
+    def folder(self) -> str:
+        return f"{scope_folder(self.scope)}/study/{self.name}"
+
+    def path(self, file: str) -> str:
+        return f"{self.folder}/{file}"
+
+
+class Files(NamedTuple):
+    """A file that is not there is empty."""
+
+    log: str
+    qa: str
+    document: str
+
+
+def rows(workspace: Workspace) -> list[Row]:
+    """This project's studies, then the global ones; of each, the one last saved comes first."""
+    scopes = workspace.scopes
+    found = workspace.index.of_kind("study", scopes)
+    return sorted(found, key=lambda row: (scopes.index(row.scope), -row.data["updated"], row.id))
+
+
+def find(workspace: Workspace, name: str | None = None) -> Study:
+    studies = [Study(row.id, row.scope) for row in rows(workspace)]
+    if found := next((study for study in studies if name in (None, study.name)), None):
+        return found
+    for path, line, message in workspace.index.problems():
+        place = workspace.store.kinds.locate(path)
+        if place and place.kind.name == "study" and name in (None, place.id):
+            hint = "Fix the file by hand, then `ecc-git save`."
+            raise EccError("invalid", f"{path}:{line}: {message}", hint)
+    known = f"Here are: {', '.join(study.name for study in studies)}. " if studies else ""
+    message = f"This project has no study named {name}." if name else "This project has no study."
+    raise EccError("not-found", message, f"{known}`ecc-git study start --goal …` begins one.")
+
+
+def new(workspace: Workspace, name: str | None = None) -> Study:
+    """Where a study of this name would go. It is named after the project by default."""
+    name = name or slug(project_name(workspace))
+    if not is_legal_id(name) or len(name) > 60:
+        hint = "Use up to 60 letters, digits, `.`, `_` and `-`."
+        raise EccError("bad-id", f"{name!r} cannot name a study.", hint)
+    study = Study(name, workspace.scope_for(None))
+    if any(row.id.casefold() == name.casefold() for row in rows(workspace)):
+        hint = "Resume it with `ecc-git study status`, or choose another name with --study."
+        raise EccError("exists", f"There is a study named {name} already.", hint)
+    return study
+
+
+def project_root(workspace: Workspace) -> Path:
+    """The code that is studied: this checkout, or outside git the working directory."""
+    return Path(workspace.project.worktree or Path.cwd())
+
+
+def project_name(workspace: Workspace) -> str:
+    return workspace.project.name if workspace.project.root else Path.cwd().name
+
+
+def read(workspace: Workspace, study: Study) -> Files:
+    from ecc_git.store import objects
+
+    tree = objects.tree_of(workspace.store.repo, workspace.store.head)
+    found = (objects.read(tree, study.path(name)) for name in FILES)
+    return Files(*(file.data.decode(errors="replace") if file else "" for file in found))
+
+
+@contextmanager
+def saving(workspace: Workspace, study: Study) -> Iterator[Save]:
+    with workspace.transaction(study.scope) as transaction:
+        yield Save(workspace, study, transaction)
+
+
+class Save:
+    def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
+        from ecc_git.study.ledger_ids import Numbers
+
+        self.workspace = workspace
+        self.study = study
+        self.transaction = transaction
+        self.files = read(workspace, study)
+        self.numbers = Numbers()
+        self.numbers.see_history(transaction, study.folder)
+        self.numbers.see(self.files.log + self.files.qa)
+        self._id = ""
+
+    @property
+    def id(self) -> str:
+        """To number past texts that come from elsewhere, pass them to `numbers.see` first."""
+        self._id = self._id or self.numbers.take("TX")
+        return self._id
+
+    def stamped(self, summary: str, log: str | None = None, qa: str | None = None) -> tuple[str, str]:
+        """The ledger (by default as it is at HEAD) with this transaction recorded. Raises Invalid."""
+        from ecc_git.study.ledger_draft import Draft
+
+        return Draft(self, log or self.files.log, qa or self.files.qa).finished(summary)
+
+    def commit(
+        self, summary: str, texts: Mapping[str, str | None], trailers: Iterable[tuple[str, str]] = ()
+    ) -> str | None:
+        """`texts` go by file name, and None deletes."""
+        subject = f"{self.id}({self.study.name}): {summary}"
+        for name, text in texts.items():
+            if text is None:
+                self.transaction.delete(self.study.path(name))
+            else:
+                self.transaction.write(self.study.path(name), text)
+                self.numbers.see(text)
+        return self.transaction.commit(subject, [*trailers, self.numbers.trailer()])
