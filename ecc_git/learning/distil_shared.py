@@ -46,7 +46,8 @@ def _step_number(step: str, wordings: list[Counter[str]], known: dict[str, int])
 
 def _is_same_step(first: str, second: str) -> bool:
     """Commands that differ in a word are different commands."""
-    return "`" not in first + second and overlap(keywords_of(first), keywords_of(second)) >= _SAME_STEP
+    is_command = "`" in first + second or any(step.startswith("run ") for step in (first, second))
+    return not is_command and overlap(keywords_of(first), keywords_of(second)) >= _SAME_STEP
 
 
 def shared_keywords(requests: Sequence[str]) -> list[str]:

@@ -1,0 +1,100 @@
+"""From how tasks went to proposals: playbooks, avoid rules, skills and edits of team skills."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.learning import distil_avoid, distil_playbooks, distil_skills
+from ecc_git.learning.distil_offer import Candidate
+from ecc_git.learning.habits import MOST_WAITING
+from ecc_git.learning.proposal import Proposal
+from ecc_git.learning.propose import Intake, intake
+from ecc_git.locations import GLOBAL
+from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.runs import Run, feedback_rate, kinds_of, runs
+
+_GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
+_LEAST_RUNS = 3  # of a kind that is reported without a good rating
+
+
+def ratings_needed(rate: float | None) -> int:
+    """The rarer feedback is, the less each rating says about the tasks that got none."""
+    return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
+
+
+def distil(workspace: Workspace, days: int = 30, dry_run: bool = False) -> dict[str, Any]:
+    """`proposed` is new, `waiting` was proposed before, and `deferred` counts what a full inbox held back."""
+    index, since = workspace.index, clock.now() - days * clock.DAY
+    own = workspace.scopes[: workspace.scopes.index(GLOBAL)] or [GLOBAL]
+    playbooks = index.of_kind("playbook", workspace.reach)
+    # A playbook's uses count however old they are.
+    every = runs(index, own, None if playbooks else since, clock.now())
+    recent = [run for run in every if run.started > since]
+    kinds, rate = kinds_of(recent), feedback_rate(recent)
+    needed, known = ratings_needed(rate), distil_playbooks.Known(playbooks)
+    candidates, not_ready = [], []
+    for kind in kinds:
+        good = sum(run.rating == "good" for run in kind.runs)
+        found = distil_playbooks.consider(workspace, kind, known, enough=good >= needed)
+        if isinstance(found, Candidate):
+            candidates.append(found)
+        elif found and (good or len(kind.runs) >= _LEAST_RUNS):
+            counts = {"tasks": len(kind.runs), "good": good, "needed": needed}
+            not_ready.append({"kind": kind.name, **counts, "reason": found})
+    candidates += distil_avoid.from_notes(workspace, recent, kinds)
+    candidates += distil_skills.from_playbooks(workspace, every)
+    candidates += distil_skills.for_teams(workspace, kinds)
+    candidates += distil_avoid.from_steps(workspace, kinds)
+    return {
+        "days": days,
+        "tasks": len(recent),
+        "feedback_rate": rate,
+        "needed": needed,
+        **_offer(workspace, candidates, dry_run),
+        "not_ready": sorted(not_ready, key=lambda kind: kind["good"], reverse=True),
+        "bad_without_note": _without_note(recent),
+        "dry_run": dry_run,
+    }
+
+
+def _without_note(found: Sequence[Run]) -> int:
+    return sum(run.rating == "bad" and not run.note.strip() for run in found)
+
+
+def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> dict[str, Any]:
+    if not candidates:
+        return {"proposed": [], "waiting": [], "deferred": 0}
+    with intake(workspace.store, dry_run) as batch:
+        before = {mark: proposal for proposal in batch.proposals.values() for mark in proposal.marks}
+        waiting = {before[m].id: before[m] for one in candidates for m in one.marks if m in before}
+        for proposal in waiting.values():
+            if proposal.edited:
+                proposal.question = ""  # the reviewer's wording has answered it
+        proposed, deferred = _offer_new(batch, candidates, batch.spent | before.keys())
+    return {
+        "proposed": list(map(_summary, proposed)),
+        "waiting": list(map(_summary, waiting.values())),
+        "deferred": deferred,
+    }
+
+
+def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> tuple[list[Proposal], int]:
+    room = MOST_WAITING - sum(bool(proposal.change.get("mined")) for proposal in batch.proposals.values())
+    proposed: list[Proposal] = []
+    deferred = 0
+    for candidate in candidates:
+        if not taken.isdisjoint(candidate.marks):
+            continue
+        taken.update(candidate.marks)
+        if len(proposed) >= room:
+            deferred += 1
+        elif proposal := candidate.build():
+            proposal.id, proposal.change["mined"] = candidate.marks[0][:8], candidate.what
+            proposal.signals[0].message, proposal.signals[0].marks = candidate.marks[0], candidate.marks
+            batch.offer(proposal)
+            proposed.append(proposal)
+    return proposed, deferred
+
+
+def _summary(proposal: Proposal) -> dict[str, Any]:
+    return proposal.summary() | {"what": proposal.change.get("mined", "")}
