@@ -1,0 +1,189 @@
+"""A batch of changes to a study file. Every byte that they do not name stays as it is."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ecc_git.errors import EccError
+from ecc_git.records.document import parse
+from ecc_git.records.lines import newline_of
+from ecc_git.study import vocabulary as words
+from ecc_git.study.markup import Block, Row, Section, Sheet, Table, word
+from ecc_git.study.markup_scan import as_cell, as_field, as_prose, raw_cells
+
+Values = Mapping[str, str]
+
+
+def render_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(as_cell, cells))} |\n"
+
+
+def render_table(file: str, table: str, language: str, rows: Iterable[Values] = ()) -> str:
+    columns = words.TABLES[file][table]
+    head = [[term.of(language) for term in columns.values()], ["---"] * len(columns)]
+    return "".join(map(render_row, [*head, *([row.get(key, "none") for key in columns] for row in rows)]))
+
+
+def render_field(term: words.Term, language: str, value: str, prefix: str = "") -> str:
+    colon = ": " if language == words.ENGLISH or prefix == "K" else "："
+    return as_field(term.of(language) + colon, value)
+
+
+def render_block(file: str, language: str, block_id: str, title: str, fields: Values) -> str:
+    prefix = block_id.partition("-")[0]
+    terms = words.BLOCKS[file][prefix][1]
+    bullets = (render_field(term, language, fields.get(key, ""), prefix) for key, term in terms.items())
+    return f"{_heading(block_id, title)}\n{''.join(bullets)}"
+
+
+def _heading(block_id: str, title: str) -> str:
+    return f"### {block_id} — {' '.join(title.split())}".rstrip("— ") + "\n"
+
+
+def _known(values: Values, terms: words.Terms) -> Values:
+    if unknown := values.keys() - terms.keys():
+        raise KeyError(f"{sorted(unknown)} not among {list(terms)}")
+    return values
+
+
+class Edit:
+    """Call any of the methods, in any order, then `text()`. A later change builds on an earlier one."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._front: dict[str, Any] = {}
+        self._spans: dict[tuple[int, int], str] = {}
+        self._cells: dict[int, list[str]] = {}
+        self._new_rows: dict[str, list[dict[str, str]]] = defaultdict(list)
+        self._new_blocks: dict[str, tuple[str, dict[str, str]]] = {}
+        self._new_fields: dict[int, dict[str, str]] = defaultdict(dict)
+
+    def set_front(self, changes: Mapping[str, Any]) -> None:
+        """None removes a key."""
+        self._front.update(changes)
+
+    def append_row(self, table: str, values: Values) -> None:
+        """A column that is left out gets `none`."""
+        self._new_rows[table].append(dict(_known(values, words.TABLES[self.sheet.file][table])))
+
+    def update_row(self, table: str, row: Row, values: Values) -> None:
+        """`row` is one of the sheet's."""
+        columns = self._table(table).columns
+        for key, value in _known(values, words.TABLES[self.sheet.file][table]).items():
+            if key in columns and (row[key] != value or row.line in self._cells):
+                cells = self._cells.setdefault(row.line, raw_cells(self.sheet.lines[row.line - 1]))
+                cells += [" "] * (len(columns) - len(cells))
+                cells[columns.index(key)] = f" {as_cell(value)} "
+
+    def put_row(self, table: str, values: Values) -> None:
+        """Update the row with this `id`, or append it."""
+        if row := self.sheet.row(table, values["id"]):
+            self.update_row(table, row, values)
+        else:
+            self._put_new(table, "id", values)
+
+    def remove_row(self, row: Row) -> None:
+        self._spans[row.line - 1, row.line] = ""
+
+    def set_values(self, table: str, values: Values) -> None:
+        """In an item-and-value table, by the keys of its labels."""
+        labels, rows = words.LABELS[self.sheet.file][table], self.sheet.labelled(table)
+        for key, value in _known(values, labels).items():
+            if key in rows:
+                self.update_row(table, rows[key], {"value": value})
+            else:
+                self._put_new(table, "item", {"item": labels[key].of(self.sheet.language), "value": value})
+
+    def put_block(self, block_id: str, fields: Values, title: str | None = None) -> None:
+        """Add a K or Q block, or set some fields of the one that exists."""
+        _known(fields, words.BLOCKS[self.sheet.file][block_id.partition("-")[0]][1])
+        if block := self.sheet.block(block_id):
+            self._update_block(block, fields, title)
+        else:
+            old_title, old_fields = self._new_blocks.get(block_id, ("", {}))
+            self._new_blocks[block_id] = (old_title if title is None else title, {**old_fields, **fields})
+
+    def set_text(self, section: str, text: str) -> None:
+        """Replace all that stands between a heading and the next."""
+        found = self._section(section)
+        self._spans[found.start, found.own_end] = f"\n{as_prose(text)}\n\n" if text.strip() else "\n"
+
+    def append_text(self, section: str, text: str) -> None:
+        found = self._section(section)
+        at = self._last_filled(found.start, found.own_end)
+        self._spans[at, at] = self._spans.get((at, at), "") + f"\n{as_prose(text)}\n"
+
+    def replace_lines(self, start: int, end: int, markdown: str) -> None:
+        """`markdown` is taken as it is."""
+        self._spans[start, end] = markdown
+
+    def text(self) -> str:
+        lines, newline = self.sheet.lines, newline_of(self.sheet.text)
+        rows = {(line - 1, line): f"|{'|'.join(cells)}|\n" for line, cells in self._cells.items()}
+        changes = [*self._additions(), *((*span, new) for span, new in (rows | self._spans).items())]
+        pieces, done = [], 0
+        for start, end, new in sorted(changes, key=lambda change: change[:2]):
+            pieces += lines[done:start]
+            if pieces and pieces[-1] and not pieces[-1].endswith("\n"):
+                pieces.append(newline)
+            pieces.append(new.replace("\n", newline))
+            done = max(done, end)
+        text = "".join(pieces + lines[done:])
+        if not self._front:
+            return text
+        document = parse(text)
+        return document.with_body("").with_fields(self._front).with_body(document.body).text
+
+    def _put_new(self, table: str, key: str, values: Values) -> None:
+        if row := next((r for r in self._new_rows[table] if word(r.get(key, "")) == word(values[key])), None):
+            row.update(_known(values, words.TABLES[self.sheet.file][table]))
+        else:
+            self.append_row(table, values)
+
+    def _update_block(self, block: Block, fields: Values, title: str | None) -> None:
+        prefix = block.id.partition("-")[0]
+        if title is not None and title != block.title:
+            self._spans[block.line - 1, block.line] = _heading(block.id, title)
+        for key, value in fields.items():
+            term = words.BLOCKS[self.sheet.file][prefix][1][key]
+            bullet = render_field(term, self.sheet.language, value, prefix)
+            if key not in block.spans:
+                after = max((end for _, end in block.spans.values()), default=block.line)
+                self._new_fields[after][key] = bullet
+            elif value != block.fields[key] or block.spans[key] in self._spans:
+                self._spans[block.spans[key]] = bullet
+
+    def _additions(self) -> Iterable[tuple[int, int, str]]:
+        sheet = self.sheet
+        for at, bullets in self._new_fields.items():
+            yield at, at, "".join(bullets.values())
+        for table, rows in self._new_rows.items():
+            yield self._added_rows(table, rows)
+        for block_id, (title, fields) in self._new_blocks.items():
+            prefix = block_id.partition("-")[0]
+            last = (sheet.blocks(prefix) or [self._section(words.BLOCKS[sheet.file][prefix][0])])[-1]
+            at = self._last_filled(last.line, last.end)
+            yield at, at, "\n" + render_block(sheet.file, sheet.language, block_id, title, fields)
+
+    def _added_rows(self, key: str, rows: Sequence[Values]) -> tuple[int, int, str]:
+        if table := self.sheet.tables.get(key):
+            cells = ([row.get(c, "" if c[0] == "(" else "none") for c in table.columns] for row in rows)
+            return table.end, table.end, "".join(map(render_row, cells))
+        section = self._section(key)
+        at = self._last_filled(section.start, section.own_end)
+        return at, at, "\n" + render_table(self.sheet.file, key, self.sheet.language, rows)
+
+    def _last_filled(self, start: int, end: int) -> int:
+        while end > start and not self.sheet.lines[end - 1].strip():
+            end -= 1
+        return end
+
+    def _table(self, key: str) -> Table:
+        return self.sheet.tables[key]
+
+    def _section(self, key: str) -> Section:
+        if key in self.sheet.sections:
+            return self.sheet.sections[key]
+        file = self.sheet.file
+        title = (words.HEADINGS[file] | words.SUBHEADINGS[file])[key].of(self.sheet.language)
+        raise EccError("invalid", f"{file} has no heading `{title}`.", "Put the heading back, then retry.")

@@ -1,0 +1,123 @@
+"""Where the headings, list items and code of a study file are, and how a value is spelled there."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_OPENS_OR_CLOSES = re.compile(r"```|~~~|-->|</|\?>|\]\]>|^- \s*<")
+_PIPE = re.compile(r"(?<!\\)\|")
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
+_WRAPPED = re.compile(r"""(\*\*|[`"'])([\w./:+ ,-]+)\1""")
+_BLOCK_START = re.compile(r"```|~~~|[#>|]|[-*+] |\d+[.)] ")
+
+
+class Outline(NamedTuple):
+    """Lines count from 0, and an end is exclusive."""
+
+    headings: list[tuple[int, int, str]]  # line, level, title
+    items: list[tuple[int, int]]  # of the outermost bullet lists
+    paragraphs: list[tuple[int, int]]  # the outermost; tables are among them
+    literal: list[tuple[int, int]]  # code and comments, at any depth
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # `---` under a line is meant as a rule in these files, never as a heading.
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "lheading", "reference"])
+
+
+def _telling_lines(lines: list[str], first: int) -> list[int]:
+    """All but the plain bullets and rows that follow another. They cannot change the structure, and they
+    are nine tenths of a ledger, so the parser is spared them."""
+    kept, before = [], ""
+    for number in range(first, len(lines)):
+        line = lines[number]
+        kind = "|" if line[:1] == "|" else "-" if line[:2] == "- " and line[2:3].isalnum() else ""
+        if kind and _OPENS_OR_CLOSES.search(line):
+            kind = ""
+        if not kind or kind != before:
+            kept.append(number)
+        before = kind
+    return kept
+
+
+def outline(lines: list[str], first: int = 0) -> Outline:
+    kept = _telling_lines(lines, first)
+    source = "".join(lines[number] for number in kept).replace("\r\n", "\n").replace("\r", " ")
+    tokens = _parser().parse(source)
+    kept.append(len(lines))
+    found = Outline([], [], [], [])
+    for position, token in enumerate(tokens):
+        if not token.map:
+            continue
+        start, end = kept[token.map[0]], kept[token.map[1]]
+        if token.type in ("fence", "code_block") or (
+            token.type == "html_block" and token.content.lstrip().startswith("<!--")
+        ):
+            found.literal.append((start, end))
+        elif token.type == "heading_open" and token.level == 0:
+            found.headings.append((start, int(token.tag[1]), tokens[position + 1].content))
+        elif token.type == "paragraph_open" and token.level == 0:
+            found.paragraphs.append((start, end))
+        elif token.type == "list_item_open" and token.level == 1 and token.markup in "-*+":
+            starts = range(start, kept[token.map[0] + 1])  # this item, and those left out after it
+            found.items.extend(zip(starts, (*starts[1:], end), strict=True))
+    return found
+
+
+def unwrapped(value: str) -> str:
+    """An id or a state without the backticks or quotes around it."""
+    found = _WRAPPED.fullmatch(value) if value[:1] in "`\"'*" else None
+    return found[2] if found else value
+
+
+def raw_cells(line: str) -> list[str]:
+    text = line.strip()
+    cells = _PIPE.split(text) if "\\" in text else text.split("|")
+    return cells[(not cells[0]) : len(cells) - (not cells[-1])]
+
+
+def cell_value(raw: str) -> str:
+    value = raw.strip().replace("\\|", "|")
+    if "<" in value or "&" in value:
+        value = _BREAK.sub("\n", value).replace("&lt;br", "<br")
+    return unwrapped(value)
+
+
+def _tidy(value: str) -> str:
+    return value.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def as_cell(value: str) -> str:
+    return _tidy(value).replace("<br", "&lt;br").replace("|", "\\|").replace("\n", "<br>")
+
+
+def as_field(label: str, value: str) -> str:
+    """A bullet. Further lines are indented, so a heading or an open fence in them ends with the bullet."""
+    first, *rest = _tidy(value).split("\n")
+    if rest and _BLOCK_START.match(first):
+        first, rest = "", [first, *rest]
+    return "".join([f"- {label}{first}".rstrip() + "\n", *(f"  {line}\n" if line else "\n" for line in rest)])
+
+
+def as_prose(text: str, deepest: int = 6) -> str:
+    """Free text that neither starts a section, down to the level `deepest`, nor swallows the next."""
+    lines = [f"{line}\n" for line in _tidy(text).split("\n")]
+    while True:
+        found = outline([*lines, "\n", "# end\n"])
+        headings = [line for line, level, _ in found.headings if level <= deepest]
+        for number in headings:
+            if number < len(lines):
+                lines[number] = lines[number].replace("#", "\\#", 1)
+        if len(lines) + 1 in headings:
+            return "".join(lines).rstrip()
+        opening = lines[found.literal[-1][0]] if found.literal and found.literal[-1][1] > len(lines) else ""
+        if fence := re.match(r" *(`{3,}|~{3,})", opening):
+            lines.append(f"{fence[1]}\n")
+        else:  # HTML that is never closed
+            lines = [re.sub(r"^( {0,3})<", r"\1\\<", line) for line in lines]
