@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ecc_git.locations import StrPath
 from ecc_git.study import revisions
 from ecc_git.study.revisions import Code, pin
 
@@ -44,11 +43,11 @@ class Change(NamedTuple):
     now: str = ""
 
 
-def problems(project_root: StrPath, revision: str, text: str) -> list[str]:
+def problems(project_root: str | Path, revision: str, text: str) -> list[str]:
     return Pinned(project_root, revision).problems(text)
 
 
-def changed(project_root: StrPath, revision: str, text: str) -> list[Change]:
+def changed(project_root: str | Path, revision: str, text: str) -> list[Change]:
     return Pinned(project_root, revision).changed(text)
 
 
@@ -61,7 +60,7 @@ def names_a_file(text: str) -> bool:
 class Pinned:
     """One revision of a project. Keep it to check many texts, since each file is then read once."""
 
-    def __init__(self, project_root: StrPath, revision: str) -> None:
+    def __init__(self, project_root: str | Path, revision: str) -> None:
         self.root = Path(project_root)
         self.revision = revision
         self.today = Code(self.root)

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from ecc_git import files, git, locations
 from ecc_git.errors import EccError
-from ecc_git.locations import StrPath
 
 UNCOMMITTED = "uncommitted:"
 _FIXED = re.compile(rf"({UNCOMMITTED})?[0-9a-f]{{7,64}}", re.IGNORECASE)
@@ -27,7 +26,7 @@ def is_fixed(revision: str) -> bool:
     return bool(_FIXED.fullmatch(revision))
 
 
-def pin(project_root: StrPath) -> str:
+def pin(project_root: str | Path) -> str:
     root = Path(project_root)
     if not root.is_dir():
         raise EccError("not-found", f"{root} is not a folder.", "Run this inside the project to study.")
@@ -110,7 +109,7 @@ class _Pinned(Code):
         return any(map(_is_passed_over, name.split("/")[:-1]))
 
 
-def at(project_root: StrPath, revision: str) -> Code:
+def at(project_root: str | Path, revision: str) -> Code:
     """Where this machine does not have the revision, the code as it is now, with `pinned` false."""
     root = Path(project_root)
     commit: str | None = revision
