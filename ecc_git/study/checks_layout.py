@@ -1,0 +1,122 @@
+"""The frontmatter, headings and tables that a LOG or a QA must have."""
+
+import re
+from collections.abc import Iterator
+
+from ecc_git import clock
+from ecc_git.records.problems import Fault
+from ecc_git.study import vocabulary as words
+from ecc_git.study.markup import PLACEHOLDER, Sheet, is_blank, word
+from ecc_git.study.vocabulary import LOG, QA
+
+FLAGS = ("pending_user_response", "learner_closed_question_phase", "learner_consented_to_generation")
+_ALWAYS = ("project_name", "project_path", "created_at", "updated_at", "write_authorized")
+_LAST = ("last_question_id", "last_transaction_id")
+_LOG_3 = ("current_step", "study_mode")
+_LOG_4 = (*_LOG_3, "qa_path", "current_micro_step", "current_scenario")
+_ANCHOR = ("current_node_id", "continuation_node_id", "interaction_state", "active_side_question_ids")
+_KEYS = {
+    (LOG, "3.1"): _LOG_3,
+    (LOG, "4.0"): (*_LOG_4, "current_node"),
+    (LOG, "4.1"): (*_LOG_4, *_ANCHOR, *_LAST, *FLAGS),
+    (QA, "1.0"): ("ledger_path",),
+    (QA, "1.1"): ("ledger_path", *_LAST),
+}
+_TABLES = {
+    (LOG, "4.0"): ("steps", "scenarios", "nodes", "cards", "questions"),
+    (LOG, "4.1"): ("current", "steps", "scenarios", "nodes", "cards", "questions", "transactions"),
+    (QA, "1.0"): ("questions",),
+    (QA, "1.1"): ("questions",),
+}
+_CODE_SPAN = re.compile(r"(`+)(?!\{\{\w+\}\}`).+?\1")
+
+
+def faults(sheet: Sheet, strict: bool, template: bool) -> Iterator[Fault]:
+    if not sheet.text:
+        yield Fault(1, "the file is missing or empty", "a ledger is a LOG and a QA")
+        return
+    yield from sheet.faults
+    if not sheet.document:
+        return
+    if fault := _identity(sheet, strict):
+        yield fault
+        return
+    yield from _frontmatter(sheet, template)
+    yield from _headings(sheet)
+    yield from _tables(sheet)
+    if not template:
+        yield from placeholders(sheet)
+
+
+def _identity(sheet: Sheet, strict: bool) -> Fault | None:
+    kind, current = words.DOCUMENT_TYPES[sheet.file], words.SCHEMAS[sheet.file]
+    if sheet.front["document_type"] != kind:
+        return Fault(
+            sheet.line_of("document_type"), f"`document_type` is not {kind}", "is it the right file?"
+        )
+    line = sheet.line_of("schema_version")
+    if (sheet.file, sheet.schema) not in _KEYS:
+        known = ", ".join((current, *words.OLDER_SCHEMAS[sheet.file]))
+        return Fault(line, f"schema `{sheet.schema}` is not known", f"this version reads {known}")
+    if strict and sheet.schema != current:
+        return Fault(line, f"schema {sheet.schema} is older than {current}", "run `ecc-git study migrate`")
+    return None
+
+
+def _frontmatter(sheet: Sheet, template: bool) -> Iterator[Fault]:
+    for key in (*_ALWAYS, *_KEYS[sheet.file, sheet.schema]):
+        value, line = sheet.front[key], sheet.line_of(key)
+        if key not in sheet.front:
+            yield Fault(1, f"`{key}` is missing", "add it to the frontmatter")
+        elif template:
+            continue
+        elif not value or (key != "project_path" and sheet.schema in ("4.1", "1.1") and is_blank(value)):
+            yield Fault(line, f"`{key}` is blank", "fill it in")
+        elif key in FLAGS and word(value) not in (
+            "true",
+            "false",
+            *(("yes", "no", "1", "0") * (key != FLAGS[0])),
+        ):
+            yield Fault(line, f"`{key}` is `{value}`", "write true or false")
+        elif key.endswith("_at") and sheet.schema == words.SCHEMAS[sheet.file] and clock.parse(value) is None:
+            yield Fault(line, f"`{key}` is not a time", "write it as 2026-01-31T09:00:00+08:00")
+
+
+def _headings(sheet: Sheet) -> Iterator[Fault]:
+    wanted = words.HEADINGS[sheet.file] | words.OLDER_HEADINGS.get((sheet.file, sheet.schema), {})
+    order, seen = list(wanted), []
+    for heading in (h for h in sheet.headings if h.level == 2):
+        if not heading.key:
+            yield Fault(heading.line, f"`{heading.title}` is no section", "put your own notes under a ###")
+        elif heading.key in seen:
+            yield Fault(heading.line, f"`{heading.title}` appears twice", "join the two")
+        else:
+            if seen and order.index(heading.key) < order.index(seen[-1]):
+                yield Fault(heading.line, f"`{heading.title}` is out of order", "move it back")
+            seen.append(heading.key)
+    for key, term in wanted.items():
+        if key not in seen:
+            yield Fault(1, f"the section `{term.of(sheet.language)}` is missing", "put its ## heading back")
+
+
+def _tables(sheet: Sheet) -> Iterator[Fault]:
+    if sheet.schema == "3.1":
+        return
+    is_current = sheet.schema == words.SCHEMAS[sheet.file]
+    for key, columns in words.TABLES[sheet.file].items():
+        table, section = sheet.tables.get(key), sheet.sections.get(key)
+        # A table that cannot be recognised would hide the rows that block readiness.
+        may_block = is_current and key in ("open_items", "corrections") and "|" in sheet.content(key)
+        if not table and (may_block or key in _TABLES[sheet.file, sheet.schema]):
+            titles = " | ".join(term.of(sheet.language) for term in columns.values())
+            yield Fault(section.line if section else 1, "a table is missing", f"its columns are {titles}")
+        elif table and is_current:
+            for term in (term for column, term in columns.items() if column not in table.columns):
+                yield Fault(table.line, f"the column `{term.of(sheet.language)}` is missing", "add it")
+
+
+def placeholders(sheet: Sheet) -> Iterator[Fault]:
+    """Code that is quoted may be a template of its own."""
+    for number, line in enumerate(sheet.prose if "{{" in sheet.text else (), 1):
+        if "{{" in line and (found := PLACEHOLDER.search(_CODE_SPAN.sub("", line))):
+            yield Fault(number, f"{found[0]} is a placeholder", "fill it in")

@@ -1,0 +1,201 @@
+"""The rules that the rows and blocks of one file keep."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ecc_git.records.problems import Fault
+from ecc_git.study import states
+from ecc_git.study import vocabulary as words
+from ecc_git.study.checks_links import ids_in, step_number
+from ecc_git.study.checks_wording import FILLERS
+from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, is_true, word
+from ecc_git.study.vocabulary import LOG, QA
+
+SHORTEST_ANSWER = 20
+# Where `none` can be the truth.
+CARD_MAY_BE_NONE = ("prerequisites", "questions", "corrections", "next")
+QUESTION_MAY_BE_NONE = ("changes", "links")
+_ASKED = ("position", "question", "status", "tx", "receipt")
+_ANSWERED = ("answer", "evidence", "changes", "links", "verification", "back")
+_IN_PROGRESS = ("active", "review", "blocked-prerequisite")
+_WITHOUT_UNIQUE_IDS = ("mastery", "sessions")
+_NO = ("no", "false", "0", "否", "optional")
+
+
+def state_faults(sheet: Sheet) -> Iterator[Fault]:
+    allowed: dict[str, tuple[str, ...]] = {"questions": words.QUESTION_STATES}
+    if sheet.file == LOG:
+        nodes = words.OLDER_NODE_STATES if sheet.schema == "4.0" else words.NODE_STATES
+        allowed |= {"steps": words.STEP_STATES, "nodes": nodes}
+    for table, values in allowed.items() if sheet.schema != "3.1" else ():
+        for row in sheet.rows(table):
+            if word(row["status"]) not in values:
+                what = f"{_named(table, row)} has the state `{row['status']}`"
+                yield Fault(row.line, what, f"give it exactly one of {', '.join(values)}")
+
+
+def log_faults(log: Sheet) -> Iterator[Fault]:
+    yield from state_faults(log)
+    yield from _duplicates(log, "K")
+    yield from _mirrors(log)
+    yield from _route(log)
+    yield from _last_transaction(log)
+    yield from _paired(log, "cards", "K")
+    for step in log.rows("steps"):
+        if word(step["status"]) == "done":
+            yield from done_step_faults(log, step)
+    for row in log.rows("corrections"):
+        if word(row["status"]) in ("canonical", "resolved", "closed") and is_empty(row["canonical"]):
+            yield Fault(row.line, f"{row['id']} has no canonical wording", "say what is right")
+    for row in log.rows("evidence"):
+        if is_blank(row["location"]):
+            yield Fault(row.line, f"{row['id']} has no location", "say where the evidence is")
+
+
+def qa_faults(qa: Sheet) -> Iterator[Fault]:
+    yield from state_faults(qa)
+    yield from _duplicates(qa, "Q")
+    yield from _paired(qa, "questions", "Q")
+    for block in qa.blocks("Q"):
+        yield from _question(qa, block)
+    highest = max((b.id for b in qa.blocks("Q")), key=lambda name: (len(name), name), default="none")
+    if word(qa.front["last_question_id"]) != word(highest):
+        yield Fault(
+            qa.line_of("last_question_id"), "`last_question_id` is not the highest", f"write {highest}"
+        )
+
+
+def _named(table: str, row: Row) -> str:
+    return f"Step {row['id']}" if table == "steps" else row["id"]
+
+
+def _duplicates(sheet: Sheet, prefix: str) -> Iterator[Fault]:
+    yield from _repeated((block.id, block.line) for block in sheet.blocks(prefix))
+    for key, table in sheet.tables.items():
+        if "id" in table.columns and key not in _WITHOUT_UNIQUE_IDS:
+            yield from _repeated(
+                (_named(key, row), row.line) for row in table.rows if not is_empty(row["id"])
+            )
+            if key in ("steps", "scenarios", "nodes", "questions", "transactions"):
+                yield from (
+                    Fault(r.line, "this row has no id", "give it one")
+                    for r in table.rows
+                    if is_empty(r["id"])
+                )
+
+
+def _repeated(names: Iterable[tuple[str, int]]) -> Iterator[Fault]:
+    first: dict[str, int] = {}
+    for name, line in names:
+        if first.setdefault(word(name), line) != line:
+            yield Fault(line, f"{name} is on line {first[word(name)]} too", "an id is used once")
+
+
+def _paired(sheet: Sheet, table: str, prefix: str) -> Iterator[Fault]:
+    rows = {row["id"]: row.line for row in sheet.rows(table) if not is_empty(row["id"])}
+    blocks = {block.id: block.line for block in sheet.blocks(prefix)}
+    for name in rows.keys() - blocks.keys():
+        yield Fault(rows[name], f"{name} has no block", f"add `### {name} — …` with its fields")
+    for name in blocks.keys() - rows.keys():
+        yield Fault(blocks[name], f"{name} is not in the index", "add its row")
+
+
+def _mirrors(log: Sheet) -> Iterator[Fault]:
+    front, rows = log.front, log.labelled("current")
+    if front["interaction_state"].upper() not in states.STATES:
+        what = f"`{front['interaction_state']}` is no interaction state"
+        yield Fault(log.line_of("interaction_state"), what, f"use one of {', '.join(states.STATES)}")
+    wanted = {key: front[key] for key in words.MIRRORED}
+    wanted["step"] = f"{front['current_step']} / {front['current_micro_step']}"
+    for key, value in wanted.items() if "current" in log.tables else ():
+        label = words.LABELS[LOG]["current"][key].of(log.language)
+        if key not in rows:
+            yield Fault(log.tables["current"].line, f"the row `{label}` is missing", f"add it with {value}")
+        elif _squeezed(rows[key]["value"]) != _squeezed(value):
+            yield Fault(rows[key].line, f"`{label}` differs from the frontmatter", f"that says {value}")
+
+
+def _squeezed(value: str) -> str:
+    return "" if is_empty(value) else re.sub(r"[\s`]", "", word(value))
+
+
+def _route(log: Sheet) -> Iterator[Fault]:
+    for table, under_way in (("steps", _IN_PROGRESS), ("nodes", ("active",))):
+        rows = [row for row in log.rows(table) if word(row["status"]) in under_way]
+        for row in rows[1:]:
+            what = f"{_named(table, row)} is under way beside {_named(table, rows[0])}"
+            yield Fault(row.line, what, "take one at a time")
+    for row in (*log.rows("steps"), *log.rows("scenarios")):
+        if "required" in row and not is_true(row["required"]) and word(row["required"]) not in _NO:
+            yield Fault(row.line, f"Required is `{row['required']}`", "write yes or no")
+    for node in log.rows("nodes"):
+        for key in (
+            words.ADDED_COLUMNS[LOG, "nodes"] if word(node["status"]) in ("deferred", "skipped") else ()
+        ):
+            if is_empty(node[key]):
+                label = words.TABLES[LOG]["nodes"][key].en
+                yield Fault(node.line, f"{node['id']} is {node['status']} with no `{label}`", "fill it in")
+
+
+def _last_transaction(log: Sheet) -> Iterator[Fault]:
+    if "transactions" not in log.tables:
+        return
+    if not (rows := log.rows("transactions")):
+        yield Fault(log.tables["transactions"].line, "no transaction is logged", "add the last one's row")
+        return
+    last = rows[-1]
+    for column, key in (("id", "last_transaction_id"), ("time", "updated_at")):
+        if word(last[column]) != word(log.front[key]):
+            yield Fault(
+                last.line, f"the last transaction differs from `{key}`", f"that says {log.front[key]}"
+            )
+    if word(last["receipt"]) != "saved" or "fail" in (word(last["read_back"]), word(last["validation"])):
+        yield Fault(last.line, f"{last['id']} was not saved", "repair that save first")
+    for row in rows:
+        if not re.fullmatch(r"TX-\d+", row["id"]):
+            yield Fault(row.line, f"`{row['id']}` is no transaction id", "write it as TX-0001")
+        elif (len(row["id"]), row["id"]) > (len(last["id"]), last["id"]):
+            yield Fault(row.line, f"{row['id']} is later than the last row", "keep the log in order")
+
+
+def done_step_faults(log: Sheet, step: Row) -> Iterator[Fault]:
+    name, cards = f"Step {step['id']}", ids_in(step["card"], "K")
+    needs = (
+        ("card", cards),
+        ("transaction", ids_in(step["tx"], "TX")),
+        ("evidence", not is_empty(step["evidence"])),
+    )
+    for what in (what for what, present in needs if not present):
+        yield Fault(step.line, f"{name} is done and names no {what}", "name it, or reopen the Step")
+    for card in cards:
+        row, block = log.row("cards", card), log.block(card)
+        if not row or not block:
+            yield Fault(step.line, f"{name} is done and its card {card} is missing", "save the card")
+            continue
+        if not step["id"].endswith("+") and step_number(row["step"]) != step_number(step["id"]):
+            yield Fault(step.line, f"{card} is the card of Step {row['step']}", f"save one for {name}")
+        if is_empty(row["mastery"]):
+            yield Fault(row.line, f"{card} has no evidence of mastery", "say what the learner did")
+        yield from _unfilled(log, block, words.CARD_FIELDS, words.CARD_FIELDS, CARD_MAY_BE_NONE)
+
+
+def _unfilled(
+    sheet: Sheet, block: Block, terms: words.Terms, keys: Iterable[str], may_be_none: tuple[str, ...]
+) -> Iterator[Fault]:
+    for key in keys:
+        value = block.fields[key]
+        if (is_blank if key in may_be_none else is_empty)(value) or value.rstrip("。.") in FILLERS:
+            fix = "fill it in, with `none` if there is none" if key in may_be_none else "fill it in"
+            yield Fault(block.line_of(key), f"{block.id} has no `{terms[key].of(sheet.language)}`", fix)
+
+
+def _question(qa: Sheet, block: Block) -> Iterator[Fault]:
+    fields = block.fields
+    is_open = word(fields["status"]) == "open"
+    required = _ASKED if is_open else _ASKED + _ANSWERED
+    yield from _unfilled(qa, block, words.BLOCKS[QA]["Q"][1], required, QUESTION_MAY_BE_NONE)
+    if not is_open and len(word(fields["answer"])) < SHORTEST_ANSWER and not is_empty(fields["answer"]):
+        what = f"the answer to {block.id} is under {SHORTEST_ANSWER} characters"
+        yield Fault(block.line_of("answer"), what, "write one that stands on its own")
+    if not is_empty(fields["receipt"]) and not word(fields["receipt"]).startswith("saved"):
+        yield Fault(block.line_of("receipt"), f"{block.id} was not saved", "repair that save first")

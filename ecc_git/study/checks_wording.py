@@ -1,0 +1,109 @@
+"""Wording that a later reader cannot use: a pointer to the chat, or what a correction retired."""
+
+import re
+from collections.abc import Iterator
+
+from ecc_git.records.problems import Fault
+from ecc_git.study.markup import Sheet, is_empty, word
+from ecc_git.study.vocabulary import LOG, QA
+
+FILLERS = ("本单元为项目地图，不涉及技术误区", "本单元为概念层，无具体张量", "不涉及此方面")
+
+_CHINESE = re.compile(
+    r"同上(?<![不相共合协]同上)(?!下文|[游传限线层级市])|前文已(?:经)?(?:解释|说明|讲|述)|详见对应 ?unit"
+    r"|见(?:之前|先前|前面|上面|刚才|上一[个条轮次])的?(?:回答|对话|讨论|解释|讲解|回复|消息)"
+    r"|见 ?(?:chat(?![\w./-])|(?:聊天|对话)(?:记录|历史)?(?![框模类接函]))|见[上前]文(?![件档本])|如[上前]所述"
+    r"|(?:聊天|对话)[中里]已?经?(?:解释|讲|说|回答)过|(?:聊天|对话)[中里]已经?(?:解释|讲|说|回答)"
+    r"|刚才已?经?(?:解释|讲|说)过",
+    re.ASCII,
+)
+_TOLD = r"(?:explained|discussed|said|mentioned|described|answered|covered|noted|stated|shown)"
+_CHAT = r"(?:the |our |this )?(?:earlier |previous )?(?:chat|conversation)(?: history| log)?"
+_ENDS = (
+    r"(?=\s*(?:[,;:!?)|，。]|\.(?!\w)|$)| (?:above|earlier|for|and|before)\b)"  # "the chat handler" is code
+)
+_ENGLISH = re.compile(
+    rf"\b(?:(?:see|refer to|same as) (?:the )?above{_ENDS}|(?:see|refer to|{_TOLD} in) {_CHAT}{_ENDS}"
+    rf"|as (?:i |we )?(?:already |just )?{_TOLD} (?:above|earlier|before|previously){_ENDS}"
+    rf"|as (?:previously|already|we) {_TOLD}{_ENDS}|already {_TOLD} (?:above|earlier)|ditto{_ENDS}"
+    r"|(?:see|refer to|same as) (?:the |my |our )?(?:(?:previous|earlier|last|prior) "
+    r"(?:answer|reply|explanation|discussion)|(?:answer|reply|explanation) above|corresponding unit))"
+)
+_ENGLISH_HINTS = ("see ", "refer to", "same as", "as ", "already", "chat", "conversation", "ditto")
+_CODE_SPAN = re.compile(r"(?<![:：] )(?<!：)(`+)[^`]+\1")  # not one that is a field's whole value
+_REFUTES = re.compile(
+    r"[不非错误旧]|\b(?:not|never|wrong|mistaken|instead of|rather than)\b|n't", re.IGNORECASE
+)
+
+
+def chat_phrase(text: str) -> str:
+    """The first words that send the reader to a chat, if any."""
+    text = (_CODE_SPAN.sub(" ", text) if "`" in text else text).lower()
+    found = None if text.isascii() else _CHINESE.search(text)
+    if not found and " " in text and any(hint in text for hint in _ENGLISH_HINTS):
+        found = _ENGLISH.search(text)
+    return found[0] if found else ""
+
+
+def chat_faults(sheet: Sheet) -> Iterator[Fault]:
+    """In a LOG only the cards are read. The learner's own words may point back if they say more than that."""
+    numbers = range(sheet.body_start, len(sheet.lines))
+    cards = (number for block in sheet.blocks("K") for number in range(block.line, block.end))
+    quoted = _quoted_lines(sheet)
+    checked: dict[str, str] = {}
+    for number in cards if sheet.file == LOG else numbers:
+        line = sheet.prose[number]
+        if line not in checked:
+            checked[line] = chat_phrase(line)
+        phrase = checked[line]
+        if phrase and len(quoted.get(number, "")) < 2 * len(phrase) + 12:
+            yield Fault(number + 1, f"`{phrase}` depends on a chat that the reader lacks", "write it out")
+
+
+def _quoted_lines(sheet: Sheet) -> dict[int, str]:
+    if sheet.file != QA:
+        return {}
+    quoted = {row.line - 1: row["text"] for row in (*sheet.rows("notes"), *sheet.rows("feedback"))}
+    rows = {row["id"]: row for row in sheet.rows("questions")}
+    for block in sheet.blocks("Q"):
+        asked = block.fields["question"]
+        quoted |= dict.fromkeys((block.line - 1, *range(*block.spans.get("question", (0, 0)))), asked)
+        if block.id in rows:
+            quoted[rows[block.id].line - 1] = asked
+    return quoted
+
+
+def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
+    """A text that names the correction may quote the old wording in order to deny it."""
+    corrections = [row for row in log.rows("corrections") if not is_empty(row["stale_pattern"])]
+    for line, text, links in _teaching(sheet) if corrections else ():
+        for row in corrections:
+            pattern = row["stale_pattern"].strip("`")
+            if pattern in text and not (row["id"] in links and _denies(text, pattern)):
+                yield Fault(line, f"`{pattern}` was retired by {row['id']}", "use its canonical wording")
+
+
+def _denies(text: str, pattern: str) -> bool:
+    clauses = re.split(r"[。；，;,\n]|\. ", text.replace(pattern, "\0"))
+    return all(_REFUTES.search(clause) for clause in clauses if "\0" in clause)
+
+
+def _teaching(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
+    """What is presented as true: its line, its text, and where it may name a correction."""
+    for block in sheet.blocks("Q"):
+        if word(block.fields["status"]) != "stale":
+            links = block.fields["links"] + block.fields["changes"]
+            for key in ("conclusion", "correct", "answer", "evidence"):
+                yield block.line_of(key), block.fields[key], links
+    for row in sheet.rows("cards"):
+        if word(row["status"]) != "stale":
+            yield row.line, f"{row['conclusion']}\n{row['boundary']}", row["corrections"]
+            for block in filter(None, [sheet.block(row["id"])]):
+                for key, value in block.fields.items():
+                    if key not in ("self_check", "mastery"):
+                        yield block.line_of(key), value, block.fields["corrections"]
+    for key in ("resume", "milestones"):
+        section = sheet.sections.get(key)
+        for number in range(section.start, section.end) if section else ():
+            if not re.search(r"[MC]-\d", sheet.prose[number]):  # such a line tells of the correction
+                yield number + 1, sheet.prose[number], ""

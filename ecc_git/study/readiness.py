@@ -1,0 +1,161 @@
+"""All that stands between a ledger and its document. No option leaves any of it out."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ecc_git.study import checks, checks_locations, checks_records, checks_wording, states
+from ecc_git.study.markup import Row, Sheet, is_empty, is_true, read, word
+from ecc_git.study.vocabulary import LOG, QA
+
+CONSENT = "learner_consented_to_generation"
+_INVALID = "record_validation_errors"
+_SETTLED = ("closed", "resolved", "done", "verified", "stale", "已关闭", "已解决", "已完成")
+_NO = re.compile(r"(?:no|not|false|0|non-blocking)\b|否|不|非")
+_NOT_ACCEPTED = re.compile(
+    r"^(?:no|false|0)\s*(?:$|[,;:(，（])|\b(?:not (?:yet|asked|accepted|agreed|confirmed)|pending|unknown|awaiting"
+    r"|declined|refused|rejected|unconfirmed|(?:has|did)(?: not|n't))\b|^否|不同意|不接受|拒绝|尚未|还没"
+    r"|[未待没]有?(?:经|获|学习者|用户)*(?:确认|同意|接受|询问|回复|答复|定)"
+)
+
+
+class Blocker(NamedTuple):
+    key: str  # of the manifest
+    message: str
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+class Manifest(NamedTuple):
+    blockers: list[Blocker]
+
+    @property
+    def ready(self) -> bool:
+        return not self.blockers
+
+    @property
+    def audit_blockers(self) -> list[Blocker]:
+        """The audit comes before the learner is asked for consent."""
+        return [blocker for blocker in self.blockers if blocker.key != CONSENT]
+
+    def as_json(self) -> dict[str, object]:
+        blockers = [blocker._asdict() for blocker in self.blockers]
+        return {"ready": self.ready, "audit_passes": not self.audit_blockers, "blockers": blockers}
+
+
+def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
+    """With `root`, the folder of the studied code, the cited lines are checked too."""
+    log, qa = read(log_text, LOG), read(qa_text, QA)
+    found = [*_route(log), *_nodes(log), *_questions(log, qa), *_loose_ends(log), *_phase(log)]
+    for sheet in (log, qa):
+        for key, faults in (
+            ("qa_hidden_chat_dependencies", checks_wording.chat_faults(sheet)),
+            ("stale_wording", checks_wording.retired_faults(sheet, log)),
+        ):
+            found += [Blocker(key, str(fault), sheet.file, fault.line) for fault in faults]
+    if root:
+        false = checks_locations.problems(log_text, qa_text, root)
+        found += [Blocker("false_locations", p.message, p.path, p.line) for p in false]
+    told = {blocker[1:] for blocker in found}
+    invalid = (Blocker(_INVALID, p.message, p.path, p.line) for p in checks.check(log_text, qa_text))
+    return Manifest(found + [blocker for blocker in invalid if blocker[1:] not in told])
+
+
+def is_accepted(node: Row) -> bool:
+    """Whether the learner agreed to leave this node out."""
+    return not is_empty(node["acceptance"]) and not _NOT_ACCEPTED.search(word(node["acceptance"]))
+
+
+def _about(log: Sheet, table: str, key: str, message: str) -> Blocker:
+    return Blocker(key, message, LOG, log.tables[table].line if table in log.tables else 1)
+
+
+def _route(log: Sheet) -> Iterator[Blocker]:
+    steps = log.rows("steps")
+    if not any(is_true(step["required"]) for step in steps):
+        yield _about(log, "steps", "route_final", "the route has no required Step")
+    elif not any(word(step["status"]) == "done" for step in steps):
+        yield _about(log, "steps", "route_final", "no Step is done")
+    for step in steps:
+        state, name = word(step["status"]), f"Step {step['id']}"
+        if state == "done":
+            for fault in checks_records.done_step_faults(log, step):
+                yield Blocker("steps_without_durable_knowledge", str(fault), LOG, fault.line)
+        elif state == "skipped" and is_empty(step["evidence"]) and is_empty(step["next"]):
+            yield Blocker("nonfinal_steps", f"{name} is skipped with no reason", LOG, step.line)
+        elif state not in ("skipped", "stale") and (is_true(step["required"]) or state != "planned"):
+            yield Blocker("nonfinal_steps", f"{name} is {state}; finish or skip it", LOG, step.line)
+    scenarios = [row for row in log.rows("scenarios") if is_true(row["required"])]
+    if not scenarios:
+        yield _about(log, "scenarios", "scenario_coverage_complete", "the route has no required scenario")
+    for row in scenarios:
+        if word(row["status"]) not in ("verified", "traced", "done", "complete", "skipped"):
+            yield Blocker("incomplete_scenarios", f"{row['id']} is {row['status']}; trace it", LOG, row.line)
+
+
+def _nodes(log: Sheet) -> Iterator[Blocker]:
+    nodes = log.rows("nodes")
+    if not any(word(node["status"]) in ("traced", "verified") for node in nodes):
+        yield _about(log, "nodes", "missing_core_nodes", "no node of the route is traced")
+    for node in nodes:
+        state = word(node["status"])
+        if state in ("deferred", "skipped"):
+            if not is_accepted(node):
+                message = f"{node['id']} is {state}, and the learner has not accepted that"
+                yield Blocker("missing_core_nodes", message, LOG, node.line)
+        elif state not in ("verified", "traced", "stale"):
+            yield Blocker("missing_core_nodes", f"{node['id']} is {state}; teach or defer it", LOG, node.line)
+
+
+def _blocks(row: Row) -> bool:
+    is_blocking = not is_empty(row["blocking"]) and not _NO.match(word(row["blocking"]))
+    return is_blocking and word(row["status"]) not in _SETTLED
+
+
+def _questions(log: Sheet, qa: Sheet) -> Iterator[Blocker]:
+    for row in qa.rows("questions"):
+        state = word(row["status"])
+        if state == "retest-due":
+            yield Blocker("retest_due_questions", f"{row['id']} is due a retest", QA, row.line)
+        elif state not in ("closed", "deferred", "stale"):
+            yield Blocker("open_questions", f"{row['id']} is {state}; close or defer it", QA, row.line)
+    for row in log.rows("questions"):
+        if word(row["status"]) == "deferred" and _blocks(row):
+            yield Blocker("open_questions", f"{row['id']} is deferred, yet blocking", LOG, row.line)
+
+
+def _loose_ends(log: Sheet) -> Iterator[Blocker]:
+    for row in log.rows("corrections"):
+        if word(row["status"]) not in ("canonical", "resolved", "closed", "stale"):
+            yield Blocker("stale_corrections", f"{row['id']} is {row['status']}; settle it", LOG, row.line)
+    for row in filter(_blocks, log.rows("open_items")):
+        yield Blocker("blocking_open_items", f"{row['id']} is open and blocking; resolve it", LOG, row.line)
+
+
+def _phase(log: Sheet) -> Iterator[Blocker]:
+    front, state = log.front, log.front["interaction_state"].upper()
+    side = front["active_side_question_ids"]
+    is_audited = state in (states.AUDIT, states.REPAIR, states.CONSENT, states.READY)
+    for key, holds, message in (
+        (
+            "pending_user_response",
+            not is_true(front["pending_user_response"]),
+            "the learner has yet to respond",
+        ),
+        ("active_side_question_ids", is_empty(side), f"the side question {side} is still active"),
+        ("interaction_state", is_audited, f"the study is still in {state or 'an unknown state'}"),
+        (
+            "learner_closed_question_phase",
+            is_true(front["learner_closed_question_phase"]),
+            "the learner has not closed the questions",
+        ),
+    ):
+        if not holds:
+            yield Blocker(key, message, LOG, log.line_of(key))
+    if not is_true(front[CONSENT]) or (is_audited and state != states.READY):
+        message = "the learner has not consented to the document after a passed audit"
+        yield Blocker(CONSENT, message, LOG, log.line_of(CONSENT))
