@@ -120,7 +120,13 @@ def confirm(workspace: Workspace, items: Texts, task_id: str | None) -> Result:
     return _board(workspace, task_id).confirm(items)
 
 
-@command(_saved("Finished"), parent=task)
+def _show_done(result: Result) -> None:
+    _saved("Finished")(result)
+    if result.get("ask"):
+        say(result["ask"])
+
+
+@command(_show_done, parent=task)
 @click.option("--result", "outcome", default="", help="What came of it, for the daily note.")
 @click.option("--confirm", "items", metavar="ITEM", multiple=True, help="Confirm a Done When item first.")
 @click.option("--force", is_flag=True, help="Finish although Done When is not confirmed.")
@@ -130,7 +136,10 @@ def done(workspace: Workspace, outcome: str, items: Texts, force: bool, task_id:
 
     Example: ecc-git task done --confirm "tests pass" --result "Orders are in Postgres"
     """
-    return _board(workspace, task_id).finish(outcome, items, force)
+    finished = _board(workspace, task_id).finish(outcome, items, force)
+    if workspace.store.settings["feedback.ask"] and not finished["feedback"]:
+        finished["ask"] = f"How did it go? `ecc-git feedback good|bad|neutral --task {finished['id']}`"
+    return finished
 
 
 @command(_saved("Cancelled"), parent=task)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from ecc_git import clock, files
 from ecc_git.errors import EccError
 from ecc_git.learning import days, decide, habits, inbox, model, signals, skill_uses, upkeep
+from ecc_git.learning.distil import distil
+from ecc_git.learning.profiles import cursor_key
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
 from ecc_git.learning.sessions import IDLE_SECONDS, Session
@@ -18,6 +20,8 @@ from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.insights import Insights
+from ecc_git.tasks.notices import write_notices
 from ecc_git.text.secrets import redact
 
 
@@ -92,6 +96,10 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
             still_open.append([session.workspace.project.state(), session.name, session.entries[-1]["time"]])
     if not sessions and not detached:
         upkeep.run(Round(store, model_deadline, notices, also))
+    active = {session.workspace.project.id: session.workspace for session in sessions}
+    for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
+        distil(workspace)
+        write_notices(Insights(workspace))
     _delete_old(store)  # last, so that what a long absence left in the log has been read
     waiting = [
         item for item in cursors.get("open", []) if item[1] not in {session.name for session in sessions}
@@ -116,7 +124,7 @@ def _new_sessions(store: Store, cursors: dict[str, int]) -> tuple[list[Session],
     for project in observations.projects(store.root):
         names: dict[str, None] = {}
         for path in observations.log_files(store.root, project.id):
-            key = f"{project.id}/{os.path.basename(path)}"
+            key = cursor_key(project.id, path)
             read_to[key] = cursors.get(key, 0)
             for entry, offset in observations.read_from(path, read_to[key]):
                 names[entry["session"]], read_to[key] = None, offset

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ecc_git import clock, files
-from ecc_git.learning import days, procedures, skill_uses, tidy, verdicts
+from ecc_git.learning import days, procedures, profiles, skill_uses, tidy, verdicts
 from ecc_git.learning.rounds import Round, Step, Write
 from ecc_git.store.messages import SESSION, UPKEEP
 from ecc_git.store.transaction import Transaction
@@ -47,6 +47,7 @@ def check_duplicates(round_: Round) -> list[Write]:
 
 
 STEPS: tuple[Step, ...] = (
+    profiles.write_profiles,
     verdicts.evidence,
     days.write_notes,
     days.expire_notes,

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from typing import Literal
 
+from ecc_git.learning.profiles import catch_up
 from ecc_git.learning.sources import current_session
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.board import Board
+from ecc_git.tasks.feedback import give
 
 
 def register(tools: Tools) -> None:
     tools.records(task)
+    tools.records(feedback)
 
 
 def task(
@@ -48,3 +51,18 @@ def task(
         "cancel": lambda: board.cancel(text),
     }
     return {"task": actions[action]()}
+
+
+def feedback(
+    workspace: Workspace,
+    rating: Literal["good", "bad", "neutral"],
+    tags: list[str] | None = None,
+    note: str = "",
+    id: str | None = None,
+) -> Result:
+    """Record how the person says the latest task, or the task `id`, went. Never rate your own work.
+
+    `tags` name the kind of task. `note` is their words: for bad, what went wrong and what to do instead.
+    """
+    catch_up(workspace)
+    return give(workspace, rating, tags or (), note, id, session=current_session(), origin="agent")

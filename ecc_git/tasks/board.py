@@ -6,7 +6,6 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row, slots
-from ecc_git.locations import GLOBAL
 from ecc_git.records.document import Document
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
@@ -21,6 +20,7 @@ from ecc_git.tasks.record import (
     Task,
     keyed,
 )
+from ecc_git.tasks.runs import own_scopes
 from ecc_git.tasks.saving import new_key, write_task
 from ecc_git.text.phrases import one_line
 
@@ -138,7 +138,7 @@ class Board:
 
     def _rows(self) -> list[Row]:
         workspace = self.workspace
-        scopes = workspace.scopes_for(GLOBAL if workspace.project.id == GLOBAL else "project")
+        scopes = own_scopes(workspace)
         rows = workspace.index.where(
             f"kind = 'task' AND scope IN ({slots(scopes)}) AND topic != ?", *scopes, PROFILE
         )

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ecc_git.index.reader import Index, slots
+from ecc_git.locations import GLOBAL
+from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.subjects import name_of, subjects
 
 
@@ -34,6 +36,11 @@ class TaskKind(NamedTuple):
     name: str
     runs: list[Run]  # the oldest first
     is_tag: bool = False
+
+
+def own_scopes(workspace: Workspace) -> list[str]:
+    """Unlike lessons, global tasks are no part of a project."""
+    return workspace.scopes_for(GLOBAL if workspace.project.id == GLOBAL else "project")
 
 
 def runs(

@@ -1,0 +1,71 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say, table
+from ecc_git.learning.profiles import catch_up
+from ecc_git.learning.sources import current_session
+from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.feedback import give, listing
+from ecc_git.tasks.figures import RATINGS
+from ecc_git.tasks.insights import PATTERN_DAYS, Insights
+from ecc_git.text.phrases import one_line
+
+
+@click.group(cls=options.ListsByDefault)
+def feedback() -> None:
+    """Say how the latest task went."""
+
+
+def _show_saved(result: Result) -> None:
+    options.saved(result, f'Rated "{one_line(result["summary"], 60)}" {result["rating"]}')
+
+
+def _add_rating(rating: str) -> None:
+    def rate(workspace: Workspace, tags: tuple[str, ...], note: str, task_id: str | None) -> Result:
+        catch_up(workspace)
+        session = current_session()
+        origin = "agent" if session else "user"
+        return give(workspace, rating, tags, note, task_id, session=session, origin=origin)
+
+    rate.__doc__ = f"Rate the latest task {rating}.\n\nExample: ecc-git feedback {rating} --tag release"
+    click.option("--task", "task_id", metavar="ID", help="Another task than the latest.")(rate)
+    click.option("--note", default="", help="What went well, or what went wrong and what to do instead.")(
+        rate
+    )
+    click.option("--tag", "tags", metavar="TAG", multiple=True, help="The kind of task; repeat it for more.")(
+        rate
+    )
+    command(_show_saved, rating, feedback)(rate)
+
+
+for _rating in RATINGS:
+    _add_rating(_rating)
+
+
+def _show_list(result: Result) -> None:
+    table(
+        [
+            [(one["id"], "name"), one["started"][:10], one["rating"], ", ".join(one["classes"]), _about(one)]
+            for one in result["feedback"]
+        ]
+    )
+    if not result["feedback"]:
+        say(f"No feedback in {result['days']} days. Rate the latest task with `ecc-git feedback good`.")
+
+
+def _about(one: Result) -> str:
+    return one_line(one["summary"], 60) + (f": {one_line(one['note'])}" if one["note"] else "")
+
+
+@command(_show_list, "list", feedback)
+@click.option(
+    "--days", type=click.IntRange(1, 36_500), default=PATTERN_DAYS, show_default=True, help="How far back."
+)
+def list_feedback(workspace: Workspace, days: int) -> Result:
+    """The rated tasks, the newest first. One without a tag is classed by what it was about.
+
+    Example: ecc-git feedback list --days 7
+    """
+    insights = Insights(workspace, days)
+    return {"days": days, "feedback": listing(insights.recent(), insights.kinds)}
