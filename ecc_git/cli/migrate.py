@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from ecc_git.cli import options
@@ -36,3 +38,18 @@ def ecc(workspace: Workspace, path: str | None, dry_run: bool) -> Result:
     from ecc_git.migration.ecc import migrate as move_in
 
     return vars(move_in(workspace, path, dry_run)) | {"dry_run": dry_run}
+
+
+@command(show_import, parent=migrate)
+@click.argument("path", type=click.Path(path_type=Path))
+@options.dry_run
+def workbuddy(workspace: Workspace, path: Path, dry_run: bool) -> Result:
+    """Bring WorkBuddy's tasks, feedback, templates, avoid rules and notes into this project.
+
+    PATH is `.workbuddy/memory` or a folder above it. Nothing there is changed, and it can be repeated.
+
+    Example: ecc-git migrate workbuddy ~/WorkBuddy --dry-run
+    """
+    from ecc_git.migration.workbuddy import migrate as move_in
+
+    return vars(move_in(workspace, path.expanduser(), dry_run)) | {"dry_run": dry_run}
