@@ -27,7 +27,7 @@ def show_distilled(result: Result) -> None:
     if result["bad_without_note"]:
         say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note makes an avoid rule.")
     if result["deferred"]:
-        say(f"{result['deferred']} more will follow as those that wait are reviewed.")
+        say(f"{result['deferred']} more may follow as those that wait are reviewed.")
     if result["waiting"] or result["deferred"] or (result["proposed"] and not result["dry_run"]):
         say("Run `ecc-git review`.")
 

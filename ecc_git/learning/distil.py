@@ -11,10 +11,9 @@ from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.locations import GLOBAL
 from ecc_git.store.workspace import Workspace
-from ecc_git.tasks.runs import Run, feedback_rate, kinds_of, runs
+from ecc_git.tasks.runs import Run, TaskKind, feedback_rate, kinds_of, runs
 
 _GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
-_LEAST_RUNS = 3  # of a kind that is reported without a good rating
 
 
 def ratings_needed(rate: float | None) -> int:
@@ -22,36 +21,33 @@ def ratings_needed(rate: float | None) -> int:
     return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
 
 
-def distil(workspace: Workspace, days: int = 30, dry_run: bool = False) -> dict[str, Any]:
-    """`proposed` is new, `waiting` was proposed before, and `deferred` counts what a full inbox held back."""
-    index, since = workspace.index, clock.now() - days * clock.DAY
-    own = workspace.scopes[: workspace.scopes.index(GLOBAL)] or [GLOBAL]
-    playbooks = index.of_kind("playbook", workspace.reach)
-    # A playbook's uses count however old they are.
-    every = runs(index, own, None if playbooks else since, clock.now())
-    recent = [run for run in every if run.started > since]
-    kinds, rate = kinds_of(recent), feedback_rate(recent)
-    needed, known = ratings_needed(rate), distil_playbooks.Known(playbooks)
-    candidates, not_ready = [], []
-    for kind in kinds:
-        good = sum(run.rating == "good" for run in kind.runs)
-        found = distil_playbooks.consider(workspace, kind, known, enough=good >= needed)
-        if isinstance(found, Candidate):
-            candidates.append(found)
-        elif found and (good or len(kind.runs) >= _LEAST_RUNS):
-            counts = {"tasks": len(kind.runs), "good": good, "needed": needed}
-            not_ready.append({"kind": kind.name, **counts, "reason": found})
+def distil(
+    workspace: Workspace,
+    days: int = 30,
+    dry_run: bool = False,
+    *,
+    grouped: tuple[Sequence[Run], Sequence[TaskKind]] | None = None,
+) -> dict[str, Any]:
+    """`proposed` is new, `waiting` was proposed before, and `deferred` counts what a full inbox held back.
+
+    `grouped` is those days' runs and their kinds, from a caller that has them already.
+    """
+    own, now = workspace.scopes[: workspace.scopes.index(GLOBAL)] or [GLOBAL], clock.now()
+    recent = grouped[0] if grouped else runs(workspace.index, own, now - days * clock.DAY, now)
+    kinds, rate = grouped[1] if grouped else kinds_of(recent), feedback_rate(recent)
+    playbooks = distil_playbooks.Playbooks(workspace, ratings_needed(rate))
+    candidates = list(playbooks.candidates(kinds))
     candidates += distil_avoid.from_notes(workspace, recent, kinds)
-    candidates += distil_skills.from_playbooks(workspace, every)
+    candidates += distil_skills.from_playbooks(workspace, own) if playbooks.terms else ()
     candidates += distil_skills.for_teams(workspace, kinds)
     candidates += distil_avoid.from_steps(workspace, kinds)
     return {
         "days": days,
         "tasks": len(recent),
         "feedback_rate": rate,
-        "needed": needed,
+        "needed": playbooks.needed,
         **_offer(workspace, candidates, dry_run),
-        "not_ready": sorted(not_ready, key=lambda kind: kind["good"], reverse=True),
+        "not_ready": sorted(playbooks.not_ready, key=lambda kind: kind["good"], reverse=True),
         "bad_without_note": _without_note(recent),
         "dry_run": dry_run,
     }
@@ -85,12 +81,14 @@ def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> t
     for candidate in candidates:
         if not taken.isdisjoint(candidate.marks):
             continue
-        taken.update(candidate.marks)
         if len(proposed) >= room:
             deferred += 1
-        elif proposal := candidate.build():
+            taken.update(candidate.marks)
+        elif (proposal := candidate.build()) and taken.isdisjoint(proposal.marks):
             proposal.id, proposal.change["mined"] = candidate.marks[0][:8], candidate.what
-            proposal.signals[0].message, proposal.signals[0].marks = candidate.marks[0], candidate.marks
+            proposal.signals[0].message = candidate.marks[0]
+            proposal.signals[0].marks += candidate.marks
+            taken.update(proposal.marks)
             batch.offer(proposal)
             proposed.append(proposal)
     return proposed, deferred

@@ -13,7 +13,7 @@ from ecc_git.text.digest import digest
 class Candidate(NamedTuple):
     what: str  # playbook, avoid, skill or team-edit
     marks: list[str]  # one that is spent or waiting stands for all
-    build: Callable[[], Proposal | None]  # None when the store says it already
+    build: Callable[[], Proposal | None]  # None when there is nothing to add; it may add marks
 
 
 def mark(workspace: Workspace, *parts: str) -> str:

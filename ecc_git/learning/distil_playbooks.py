@@ -1,9 +1,10 @@
 """A kind of task that went well often enough becomes a playbook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 from ecc_git import clock
-from ecc_git.index.reader import Row
 from ecc_git.learning import offers
 from ecc_git.learning.distil_offer import Candidate, mark
 from ecc_git.learning.distil_shared import shared_keywords, shared_steps, typical
@@ -19,42 +20,54 @@ from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
 
 LATEST, LEAST_STEPS = 50, 2
-TOO_FEW = "too few good ratings"
+_LEAST_RUNS = 3  # of a kind that is reported without a good rating
 
 
-class Known:
-    """What the playbooks in reach cover."""
+class Playbooks:
+    def __init__(self, workspace: Workspace, needed: int) -> None:
+        stored = workspace.index.of_kind("playbook", workspace.reach)
+        self.workspace, self.needed = workspace, needed
+        self.covered = {name for row in stored for name in (row.data["task_kind"], row.cue.casefold())}
+        self.terms = [frozenset(row.data["terms"]) for row in stored]
+        self.not_ready: list[dict[str, Any]] = []
 
-    def __init__(self, playbooks: Sequence[Row]) -> None:
-        self.kinds = {name for row in playbooks for name in (row.data["task_kind"], row.cue.casefold())}
-        self.terms = [frozenset(row.data["terms"]) for row in playbooks]
+    def candidates(self, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
+        for kind in (kind for kind in kinds if kind.name not in self.covered):
+            if (good := _good(kind)) >= self.needed:
+                yield Candidate("playbook", [self._mark(kind.name)], partial(self._build, kind))
+            elif good or len(kind.runs) >= _LEAST_RUNS:
+                self._wait(kind, "too few good ratings")
+
+    def _build(self, kind: TaskKind) -> Proposal | None:
+        went_well = [run for run in kind.runs if run.succeeded][-LATEST:]
+        with_steps, requests = [run.steps for run in went_well if run.steps], [r.summary for r in went_well]
+        if len(steps := shared_steps(with_steps)) < LEAST_STEPS:
+            self._wait(kind, f"its successful runs share fewer than {LEAST_STEPS} steps")
+            return None
+        keywords = shared_keywords(requests)
+        terms = keywords_of(" ".join(keywords))
+        if any(overlap(terms, other) >= RECOMMENDS for other in self.terms):
+            return None
+        if 2 * sum(overlap(terms, keywords_of(text)) >= HINTS for text in requests) <= len(requests):
+            self._wait(kind, "its requests share too few words to be matched")
+            return None
+        title = name_of(set(terms), typical(requests, keywords))
+        proposal = _proposal(self.workspace, kind, title, keywords, steps, len(with_steps))
+        # A kind's name and keywords drift as tasks come and go, so any one of these identifies it.
+        names = [" ".join(sorted(terms)), title, " ".join(run.id for run in went_well[:3])]
+        proposal.signals[0].marks = list(map(self._mark, names))
+        return proposal
+
+    def _mark(self, name: str) -> str:
+        return mark(self.workspace, "playbook", name)
+
+    def _wait(self, kind: TaskKind, reason: str) -> None:
+        counts = {"tasks": len(kind.runs), "good": _good(kind), "needed": self.needed}
+        self.not_ready.append({"kind": kind.name, **counts, "reason": reason})
 
 
-def consider(workspace: Workspace, kind: TaskKind, known: Known, enough: bool) -> Candidate | str:
-    """Or why the kind is not ready, which is empty when it has a playbook."""
-    if kind.name in known.kinds:
-        return ""
-    if not enough:
-        return TOO_FEW
-    went_well = [run for run in kind.runs if run.succeeded][-LATEST:]
-    requests = [run.summary for run in went_well]
-    keywords = shared_keywords(requests)
-    terms = keywords_of(" ".join(keywords))
-    if any(overlap(terms, other) >= RECOMMENDS for other in known.terms):
-        return ""
-    if not terms or 2 * sum(overlap(terms, keywords_of(text)) >= HINTS for text in requests) <= len(requests):
-        return "its requests share too few words to be matched"
-    with_steps = [run.steps for run in went_well if run.steps]
-    if len(steps := shared_steps(with_steps)) < LEAST_STEPS:
-        return f"its successful runs share fewer than {LEAST_STEPS} steps"
-    title = name_of(set(terms), typical(requests, keywords))
-    # A kind's name and keywords drift as tasks come and go, so any one of these identifies it.
-    names = [kind.name, " ".join(sorted(terms)), title, " ".join(run.id for run in went_well[:3])]
-    return Candidate(
-        "playbook",
-        list(dict.fromkeys(mark(workspace, "playbook", name) for name in names)),
-        lambda: _proposal(workspace, kind, title, keywords, steps, len(with_steps)),
-    )
+def _good(kind: TaskKind) -> int:
+    return sum(run.rating == "good" for run in kind.runs)
 
 
 def _proposal(
@@ -68,7 +81,7 @@ def _proposal(
     name = slug(title)
     if workspace.index.named(name, teams_too=True):
         name += f"-{digest(workspace.project.id, kind.name, length=4)}"
-    good, succeeded = (sum(run.rating == "good" for run in kind.runs), sum(r.succeeded for r in kind.runs))
+    good, succeeded = _good(kind), sum(run.succeeded for run in kind.runs)
     fields = {
         "id": name,
         "title": title[:1].upper() + title[1:],

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ecc_git.index.reader import Row
+from ecc_git.index.reader import Row, slots
 from ecc_git.learning import offers
 from ecc_git.learning.distil_offer import Candidate, lesson, mark
 from ecc_git.learning.distil_playbooks import LATEST, LEAST_STEPS
@@ -25,17 +25,29 @@ USES, SUCCESS = 5, 0.8
 _TEAM_RUNS = 2
 
 
-def from_playbooks(workspace: Workspace, found: Sequence[Run]) -> Iterator[Candidate]:
+def from_playbooks(workspace: Workspace, scopes: Sequence[str]) -> Iterator[Candidate]:
     outcomes: dict[str, list[bool]] = defaultdict(list)
-    for run in found:
-        if run.playbook and run.outcome != OPEN:
-            outcomes[run.playbook].append(run.succeeded)
+    for name, outcome, succeeded in _uses(workspace, scopes):
+        if outcome != OPEN:
+            outcomes[name].append(bool(succeeded))
     for name, uses in outcomes.items():
         proved = len(uses) >= USES and sum(uses) / len(uses) >= SUCCESS
         if proved and (row := workspace.index.find("playbook", name, workspace.reach)):
             reason = f"The playbook {row.id} was used {len(uses)} times, {sum(uses)} of them with success."
             marks = [digest("distil", "skill", row.scope, row.id)]  # a global one is proposed once in all
             yield Candidate("skill", marks, partial(_skill, workspace, row, reason))
+
+
+def _uses(workspace: Workspace, scopes: Sequence[str]) -> list[tuple[str, str, int]]:
+    """Of any date. Three figures of the few runs that had a playbook cost far less than all runs."""
+    first = Run._fields.index("session")  # with which a task's figures start
+    playbook, outcome, succeeded = (
+        f"json_extract(data_json, '$.run[{Run._fields.index(name) - first}]')"
+        for name in ("playbook", "outcome", "succeeded")
+    )
+    query = f"""SELECT {playbook}, {outcome}, {succeeded} FROM records
+        WHERE kind = 'task' AND scope IN ({slots(scopes)}) AND {playbook} != ''"""
+    return workspace.index.db.execute(query, scopes).fetchall()
 
 
 def _skill(workspace: Workspace, row: Row, reason: str) -> Proposal:

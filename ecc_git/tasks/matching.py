@@ -42,14 +42,11 @@ def keywords_of(text: str) -> frozenset[str]:
 def matches(index: Index, scopes: Sequence[str], request: str) -> list[Match]:
     """From a hint up, the best first. Of equals, the one in the nearer scope."""
     wanted = keywords_of(request)
-    if not (candidates := _candidates(index, scopes, wanted)):
-        return []
-    from ecc_git.text.advice import overlap  # its patterns take the hook time to compile
-
     found = []
-    for row in candidates:
+    for row in _candidates(index, scopes, wanted):
         own = frozenset(row.data["terms"])
-        score = overlap(wanted, own)
+        # `text.advice.overlap`, whose module would take the hook past its time to load.
+        score = len(wanted & own) / len(wanted | own)
         if score >= HINTS and index.find("playbook", row.id, scopes) == row:
             found.append(Match(row, score, sorted(wanted & own)))
     return sorted(found, key=lambda match: (-match.score, scopes.index(match.row.scope), match.row.id))
