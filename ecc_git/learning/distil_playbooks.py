@@ -51,7 +51,7 @@ class Playbooks:
         if 2 * sum(overlap(terms, keywords_of(text)) >= HINTS for text in requests) <= len(requests):
             self._wait(kind, "its requests share too few words to be matched")
             return None
-        title = name_of(set(terms), typical(requests, keywords))
+        title = name_of(terms, typical(requests, keywords))
         proposal = _proposal(self.workspace, kind, title, keywords, steps, len(with_steps))
         # A kind's name and keywords drift as tasks come and go, so any one of these identifies it.
         names = [" ".join(sorted(terms)), title, " ".join(run.id for run in went_well[:3])]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from ecc_git.opening import open_workspace
+from ecc_git.records.document import parse
 from ecc_git.tasks.runs import runs
 
 SIGNAL = {
@@ -57,7 +58,8 @@ def test_everything_comes_in_or_is_listed_and_the_source_stays(world, source):
     assert sorted(run.outcome for run in imported(world).values()) == ["cancelled", "done"]
     assert world.json("match", "写销售周报")["matches"][0]["steps"] == ["导出订单"]
     assert "Instead: Query the database." in world.json("show", "avoid-stale")["text"]
-    assert all("origin: imported" in world.json("show", name)["text"] for name in result["added"])
+    for name in result["added"]:
+        assert parse(world.json("show", name)["text"]).fields["origin"] == "imported"
     assert before == {path: path.read_bytes() for path in source.rglob("*") if path.is_file()}
     world.assert_sound()
 
