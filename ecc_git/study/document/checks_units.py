@@ -1,0 +1,168 @@
+"""The rules that a document must keep by itself: its units, their map and its questions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ecc_git.study import citations
+from ecc_git.study import vocabulary as words
+from ecc_git.study.document.reading import DONE, SKIPPED, ids_in, length, step_id, visible
+from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
+
+Finding = tuple[int, str]  # line, message
+
+_ANCHOR = re.compile(r"""<a\s+(?:id|name)=["'](unit-[^"']*)["']\s*/?>""", re.IGNORECASE)
+_LINK = re.compile(r"\[([^\]\n]*)\]\(#(unit-[^)\s]*)\)", re.IGNORECASE)
+_TRACEABLE = re.compile(
+    r"SRC-\d|\w[/\\]\w|[\w-]{2}\.[a-z]\w{0,7}(?![\w(])|\bpages?\b|页|公式|formula|equation", re.I
+)
+_LEVEL = re.compile(r"(?<![A-Za-z0-9])E[0-3](?![0-9])")
+_CLAIMS = ("已验证", "verified", *(wording for term in words.CLAIMS.values() for wording in term))
+_MAY_BE_NONE = ("prerequisites", "boundary")
+_ADDED_IN_1_2 = ("problem", "boundary", "order")
+
+
+def unique(sheet: Sheet) -> Iterator[Finding]:
+    units = sheet.blocks("UNIT")
+    yield from _repeats("id", ((unit, unit.id) for unit in units))
+    yield from _repeats("title", ((unit, unit.title) for unit in units))
+    explained = (unit for unit in units if "explanation" in unit.parts)
+    yield from _repeats(
+        "explanation", ((u, visible(sheet.content(u.parts["explanation"]))) for u in explained)
+    )
+
+
+def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding]:
+    first: dict[str, Block] = {}
+    for block, value in values:
+        if value and (earlier := first.setdefault(word(value), block)) is not block:
+            yield block.line, f"{block.id} repeats the {what} of {earlier.id} at line {earlier.line}"
+
+
+def complete(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
+    section = sheet.sections.get("units")
+    for unit in sheet.blocks("UNIT"):
+        if section and not section.start < unit.line <= section.end:
+            yield unit.line, f"{unit.id} belongs under `{section.title}`"
+        if is_blank(unit.title):
+            yield unit.line, f"{unit.id} has no title"
+        parts = {key: sheet.content(part) for key, part in unit.parts.items()}
+        for key, lack in shortfalls(unit.fields, parts).items():
+            if (is_current or key not in _ADDED_IN_1_2) and not (_is_draft(sheet) and _has(unit, key)):
+                name = (words.UNIT_FIELDS | words.UNIT_PARTS)[key].of(sheet.language)
+                line = unit.parts[key].line if key in unit.parts else unit.line_of(key)
+                yield line, f"{unit.id}: `{name}` {lack if _has(unit, key) else 'is missing'}"
+    if is_current:
+        yield from _anchors(sheet)
+
+
+def _has(unit: Block, key: str) -> bool:
+    return key in unit.parts or key in unit.spans
+
+
+def _is_draft(sheet: Sheet) -> bool:
+    return word(sheet.front["status"]) == "incomplete-draft"
+
+
+def shortfalls(fields: Row, parts: dict[str, str]) -> dict[str, str]:
+    """By key, what each bullet and each H4 of a unit lacks."""
+    lacks = {}
+    if not _TRACEABLE.search(fields["locations"]) and not citations.names_a_file(fields["locations"]):
+        lacks["locations"] = "names no SRC id, file, page or formula"
+    if not _LEVEL.search(fields["evidence"]) and not any(c in word(fields["evidence"]) for c in _CLAIMS):
+        lacks["evidence"] = "has neither E0 to E3 nor confirmed, inferred, background or unverified"
+    for key in words.UNIT_FIELDS:
+        if (is_blank if key in _MAY_BE_NONE else is_empty)(fields[key]):
+            lacks[key] = "is empty"
+    for key, least in words.UNIT_PART_LENGTHS.items():
+        if (has := length(parts.get(key, ""))) < least:
+            lacks[key] = f"has {has} characters and needs {least}"
+    return lacks
+
+
+def _anchors(sheet: Sheet) -> Iterator[Finding]:
+    lines = list(enumerate(sheet.prose, 1))
+    anchors = [(number, name.lower()) for number, line in lines for name in _ANCHOR.findall(line)]
+    for unit in sheet.blocks("UNIT"):
+        beside = (a for a in anchors if not visible("".join(_between(sheet, a[0], unit.line))))
+        if own := next((anchor for anchor in beside if anchor[1] == unit.id.lower()), None):
+            anchors.remove(own)
+        else:
+            yield unit.line, f'{unit.id} needs the line <a id="{unit.id.lower()}"></a> above it'
+    yield from ((number, f"the anchor {name} has no unit of its own beside it") for number, name in anchors)
+    known = {unit.id.lower() for unit in sheet.blocks("UNIT")}
+    for number, line in lines:
+        for label, target in _LINK.findall(line):
+            named = [name.lower() for name in ids_in(label, "UNIT")][:1]
+            is_heading_link = any(target.lower().startswith(f"{name}--") for name in known)
+            if not is_heading_link and (target.lower() not in known or named not in ([], [target.lower()])):
+                yield number, f"the link [{label}](#{target}) does not lead to that unit"
+
+
+def _between(sheet: Sheet, one: int, other: int) -> list[str]:
+    return sheet.lines[min(one, other) : max(one, other) - 1]
+
+
+def coverage(sheet: Sheet) -> Iterator[Finding]:
+    at = sheet.sections["route"].line if "route" in sheet.sections else 1
+    rows = sheet.rows("coverage")
+    if "coverage" not in sheet.tables or not (rows or _is_draft(sheet)):
+        yield at, "the table that maps each Step to its unit is missing or empty"
+    units = {unit.id: unit for unit in sheet.blocks("UNIT")}
+    mapped: dict[str, set[str]] = defaultdict(set)
+    seen = set()
+    for row in rows:
+        step = step_id(row["id"])
+        if step in seen:
+            yield row.line, f"Step {step} has two rows"
+        seen.add(step)
+        for name in ids_in(row["units"], "UNIT"):
+            mapped[name].add(step)
+        yield from ((row.line, f"Step {step} {fault}") for fault in _row_faults(row, units))
+    for name, unit in units.items():
+        declared = {step_id(step) for step in re.split(r"[,，、;；/]", unit.fields["steps"]) if step.strip()}
+        if not mapped[name] or declared != mapped[name]:
+            said, listed = (", ".join(sorted(steps)) or "none" for steps in (declared, mapped[name]))
+            yield unit.line_of("steps"), f"{name} covers Steps {said}, but the table maps {listed} to it"
+    yield from _totals(sheet, at)
+
+
+def _row_faults(row: Row, units: dict[str, Block]) -> Iterator[str]:
+    named = ids_in(row["units"], "UNIT")
+    yield from (f"is mapped to {name}, which is not there" for name in named if name not in units)
+    if word(row["status"]) in DONE:
+        for key, what in (("knowledge", "what it taught"), ("evidence", "evidence of mastery")):
+            if is_empty(row[key]):
+                yield f"is done, and lacks {what}"
+        if not named:
+            yield "is done, and has no unit"
+    elif word(row["status"]) not in SKIPPED:
+        yield f"is {row['status'] or 'without a state'}; only done and skipped Steps belong in this table"
+    elif is_empty(row["knowledge"]):
+        yield "is skipped, and lacks the reason"
+
+
+def _totals(sheet: Sheet, at: int) -> Iterator[Finding]:
+    states = [word(row["status"]) for row in sheet.rows("coverage")]
+    done, skipped = (sum(state in group for state in states) for group in (DONE, SKIPPED))
+    rows = sheet.labelled("totals")
+    for key, count in {"done": done, "mapped": done, "skipped": skipped, "unmapped": 0}.items():
+        label = words.LABELS[words.DOCUMENT]["totals"][key].of(sheet.language)
+        if key not in rows:
+            yield at, f"the summary lacks the row `{label}`"
+            continue
+        value = rows[key]["value"]
+        number = re.match(r"\d{1,9}(?![.\d])", "0" if is_empty(value) and not is_blank(value) else value)
+        if not number or int(number[0]) != count:
+            yield rows[key].line, f"`{label}` is {value or 'blank'}; it must be {count}"
+
+
+def questions(sheet: Sheet) -> Iterator[Finding]:
+    blocks = sheet.blocks("Q")
+    yield from _repeats("id", ((block, block.id) for block in blocks))
+    for block in blocks:
+        in_prose = not block.spans and length("".join(sheet.lines[block.line : block.end]))
+        for key in ("question", "answer"):
+            if is_empty(block.fields[key]) and not in_prose:
+                name = words.DOCUMENT_QUESTION_FIELDS[key].of(sheet.language)
+                yield block.line_of(key), f"{block.id}: `{name}` is missing or empty"

@@ -1,0 +1,57 @@
+"""What the renderer and the validator must read in the same way."""
+
+import re
+
+from ecc_git.study import markup
+from ecc_git.study.markup import Row, Sheet, word
+
+# Not `\b`: in Chinese an id stands right against the letters around it.
+_ID = re.compile(
+    r"(?<![A-Za-z0-9_/#.-])"
+    r"((?:TX|K|Q|M|C|U|R|SRC|EXP|CMP)-\d{3,}|(?:RUN|NODE|UNIT)-[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*)"
+    r"(?![A-Za-z0-9_])"
+)
+_UNSEEN = re.compile(r"<!--.*?-->|<a\s[^>]*>\s*</a>", re.DOTALL)
+_PADDING = re.compile(r"(.{1,20}?)\1{4,}")
+_COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
+DONE = ("done", "complete", "completed", "verified", "已完成")
+SKIPPED = ("skipped", "stale", "跳过", "已跳过")
+
+
+def ids_in(text: str, *prefixes: str) -> list[str]:
+    found = dict.fromkeys(_ID.findall(text))
+    return [name for name in found if not prefixes or name.partition("-")[0] in prefixes]
+
+
+def step_id(written: str) -> str:
+    return re.sub(r"^(微 ?|micro )?steps? ?", "", word(written))
+
+
+def visible(text: str) -> str:
+    return " ".join(_UNSEEN.sub("", text).split())
+
+
+def length(text: str) -> int:
+    """The characters that say something: a repetition counts once."""
+    return 0 if markup.is_empty(visible(text)) else len(_PADDING.sub(r"\1", visible(text)))
+
+
+def retired(log: Sheet) -> dict[str, str]:
+    """Each stale pattern, with the correction that retired it."""
+    rows = log.rows("corrections")
+    return {row["stale_pattern"]: row["id"] for row in rows if not markup.is_empty(row["stale_pattern"])}
+
+
+def wording(pattern: str) -> re.Pattern[str]:
+    """Literal, except that a line may be wrapped inside it."""
+    return re.compile(r"\s+".join(map(re.escape, pattern.split())))
+
+
+def speaks_of_cold_start(text: str) -> bool:
+    return bool(_COLD_START.search(text))
+
+
+def is_cold_start(experiment: Row) -> bool:
+    return (
+        bool(_COLD_START.match(experiment["purpose"])) and "PROJECT_STUDY_DOCUMENT" in experiment["purpose"]
+    )

@@ -1,0 +1,221 @@
+"""What the ledger has to say under each of the document's sixteen headings."""
+
+from collections.abc import Iterable, Mapping
+
+from ecc_git.study import vocabulary as words
+from ecc_git.study.document import graph, reading
+from ecc_git.study.document.material import Material, flat, joined
+from ecc_git.study.document.reading import DONE, SKIPPED, ids_in, step_id
+from ecc_git.study.document.units import Unit
+from ecc_git.study.markup import Row, is_empty, word
+from ecc_git.study.markup_edit import render_block, render_row, render_table
+from ecc_git.study.markup_scan import as_prose
+
+_CONTRACT = ("background", "prerequisites", "out_of_scope")
+
+
+class Sections:
+    """Each public method is named by the key of its heading."""
+
+    def __init__(self, material: Material, units: list[Unit], revision: str) -> None:
+        self._material = material
+        self._log = material.log
+        self._units = units
+        self._revision = revision
+        self._experiments = [row for row in self._log.rows("experiments") if not reading.is_cold_start(row)]
+        self._runs = [row for row in self._experiments if word(row["result"]) != "not-run"]
+
+    def text(self, key: str) -> str:
+        text: str = getattr(self, key)()
+        return text if key in ("corrections", "units") else self._material.current(text)
+
+    def identity(self) -> str:
+        counts = {"sources": len(self._log.rows("evidence")), "runs": len(self._runs)}
+        basis = self._material.say("basis", revision=self._revision, **counts)
+        return joined([basis, self._values("contract", *_CONTRACT)])
+
+    def summary(self) -> str:
+        learned = (self._material.bullet(unit.link, self._taught(unit.step)) for unit in self._units)
+        return joined([joined(learned, "\n"), as_prose(self._log.content("milestones"), deepest=3)])
+
+    def project(self) -> str:
+        first = [
+            unit.link + self._material.say("colon") + self._taught(unit.step) for unit in self._units[:1]
+        ]
+        purpose = joined(
+            [self._values("current", "goal"), self._values("contract", "motivation", "success")], "\n"
+        )
+        return joined([purpose, self._copy("scenarios", "id", "name", "output"), *first])
+
+    def route(self) -> str:
+        material = self._material
+        done, skipped = len(self._units), len(material.steps(*SKIPPED))
+        counts = {
+            "done": done,
+            "mapped": done,
+            "skipped": skipped,
+            "unmapped": words.NONE.of(material.language),
+        }
+        labels = words.LABELS[words.DOCUMENT]["totals"]
+        totals = ({"item": labels[k].of(material.language), "value": str(n)} for k, n in counts.items())
+        coverage = map(self._coverage, material.steps(*DONE, *SKIPPED))
+        rest = [row for row in self._log.rows("steps") if word(row["status"]) not in DONE + SKIPPED]
+        left = [material.bullet(f"Step {row['id']}", f"{row['topic']} ({row['status']})") for row in rest]
+        return joined(
+            [
+                self._table("totals", totals),
+                self._table("coverage", coverage),
+                "\n".join([material.say("remaining"), "", *left]) if left else "",
+                self._copy("mastery", "id", "concept", "level", "evidence"),
+            ]
+        )
+
+    def scenarios(self) -> str:
+        calls = graph.call_graph(self._log.text)
+        return joined(
+            [
+                self._copy("scenarios", "id", "name", "entry", "verification", "status"),
+                graph.mermaid(calls) if calls["nodes"] else "",
+                self._copy("nodes", "scenario", "id", "symbol", "caller", "downstream", "status"),
+            ]
+        )
+
+    def units(self) -> str:
+        return "\n\n".join(unit.render(self._material.language) for unit in self._units)
+
+    def data(self) -> str:
+        material = self._material
+        flows = (
+            (unit, joined(card.fields["io"] for card in material.cards(unit.step))) for unit in self._units
+        )
+        return joined((material.bullet(unit.link, flow) for unit, flow in flows), "\n")
+
+    def objectives(self) -> str:
+        return self._copy("scenarios", "id", "output", "verification")
+
+    def mappings(self) -> str:
+        keys = {"concept": "claim", "paper": "source_a", "code": "source_b", "impact": "judgement"}
+        rows = [
+            {**{key: row[column] for key, column in keys.items()}, "status": f"{row['id']} {row['status']}"}
+            for row in self._log.rows("conflicts")
+        ]
+        material = self._material
+        reasons = (
+            material.bullet(unit.link, joined(card.fields["rationale"] for card in material.cards(unit.step)))
+            for unit in self._units
+        )
+        return joined([self._table("mappings", rows) if rows else "", joined(reasons, "\n")])
+
+    def questions(self) -> str:
+        return "\n\n".join(map(self._question, self._material.questions))
+
+    def corrections(self) -> str:
+        rows = self._log.rows("corrections")
+        return self._table("corrections", rows) if rows else ""
+
+    def comparisons(self) -> str:
+        return self._copy("comparisons")
+
+    def experiments(self) -> str:
+        put_off = [row for row in self._log.rows("nodes") if word(row["status"]) in ("deferred", *SKIPPED)]
+        limits = (self._material.bullet(unit.link, unit.texts["boundary"]) for unit in self._units)
+        return joined(
+            [
+                self._copy("experiments", rows=self._experiments),
+                self._copy("open_items"),
+                self._copy("nodes", "id", "symbol", "status", "reason", "impact", "revisit", rows=put_off),
+                joined(limits, "\n"),
+            ]
+        )
+
+    def reproduction(self) -> str:
+        runs = self._copy("experiments", "id", "command", "result", "artifact", rows=self._runs)
+        return joined([self._copy("scenarios", "id", "entry", "output"), runs])
+
+    def next(self) -> str:
+        bullet = self._material.bullet
+        items = [
+            row for row in self._log.rows("open_items") if word(row["status"]) not in ("closed", "resolved")
+        ]
+        last = [card for unit in self._units[-1:] for card in self._material.cards(unit.step)[-1:]]
+        actions = [bullet(row["id"], row["next"]) for row in items]
+        actions += [bullet(row["id"], row["hypothesis"]) for row in self._log.rows("comparisons")]
+        return joined([*actions, *(bullet(card.id, card.fields["next"]) for card in last)], "\n")
+
+    def evidence(self) -> str:
+        rows = [
+            {**row, "id": f"{row['id']} / {row['type']}", "supports": row["checked"]}
+            for row in self._log.rows("evidence")
+        ]
+        return self._table("evidence", rows) if rows else ""
+
+    def _taught(self, step: Row) -> str:
+        return joined((row["conclusion"] for row in self._material.card_rows(step)), "; ") or step["topic"]
+
+    def _coverage(self, step: Row) -> dict[str, str]:
+        material = self._material
+        unit = next((unit for unit in self._units if unit.step is step), None)
+        if unit is None:
+            return {"id": step["id"], "status": step["status"], "knowledge": self._why_skipped(step)}
+        nodes, cards = material.nodes(step), material.cards(step)
+        links = [*(row["scenario"] for row in nodes), *(row["id"] for row in nodes), *(c.id for c in cards)]
+        asked = (row["id"] for row in (*material.questions_of(step), *material.corrections_of(step)))
+        return {
+            "id": step["id"],
+            "status": "done",
+            "knowledge": self._taught(step),
+            "links": joined(links, " / "),
+            "evidence": joined([step["evidence"], *(card.fields["mastery"] for card in cards)], "; "),
+            "questions": joined(asked, ", "),
+            "units": unit.link,
+        }
+
+    def _why_skipped(self, step: Row) -> str:
+        about = f" step {step_id(step['id'])} "
+        changes = (
+            r for r in self._log.rows("adjustments") if about in f" {word(r['change'])} ".replace(":", " ")
+        )
+        return joined([step["evidence"], *(row["reason"] for row in changes), step["next"]], "; ")
+
+    def _question(self, row: Row) -> str:
+        block, none = self._material.answers[row["id"]], words.NONE.of(self._material.language)
+        asked = block.fields
+        claims = word(asked["evidence"])
+        status = "inferred" if any(claim in claims for claim in words.CLAIMS["inferred"]) else "confirmed"
+        doubts = (*words.CLAIMS["unverified"], *words.VERDICTS["insufficient"])
+        if word(row["status"]) != "closed" or any(
+            doubt in f"{claims} {asked['verdict']}" for doubt in doubts
+        ):
+            status = "unresolved"
+        fields = {
+            "where": row["where"],
+            "question": asked["question"],
+            "why": joined([asked["missing"]]) or joined([asked["conclusion"]]) or none,
+            "answer": asked["answer"],
+            "evidence": asked["evidence"],
+            "changes": asked["changes"],
+            "corrections": ", ".join(ids_in(f"{row['corrections']} {asked['links']}", "M", "C")) or none,
+            "status": status,
+        }
+        title = flat(block.title or row["summary"])
+        return render_block(words.DOCUMENT, self._material.language, block.id, title, fields).rstrip()
+
+    def _values(self, table: str, *keys: str) -> str:
+        labels, values = words.LABELS[words.LOG][table], self._log.values(table)
+        return joined(
+            (self._material.bullet(labels[k].of(self._material.language), values[k]) for k in keys), "\n"
+        )
+
+    def _table(self, table: str, rows: Iterable[Mapping[str, str]]) -> str:
+        none, columns = words.NONE.of(self._material.language), words.TABLES[words.DOCUMENT][table]
+        filled = ({key: row.get(key) or none for key in columns} for row in rows)
+        return render_table(words.DOCUMENT, table, self._material.language, filled).rstrip()
+
+    def _copy(self, table: str, *keys: str, rows: list[Row] | None = None) -> str:
+        """Those columns of a table of the log that hold anything."""
+        rows = self._log.rows(table) if rows is None else rows
+        terms = words.TABLES[words.LOG][table]
+        used = [key for key in keys or terms if not all(is_empty(row[key]) for row in rows)]
+        lines = [[terms[key].of(self._material.language) for key in used], ["---"] * len(used)]
+        lines += [[row[key] for key in used] for row in rows]
+        return "".join(map(render_row, lines)).rstrip() if used else ""

@@ -1,0 +1,142 @@
+"""Saving the document, and the result of its cold start, each as one numbered transaction."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.errors import EccError
+from ecc_git.records.problems import Invalid
+from ecc_git.store.workspace import Workspace
+from ecc_git.study import citations, ledger, markup, readiness, revisions
+from ecc_git.study.document import authored
+from ecc_git.study.document.checks import check
+from ecc_git.study.document.checks_front import COMPLETE
+from ecc_git.study.document.material import Material
+from ecc_git.study.document.reading import DONE, length, step_id
+from ecc_git.study.document.rendering import Rendering
+from ecc_git.study.ledger import Save
+from ecc_git.study.operations.running import refuse_while_unsaved
+from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
+
+Trailers = Iterable[tuple[str, str]]
+_LEAST_EVIDENCE = 20
+
+
+def generate(
+    workspace: Workspace,
+    name: str | None = None,
+    text: Mapping[str, Any] | None = None,
+    *,
+    draft: bool = False,
+    dry_run: bool = False,
+    trailers: Trailers = (),
+) -> dict[str, Any]:
+    """`text` is an author's: {"units": {Step: {key: …}}, "sections": {key: …}}.
+
+    `draft` allows an incomplete draft of a study that is not ready. `dry_run` gives the text and what is thin.
+    """
+    study = ledger.find(workspace, name)
+    refuse_while_unsaved(workspace, study)
+    with ledger.saving(workspace, study) as save:
+        rendering = _render(save, text or {}, draft)
+        report = {
+            "study": study.name,
+            "path": str(workspace.store.root / study.path(DOCUMENT)),
+            "status": rendering.status,
+            "units": [{"id": u.id, "step": u.step["id"], "title": u.texts["title"]} for u in rendering.units],
+            "thin": rendering.thin(),
+            "empty_sections": rendering.empty_sections(),
+            "blockers": rendering.blockers,
+        }
+        if dry_run:
+            return report | {"receipt": "dry-run", "commit": None, "text": rendering.text(save.id)}
+        _refuse_thin(rendering)
+        if _is_saved_already(save, rendering):
+            return report | {"receipt": "unchanged", "commit": None}
+        summary = rendering.material.say("saved", file=DOCUMENT, status=rendering.status)
+        log, qa = save.stamped(summary)
+        document = rendering.text(save.id)
+        _validate(save, document, log, qa, preflight=True)
+        if rendering.status == COMPLETE:
+            document = _with_front(document, validation_status="validated")
+            _validate(save, document, log, qa)
+        commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
+    return report | {"receipt": "saved", "transaction": save.id, "commit": commit}
+
+
+def record_cold_start(
+    workspace: Workspace, name: str | None, result: str, evidence: str, trailers: Trailers = ()
+) -> dict[str, Any]:
+    """The evidence becomes an experiment of the ledger, to which the document then points."""
+    if result not in ("pass", "fail") or length(evidence) < _LEAST_EVIDENCE:
+        message = f"A cold start needs pass or fail, and evidence of {_LEAST_EVIDENCE} characters or more."
+        raise EccError(
+            "bad-input", message, "Say who read the document alone, what was asked, and the answers."
+        )
+    study = ledger.find(workspace, name)
+    with ledger.saving(workspace, study) as save:
+        tested = markup.read(save.files.document, DOCUMENT)
+        if tested.front["status"] != COMPLETE:
+            raise EccError(
+                "no-document", f"{study.name} has no complete document.", "Run `ecc-git study document`."
+            )
+        material, experiment = Material(*save.files[:2]), save.numbers.take("EXP")
+        purpose = f"{material.say('cold_start', file=DOCUMENT)} ({tested.front['source_transaction_id']})"
+        edit = material.log.edit()
+        row = {"id": experiment, "date": clock.local_date(clock.now()), "purpose": purpose}
+        edit.append_row("experiments", row | {"result": result, "artifact": evidence})
+        summary = f"{material.say('cold_start_saved', result=result)} ({DOCUMENT}, {experiment})"
+        log, qa = save.stamped(summary, edit.text())
+        _validate(save, tested.text, *save.files[:2])
+        changes = {"cold_start_status": result, "cold_start_evidence": experiment}
+        document = _with_front(tested.text, source_transaction_id=save.id, **changes)
+        _validate(save, document, log, qa)
+        commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
+    return {"receipt": "saved", "study": study.name, "transaction": save.id, "commit": commit, **changes}
+
+
+def _render(save: Save, text: Mapping[str, Any], draft: bool) -> Rendering:
+    root = ledger.project_root(save.workspace)
+    blockers = list(map(str, readiness.manifest(save.files.log, save.files.qa, root).blockers))
+    if blockers and not draft:
+        message = "\n  ".join([f"{save.study.name} is not ready for its document:", *blockers])
+        hint = "`ecc-git study status` gives the next action. Add --draft for an incomplete draft."
+        raise EccError("not-ready", message, hint, ready=False, blockers=blockers)
+    material = Material(*save.files[:2])
+    written = authored.kept_in(markup.read(save.files.document, DOCUMENT))
+    written.update(text, [step_id(row["id"]) for row in material.steps(*DONE)])
+    revision = material.log.front["commit"]  # an imported ledger may have none
+    return Rendering(
+        material, written, revision if revisions.is_fixed(revision) else citations.pin(root), blockers
+    )
+
+
+def _refuse_thin(rendering: Rendering) -> None:
+    thin = rendering.thin()
+    if thin and rendering.status == COMPLETE:
+        lines = ("Step {step} ({card}): {key} {problem}".format_map(item) for item in thin)
+        example = '{{"units": {{"{step}": {{"{key}": "…"}}}}}}'.format_map(thin[0])
+        message = "\n  ".join(["The cards are too thin for these units:", *lines])
+        hint = f"Give fuller text to `ecc-git study document --from-json FILE`, such as {example}."
+        raise EccError("too-thin", message, hint, thin=thin)
+
+
+def _is_saved_already(save: Save, rendering: Rendering) -> bool:
+    previous = markup.read(save.files.document, DOCUMENT)
+    is_same = previous.document is not None and previous.document.body.strip() == rendering.body
+    return is_same and not check(previous.text, *save.files[:2])
+
+
+def _with_front(document: str, **changes: str) -> str:
+    edit = markup.read(document, DOCUMENT).edit()
+    edit.set_front(changes)
+    return edit.text()
+
+
+def _validate(save: Save, document: str, log: str, qa: str, preflight: bool = False) -> None:
+    root = ledger.project_root(save.workspace)
+    if problems := check(document, log, qa, preflight=preflight, project_root=root):
+        hint = (
+            "Nothing was saved. `ecc-git study document --dry-run` shows the text; fix its source and retry."
+        )
+        raise Invalid(problems, hint)

@@ -1,0 +1,59 @@
+"""Which entries of a study cite lines that have changed since the study pinned the code."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ecc_git.errors import EccError
+from ecc_git.study import citations, markup, revisions
+from ecc_git.study import vocabulary as words
+from ecc_git.study.citations import Change
+from ecc_git.study.document.reading import ids_in
+from ecc_git.study.markup import Sheet
+
+
+def report(root: Path, log_text: str, qa_text: str) -> dict[str, Any]:
+    """`stale` needs another look. In `moved` the text is the same, and only the line numbers are off."""
+    log, qa = markup.read(log_text, words.LOG), markup.read(qa_text, words.QA)
+    pinned = citations.Pinned(root, log.front["commit"])
+    if not pinned.code.pinned:
+        message = f"The study's revision ({pinned.revision or 'none is pinned'}) is not in {root}."
+        hint = "Fetch that commit. An `uncommitted:` revision can be read only on the machine that pinned it."
+        raise EccError("unknown-revision", message, hint)
+    sources = dict(_sources(log, pinned))
+    found = [("evidence", name, changes) for name, changes in sources.items()]
+    for kind, name, text in _entries(log, qa):
+        through = [
+            *ids_in(text, "SRC"),
+            *(r["id"] for r in log.rows("evidence") if name in ids_in(r["supports"])),
+        ]
+        found.append(
+            (kind, name, pinned.changed(text) + [c for source in through for c in sources.get(source, [])])
+        )
+    result: dict[str, Any] = {"revision": pinned.revision, "stale": [], "moved": []}
+    for kind, name, changes in found:
+        if changes:
+            group = "moved" if all(change.kind == "moved" for change in changes) else "stale"
+            result[group].append(
+                {"id": name, "kind": kind, "changes": [c._asdict() for c in dict.fromkeys(changes)]}
+            )
+    return result
+
+
+def _sources(log: Sheet, pinned: citations.Pinned) -> Iterator[tuple[str, list[Change]]]:
+    """A row of evidence may name a revision of its own."""
+    versions = {pinned.revision: pinned}
+    for row in log.rows("evidence"):
+        version = row["version"] if revisions.is_fixed(row["version"]) else pinned.revision
+        own = versions.setdefault(version, citations.Pinned(pinned.root, version))
+        yield row["id"], (own if own.code.pinned else pinned).changed(row["location"])
+
+
+def _entries(log: Sheet, qa: Sheet) -> Iterator[tuple[str, str, str]]:
+    for card in log.blocks("K"):
+        row = log.row("cards", card.id) or markup.Row()
+        yield "card", card.id, "\n".join([*card.fields.values(), row["evidence"]])
+    for answer in qa.blocks("Q"):
+        yield "answer", answer.id, "\n".join(answer.fields.values())
+    for row in log.rows("corrections"):
+        yield "correction", row["id"], f"{row['canonical']}\n{row['evidence']}"
