@@ -3,7 +3,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
-from ecc_git.learning.profiles import catch_up
+from ecc_git.learning.backlog import catch_up
 from ecc_git.learning.sources import current_session
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.feedback import give, listing

@@ -8,8 +8,7 @@ from ecc_git.cli import options
 from ecc_git.cli.distill import distill, show_distilled
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
-from ecc_git.learning.distil import distil
-from ecc_git.learning.profiles import catch_up
+from ecc_git.learning.backlog import catch_up
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks import measures
 from ecc_git.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights
@@ -121,6 +120,8 @@ def full(workspace: Workspace, days: int | None) -> Result:
 
     Example: ecc-git insights full
     """
+    from ecc_git.learning.distil import distil
+
     found = _current(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS
     return {

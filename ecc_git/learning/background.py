@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from ecc_git import clock, files
 from ecc_git.errors import EccError
 from ecc_git.learning import days, decide, habits, inbox, model, signals, skill_uses, upkeep
+from ecc_git.learning.backlog import cursor_key
 from ecc_git.learning.distil import distil
-from ecc_git.learning.profiles import cursor_key
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
 from ecc_git.learning.sessions import IDLE_SECONDS, Session

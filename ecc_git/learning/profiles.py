@@ -1,18 +1,16 @@
 """Each piece of work in a session as a task record, or as figures on the task that it served."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ecc_git import clock, files
+from ecc_git import clock
 from ecc_git.index.reader import Row, slots
 from ecc_git.learning.pieces import Piece, pieces
 from ecc_git.learning.rounds import Round, Write
 from ecc_git.learning.sessions import Session
-from ecc_git.sessions import observations
 from ecc_git.store.messages import UPKEEP
 from ecc_git.store.projects import register
 from ecc_git.store.transaction import Transaction
@@ -31,11 +29,11 @@ def write_profiles(round_: Round) -> Iterator[Write]:
         yield partial(_write, round_, session, found)
 
 
-def catch_up(workspace: Workspace) -> None:
-    """Profile the sessions that no pass has finished with, so that a command sees the latest work."""
+def profile_sessions(workspace: Workspace, names: list[str]) -> None:
+    """Ahead of the pass, in one commit."""
     round_ = Round(workspace.store, time.monotonic())
     writes: list[Write] = []
-    for name in _unfinished(workspace):
+    for name in names:
         round_.session = Session(workspace, name)
         writes += write_profiles(round_)
     if writes:
@@ -43,20 +41,6 @@ def catch_up(workspace: Workspace) -> None:
             for write in writes:
                 write(transaction)
             transaction.commit(UPKEEP)
-
-
-def _unfinished(workspace: Workspace) -> list[str]:
-    store, project_id = workspace.store, workspace.project.id
-    cursors = files.read_state(store.local("observer", "cursors.json"))
-    names = [name for project, name, _ in cursors.get("open", []) if project["id"] == project_id]
-    for path in observations.log_files(store.root, project_id):
-        offset = cursors.get("logs", {}).get(cursor_key(project_id, path), 0)
-        names += [entry["session"] for entry, _ in observations.read_from(path, offset)]
-    return list(dict.fromkeys(names))
-
-
-def cursor_key(project_id: str, path: str) -> str:
-    return f"{project_id}/{os.path.basename(path)}"
 
 
 def _write(round_: Round, session: Session, found: list[Piece], transaction: Transaction) -> None:

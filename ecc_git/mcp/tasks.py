@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from ecc_git.learning.profiles import catch_up
+from ecc_git.learning.backlog import catch_up
 from ecc_git.learning.sources import current_session
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.workspace import Workspace

@@ -18,6 +18,7 @@ class Insights:
         self.workspace = workspace
         self.days = days
         self.now = clock.now()
+        self.settings = workspace.store.settings
 
     @cached_property
     def history(self) -> list[Run]:
@@ -43,15 +44,15 @@ class Insights:
 
     @cached_property
     def thresholds(self) -> dict[str, float]:
-        return thresholds(self.workspace.store.settings, [one.confirmed for one in self.verdicts])
+        return thresholds(self.settings, [one.confirmed for one in self.verdicts])
 
     @cached_property
     def alerts(self) -> list[tuple[str, Pattern]]:
-        growth = self.workspace.store.settings["alerts.growth_percent"]
+        growth = self.settings["alerts.growth_percent"]
         return [(level, p) for p in self.patterns for level in levels(p, self.thresholds, growth)]
 
     def is_worth_a_playbook(self, pattern: Pattern) -> bool:
-        return bool(pattern.score >= self.workspace.store.settings["alerts.playbook"])
+        return bool(pattern.score >= self.settings["alerts.playbook"])
 
     def pattern_report(self) -> Report:
         listed = [p._asdict() | {"worth_a_playbook": self.is_worth_a_playbook(p)} for p in self.patterns]

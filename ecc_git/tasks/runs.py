@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ecc_git.index.reader import Index, slots
@@ -83,4 +84,4 @@ def kinds_of(found: Iterable[Run]) -> list[TaskKind]:
 
 
 def _in_order(found: Iterable[Run]) -> list[Run]:
-    return sorted(found, key=lambda run: (run.started, run.path))
+    return sorted(found, key=attrgetter("started", "path"))

@@ -16,29 +16,33 @@ def subjects(counts: Mapping[str, int]) -> Iterator[Subject]:
 
     The commonest pair of terms gathers its summaries first, then the next pair, then single terms.
     """
-    free = {about: about.split() for about in counts if about}
+    split = {about: about.split() for about in counts if about}
+    seen = Counter(chain.from_iterable(own * counts[about] for about, own in split.items()))
+    sizes = {about: len(own) for about, own in split.items()}
+    free = {about: [term for term in own if seen[term] > 1] for about, own in split.items()}
     holders: dict[str, set[str]] = defaultdict(set)
     for about, own in free.items():
         for term in own:
             holders[term].add(about)
     for size, least_share in ((2, 1 / 3), (1, 1 / 2)):
-        for seed in _seeds(free, counts, size):
-            near = [about for about in holders[seed[0]] & holders[seed[-1]] if about in free]
-            if (total := sum(counts[about] for about in near)) < 2:
+        usable = {about: own for about, own in free.items() if size / sizes[about] >= least_share or size > 1}
+        for seed in _seeds(usable, counts, size):
+            near = holders[seed[0]] & holders[seed[-1]]
+            if not near or (total := sum(map(counts.__getitem__, near))) < 2:
                 continue
             held = Counter(chain.from_iterable(free[about] * counts[about] for about in near))
             core = {term for term, number in held.items() if 2 * number > total}
             # A turn of phrase that long summaries share is not what they are about.
-            members = [a for a in near if len(core.intersection(free[a])) / len(free[a]) >= least_share]
+            members = [a for a in near if len(core.intersection(free[a])) / sizes[a] >= least_share]
             if sum(counts[about] for about in members) >= 2:
                 yield core, members
                 for about in members:
-                    del free[about]
+                    for term in free.pop(about):
+                        holders[term].remove(about)
 
 
 def _seeds(free: Mapping[str, list[str]], counts: Mapping[str, int], size: int) -> list[tuple[str, ...]]:
-    usable = (about for about, own in free.items() if size > 1 or len(own) <= 2)
-    seen = Counter(chain.from_iterable(list(combinations(free[a], size)) * counts[a] for a in usable))
+    seen = Counter(chain.from_iterable(list(combinations(free[a], size)) * counts[a] for a in free))
     return [seed for _, seed in sorted((-number, seed) for seed, number in seen.items() if number > 1)]
 
 
