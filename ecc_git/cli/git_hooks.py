@@ -27,8 +27,20 @@ def pre_commit() -> None:
     skills = lint(*about_to_commit(Path.cwd()))
     for warning in skills.warnings:
         warn(f"Warning: {warning}")
-    if problems := checking.check_staged(KINDS, Path.cwd()) + skills.problems:
+    if problems := checking.check_staged(KINDS, Path.cwd()) + skills.problems or _study_problems():
         raise Invalid(problems, "Nothing was committed. Fix it, stage it and commit again.")
+
+
+def _study_problems() -> list[Problem]:
+    """A ledger's two files are checked together, as they will be committed."""
+    root = Path.cwd()
+    changes = {change.path: change.data for change in staged.staged_changes(root)}
+    problems = []
+    for log, qa, _ in sorted(set(filter(None, map(KINDS.unit_of, changes)))):
+        from ecc_git.study.ledger_hook import problems_of
+
+        problems += problems_of(root, log, qa, changes)
+    return problems
 
 
 @git.command("commit-msg")
@@ -48,6 +60,11 @@ def commit_msg(file: Path) -> None:
 @click.argument("theirs", type=_FILE)
 @click.argument("path")
 def merge_driver(base: Path, ours: Path, theirs: Path, path: str) -> int:
+    if KINDS.unit_of(path):  # git calls the driver only where both sides changed the file
+        folder = path.rpartition("/")[0]
+        warn(f"Both sides advanced {folder}. Its files cannot be mixed, so take them all from one side:")
+        warn(f"  git checkout HEAD -- {folder}    (or MERGE_HEAD, for the other side)")
+        return 1
     place = KINDS.locate(path)
     merged = merge(
         base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), place.kind.merge_rules if place else {}

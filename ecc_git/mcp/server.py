@@ -3,7 +3,7 @@
 from mcp.server import MCPServer
 
 from ecc_git import __version__
-from ecc_git.mcp import lessons, tasks
+from ecc_git.mcp import lessons, study, tasks
 from ecc_git.mcp.tools import Tools
 
 _INSTRUCTIONS = (
@@ -17,4 +17,5 @@ def build(store: str | None) -> MCPServer:
     tools = Tools(server, store)
     lessons.register(tools)
     tasks.register(tools)
+    study.register(tools)
     return server

@@ -28,9 +28,15 @@ def merge_trees(
 ) -> Outcome:
     merger = _Merger(transaction, base, theirs)
     paths = list(objects.changed_paths(base, theirs))
+    units: set[tuple[str, ...]] = set()
     for path in transaction.store.progress(paths, "Merging"):
         if deletions or objects.read(theirs, path):
-            merger.take(path)
+            if unit := merger.kinds.unit_of(path):
+                units.add(unit)
+            else:
+                merger.take(path)
+    for unit in sorted(units):
+        merger.take_unit(unit)
     for path, was, edited, remover in merger.edits_of_the_removed:
         merger.follow(path, was, edited, remover)
     return merger.outcome
@@ -66,6 +72,35 @@ class _Merger:
             self.combine(min(path, twin), None, ours, theirs)
         else:
             self.transaction.put(path, theirs)
+
+    def take_unit(self, paths: tuple[str, ...]) -> None:
+        """Files that only make sense together all come from one side."""
+        was = [objects.read(self.base, path) for path in paths]
+        ours = [self.transaction.file(path) for path in paths]
+        theirs = [objects.read(self.theirs, path) for path in paths]
+        arriving = zip(paths, theirs, strict=True)
+        if ours == theirs or not all(self.is_valid(path, file) for path, file in arriving if file):
+            return
+        kept = theirs
+        if ours != was:
+            kept, other = sorted((ours, theirs), key=_precedence)
+            self.keep_unit_for_review({p: file.data for p, file in zip(paths, other, strict=True) if file})
+        for path, file in zip(paths, kept, strict=True):
+            self.transaction.put(path, file)
+
+    def keep_unit_for_review(self, versions: dict[str, bytes]) -> None:
+        """The records' names start alike, which makes them one question."""
+        self.outcome.conflicts.append(next(iter(versions)))
+        texts = [render_conflict(path, data.decode(errors="replace")) for path, data in versions.items()]
+        start = f"{self.conflicts_folder(next(iter(versions)))}/{digest(*texts)}"
+        records = {f"{start}-{number}.md": text for number, text in enumerate(texts, 1)}
+        if not any(self.transaction.inspect(p, File(text.encode())).problems for p, text in records.items()):
+            for record, text in records.items():
+                self.transaction.write(record, text)
+
+    def conflicts_folder(self, path: str) -> str:
+        place = self.kinds.locate(path)
+        return f"{scope_folder(place.scope if place else GLOBAL)}/conflicts"
 
     def is_valid(self, path: str, file: File) -> bool:
         problems = self.transaction.inspect(path, file).problems
@@ -124,14 +159,19 @@ class _Merger:
 
     def keep_for_review(self, path: str, data: bytes) -> None:
         self.outcome.conflicts.append(path)
-        place = self.kinds.locate(path)
         text = render_conflict(path, data.decode(errors="replace"))
-        record = f"{scope_folder(place.scope if place else GLOBAL)}/conflicts/{digest(text)}.md"
+        record = f"{self.conflicts_folder(path)}/{digest(text)}.md"
         is_text = data.decode(errors="replace").encode() == data
         if (
             is_text and not self.transaction.inspect(record, File(text.encode())).problems
         ):  # else history keeps it
             self.transaction.write(record, text)
+
+
+def _precedence(unit: list[File | None]) -> tuple[bool, int, list[bytes]]:
+    """A removal holds; else the side that holds more. By the bytes, so that both machines pick the same."""
+    contents = [file.data if file else b"" for file in unit]
+    return any(contents), -sum(map(len, contents)), contents
 
 
 def _is_same_record(first: Place, second: Place | None) -> bool:

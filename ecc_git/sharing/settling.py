@@ -1,7 +1,9 @@
 """After new commits arrive: proposals, conflicts and links follow them."""
 
 from ecc_git import files
+from ecc_git.index.reader import Row
 from ecc_git.learning import offers
+from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.checkouts import roots_of
@@ -20,22 +22,32 @@ def settle(workspace: Workspace, received: list[str]) -> list[str]:
 
 
 def _update_proposals(workspace: Workspace) -> None:
-    index = workspace.index
     with intake(workspace.store) as batch:
         for name, proposal in list(batch.proposals.items()):
             proposal.signals = [signal for signal in proposal.signals if batch.spent.isdisjoint(signal.marks)]
             if not proposal.signals or proposal.kind == "conflict":
                 del batch.proposals[name]  # decided on another machine, or made anew below
-        for row in index.of_kind("conflict"):
-            reason = "Another machine changed it in the same place, or removed it."
-            texts = {row.cue: row.text, row.path: None}
-            summary = f"Use the other version of {row.cue}"
-            proposal = offers.of_files(
-                workspace, "conflict", texts, key=row.path, summary=summary, reason=reason
-            )
-            proposal.question = "Apply takes this version; reject keeps things as they are."
-            proposal.change["rejection_deletes"] = [row.path]
+        questions: dict[tuple[str, str], list[Row]] = {}
+        for row in sorted(workspace.index.of_kind("conflict")):
+            questions.setdefault((row.scope, row.id.partition("-")[0]), []).append(row)
+        for rows in questions.values():
+            proposal = _question(workspace, rows)
             batch.proposals[proposal.id] = proposal
+
+
+def _question(workspace: Workspace, rows: list[Row]) -> Proposal:
+    """Several rows are the files of one unit, which is taken or left whole."""
+    first, records = rows[0], [row.path for row in rows]
+    unit = workspace.store.kinds.unit_of(first.cue)
+    texts: dict[str, str | None] = {row.cue: row.text for row in rows}
+    texts |= {path: None for path in unit if path not in texts and workspace.index.at(path)}
+    texts |= dict.fromkeys(records)
+    summary = f"Use the other version of {first.cue.rpartition('/')[0] if unit else first.cue}"
+    reason = f"Another machine changed it {'too' if unit else 'in the same place'}, or removed it."
+    proposal = offers.of_files(workspace, "conflict", texts, key=first.path, summary=summary, reason=reason)
+    proposal.question = "Apply takes this version; reject keeps things as they are."
+    proposal.change["rejection_deletes"] = records
+    return proposal
 
 
 def _link_new(workspace: Workspace, received: list[str]) -> None:

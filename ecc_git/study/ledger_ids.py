@@ -9,7 +9,7 @@ from ecc_git.study.record import LOG_FILE, QA_FILE
 
 TRAILER = "Highest-Ids"
 # An id that fills a cell or opens a block. One that is only mentioned in a sentence is not taken.
-_DEFINED = re.compile(r"(?:\n### |\| *`?)(TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE|NODE)-(\d{1,9})`?(?= *[|—])")
+_DEFINED = re.compile(r"(?:\n### |\| *`?)(TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE|NODE|S)-(\d{1,9})`?(?= *[|—])")
 
 
 class Numbers:

@@ -1,0 +1,42 @@
+"""The tools for studies."""
+
+from typing import Any
+
+from ecc_git.learning.sources import current_session
+from ecc_git.mcp.tools import Result, Tools
+from ecc_git.store.messages import ORIGIN, SESSION
+from ecc_git.store.workspace import Workspace
+from ecc_git.study import ledger
+from ecc_git.study.operations import OPERATIONS, running
+from ecc_git.study.status import resume
+
+
+def register(tools: Tools) -> None:
+    tools.reads(study_status)
+    tools.records(study)
+
+
+def study_status(workspace: Workspace, name: str | None = None) -> Result:
+    """Where a code study stands, what is due, and the one next action. Call it before teaching."""
+    return resume(workspace, ledger.find(workspace, name)) | {"studies": ledger.listing(workspace)}
+
+
+def study(
+    workspace: Workspace, operation: str, fields: dict[str, Any] | None = None, name: str | None = None
+) -> Result:
+    given, trailers = fields or {}, [(SESSION, current_session() or ""), (ORIGIN, "agent")]
+    if operation == "help":
+        meant = [found for key, found in OPERATIONS.items() if key in given.values()] or OPERATIONS.values()
+        return {found.name: {"help": found.help, "fields": list(map(str, found.fields))} for found in meant}
+    if operation == "retry":
+        return running.retry(workspace, name, given, trailers)
+    if operation == "discard":
+        return running.discard(workspace, name)
+    return running.run(workspace, name, operation, given, trailers)
+
+
+study.__doc__ = f"""Save one step of a code study. Only a result with receipt `saved` means that it is saved.
+
+Operations: {", ".join(OPERATIONS)}.
+`help` with fields {{"operation": "card"}} lists an operation's fields. After `unsaved`, use `retry` with
+the corrected fields, or `discard`. Without `name`, the study last saved is meant."""

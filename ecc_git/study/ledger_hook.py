@@ -1,0 +1,27 @@
+"""Checking a ledger that a person commits with plain git."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ecc_git import git
+from ecc_git.records.problems import Problem
+from ecc_git.study import checks
+from ecc_git.study.ledger_view import View
+
+
+def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:
+    """A file that is not staged is taken from HEAD."""
+    log, qa = (
+        (staged[path] or b"").decode() if path in staged else git.ask(root, "show", f"HEAD:{path}") or ""
+        for path in (log_path, qa_path)
+    )
+    if not log and not qa:
+        return []
+    if not log:
+        return [Problem(log_path, 1, "the study has lost its LOG; restore it, or remove the whole folder")]
+    view = View(log, qa)
+    if not qa and view.log.schema == "3.1":  # that schema had no QA file
+        return []
+    found = checks.check(log, qa, strict=view.is_current_schema)
+    folder = log_path.rpartition("/")[0]
+    return [problem._replace(path=f"{folder}/{Path(problem.path).name}") for problem in found]

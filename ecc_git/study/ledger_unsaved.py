@@ -1,0 +1,37 @@
+"""Input that could not be saved. It stays on this machine, redacted, until it is retried or discarded."""
+
+from pathlib import Path
+from typing import Any
+
+from ecc_git import files
+from ecc_git.store.store import Store
+from ecc_git.study.ledger import Study
+from ecc_git.text.digest import digest
+from ecc_git.text.hidden import strip_hidden
+from ecc_git.text.secrets import redact
+
+Kept = dict[str, Any]  # operation, input, reasons
+
+
+def waiting(store: Store, study: Study) -> list[Kept]:
+    """The oldest first."""
+    return list(files.read_state(_file(store, study)).get("inputs", []))
+
+
+def keep(store: Store, study: Study, inputs: list[Kept]) -> None:
+    if inputs:
+        files.write_state(_file(store, study), {"inputs": _redacted(inputs)}, sync=True)
+    else:
+        files.remove(_file(store, study))
+
+
+def _file(store: Store, study: Study) -> Path:
+    return store.local("unsaved", f"{digest(study.folder)}.json")
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item) for item in value]
+    return redact(strip_hidden(value)) if isinstance(value, str) else value

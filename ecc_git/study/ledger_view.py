@@ -1,0 +1,130 @@
+"""What a ledger says about where the study stands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from ecc_git import clock
+from ecc_git.study import states
+from ecc_git.study import vocabulary as words
+
+if TYPE_CHECKING:
+    from ecc_git.study.markup import Row
+
+NO_NODE = "NODE-pending"
+FINAL_STEPS = ("done", "skipped", "stale")
+FINAL_NODES = ("traced", "verified", "deferred", "skipped", "stale")
+UNSETTLED = ("open", "answered", "retest-due")
+PENDING = "pending"  # the result of a review that has not happened
+
+
+class Place(NamedTuple):
+    step: str
+    node: str
+
+    def __str__(self) -> str:
+        return self.step if self.node == NO_NODE else f"{self.step} / {self.node}"
+
+
+class View:
+    def __init__(self, log: str, qa: str) -> None:
+        from ecc_git.study import markup  # slow to load, and `--help` needs none of it
+
+        self.log, self.qa = markup.read(log, words.LOG), markup.read(qa, words.QA)
+        self.front = markup.Row(self.log.front)
+        self._rows: dict[str, list[Row]] = {}
+
+    @property
+    def is_current_schema(self) -> bool:
+        return (self.log.schema, self.qa.schema) == (words.SCHEMAS[words.LOG], words.SCHEMAS[words.QA])
+
+    @property
+    def state(self) -> str:
+        return self.front["interaction_state"].upper()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.front["current_step"], self.front["current_node_id"])
+
+    def say(self, english: str, chinese: str) -> str:
+        return words.Term(chinese, english).of(self.log.language)
+
+    def rows(self, table: str) -> list[Row]:
+        """Copies of the LOG's, so that a draft may change them."""
+        if table not in self._rows:
+            self._rows[table] = [type(row)(row, status=row["status"].lower()) for row in self.log.rows(table)]
+        return self._rows[table]
+
+    def row(self, table: str, row_id: str) -> Row | None:
+        return next((row for row in self.rows(table) if row["id"] == row_id), None)
+
+    def having(self, table: str, *statuses: str) -> list[Row]:
+        return [row for row in self.rows(table) if row["status"] in statuses]
+
+    def step_of(self, micro_step: str) -> str:
+        """Micro Step 4.2 is Step 4.2 if the route has one, else part of Step 4."""
+        while micro_step and not self.row("steps", micro_step):
+            micro_step = micro_step.rpartition(".")[0]
+        return micro_step
+
+    def nodes_left(self, step: str) -> list[Row]:
+        left = (node for node in self.rows("nodes") if node["status"] not in FINAL_NODES)
+        own = (node for node in left if self.step_of(node["micro_step"]) == step)
+        return sorted(own, key=lambda node: int(node["order"]) if node["order"].isdecimal() else 0)
+
+    def places_left(self) -> list[Place]:
+        """In teaching order. A Step without nodes is taught as a whole."""
+        places = []
+        for step in sorted(self.rows("steps"), key=lambda step: [p.zfill(9) for p in step["id"].split(".")]):
+            nodes = [Place(step["id"], node["id"]) for node in self.nodes_left(step["id"])]
+            places += nodes or [Place(step["id"], NO_NODE)] * (step["status"] not in FINAL_STEPS)
+        return places
+
+    def is_unfinished(self) -> bool:
+        """Whether the place being taught still awaits `done`."""
+        node, step = self.row("nodes", self.place.node), self.row("steps", self.place.step)
+        if node and node["status"] not in FINAL_NODES:
+            return True
+        return step is not None and step["status"] not in FINAL_STEPS and not self.nodes_left(step["id"])
+
+    def card_at(self, place: Place) -> Row | None:
+        cards = [card for card in self.rows("cards") if card["step"] == place.step]
+        node = self.row("nodes", place.node)
+        if node and node["status"] not in FINAL_NODES:
+            cards = [card for card in cards if card["node"] == place.node]
+        return cards[-1] if cards else None
+
+    def due_reviews(self) -> list[Row]:
+        pending = (row for row in self.rows("reviews") if is_pending(row))
+        return [row for row in pending if row["due"][:10] <= today()]
+
+    def next_action(self) -> dict[str, str]:
+        command, english, chinese = self._next()
+        return {"command": command, "why": self.say(english, chinese)}
+
+    def _next(self) -> tuple[str, str, str]:
+        if not self.is_current_schema:
+            return "migrate", "The ledger has an older schema.", "台账的格式版本较旧，需要迁移。"
+        if self.state in (states.PAUSED, states.FINAL_QUESTIONS) and (
+            due := self.having("questions", "retest-due")
+        ):
+            return f"ask --parent {due[0]['id']}", f"Retest {due[0]['id']}.", f"重测 {due[0]['id']}。"
+        if self.state != states.PAUSED:
+            return states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
+        if not self.is_unfinished():
+            return f"continue --tx {self.front['last_transaction_id']}", *states.NEXT[self.state][1:]
+        if self.card_at(self.place):
+            return (
+                "done",
+                "Mark it done if the learner has shown mastery.",
+                "学习者已证明掌握，即可标记完成。",
+            )
+        return "card", "Save what was learned as a card.", "把学到的内容存为知识卡。"
+
+
+def today(days_ahead: int = 0) -> str:
+    return clock.local_date(clock.now() + days_ahead * clock.DAY)
+
+
+def is_pending(review: Row) -> bool:
+    return review["result"].lower() in (PENDING, "none", "")

@@ -1,0 +1,71 @@
+"""The end of a study: no more questions, the audit, and only then the learner's consent."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ecc_git.errors import EccError
+from ecc_git.study import states
+from ecc_git.study.ledger_view import today
+from ecc_git.study.operations.fields import Operation, Values
+
+if TYPE_CHECKING:
+    from ecc_git.study.ledger_draft import Draft
+
+
+def _close_questions(draft: Draft, values: Values) -> str:
+    draft.move("no-more-questions")
+    if waiting := draft.having("questions", "open", "retest-due"):  # none can be asked after this
+        hint = "Retest it with `study ask --parent`, or defer it with `study question`."
+        raise EccError("unfinished", f"{waiting[0]['id']} is {waiting[0]['status']}.", hint)
+    draft.set_front(learner_closed_question_phase=True)
+    return draft.say("close the questions", "结束提问")
+
+
+def _blockers(draft: Draft) -> list[str]:
+    from ecc_git.study import readiness
+
+    return list(map(str, readiness.manifest(draft.log.text, draft.qa.text, draft.root).audit_blockers))
+
+
+def _audit(draft: Draft, values: Values) -> str:
+    if draft.state == states.REPAIR:
+        draft.move("repair-complete")
+    draft.blockers = _blockers(draft)
+    draft.move("audit-fail" if draft.blockers else "audit-pass")
+    draft.log_edit.set_values("maintenance", {"checked_at": today()})
+    return (
+        draft.say("the audit fails", "审计未通过")
+        if draft.blockers
+        else draft.say("the audit passes", "审计通过")
+    )
+
+
+def _consent(draft: Draft, values: Values) -> str:
+    draft.move("consent")
+    if blockers := _blockers(draft):
+        message = "\n  ".join(["The ledger has changed since its audit:", *blockers])
+        raise EccError("not-ready", message, "Settle that, then ask again.", blockers=blockers)
+    draft.set_front(learner_consented_to_generation=True)
+    return draft.say("the learner consents to the document", "学习者同意生成文档")
+
+
+def _decline(draft: Draft, values: Values) -> str:
+    draft.move("decline")
+    draft.set_front(learner_closed_question_phase=False)
+    return draft.say("the learner declines the document", "学习者暂不生成文档")
+
+
+OPERATIONS = tuple(
+    Operation(name, help, "", (), apply, teaches=True)
+    for name, help, apply in (
+        ("close-questions", "Record that the learner has no more questions.", _close_questions),
+        (
+            "audit",
+            "Check all but consent, and record the result. After a failure, repair and run it again.",
+            _audit,
+        ),
+        ("consent", "Record the learner's yes to writing the document.", _consent),
+        ("decline", "Record the learner's no, and reopen the questions.", _decline),
+    )
+)

@@ -1,0 +1,245 @@
+"""What was learned: cards, corrections, mastery, reviews, and marking a node done."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from ecc_git import clock
+from ecc_git.errors import EccError
+from ecc_git.study import states
+from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger_view import (
+    FINAL_NODES,
+    NO_NODE,
+    PENDING,
+    Place,
+    is_pending,
+    today,
+)
+from ecc_git.study.operations.fields import RATINGS, Operation, Values, may, need
+from ecc_git.study.operations.questions import link_correction
+from ecc_git.study.operations.route import settle_scenarios
+
+if TYPE_CHECKING:
+    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.markup import Row
+
+_SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")
+_FIRST_REVIEW_DAYS = 3
+_CARD = (
+    may("id", "The card to change. A new one is for the current node."),
+    need("conclusion", "The core conclusion, in one sentence."),
+    need("prerequisites", "What must be known first."),
+    need("objective", "What the learner can do afterwards."),
+    need("position", "Where it runs: its scenario, caller and callees."),
+    need("explanation", "Complete, so that it can be relearned without the chat."),
+    need("locations", "Such as src/main.py:8-15."),
+    need("io", "Inputs, outputs, shapes and states."),
+    need("rationale", "Why it is so, the alternatives and the trade-offs."),
+    need("evidence", "E0 to E3, or confirmed, inferred, background or unverified; and what is unchecked."),
+    need("self_check", "A question to test oneself with."),
+    need("answer", "Its complete answer."),
+    need("next", "How it connects to what follows."),
+    need("mastery", "What the learner did that shows mastery. Agreeing is not enough."),
+    may("questions", "The important Q ids; by default those asked here."),
+    may("corrections", "M and C ids with their wording; by default those of its questions."),
+    may("sources", "The SRC ids that support it."),
+)
+
+
+def _asked_at(draft: Draft, place: Place) -> list[Row]:
+    return [row for row in draft.rows("questions") if row["where"] == str(place)]
+
+
+def _card(draft: Draft, values: Values) -> str:
+    row = {key: values[key] for key in ("conclusion", "mastery") if key in values}
+    row |= {
+        column: values[key] for key, column in (("io", "boundary"), ("sources", "evidence")) if key in values
+    }
+    if "id" in values:
+        name, title, defaults = draft.existing("cards", values["id"])["id"], None, {}
+    else:
+        name, title, place = draft.new_id("K"), f"Step {draft.place}", draft.place
+        asked = _asked_at(draft, place)
+        linked = set(re.findall(r"[A-Z]+-\d+", " ".join(question["links"] for question in asked)))
+        fixes = [fix for fix in draft.rows("corrections") if fix["id"] in linked]
+        defaults = {
+            "questions": ", ".join(q["id"] for q in asked)
+            or draft.say("no question was asked", "这里没有提问"),
+            "corrections": "\n".join(f"{fix['id']}: {fix['canonical']}" for fix in fixes)
+            or draft.say("nothing needed correcting", "没有需要修正的说法"),
+        }
+        row |= {
+            "step": place.step,
+            "node": "none" if place.node == NO_NODE else place.node,
+            "status": "active",
+        }
+        row["corrections"] = ", ".join(fix["id"] for fix in fixes) or "none"
+    draft.put("cards", name, tx=draft.tx, **row)
+    draft.put_block(name, defaults | values | {"tx": draft.tx}, title)
+    return draft.say("save", "保存") + f" {name}"
+
+
+def _done(draft: Draft, values: Values) -> str:
+    from ecc_git.study.markup import is_blank, is_empty
+
+    place = draft.place
+    if draft.state not in (states.PAUSED, states.REPAIR):
+        states.after(draft.state, "done")
+    if not draft.is_unfinished():
+        raise EccError("unchanged", f"Step {place} is finished already.", "See `ecc-git study status`.")
+    card = draft.card_at(place)
+    block = draft.log.block(card["id"]) if card else None
+    if not card or not block:
+        raise EccError("unfinished", f"Step {place} has no card.", "Save one with `ecc-git study card`.")
+    if blank := [
+        key for key in words.CARD_FIELDS if (is_empty if key == "mastery" else is_blank)(block.fields[key])
+    ]:
+        hint = f"Fill it with `ecc-git study card --id {block.id}`."
+        raise EccError("unfinished", f"{block.id} lacks {', '.join(blank)}.", hint)
+    _require_mastery(draft, card)
+    status = values.get("status", "traced")
+    if status == "verified" and not any(row["result"] == "pass" for row in draft.rows("experiments")):
+        hint = "Record the run with `ecc-git study experiment`, or leave the node traced."
+        raise EccError("unfinished", "Nothing has been run, so nothing is verified.", hint)
+    if (node := draft.row("nodes", place.node)) and node["status"] not in FINAL_NODES:
+        draft.put("nodes", place.node, status=status)
+    if not draft.nodes_left(place.step):
+        draft.put(
+            "steps", place.step, status="done", card=block.id, tx=draft.tx, evidence=block.fields["mastery"]
+        )
+    if card["status"] == "active":
+        _schedule(
+            draft, block.id, today(_FIRST_REVIEW_DAYS), {"reason": draft.say("first review", "首次复习")}
+        )
+    draft.put("cards", block.id, status=status)
+    settle_scenarios(draft)
+    return draft.say("finish", "完成") + f" Step {place}"
+
+
+def _require_mastery(draft: Draft, card: Row) -> None:
+    asked = _asked_at(draft, Place(card["step"], card["node"])) + _asked_at(draft, draft.place)
+    blocks = filter(None, (draft.qa.block(row["id"]) for row in reversed(asked)))
+    rated = draft.row("mastery", card["id"])
+    if any(row["status"] == "retest-due" for row in asked) or not (
+        any(block.fields["verdict"] in words.VERDICTS["correct"] for block in blocks)
+        or (rated and rated["level"] in _SHOWS_MASTERY)
+    ):
+        hint = "Retest with `study ask --parent`, or record what they did with `study mastery`."
+        raise EccError("unfinished", f"The learner has not shown mastery of Step {draft.place}.", hint)
+
+
+def _correct(draft: Draft, values: Values) -> str:
+    new = {} if "id" in values else {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
+    if "id" in values:
+        name = draft.existing("corrections", values["id"])["id"]
+    else:
+        name = draft.new_id("C" if values.get("kind") == "conflict" else "M")
+    draft.put("corrections", name, **new | values | {"tx": draft.tx})
+    if "of" in values:
+        link_correction(draft, values["of"], name)
+    return draft.say("correct", "修正") + f" {name}"
+
+
+def _mastery(draft: Draft, values: Values) -> str:
+    card = draft.existing("cards", values["id"])
+    new = {} if draft.row("mastery", card["id"]) else {"concept": card["conclusion"], "importance": "medium"}
+    draft.put("mastery", card["id"], **new | values | {"tested": today()})
+    return draft.say("mastery of", "掌握度") + f" {card['id']}"
+
+
+def _review(draft: Draft, values: Values) -> str:
+    subject, due = values["subject"], values.get("due", "")
+    draft.existing("questions" if subject.startswith("Q-") else "cards", subject)
+    if (due or "result" not in values) and not (re.fullmatch(r"\d{4}-\d\d-\d\d", due) and clock.parse(due)):
+        raise EccError(
+            "bad-input", "A review needs a due date or a result.", "Write the date like 2026-01-31."
+        )
+    outcome = {"result": values.get("result", "rescheduled"), "rescheduled": due or "none"}
+    pairs = zip(draft.log.rows("reviews"), draft.rows("reviews"), strict=True)
+    pending = [pair for pair in pairs if pair[0]["subject"] == subject and is_pending(pair[0])]
+    for written, seen in pending:
+        draft.log_edit.update_row("reviews", written, outcome)
+        seen.update(outcome)
+    if "result" in values and not pending:
+        draft.append("reviews", due=today(), subject=subject, form=values.get("form", "explain"), **outcome)
+    if draft.row("mastery", subject):
+        draft.put("mastery", subject, next_review=due or "none")
+    if due:
+        _schedule(draft, subject, due, values)
+    return draft.say("review", "复习") + f" {subject}"
+
+
+def _schedule(draft: Draft, subject: str, due: str, values: Values) -> None:
+    reason, form = values.get("reason", draft.say("planned", "按计划")), values.get("form", "explain")
+    draft.append("reviews", due=due, subject=subject, reason=reason, form=form, result=PENDING)
+
+
+OPERATIONS = (
+    Operation(
+        "card",
+        "Save what was learned here as a K card, or change a card.",
+        "--from-json card.json",
+        _CARD,
+        _card,
+    ),
+    Operation(
+        "done",
+        "Finish the current node, and its Step after the last. It needs a full card and shown mastery.",
+        "--status verified",
+        (may("status", "Traced by default; verified needs a recorded run.", ("traced", "verified")),),
+        _done,
+        teaches=True,
+    ),
+    Operation(
+        "correct",
+        "Record a misconception (M) or a wrong source (C), and the wording that replaces it.",
+        "--from-json correction.json",
+        (
+            may("id", "The correction to change."),
+            need("original", "The wrong wording."),
+            need("problem", "What is wrong with it."),
+            need("canonical", "The right wording."),
+            need("evidence", "SRC ids or cited lines."),
+            need("stale_pattern", "Literal text that the document must not repeat."),
+            may("kind", "Misconception by default.", ("misconception", "conflict")),
+            may("of", "The question in which it came up."),
+            may("scope", "The cards and questions that it affects."),
+            may("retest", "A question that tests it."),
+            may(
+                "status",
+                "Canonical by default; open blocks the audit.",
+                ("open", "canonical", "resolved", "stale"),
+            ),
+        ),
+        _correct,
+    ),
+    Operation(
+        "mastery",
+        "Record how well the learner masters a card.",
+        '--id K-001 --level applied --evidence "Added a flag unaided"',
+        (
+            need("id", "The card."),
+            need("level", "How well.", words.MASTERY_LEVELS),
+            need("evidence", "What the learner did."),
+            may("concept", "The skill; by default the card's conclusion."),
+            may("importance", "Medium by default.", words.CONFIDENCES),
+            may("confidence", "The learner's own rating.", RATINGS),
+        ),
+        _mastery,
+    ),
+    Operation(
+        "review",
+        "Schedule a review, record how one went, or both.",
+        "--subject K-001 --result pass --due 2026-03-01",
+        (
+            need("subject", "A K or Q id."),
+            may("due", "The date of the next review."),
+            may("result", "How this one went.", ("pass", "partial", "fail")),
+            may("form", "Explain by default.", words.REVIEW_FORMS),
+            may("reason", "Why it is due."),
+        ),
+        _review,
+    ),
+)

@@ -1,0 +1,227 @@
+"""Teaching a node, the learner's recall, and questions with their answers."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from ecc_git.errors import EccError
+from ecc_git.study import states
+from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger_view import today
+from ecc_git.study.operations.fields import YES_NO, Operation, Values, may, need
+from ecc_git.text.phrases import one_line
+
+if TYPE_CHECKING:
+    from ecc_git.study.ledger_draft import Draft
+
+_TITLE = 80
+_FIRST_SENTENCE = re.compile(r"(?<=\w\.) |(?<=。)|\n")
+_NEEDS_RETEST = ("wrong", "partial")
+
+
+def _teach(draft: Draft, values: Values) -> str:
+    draft.move("teaching-complete")
+    if values.get("node", draft.place.node) != draft.place.node:
+        message = f"The study is at Step {draft.place}, not at {values['node']}."
+        raise EccError("wrong-node", message, "Teach one node at a time; `study continue` moves on.")
+    bullets = (
+        f"Step {draft.place}: {values['summary']}",
+        draft.say("Recall question: ", "回忆题：") + values["question"],
+    )
+    draft.log_edit.set_text("resume", "\n".join(f"- {' '.join(text.split())}" for text in bullets))
+    draft.log_edit.set_values("current", {"position": values.get("position", f"Step {draft.place}")})
+    return draft.say("teach", "讲解") + f" Step {draft.place}"
+
+
+def _recall(draft: Draft, values: Values) -> str:
+    draft.move("learner-recall")
+    last_bullet = draft.log.content("resume").rpartition("\n")[2]
+    label = "- " + draft.say("Recall question: ", "回忆题：")
+    asked = last_bullet.removeprefix(label) if last_bullet.startswith(label) else f"Step {draft.place}"
+    question = asked + draft.say("\nThe learner's answer: ", "\n学习者的回答：") + values["text"]
+    name = _register(draft, {"question": question, "summary": asked, "type": "review", "blocking": "yes"})
+    return draft.say("recall", "回忆作答") + f" {name}"
+
+
+def _ask(draft: Draft, values: Values) -> str:
+    draft.move("side-question")
+    if "parent" in values:
+        draft.existing("questions", values["parent"])
+    return draft.say("ask", "提问") + f" {_register(draft, values)}"
+
+
+def _register(draft: Draft, values: Values) -> str:
+    """The format wants every field of a question filled, so an open one says that it waits."""
+    name, waits = (
+        draft.new_id("Q"),
+        draft.say(
+            "Not answered yet; the answer is saved here.", "尚未回答；回答完成之后，完整内容会保存在这里。"
+        ),
+    )
+    position = draft.log.values("current")["position"] or f"Step {draft.place}"
+    row = {"date": today(), "where": str(draft.place), "type": "concept", "parent": "none", "blocking": "no"}
+    row |= values | {"status": "open", "tx": draft.tx, "location": draft.say("section 2", "第 2 节")}
+    row |= {
+        "summary": one_line(values.get("summary", values["question"]), _TITLE),
+        "next": draft.say("answer it", "回答"),
+    }
+    draft.put("questions", name, **row)
+    draft.put_qa("questions", name, **row)
+    block = dict.fromkeys(words.QUESTION_FIELDS, waits) | row
+    block |= {"position": position, "back": position, "receipt": "saved"}
+    block["verdict"] = words.VERDICTS["not-applicable"].of(draft.log.language)
+    draft.put_block(name, block, row["summary"])
+    draft.set_front(last_question_id=name, active_side_question_ids=name)
+    return name
+
+
+def _answer(draft: Draft, values: Values) -> str:
+    was_recall = draft.state == states.ANSWERING_RECALL
+    draft.move("answer-saved")
+    name = (
+        draft.having("questions", "open") or [draft.existing("questions", draft.front["last_question_id"])]
+    )[-1]["id"]
+    verdict = values.get("verdict", "not-applicable")
+    if was_recall and verdict == "not-applicable":
+        raise EccError(
+            "bad-input", "A recall needs a verdict.", "Give correct, partial, wrong or insufficient."
+        )
+    retest = verdict in _NEEDS_RETEST or "retest" in values
+    nothing = draft.say("nothing to record", "没有需要记录的内容")
+    block = dict.fromkeys(("correct", "missing", "links", "verification"), nothing)
+    block |= {"conclusion": _FIRST_SENTENCE.split(values["answer"])[0], "changes": draft.say("no", "否")}
+    block |= values | {"verdict": words.VERDICTS[verdict].of(draft.log.language), "tx": draft.tx}
+    draft.put_block(name, block)
+    draft.put("questions", name, links=values.get("links", "none"))
+    draft.put_qa("questions", name, corrections=_corrections_in(values.get("links", "")), tx=draft.tx)
+    _set_status(draft, name, "retest-due" if retest else "closed", values.get("retest"))
+    if verdict == "correct":
+        _close_retested(draft, name)
+    draft.set_front(active_side_question_ids="none")
+    return draft.say("answer", "回答") + f" {name}"
+
+
+def _corrections_in(links: str) -> str:
+    return ", ".join(re.findall(r"(?<![A-Z])[MC]-\d+", links)) or "none"
+
+
+def _close_retested(draft: Draft, name: str) -> None:
+    passed, child = draft.say(f"retested by {name}", f"已由 {name} 重测"), draft.existing("questions", name)
+    while (parent := draft.row("questions", child["parent"])) and parent["status"] == "retest-due":
+        _set_status(draft, parent["id"], "closed", passed)
+        child = parent
+
+
+def _set_status(draft: Draft, name: str, status: str, next_action: str | None) -> None:
+    usual = draft.say("retest it", "重测") if status == "retest-due" else "none"
+    draft.put("questions", name, status=status, next=next_action or usual)
+    draft.put_qa("questions", name, status=status)
+    draft.put_block(name, {"status": status})
+
+
+def link_correction(draft: Draft, name: str, correction: str) -> None:
+    row, block = draft.existing("questions", name), draft.qa.block(name)
+    known = f"{row['links']} {block.fields['links'] if block else ''} {correction}"
+    links = ", ".join(dict.fromkeys(re.findall(r"[A-Z]+-\d+", known)))
+    draft.put("questions", name, links=links)
+    draft.put_qa("questions", name, corrections=_corrections_in(links))
+    draft.put_block(name, {"links": links, "changes": draft.say("yes: ", "是：") + correction})
+
+
+def _question(draft: Draft, values: Values) -> str:
+    name, status = values["id"], values.get("status")
+    old = draft.existing("questions", name)["status"]
+    if old == "open" and draft.state in states.ANSWERING:
+        raise EccError("wrong-state", f"{name} waits for its answer.", "Run `ecc-git study answer`.")
+    if status == "closed" and old not in ("answered", "closed"):
+        hint = f"Retest it with `ecc-git study ask --parent {name}`; a correct answer closes both."
+        raise EccError("unfinished", f"{name} is {old}, and cannot simply be closed.", hint)
+    if status:
+        _set_status(draft, name, status, values["reason"])
+    if status == "deferred":
+        draft.put("questions", name, blocking="no")
+    draft.put_block(
+        name,
+        {key: values[key] for key in ("answer", "conclusion", "evidence") if key in values}
+        | {"tx": draft.tx},
+    )
+    draft.put_qa("questions", name, tx=draft.tx)
+    return draft.say("update", "更新") + f" {name}"
+
+
+OPERATIONS = (
+    Operation(
+        "teach",
+        "Record that the current node was taught, and the recall question that was asked.",
+        '--summary "main reads one file" --question "What if there is no argument?"',
+        (
+            need("summary", "What was taught, enough for another session to go on."),
+            need("question", "The recall question."),
+            may("node", "The node that was taught; any but the current one is refused."),
+            may("position", "Exactly where the main line goes on."),
+        ),
+        _teach,
+        teaches=True,
+    ),
+    Operation(
+        "recall",
+        "Record the learner's answer to the recall question.",
+        '--text "It exits with 2"',
+        (need("text", "The learner's own words."),),
+        _recall,
+        teaches=True,
+    ),
+    Operation(
+        "ask",
+        "Record one question of the learner's, or their answer to a retest.",
+        '--question "Why does main return a number?" --type code',
+        (
+            need("question", "In the learner's words. For a retest, the question and what they answered."),
+            may("summary", "A short title."),
+            may("type", "Concept by default.", words.QUESTION_TYPES),
+            may("parent", "The question that it follows up or retests."),
+            may("blocking", "Whether the main line depends on it.", YES_NO),
+        ),
+        _ask,
+        teaches=True,
+    ),
+    Operation(
+        "answer",
+        "Answer the open question or recall. The study then waits for the learner.",
+        "--from-json answer.json",
+        (
+            need("answer", "The complete answer, which must make sense without the chat."),
+            need("evidence", "What it rests on, such as src/main.py:11."),
+            may(
+                "verdict",
+                "On what the learner said. Wrong and partial call for a retest.",
+                tuple(words.VERDICTS),
+            ),
+            may("conclusion", "The answer in one sentence."),
+            may("correct", "What the learner got right."),
+            may("missing", "What was missing or wrong."),
+            may("changes", "Whether it changes an earlier conclusion."),
+            may("links", "Related M, C and SRC ids."),
+            may("verification", "The smallest check of it."),
+            may("back", "How the main line resumes."),
+            may("retest", "The question to retest with."),
+        ),
+        _answer,
+        teaches=True,
+    ),
+    Operation(
+        "question",
+        "Defer an answered question, mark it stale or due for a retest, or revise its answer.",
+        '--id Q-002 --status deferred --reason "The learner will return to it next week"',
+        (
+            need("id", "The question."),
+            need("reason", "Why."),
+            may("status", "Its new state.", ("deferred", "stale", "retest-due", "closed")),
+            may("answer", "The revised answer."),
+            may("conclusion", "The revised conclusion."),
+            may("evidence", "The revised evidence."),
+        ),
+        _question,
+    ),
+)

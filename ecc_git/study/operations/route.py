@@ -1,0 +1,249 @@
+"""The route: Steps, run scenarios, the order of call nodes, and moving along them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ecc_git.errors import EccError
+from ecc_git.study import states
+from ecc_git.study.ledger_view import FINAL_NODES, FINAL_STEPS, Place, today
+from ecc_git.study.operations.fields import YES_NO, Field, Operation, Values, may, need
+
+if TYPE_CHECKING:
+    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.markup import Row
+
+_WHY = (
+    may("reason", "Why the route changes. Needed to skip, defer or mark stale."),
+    may("impact", "What the learner loses by it."),
+    may("acceptance", "The learner's words of agreement. Needed to skip, defer or mark stale."),
+)
+_STEP = (
+    need("id", "Its number, such as 2 or 4.1."),
+    may("topic", "What it teaches. Needed for a new Step."),
+    may("criterion", "What the learner must be able to do. Needed for a new Step."),
+    may("required", "Yes by default.", YES_NO),
+    may("status", "Only `done` makes it done.", ("planned", "skipped", "stale")),
+    may("next", "The decision that follows it."),
+    *_WHY,
+)
+_SCENARIO = (
+    need("id", "Such as RUN-train."),
+    may("name", "What happens in it. Needed for a new scenario."),
+    may("entry", "Its entry point or command. Needed for a new scenario."),
+    may("output", "What it produces."),
+    may("verification", "How it was or will be checked: by reading, or by a run."),
+    may("required", "Yes by default.", YES_NO),
+    may("status", "It is traced or verified once its nodes are.", ("planned", "skipped")),
+    *_WHY,
+)
+_NODE = (
+    may("id", "The node to change. A new one gets the next NODE id."),
+    need("symbol", "Its class or function."),
+    need("scenario", "The scenario that runs it."),
+    need("micro_step", "Such as 2.1, in Step 2."),
+    may("order", "Its place in the call order; last by default."),
+    may("caller", "The node that calls it, by id or by its symbol, or what else does."),
+    may("downstream", "The nodes that it calls. By default those that name it as their caller."),
+    may("io", "Its input and output."),
+    may("prerequisites", "What must be learned first."),
+    may(
+        "status",
+        "Only `done` makes it traced or verified.",
+        ("discovered", "planned", "blocked-prerequisite", "deferred", "skipped", "stale"),
+    ),
+    may("revisit", "When to come back to it. Needed to skip or defer, like `impact`."),
+    *_WHY,
+)
+_LEFT_OUT = ("skipped", "deferred", "stale")
+_ROUTE_IS_OPEN = (
+    states.TEACHING,
+    states.AWAITING_RECALL,
+    states.ANSWERING_RECALL,
+    states.ANSWERING_RECALL_SIDE,
+    states.PAUSED,
+    states.ANSWERING_SIDE,
+)
+
+
+def _require(values: Values, names: tuple[str, ...], what: str) -> None:
+    if missing := [name for name in names if name not in values]:
+        raise EccError("bad-input", f"{what} needs {', '.join(missing)}.", "Add that, and send it again.")
+
+
+def _adjust(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
+    """Nothing leaves the route without a reason and the learner's agreement, which section 3.4 keeps."""
+    status, made_optional = values.get("status", ""), old is not None and values.get("required") == "no"
+    if status in _LEFT_OUT or made_optional:
+        _require(values, ("reason", "acceptance", *more), f"Leaving out {name}")
+    elif (status or old is None) and draft.state not in _ROUTE_IS_OPEN:
+        hint = "Record it as an open item, or start another study for it."
+        raise EccError("wrong-state", f"The route is complete, so {name} could not be taught.", hint)
+    if "reason" in values:
+        agreed, impact = values.get("acceptance", "none"), values.get("impact", "none")
+        change = f"{name}: {status}" if status else name
+        draft.append(
+            "adjustments",
+            date=today(),
+            change=change,
+            reason=values["reason"],
+            confirmed=agreed,
+            impact=impact,
+        )
+
+
+def _step(draft: Draft, values: Values) -> str:
+    name = values["id"].removeprefix("Step").strip()
+    if not all(part.isdecimal() for part in name.split(".")):
+        raise EccError("bad-input", f"{name!r} is no Step number.", "Write it like 2 or 4.1.")
+    old = draft.row("steps", name)
+    if not old:
+        _require(values, ("topic", "criterion"), f"The new Step {name}")
+    _adjust(draft, f"Step {name}", old, values)
+    why = {"evidence": values["reason"], "tx": draft.tx} if values.get("status") in _LEFT_OUT else {}
+    draft.put("steps", name, **({} if old else {"required": "yes", "status": "planned"}) | values | why)
+    return f"Step {name}"
+
+
+def _scenario(draft: Draft, values: Values) -> str:
+    name = "RUN-" + values["id"].removeprefix("RUN-")
+    if not (name.isascii() and name.replace("-", "_").isidentifier()):
+        raise EccError("bad-input", f"{name!r} is no scenario id.", "Write it like RUN-train.")
+    old = draft.row("scenarios", name)
+    if not old:
+        _require(values, ("name", "entry"), f"The new scenario {name}")
+    _adjust(draft, name, old, values)
+    draft.put("scenarios", name, **({} if old else {"required": "yes", "status": "planned"}) | values)
+    return name
+
+
+def _node(draft: Draft, values: Values) -> str:
+    old = draft.existing("nodes", values["id"]) if "id" in values else None
+    name, cells = values.get("id") or draft.new_id("NODE"), dict(values)
+    if "scenario" in values:
+        cells["scenario"] = draft.existing("scenarios", "RUN-" + values["scenario"].removeprefix("RUN-"))[
+            "id"
+        ]
+    if "micro_step" in values:
+        draft.existing("steps", draft.step_of(values["micro_step"]) or values["micro_step"])
+    if not values.get("order", "1").isdecimal():
+        raise EccError("bad-input", "order must be a whole number.", "Write it like 3.")
+    _adjust(draft, name, old, values, "impact", "revisit")
+    callers = (
+        row for row in reversed(draft.rows("nodes")) if values.get("caller") in (row["id"], row["symbol"])
+    )
+    if caller := next(callers, None):
+        cells["caller"] = caller["id"]
+        called = [other for other in caller["downstream"].split(", ") if other not in ("", "none", name)]
+        draft.put("nodes", caller["id"], downstream=", ".join([*called, name]))
+    new = {} if old else {"order": str(len(draft.rows("nodes")) + 1), "status": "planned"}
+    draft.put("nodes", name, **new | cells)
+    return name
+
+
+def _route(draft: Draft, values: Values, whole: bool = True) -> str:
+    if not values:
+        raise EccError("bad-input", "The route is empty.", OPERATIONS[0].described())
+    is_first = whole and "steps" in values and not draft.rows("nodes")
+    named = [_step(draft, step) for step in values.get("steps", ())]
+    if is_first:  # the learner's own Steps replace the suggested ones
+        for step in draft.having("steps", "planned"):
+            if f"Step {step['id']}" not in named and draft.log.row("steps", step["id"]):
+                draft.remove("steps", step["id"])
+    named += [_scenario(draft, scenario) for scenario in values.get("scenarios", ())]
+    named += [_node(draft, node) for node in values.get("nodes", ())]
+    settle_scenarios(draft)
+    left = draft.places_left()
+    if draft.state == states.TEACHING and left:
+        nearest = [place for place in left if place.step == draft.place.step]
+        _go_to(draft, draft.place if draft.place in left else (nearest or left)[0])
+    return draft.say("route: ", "路线：") + ", ".join(named)
+
+
+def settle_scenarios(draft: Draft) -> None:
+    for scenario in draft.rows("scenarios"):
+        found = {node["status"] for node in draft.rows("nodes") if node["scenario"] == scenario["id"]}
+        studied = found - set(_LEFT_OUT)
+        if scenario["status"] == "skipped" or not found:
+            continue
+        status = "verified" if studied == {"verified"} else "traced"
+        draft.put(
+            "scenarios", scenario["id"], status=status if studied and found <= set(FINAL_NODES) else "planned"
+        )
+
+
+def _go_to(draft: Draft, place: Place) -> None:
+    for table in ("steps", "nodes"):
+        for row in draft.having(table, "active"):
+            draft.put(table, row["id"], status="planned")
+    if draft.existing("steps", place.step)["status"] not in FINAL_STEPS:
+        draft.put("steps", place.step, status="active")
+    if node := draft.row("nodes", place.node):
+        draft.put("nodes", place.node, status="active")
+        draft.set_front(current_scenario=node["scenario"])
+    draft.set_front(
+        current_step=place.step,
+        current_micro_step=node["micro_step"] if node else place.step,
+        current_node_id=place.node,
+        continuation_node_id=place.node,
+    )
+    draft.log_edit.set_values("current", {"position": f"Step {place}"})
+
+
+def _continue(draft: Draft, values: Values) -> str:
+    states.after(draft.state, "continue")
+    if values["tx"] != (last := draft.front["last_transaction_id"]):
+        message = f"That continue was for {values['tx']}, and the study is at {last}."
+        raise EccError("stale-continue", message, "Ask the learner again whether to go on.")
+    if waiting := draft.having("questions", "open", "retest-due"):
+        message = f"{waiting[0]['id']} is {waiting[0]['status']}."
+        raise EccError(
+            "unfinished", message, "Retest it with `study ask --parent`, or defer it with `study question`."
+        )
+    again, left = values.get("again") == "yes", draft.places_left()
+    if draft.is_unfinished() and not again:
+        hint = "Save its card and run `study done`; or skip it; or teach it anew with `--again yes`."
+        raise EccError("unfinished", f"Step {draft.place} is not done.", hint)
+    if not left and not again:
+        draft.move("route-complete")
+        return draft.say("complete the route", "路线完成")
+    draft.move("continue")
+    if not again:
+        _go_to(draft, left[0])
+    return draft.say("continue to", "继续到") + f" Step {draft.place}"
+
+
+def _one(name: str, fields: tuple[Field, ...], example: str) -> Operation:
+    def apply(draft: Draft, values: Values) -> str:
+        return _route(draft, {f"{name}s": [values]}, whole=False)
+
+    return Operation(name, f"Add one {name} to the route, or change one.", example, fields, apply)
+
+
+OPERATIONS = (
+    Operation(
+        "route",
+        "Set or adjust the route. The first one replaces the suggested Steps after Step 0.",
+        "--from-json route.json",
+        (
+            Field("steps", "The Steps.", each=_STEP),
+            Field("scenarios", "The runs that are followed.", each=_SCENARIO),
+            Field("nodes", "The calls, in order.", each=_NODE),
+        ),
+        _route,
+    ),
+    _one("step", _STEP, '--id 1 --status skipped --reason "Known already" --acceptance "Skip it"'),
+    _one("scenario", _SCENARIO, '--id RUN-count --name "Count a file" --entry "python main.py a.txt"'),
+    _one("node", _NODE, "--symbol main --scenario RUN-count --micro-step 2.1"),
+    Operation(
+        "continue",
+        "Go on, because the learner has just said so. After the last node come the final questions.",
+        "--tx TX-0007",
+        (
+            need("tx", "The study's last transaction when they said it. Any later save voids the continue."),
+            may("again", "Teach the same node once more.", YES_NO),
+        ),
+        _continue,
+        teaches=True,
+    ),
+)

@@ -1,0 +1,133 @@
+"""Running one operation: one commit, or a refusal, or `unsaved` with the input kept."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ecc_git.errors import EccError
+from ecc_git.records.problems import Invalid
+from ecc_git.store.workspace import Workspace
+from ecc_git.study import ledger, ledger_unsaved
+from ecc_git.study.ledger import Study
+from ecc_git.study.ledger_draft import Draft
+from ecc_git.study.ledger_unsaved import Kept
+from ecc_git.study.operations import OPERATIONS, starting
+from ecc_git.study.operations.fields import Operation, Values
+from ecc_git.study.record import LOG_FILE, QA_FILE
+
+Receipt = dict[str, Any]
+Trailers = Iterable[tuple[str, str]]
+# The request was in order, and the save failed. Any other error refuses the request itself.
+_FAILED_SAVES = (
+    "invalid",
+    "uncommitted-edit",
+    "in-progress",
+    "detached-head",
+    "busy",
+    "moved",
+    "disk-full",
+    "not-writable",
+)
+
+
+def run(
+    workspace: Workspace, name: str | None, action: str, given: Mapping[str, Any], trailers: Trailers = ()
+) -> Receipt:
+    if action not in OPERATIONS:
+        raise EccError("bad-input", f"{action!r} is no operation.", f"Use one of {', '.join(OPERATIONS)}.")
+    operation = OPERATIONS[action]
+    values = operation.checked(given)
+    if operation is starting.START:
+        return _save(workspace, ledger.new(workspace, name), operation, values, trailers)
+    study = ledger.find(workspace, name)
+    if operation.teaches:
+        refuse_while_unsaved(workspace, study)
+    return _attempt(workspace, study, operation, values, trailers, retrying=False)
+
+
+def retry(
+    workspace: Workspace, name: str | None, changes: Mapping[str, Any], trailers: Trailers = ()
+) -> Receipt:
+    """The oldest unsaved input again, with `changes` over its fields."""
+    study = ledger.find(workspace, name)
+    kept = _waiting(workspace, study)[0]
+    operation = OPERATIONS[kept["operation"]]
+    values = operation.checked({**kept["input"], **changes})
+    return _attempt(workspace, study, operation, values, trailers, retrying=True)
+
+
+def discard(workspace: Workspace, name: str | None) -> Receipt:
+    study = ledger.find(workspace, name)
+    first, *rest = _waiting(workspace, study)
+    ledger_unsaved.keep(workspace.store, study, rest)
+    return {"study": study.name, "discarded": first, "unsaved": len(rest)}
+
+
+def refuse_while_unsaved(workspace: Workspace, study: Study) -> None:
+    if kept := ledger_unsaved.waiting(workspace.store, study):
+        message = f"The input of `{kept[0]['operation']}` is still unsaved, so teaching waits."
+        raise EccError("unsaved-input", message, "Run `ecc-git study retry` or `ecc-git study discard`.")
+
+
+def _waiting(workspace: Workspace, study: Study) -> list[Kept]:
+    if kept := ledger_unsaved.waiting(workspace.store, study):
+        return kept
+    raise EccError("not-found", f"{study.name} has no unsaved input.", "See `ecc-git study status`.")
+
+
+def _attempt(
+    workspace: Workspace,
+    study: Study,
+    operation: Operation,
+    values: Values,
+    trailers: Trailers,
+    retrying: bool,
+) -> Receipt:
+    store = workspace.store
+    try:
+        receipt = _save(workspace, study, operation, values, trailers)
+    except (EccError, OSError) as error:
+        if isinstance(error, EccError) and error.code not in _FAILED_SAVES:
+            raise
+        reasons = _reasons(error)
+        kept = {"operation": operation.name, "input": values, "reasons": reasons}
+        others = ledger_unsaved.waiting(store, study)
+        ledger_unsaved.keep(store, study, [kept, *others[1:]] if retrying else [*others, kept])
+        hint = (
+            "Nothing changed, and the input is kept. `ecc-git study retry --from-json -` saves it with the"
+            " fields that you correct; `ecc-git study discard` drops it."
+        )
+        message = "\n  ".join([f"unsaved: {operation.name}", *reasons])
+        raise EccError("unsaved", message, hint, receipt="unsaved", reasons=reasons) from None
+    if retrying:
+        ledger_unsaved.keep(store, study, ledger_unsaved.waiting(store, study)[1:])
+    return receipt
+
+
+def _reasons(error: Exception) -> list[str]:
+    if isinstance(error, Invalid):
+        return [str(problem) for problem in error.problems]
+    return [f"{error.message} {error.hint}" if isinstance(error, EccError) else str(error)]
+
+
+def _save(
+    workspace: Workspace, study: Study, operation: Operation, values: Values, trailers: Trailers
+) -> Receipt:
+    with ledger.saving(workspace, study) as save:
+        texts = starting.skeleton(save, values) if operation is starting.START else save.files[:2]
+        draft = Draft(save, *texts)
+        summary = operation.apply(draft, values)
+        draft.check_citations(values)
+        log, qa = draft.finished(summary)
+        commit = save.commit(summary, {LOG_FILE: log, QA_FILE: qa}, trailers)
+    return {
+        "receipt": "saved",
+        "study": study.name,
+        "transaction": save.id,
+        "commit": commit,
+        "summary": summary,
+        "id": draft.ids[0] if draft.ids else None,
+        "ids": draft.ids,
+        "state": draft.state,
+        "next": draft.next_action(),
+        "blockers": draft.blockers,
+    }

@@ -1,0 +1,118 @@
+"""Beginning a study, and what holds for the whole of it: the contract and the revision."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ecc_git import clock, resources
+from ecc_git.errors import EccError
+from ecc_git.study import ledger
+from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger_view import PENDING, today
+from ecc_git.study.operations.fields import YES_NO, Operation, Values, may, need
+from ecc_git.text.phrases import one_line
+
+if TYPE_CHECKING:
+    from ecc_git.study.ledger_draft import Draft
+
+_CONTRACT = (
+    may("background", "Who the learner is."),
+    may("prerequisites", "What they know already."),
+    may("motivation", "Why they study this."),
+    may("success", "What would prove that they have learned it."),
+    may("time", "Time a sitting, and in all."),
+    may("style", "How they like to be taught."),
+    may("may_run", "Whether the teacher may run the code. No by default.", YES_NO),
+    may("may_browse", "Whether the teacher may use the network. No by default.", YES_NO),
+    may("may_edit", "Whether the teacher may edit the source. No by default.", YES_NO),
+    may("out_of_scope", "What they do not want to learn."),
+    may("concern", "What they most want to know now."),
+)
+_UPKEEP = (
+    may("included", "What the final document should cover."),
+    may("excluded", "What it should leave out."),
+    may("archive_suggested", "Whether the teacher suggests archiving.", YES_NO),
+    may("archive_allowed", "Whether the learner allows it.", YES_NO),
+)
+
+
+def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
+    if save.files.log or save.files.qa:
+        hint = "Choose another name with --study; `ecc-git status` says what is wrong with those files."
+        raise EccError("exists", f"{save.study.folder} holds a study already.", hint)
+    language = words.ENGLISH if values.get("language") == words.ENGLISH else words.CHINESE
+    name = one_line(ledger.project_name(save.workspace), 80).replace('"', "").replace("\\", "")
+
+    def filled(file: str) -> str:
+        text = resources.template(f"study/{language}/{file}").replace("TX-0001", save.id)
+        return text.replace("{{TIME}}", clock.stamp()).replace("{{PROJECT_NAME}}", name or save.study.name)
+
+    return filled(words.LOG), filled(words.QA)
+
+
+def _start(draft: Draft, values: Values) -> str:
+    from ecc_git.study import citations
+
+    draft.set_front(commit=citations.pin(draft.root))
+    _contract(draft, values)
+    return draft.say("start the study", "开始学习")
+
+
+def _contract(draft: Draft, values: Values) -> str:
+    for edit in (draft.log_edit, draft.qa_edit):
+        for table, labels in words.LABELS[edit.sheet.file].items():
+            edit.set_values(table, {key: value for key, value in values.items() if key in labels})
+    return draft.say("update the contract", "更新学习契约")
+
+
+def _repin(draft: Draft, values: Values) -> str:
+    """What cited the old lines would go unnoticed from now on, so it is queued for review."""
+    from ecc_git.study import citations
+
+    old, new = draft.front["commit"], citations.pin(draft.root)
+    if old == new:
+        raise EccError("unchanged", "The code is still at the pinned revision.", "There is nothing to do.")
+    pinned = citations.Pinned(draft.root, old)
+    for block in draft.log.blocks("K") + draft.qa.blocks("Q"):
+        if changes := pinned.changed("\n".join(block.fields.values())):
+            cited = ", ".join(change.citation for change in changes)
+            reason = draft.say(f"cited lines changed: {cited}", f"引用的代码已变化：{cited}")
+            draft.append(
+                "reviews", due=today(), subject=block.id, reason=reason, form="trace", result=PENDING
+            )
+    draft.set_front(commit=new)
+    draft.log_edit.set_values("maintenance", {"checked_at": today()})
+    draft.append(
+        "adjustments", date=today(), change=f"{old} → {new}", reason=values["reason"], confirmed="yes"
+    )
+    return draft.say("pin the current code", "改用当前版本的代码")
+
+
+START = Operation(
+    "start",
+    "Begin a study of this project, pinned to its code as it is now.",
+    '--goal "Follow one request to its response" --language en',
+    (
+        need("goal", f"What the learner wants: {', '.join(words.GOALS)}, or their own words."),
+        may("language", "Of the files; Simplified Chinese by default.", ("zh-CN", "zh", "en")),
+        *_CONTRACT,
+    ),
+    _start,
+)
+OPERATIONS = (
+    START,
+    Operation(
+        "contract",
+        "Change the goal, the learner's permissions or what the document covers.",
+        "--may-run yes",
+        (may("goal", "What the learner wants."), *_CONTRACT, *_UPKEEP),
+        _contract,
+    ),
+    Operation(
+        "repin",
+        "Move the study to today's code, and queue a review of whatever cited changed lines.",
+        '--reason "The learner pulled version 2"',
+        (need("reason", "Why the study moves on."),),
+        _repin,
+    ),
+)

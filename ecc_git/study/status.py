@@ -1,0 +1,64 @@
+"""All that a new session needs to resume a study."""
+
+from typing import Any
+
+from ecc_git.store.workspace import Workspace
+from ecc_git.study import ledger, ledger_unsaved, states
+from ecc_git.study.ledger_view import UNSETTLED, View
+
+_FRONT = {
+    "transaction": "last_transaction_id",
+    "revision": "commit",
+    "step": "current_step",
+    "micro_step": "current_micro_step",
+    "scenario": "current_scenario",
+    "node": "current_node_id",
+}
+
+
+def resume(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
+    files = ledger.read(workspace, study)
+    view, unsaved = View(files.log, files.qa), ledger_unsaved.waiting(workspace.store, study)
+    current = view.log.values("current")
+    return {
+        "study": study.name,
+        "path": study.folder,
+        "language": view.log.language,
+        "state": view.state,
+        **{name: view.front[key] for name, key in _FRONT.items()},
+        **{key: current[key] for key in ("goal", "position", "concern")},
+        "resume": [line.removeprefix("- ") for line in view.log.content("resume").splitlines() if line],
+        "contract": view.log.values("contract"),
+        **{table: view.log.rows(table) for table in ("steps", "scenarios", "nodes", "cards", "corrections")},
+        "open_questions": [_question(view, row) for row in view.having("questions", *UNSETTLED)],
+        "open_items": view.having("open_items", "open"),
+        "open_feedback": view.having("feedback", "new", "in-progress", "retest-due"),
+        "notes": view.log.rows("notes")[-3:],
+        "last_sitting": next(reversed(view.log.rows("sessions")), None),
+        "due_reviews": [
+            {k: row[k] for k in ("due", "subject", "reason", "form")} for row in view.due_reviews()
+        ],
+        "unsaved": unsaved,
+        "next": _next(view, bool(unsaved), files.document),
+    }
+
+
+def _question(view: View, row: dict[str, str]) -> dict[str, str]:
+    block = view.qa.block(row["id"])
+    return {**row, "question": block.fields["question"] if block else row["summary"]}
+
+
+def _next(view: View, has_unsaved: bool, document: str) -> dict[str, str]:
+    from ecc_git.study import markup
+
+    if has_unsaved:
+        return {
+            "command": "retry",
+            "why": view.say("Retry or discard the unsaved input.", "重试或丢弃未保存的输入。"),
+        }
+    if view.state == states.READY and document and markup.read(document).front["status"] == "complete":
+        if due := view.due_reviews():
+            why = view.say("A review is due.", "有一项复习已到期。")
+            return {"command": f"review --subject {due[0]['subject']}", "why": why}
+        return {"command": "export", "why": view.say("The study is complete.", "学习已完成。")}
+    return view.next_action()
