@@ -75,7 +75,7 @@ class Pinned:
         return [citation for citation in dict.fromkeys(found) if citation.path]
 
     def problems(self, text: str) -> list[str]:
-        return [f"{citation}: {fault}" for citation in self.cited(text) if (fault := self._fault(citation))]
+        return [f"{citation}: {fault}" for citation in self.cited(text) if (fault := self.fault(citation))]
 
     def changed(self, text: str) -> list[Change]:
         return [change for citation in self.cited(text) if (change := self._change(citation))]
@@ -119,7 +119,7 @@ class Pinned:
             is_file = is_own or path in _PLAIN_NAMES or bool(_SUFFIXES.fullmatch(suffix))
         return path if is_file else ""
 
-    def _fault(self, citation: Citation) -> str:
+    def fault(self, citation: Citation) -> str:
         lines = self.code.lines(citation.path)
         where = f"at {self.revision[:24]}" if self.code.pinned else "in the project"
         if lines is None:
@@ -134,7 +134,7 @@ class Pinned:
         if not self.code.pinned:
             return Change(str(citation), "unknown")
         new = self.today.lines(citation.path)
-        if self._fault(citation):
+        if self.fault(citation):
             return Change(str(citation), "deleted" if new is None else "changed")
         old = self.code.lines(citation.path) or []
         if old == new:

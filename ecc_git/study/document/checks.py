@@ -38,12 +38,17 @@ def check(
     found = [(fault.line, str(fault)) for fault in sheet.faults]
     found += [*checks_front.identity(sheet), *_outline(sheet), *_fences(sheet)]
     if not template:
-        found += [*_wording(sheet), *_by_schema(sheet, log_text or "", qa_text or "", preflight)]
-        found += _citations(sheet, project_root) if project_root else []
+        found += [
+            *_wording(sheet),
+            *_by_schema(sheet, log_text or "", qa_text or "", preflight, project_root),
+        ]
+        found += _citations(sheet, f"{log_text}\n{qa_text}", project_root) if project_root else []
     return [Problem(words.DOCUMENT, line, message) for line, message in sorted(set(found))]
 
 
-def _by_schema(sheet: Sheet, log_text: str, qa_text: str, preflight: bool) -> Iterator[Finding]:
+def _by_schema(
+    sheet: Sheet, log_text: str, qa_text: str, preflight: bool, root: Path | None
+) -> Iterator[Finding]:
     is_current = sheet.schema == words.SCHEMAS[words.DOCUMENT]
     # Only 1.2 has these keys, so an older label over them excuses nothing but the older form of a unit.
     in_full = is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
@@ -61,7 +66,7 @@ def _by_schema(sheet: Sheet, log_text: str, qa_text: str, preflight: bool) -> It
         return
     log, qa = markup.read(log_text, words.LOG), markup.read(qa_text, words.QA)
     if not checks_front.is_draft(sheet):
-        yield from _readiness(sheet, log, qa, in_full)
+        yield from _readiness(sheet, log, qa, in_full, root)
     if checks_ledger.is_earlier_draft(sheet, log):
         return
     yield from checks_ledger.retired_wording(sheet, log)
@@ -69,9 +74,9 @@ def _by_schema(sheet: Sheet, log_text: str, qa_text: str, preflight: bool) -> It
         yield from checks_ledger.agreement(sheet, log, qa)
 
 
-def _readiness(sheet: Sheet, log: Sheet, qa: Sheet, in_full: bool) -> Iterator[Finding]:
+def _readiness(sheet: Sheet, log: Sheet, qa: Sheet, in_full: bool, root: Path | None) -> Iterator[Finding]:
     if in_full or log.schema == words.SCHEMAS[words.LOG]:
-        blockers = list(map(str, readiness.manifest(log.text, qa.text).blockers))
+        blockers = list(map(str, readiness.manifest(log.text, qa.text, root).blockers))
     else:  # an older ledger can never be ready, but it can show that it is not finished
         needed = (row for row in log.rows("steps") if not row["required"] or markup.is_true(row["required"]))
         final = reading.DONE + reading.SKIPPED
@@ -132,10 +137,11 @@ def _empty_sections(sheet: Sheet) -> Iterator[Finding]:
             yield section.line, f"`{section.title}` is blank; fill it, or say that the study has nothing here"
 
 
-def _citations(sheet: Sheet, root: Path) -> Iterator[Finding]:
+def _citations(sheet: Sheet, ledger: str, root: Path) -> Iterator[Finding]:
+    """What the ledger cites is for its own rules, which know the learner's mistakes and earlier revisions."""
     pinned = citations.Pinned(root, sheet.front["repository_revision"])
-    # An experiment may quote any output, and a correction may quote a location that was wrong.
-    quoting = [sheet.sections[key] for key in ("experiments", "corrections") if key in sheet.sections]
+    quoted = set(pinned.cited(ledger))
     for number, line in enumerate(sheet.prose[sheet.body_start :], sheet.body_start + 1):
-        if not any(section.start < number <= section.end for section in quoting):
-            yield from ((number, problem) for problem in pinned.problems(line))
+        for citation in pinned.cited(line):
+            if citation not in quoted and (fault := pinned.fault(citation)):
+                yield number, f"{citation}: {fault}"

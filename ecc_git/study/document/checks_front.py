@@ -31,7 +31,7 @@ def identity(sheet: Sheet) -> Iterator[Finding]:
 def values(sheet: Sheet, preflight: bool) -> Iterator[Finding]:
     front = sheet.front
     for key in _REQUIRED.split():
-        if is_empty(front[key]):
+        if is_empty(front[key]) and (key, front[key]) != ("project_path", "."):
             yield sheet.line_of(key), f"`{key}` is missing or empty"
     yield from _one_of(sheet, "status", COMPLETE, DRAFT)
     yield from _one_of(sheet, "cold_start_status", *words.COLD_STARTS)

@@ -33,7 +33,7 @@ def generate(
 ) -> dict[str, Any]:
     """`text` is an author's: {"units": {Step: {key: …}}, "sections": {key: …}}.
 
-    `draft` allows an incomplete draft of a study that is not ready. `dry_run` gives the text and what is thin.
+    `draft` allows an incomplete draft of a study that is not ready. `dry_run` only gives the text.
     """
     study = ledger.find(workspace, name)
     refuse_while_unsaved(workspace, study)
