@@ -133,11 +133,8 @@ class Pinned:
     def _change(self, citation: Citation) -> Change | None:
         if not self.code.pinned:
             return Change(str(citation), "unknown")
-        new = self.today.lines(citation.path)
-        if self.fault(citation):
-            return Change(str(citation), "deleted" if new is None else "changed")
-        old = self.code.lines(citation.path) or []
-        if old == new:
+        old, new = self.code.lines(citation.path), self.today.lines(citation.path)
+        if old is None or old == new or self.fault(citation):  # what never held has not changed
             return None
         now = self._follow(citation, old, new) if new is not None else self._renamed(citation, old)
         if now is None:
