@@ -13,3 +13,10 @@
   files: (^|/)(SKILL\.md|workflow\.md|bind\.md|dependencies\.yaml|roles/[^/]+\.md)$
   require_serial: true
   verbose: true # pre-commit would hide the warnings of a hook that passes
+- id: ecc-git-study
+  name: Validate study ledgers
+  description: A study's LOG, QA and document, against each other and against the lines that they cite.
+  entry: ecc-git study check
+  language: python
+  files: (^|/)PROJECT_STUDY_(LOG|QA|DOCUMENT)\.md$
+  require_serial: true

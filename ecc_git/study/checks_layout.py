@@ -84,7 +84,8 @@ def _frontmatter(sheet: Sheet, template: bool) -> Iterator[Fault]:
 
 def _headings(sheet: Sheet) -> Iterator[Fault]:
     wanted = words.HEADINGS[sheet.file] | words.OLDER_HEADINGS.get((sheet.file, sheet.schema), {})
-    order, seen = list(wanted), []
+    order = list(wanted)
+    seen: list[str] = []
     for heading in (h for h in sheet.headings if h.level == 2):
         if not heading.key:
             yield Fault(heading.line, f"`{heading.title}` is no section", "put your own notes under a ###")

@@ -14,7 +14,7 @@ _ID = re.compile(
 )
 _SHORT_ID = re.compile(r"(?:TX|Q|K|M|C|SRC)-\d+")
 # Columns and fields that cite. Prose is left alone: it may speak of what is still to come.
-_CITING_COLUMNS = {
+_CITING_COLUMNS: dict[str, dict[str, tuple[str, ...]]] = {
     LOG: {
         "steps": ("tx",),
         "nodes": ("scenario", "caller", "downstream"),

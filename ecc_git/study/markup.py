@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ecc_git.records.document import Document, parse
+from ecc_git.records.document import Document
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
-from ecc_git.study.markup_scan import cell_value, outline, raw_cells, unwrapped
+from ecc_git.study.markup_scan import cell_value, frontmatter, outline, raw_cells, unwrapped
 
 if TYPE_CHECKING:
     from ecc_git.study.markup_edit import Edit
@@ -34,7 +34,8 @@ def word(value: str) -> str:
 
 
 def _bare(value: str) -> str:
-    return word(_COMMENT.sub("", value) if "<" in value else value).strip("-—–.。…?？ ")
+    bare = word(_COMMENT.sub("", value) if "<" in value else value)
+    return bare if bare in (".", "..") else bare.strip("-—–.。…?？ ")  # those two are paths
 
 
 def is_blank(value: str) -> bool:
@@ -119,10 +120,10 @@ class Sheet:
         self.faults: list[Fault] = []
         self.document: Document | None = None
         try:
-            self.document = parse(text)
+            self.document = frontmatter(text)
         except Fault as fault:
             self.faults.append(fault)
-        self.front = Row({k: _text(v) for k, v in (self.document.fields if self.document else {}).items()})
+        self.front = _front(self.document) if self.document else Row()
         self.file = file or _file_of(self.front["document_type"])
         self.schema = self.front["schema_version"]
         self.body_start = self.document.body_line - 1 if self.document else 0
@@ -278,6 +279,14 @@ class Sheet:
             value = "\n".join([value.rstrip("\r"), *more])
         block.fields[key] = unwrapped(value.strip())
         block.spans[key] = (start, end)
+
+
+def _front(document: Document) -> Row:
+    front = Row({key: _text(value) for key, value in document.fields.items()})
+    for key, span in document.spans.items():
+        if isinstance(document.fields.get(key), float):  # micro Step 4.10 is not 4.1
+            front[key] = document.header[document.offset(span.value) : document.offset(span.value_end)]
+    return front
 
 
 def _text(value: Any) -> str:

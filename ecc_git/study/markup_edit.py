@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ecc_git.errors import EccError
-from ecc_git.records.document import parse
 from ecc_git.records.lines import newline_of
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import Block, Row, Section, Sheet, Table, word
-from ecc_git.study.markup_scan import as_cell, as_field, as_prose, raw_cells
+from ecc_git.study.markup_scan import as_cell, as_field, as_prose, frontmatter, raw_cells
 
 Values = Mapping[str, str]
 
@@ -131,7 +130,7 @@ class Edit:
         text = "".join(pieces + lines[done:])
         if not self._front:
             return text
-        document = parse(text)
+        document = frontmatter(text)
         return document.with_body("").with_fields(self._front).with_body(document.body).text
 
     def _put_new(self, table: str, key: str, values: Values) -> None:
@@ -161,7 +160,8 @@ class Edit:
             yield self._added_rows(table, rows)
         for block_id, (title, fields) in self._new_blocks.items():
             prefix = block_id.partition("-")[0]
-            last = (sheet.blocks(prefix) or [self._section(words.BLOCKS[sheet.file][prefix][0])])[-1]
+            blocks = sheet.blocks(prefix)
+            last = blocks[-1] if blocks else self._section(words.BLOCKS[sheet.file][prefix][0])
             at = self._last_filled(last.line, last.end)
             yield at, at, "\n" + render_block(sheet.file, sheet.language, block_id, title, fields)
 

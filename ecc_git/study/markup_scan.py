@@ -1,8 +1,12 @@
 """Where the headings, list items and code of a study file are, and how a value is spelled there."""
 
+import json
 import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+
+from ecc_git.records.document import Document, parse
+from ecc_git.records.problems import Fault
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -11,6 +15,8 @@ _OPENS_OR_CLOSES = re.compile(r"```|~~~|-->|</|\?>|\]\]>|^- \s*<")
 _PIPE = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _WRAPPED = re.compile(r"""(\*\*|[`"'])([\w./:+ ,-]+)\1""")
+_HEADER = re.compile(r"\A.*?\n---", re.DOTALL)
+_FLAT_LINE = re.compile(r"^(\w+:) *(?!true\s|false\s)([^\s>|][^\r\n]*)", re.MULTILINE)
 _BLOCK_START = re.compile(r"```|~~~|[#>|]|[-*+] |\d+[.)] ")
 
 
@@ -68,6 +74,19 @@ def outline(lines: list[str], first: int = 0) -> Outline:
             starts = range(start, kept[token.map[0] + 1])  # this item, and those left out after it
             found.items.extend(zip(starts, (*starts[1:], end), strict=True))
     return found
+
+
+def frontmatter(text: str) -> Document:
+    """Other tools write flat `key: value` lines that need not be YAML, such as a Windows path in quotes."""
+
+    def quoted(line: re.Match[str]) -> str:
+        value = line[2].strip().strip("`\"'")
+        return f"{line[1]} {json.dumps(value, ensure_ascii=False)}"
+
+    try:
+        return parse(text)
+    except Fault:
+        return parse(_HEADER.sub(lambda header: _FLAT_LINE.sub(quoted, header[0]), text))
 
 
 def unwrapped(value: str) -> str:

@@ -14,7 +14,8 @@ _INVALID = "record_validation_errors"
 _SETTLED = ("closed", "resolved", "done", "verified", "stale", "已关闭", "已解决", "已完成")
 _NO = re.compile(r"(?:no|not|false|0|non-blocking)\b|否|不|非")
 _NOT_ACCEPTED = re.compile(
-    r"^(?:no|false|0)\s*(?:$|[,;:(，（])|\b(?:not (?:yet|asked|accepted|agreed|confirmed)|pending|unknown|awaiting"
+    r"^(?:no|false|0)\s*(?:$|[,;:(，（])"
+    r"|\b(?:not (?:yet|asked|accepted|agreed|confirmed)|pending|unknown|awaiting"
     r"|declined|refused|rejected|unconfirmed|(?:has|did)(?: not|n't))\b|^否|不同意|不接受|拒绝|尚未|还没"
     r"|[未待没]有?(?:经|获|学习者|用户)*(?:确认|同意|接受|询问|回复|答复|定)"
 )

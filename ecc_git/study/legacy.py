@@ -1,0 +1,214 @@
+"""LOG 3.1 or 4.0 and QA 1.0, rewritten as 4.1 and 1.1. It adds to the text, and invents no learning."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ecc_git.records.document import render
+from ecc_git.study import states
+from ecc_git.study import vocabulary as words
+from ecc_git.study.checks_links import ids_in, step_number
+from ecc_git.study.checks_records import SHORTEST_ANSWER, done_step_faults
+from ecc_git.study.markup import Row, Sheet, is_blank, is_empty, read, word
+from ecc_git.study.markup_edit import render_row, render_table
+from ecc_git.study.markup_scan import raw_cells
+from ecc_git.study.revisions import is_fixed
+from ecc_git.study.vocabulary import LOG, QA, Term
+
+_UNRECORDED = Term("旧格式未记录", "not recorded in the older schema")
+_UNASKED = Term("尚未询问学习者", "not asked yet")
+_WAS_DONE = Term(
+    "迁移前已完成；补写知识卡后再标记", "done before the migration; save its card to mark it again"
+)
+_NODE_STATES = {"queued": "planned", "out-of-scope": "skipped"}
+_NEEDED_FIELDS = ("position", "question", "evidence", "changes", "links", "verification", "back")
+
+
+class Stamp(NamedTuple):
+    transaction: str
+    time: str
+    revision: str  # for a ledger that pins none
+
+
+class Migrated(NamedTuple):
+    log: str
+    qa: str
+    notes: list[str]  # what the learner should know
+
+
+def migrated(log_text: str, qa_text: str, stamp: Stamp) -> Migrated:
+    old = read(log_text, LOG)
+    log, qa = _reshaped(old), _reshaped(read(qa_text or _first_qa(old), QA))
+    notes = ["Tables of schema 3.1 with other columns stay as notes."] if old.schema == "3.1" else []
+    log = _route(log, notes)
+    log, qa = _questions(log, qa, stamp, notes)
+    last = max((row["id"] for row in qa.rows("questions")), key=lambda q: (len(q), q), default="none")
+    shared = {"updated_at": stamp.time, "last_question_id": last, "last_transaction_id": stamp.transaction}
+    answers = qa.edit()
+    answers.set_front({"schema_version": words.SCHEMAS[QA], "ledger_path": LOG, **shared})
+    answers.set_values("maintenance", {"last_question_id": last, "last_transaction_id": stamp.transaction})
+    return Migrated(_stamped(log, _anchor(log, stamp) | shared, stamp), answers.text(), notes)
+
+
+def _first_qa(log: Sheet) -> str:
+    keys = ("project_name", "project_path", "created_at", "updated_at", "write_authorized")
+    front = {"document_type": words.DOCUMENT_TYPES[QA], "schema_version": "1.0"}
+    headings = "\n\n".join(f"## {term.of(log.language)}" for term in words.HEADINGS[QA].values())
+    return render(
+        front | {key: log.front[key] for key in keys}, f"# {log.front['project_name']}\n\n{headings}"
+    )
+
+
+def _reshaped(sheet: Sheet) -> Sheet:
+    for step in (_with_headings, _with_columns, _with_tables):
+        sheet = read(step(sheet), sheet.file)
+    return sheet
+
+
+def _with_headings(sheet: Sheet) -> str:
+    edit, language = sheet.edit(), sheet.language
+    parents = {}
+    for key, term in words.HEADINGS[sheet.file].items():
+        if section := sheet.sections.get(key):
+            edit.replace_lines(section.line - 1, section.line, f"## {term.of(language)}\n")
+            parents[term.en.partition(".")[0]] = section
+    added: dict[int, str] = {}
+    subheadings = list(words.SUBHEADINGS[sheet.file].items())
+    for position, (key, term) in enumerate(subheadings):
+        parent = parents.get(term.en.partition(".")[0])
+        if parent and key not in sheet.sections and key not in sheet.tables:
+            later = (sheet.sections[k].line - 1 for k, _ in subheadings[position:] if k in sheet.sections)
+            at = min([parent.end, *later])
+            gap = "\n" if at not in added and sheet.lines[at - 1].strip() else ""
+            added[at] = f"{added.get(at, gap)}### {term.of(language)}\n\n"
+    for at, text in added.items():
+        edit.replace_lines(at, at, text)
+    return edit.text()
+
+
+def _with_columns(sheet: Sheet) -> str:
+    edit = sheet.edit()
+    for key, table in sheet.tables.items():
+        terms = words.TABLES[sheet.file][key]
+        missing = [(at, column) for at, column in enumerate(terms) if column not in table.columns]
+        for number in range(table.line - 1, table.end) if missing else ():
+            if "|" not in sheet.lines[number]:
+                continue
+            cells = raw_cells(sheet.lines[number])
+            for at, column in missing:
+                head = (terms[column].of(sheet.language), "---")
+                row = number - table.line + 1
+                cells.insert(at, f" {head[row] if row < 2 else 'yes' if column == 'required' else 'none'} ")
+            edit.replace_lines(number, number + 1, f"|{'|'.join(cells)}|\n")
+    return edit.text()
+
+
+def _with_tables(sheet: Sheet) -> str:
+    edit = sheet.edit()
+    for key in words.TABLES[sheet.file].keys() - sheet.tables.keys() - {"navigation", "legend"}:
+        if section := sheet.sections.get(key):
+            labels = words.LABELS[sheet.file].get(key, {}).values()
+            table = render_table(sheet.file, key, sheet.language)
+            rows = "".join(render_row([label.of(sheet.language), "none"]) for label in labels)
+            gap = "\n" if sheet.lines[section.own_end - 1].strip() else ""
+            edit.replace_lines(section.own_end, section.own_end, f"{gap}{table}{rows}\n")
+    return edit.text()
+
+
+def _route(log: Sheet, notes: list[str]) -> Sheet:
+    edit, language = log.edit(), log.language
+    for step in log.rows("steps"):
+        if word(step["status"]) == "done" and any(done_step_faults(log, step)):
+            edit.update_row(
+                "steps", step, {"status": "planned", "next": _joined(step["next"], _WAS_DONE.of(language))}
+            )
+            notes.append(f"Step {step['id']} was done. It is planned again until it has a full card.")
+    for node in log.rows("nodes"):
+        changes = {"status": _NODE_STATES.get(word(node["status"]), node["status"])}
+        if word(changes["status"]) in ("deferred", "skipped") and is_empty(node["acceptance"]):
+            changes |= dict.fromkeys(("reason", "impact", "revisit"), _UNRECORDED.of(language))
+            changes["acceptance"] = _UNASKED.of(language)
+            notes.append(f"{node['id']} is {changes['status']}, which the learner has yet to accept.")
+        edit.update_row("nodes", node, changes)
+    return read(edit.text(), LOG)
+
+
+def _joined(old: str, new: str) -> str:
+    return new if is_empty(old) else f"{old} ({new})"
+
+
+def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[Sheet, Sheet]:
+    """Each question gets both index rows and a block. Where they disagree, the QA's index is believed."""
+    logged, answers = log.edit(), qa.edit()
+    for name, known in _known_questions(log, qa):
+        block = qa.block(name)
+        fields = block.fields if block else Row(question=known["summary"], where=known["where"])
+        status = word(known["status"])
+        if status != "open" and len(word(fields["answer"])) < SHORTEST_ANSWER:
+            status = "open"
+            notes.append(f"{name} has no full answer, so it is open again.")
+        row = {
+            "id": name,
+            "status": status,
+            **{key: known[key] or "none" for key in ("where", "summary", "parent")},
+        }
+        transaction = next(iter(ids_in(known["tx"], "TX")), stamp.transaction)
+        logged.put_row(
+            "questions",
+            row if not log.row("questions", name) else {k: row[k] for k in ("id", "status", "parent")},
+        )
+        answers.put_row("questions", row | {"tx": transaction})
+        filled = {key: _UNRECORDED.of(qa.language) for key in _NEEDED_FIELDS if is_empty(fields[key])}
+        filled = {k: v for k, v in filled.items() if is_blank(fields[k]) or k not in ("changes", "links")}
+        saved = {"status": status, "parent": row["parent"], "tx": transaction, "receipt": "saved"}
+        answers.put_block(name, {**fields, **filled, **saved}, None if block else known["summary"])
+    return read(logged.text(), LOG), read(answers.text(), QA)
+
+
+def _known_questions(log: Sheet, qa: Sheet) -> Iterator[tuple[str, Row]]:
+    known = {block.id: Row(block.fields, summary=block.title) for block in qa.blocks("Q")}
+    known |= {row["id"]: row for sheet in (log, qa) for row in sheet.rows("questions")}
+    return ((name, known[name]) for name in sorted(known) if ids_in(name, "Q"))
+
+
+def _anchor(log: Sheet, stamp: Stamp) -> dict[str, Any]:
+    front, nodes = log.front, log.rows("nodes")
+    active = next((row["id"] for row in nodes if word(row["status"]) == "active"), None)
+    named = next((row["id"] for row in nodes if front["current_node"] in (row["id"], row["symbol"])), None)
+    node = active or named or "NODE-pending"
+    is_paused = bool(named and not active)
+    added = {
+        "current_micro_step": f"{step_number(front['current_step'])}.1",
+        "current_scenario": "map",
+        "current_node_id": node,
+        "continuation_node_id": node,
+        "interaction_state": states.PAUSED if is_paused else states.TEACHING,
+        "pending_user_response": is_paused,
+        "active_side_question_ids": "none",
+        "learner_closed_question_phase": False,
+        "learner_consented_to_generation": False,
+    }
+    if log.schema == words.SCHEMAS[LOG]:  # only its QA is older
+        return {}
+    kept = {key: front[key] for key in ("current_micro_step", "current_scenario") if front[key]}
+    commit = front["commit"] if is_fixed(front["commit"]) else stamp.revision
+    return (
+        added
+        | kept
+        | {"schema_version": words.SCHEMAS[LOG], "qa_path": QA, "current_node": None, "commit": commit}
+    )
+
+
+def _stamped(log: Sheet, front: dict[str, Any], stamp: Stamp) -> str:
+    edit = log.edit()
+    edit.set_front(front)
+    now = Row(log.front | {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in front.items()})
+    step = f"{now['current_step']} / {now['current_micro_step']}"
+    edit.set_values("current", {"step": step, **{key: now[key] for key in words.MIRRORED}})
+    edit.set_values("maintenance", {"last_transaction_id": stamp.transaction, "saved_at": stamp.time})
+    deltas = {
+        "qa_delta": f"schema {words.SCHEMAS[QA]}",
+        "log_delta": f"schema {log.schema} → {words.SCHEMAS[LOG]}",
+    }
+    receipt = {"read_back": "pass", "validation": "pass", "receipt": "saved"}
+    edit.append_row("transactions", {"id": stamp.transaction, "time": stamp.time, **deltas, **receipt})
+    return edit.text()
