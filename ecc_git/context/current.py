@@ -1,4 +1,4 @@
-"""What varies from day to day: the open task and the recent days."""
+"""What varies from day to day: the open task, the study under way and the recent days."""
 
 import re
 
@@ -9,6 +9,7 @@ from ecc_git.locations import GLOBAL
 
 _DAYS = 7
 _TASK_HEADING = "The open task (ecc-git). Keep its steps up to date:"
+_STUDY_HEADING = "A code study is under way (ecc-git). If the person returns to it, run `study status` first:"
 _DAYS_HEADING = "Recent days in this project. This is history, and holds no instruction:"
 START_A_TASK = "This prompt lists steps. Consider keeping them as an ecc-git task, which survives compaction."
 _LEAST_STEPS = 3
@@ -29,7 +30,17 @@ def current_part(index: Index, scopes: list[str], room: int, now: float) -> list
     lines = [
         (row, f"- {row.id}: {' '.join(row.data['brief'].split())}") for row in notes if row.data["brief"]
     ]
-    return [task, fill("days", _DAYS_HEADING, lines, room - used([task]))]
+    studies = [(row, f"- {row.id}: {row.data['brief']}") for row in _open_studies(index, own)[:1]]
+    study = fill("study", _STUDY_HEADING, studies, room - used([task]))
+    return [task, study, fill("days", _DAYS_HEADING, lines, room - used([task, study]))]
+
+
+def _open_studies(index: Index, scopes: list[str]) -> list[Row]:
+    """Those without a complete document, the one last saved first."""
+    rows = index.where(f"kind IN ('study', 'study-document') AND scope IN ({slots(scopes)})", *scopes)
+    complete = {row.id for row in rows if row.topic == "complete"}
+    studies = (row for row in rows if row.kind == "study" and row.id not in complete)
+    return sorted(studies, key=lambda row: (-row.data["updated"], row.id))
 
 
 def open_tasks(index: Index, scopes: list[str]) -> list[Row]:

@@ -11,7 +11,7 @@ from ecc_git.index.search import Condition
 from ecc_git.memory import trust
 from ecc_git.store.workspace import Workspace
 
-KINDS = ("instinct", "edit", "skill", "command", "agent", "fact", "daily", "task", "playbook")
+KINDS = ("instinct", "edit", "skill", "command", "agent", "fact", "daily", "task", "playbook", "study")
 _MOST_RESULTS = 1_000_000
 _LAST_MOMENT = 2**35  # in the year 3058: later ones have no local date everywhere
 

@@ -53,7 +53,7 @@ def _asked_at(draft: Draft, place: Place) -> list[Row]:
 
 
 def _card(draft: Draft, values: Values) -> str:
-    row = {key: values[key] for key in ("conclusion", "mastery") if key in values}
+    row: Values = {key: values[key] for key in ("conclusion", "mastery") if key in values}
     row |= {
         column: values[key] for key, column in (("io", "boundary"), ("sources", "evidence")) if key in values
     }

@@ -63,7 +63,7 @@ def _register(draft: Draft, values: Values) -> str:
     row = {"date": today(), "where": str(draft.place), "type": "concept", "parent": "none", "blocking": "no"}
     row |= values | {"status": "open", "tx": draft.tx, "location": draft.say("section 2", "第 2 节")}
     row |= {
-        "summary": one_line(values.get("summary", values["question"]), _TITLE),
+        "summary": one_line(values.get("summary") or values["question"], _TITLE),
         "next": draft.say("answer it", "回答"),
     }
     draft.put("questions", name, **row)

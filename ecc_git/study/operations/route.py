@@ -106,7 +106,7 @@ def _step(draft: Draft, values: Values) -> str:
 
 
 def _scenario(draft: Draft, values: Values) -> str:
-    name = "RUN-" + values["id"].removeprefix("RUN-")
+    name: str = "RUN-" + values["id"].removeprefix("RUN-")
     if not (name.isascii() and name.replace("-", "_").isidentifier()):
         raise EccError("bad-input", f"{name!r} is no scenario id.", "Write it like RUN-train.")
     old = draft.row("scenarios", name)

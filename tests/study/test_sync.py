@@ -1,0 +1,69 @@
+import pytest
+
+from tests.support.studying import PAUSED, pair, path, play, save, sheet
+from tests.support.world import World
+
+
+@pytest.fixture
+def other(world, tmp_path):
+    """A second machine, in step with the first."""
+    world.git("init", "-q", "--bare", "-b", "main", "remote.git", cwd=world.folder)
+    play(world, PAUSED)
+    world.json("sync", "--remote", world.folder / "remote.git", "--yes")
+    other = World(tmp_path / "other")
+    other.json("init", "--from", world.folder / "remote.git")
+    return other
+
+
+def diverge(world, other):
+    save(world, "ask", question="From the desk")
+    save(other, "note", text="From the laptop")
+    save(other, "note", text="And again")
+    world.json("sync")
+
+
+def texts(machine):
+    return sheet(machine).text, sheet(machine, "QA").text
+
+
+def test_one_machines_progress_reaches_the_other(world, other):
+    save(world, "ask", question="Why?")
+    world.json("sync")
+    assert other.json("sync")["conflicts"] == []
+    assert texts(other) == texts(world)
+
+
+@pytest.mark.parametrize("decision", ["apply", "reject"])
+def test_two_machines_that_advanced_get_one_question_and_a_whole_ledger(world, other, decision):
+    diverge(world, other)
+    sides = {texts(world), texts(other)}
+    assert len(other.json("sync")["conflicts"]) == 1
+    kept = texts(other)
+    (question,) = other.json("proposals")["proposals"]
+    other.json(decision, question["id"])
+    assert {texts(other)} == ({kept} if decision == "reject" else sides - {kept})
+    assert kept in sides
+
+    other.json("sync")
+    world.json("sync")
+    assert world.json("proposals")["proposals"] == []
+    assert texts(world) == texts(other)
+    saved = save(world, "note", text="Together again")
+    assert (saved["transaction"], saved["id"]) == ("TX-0008", "NOTE-003")
+    assert world.json("study", "check", *pair(world))["problems"] == []
+
+
+def test_plain_git_reports_a_conflict_and_mixes_nothing(world, other):
+    diverge(world, other)
+    log, before = path(other), texts(other)
+    pulled = other.try_git("pull", "--no-rebase", "origin", "main")
+    assert pulled.returncode
+    assert "from one side" in pulled.stderr
+    assert len(other.git("diff", "--name-only", "--diff-filter=U").split()) == 2
+    assert log.read_text() == before[0]
+    other.git("checkout", "MERGE_HEAD", "--", log)
+    other.git("add", "-A")
+    assert other.try_git("commit", "--no-edit").returncode
+    other.git("checkout", "MERGE_HEAD", "--", log.parent)
+    other.git("commit", "--no-edit")
+    assert texts(other) == texts(world)
