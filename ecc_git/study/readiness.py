@@ -52,6 +52,8 @@ def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
     """With `root`, the folder of the studied code, the cited lines are checked too."""
     log, qa = read(log_text, LOG), read(qa_text, QA)
     found = [*_route(log), *_nodes(log), *_questions(log, qa), *_loose_ends(log), *_phase(log)]
+    if not log.document:  # these would only bury the reason that it cannot be read
+        found.clear()
     for sheet in (log, qa):
         for key, faults in (
             ("qa_hidden_chat_dependencies", checks_wording.chat_faults(sheet)),

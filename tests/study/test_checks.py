@@ -191,3 +191,8 @@ def test_the_real_pre_commit_runs_the_study_hook(world):
         done = subprocess.run(command, cwd=world.project, env=world.env, capture_output=True, text=True)
         assert done.returncode == code, done.stdout
     assert f"docs/{QA}:" in done.stdout
+
+
+def test_bare_carriage_returns_are_named():
+    log, qa = ledger("en")
+    assert "bare CR" in str(checks.check(log.replace("\n", "\r"), qa))
