@@ -190,7 +190,7 @@ class Sections:
         fields = {
             "where": row["where"],
             "question": asked["question"],
-            "why": joined([asked["missing"]]) or joined([asked["conclusion"]]) or none,
+            "why": self._why_it_matters(row, asked) or none,
             "answer": asked["answer"],
             "evidence": asked["evidence"],
             "changes": asked["changes"],
@@ -199,6 +199,13 @@ class Sections:
         }
         title = flat(block.title or row["summary"])
         return render_block(words.DOCUMENT, self._material.language, block.id, title, fields).rstrip()
+
+    def _why_it_matters(self, row: Row, asked: Row) -> str:
+        """The gap that it showed, or else the aim of the Step at which it was asked."""
+        if word(asked["verdict"]) in (*words.VERDICTS["wrong"], *words.VERDICTS["partial"]):
+            return joined([asked["missing"]])
+        step = self._log.row("steps", step_id(row["where"].split("/")[0]))
+        return f"Step {step['id']}{self._material.say('colon')}{step['criterion']}" if step else ""
 
     def _values(self, table: str, *keys: str) -> str:
         labels, values = words.LABELS[words.LOG][table], self._log.values(table)
