@@ -23,6 +23,9 @@ bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.sync
 	$(BIN)/python -m benchmarks.recall
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.insights
+	$(BIN)/python -m benchmarks.study
+	$(BIN)/python -m benchmarks.dashboard
 	$(BIN)/python -m benchmarks.speed 1000 10000 100000
 
 $(BIN)/python:

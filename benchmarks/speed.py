@@ -53,10 +53,14 @@ def hooks(machine: Machine, prose: Prose, count: int) -> None:
         report(f"hook: {name}, {count:,} records", ratio, target)
 
     machine.json("config", "set", "observer.run_interval_minutes", "600")
-    machine.json("status")
+    for number in range(200):
+        guard = f"command: tool{number} install *" if number % 2 else f"path: out{number}/**"
+        path = machine.store / f"global/instincts/rule-{number}.md"
+        path.write_text(path.read_text().replace("\n---\n", f"\nguard:\n  mode: warn\n  {guard}\n---\n", 1))
+    machine.json("save")
     call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "cd src && pytest -q tests/"}}
     target = 3.5 if count <= 10_000 else 5
-    timed("tool start", 2.2, lambda: {"hook_event_name": "PreToolUse", **call})
+    timed("tool start, 200 guards", 2.2, lambda: {"hook_event_name": "PreToolUse", **call})
     timed(
         "tool result",
         2.2,

@@ -32,6 +32,7 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
         "Its name on Hugging Face, or a folder.",
     ),
     "memory.daily_notes": (True, SHARED, "Write a daily note for each project."),
+    "insights.profiles": (True, SHARED, "Commit a short profile of each piece of work."),
     "feedback.ask": (False, MACHINE, "Ask for feedback after a task."),
     "alerts.urgent": (75, SHARED, "The score of an URGENT pattern."),
     "alerts.stable": (70, SHARED, "The score of a STABLE pattern."),

@@ -42,6 +42,9 @@ def show_applied(result: Result) -> None:
 @click.option("--section", help="For an edit: the section that it goes into.")
 @click.option("--replaces", metavar="TEXT", help="For an edit: the text that it takes the place of.")
 @click.option("--overlay", is_flag=True, help="Leave the skill's file alone; the hook adds the lesson.")
+@click.option(
+    "--guard", type=click.Choice(["warn", "ask", "deny", "none"]), help="The mode of its drafted guard."
+)
 @options.no_commit
 @click.option("--keep-both", is_flag=True, help="Keep the lesson that it seems to contradict.")
 @options.dry_run

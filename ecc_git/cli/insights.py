@@ -129,6 +129,6 @@ def full(workspace: Workspace, days: int | None) -> Result:
         "signals": {"days": signal_days} | measures.signals(found.recent(signal_days)),
         **found.pattern_report(),
         **found.alert_report(),
-        "distillation": distil(workspace, days=found.days),
+        "distillation": distil(workspace, days=found.days, grouped=found.grouped()),
         "playbooks": measures.comparison(recent),
     }

@@ -7,6 +7,9 @@ from ecc_git.cli.options import Action, Result, command
 from ecc_git.cli.output import say
 from ecc_git.errors import EccError
 from ecc_git.instincts import confidence, editing
+from ecc_git.learning import guarding
+from ecc_git.locations import GLOBAL
+from ecc_git.records.guard import MODES, guard_fields
 from ecc_git.store.workspace import Workspace
 
 _id = click.argument("instinct_id", metavar="ID")
@@ -125,3 +128,51 @@ def remove(workspace: Workspace, instinct_id: str, scope: str | None) -> Result:
     """
     row = workspace.find(instinct_id, "instinct", scope)
     return {"id": row.id, "commit": editing.remove(workspace, row)}
+
+
+def _show_guard(result: Result) -> None:
+    guard = result["guard"]
+    options.saved(
+        result,
+        f"{result['id']} will {guarding.described(guard)}" if guard else f"{result['id']} has no guard now",
+    )
+    for call, count in result["would_have_caught"].items():
+        say((f"  It would have caught: {call} ({count}x)", "dim"))
+
+
+@command(_show_guard, parent=instinct)
+@_id
+@click.option(
+    "--command", "commands", metavar="GLOB", multiple=True, help='Shell words, such as "pip install *".'
+)
+@click.option("--path", "paths", metavar="GLOB", multiple=True, help='Files not to edit, such as "dist/**".')
+@click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default="warn",
+    show_default=True,
+    help="Tell the agent, ask you, or stop it.",
+)
+@click.option("--remove", "removed", is_flag=True, help="Take the guard away.")
+@options.scope
+def guard(
+    workspace: Workspace,
+    instinct_id: str,
+    commands: tuple[str],
+    paths: tuple[str],
+    mode: str,
+    removed: bool,
+    scope: str | None,
+) -> Result:
+    """Have the hook step in when a tool call goes against an instinct.
+
+    Example: ecc-git instinct guard use-uv --command "pip install *" --mode deny
+    """
+    if removed == bool(commands or paths):
+        raise click.UsageError("Give --command or --path, or else --remove.")
+    row = workspace.find(instinct_id, "instinct", scope)
+    fields = None if removed else guard_fields(mode, list(commands), list(paths))
+    commit = editing.set_guard(workspace, row, fields)
+    where = None if row.scope == GLOBAL else workspace.project
+    caught = guarding.would_have_caught(workspace.store, where, fields).most_common(5) if fields else []
+    return {"id": row.id, "commit": commit, "guard": fields, "would_have_caught": dict(caught)}

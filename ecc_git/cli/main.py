@@ -32,6 +32,7 @@ COMMANDS = {
         "observer": "observer",
         "mcp": "mcp",
     },
+    "Does it help": {"why": "why", "impact": "impact", "dashboard": "dashboard"},
     "Instincts": {
         "instinct": "instinct",
         "import": "importing",
@@ -44,6 +45,7 @@ COMMANDS = {
     },
     "Memory and tasks": {"memory": "memory", "task": "task", "session": "session", "maintain": "maintain"},
     "How tasks went": {"feedback": "feedback", "insights": "insights", "match": "match"},
+    "Studying a codebase": {"study": "study"},
     "Skills": {"skill": "skill"},
     "Machines and teams": {"sync": "sync", "team": "team", "share": "share", "purge": "purge"},
     "The store": {

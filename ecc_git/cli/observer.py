@@ -75,7 +75,10 @@ def refresh(workspace: Workspace) -> Result:
 
     Example: ecc-git observer refresh
     """
-    return {"commit": workspace.index.meta["head"] or None}
+    from ecc_git.store import refresh as refreshing
+
+    workspace.store.recover()
+    return {"commit": refreshing.refresh(workspace.store).meta["head"] or None}
 
 
 def _show_pause(result: Result) -> None:

@@ -1,6 +1,7 @@
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.learning import inbox
+from ecc_git.learning.guarding import described
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -21,6 +22,8 @@ def show_proposals(result: Result, closing: str = _NEXT) -> None:
             unverified = ", unverified" if proposal["origin"] == "agent" else ""
             say("  ", (proposal["id"], "name"), "  ", proposal["summary"])
             say((f"{'':12}score {proposal['score']}, for {proposal['target']}{unverified}", "dim"))
+            if proposal["guard"] and proposal["kind"] != "guard":
+                say((f"{'':12}with a guard: {described(proposal['guard'])}", "dim"))
             if proposal["overlaps"]:
                 say((f"{'':12}It touches the same lines as {', '.join(proposal['overlaps'])}.", "dim"))
             if proposal["question"]:

@@ -6,7 +6,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.cli.proposals import show_proposals
 from ecc_git.errors import EccError
-from ecc_git.learning import decide, inbox
+from ecc_git.learning import decide, guarding, inbox
 from ecc_git.learning.proposal import Proposal
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -94,6 +94,7 @@ def _describe(store: Store, proposal: Proposal) -> None:
         ("Current text", edit and (preview.current or "(none)")),
         ("Proposed text", edit and preview.proposed),
         ("Rationale", proposal.reason),
+        *_guard_rows(store, proposal),
         ("Same lines as", ", ".join(proposal.change.get("overlaps", ()))),
     ]
     table([[(label, "dim"), text] for label, text in rows if text])
@@ -102,6 +103,19 @@ def _describe(store: Store, proposal: Proposal) -> None:
             output.diff(path, old, new)
     if proposal.question:
         say((proposal.question, "warn"))
+
+
+def _guard_rows(store: Store, proposal: Proposal) -> list[tuple[str, str]]:
+    if not proposal.guard:
+        return []
+    caught = guarding.would_have_caught(
+        store, None if proposal.scope == "global" else proposal.home, proposal.guard
+    )
+    calls = [("Would have caught", f"{call} ({count}x)") for call, count in caught.most_common(5)]
+    return [
+        ("Guard", guarding.described(proposal.guard)),
+        *(calls or [("Would have caught", "no recorded call")]),
+    ]
 
 
 def _act(store: Store, proposal: Proposal, answer: str) -> None:
@@ -113,6 +127,9 @@ def _act(store: Store, proposal: Proposal, answer: str) -> None:
             click.prompt("Domain", proposal.domain),
             click.prompt("Scope", proposal.scope, type=scope),
         )
+        if proposal.guard:
+            modes = click.Choice(["warn", "ask", "deny", "none"])
+            amendment = amendment._replace(guard=click.prompt("Guard", proposal.guard["mode"], type=modes))
         decide.amend(store, proposal.id, amendment)
     elif answer == "move":
         where = click.prompt("To instinct, project-file, a skill's name, or new-skill:NAME")

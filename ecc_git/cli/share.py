@@ -6,6 +6,7 @@ import click
 from ecc_git.cli import options, output
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
+from ecc_git.learning.story import note_shared
 from ecc_git.sessions.project import without_credentials
 from ecc_git.sharing import share as sharing
 from ecc_git.store import objects
@@ -96,6 +97,7 @@ def share(workspace: Workspace, ids: tuple[str, ...], name: str, dry_run: bool) 
         return result
     options.confirm(f"Send {counted(len(plan.changes), 'file')} to {without_credentials(plan.team.url)}?")
     sent = sharing.send(workspace.store, plan)
+    note_shared(workspace.store, list(ids), name, sent.url or result["branch"])
     return result | {
         "url": sent.url,
         "pushed": True,

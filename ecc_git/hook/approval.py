@@ -11,7 +11,9 @@ _WITHOUT_ASKING = (
     "context", "doctor", "evolve", "log", "proposals", "propose", "search", "show", "status", "validate",
     "config get", "config list", "observer status", "projects list", "skill diff", "skill list", "team list",
     "memory about", "memory cache", "memory list", "memory stats", "session", "task",
-    "feedback", "match", "insights full", "insights patterns", "insights profile", "insights signals",
+    "dashboard", "impact", "why",
+    "study", "feedback", "match",
+    "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip
 _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")

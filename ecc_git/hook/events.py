@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ecc_git.hook import approval, gates, recording
+from ecc_git.hook import approval, gates, guards, recording
 from ecc_git.hook.call import Call
 from ecc_git.hook.main import report
 
@@ -26,6 +26,7 @@ def answer(store: str, payload: dict[str, Any]) -> dict[str, Any]:
             *([_speak] if _has_words(call) else []),
             recording.start_pass_when_due,
         ]
+        steps += [guards.enforce] if call.event == "PreToolUse" else []
     for step in steps:
         try:
             step(call)

@@ -25,7 +25,6 @@ INVITATION = (
     " It waits for their review, so never apply it without their clear yes."
 )
 _OVERLAY_LIMIT = 2500
-_REFRESH_SECONDS = 2
 _PROPOSAL_DAYS = 30
 
 
@@ -114,16 +113,9 @@ def fresh_index(store: str) -> reader.Index | None:
     """A stale index could show a reverted lesson. If a refresh takes long, it finishes for the next call."""
     if index := _open_if_fresh(store):
         return index
-    import subprocess
+    from ecc_git.hook.freshness import wait_for_refresh
 
-    from ecc_git.processes import detach, own_command
-
-    try:
-        failed = detach(own_command("observer", "refresh", "--store", store)).wait(_REFRESH_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise TimeoutError("The index was still being refreshed, so no lesson was added that time") from None
-    if failed:
-        raise OSError("The store cannot be read, so no lesson was added; `ecc-git status` says why")
+    wait_for_refresh(store)
     return _open_if_fresh(store)
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ecc_git.locations import GLOBAL
 
 FILE = "index.sqlite"
-VERSION = 10  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 11  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 
 TEAM = "team:"  # starts the path and the scope of a team's record
 OWN = f"scope NOT LIKE '{TEAM}%'"

@@ -26,6 +26,7 @@ class Draft(NamedTuple):
     origin: str = "user"
     source: str = "manual"
     why: str = "Added by hand."
+    guard: dict[str, Any] | None = None
 
 
 def instinct_path(transaction: Transaction, scope: str, instinct_id: str) -> str:
@@ -50,6 +51,7 @@ def write_new(workspace: Workspace, transaction: Transaction, scope: str, draft:
         "domain": one_line(draft.domain),
         "source": draft.source,
         **scope_fields(workspace, scope),
+        "guard": draft.guard,
         "origin": draft.origin,
         "created": clock.stamp(),
         **stated_now(workspace.index, draft.id),
@@ -101,6 +103,14 @@ def edit(workspace: Workspace, row: Row, action: str | None = None, **fields: An
             document = with_action(document, action)
         transaction.write(row.path, document.text)
         return transaction.commit(f"{LESSON}: edit {row.id}", [(ORIGIN, "user")])
+
+
+def set_guard(workspace: Workspace, row: Row, guard: dict[str, Any] | None) -> str | None:
+    with workspace.store.transaction() as transaction:
+        transaction.write(row.path, transaction.document(row.path).with_fields({"guard": guard}).text)
+        return transaction.commit(
+            f"{LESSON}: {'guard' if guard else 'stop guarding'} {row.id}", [(ORIGIN, "user")]
+        )
 
 
 def remove(workspace: Workspace, row: Row) -> str | None:

@@ -9,6 +9,7 @@ from ecc_git.locations import GLOBAL
 from ecc_git.records import markdown
 from ecc_git.records.document import Document, render
 from ecc_git.records.evidence import events_since, time_faults
+from ecc_git.records.guard import GUARDED, guard_data, guard_faults
 from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest, latest
@@ -74,6 +75,7 @@ def _as_section_text(action: str) -> str:
 
 def _check(document: Document, record_id: str) -> Iterator[Fault]:
     yield from time_faults(document, "confidence_at")
+    yield from guard_faults(document)
     if not action_of(document):
         yield Fault(document.body_line, "there is no action", "add `## Action` and say what to do")
 
@@ -94,7 +96,10 @@ def _describe(document: Document) -> Entry:
         topic=one_line(document.string("domain")) or "general",
         origin=origin,
         time=clock.parse(document.fields.get("created")),
+        subjects=[GUARDED] if "guard" in document.fields else (),
         data={
+            **guard_data(document),
+            "learned": clock.parse(document.fields.get("created")),
             "confidence": document.fields["confidence"],
             "stated": next((moment for moment in stated if moment is not None), None),
             "promoted": clock.parse(document.fields.get("promoted_date")),

@@ -24,7 +24,7 @@ def scope_of(proposal: Proposal) -> str:
 
 def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
     edit, _ = place(editor, proposal)
-    editor.transaction.write(edit.path, render_edit(edit, proposal.origin, why(proposal)))
+    editor.transaction.write(edit.path, render_edit(edit, proposal.origin, why(proposal), proposal.guard))
     rule = one_line(proposal.rule.rstrip(".。"), max(20, 72 - len(edit.target.name)))
     return edit.id, f'add "{rule}" to {edit.target.name}'
 

@@ -26,7 +26,7 @@ def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
         "session",
         why(proposal),
     )
-    write_new(workspace, transaction, proposal.scope_id, draft)
+    write_new(workspace, transaction, proposal.scope_id, draft._replace(guard=proposal.guard))
     return name, proposal.rule.rstrip(".。")
 
 

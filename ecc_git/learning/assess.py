@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ecc_git.index.reader import Row
 from ecc_git.index.search import search
-from ecc_git.learning import abilities
+from ecc_git.learning import abilities, guarding
 from ecc_git.learning.detect import is_common_practice, is_general, is_one_off, is_specific
 from ecc_git.learning.facts import compare_with_facts
 from ecc_git.learning.proposal import Proposal
@@ -62,8 +62,17 @@ def _route(router: Router, proposal: Proposal) -> None:
     if proposal.change.get("routed") != len(proposal.signals) and not proposal.change.get("redirected"):
         router.route(proposal)
         proposal.change["routed"] = len(proposal.signals)
+    mode = proposal.hint("guard") or "warn"
+    guardable = mode != "none" and (
+        proposal.kind == "instinct" or (proposal.kind == "edit" and not _skill_of(proposal))
+    )
+    proposal.change["guard"] = guarding.draft(proposal.advice, mode) if guardable else None
     proposal.held = proposal.change.get("known", "") if not proposal.change.get("redirected") else ""
     proposal.question = proposal.change.get("doubt") or ("" if proposal.edited else _doubt(proposal))
+
+
+def _skill_of(proposal: Proposal) -> str:
+    return Target(*proposal.change["edit"]["target"]).skill if proposal.kind == "edit" else ""
 
 
 def _doubt(proposal: Proposal) -> str:
@@ -109,7 +118,7 @@ def _failed_check(proposal: Proposal) -> str:
 
 
 def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:
-    skill = Target(*proposal.change["edit"]["target"]).skill if proposal.kind == "edit" else ""
+    skill = _skill_of(proposal)
     stored_anywhere = stored_neighbours(workspace, proposal.rule, ("instinct", "edit"))
     neighbours = [row for row in stored_anywhere if row.kind == "instinct" or row.topic in ("", skill)]
     wide_enough = [row for row in neighbours if row.scope.endswith(GLOBAL) or not _asked_for_global(proposal)]

@@ -9,7 +9,18 @@ from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.errors import EccError
-from ecc_git.learning import days, decide, habits, inbox, model, signals, skill_uses, upkeep
+from ecc_git.learning import (
+    days,
+    decide,
+    habits,
+    inbox,
+    model,
+    outcomes,
+    relapses,
+    signals,
+    skill_uses,
+    upkeep,
+)
 from ecc_git.learning.backlog import cursor_key
 from ecc_git.learning.distil import distil
 from ecc_git.learning.propose import Intake, intake
@@ -116,6 +127,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
 def _learn_from(batch: Intake, session: Session, from_model: list[dict[str, object]]) -> None:
     batch.hear(session.workspace, session.said)
     batch.add(session.workspace, signals.reported(from_model, session.name, session.said, "model"))
+    relapses.notice(batch, session)
     habits.propose_recurring(batch, session.workspace)
 
 
@@ -168,6 +180,8 @@ def _apply_unreviewed(store: Store) -> list[str]:
     for proposal in inbox.waiting(store):
         if proposal.kind == "instinct" and not proposal.question and proposal.origin in ("user", "observed"):
             try:
+                if proposal.guard:  # which only a person approves
+                    decide.amend(store, proposal.id, decide.Amendment(guard="none"))
                 done = decide.apply(store, proposal.id, named=False)
             except EccError:
                 continue  # it waits for review, which shows the reason
@@ -177,6 +191,7 @@ def _apply_unreviewed(store: Store) -> list[str]:
 
 def _delete_old(store: Store) -> None:
     observations.delete_old(store.root, clock.now())
+    outcomes.delete_old(store)
     for name in files.names_in(store.local("sessions")):
         path = store.local("sessions", name)
         if name.endswith(".json") and time.time() - path.stat().st_mtime > observations.KEPT_DAYS * clock.DAY:

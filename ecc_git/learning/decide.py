@@ -54,6 +54,7 @@ class Amendment(NamedTuple):
     section: str | None = None
     replaces: str | None = None
     overlay: bool = False
+    guard: str | None = None  # the mode of the drafted guard, or "none"
 
 
 @contextmanager
@@ -84,7 +85,7 @@ def amend(store: Store, name: str, amendment: Amendment) -> Proposal:
             setattr(proposal, key, given[key])
         proposal.edited = True
         proposal.change.setdefault("amended", {}).update(
-            {key: given[key] for key in given.keys() & {"section", "replaces"}}
+            {key: given[key] for key in given.keys() & {"section", "replaces", "guard"}}
         )
         _redirect(Router(Workspace(store, proposal.home)), proposal, given.get("to"), amendment.overlay)
     return proposal

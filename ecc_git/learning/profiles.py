@@ -25,7 +25,8 @@ _JUST_STARTED = 3600  # seconds for which a task started by hand takes any work
 
 def write_profiles(round_: Round) -> Iterator[Write]:
     session = round_.session
-    if session and (found := pieces(session.name, session.events, session.entries)):
+    wanted = round_.store.settings["insights.profiles"]
+    if wanted and session and (found := pieces(session.name, session.events, session.entries)):
         yield partial(_write, round_, session, found)
 
 

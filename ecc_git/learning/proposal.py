@@ -87,6 +87,10 @@ class Proposal:
         return str(self.change.get("amended", {}).get(key) or next(given, ""))
 
     @property
+    def guard(self) -> dict[str, Any] | None:
+        return self.change.get("guard")
+
+    @property
     def advice(self) -> str:
         """The rule, confined as its trigger says if someone wrote that trigger."""
         written = self.edited or any("trigger" in signal.hints for signal in self.signals)
@@ -146,6 +150,7 @@ class Proposal:
             "reason": self.reason,
             "question": self.question or None,
             "sum": self.sum,
+            "guard": self.guard,
             "overlaps": self.change.get("overlaps", []),
             **{key: value for key, value in self.change.get("edit", {}).items() if key != "target"},
             "signals": [

@@ -33,10 +33,10 @@ def import_memory(workspace: Workspace, paths: Sequence[Path], scope: str, dry_r
         raise EccError("not-found", f"{missing} does not exist.", "Give a file or a folder.")
     report = Report()
     if dry_run:
-        _Import(workspace, Transaction(workspace.store), scope, report).take(paths)
+        MemoryImport(workspace, Transaction(workspace.store), scope, report).take(paths)
         return report
     with workspace.transaction(scope) as transaction:
-        _Import(workspace, transaction, scope, report).take(paths)
+        MemoryImport(workspace, transaction, scope, report).take(paths)
         if report.added:
             subject = (
                 f"{MEMORY}: import {counted(len(report.added), 'record')} from {paths[0].resolve().name}"
@@ -68,7 +68,7 @@ def _items(path: Path, report: Report) -> Iterator[Item]:
         yield from read_text(path, source.text, report)
 
 
-class _Import:
+class MemoryImport:
     def __init__(self, workspace: Workspace, transaction: Transaction, scope: str, report: Report) -> None:
         self.workspace = workspace
         self.transaction = transaction

@@ -11,7 +11,7 @@ from ecc_git.instincts.editing import Draft, write_new
 from ecc_git.learning.distil_avoid import avoid_rule
 from ecc_git.locations import scope_folder
 from ecc_git.migration import sources, workbuddy_tasks
-from ecc_git.migration.memory_import import _Import
+from ecc_git.migration.memory_import import MemoryImport
 from ecc_git.migration.memory_items import Day, names_in
 from ecc_git.migration.memory_text import read_text
 from ecc_git.migration.report import Report
@@ -65,7 +65,7 @@ def _memory_folder(path: Path) -> Path:
     raise EccError("not-found", f"{path} holds no memory of WorkBuddy.", hint)
 
 
-class _Move(_Import):
+class _Move(MemoryImport):
     def __init__(self, workspace: Workspace, transaction: Transaction, scope: str, report: Report) -> None:
         super().__init__(workspace, transaction, scope, report)
         found = history.changes(workspace.store, f"--grep=^{_TRAILER}: ")

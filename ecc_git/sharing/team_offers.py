@@ -1,13 +1,16 @@
-"""What of a team's store takes effect only after one's own review: its skills, commands and agents."""
+"""What of a team's store takes effect only after one's own review: skills, commands, agents and guards."""
 
 from collections.abc import Iterator
 
 from pygit2 import Tree
 
 from ecc_git.learning import inbox, offers
+from ecc_git.learning.guarding import described
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.records.document import parse
+from ecc_git.records.guard import GUARDED, read_guard
 from ecc_git.records.validate import inspect
 from ecc_git.skills.links import LOADED_BY_HOSTS
 from ecc_git.store import objects
@@ -18,7 +21,7 @@ from ecc_git.text.digest import digest
 
 def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
     """For this project and for global. Approving copies that version, and a later one is offered anew."""
-    found = list(_proposals(workspace, team, tree))
+    found = [*_proposals(workspace, team, tree), *_guards(workspace, team)]
     waiting = [p for p in inbox.waiting(workspace.store) if p.change.get("team") == team]
     if not found and not waiting:
         return []
@@ -62,6 +65,25 @@ def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[P
             ]
             proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
             yield proposal
+
+
+def _guards(workspace: Workspace, team: str) -> Iterator[Proposal]:
+    """Approving one copies its instinct, which then hides the team's."""
+    for row in workspace.index.about(GUARDED):
+        if row.data.get("team") != team or row.scope not in workspace.reach:
+            continue
+        document, path = parse(workspace.store.read(row.path)), row.path.partition("/")[2]
+        guard, own = document.fields["guard"], workspace.index.find("instinct", row.id, workspace.scopes)
+        if own and (own.origin != "team" or own.data.get("guard") == read_guard(guard)):
+            continue
+        texts: dict[str, str | None] = {path: document.with_fields({"origin": "team"}).text}
+        summary = f"Take the guard of {row.id} from the team {team}: {described(guard)}"
+        reason = "A team's guards take effect only after your own approval."
+        proposal = offers.of_files(
+            workspace, "guard", texts, key=summary, summary=summary, reason=reason, origin="team"
+        )
+        proposal.change |= {"team": team, "guard": guard}
+        yield proposal
 
 
 def _texts(store: Store, tree: Tree | None, path: str) -> dict[str, str] | None:

@@ -1,9 +1,11 @@
 """The edit kind: a learned change to a skill or to a project's instruction file."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ecc_git import clock, resources
 from ecc_git.records.document import Document, render
+from ecc_git.records.guard import GUARDED, guard_data, guard_faults
 from ecc_git.records.kind import LESSON, SHARD, Entry, Kind
 from ecc_git.records.merge import earliest
 from ecc_git.records.problems import Fault
@@ -11,7 +13,7 @@ from ecc_git.skills.edit import Edit
 from ecc_git.skills.targets import Target
 
 
-def render_edit(edit: Edit, origin: str, why: str) -> str:
+def render_edit(edit: Edit, origin: str, why: str, guard: dict[str, Any] | None) -> str:
     fields = {
         "id": edit.id,
         "rule": edit.rule,
@@ -19,6 +21,7 @@ def render_edit(edit: Edit, origin: str, why: str) -> str:
         "section": edit.section or None,
         "replaces": edit.replaces or None,
         "patch": {key: value for key, value in edit.patch._asdict().items() if value} if edit.patch else None,
+        "guard": guard,
         "origin": origin,
         "created": clock.stamp(),
     }
@@ -31,6 +34,7 @@ def _target(document: Document) -> Target:
 
 
 def _check(document: Document, record_id: str) -> Iterator[Fault]:
+    yield from guard_faults(document)
     if not _target(document).is_allowed:
         fix = "name a SKILL.md, a role, CLAUDE.md or AGENTS.md below the root"
         yield Fault(document.line_of("path"), "`path` is no file that can be edited", fix)
@@ -45,7 +49,8 @@ def _describe(document: Document) -> Entry:
         topic=target.skill,
         time=clock.parse(data["created"]),
         origin=document.string("origin") or "user",
-        data={**data, "target": list(target), "patch": document.fields.get("patch")},
+        subjects=[GUARDED] if "guard" in document.fields else (),
+        data={**data, **guard_data(document), "target": list(target), "patch": document.fields.get("patch")},
     )
 
 

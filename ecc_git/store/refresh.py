@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from pygit2 import Tree
 
 from ecc_git import files
-from ecc_git.index import reader, tables, writer
+from ecc_git.index import guard_table, reader, tables, writer
 from ecc_git.index.reader import Index
 from ecc_git.locks import Lock
 from ecc_git.records.manifest import MANIFEST, read_manifest
@@ -34,7 +34,9 @@ def refresh(store: Store, inspected: Inspected | None = None) -> Index:
     if store.head:
         try:
             with Lock(store.local("index.lock"), wait=600):
-                return _update(store, _open(store), manifest, inspected or {})
+                index = _update(store, _open(store), manifest, inspected or {})
+                guard_table.write(index, store.local("guards.json"))
+                return index
         except (OSError, sqlite3.OperationalError):
             pass  # a read-only or full disk: the store can still be read, slowly
     return _update(store, tables.in_memory(), manifest, {})

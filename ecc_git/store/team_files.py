@@ -61,7 +61,7 @@ def _stamped(team: str, inspection: Inspection) -> Inspection:
 def _as_teams(kind: Kind, team: str) -> Kind:
     def describe(document: Document) -> Entry:
         entry = kind.describe(document)
-        data = {key: value for key, value in entry.data.items() if key != "promoted_from"}
+        data = {key: value for key, value in entry.data.items() if key not in ("promoted_from", "guard")}
         return replace(entry, origin="team", data=data | {"team": team, "decays": False})
 
     return replace(kind, describe=describe)

@@ -26,6 +26,13 @@ class Insights:
         since = self.now - max(2 * self.days * clock.DAY, SPANS * clock.WEEK)
         return runs(self.workspace.index, own_scopes(self.workspace), since, self.now)
 
+    def grouped(self) -> tuple[list[Run], list[TaskKind]]:
+        """The period's runs and their kinds, without grouping them a second time."""
+        recent = self.recent()
+        ids = {run.id for run in recent}
+        kinds = (kind._replace(runs=[run for run in kind.runs if run.id in ids]) for kind in self.kinds)
+        return recent, [kind for kind in kinds if kind.runs]
+
     def recent(self, days: int | None = None) -> list[Run]:
         since = self.now - (days or self.days) * clock.DAY
         return [run for run in self.history if run.started > since]

@@ -1,7 +1,7 @@
 """What tasks were about, found from the terms that their summaries share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from itertools import chain, combinations
 
 from ecc_git.text.tokens import is_cjk, terms, words
@@ -46,7 +46,7 @@ def _seeds(free: Mapping[str, list[str]], counts: Mapping[str, int], size: int) 
     return [seed for _, seed in sorted((-number, seed) for seed, number in seen.items() if number > 1)]
 
 
-def name_of(core: set[str], summary: str) -> str:
+def name_of(core: Set[str], summary: str) -> str:
     """The words of a summary that carry the subject, as they were written."""
     parts: list[str] = []
     for word in words(summary):

@@ -115,6 +115,11 @@ class Rig:
             return call(f"mcp__ecc-git__{name}", **arguments)
         return call(name, "mcp__ecc_git", **arguments)
 
+    def await_pass(self):
+        """Until the pass that a session's end started is over, plain git would meet its lock."""
+        time.sleep(1)
+        self.world.json("observer", "run")
+
     def await_proposals(self):
         """The background pass outlives the client."""
         deadline = time.monotonic() + 60

@@ -16,11 +16,12 @@ def test_a_rule_is_proposed_unasked_reaches_the_next_session_and_is_reverted(cli
     (proposal,) = client.await_proposals()
     assert "pnpm instead" not in client.session(TASK).first
 
-    world.json("apply", proposal["id"])
+    (applied,) = world.json("apply", proposal["id"])["applied"]
     assert "pnpm instead" in client.session(TASK).first
     assert world.run("doctor").code == 0
 
-    world.git("revert", "--no-edit", "HEAD")
+    client.await_pass()
+    world.git("revert", "--no-edit", applied["commit"])
     assert "pnpm instead" not in client.session(TASK).first
 
     world.add("tabs", "Indent with three tabs.")

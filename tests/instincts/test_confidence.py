@@ -75,7 +75,7 @@ def test_the_pass_confirms_what_is_said_again_in_one_hidden_commit(store):
     assert session(store, "s1", "Never use pip, use uv.", "Always use uv, not pip.") == 0.75
     assert store.subjects()[0] == "TX(store): upkeep"
     assert "upkeep" not in store.run("log").out
-    assert store.json("proposals")["proposals"] == []
+    assert [proposal["kind"] for proposal in store.json("proposals")["proposals"]] == ["guard"]
 
 
 def test_the_opposite_rule_lowers_it_once_and_proposes_to_supersede(store):

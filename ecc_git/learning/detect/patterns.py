@@ -1,6 +1,7 @@
 """Build the detector's patterns, and prepare text for them."""
 
 import re
+from typing import cast
 
 _HAN = re.compile(r"[一-鿿]")
 _LATIN_WORD = re.compile(r"[A-Za-z][\w./-]*", re.ASCII)
@@ -19,9 +20,21 @@ def either(alternatives: str) -> str:
     return "(?:" + "|".join(alternatives.split()).replace("~", r"\ ") + ")"
 
 
+class _Lazy:
+    """Compiles on first use. All of them together take 0.3 s, and most commands need few or none."""
+
+    def __init__(self, source: str) -> None:
+        self.pattern = source
+
+    def __getattr__(self, name: str) -> object:
+        # ASCII, so that \b also falls between a Chinese character and a Latin word.
+        found = getattr(re.compile(self.pattern, re.IGNORECASE | re.VERBOSE | re.ASCII), name)
+        setattr(self, name, found)
+        return found
+
+
 def pattern(source: str) -> re.Pattern[str]:
-    # ASCII, so that \b also falls between a Chinese character and a Latin word.
-    return re.compile(source, re.IGNORECASE | re.VERBOSE | re.ASCII)
+    return cast(re.Pattern[str], _Lazy(source))
 
 
 def terms(english: str, chinese: str = "") -> re.Pattern[str]:

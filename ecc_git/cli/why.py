@@ -1,0 +1,34 @@
+import click
+
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say, table
+from ecc_git.learning import story
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted, one_line
+
+
+def _show(result: Result) -> None:
+    say(
+        (result["id"], "name"), "  ", (one_line(result["text"] or "is no longer in the store.", 300), "title")
+    )
+    if result["team"]:
+        say(f"It is inherited from the team {result['team']}.")
+    for line in result["said"]:
+        say("  ", line)
+    say()
+    table([[(event["time"][:16].replace("T", " "), "dim"), event["text"]] for event in result["events"]])
+    say()
+    confidence = f"Confidence {result['confidence']:g} now. " if result["confidence"] is not None else ""
+    counts = [f"shown in {counted(result['shown'], 'session')}", counted(result["relapses"], "relapse")]
+    say(f"{confidence}On this machine: {', '.join(counts)}, {counted(result['guard_hits'], 'guard hit')}.")
+    say("To undo it: " if result["text"] else "To bring it back: ", (result["undo"], "name"))
+
+
+@command(_show)
+@click.argument("lesson_id", metavar="ID")
+def why(workspace: Workspace, lesson_id: str) -> Result:
+    """Tell a lesson's story: who said what, and what happened since.
+
+    Example: ecc-git why use-uv
+    """
+    return story.tell(workspace, lesson_id)

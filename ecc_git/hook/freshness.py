@@ -1,0 +1,22 @@
+"""Catching up with a HEAD that plain git has moved."""
+
+import subprocess
+
+from ecc_git.locations import local
+from ecc_git.locks import Busy, Lock, is_held
+from ecc_git.processes import detach, own_command
+
+_SECONDS = 2
+
+
+def wait_for_refresh(store: str) -> None:
+    """If it takes longer, it goes on by itself and serves a later call."""
+    try:
+        if is_held(local(store, "index.lock")):
+            with Lock(local(store, "index.lock"), wait=_SECONDS):
+                return
+        failed = detach(own_command("observer", "refresh", "--store", store)).wait(_SECONDS)
+    except (Busy, subprocess.TimeoutExpired):
+        raise TimeoutError("The index was still being refreshed, so no lesson applied that time") from None
+    if failed:
+        raise OSError("The store cannot be read, so no lesson applied; `ecc-git status` says why")

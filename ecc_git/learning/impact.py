@@ -1,0 +1,113 @@
+"""How often a lesson's subject was corrected before and after it was learned. It claims no cause."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from typing import Any
+
+from ecc_git import clock
+from ecc_git.context.wording import lesson_line, size
+from ecc_git.index.reader import Row
+from ecc_git.learning import inbox, offers
+from ecc_git.learning.outcomes import Outcome, all_outcomes, subject_of
+from ecc_git.learning.propose import intake
+from ecc_git.locations import GLOBAL
+from ecc_git.store.workspace import Workspace
+
+LEAST_SESSIONS = 3
+_RETIRE_SESSIONS, _RETIRE_DAYS, _MOST_RETIRING = 20, 30, 5
+
+
+class _Sessions:
+    def __init__(self, outcomes: list[Outcome]) -> None:
+        self.times = [outcome.time for outcome in outcomes]
+        self.corrections = [(o.time, set(subject)) for o in outcomes for _, subject in o.corrections]
+        self.by_term: dict[str, set[int]] = defaultdict(set)
+        for number, (_, subject) in enumerate(self.corrections):
+            for term in subject:
+                self.by_term[term].add(number)
+        self.shown = Counter(name for outcome in outcomes for name in outcome.shown)
+        self.matched = Counter(name for outcome in outcomes for name in outcome.matched)
+        self.relapses = Counter(relapse.lesson for outcome in outcomes for relapse in outcome.relapses)
+        self.hits = Counter(name for outcome in outcomes for name, _, _ in outcome.guard_hits)
+
+    def sides(self, row: Row, learned: float) -> list[dict[str, Any]]:
+        """A session counts on the side on which it began. A subject is shared if half of its terms are."""
+        subject = set(subject_of(row.text)) if self.corrections else set()
+        near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
+        times = [time for time, other in near if 2 * len(subject & other) >= min(len(subject), len(other))]
+        earlier, before = bisect_right(self.times, learned), sum(time <= learned for time in times)
+        return [
+            {"sessions": count, "corrections": made, "per_session": round(made / count, 2) if count else None}
+            for count, made in ((earlier, before), (len(self.times) - earlier, len(times) - before))
+        ]
+
+
+def measure(workspace: Workspace) -> list[dict[str, Any]]:
+    """A project's lesson is judged on that project's sessions, and a global one on all."""
+    outcomes, scopes = all_outcomes(workspace.store), workspace.scopes
+    everywhere, here = _Sessions(outcomes), _Sessions([o for o in outcomes if o.project in scopes[:-1]])
+    lessons = []
+    for row in workspace.index.visible("instinct", scopes):
+        sessions, learned = everywhere if row.scope == GLOBAL else here, _learned(row)
+        before, after = sessions.sides(row, learned)
+        lessons.append(
+            {
+                "id": row.id,
+                "path": row.path,
+                "learned": clock.stamp(learned) if learned else None,
+                "before": before,
+                "after": after,
+                "enough_data": min(before["sessions"], after["sessions"]) >= LEAST_SESSIONS,
+                "shown": sessions.shown[row.id],
+                "relevant": sessions.matched[row.id],
+                "relapses": sessions.relapses[row.id],
+                "guard_hits": sessions.hits[row.id],
+                "cost_bytes": size(lesson_line(row, row.weight)),
+                "in_every_session": row.stable_until > clock.now(),
+            }
+        )
+    return sorted(
+        lessons,
+        key=lambda lesson: (not lesson["enough_data"], -lesson["relapses"], -lesson["shown"], lesson["id"]),
+    )
+
+
+def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_run: bool) -> list[str]:
+    """Those that no prompt called for and no correction touched, in many sessions over a month."""
+    oldest = clock.stamp(clock.now() - _RETIRE_DAYS * clock.DAY)
+    idle = [
+        lesson
+        for lesson in lessons
+        if lesson["after"]["sessions"] >= _RETIRE_SESSIONS
+        and (lesson["learned"] or "") <= oldest
+        and not (lesson["relevant"] or lesson["guard_hits"] or lesson["after"]["corrections"])
+    ]
+    if not idle:
+        return []
+    with intake(workspace.store, dry_run) as batch:
+        waiting = {proposal.id for proposal in inbox.waiting(workspace.store) if proposal.kind == "retire"}
+        for lesson in idle:
+            reason = f"No prompt called for it in {lesson['after']['sessions']} sessions."
+            summary = f"Retire {lesson['id']}"
+            proposal = offers.of_files(
+                workspace,
+                "retire",
+                {lesson["path"]: None},
+                key=lesson["path"],
+                summary=summary,
+                reason=reason,
+            )
+            proposal.question = (
+                "A rule about every reply, such as its language, matches no prompt and may still work."
+            )
+            if proposal.id in waiting or len(waiting | {p.id for _, p in batch.taken if p}) < _MOST_RETIRING:
+                batch.offer(proposal)
+            elif len(batch.taken) >= _MOST_RETIRING:
+                break
+    return [proposal.id for proposal in batch.offered]
+
+
+def _learned(row: Row) -> float:
+    """An imported lesson was made long before it came here."""
+    created, stated = row.data["learned"], row.data["stated"]
+    return float((stated if row.origin == "imported" else created or stated) or 0)

@@ -1,0 +1,70 @@
+"""What happened to the lessons in each session. Local, and kept longer than the log: it holds no text."""
+
+from typing import NamedTuple
+
+from ecc_git import clock, files
+from ecc_git.learning.proposal import Signal
+from ecc_git.learning.sessions import Session
+from ecc_git.store.store import Store
+from ecc_git.text.advice import gist
+from ecc_git.text.digest import digest
+
+KEPT_DAYS = 365
+
+
+class Relapse(NamedTuple):
+    lesson: str
+    time: float
+    was_shown: bool | None  # None where the hook did not see the session start
+
+
+class Outcome(NamedTuple):
+    session: str
+    project: str
+    time: float
+    shown: list[str]
+    matched: list[str]  # called for by a prompt
+    corrections: list[tuple[float, list[str]]]  # when, and the subject
+    relapses: list[Relapse]
+    guard_hits: list[tuple[str, float, str]]  # lesson, when, mode
+
+
+def subject_of(rule: str) -> list[str]:
+    return sorted(digest(term, length=8) for term in gist(rule))
+
+
+def note(session: Session, said: list[Signal], relapses: list[Relapse]) -> None:
+    """Reading a session again replaces its outcome."""
+    entries = session.entries
+    if not any(entry["event"] == "prompt" for entry in entries):
+        return
+    corrections = {s.message: (s.time, subject_of(s.rule)) for s in said if s.kind != "approval" and s.quote}
+    outcome = Outcome(
+        session.name,
+        session.workspace.project.id,
+        entries[0]["time"],
+        sorted({name for entry in entries for name in entry.get("ids", ())}),
+        sorted({name for entry in entries for name in entry.get("matched", ())}),
+        list(corrections.values()),
+        relapses,
+        [(entry["id"], entry["time"], entry["mode"]) for entry in entries if entry["event"] == "guard"],
+    )
+    name = f"{clock.stamp(outcome.time)[:10]}-{digest(outcome.project, session.name)}.json"
+    files.write_state(session.workspace.store.local("outcomes", name), outcome._asdict())
+
+
+def all_outcomes(store: Store) -> list[Outcome]:
+    """Oldest first."""
+    names = (name for name in files.names_in(store.local("outcomes")) if name.endswith(".json"))
+    states = filter(None, (files.read_state(store.local("outcomes", name)) for name in names))
+    found = (
+        Outcome(**state)._replace(relapses=[Relapse(*item) for item in state["relapses"]]) for state in states
+    )
+    return sorted(found, key=lambda outcome: outcome.time)
+
+
+def delete_old(store: Store) -> None:
+    oldest = clock.stamp(clock.now() - KEPT_DAYS * clock.DAY)
+    for name in files.names_in(store.local("outcomes")):
+        if name < oldest:
+            files.remove(store.local("outcomes", name))

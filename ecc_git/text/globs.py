@@ -1,0 +1,43 @@
+"""Matching commands by their shell words, and paths by their parts. No import, for the hook."""
+
+from __future__ import annotations
+
+
+def matches_word(pattern: str, word: str) -> bool:
+    """`*` is any run of characters. Nothing else is special, so `app/[id]` means itself."""
+    first, *rest = pattern.split("*")
+    if not rest:
+        return pattern == word
+    position, end = len(first), len(word) - len(rest[-1])
+    if position > end or not word.startswith(first) or not word.endswith(rest[-1]):
+        return False
+    for piece in rest[:-1]:
+        if (position := word.find(piece, position, end)) < 0:
+            return False
+        position += len(piece)
+    return True
+
+
+def matches_command(pattern: list[str], words: list[str]) -> bool:
+    """A lone `*` is any number of words. A program is known by its name, wherever it lies."""
+    name = words[0] if "/" in pattern[0] else words[0].replace("\\", "/").rpartition("/")[2]
+    return _matches_parts(pattern, [name, *words[1:]], "*")
+
+
+def matches_path(pattern: str, path: str) -> bool:
+    """As in .gitignore: `**` is any number of folders, and a pattern without a slash holds in any folder."""
+    parts = pattern.removeprefix("./").strip("/").split("/")
+    anywhere = ["**"] * ("/" not in pattern.rstrip("/"))
+    return _matches_parts([*anywhere, *parts, "**"], path.strip("/").split("/"), "**")
+
+
+def _matches_parts(pattern: list[str], parts: list[str], any_run: str) -> bool:
+    reached = {0}  # how many parts the pattern so far can have taken
+    for piece in pattern:
+        if piece == any_run:
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(parts) and matches_word(piece, parts[at])}
+        if not reached:
+            return False
+    return len(parts) in reached
