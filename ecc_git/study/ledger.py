@@ -20,7 +20,7 @@ from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
 from ecc_git.locations import scope_folder
 from ecc_git.store.workspace import Workspace
-from ecc_git.study.record import FILES
+from ecc_git.study.record import FILES, STUDY
 from ecc_git.text.names import is_legal_id, slug
 
 if TYPE_CHECKING:
@@ -110,8 +110,12 @@ def saving(workspace: Workspace, study: Study) -> Iterator[Save]:
 
 class Save:
     def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
+        import pygit2
+
         from ecc_git.study.ledger_ids import Numbers
 
+        # A commit looks at each old file several times, and libgit2 would inflate it anew for each.
+        pygit2.settings.cache_object_limit(pygit2.enums.ObjectType.BLOB, STUDY.max_bytes)
         self.workspace = workspace
         self.study = study
         self.transaction = transaction
