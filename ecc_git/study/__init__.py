@@ -1,0 +1,1 @@
+"""Study ledgers: learning a codebase node by node."""
