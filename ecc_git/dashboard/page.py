@@ -24,7 +24,7 @@ def render(data: dict[str, Any]) -> str:
     script = "\n".join(resources.template(f"dashboard/{name}.js") for name in _SCRIPTS)
     # Without a `<`, no text can end the element that holds it, or open a comment there.
     encoded = json.dumps(_revealed(data), separators=(",", ":")).replace("<", "\\u003c")
-    page = jinja2.Template(resources.template("dashboard/page.html"), autoescape=True)
+    page: jinja2.Template = jinja2.Template(resources.template("dashboard/page.html"), autoescape=True)
     return page.render(
         style=style, script=script, data=encoded, style_hash=_hash(style), script_hash=_hash(script)
     )

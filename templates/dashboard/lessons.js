@@ -17,15 +17,15 @@ function course(lesson, left, top, width, height) {
 }
 
 function confidenceChart(lesson) {
-  const { start, y, points, trace } = course(lesson, 40, 10, 470, 100);
+  const { start, y, points, trace } = course(lesson, 50, 10, 460, 100);
   return svg("svg.course", { viewBox: "0 0 520 134", role: "img", "aria-label": "Confidence over time" },
     [0, 0.5, 1].map((value) => [
-      svg("path.rule", { d: `M40 ${y(value)}H510` }),
-      svg("text", { x: 33, y: y(value) + 4, "text-anchor": "end" }, percent(value)),
+      svg("path.rule", { d: `M50 ${y(value)}H510` }),
+      svg("text", { x: 43, y: y(value) + 4, "text-anchor": "end" }, percent(value)),
     ]),
     trace,
     points.map(([cx, cy]) => svg("circle.dot", { cx, cy, r: 3 })),
-    svg("text", { x: 40, y: 128 }, day(start)),
+    svg("text", { x: 50, y: 128 }, day(start)),
     svg("text", { x: 510, y: 128, "text-anchor": "end" }, day(data.now)));
 }
 
@@ -52,7 +52,7 @@ function lessonRow(lesson) {
         html("span", lesson.trigger), html("code", lesson.id), tag(lesson.place), tag(lesson.domain),
         lesson.guard && tag(`guard: ${lesson.guard.mode}`, "good"),
         relapses && tag(counted(relapses, "relapse"), "warn"))),
-    svg("svg.spark", { width: 84, height: 36, "aria-hidden": true }, course(lesson, 2, 2, 80, 44).trace),
+    svg("svg.spark", { width: 84, height: 36, "aria-hidden": true }, course(lesson, 2, 2, 80, 32).trace),
     html("span.figure", { title: "Confidence" }, percent(lesson.confidence)),
   ], () => lessonDetail(lesson));
 }

@@ -51,7 +51,7 @@ function switchTheme() {
 
 document.querySelector("nav").append(...PANELS.map((panel) => panel.link));
 document.getElementById("project").textContent = data.project ?? "Outside any project";
-document.getElementById("written").textContent = `As of ${new Date(data.now * 1000).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })}`;
+document.getElementById("written").textContent = `As of ${new Date(data.now * 1000).toLocaleString("en", { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" })}`;
 document.getElementById("theme").addEventListener("click", switchTheme);
 addEventListener("hashchange", () => go(location.hash));
 addEventListener("keydown", onKey);

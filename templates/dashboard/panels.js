@@ -12,8 +12,8 @@ function proposalRow(proposal) {
 }
 
 function healthTile(panel) {
-  const { health, enough_data: enough, tasks, days } = data.tasks.signals;
-  const note = enough ? `of 100, over ${days} days` : `${counted(tasks, "task")} in ${days} days: too few`;
+  const { health, enough_data: enough, days } = data.tasks.signals;
+  const note = enough ? `of 100, over ${days} days` : "too few tasks to tell";
   return tile("Task health", enough ? String(health) : "–", note, panel);
 }
 

@@ -68,7 +68,7 @@ def shop(tmp_path_factory):
     world = World(tmp_path_factory.mktemp("shop"))
     _add_lessons(world)
     _add_sessions(world)
-    studying.play(world, studying.CARDED)
+    studying.play(world, studying.DONE)
     world.json("memory", "add", "The API runs on port 8080.", "--category", "environment")
     world.hear(
         "From now on, always run the linter before you commit.", "Never edit generated migrations by hand."
@@ -76,8 +76,9 @@ def shop(tmp_path_factory):
     return world
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session: playwright's event loop would be in the way of other tests' own."""
     playwright = pytest.importorskip("playwright.sync_api")
     program = shutil.which("chromium") or pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:

@@ -8,6 +8,7 @@ import pytest
 from ecc_git.dashboard import timeline
 from ecc_git.learning.story import confidence_steps
 from ecc_git.opening import open_workspace
+from tests.support.world import World
 
 
 def data_of(world):
@@ -79,3 +80,10 @@ def test_the_timeline_is_bounded(store, monkeypatch):
     assert {(file["cut"], len(file["diff"])) for file in commit["files"]} == {
         (True, timeline.MOST_CHARACTERS)
     }
+
+
+def test_a_teams_lessons_are_listed_under_its_name(world):
+    lead = World(world.folder / "lead")
+    lead.add("use-uv", "Use uv.", "--scope", "global")
+    world.json("team", "add", "platform", lead.store, "--yes")
+    assert [(one["place"], one["here"]) for one in data_of(world)["lessons"]] == [("team platform", True)]
