@@ -1,9 +1,11 @@
 """Blobs, trees and commits, through pygit2."""
 
+import errno
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,7 +87,7 @@ def write_tree(repo: Repository, base: Tree | None, changes: Mapping[str, File |
         if rest:
             folders[name][rest] = file
         elif file:
-            builder.insert(name, repo.create_blob(file.data), file.mode)
+            builder.insert(name, _despite_gc(partial(repo.create_blob, file.data)), file.mode)
         elif builder.get(name) is not None:
             builder.remove(name)
     for name, inner in folders.items():
@@ -95,13 +97,25 @@ def write_tree(repo: Repository, base: Tree | None, changes: Mapping[str, File |
             builder.insert(name, subtree, FileMode.TREE)
         elif isinstance(builder.get(name), Tree):
             builder.remove(name)
-    return builder.write()
+    return _despite_gc(builder.write)
+
+
+def _despite_gc(write: Callable[[], Oid]) -> Oid:
+    """`git gc` removes empty object folders, even one that libgit2 has just made for its object."""
+    for _ in range(3):
+        try:
+            return write()
+        except (OSError, pygit2.GitError) as error:
+            if os.strerror(errno.ENOENT) not in str(error):
+                raise
+    return write()
 
 
 def write_commit(repo: Repository, tree: Oid, parents: Sequence[str], message: str) -> str:
     """Write the object alone: no ref moves."""
     person = signature(repo)
-    return str(repo.create_commit(None, person, person, message, tree, [Oid(hex=p) for p in parents]))
+    ids = [Oid(hex=parent) for parent in parents]
+    return str(_despite_gc(lambda: repo.create_commit(None, person, person, message, tree, ids)))
 
 
 def signature(repo: Repository) -> Signature:
