@@ -1,7 +1,8 @@
 """The studied code as it was at one revision. The studied repository is only ever read.
 
-A clean tree is named by its commit. Anything else is named `uncommitted:<hash>`, and the files that differ
-from the commit are copied into this machine's state, so that the name can still be read later.
+A clean tree is named by its commit. Anything else is named `uncommitted:<hash>`, and for each file that
+differs from the commit this machine keeps a short hash of every line. That is enough to check a citation and
+to follow it, and no text is kept: such a file may well be a `.env`.
 """
 
 import hashlib
@@ -16,7 +17,8 @@ from ecc_git.errors import EccError
 
 UNCOMMITTED = "uncommitted:"
 _FIXED = re.compile(rf"({UNCOMMITTED})?[0-9a-f]{{7,64}}", re.IGNORECASE)
-_LARGEST_COPY = 2 * 2**20
+_LARGEST_KEPT = 2 * 2**20
+_MARK_BYTES = 4
 _MOST_FILES = 20_000
 _DEPENDENCIES = {"node_modules", "__pycache__", "venv", "site-packages"}
 
@@ -31,10 +33,10 @@ def pin(project_root: str | Path) -> str:
     if not root.is_dir():
         raise EccError("not-found", f"{root} is not a folder.", "Run this inside the project to study.")
     commit = git.ask(root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
-    copies = {name: _keep(root / name) for name in (_differing(root) if commit else _present(root))}
-    if commit and not copies:
+    differing = {name: _keep(root / name) for name in (_differing(root) if commit else _present(root))}
+    if commit and not differing:
         return commit
-    manifest = json.dumps({"commit": commit, "files": copies}, sort_keys=True).encode()
+    manifest = json.dumps({"commit": commit, "files": differing}, sort_keys=True).encode()
     digest = hashlib.sha256(manifest).hexdigest()[:12]
     files.replace(_state(f"{digest}.json"), manifest, files.PRIVATE, sync=False)
     return UNCOMMITTED + digest
@@ -54,14 +56,14 @@ class Code:
         return {name for name in _present(self.root) if os.path.isfile(self.root / name)}
 
     def lines(self, name: str) -> list[bytes] | None:
+        """A hash for each line."""
         if name not in self._lines:
-            data = None if name.startswith("/") or ".." in name.split("/") else self._read(name)
-            self._lines[name] = None if data is None else data.splitlines()
+            self._lines[name] = None if name.startswith("/") or ".." in name.split("/") else self._read(name)
         return self._lines[name]
 
-    def _read(self, name: str) -> bytes | None:
+    def _read(self, name: str) -> list[bytes] | None:
         try:
-            return (self.root / name).read_bytes() if (self.root / name).is_file() else None
+            return _marks((self.root / name).read_bytes()) if (self.root / name).is_file() else None
         except (OSError, ValueError):
             return None
 
@@ -69,10 +71,10 @@ class Code:
 class _Pinned(Code):
     pinned = True
 
-    def __init__(self, root: Path, commit: str | None, copies: dict[str, str | None]) -> None:
+    def __init__(self, root: Path, commit: str | None, differing: dict[str, str | None]) -> None:
         super().__init__(root)
         self.commit = commit
-        self.copies = copies
+        self.differing = differing
 
     @cached_property
     def _tree(self) -> dict[str, tuple[str, str]]:
@@ -83,17 +85,17 @@ class _Pinned(Code):
 
     @cached_property
     def names(self) -> set[str]:
-        return {name for name in (*self._tree, *self.copies) if self.copies.get(name, "") is not None}
+        return {name for name in (*self._tree, *self.differing) if self.differing.get(name, "") is not None}
 
-    def _read(self, name: str) -> bytes | None:
-        if name in self.copies:
-            copy = self.copies[name]
-            if copy is None:
+    def _read(self, name: str) -> list[bytes] | None:
+        if name in self.differing:
+            kept = self.differing[name]
+            if kept is None:
                 return None
-            return files.read_bytes(_state(copy)) if copy.isalnum() else super()._read(name)
+            return _kept_marks(kept) if kept.isalnum() else super()._read(name)
         mode, blob = self._tree.get(name, ("", ""))
         if mode.startswith("100"):
-            return git.run(self.root, "cat-file", "blob", blob)
+            return _marks(git.run(self.root, "cat-file", "blob", blob))
         for parent in Path(name).parents:
             mode_above, commit = self._tree.get(parent.as_posix(), ("", ""))
             if mode_above == "160000":
@@ -113,17 +115,17 @@ def at(project_root: str | Path, revision: str) -> Code:
     """Where this machine does not have the revision, the code as it is now, with `pinned` false."""
     root = Path(project_root)
     commit: str | None = revision
-    copies = {}
+    differing = {}
     if not is_fixed(revision):
         return Code(root)
     if revision.startswith(UNCOMMITTED):
         manifest = files.read_state(_state(f"{revision.removeprefix(UNCOMMITTED)}.json"))
         if not manifest:
             return Code(root)
-        commit, copies = manifest["commit"], manifest["files"]
+        commit, differing = manifest["commit"], manifest["files"]
     if commit and not git.ask(root, "rev-parse", "-q", "--verify", f"{commit}^{{commit}}"):
         return Code(root)
-    return _Pinned(root, commit, copies)
+    return _Pinned(root, commit, differing)
 
 
 def _differing(root: Path) -> list[str]:
@@ -156,19 +158,28 @@ def _is_passed_over(folder: str) -> bool:
 
 
 def _keep(path: Path) -> str | None:
-    """The name of the copy, a note for a file that is not copied, or None where there is no file."""
+    """The name of its line hashes, a note for a file that has none, or None where there is no file."""
     try:
         if not path.is_file():
             return None
-        if path.is_symlink() or path.stat().st_size > _LARGEST_COPY:
+        if path.is_symlink() or path.stat().st_size > _LARGEST_KEPT:
             return f"{path.stat().st_size} bytes"
         data = path.read_bytes()
     except OSError:
         return "not readable"
     digest = hashlib.sha256(data).hexdigest()
-    if not os.path.exists(_state(digest)):
-        files.replace(_state(digest), data, files.PRIVATE, sync=False)
+    if not os.path.exists(_state(f"{digest}.lines")):
+        files.replace(_state(f"{digest}.lines"), b"".join(_marks(data)), files.PRIVATE, sync=False)
     return digest
+
+
+def _kept_marks(digest: str) -> list[bytes] | None:
+    data = files.read_bytes(_state(f"{digest}.lines"))
+    return None if data is None else [data[n : n + _MARK_BYTES] for n in range(0, len(data), _MARK_BYTES)]
+
+
+def _marks(data: bytes) -> list[bytes]:
+    return [hashlib.blake2s(line, digest_size=_MARK_BYTES).digest() for line in data.splitlines()]
 
 
 def _state(name: str) -> str:
