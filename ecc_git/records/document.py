@@ -13,6 +13,7 @@ from ecc_git.records.problems import Fault
 
 BOM = "\ufeff"
 _HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
+_BRACKETED_HINT = re.compile(r"^(argument-hint:[ \t]+)\[[^\r\n]*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ def has_frontmatter(text: str) -> bool:
 
 def parse(text: str) -> Document:
     """Raises Fault."""
+    if re.match(rf"{BOM}?---[ \t]*\r(?!\n)", text):
+        raise Fault(1, "the lines end in a bare CR", "save the file with LF or CRLF line ends")
     if not has_frontmatter(text):
         raise Fault(1, "there is no frontmatter", "start the file with a line of ---")
     try:
@@ -101,7 +104,7 @@ def parse(text: str) -> Document:
     except ValueError:
         raise Fault(1, "the frontmatter is not closed", "end it with a line of ---") from None
     try:
-        fields, spans = yaml12.load(header)
+        fields, spans = _load(header)
     except Fault as fault:
         fault.line += 1
         raise
@@ -110,6 +113,21 @@ def parse(text: str) -> Document:
     opening = text[: text.index("\n") + 1]
     closing = text[len(opening) + len(header) : len(text) - len(body)]
     return Document(opening, header, closing, body, fields or {}, spans)
+
+
+def _load(header: str) -> tuple[Any, dict[str, yaml12.Span]]:
+    """Hosts take `argument-hint: [a] [b]` as text, and document it so, though it is no YAML."""
+    try:
+        return yaml12.load(header)
+    except Fault:
+        if not (hint := _BRACKETED_HINT.search(header)):
+            raise
+    start, value = hint.end(1), hint[0][len(hint[1]) :].rstrip()
+    # A stand-in of the same length keeps every position.
+    fields, spans = yaml12.load(header[:start] + "x" * len(value) + header[start + len(value) :])
+    if isinstance(fields, dict) and "argument-hint" in fields:
+        fields["argument-hint"] = value
+    return fields, spans
 
 
 def render(fields: Mapping[str, Any], body: str = "") -> str:
