@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from ecc_git.records.line_diff import opcodes
+
 # Gives the lines that stand in for a conflict between ours and theirs.
 Resolver = Callable[[list[str], list[str]], list[str]]
 
@@ -31,7 +33,7 @@ def merge_lines(base: list[str], ours: list[str], theirs: list[str], resolve: Re
 
 
 def _hunks(base: list[str], changed: list[str], side: int) -> Iterator[_Hunk]:
-    for tag, start, end, first, last in SequenceMatcher(None, base, changed, False).get_opcodes():
+    for tag, start, end, first, last in opcodes(base, changed):
         if tag == "replace":
             yield from _paired(base, start, end, changed[first:last], side)
         elif tag != "equal":
@@ -95,7 +97,7 @@ def _settle(base: list[str], ours: list[str], theirs: list[str], resolve: Resolv
 def _united(first: list[str], second: list[str]) -> list[str]:
     """Both sides' new lines, and a line of text that both added only once."""
     united: list[str] = []
-    for tag, start, end, other_start, other_end in SequenceMatcher(None, first, second, False).get_opcodes():
+    for tag, start, end, other_start, other_end in opcodes(first, second):
         united += first[start:end] + ([] if tag == "equal" else second[other_start:other_end])
     kept_whole = any(line.lstrip().startswith(("#", "```", "~~~")) for line in first + second)
     return first + second if kept_whole and united not in (first, second) else united
@@ -108,7 +110,7 @@ def _without_deleted(base: list[str], shrunk: list[str], other: list[str]) -> li
         return None
     deleted = {position for hunk in deletions for position in range(hunk.start, hunk.end)}
     rest: list[str] = []
-    for tag, start, end, first, last in SequenceMatcher(None, base, other, False).get_opcodes():
+    for tag, start, end, first, last in opcodes(base, other):
         if tag == "equal":
             rest += [base[position] for position in range(start, end) if position not in deleted]
         elif tag == "replace" and not deleted.isdisjoint(range(start, end)):
