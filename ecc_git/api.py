@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ecc_git.context.lookup import SearchResult, find
+from ecc_git.context import filters
+from ecc_git.context.lookup import SearchResult
 from ecc_git.errors import EccError
 from ecc_git.opening import open_workspace
 
@@ -24,8 +25,19 @@ class KnowledgeStore:
     def __init__(self, path: StrPath | None = None) -> None:
         self._workspace = open_workspace(path)
 
-    def search(self, query: str, limit: int = 10, *, kind: str | None = None) -> list[SearchResult]:
-        return find(self._workspace, query, limit, [kind] if kind else [])
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        kind: str | None = None,
+        scope: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        at: str | None = None,
+    ) -> list[SearchResult]:
+        """The filters are those of `ecc-git search`, written the same way: "30d", "2026-01-31"."""
+        return filters.search(self._workspace, query, limit, [kind] if kind else [], scope, since, until, at)
 
     def start_task(
         self,

@@ -18,6 +18,7 @@ def test_an_agent_runs_the_loop_through_the_tools(store):
         (applied,) = (await call("apply", ids=[proposal["id"]]))["applied"]
         assert "Install with uv." in (await call("context"))["text"]
         assert (await call("search", query="uv"))["results"][0]["id"] == applied["record"]
+        assert (await call("search", query="uv", until="2020-01-01"))["results"] == []
         assert "## Action" in (await call("show", id=applied["record"]))["text"]
         return await client.call_tool("show", {"id": "nothing"})
 

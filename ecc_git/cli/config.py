@@ -2,7 +2,7 @@ import json
 
 import click
 
-from ecc_git.cli.options import Result, command
+from ecc_git.cli.options import ListsByDefault, Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.settings import SETTINGS
 from ecc_git.store import configure
@@ -11,7 +11,7 @@ from ecc_git.store.workspace import Workspace
 _shared = click.option("--shared", is_flag=True, help="In ecc-git.toml, for every clone.")
 
 
-@click.group()
+@click.group(cls=ListsByDefault)
 def config() -> None:
     """Read and change settings."""
 

@@ -5,13 +5,17 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from ecc_git import __version__
 from ecc_git.cli import output
+from ecc_git.cli.summaries import SUMMARIES
 from ecc_git.errors import EccError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # By group of the help: command name to its module.
 COMMANDS = {
@@ -55,6 +59,7 @@ COMMANDS = {
         "config": "config",
         "semantic": "semantic",
         "demo": "demo",
+        "completion": "completion",
     },
     "": {"git": "git_hooks"},
 }
@@ -78,10 +83,15 @@ class _LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, group in COMMANDS.items():
-            commands = [command for name in group if title and (command := self.get_command(ctx, name))]
-            if commands:
+            if title:
                 with formatter.section(title):
-                    formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(70)) for c in commands])
+                    formatter.write_dl([(f"{name:<10}", SUMMARIES[name]) for name in group])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(n, help=text) for n, text in SUMMARIES.items() if n.startswith(incomplete)]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -100,7 +110,7 @@ def main() -> NoReturn:
 def run(arguments: list[str]) -> int:
     as_json = "--json" in arguments
     try:
-        code = cli.main(arguments, "ecc-git", standalone_mode=False)
+        code = cli.main(arguments or ["--help"], "ecc-git", standalone_mode=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except click.UsageError as error:
@@ -110,7 +120,7 @@ def run(arguments: list[str]) -> int:
         else:
             error.show()
         return 2
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         output.fail(EccError("interrupted", "Interrupted.", "What was saved before stays saved."), as_json)
         return 130
     except BrokenPipeError:

@@ -20,7 +20,9 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.argument("request", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="The most to list.")
+@click.option(
+    "--limit", "-n", type=click.IntRange(1), default=10, show_default=True, help="The most to list."
+)
 def match(workspace: Workspace, request: tuple[str, ...], limit: int) -> Result:
     """Rank the playbooks that fit a request. A similarity of 0.5 recommends one, and 0.2 hints at it.
 

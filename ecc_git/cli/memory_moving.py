@@ -1,4 +1,6 @@
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -11,6 +13,7 @@ from ecc_git.cli.output import say
 from ecc_git.errors import EccError
 from ecc_git.memory.trust import HIDDEN_BELOW
 from ecc_git.migration.memory_export import as_json_lines, as_markdown
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -26,12 +29,24 @@ def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dr
     """
     from ecc_git.migration.memory_import import import_memory
 
-    return vars(import_memory(workspace, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}
+    with _rehearsing(workspace) if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
+        return vars(import_memory(used, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}
+
+
+@contextmanager
+def _rehearsing(workspace: Workspace) -> Iterator[Workspace]:
+    """An empty store elsewhere, since a dry run must not create the real one."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        empty = Store(Path(scratch, "store"), lambda: workspace.store.kinds)
+        empty.create()
+        yield Workspace(empty, workspace.project)
 
 
 def _show_export(result: Result) -> None:
-    if result["output"]:
-        say(f"Wrote {counted(result['count'], 'fact')} to {result['output']}.")
+    if result["path"]:
+        say(f"Wrote {counted(result['count'], 'fact')} to {result['path']}.")
     else:
         sys.stdout.write(result["text"])
 
@@ -55,13 +70,13 @@ def export(
     as_lines = form == "jsonl" or (not form and output and output.suffix in (".jsonl", ".ndjson", ".json"))
     text = as_json_lines(rows) if as_lines else as_markdown(rows)
     if not output:
-        return {"count": len(rows), "output": None, "text": text}
+        return {"count": len(rows), "path": None, "text": text}
     try:
         files.replace(output, text.encode())
     except OSError as error:
         message = f"{output} cannot be written: {error.strerror}."
         raise EccError("cannot-write", message, "Name another file.") from None
-    return {"count": len(rows), "output": str(output)}
+    return {"count": len(rows), "path": str(output), "text": None}
 
 
 COMMANDS = [import_, export]

@@ -19,7 +19,7 @@ dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, 
 force = click.option("--force", is_flag=True, help="The same as --yes.")
 no_commit = click.option("--no-commit", is_flag=True, help="Leave a file in another repository uncommitted.")
 scope = click.option(
-    "--scope", type=click.Choice(["project", "global"]), help="This project's, or everyone's."
+    "--scope", type=click.Choice(["project", "global"]), help="This project's, or that of all your projects."
 )
 
 
@@ -36,9 +36,7 @@ def command(
             clock.now()  # a bad ECC_GIT_NOW is refused before anything is done
             workspace = open_workspace(store or context.find_root().params.get("store"))
             workspace.store.progress = output.progress
-            if workspace.store.local(
-                "outside.json"
-            ).exists():  # an edit was interrupted between its two commits
+            if workspace.store.local("outside.json").exists():  # an edit stopped between its two commits
                 from ecc_git.skills.outside import finish_interrupted
 
                 for note in finish_interrupted(workspace.store):
@@ -104,14 +102,16 @@ class Since(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
     name = "when"
 
+    def __init__(self, end_of_day: bool = False) -> None:
+        self.end_of_day = end_of_day
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        units = {"h": 3600, "d": clock.DAY, "w": clock.WEEK}
-        if value[:-1].isdecimal() and value[-1] in units:
-            return clock.now() - int(value[:-1]) * units[value[-1]]
-        moment = clock.parse(value)
-        if moment is None:
-            self.fail(f"{value!r} is neither a span such as 12h, 30d or 2w nor a date such as 2026-01-31")
-        return moment
+        from ecc_git.context.filters import moment
+
+        try:
+            return moment(value, self.end_of_day)
+        except EccError as error:
+            self.fail(f"{error.message} {error.hint}")
 
 
 def saved(result: Result, what: str) -> None:

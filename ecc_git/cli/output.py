@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -66,11 +67,19 @@ def fail(error: EccError, as_json: bool) -> None:
 
 def table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
     """Aligned columns; the last may be of any length."""
-    texts = [[cell if isinstance(cell, str) else cell[0] for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    for row, text in zip(rows, texts, strict=True):
-        gaps = [" " * (width - len(cell) + 2) for width, cell in zip(widths, text, strict=True)]
+    used = [[_width(cell if isinstance(cell, str) else cell[0]) for cell in row[:-1]] + [0] for row in rows]
+    widths = [max(column) for column in zip(*used, strict=True)]
+    for row, cells in zip(rows, used, strict=True):
+        gaps = [" " * (width - cell + 2) for width, cell in zip(widths, cells, strict=True)]
         say(indent, *[part for pair in zip(row, gaps, strict=True) for part in pair][:-1])
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells: two for a Chinese character, none for an accent."""
+    if text.isascii():
+        return len(text)
+    shown = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in shown)
 
 
 def bar(share: float) -> str:

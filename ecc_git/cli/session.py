@@ -10,7 +10,9 @@ from ecc_git.sessions.summary import summarise
 from ecc_git.store.workspace import Workspace
 
 _everywhere = click.option("--all", "everywhere", is_flag=True, help="The sessions of all projects.")
-_limit = click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="Most results.")
+_limit = click.option(
+    "--limit", "-n", type=click.IntRange(1), default=20, show_default=True, help="Most results."
+)
 
 
 @click.group(cls=options.ListsByDefault)

@@ -25,7 +25,7 @@ _ELSEWHERE = {
 }
 
 
-class _Commands(click.Group):
+class _Commands(options.ListsByDefault):
     """Builds or loads only the command that is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:

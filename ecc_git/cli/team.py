@@ -48,7 +48,7 @@ def init(workspace: Workspace, path: Path, source: str) -> Result:
     return {**team_store.create(workspace.store, path, source)._asdict(), "source": source or None}
 
 
-def show_update(update: Result) -> None:
+def show_update(update: Result, unchanged: str = "nothing new") -> None:
     if "error" in update:
         return warn(f"Team {update['team']}: {update['error']}")
     changes = [
@@ -56,14 +56,14 @@ def show_update(update: Result) -> None:
         for what in ("added", "changed", "removed")
         if (ids := update[what])
     ]
-    say(f"Team {update['team']}: {'; '.join(changes) or 'nothing new'}.")
+    say(f"Team {update['team']}: {'; '.join(changes) or unchanged}.")
     for problem in update["set_aside"]:
         warn(f"  Set aside {problem}")
     if update["proposals"]:
         say(f"  {counted(len(update['proposals']), 'proposal')} for your approval: `ecc-git review`")
 
 
-@command(show_update, parent=team)
+@command(lambda result: show_update(result, "subscribed; it has no lessons yet"), parent=team)
 @click.argument("name")
 @click.argument("url")
 @click.option("--branch", default="", help="Follow this branch, and not the default one.")

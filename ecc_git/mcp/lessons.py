@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ecc_git.context import lookup
+from ecc_git.context import filters, lookup
 from ecc_git.context.explain import whole_context
 from ecc_git.learning import decide, inbox
 from ecc_git.learning import propose as proposing
@@ -35,14 +35,18 @@ def register(tools: Tools) -> None:
     tools.needs_the_person(apply)
 
 
-def search(workspace: Workspace, query: str, kind: str | None = None, limit: int = 10) -> Result:
-    """Search what is stored for this project."""
-    return {
-        "results": [
-            found._asdict()
-            for found in lookup.find(workspace, query, min(limit, 100), [kind] if kind else [])
-        ]
-    }
+def search(
+    workspace: Workspace,
+    query: str,
+    kind: str | None = None,
+    limit: int = 10,
+    scope: Literal["project", "global"] | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> Result:
+    """Search what is stored for this project. `since` and `until` are dates, or spans such as 30d."""
+    found = filters.search(workspace, query, min(limit, 100), [kind] if kind else [], scope, since, until)
+    return {"results": [result._asdict() for result in found]}
 
 
 def show(workspace: Workspace, id: str) -> Result:

@@ -7,6 +7,7 @@ from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
+from ecc_git.study.document import writing
 from ecc_git.study.operations import OPERATIONS, running
 from ecc_git.study.status import resume
 
@@ -32,6 +33,12 @@ def study(
         return running.retry(workspace, name, given, trailers)
     if operation == "discard":
         return running.discard(workspace, name)
+    if operation == "document":
+        text = {key: value for key, value in given.items() if key != "draft"}
+        return writing.generate(workspace, name, text, draft=given.get("draft") is True, trailers=trailers)
+    if operation == "cold-start":
+        result, evidence = (str(given.get(key, "")) for key in ("result", "evidence"))
+        return writing.record_cold_start(workspace, name, result, evidence, trailers)
     return running.run(workspace, name, operation, given, trailers)
 
 
@@ -39,4 +46,7 @@ study.__doc__ = f"""Save one step of a code study. Only a result with receipt `s
 
 Operations: {", ".join(OPERATIONS)}.
 `help` with fields {{"operation": "card"}} lists an operation's fields. After `unsaved`, use `retry` with
-the corrected fields, or `discard`. Without `name`, the study last saved is meant."""
+the corrected fields, or `discard`. Without `name`, the study last saved is meant.
+`document` writes the final document. Its optional fields are `draft` (true before the study is ready) and
+fuller text: {{"units": {{"<Step>": {{"explanation": "…"}}}}, "sections": {{"project": "…"}}}}.
+`cold-start` takes `result` (pass or fail) and `evidence`."""

@@ -45,10 +45,11 @@ def find(workspace: Workspace, record_id: str) -> Row:
     return row
 
 
-def prepare(workspace: Workspace, row: Row, base: Tree | None) -> Outgoing:
+def prepare(workspace: Workspace, row: Row, base: Tree | None, commit: str | None = None) -> Outgoing:
+    """As it is now, or was at a commit of my store."""
     store = workspace.store
     scope = _current_scope(workspace, row.scope)
-    own = objects.tree_of(store.repo, store.head)
+    own = objects.tree_of(store.repo, commit or store.head)
     path = _path_in_team(workspace, row, scope, base)
     mine, theirs = (name.removesuffix("/SKILL.md") for name in (row.path, path))
     files: dict[str, File | None] = dict.fromkeys(objects.files_under(base, theirs))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pygit2 import Tree
 
+from ecc_git import git
 from ecc_git.learning import inbox, offers
 from ecc_git.learning.guarding import described
 from ecc_git.learning.proposal import Proposal
@@ -11,12 +12,16 @@ from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.document import parse
 from ecc_git.records.guard import GUARDED, read_guard
+from ecc_git.records.problems import Invalid
 from ecc_git.records.validate import inspect
+from ecc_git.sharing import outgoing
 from ecc_git.skills.links import LOADED_BY_HOSTS
 from ecc_git.store import objects
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+
+_MOST_VERSIONS = 20
 
 
 def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
@@ -52,7 +57,7 @@ def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[P
         if any(
             (file := objects.read(own, name)) is None or file.data != text.encode()
             for name, text in texts.items()
-        ):
+        ) and not _is_my_share(workspace, place.kind.name, place.id, tree, texts):
             summary = f"Take the {place.kind.name} {place.id} from the team {team}"
             reason = "A team's skills and commands take effect only after your own approval."
             key = digest(*texts, *texts.values())
@@ -65,6 +70,27 @@ def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[P
             ]
             proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
             yield proposal
+
+
+def _is_my_share(
+    workspace: Workspace, kind: str, name: str, tree: Tree | None, texts: dict[str, str]
+) -> bool:
+    """What I shared lacks my copy's quotes and paths, and I may have changed my copy since."""
+    row = workspace.index.find(kind, name, workspace.scopes)
+    if row is None:
+        return False
+    store = workspace.store
+    log = git.run(
+        store.root, "rev-list", f"-{_MOST_VERSIONS}", "HEAD", "--", row.path.removesuffix("/SKILL.md")
+    )
+    for commit in log.decode().split():
+        try:
+            shared = outgoing.prepare(workspace, row, tree, commit).files
+        except Invalid:
+            continue
+        if all((file := shared.get(path)) and file.data == text.encode() for path, text in texts.items()):
+            return True
+    return False
 
 
 def _guards(workspace: Workspace, team: str) -> Iterator[Proposal]:

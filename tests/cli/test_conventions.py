@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 import ecc_git
 
 
@@ -65,3 +67,20 @@ def test_a_machines_setting_beats_the_shared_one(world):
     assert world.json("config", "set", "context.budget", "200")["value"] == 200
     assert world.json("config", "unset", "context.budget")["value"] == 100
     assert world.error("config", "set", "context.budget", "lots")["code"] == "bad-setting"
+
+
+def test_the_python_api_takes_the_filters_of_the_command(world):
+    first = world.add("old", "Use uv.", "--scope", "global")
+    world.at("2026-03-01")
+    world.add("new", "Use uv sync.")
+    with world.inside():
+        opened = ecc_git.open_store()
+
+        def found(**filters):
+            return [result.id for result in opened.search("uv", **filters)]
+
+        assert found(scope="global") == found(until="2026-01-10") == found(at=first) == ["old"]
+        assert found(scope="project") == found(since="7d") == ["new"]
+        for wrong in ({"scope": "mine"}, {"since": "soon"}, {"at": "soon"}):
+            with pytest.raises(ecc_git.EccError):
+                found(**wrong)

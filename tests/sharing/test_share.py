@@ -264,3 +264,22 @@ def test_github_gets_one_request_through_gh_and_a_failure_keeps_the_branch(world
 )
 def test_the_host_names_the_forge(url, forge):
     assert forges.identify(Team("acme", url)) == forge
+
+
+def test_a_merged_skill_is_offered_to_teammates_but_not_to_its_author(world, other, team):
+    text = f"---\nname: tidy\ndescription: Use when tidying.\n---\nRun {world.home}/bin/tidy.\n"
+    world.write("global/skills/tidy/SKILL.md", text)
+    world.json("save")
+    merge(world, team, share(world, "tidy")["branch"])
+    world.json("team", "update")
+    assert world.json("proposals")["proposals"] == []
+    assert len(other.json("team", "add", "acme", team)["proposals"]) == 1
+    world.write("global/skills/tidy/SKILL.md", text + "Then look again.\n")
+    world.json("save")
+    world.json("team", "update")
+    assert world.json("proposals")["proposals"] == []
+    other.json("apply", "--all")
+    other.write("global/skills/tidy/SKILL.md", text.replace(f"{world.home}/bin/", ""))
+    other.json("save")
+    merge(world, team, share(other, "tidy")["branch"])
+    assert len(world.json("team", "update")["teams"][0]["proposals"]) == 1

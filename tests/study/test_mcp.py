@@ -19,3 +19,19 @@ def test_an_agent_teaches_over_mcp(world):
     assert "self_check is missing" in refused
     assert json.loads(status)["transaction"] == "TX-0005"
     assert "Origin: agent" in world.git("log", "-1", "--format=%B")
+
+
+def test_an_agent_writes_the_document_over_mcp(world):
+    add_program(world)
+
+    async def conversation(client):
+        for step in script():
+            assert not (await client.call_tool("study", step)).is_error
+        reader = {"result": "pass", "evidence": "A new session answered all 3 self-checks correctly."}
+        calls = [{"operation": "document"}, {"operation": "cold-start", "fields": reader}]
+        return [json.loads((await client.call_tool("study", call)).content[0].text) for call in calls]
+
+    document, cold_start = with_client(world, conversation)
+    assert (document["receipt"], cold_start["receipt"]) == ("saved", "saved")
+    assert "Origin: agent" in world.git("log", "-1", "--format=%B", document["commit"])
+    assert world.json("study", "check")["problems"] == []

@@ -1,0 +1,88 @@
+"""What holds for every command, tried with the example in its own help."""
+
+import json
+import shlex
+
+import click
+import pytest
+
+from ecc_git.cli.main import cli
+from tests.support.world import instinct_text
+
+# These answer git or an MCP client, not a person.
+_PROTOCOLS = ("git", "mcp")
+# One downloads a model, and the other has a slow test of its own.
+_NOT_RUN = ("semantic setup", "demo")
+
+
+def _commands(group, path=()):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        if isinstance(command, click.Group):
+            yield from _commands(command, (*path, name))
+        else:
+            yield " ".join((*path, name)), command
+
+
+COMMANDS = {name: command for name, command in _commands(cli) if name.split()[0] not in _PROTOCOLS}
+
+
+def _flags(name):
+    return {flag for parameter in COMMANDS[name].params for flag in parameter.opts}
+
+
+def _example(name):
+    line = COMMANDS[name].help.partition("Example: ecc-git ")[2].splitlines()[0]
+    return shlex.split(line.partition(" < ")[0])
+
+
+def _answer(world, *arguments):
+    done = world.run(*arguments, "--json", "--yes")
+    answer = json.loads(done.out)
+    assert done.code in (0, 1, 2)
+    if "error" in answer:
+        assert done.code and answer["error"]["hint"]
+        assert "cannot be opened" not in answer["error"]["message"]
+        assert answer["error"]["code"] != "file-error" or str(world.store) not in answer["error"]["message"]
+    return answer
+
+
+def _files(world):
+    """Without the index, which is derived, and the empty files that serve as locks."""
+    paths = (path for path in world.folder.rglob("*") if not path.match("index.*") and path.suffix != ".lock")
+    return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def test_every_command_takes_the_shared_flags_and_has_an_example():
+    for name in COMMANDS:
+        assert {"--json", "--yes", "--store"} <= _flags(name), name
+        assert " ".join(_example(name)).startswith(name)
+
+
+def test_a_flag_has_the_same_short_form_everywhere():
+    for name in COMMANDS.keys() - {"study scenario"}:  # its --output is a column of the ledger
+        for long, short in (("--limit", "-n"), ("--output", "-o"), ("--yes", "-y")):
+            assert (long in _flags(name)) == (short in _flags(name)) or name in ("evolve", "dashboard"), name
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in _NOT_RUN])
+def test_with_no_store_and_no_project_a_command_works_or_says_why_not(world, name):
+    world.cwd = world.home
+    _answer(world, *_example(name))
+
+
+@pytest.mark.parametrize("has_store", [False, True])
+def test_a_dry_run_writes_nothing(world, has_store):
+    world.write(world.project / "team-instincts.yaml", instinct_text("tabs", "Indent with tabs."))
+    notes = world.write(world.project / "notes.md", "- The API runs on port 8080.\n")
+    world.session("Always run the linter before committing.")
+    if has_store:
+        world.add("use-uv")
+        world.report("Never push to main.")
+    before = _files(world)
+    examples = [_example(name) for name in COMMANDS if "--dry-run" in _flags(name)]
+    for example in examples:
+        _answer(world, *example, "--dry-run")
+        assert _files(world) == before, example
+    assert len(_answer(world, "memory", "import", notes, "--dry-run")["added"]) == 1
+    assert _files(world) == before
