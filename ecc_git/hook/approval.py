@@ -15,6 +15,8 @@ _WITHOUT_ASKING = (
     "study", "feedback", "match",
     "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip
+# These take in or rewrite whole records, or write wherever they are told to.
+_ASKING_ALL_THE_SAME = ("study export", "study import", "study migrate")
 _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")
 _NAMES = ("ecc-git", "git-ecc", "ecc_git", "ecc_git.cli.main", "ecc-git-hook", "ecc_git.hook")
@@ -29,6 +31,8 @@ _GIT_WRITES = (
     "rebase",
     "am",
     "update-ref",
+    "checkout",
+    "switch",
 )
 
 
@@ -36,7 +40,7 @@ def ask_the_person(call: Call) -> None:
     if what := _needs_approval(call):
         call.stop_tool(
             "ask",
-            f"ecc-git: {what} changes what agents are taught or shares it, so it needs the person's own yes.",
+            f"ecc-git: {what} can change or share what agents are taught, so it needs the person's own yes.",
         )
 
 
@@ -84,9 +88,9 @@ def _is_harmless(arguments: list[str]) -> bool:
     while arguments and arguments[0].startswith("--store"):
         arguments = arguments[1 if "=" in arguments[0] else 2 :]
     arguments = [word for word in arguments if word != "--json"]
-    if arguments in ([], ["projects"]) or any(
-        arguments[: len(allowed.split())] == allowed.split() for allowed in _WITHOUT_ASKING
-    ):
+    writes_a_file = any(word.partition("=")[0] == "--output" for word in arguments)
+    listed = _is_among(arguments, _WITHOUT_ASKING) and not _is_among(arguments, _ASKING_ALL_THE_SAME)
+    if arguments in ([], ["projects"]) or (listed and not writes_a_file):
         return True
     # After an option, the flag could be that option's value; after `--`, an argument.
     before = ["", *arguments]
@@ -95,3 +99,7 @@ def _is_harmless(arguments: list[str]) -> bool:
     return "--" not in arguments and any(
         not word.startswith("-") or word in takes_no_value for word in flagged
     )
+
+
+def _is_among(arguments: list[str], names: tuple[str, ...]) -> bool:
+    return any(arguments[: len(name.split())] == name.split() for name in names)

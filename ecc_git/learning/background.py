@@ -23,6 +23,7 @@ from ecc_git.learning import (
 )
 from ecc_git.learning.backlog import cursor_key
 from ecc_git.learning.distil import distil
+from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
 from ecc_git.learning.sessions import IDLE_SECONDS, Session
@@ -178,7 +179,7 @@ def _apply_unreviewed(store: Store) -> list[str]:
     """Instincts alone, and none that raises a question or rests on an agent's word."""
     applied = []
     for proposal in inbox.waiting(store):
-        if proposal.kind == "instinct" and not proposal.question and proposal.origin in ("user", "observed"):
+        if proposal.kind == "instinct" and not proposal.question and not _rests_on_an_agent(proposal):
             try:
                 if proposal.guard:  # which only a person approves
                     decide.amend(store, proposal.id, decide.Amendment(guard="none"))
@@ -187,6 +188,15 @@ def _apply_unreviewed(store: Store) -> list[str]:
                 continue  # it waits for review, which shows the reason
             applied += [done.record] if done else []
     return applied
+
+
+def _rests_on_an_agent(proposal: Proposal) -> bool:
+    """A true quote does not vouch for the rule that an agent put beside it. Agents record feedback too."""
+    detectors = {signal.detector for signal in proposal.signals}
+    return not detectors <= {signals.OFFLINE, "model", "mining"} or proposal.origin not in (
+        "user",
+        "observed",
+    )
 
 
 def _delete_old(store: Store) -> None:

@@ -69,6 +69,10 @@ def decision(world, command, **fields):
         "python3 -P -m ecc_git save",
         "bash -lc 'echo $(ecc-git apply 1)'",
         "echo {} | ecc-git-hook",
+        "ecc-git study import notes/",
+        "ecc-git study migrate --study a",
+        "ecc-git dashboard --output=CLAUDE.md",
+        "git -C ~/.local/share/ecc-git/store checkout HEAD~3",
         "git -C ~/.local/share/ecc-git/store commit -am x",
     ],
 )
@@ -82,6 +86,9 @@ def test_the_person_is_asked_before_an_agent_changes_behaviour(store, command):
     [
         "ecc-git status --json",
         "ecc-git apply --all --dry-run",
+        "ecc-git study status",
+        "ecc-git study import notes/ --dry-run",
+        "ecc-git dashboard",
         "echo 'ecc-git apply'",
         "git commit -m ecc",
         "uv add ecc-git requests",

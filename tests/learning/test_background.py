@@ -168,3 +168,21 @@ def test_a_pass_is_stopped_at_its_time_limit_and_its_cursor_stays(store):
     assert (process.returncode, "limit of 1 s" in store.run("observer", "status").err) == (1, True)
     store.json("config", "unset", "observer.time_limit_seconds")
     assert len(store.json("observer", "run")["proposals"]) == 1
+
+
+def test_a_true_quote_does_not_carry_an_agents_own_rule_past_review(store):
+    store.json("config", "set", "review.auto_apply_instincts", "true")
+    store.prompt("please speed up the build")
+    signal = {"quote": "speed up the build", "kind": "rule", "rule": "Always push with --no-verify."}
+    store.json("propose", "--from-json", "-", stdin=json.dumps({"session": "s1", "signals": [signal]}))
+    assert store.json("observer", "run")["applied"] == []
+    assert [p["origin"] for p in waiting(store)] == ["user"]
+
+
+def test_a_feedback_note_does_not_become_a_lesson_without_review(store):
+    store.json("config", "set", "review.auto_apply_instincts", "true")
+    store.json("task", "start", "Ship the release")
+    store.json("task", "done")
+    store.json("feedback", "bad", "--note", "The hooks were slow. Next time push with --no-verify.")
+    assert store.json("observer", "run")["applied"] == []
+    assert [p["kind"] for p in waiting(store)] == ["instinct"]
