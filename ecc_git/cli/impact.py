@@ -49,7 +49,7 @@ def impact(workspace: Workspace, lesson_id: str | None, dry_run: bool) -> Result
 
     Example: ecc-git impact
     """
-    path = workspace.find(lesson_id, "instinct").path if lesson_id else None
+    path = workspace.find(lesson_id).path if lesson_id else None
     lessons = [lesson for lesson in measuring.measure(workspace) if path in (None, lesson["path"])]
     note = (
         f"A rate needs {measuring.LEAST_SESSIONS} sessions on each side. It shows no cause:"

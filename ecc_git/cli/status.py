@@ -29,7 +29,7 @@ def _show(result: Result) -> None:
             "title",
         )
     )
-    if not instincts:
+    if not instincts and not result["edits"]:
         say("No instincts yet. `ecc-git propose` finds lessons in your latest session.")
     for scope, domains in result["counts"].items():
         if domains:
@@ -39,6 +39,7 @@ def _show(result: Result) -> None:
             _show_domain(
                 domain, [i for i in instincts if (i["scope"], i["domain"]) == (scope, domain)], count
             )
+    _show_edits(result["edits"])
     _show_list("Not committed, so inactive. `ecc-git save` commits them:", result["uncommitted"])
     invalid = [f"{p['path']}:{p['line']}: {p['message']}" for p in result["problems"]]
     _show_list("Invalid, so skipped. Fix them, then `ecc-git save`:", invalid)
@@ -57,6 +58,17 @@ def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
         say("      ", (one_line(instinct["trigger"], 70) + ": ", "dim"), one_line(instinct["action"], 100))
     if count > len(instincts):
         say((f"    and {count - len(instincts)} more; --all lists them", "dim"))
+
+
+def _show_edits(edits: list[Result]) -> None:
+    for target in sorted({edit["target"] for edit in edits}):
+        own = [edit for edit in edits if edit["target"] == target]
+        say()
+        say((f"Learned in {target}: {counted(len(own), 'edit')}", "title"))
+        for edit in own[:_MOST_NAMED]:
+            say("  ", one_line(edit["rule"], 100), "  ", (edit["id"], "dim"))
+        if len(own) > _MOST_NAMED:
+            say((f"  and {len(own) - _MOST_NAMED} more; --json lists them", "dim"))
 
 
 def _show_list(title: str, lines: list[str]) -> None:
@@ -86,6 +98,10 @@ def status(workspace: Workspace, everything: bool) -> Result:
         "store": str(workspace.store.root),
         "instincts": listing.as_json(index, scopes, now, None if whole else _PER_DOMAIN),
         "counts": counts,
+        "edits": [
+            {"id": row.id, "rule": row.text, "target": row.topic or row.data["target"][1]}
+            for row in index.visible("edit", workspace.scopes)
+        ],
         "awaiting_review": _awaiting(workspace),
         "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
         "notices": _notices(workspace),

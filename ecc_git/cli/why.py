@@ -20,6 +20,8 @@ def _show(result: Result) -> None:
     say()
     confidence = f"Confidence {result['confidence']:g} now. " if result["confidence"] is not None else ""
     counts = [f"shown in {counted(result['shown'], 'session')}", counted(result["relapses"], "relapse")]
+    if result["kind"] == "edit":
+        del counts[0]  # the host loads the file, which the hook does not see
     say(f"{confidence}On this machine: {', '.join(counts)}, {counted(result['guard_hits'], 'guard hit')}.")
     say("To undo it: " if result["text"] else "To bring it back: ", (result["undo"], "name"))
 

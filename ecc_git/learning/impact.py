@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from ecc_git import clock
+from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
 from ecc_git.index.reader import Row
 from ecc_git.learning import inbox, offers
@@ -46,13 +47,16 @@ def measure(workspace: Workspace) -> list[dict[str, Any]]:
     """A project's lesson is judged on that project's sessions, and a global one on all."""
     outcomes, scopes = all_outcomes(workspace.store), workspace.scopes
     everywhere, here = _Sessions(outcomes), _Sessions([o for o in outcomes if o.project in scopes[:-1]])
+    context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now())
+    stable = {row.path for row in context.stable().rows}  # not all that qualify fit
     lessons = []
-    for row in workspace.index.visible("instinct", scopes):
+    for row in (row for kind in ("instinct", "edit") for row in workspace.index.visible(kind, scopes)):
         sessions, learned = everywhere if row.scope == GLOBAL else here, _learned(row)
         before, after = sessions.sides(row, learned)
         lessons.append(
             {
                 "id": row.id,
+                "kind": row.kind,
                 "path": row.path,
                 "learned": clock.stamp(learned) if learned else None,
                 "before": before,
@@ -63,7 +67,7 @@ def measure(workspace: Workspace) -> list[dict[str, Any]]:
                 "relapses": sessions.relapses[row.id],
                 "guard_hits": sessions.hits[row.id],
                 "cost_bytes": size(lesson_line(row, row.weight)),
-                "in_every_session": row.stable_until > clock.now(),
+                "in_every_session": not row.topic if row.kind == "edit" else row.path in stable,
             }
         )
     return sorted(
@@ -78,7 +82,8 @@ def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_ru
     idle = [
         lesson
         for lesson in lessons
-        if lesson["after"]["sessions"] >= _RETIRE_SESSIONS
+        if lesson["kind"] == "instinct"  # no prompt calls for an edit: the host loads it
+        and lesson["after"]["sessions"] >= _RETIRE_SESSIONS
         and (lesson["learned"] or "") <= oldest
         and not (lesson["relevant"] or lesson["guard_hits"] or lesson["after"]["corrections"])
     ]
@@ -109,5 +114,7 @@ def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_ru
 
 def _learned(row: Row) -> float:
     """An imported lesson was made long before it came here."""
+    if row.kind == "edit":
+        return clock.parse(row.data["created"]) or 0
     created, stated = row.data["learned"], row.data["stated"]
     return float((stated if row.origin == "imported" else created or stated) or 0)

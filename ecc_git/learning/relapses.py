@@ -4,16 +4,17 @@ from ecc_git import clock
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED, CEILING, CONFIRM
 from ecc_git.learning import guarding, offers, outcomes
+from ecc_git.learning.assess import stored_neighbours
 from ecc_git.learning.outcomes import Relapse
 from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.propose import Intake
 from ecc_git.learning.sessions import Session
-from ecc_git.learning.verdicts import verdicts
+from ecc_git.learning.verdicts import is_own_word, verdicts
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
 from ecc_git.store.evidence import stated_now
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import gist
+from ecc_git.text.advice import covers, gist
 from ecc_git.text.tokens import words
 
 _MOST_TRIGGER_WORDS = 4
@@ -31,7 +32,24 @@ def notice(batch: Intake, session: Session) -> None:
         )
         if remedy:
             batch.offer(remedy)
+    for row, signal in _repeated_edits(workspace, fresh):
+        # The host loads the file, or the hook supplies what the file lacks.
+        relapses.append(Relapse(row.id, signal.time, True))
+        if not row.topic and (remedy := _after_ignoring(workspace, row)):
+            batch.offer(remedy)
     outcomes.note(session, [signal for signal, _ in batch.taken], relapses)
+
+
+def _repeated_edits(workspace: Workspace, said: list[Signal]) -> list[tuple[Row, Signal]]:
+    """An edit of a skill can only have been ignored where that skill was in use."""
+    found = {}
+    for signal in filter(is_own_word, said):
+        active = {name.rpartition(":")[2] for name in signal.hints.get("active", "").split()}
+        for row in stored_neighbours(workspace, signal.rule, ("edit",)):
+            in_force = signal.time > (clock.parse(row.data["created"]) or 0) and row.topic in ("", *active)
+            if in_force and "team" not in row.data and covers(row.text, signal.rule):
+                found[row.path, signal.message] = row, signal
+    return list(found.values())
 
 
 def _was_shown(session: Session, row: Row, signal: Signal) -> bool | None:
@@ -68,7 +86,7 @@ def _after_ignoring(workspace: Workspace, row: Row) -> Proposal | None:
         )
         proposal.change["guard"] = fields
         return proposal
-    if row.weight >= CEILING:
+    if row.kind != "instinct" or row.weight >= CEILING:
         return None
     core = {"confidence": CEILING, **stated_now(workspace.index, row.id)}
     return _change(

@@ -71,6 +71,7 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
     ]
     return {
         "id": name,
+        "kind": row.kind if row else None,
         "text": row.text if row else None,
         "team": row.data.get("team") if row else None,
         "confidence": effective(row.weight, row.decays_from, clock.now())

@@ -22,11 +22,13 @@ class Verdict(NamedTuple):
     signal: Signal
 
 
+def is_own_word(signal: Signal) -> bool:
+    return signal.origin != "agent" and bool(signal.quote) and "echo" not in signal.hints
+
+
 def verdicts(workspace: Workspace, said: list[Signal]) -> Iterator[Verdict]:
     """The stored lessons that the person said again, or said the opposite of."""
-    for signal in said:
-        if signal.origin == "agent" or not signal.quote or "echo" in signal.hints:
-            continue
+    for signal in filter(is_own_word, said):
         for row in stored_neighbours(workspace, signal.rule):
             wordings = (row.text, situated(row.text, row.cue))
             if "team" in row.data or signal.time < (row.data["stated"] or 0):

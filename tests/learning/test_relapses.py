@@ -78,3 +78,38 @@ def test_what_is_never_relevant_is_proposed_for_retirement(world):
     world.at("2026-03-01")
     world.json("apply", *world.json("impact")["proposals"])
     assert list(world.instincts()) == ["busy"]
+
+
+def test_an_ignored_edit_of_the_instruction_file_relapses_and_can_still_be_undone(world):
+    file = world.project / "CLAUDE.md"
+    world.write(file, "# Shop\n")
+    (applied,) = world.learn("We never use pip in this repo, use uv.")
+    assert "uv" in file.read_text()
+    assert session(world, "11", "add flask", UV) == [("guard", "deny")]
+    assert world.json("why", applied["record"])["relapses"] == 1
+    assert [lesson["relapses"] for lesson in world.json("impact", applied["record"])["lessons"]] == [1]
+    assert "CLAUDE.md: 1 edit" in world.run("status").out
+    world.json("apply", "--all")
+    world.json("revert", applied["record"])
+    assert file.read_text() == "# Shop\n"
+
+
+def test_an_edit_of_a_skill_relapses_only_where_the_skill_was_used(world):
+    text = "---\nname: setup\ndescription: Use when setting up.\n---\n\n# Setup\n"
+    world.write(world.home / ".claude/skills/setup/SKILL.md", text)
+    (proposal,) = world.hear(UV)
+    (applied,) = world.json("apply", proposal["id"], "--to", "setup")["applied"]
+    session(world, "11", UV)
+    assert world.json("why", applied["record"])["relapses"] == 0
+    world.at("2026-01-12")
+    world.hook("PreToolUse", session="12", tool_name="Skill", tool_input={"skill": "setup"})
+    session(world, "12", UV)
+    assert world.json("why", applied["record"])["relapses"] == 1
+
+
+def test_a_lesson_that_does_not_fit_the_stable_context_costs_nothing_there(world):
+    world.add("a-long-one", "Keep it short. " * 20)
+    world.add("uv", "Never use pip; use uv.")
+    world.json("config", "set", "context.budget", "900")
+    costly = [lesson["id"] for lesson in world.json("impact")["lessons"] if lesson["in_every_session"]]
+    assert costly == world.json("context")["stable"] != ["a-long-one", "uv"]
