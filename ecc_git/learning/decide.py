@@ -108,7 +108,13 @@ def _redirect(router: Router, proposal: Proposal, where: str | None, overlay: bo
 
 
 def apply(
-    store: Store, name: str, *, keep_both: bool = False, named: bool = True, commit: bool = True
+    store: Store,
+    name: str,
+    *,
+    keep_both: bool = False,
+    named: bool = True,
+    commit: bool = True,
+    also_named: Sequence[str] = (),
 ) -> Applied | None:
     """One commit. A proposal that was not `named` is left waiting if it has come to raise a question."""
     with _deciding(store) as proposals:
@@ -118,10 +124,19 @@ def apply(
         if keep_both:
             proposal.rivals, proposal.supersedes = [], []
         overruled = [proposals[rival] for rival in proposal.rivals + proposal.change.get("members", [])]
+        overruled += [twin for twin in _twins(proposal, proposals) if twin.id not in also_named]
         applied = _applied_before(store, proposal) or _commit(store, proposal, overruled, commit)
         for settled in (proposal, *overruled):
             del proposals[settled.id]
     return applied
+
+
+def _twins(proposal: Proposal, proposals: dict[str, Proposal]) -> Iterator[Proposal]:
+    """The same instincts, evolved into another kind of file."""
+    for other in proposals.values() if "evolves" in proposal.change else ():
+        same = other.change.get("evolves") == proposal.change["evolves"]
+        if same and other is not proposal and other.scope_id == proposal.scope_id:
+            yield other
 
 
 def apply_each(
@@ -137,7 +152,14 @@ def apply_each(
         try:
             if amendment and any(amendment):
                 amend(store, name, amendment)
-            applied = apply(store, name, keep_both=keep_both, named=named, commit=commit)
+            applied = apply(
+                store,
+                name,
+                keep_both=keep_both,
+                named=named,
+                commit=commit,
+                also_named=chosen if named else (),
+            )
         except EccError as error:
             if result["applied"]:  # those commits stand
                 error.details.update(result)

@@ -178,3 +178,13 @@ def test_steps_and_cautions_alone_make_a_skill():
     titles = [section.title for section in markdown.sections(document.body)]
     assert titles[1:] == ["When to use", "When not to use", "Steps", "Cautions", "Example", "Done When"]
     assert "!`" not in document.body
+
+
+@pytest.mark.parametrize(("both", "left"), [(False, []), (True, ["agents"])])
+def test_applying_a_skill_withdraws_its_twin_agent_unless_that_is_named_too(world, both, left):
+    add_migrations(world, "--confidence", "0.8")
+    offered = proposed(world)
+    assert [proposal["kind"] for proposal in offered] == ["skill", "agent"]
+    world.json("apply", *([proposal["id"] for proposal in offered] if both else ["--all"]))
+    assert world.json("proposals")["proposals"] == []
+    assert [folder.name for folder in world.store.glob("projects/*/agents")] == left

@@ -52,7 +52,8 @@ def _proposal(workspace: Workspace, cluster: Cluster) -> Proposal:
         summary=f"Evolve {counted(len(ids), 'instinct')} into the {kind} {name}",
         reason=f"Made of {one_line(', '.join(ids), 300)}, at a mean confidence of {confidence:.2f}.",
     )
-    proposal.change["evolves"] = ids
+    # Skills come first in review, since applying one form of a cluster withdraws the others.
+    proposal.change |= {"evolves": ids, "order": [3, KINDS.index(kind)]}
     return proposal
 
 
