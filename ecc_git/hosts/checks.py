@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 
 from ecc_git import files
 from ecc_git.errors import EccError
-from ecc_git.hosts import places, registered, wiring
+from ecc_git.hosts import places, registered, texts, wiring
 from ecc_git.hosts.places import Place
+from ecc_git.hosts.plan import Plan, Receipt
 from ecc_git.hosts.programs import NAME, STORE_VARIABLE, Programs, is_our_server, read_hook, runs_hook
 from ecc_git.hosts.registered import table
+from ecc_git.text.phrases import counted
 
 _ECC_HOOK_MARKS = ("observe.sh", "observe-runner")
 
@@ -52,7 +54,9 @@ def _check_host(where: list[Place], programs: Programs) -> Iterator[Check]:
     ]
     ours, plugin = [entry for entry in entries if runs_hook(entry.command)], registered.our_plugin(where)
     if ours or plugin or any(place.receipt.exists() for place in where):
-        yield _hooks(where, ours, plugin, programs)
+        yield (hooks := _hooks(where, ours, plugin, programs))
+        if hooks.status == "ok" and not plugin:
+            yield from _outdated_texts(where, programs)
         yield _server(where, plugin, programs)
         yield from _switched_off(where)
         yield from _ecc_hook(where, entries)
@@ -80,6 +84,15 @@ def _hooks(where: list[Place], ours: list[_Entry], plugin: str | None, programs:
         if problem := _mismatch(name, command.program, command.store, programs, again):
             return problem
     return Check(name, "ok", f"Registered once, in {sources['SessionStart'][0]}.")
+
+
+def _outdated_texts(where: list[Place], programs: Programs) -> Iterator[Check]:
+    """An upgrade of the package does not reach the copies that `install` made."""
+    for place in (place for place in where if place.receipt.exists()):
+        texts.install(plan := Plan(), place, Receipt(place), programs)
+        if plan.changes:
+            message = f"{counted(len(plan.changes), 'file')} in {place.folder} should be updated."
+            yield Check(f"{place.host} commands", "warning", message, f"Run {place.command('install')}.")
 
 
 def _server(where: list[Place], plugin: str | None, programs: Programs) -> Check:

@@ -1,9 +1,11 @@
 import json
 import os
+import shutil
 import sys
 
 import pytest
 
+from ecc_git.hosts import texts
 from ecc_git.sessions import health
 
 ECC = {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/x/hooks/observe.sh pre"}]}]}}
@@ -125,3 +127,13 @@ def test_a_plugin_of_one_project_beside_the_users_hooks_is_named(installed):
     installed.write(installed.project / ".claude/settings.json", json.dumps(settings))
     assert "run twice" in installed.run("install", "claude").out
     assert "Disable the plugin" in installed.error("doctor")["hint"]
+
+
+def test_after_an_upgrade_it_says_to_install_again_and_that_brings_the_new_files(installed, monkeypatch):
+    plugin = shutil.copytree(texts.PLUGIN, installed.folder / "plugin")
+    monkeypatch.setattr(texts, "PLUGIN", plugin)
+    installed.write(plugin / "commands/new.md", "---\ndescription: New.\n---\nDo it.\n")
+    assert troubles(installed) == {"claude commands": "warning"}
+    installed.json("install", "claude")
+    assert (installed.home / ".claude/commands/new.md").is_file()
+    assert troubles(installed) == {}
