@@ -132,7 +132,7 @@ def _act(store: Store, proposal: Proposal, answer: str) -> None:
             amendment = amendment._replace(guard=click.prompt("Guard", proposal.guard["mode"], type=modes))
         decide.amend(store, proposal.id, amendment)
     elif answer == "move":
-        where = click.prompt("To instinct, project-file, a skill's name, or new-skill:NAME")
+        where = click.prompt("To instinct, fact, project-file, a skill's name, or new-skill:NAME")
         decide.amend(store, proposal.id, decide.Amendment(to=where))
     elif answer == "reject":
         decide.reject(store, [proposal.id])
