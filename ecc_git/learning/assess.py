@@ -24,6 +24,8 @@ _LEAST_SCORE = 2
 _EXPLICITNESS = {"rule": 2, "pattern": 1, "correction": 1, "approval": 0}
 _NEIGHBOURS = 30
 _HERE = re.compile(r"\b(here|in this case|this one)\b|这里|这种情况", re.IGNORECASE)
+# In "we use pnpm now", the "now" lasts.
+_CHANGED_WAYS = re.compile(r"(\bwe\b[^.;!?]*?)(?<!for)(?<!right) now\b", re.IGNORECASE)
 _EVERYWHERE = re.compile(
     r"\b(always|never|ever|every\w*|from now on|we)\b|总是|永远|以后|一律|始终", re.IGNORECASE
 )
@@ -110,11 +112,15 @@ def _failed_check(proposal: Proposal) -> str:
         return ""  # the other checks are about advice
     if len(said) < 2 and not any(s.kind in ("rule", "pattern") or is_general(s.quote) for s in said):
         return abilities.SAID_ONCE
-    if all(is_one_off(signal.quote) and not is_general(signal.quote) for signal in said) and len(said) < 2:
+    if all(_is_for_once(signal.quote) for signal in said) and len(said) < 2:
         return "meant for this once"
     if not is_specific(proposal.rule):
         return "too vague to act on"
     return "general good practice, which agents follow anyway" if is_common_practice(proposal.rule) else ""
+
+
+def _is_for_once(quote: str) -> bool:
+    return is_one_off(_CHANGED_WAYS.sub(r"\1", quote)) and not is_general(quote)
 
 
 def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:

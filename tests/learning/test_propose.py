@@ -247,3 +247,9 @@ def test_what_was_said_while_a_lesson_stood_does_not_undo_its_revert(world):
     world.hear(UV, session="s2")
     world.json("revert")
     assert world.hear(UV, session="s2") == []
+
+
+@pytest.mark.parametrize(("quote", "offered"), [("we use pnpm now, not npm", 1), ("we use pnpm for now", 0)])
+def test_a_change_of_ways_is_not_meant_for_once(world, quote, offered):
+    report = {"signals": [{"quote": quote, "kind": "rule", "rule": "Use pnpm, not npm."}]}
+    assert len(world.json("propose", "--from-json", "-", stdin=json.dumps(report))["proposals"]) == offered
