@@ -170,7 +170,8 @@ def guard(
     """
     if removed == bool(commands or paths):
         raise click.UsageError("Give --command or --path, or else --remove.")
-    row = workspace.find(instinct_id, "instinct", scope)
+    is_edit = {row.kind for row in workspace.named(instinct_id)} == {"edit"}
+    row = workspace.find(instinct_id, "edit" if is_edit else "instinct", scope)
     fields = None if removed else guard_fields(mode, list(commands), list(paths))
     commit = editing.set_guard(workspace, row, fields)
     where = None if row.scope == GLOBAL else workspace.project

@@ -126,3 +126,12 @@ def test_a_teams_guard_waits_for_my_approval(world, tmp_path):
     world.json("apply", name)
     assert answer(world, command="pip install y")["permissionDecision"] == "deny"
     assert world.json("sync")["teams"][0]["proposals"] == []
+
+
+def test_the_guard_of_an_edit_can_be_changed_and_removed(world):
+    world.write(world.project / "CLAUDE.md", "# Shop\n")
+    (applied,) = world.learn("We never use pip in this repo, use uv.")
+    world.json("instinct", "guard", applied["record"], "--command", "pip *", "--mode", "deny")
+    assert answer(world, command="pip install y")["permissionDecision"] == "deny"
+    world.json("instinct", "guard", applied["record"], "--remove")
+    assert answer(world, command="pip install y") == {}
