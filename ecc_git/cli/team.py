@@ -13,6 +13,7 @@ from ecc_git.store import teams
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
+_NO_TEAM = "No team. `ecc-git team add NAME URL` subscribes to one."
 _MOST_NAMED = 10
 _only_team = click.option("--team", "name", metavar="NAME", help="Only in this team.")
 
@@ -95,7 +96,7 @@ def _show_list(result: Result) -> None:
             "  ",
         )
     if not result["teams"]:
-        say("No team. `ecc-git team add NAME URL` subscribes to one.")
+        say(_NO_TEAM)
 
 
 @command(_show_list, "list", team)
@@ -111,6 +112,8 @@ def list_teams(workspace: Workspace) -> Result:
 def _show_updates(result: Result) -> None:
     for item in result["teams"]:
         show_update(item)
+    if not result["teams"]:
+        say(_NO_TEAM)
 
 
 @command(_show_updates, parent=team)

@@ -84,3 +84,7 @@ def test_the_python_api_takes_the_filters_of_the_command(world):
         for wrong in ({"scope": "mine"}, {"since": "soon"}, {"at": "soon"}):
             with pytest.raises(ecc_git.EccError):
                 found(**wrong)
+
+
+def test_updating_no_team_says_so(world):
+    assert "team add" in world.run("team", "update").out
