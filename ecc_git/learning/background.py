@@ -92,6 +92,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     still_open = []
     before = {proposal.id for proposal in inbox.waiting(store)}
     notices: list[str] = []
+    heard: set[str] = set()
     asked: dict[str, int] = cursors.get("model", {})
     for session in sessions:
         found = _ask_model(session, asked, notices, int(model_deadline - time.monotonic()))
@@ -100,6 +101,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         days.gather(session)
         with intake(store) as batch:
             _learn_from(batch, session, found)
+        heard.update(proposal.id for proposal in batch.offered)
         # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
         if session.has_ended or not detached:
             said = [signal for signal, proposal in batch.taken if proposal]
@@ -117,7 +119,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         item for item in cursors.get("open", []) if item[1] not in {session.name for session in sessions}
     ]
     new = [proposal.id for proposal in inbox.waiting(store) if proposal.id not in before]
-    applied = _apply_unreviewed(store) if store.settings["review.auto_apply_instincts"] else []
+    applied = _apply_unreviewed(store, heard) if store.settings["review.auto_apply_instincts"] else []
     files.write_state(
         store.local("observer", "cursors.json"),
         {"logs": read_to, "open": waiting + still_open, "model": dict(list(asked.items())[-500:])},
@@ -175,10 +177,13 @@ def _ask_model(
     return found
 
 
-def _apply_unreviewed(store: Store) -> list[str]:
-    """Instincts alone, and none that raises a question or rests on an agent's word."""
+def _apply_unreviewed(store: Store, heard: set[str]) -> list[str]:
+    """Instincts alone, and none that raises a question or rests on an agent's word.
+
+    Only what this pass `heard` in a session of the hook's: an agent can hand `propose` any file.
+    """
     applied = []
-    for proposal in inbox.waiting(store):
+    for proposal in (proposal for proposal in inbox.waiting(store) if proposal.id in heard):
         if proposal.kind == "instinct" and not proposal.question and not _rests_on_an_agent(proposal):
             try:
                 if proposal.guard:  # which only a person approves

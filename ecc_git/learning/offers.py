@@ -49,7 +49,8 @@ def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
     for path, text in proposal.change["files"].items():
         base, current = proposal.change["bases"].get(path, "").encode(), transaction.file(path)
         merged = merge(base, current.data if current else b"", (text or "").encode())
-        if not merged.clean:
+        advanced = workspace.store.kinds.unit_of(path) and base != (current.data if current else b"")
+        if advanced or not merged.clean:  # a study's files are never merged by line
             hint = f"Reject it, with `ecc-git reject {proposal.id}`, or edit the file by hand."
             raise EccError("conflict", f"{path} has changed in the same place since this was proposed.", hint)
         if text is None:

@@ -125,9 +125,10 @@ def test_at_most_five_mined_proposals_wait(store):
 def test_a_setting_applies_instincts_unreviewed_but_not_on_an_agents_word(store):
     store.json("config", "set", "review.auto_apply_instincts", "true")
     store.report("Never push to main.")
+    store.hear("Always run the linter before you commit.", session="made-up")
     store.prompt(UV)
     assert len(store.json("observer", "run")["applied"]) == 1
-    assert [p["origin"] for p in waiting(store)] == ["agent"]
+    assert sorted(p["origin"] for p in waiting(store)) == ["agent", "user"]
 
 
 def test_no_commit_can_turn_review_off_or_a_model_on(store):
