@@ -16,7 +16,7 @@ from ecc_git import files, git, processes
 from ecc_git.errors import EccError
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Invalid
-from ecc_git.records.validate import Inspection, clashes, inspect
+from ecc_git.records.validate import MAX_FILE_BYTES, Inspection, clashes, inspect
 from ecc_git.store import journal, objects, worktree
 from ecc_git.store.messages import Trailer, compose
 from ecc_git.store.objects import File
@@ -94,7 +94,8 @@ class Transaction:
 
     def adopt(self, path: str) -> None:
         """Commit a file as a person left it."""
-        self.put(path, worktree.read_working(self.store, path))
+        # One byte past the limit is enough for the validators to refuse it.
+        self.put(path, worktree.read_working(self.store, path, MAX_FILE_BYTES + 1))
         self._adopted.add(path)
 
     def path_for(self, folder: str, name: str) -> str:

@@ -29,12 +29,16 @@ _WATCH_SECONDS = 60
 _FEW = 64
 
 
-def read_working(store: Store, path: str) -> File | None:
+def read_working(store: Store, path: str, most: int = -1) -> File | None:
     target = store.root / path
     if target.is_symlink():
         return File(os.fsencode(os.readlink(target)), FileMode.LINK)
-    data = None if target.is_dir() else files.read_bytes(target)
-    if data is None:
+    if target.is_dir():
+        return None
+    try:
+        with target.open("rb") as file:
+            data = file.read(most)
+    except (FileNotFoundError, NotADirectoryError):
         return None
     executable = os.name == "posix" and target.stat().st_mode & 0o100
     return File(data, FileMode.BLOB_EXECUTABLE if executable else FileMode.BLOB)
