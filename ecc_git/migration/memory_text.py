@@ -17,7 +17,7 @@ _HERMES_SEPARATOR = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
 _STAMPED = re.compile(r"\[(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)\]\s*")
 _INDEX_LINK = re.compile(r"\[[^\]]*\]\(([^)]+\.md)\)")
 _MARK = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
-_BULLET = re.compile(r"^([ \t\xa0]*)[•·–●][ \t\xa0]*", re.MULTILINE)
+_BULLET = re.compile(r"^([ \t\xa0]*)(?:[•·–●]|[-*+]\xa0)[ \t\xa0]*", re.MULTILINE)
 
 
 def read_text(path: Path, text: str, report: Report) -> Iterator[Item]:

@@ -37,6 +37,11 @@ class Document:
     def body_line(self) -> int:
         return self.header.count("\n") + 3
 
+    @property
+    def is_braced(self) -> bool:
+        """Written as `{a: 1, b: 2}`, so that a key has no lines of its own."""
+        return bool(re.search(r"\A(?:[\s\ufeff]|#.*\n)*\{", self.header))
+
     def line_of(self, key: str) -> int:
         return self.spans[key].key[0] + 2 if key in self.spans else 1
 
@@ -66,27 +71,35 @@ class Document:
         document = self
         for key, value in changes.items():
             if document.fields.get(key) != value:
-                header = document._without(key) if value is None else document._with(key, value)
-                document = parse(self.opening + header + self.closing + self.body)
+                document = parse(self.opening + document._header_with(key, value) + self.closing + self.body)
         return document
+
+    def _header_with(self, key: str, value: Any) -> str:
+        if self.is_braced and (value is None or key not in self.spans):
+            fields = {k: v for k, v in (self.fields | {key: value}).items() if k != key or v is not None}
+            return "".join(f"{yaml12.dump_key(k)}: {yaml12.dump(v)}{self.newline}" for k, v in fields.items())
+        return self._without(key) if value is None else self._with(key, value)
 
     def _with(self, key: str, value: Any) -> str:
         if key not in self.spans:
             indent = " " * next((span.key[1] for span in self.spans.values()), 0)
             return f"{self.header}{indent}{yaml12.dump_key(key)}: {yaml12.dump(value)}{self.newline}"
         span = self.spans[key]
-        start, end = self.offset(span.value), self._value_end(span)
+        start, end = self.offset(span.value), self.value_end(span)
         if span.value[0] == span.key[0] and start < end:
             return self.header[:start] + yaml12.dump(value) + self.header[end:]
         return f"{self.header[: self.offset(span.key_end)]}: {yaml12.dump(value)}{self.header[end:]}"
 
     def _without(self, key: str) -> str:
         span = self.spans[key]
-        end = self.header.index("\n", self._value_end(span)) + 1
+        end = self.header.index("\n", self.value_end(span)) + 1
         return self.header[: self.offset((span.key[0], 0))] + self.header[end:]
 
-    def _value_end(self, span: yaml12.Span) -> int:
-        return len(self.header[: self.offset(span.value_end)].rstrip())
+    def value_end(self, span: yaml12.Span) -> int:
+        end = self.offset(span.value_end)
+        while end and self.header[end - 1].isspace():
+            end -= 1
+        return end
 
 
 def has_frontmatter(text: str) -> bool:

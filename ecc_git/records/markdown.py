@@ -27,6 +27,7 @@ def _parser() -> "MarkdownIt":
 
 @lru_cache(maxsize=8)
 def blocks(text: str) -> "list[Token]":
+    text = text.replace("#\xa0", "# ")  # a heading pasted from a web page, or typed with Option held
     return _parser().parse(text.replace("\r\n", "\n").replace("\r", " "))
 
 

@@ -81,6 +81,8 @@ class _Merger:
             documents = [parse(text) for text in (base or "---\n---\n", ours, theirs)]
         except Fault:
             return self.lines(base, ours, theirs)
+        if any(document.is_braced for document in documents):
+            return self.lines(base, ours, theirs)
         was, one, other = documents
         opening = _changed(was.opening, one.opening, other.opening) or ""
         closing = _changed(was.closing, one.closing, other.closing) or ""
@@ -148,8 +150,7 @@ def _pieces(document: Document) -> dict[str, str]:
     previous, position = "", 0
     for key, span in document.spans.items():
         start = max(position, document.offset((span.key[0], 0)))
-        value_end = len(header[: document.offset(span.value_end)].rstrip())
-        end = header.index("\n", value_end) + 1
+        end = header.index("\n", document.value_end(span)) + 1
         pieces[f"#{previous}"], pieces[f":{key}"] = header[position:start], header[start:end]
         previous, position = key, end
     pieces[f"#{previous}"] = header[position:]

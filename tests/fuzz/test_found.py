@@ -1,6 +1,7 @@
 """What fuzzing, odd files and the soak found, one case each."""
 
 import random
+import tracemalloc
 from unittest import mock
 
 import pygit2
@@ -11,6 +12,7 @@ from ecc_git.records.line_diff import opcodes
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Fault
 from ecc_git.study import citations
+from tests.support.world import instinct_text
 
 
 def test_a_hint_in_brackets_is_text_and_survives_an_edit():
@@ -67,3 +69,28 @@ def test_a_save_outlives_gc_removing_an_object_folder(store):
         store.add("use-uv")
     assert not failures and "use-uv" in store.instincts()
     store.assert_sound()
+
+
+def test_frontmatter_in_braces_loses_no_key():
+    base = "---\n{a: 1, b: 2, c: 3}\n---\n"
+    assert document.parse(base).with_fields({"a": None, "d": 4}).fields == {"b": 2, "c": 3, "d": 4}
+    assert not merge(base.encode(), base.replace("2", "5").encode(), base.replace("3", "6").encode()).clean
+
+
+def test_a_no_break_space_after_a_mark_is_a_space(store):
+    store.write("global/instincts/a.md", instinct_text("a") + "\n##\xa0Evidence\n\nSeen twice.\n")
+    store.json("save")
+    assert store.instincts()["a"]["action"] == "Use uv."
+    notes = store.write(store.folder / "notes.md", "-\xa0Deploys run on Friday.\n")
+    assert len(store.json("memory", "import", notes)["added"]) == 1
+
+
+def test_save_refuses_a_huge_file_without_reading_it_whole(store):
+    with store.write("global/dump.bin", b"").open("wb") as file:
+        file.truncate(200 << 20)
+    tracemalloc.start()
+    try:
+        assert "limit of 16 MiB" in store.error("save")["message"]
+        assert tracemalloc.get_traced_memory()[1] < 100 << 20
+    finally:
+        tracemalloc.stop()
