@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo lint bench
+.PHONY: test demo lint bench reference promises
 
 test: .venv/test.stamp
 	$(BIN)/python -m pytest -q -n auto
@@ -14,6 +14,12 @@ lint: .venv/test.stamp .venv/lint.stamp
 	$(BIN)/ruff format --check ecc_git tests benchmarks
 	$(BIN)/mypy --strict ecc_git
 	$(BIN)/lint-imports
+
+reference: .venv/test.stamp
+	$(BIN)/python -m tests.docs.reference
+
+promises: .venv/test.stamp
+	$(BIN)/python -m tests.promises.surface
 
 bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.detection

@@ -1,0 +1,80 @@
+"""A made-up history that leaves every kind of record in a store, through the real commands."""
+
+from tests.support import studying
+from tests.support.world import World
+
+PLAYBOOK = """---
+id: weekly-sales-report
+title: Weekly sales report
+keywords: [weekly, sales, report]
+---
+
+## Steps
+
+1. Export the orders
+2. Draw the charts
+"""
+RELEASE = {
+    "release-tag": "Tag the release commit.",
+    "release-notes": "Write the release notes.",
+    "release-wheel": "Build the release wheel.",
+}
+
+
+def live(world):
+    world.json("init")
+    world.json("config", "set", "context.prompt_lessons", "4", "--shared")
+    _lessons(world)
+    _abilities(world)
+    _work(world)
+    studying.play(world)
+    world.json("study", "document")
+    _second_machine(world)
+
+
+def _lessons(world):
+    world.add("use-uv", "Use uv, never pip.")
+    world.json("instinct", "guard", "use-uv", "--command", "pip install *", "--mode", "deny")
+    world.json("instinct", "confirm", "use-uv", "--session", "monday")
+    world.add("short-answers", "Answer in three sentences.", trigger="when answering")
+    world.json("promote", "short-answers", "--yes")
+    world.add("use-tabs", "Indent with tabs.", trigger="when indenting")
+    world.json("revert", "use-tabs")
+    world.learn("Never use moment, always use dayjs for dates.")
+    world.json("reject", world.report("Always write commit subjects in capitals.")[0]["id"])
+    (world.project / "CLAUDE.md").write_text("# Shop\n\n## Rules\n\n- Keep it small.\n")
+    world.git("add", "CLAUDE.md", cwd=world.project)
+    world.git("commit", "-qm", "add instructions", cwd=world.project)
+    world.json("apply", world.report("Always store prices in cents.")[0]["id"], "--to", "project-file")
+
+
+def _abilities(world):
+    for name, action in RELEASE.items():
+        more = ("--confidence", "0.8", "--domain", "workflow" if name == "release-tag" else "release")
+        world.add(name, action, *more, trigger="when making a release")
+    world.json("evolve", "--generate")
+    world.json("apply", *(proposal["id"] for proposal in world.json("proposals")["proposals"]))
+    world.write("global/playbooks/weekly-sales-report.md", PLAYBOOK)
+    world.json("save", "-m", "add the weekly sales report")
+
+
+def _work(world):
+    fact = world.json("memory", "add", "The API runs on port 8080.", "--category", "environment")["id"]
+    world.json("memory", "helpful", fact)
+    world.json("task", "start", "Move orders to Postgres", "--step", "schema", "--done-when", "tests pass")
+    world.json("task", "step", "schema", "completed")
+    world.json("task", "done", "--confirm", "tests pass", "--result", "Orders are in Postgres")
+    world.json("feedback", "good", "--tag", "database")
+    world.json("memory", "daily")
+
+
+def _second_machine(world):
+    remote = world.folder / "store.git"
+    world.git("init", "-q", "--bare", "-b", "main", remote, cwd=world.folder)
+    world.json("sync", "--remote", remote, "--yes")
+    other = World(world.folder / "laptop")
+    other.json("init", "--from", remote)
+    other.json("instinct", "edit", "short-answers", "--action", "Answer in two sentences.")
+    other.json("sync", "--yes")
+    world.json("instinct", "edit", "short-answers", "--action", "Answer in one sentence.")
+    world.json("sync")
