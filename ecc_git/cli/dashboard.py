@@ -19,7 +19,11 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.option(
-    "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write it here, and do not open it."
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write it here, and do not open it.",
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
 def dashboard(workspace: Workspace, output: Path | None, no_open: bool) -> Result:

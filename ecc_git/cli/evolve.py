@@ -51,6 +51,7 @@ def _show(result: Result) -> None:
 @click.option("--generate", is_flag=True, help="Turn the clusters into proposals.")
 @click.option(
     "--limit",
+    "-n",
     type=click.IntRange(min=0),
     default=_DEFAULT_LIMIT,
     show_default=True,

@@ -16,7 +16,7 @@ from ecc_git.store.workspace import Workspace
 _kind = click.option("--kind", type=click.Choice(links.LOADED_BY_HOSTS), help="If several share the name.")
 
 
-@click.group(commands=[skill_edits.reapply, skill_edits.diff])
+@click.group(cls=options.ListsByDefault, commands=[skill_edits.reapply, skill_edits.diff])
 def skill() -> None:
     """Keep, link and improve skills."""
 

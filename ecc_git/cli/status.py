@@ -114,7 +114,7 @@ def _notices(workspace: Workspace) -> list[str]:
     found = health.notices(store.root) + links.repair(store)
     if conflicts := workspace.index.of_kind("conflict"):
         paths = ", ".join(row.cue for row in conflicts)
-        found.append(f"Two texts stand for {paths}. `ecc-git sync`, then `review`, asks.")
+        found.append(f"Two texts stand for {paths}. After a sync, `ecc-git review` asks which to keep.")
     if workspace.index.counts("edit") or store.local("placed-edits.json").exists():
         from ecc_git.skills import drift
 

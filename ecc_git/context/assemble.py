@@ -1,7 +1,6 @@
 """The whole context: the stable part, then what is current, then what a prompt calls for."""
 
 from collections.abc import Container
-from typing import Any, NamedTuple
 
 from ecc_git.context import current
 from ecc_git.context.budget import Layer, fill, used
@@ -10,6 +9,7 @@ from ecc_git.context.stable import Stable, stable_part
 from ecc_git.context.wording import fact_line, is_loaded, lesson_line
 from ecc_git.index.reader import Index, Row
 from ecc_git.instincts.confidence import effective
+from ecc_git.light import Any, NamedTuple
 from ecc_git.memory.trust import HIDDEN_BELOW
 from ecc_git.skills.instructions import comparable
 

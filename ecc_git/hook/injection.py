@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 
 from ecc_git import clock, files
 from ecc_git.context.assemble import Context
@@ -12,6 +11,7 @@ from ecc_git.context.edits import overlay_text
 from ecc_git.hook import notices
 from ecc_git.hook.call import Call
 from ecc_git.index import reader
+from ecc_git.light import sqlite3
 from ecc_git.locations import local, read_head
 from ecc_git.sessions import checkouts, state
 from ecc_git.settings import read_settings

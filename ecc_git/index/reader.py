@@ -4,10 +4,9 @@ Annotations are not postponed in the hook's named tuples: each would be compiled
 """
 
 import json
-import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
 
+from ecc_git.light import Any, NamedTuple, sqlite3
 from ecc_git.locations import GLOBAL
 
 FILE = "index.sqlite"

@@ -1,9 +1,9 @@
 """Full-text search. Standard library only, for the hook."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from ecc_git.index.reader import COLUMNS, Index, Row, slots
+from ecc_git.light import NamedTuple
 from ecc_git.text.tokens import terms
 
 MOST_TERMS = 24

@@ -88,6 +88,7 @@ def erase(store: Store, leak: Leak) -> None:
     with Lock(store.local("index.lock"), wait=600):
         for path in store.local().glob("*.sqlite*"):  # the index, and vectors made of the old text
             files.remove(path)
+    files.remove(store.local("dashboard.html"))  # in which the text may stand escaped or cut
     store.use_index(refresh(store))
 
 

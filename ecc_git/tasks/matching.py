@@ -1,9 +1,9 @@
 """Which playbook a request calls for. Standard library only, for the hook."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from ecc_git.index.reader import Index, Row, slots
+from ecc_git.light import Any, NamedTuple
 from ecc_git.text.tokens import terms
 
 RECOMMENDS, HINTS = 0.5, 0.2

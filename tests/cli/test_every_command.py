@@ -62,7 +62,7 @@ def test_every_command_takes_the_shared_flags_and_has_an_example():
 def test_a_flag_has_the_same_short_form_everywhere():
     for name in COMMANDS.keys() - {"study scenario"}:  # its --output is a column of the ledger
         for long, short in (("--limit", "-n"), ("--output", "-o"), ("--yes", "-y")):
-            assert (long in _flags(name)) == (short in _flags(name)) or name in ("evolve", "dashboard"), name
+            assert (long in _flags(name)) == (short in _flags(name)), name
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name not in _NOT_RUN])
