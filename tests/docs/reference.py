@@ -20,8 +20,8 @@ The `--help` of every command. `make reference` writes this page.
 | 3 | A bug in ecc-git; the message names a log |
 | 130 | Interrupted |
 
-`--json` prints one object and nothing else on stdout. A failure is `{"error": {"code", "message", "hint"}}`. With no
-terminal and no `--yes`, a command that would ask exits 1. `git ecc` is the same program.
+`--json` prints one object and nothing else on stdout. A failure is `{"error": {"code", "message", "hint"}}`.
+With no terminal and no `--yes`, a command that would ask exits 1. `git ecc` is the same program.
 """
 
 
