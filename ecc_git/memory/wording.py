@@ -17,7 +17,8 @@ _PASSING = (
     (
         r"\b(is|are|am|['’]m)\s+(still\s+|now\s+|currently\s+)?"
         r"(running|failing|passing|building|compiling|loading|deploying|installing|downloading|pending"
-        r"|restarting|in progress|down|red|green)\W*$"
+        r"|restarting|in progress|down)\W*$"
+        r"|\b(builds?|CI|tests?|pipeline|checks?|main) (is|are) (still |now |currently )?(red|green)\W*$"
         r"|\bI(['’]m| am) (currently |now |still )?(debugging|waiting|fixing|about to)\b"
         r"|正在(运行|跑|执行|构建|编译|部署|调试|下载|安装|等)|(运行|构建|进行|部署|编译)中\W*$|还在(跑|运行)",
         "it tells of something in progress",

@@ -108,3 +108,8 @@ def test_tidy_makes_room_and_loses_no_fact(world):
     world.json("apply", *(p["id"] for p in world.json("memory", "tidy")["proposals"]))
     assert world.json("memory", "stats")["share"] < 0.5
     assert len(texts(world)) == 14
+
+
+def test_a_colour_is_passing_state_only_of_a_build(world):
+    assert world.json("memory", "add", "The logo is green.")["commit"]
+    assert "passing state" in world.error("memory", "add", "The build is green.")["message"]
