@@ -12,8 +12,6 @@ from ecc_git.learning import signals, sources
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 
-_REPORT_LIMIT = 32 << 20
-
 
 def _show(result: Result) -> None:
     for skipped in result["skipped"]:
@@ -72,7 +70,9 @@ def propose(
     if bool(transcripts) + from_history + bool(report) > 1:
         raise click.UsageError("Give transcripts, --last and --since, or --from-json, but not a mix.")
     if report:
-        batch = proposing.from_report(workspace, signals.read_report(report.read(_REPORT_LIMIT)), dry_run)
+        batch = proposing.from_report(
+            workspace, signals.read_report(report.read(signals.REPORT_LIMIT + 1)), dry_run
+        )
         read: Result = {"skipped": []}
     else:
         if from_history:

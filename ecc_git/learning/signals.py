@@ -17,6 +17,7 @@ from ecc_git.text.phrases import one_line
 OFFLINE = "offline"
 _HINTS = ("trigger", "domain", "scope", "skill", "section", "replaces", "target")
 _QUOTE_LIMIT = 500
+REPORT_LIMIT = 32 << 20
 _MOST_REPORTED = 1000
 
 
@@ -64,6 +65,8 @@ def _kind_of(finding: Finding) -> str:
 
 
 def read_report(data: bytes) -> dict[str, Any]:
+    if len(data) > REPORT_LIMIT:
+        raise _bad_report(f"The input passes the limit of {REPORT_LIMIT >> 20} MiB.")
     try:
         return check_report(json.loads(data))
     except (ValueError, RecursionError) as error:

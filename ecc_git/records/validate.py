@@ -102,10 +102,20 @@ def _record_faults(place: Place, document: Document) -> Iterator[Fault]:
         yield Fault(document.line_of("id"), "`id` differs from the file name", "make them the same")
     if "\\" in document.header:  # an escape in a quoted value can spell what the raw text does not show
         for key, value in document.fields.items():
-            if isinstance(value, str) and "\\" in _raw(document, key) and find_hidden(value):
+            if "\\" in _raw(document, key) and _hides(value):
                 yield Fault(document.line_of(key), f"`{key}` holds an escaped hidden character", "remove it")
     if not violations:
         yield from place.kind.check(document, place.id)
+
+
+def _hides(value: object) -> bool:
+    if isinstance(value, dict):
+        return _hides([*value, *value.values()])
+    return (
+        any(map(_hides, value))
+        if isinstance(value, list)
+        else isinstance(value, str) and bool(find_hidden(value))
+    )
 
 
 def _raw(document: Document, key: str) -> str:

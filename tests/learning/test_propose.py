@@ -253,3 +253,7 @@ def test_what_was_said_while_a_lesson_stood_does_not_undo_its_revert(world):
 def test_a_change_of_ways_is_not_meant_for_once(world, quote, offered):
     report = {"signals": [{"quote": quote, "kind": "rule", "rule": "Use pnpm, not npm."}]}
     assert len(world.json("propose", "--from-json", "-", stdin=json.dumps(report))["proposals"]) == offered
+
+
+def test_a_report_past_the_limit_is_refused_by_name(world):
+    assert "32 MiB" in world.error("propose", "--from-json", "-", stdin=" " * (33 << 20))["message"]

@@ -18,6 +18,7 @@ BAD = {
     "secret": (instinct_text("a", f"Log in with {TOKEN}"), 9, "secret"),
     "hidden": (instinct_text("a", "Use \u202euv."), 9, "U+202E"),
     "escaped": (instinct_text("a", trigger='"x\\u202e"'), 3, "hidden"),
+    "nested": (instinct_text("a", more='tags: [{"k": "x\\e"}]\n'), 5, "hidden"),
     "empty": (instinct_text("a", ""), 6, "no action"),
     "large": (instinct_text("a", "word " * 220_000), 1, "1 MiB"),
 }
