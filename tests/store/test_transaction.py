@@ -94,6 +94,7 @@ def test_a_merge_in_progress_changes_nothing(saved):
 
 def test_a_disk_that_fills_up_changes_nothing(saved):
     head = saved.git("rev-parse", "HEAD")
+    saved.env["PYTHONDONTWRITEBYTECODE"] = "1"  # Python would leave a cut .pyc for every later test
     small_disk = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (150, 150))  # noqa: E731
     process = saved.spawn(*ADD_B, preexec_fn=small_disk)
     assert "cannot be written" in process.communicate()[1]
