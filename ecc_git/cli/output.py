@@ -50,9 +50,13 @@ def warn(text: str) -> None:
 def print_json(result: dict[str, Any]) -> None:
     """A value of bytes is JSON already."""
     encoded = {key: v if isinstance(v, bytes) else json.dumps(v).encode() for key, v in result.items()}
-    members = (b'"%b": %b' % (key.encode(), value) for key, value in encoded.items())
     sys.stdout.flush()
-    sys.stdout.buffer.write(b"{%b}\n" % b", ".join(members))
+    write = sys.stdout.buffer.write  # piece by piece, since joining would copy megabytes twice
+    write(b"{")
+    for number, (key, value) in enumerate(encoded.items()):
+        write(b'%b"%b": ' % (b", " * bool(number), key.encode()))
+        write(value)
+    write(b"}\n")
 
 
 def fail(error: EccError, as_json: bool) -> None:

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import pygit2
 from pygit2 import Blob, Commit, Oid, Repository, Signature, Tree
-from pygit2.enums import FileMode, RepositoryOpenFlag
+from pygit2.enums import FileMode, ObjectType, RepositoryOpenFlag
 
 from ecc_git import clock
 from ecc_git.errors import EccError
+
+_CACHED_TREE_BYTES = 16 << 20
 
 
 class File(NamedTuple):
@@ -23,6 +25,8 @@ class File(NamedTuple):
 
 
 def open_repository(root: Path) -> Repository:
+    # By default libgit2 caches no tree over 4 kB, and reads a large folder again for each file in it.
+    pygit2.settings.cache_object_limit(ObjectType.TREE, _CACHED_TREE_BYTES)
     try:
         repo = Repository(root, RepositoryOpenFlag.NO_SEARCH)
     except pygit2.GitError as error:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import pygit2
 from pygit2 import Tree
-from pygit2.enums import ObjectType
 
 from ecc_git import files, git, processes
 from ecc_git.errors import EccError
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 
 FOLDER_LIMIT = 1000
 _BULK = 64
-_CACHED_TREE_BYTES = 1 << 20
 _PACK_AT = 8  # loose objects in one of git's 256 folders
 _IN_PROGRESS = {
     "MERGE_HEAD": "merge",
@@ -54,8 +52,6 @@ def begin(store: Store) -> Iterator[Transaction]:
 
 class Transaction:
     def __init__(self, store: Store) -> None:
-        # libgit2 caches no tree over 4 KiB, and would inflate a large folder anew for each path in it.
-        pygit2.settings.cache_object_limit(ObjectType.TREE, _CACHED_TREE_BYTES)
         self.store = store
         self.base = store.head
         self.tree = objects.tree_of(store.repo, self.base)
