@@ -54,7 +54,7 @@ SETTINGS = [
     ("<password>@@</password>", "swordfish"),
     ("Server=db;Password=@@;User Id=sa", WORD),
     ("https://example.org/v1?access_token=@@&page=2", NOISE),
-    ("//registry.npmjs.org/:_authToken=@@", NOISE),
+    ("//registry.example.com/:_authToken=@@", NOISE),
     ("curl -H 'X-Api-Key: @@' example.org", NOISE),
     ('curl -H "Authorization: Bearer @@" example.org', NOISE),
     ("Authorization: Basic @@", "YW5uOmh1" + "bnRlcjI="),
