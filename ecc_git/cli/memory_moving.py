@@ -1,6 +1,5 @@
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -13,7 +12,6 @@ from ecc_git.cli.output import say
 from ecc_git.errors import EccError
 from ecc_git.memory.trust import HIDDEN_BELOW
 from ecc_git.migration.memory_export import as_json_lines, as_markdown
-from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -29,19 +27,8 @@ def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dr
     """
     from ecc_git.migration.memory_import import import_memory
 
-    with _rehearsing(workspace) if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
+    with workspace.rehearsing() if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
         return vars(import_memory(used, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}
-
-
-@contextmanager
-def _rehearsing(workspace: Workspace) -> Iterator[Workspace]:
-    """An empty store elsewhere, since a dry run must not create the real one."""
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        empty = Store(Path(scratch, "store"), lambda: workspace.store.kinds)
-        empty.create()
-        yield Workspace(empty, workspace.project)
 
 
 def _show_export(result: Result) -> None:

@@ -6,11 +6,9 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.index.reader import TEAM, Index, Row
-from ecc_git.instincts.confidence import effective, moved
-from ecc_git.records.evidence import events_since
+from ecc_git.instincts.confidence import effective
+from ecc_git.instincts.record import Events, course
 from ecc_git.store.workspace import Workspace
-
-_Events = list[tuple[str, dict[str, Any]]]  # each with its scope
 
 
 def lessons(workspace: Workspace) -> list[dict[str, Any]]:
@@ -32,7 +30,7 @@ def _place(workspace: Workspace, scope: str) -> str:
     return workspace.scope_name(scope)
 
 
-def _events_by_record(index: Index) -> dict[str, _Events]:
+def _events_by_record(index: Index) -> dict[str, Events]:
     """Two queries in all, where `story.confidence_steps` makes one for each lesson."""
     subjects = dict(
         index.db.execute("SELECT path, subject FROM about JOIN records ON records.rowid = record")
@@ -43,14 +41,9 @@ def _events_by_record(index: Index) -> dict[str, _Events]:
     return found
 
 
-def _lesson(row: Row, events: _Events, now: float) -> dict[str, Any]:
+def _lesson(row: Row, events: Events, now: float) -> dict[str, Any]:
     data = row.data
-    value = float(data["confidence"])
-    steps = [(data["stated"], "stated", value)]
-    for event in events_since(events, {row.scope, *data.get("promoted_from", ())}, data["stated"]):
-        if event["id"] not in data.get("counted", ()):
-            value = moved(value, event["event"])
-            steps.append((event["time"], event["event"], value))
+    steps = [(data["stated"], "stated", float(data["confidence"])), *course(data, row.scope, events)]
     return {
         "id": row.id,
         "trigger": row.cue,

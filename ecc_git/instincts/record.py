@@ -17,6 +17,8 @@ from ecc_git.records.problems import Fault
 from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
+Events = list[tuple[str, dict[str, Any]]]  # each with its scope
+
 ACTION_KEYS = ("action", "guidance", "instruction", "rule", "description")
 
 
@@ -110,12 +112,26 @@ def _describe(document: Document) -> Entry:
     )
 
 
-def _weigh(data: dict[str, Any], scope: str, about: list[tuple[str, dict[str, Any]]]) -> Standing:
-    value, last = float(data["confidence"]), data["stated"]
+def _folded(data: dict[str, Any], scope: str, about: Events) -> Iterator[tuple[dict[str, Any], float | None]]:
+    """Each event since the value was stated, with the confidence after it; None if the value includes it."""
+    value = float(data["confidence"])
     for event in events_since(about, {scope, *data.get("promoted_from", ())}, data["stated"]):
-        if event["id"] not in data.get("counted", ()):
+        if event["id"] in data.get("counted", ()):
+            yield event, None
+        else:
             value = confidence.moved(value, event["event"])
-        last = event["time"]
+            yield event, value
+
+
+def course(data: dict[str, Any], scope: str, about: Events) -> list[tuple[float, str, float]]:
+    """The events that count: when, what, and the confidence after it."""
+    return [(e["time"], e["event"], value) for e, value in _folded(data, scope, about) if value is not None]
+
+
+def _weigh(data: dict[str, Any], scope: str, about: Events) -> Standing:
+    value, last = float(data["confidence"]), data["stated"]
+    for event, after in _folded(data, scope, about):
+        value, last = value if after is None else after, event["time"]
     decays_from = max(last, data["promoted"] or last) if data["decays"] and last is not None else None
     # The host loads a skill that was made of it, and the context does not repeat that.
     evolved = any(

@@ -9,9 +9,8 @@ from ecc_git.learning.distil_offer import Candidate
 from ecc_git.learning.habits import MOST_WAITING
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
-from ecc_git.locations import GLOBAL
 from ecc_git.store.workspace import Workspace
-from ecc_git.tasks.runs import Run, TaskKind, feedback_rate, kinds_of, runs
+from ecc_git.tasks.runs import Run, TaskKind, feedback_rate, kinds_of, own_scopes, runs
 
 _GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
 
@@ -32,7 +31,7 @@ def distil(
 
     `grouped` is those days' runs and their kinds, from a caller that has them already.
     """
-    own, now = workspace.scopes[: workspace.scopes.index(GLOBAL)] or [GLOBAL], clock.now()
+    own, now = own_scopes(workspace), clock.now()
     recent = grouped[0] if grouped else runs(workspace.index, own, now - days * clock.DAY, now)
     kinds, rate = grouped[1] if grouped else kinds_of(recent), feedback_rate(recent)
     playbooks = distil_playbooks.Playbooks(workspace, ratings_needed(rate))

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from ecc_git import clock, files, git
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
-from ecc_git.instincts.confidence import effective, moved
+from ecc_git.instincts.confidence import effective
+from ecc_git.instincts.record import course
 from ecc_git.learning.outcomes import all_outcomes
 from ecc_git.records import markdown
 from ecc_git.records.document import parse
-from ecc_git.records.evidence import events_since
 from ecc_git.records.kind import WHY
 from ecc_git.records.problems import Fault
 from ecc_git.store import history
@@ -93,12 +93,7 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
 def confidence_steps(workspace: Workspace, row: Row) -> list[tuple[float, str, float]]:
     """Each event since the value was stated: when, what, and the confidence after it."""
     events = [(event.scope, event.data | {"id": event.id}) for event in events_of(workspace.index, row)]
-    value, steps = float(row.data["confidence"]), []
-    for event in events_since(events, {scope for scope, _ in events}, row.data["stated"]):
-        if event["id"] not in row.data.get("counted", ()):
-            value = moved(value, event["event"])
-            steps.append((event["time"], event["event"], value))
-    return steps
+    return course(row.data, row.scope, events)
 
 
 def _evidence(workspace: Workspace, row: Row) -> Iterator[Moment]:

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ecc_git import clock
@@ -22,7 +21,6 @@ from ecc_git.records.problems import Fault
 from ecc_git.records.validate import inspect
 from ecc_git.store import history
 from ecc_git.store.messages import ORIGIN
-from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.playbook import render_playbook
@@ -40,10 +38,8 @@ _WHY = "Imported from WorkBuddy."
 def migrate(workspace: Workspace, path: Path, dry_run: bool = False) -> Report:
     folder, scope, report = _memory_folder(path), workspace.project.id, Report()
     if dry_run and not workspace.store.exists:  # a dry run must not create it
-        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            empty = Store(Path(scratch, "store"), lambda: workspace.store.kinds)
-            empty.create()
-            return migrate(Workspace(empty, workspace.project), path, dry_run)
+        with workspace.rehearsing() as empty:
+            return migrate(empty, path, dry_run)
     if dry_run:
         _Move(workspace, Transaction(workspace.store), scope, report).take_all(folder)
         return report

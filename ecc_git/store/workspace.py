@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecc_git.errors import EccError
@@ -68,6 +69,16 @@ class Workspace:
             if scope != GLOBAL:
                 register(transaction, self.project)
             yield transaction
+
+    @contextmanager
+    def rehearsing(self) -> Iterator[Workspace]:
+        """An empty store elsewhere, since a dry run must not create the real one."""
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            empty = Store(Path(scratch, "store"), lambda: self.store.kinds)
+            empty.create()
+            yield Workspace(empty, self.project)
 
     def find(self, record_id: str, kind: str | None = None, choice: str | None = None) -> Row:
         """The record that this project sees under an id, or else the only one in the store."""
