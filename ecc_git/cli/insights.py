@@ -120,7 +120,7 @@ def full(workspace: Workspace, days: int | None) -> Result:
 
     Example: ecc-git insights full
     """
-    from ecc_git.learning.distil import distil
+    from ecc_git.learning.distil.proposing import distil
 
     found = _current(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS

@@ -1,7 +1,8 @@
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.hook.gates import closed_gate
-from ecc_git.learning import background, days
+from ecc_git.learning import background
+from ecc_git.learning.daily import days
 from ecc_git.learning.rounds import known_projects
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted

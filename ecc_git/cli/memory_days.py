@@ -34,7 +34,8 @@ def daily(workspace: Workspace, date: datetime | None, rewrite: bool, promote: b
     Example: ecc-git memory daily --promote
     """
     from ecc_git.hook.gates import closed_gate
-    from ecc_git.learning import days, upkeep
+    from ecc_git.learning import upkeep
+    from ecc_git.learning.daily import days
     from ecc_git.learning.rounds import Round
     from ecc_git.memory.daily_text import MOST
     from ecc_git.memory.fact import MEMORY

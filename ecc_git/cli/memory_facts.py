@@ -9,14 +9,14 @@ from ecc_git.cli.output import say, table
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
 from ecc_git.memory.trust import CATEGORIES, HIDDEN_BELOW
-from ecc_git.migration.memory_export import described
+from ecc_git.migration.memory.exporting import described
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 
 
 class _Category(click.Choice):  # type: ignore[type-arg, unused-ignore]
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from ecc_git.migration.memory_items import category_named
+        from ecc_git.migration.memory.items import category_named
 
         return super().convert(category_named(value) or value, param, ctx)
 

@@ -11,7 +11,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.errors import EccError
 from ecc_git.memory.trust import HIDDEN_BELOW
-from ecc_git.migration.memory_export import as_json_lines, as_markdown
+from ecc_git.migration.memory.exporting import as_json_lines, as_markdown
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -25,7 +25,7 @@ def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dr
 
     Example: ecc-git memory import ~/.hermes --scope global
     """
-    from ecc_git.migration.memory_import import import_memory
+    from ecc_git.migration.memory.importing import import_memory
 
     with workspace.rehearsing() if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
         return vars(import_memory(used, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}

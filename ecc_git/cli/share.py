@@ -6,7 +6,7 @@ import click
 from ecc_git.cli import options, output
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
-from ecc_git.learning.story import note_shared
+from ecc_git.learning.sticking.story import note_shared
 from ecc_git.sessions.project import without_credentials
 from ecc_git.sharing import share as sharing
 from ecc_git.store import objects

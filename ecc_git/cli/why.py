@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
-from ecc_git.learning import story
+from ecc_git.learning.sticking import story
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 

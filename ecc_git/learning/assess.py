@@ -7,11 +7,12 @@ from itertools import combinations
 
 from ecc_git.index.reader import Row
 from ecc_git.index.search import search
-from ecc_git.learning import abilities, guarding
+from ecc_git.learning import abilities
 from ecc_git.learning.detect import is_common_practice, is_general, is_one_off, is_specific
 from ecc_git.learning.facts import compare_with_facts
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.routing import Router
+from ecc_git.learning.sticking import guarding
 from ecc_git.locations import GLOBAL
 from ecc_git.skills.instructions import comparable
 from ecc_git.skills.targets import Target

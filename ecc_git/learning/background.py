@@ -9,24 +9,15 @@ from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.errors import EccError
-from ecc_git.learning import (
-    days,
-    decide,
-    habits,
-    inbox,
-    model,
-    outcomes,
-    relapses,
-    signals,
-    skill_uses,
-    upkeep,
-)
+from ecc_git.learning import decide, habits, inbox, model, signals, skill_uses, upkeep
 from ecc_git.learning.backlog import cursor_key
-from ecc_git.learning.distil import distil
+from ecc_git.learning.daily import days
+from ecc_git.learning.distil.proposing import distil
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
 from ecc_git.learning.sessions import IDLE_SECONDS, Session
+from ecc_git.learning.sticking import outcomes, relapses
 from ecc_git.locks import Busy, Lock
 from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ecc_git import resources
 from ecc_git.errors import EccError
-from ecc_git.learning import as_edit, as_fact, as_instinct, as_skill, inbox, offers
+from ecc_git.learning import inbox, offers
+from ecc_git.learning.applying import as_edit, as_fact, as_instinct, as_skill
 from ecc_git.learning.assess import assess
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.routing import Router

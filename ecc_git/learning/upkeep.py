@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ecc_git import clock, files
-from ecc_git.learning import days, procedures, profiles, skill_uses, tidy, verdicts
+from ecc_git.learning import procedures, profiles, skill_uses, tidy
+from ecc_git.learning.daily import days
 from ecc_git.learning.rounds import Round, Step, Write
+from ecc_git.learning.sticking import verdicts
 from ecc_git.store.messages import SESSION, UPKEEP
 from ecc_git.store.transaction import Transaction
 from ecc_git.tasks.record import ARCHIVED, OPEN, last_active

@@ -6,9 +6,9 @@ from pygit2 import Tree
 
 from ecc_git import git
 from ecc_git.learning import inbox, offers
-from ecc_git.learning.guarding import described
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import intake
+from ecc_git.learning.sticking.guarding import described
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.document import parse
 from ecc_git.records.guard import GUARDED, read_guard

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from ecc_git import clock, files
-from ecc_git.learning.outcomes import Outcome
+from ecc_git.learning.sticking.outcomes import Outcome
 from ecc_git.opening import open_workspace
 from ecc_git.tasks.saving import write_task
 from tests.support import studying

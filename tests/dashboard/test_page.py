@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ecc_git.dashboard import timeline
-from ecc_git.learning.story import confidence_steps
+from ecc_git.learning.sticking.story import confidence_steps
 from ecc_git.opening import open_workspace
 from tests.support.world import World
 

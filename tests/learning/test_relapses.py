@@ -1,5 +1,5 @@
 from ecc_git import files
-from ecc_git.learning.outcomes import Outcome
+from ecc_git.learning.sticking.outcomes import Outcome
 
 UV = "Never use pip, use uv."
 

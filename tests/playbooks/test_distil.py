@@ -1,8 +1,8 @@
 import pytest
 
-from ecc_git.learning.distil import distil, ratings_needed
-from ecc_git.learning.distil_avoid import split_note
-from ecc_git.learning.distil_shared import shared_steps
+from ecc_git.learning.distil.avoid import split_note
+from ecc_git.learning.distil.proposing import distil, ratings_needed
+from ecc_git.learning.distil.shared import shared_steps
 from ecc_git.opening import open_workspace
 from ecc_git.tasks.saving import write_task
 

@@ -7,14 +7,15 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.instincts.editing import Draft, write_new
-from ecc_git.learning.distil_avoid import avoid_rule
+from ecc_git.learning.distil.avoid import avoid_rule
 from ecc_git.locations import scope_folder
-from ecc_git.migration import sources, workbuddy_tasks
-from ecc_git.migration.memory_import import MemoryImport
-from ecc_git.migration.memory_items import Day, names_in
-from ecc_git.migration.memory_text import read_text
+from ecc_git.migration import sources
+from ecc_git.migration.memory.importing import MemoryImport
+from ecc_git.migration.memory.items import Day, names_in
+from ecc_git.migration.memory.text_files import read_text
 from ecc_git.migration.report import Report
-from ecc_git.migration.workbuddy_tasks import Joined, local_stamp, text_of
+from ecc_git.migration.workbuddy import tasks
+from ecc_git.migration.workbuddy.tasks import Joined, local_stamp, text_of
 from ecc_git.records import yaml12
 from ecc_git.records.document import parse
 from ecc_git.records.problems import Fault
@@ -54,7 +55,7 @@ def migrate(workspace: Workspace, path: Path, dry_run: bool = False) -> Report:
 
 def _memory_folder(path: Path) -> Path:
     for folder in (path / ".workbuddy" / "memory", path / "memory", path):
-        has_parts = any((folder / name).is_dir() for name in (*workbuddy_tasks.FOLDERS, "patterns"))
+        has_parts = any((folder / name).is_dir() for name in (*tasks.FOLDERS, "patterns"))
         if has_parts or any(folder.glob("templates/**/*.yaml")) or any(folder.glob("????-??-??.md")):
             return folder
     hint = "Give the folder `.workbuddy/memory`, or the workspace that holds it."
@@ -67,7 +68,7 @@ class _Move(MemoryImport):
         found = history.changes(workspace.store, f"--grep=^{_TRAILER}: ")
         self.earlier = {mark for one in found for line in one.trailers(_TRAILER) for mark in line.split()}
         self.marks: list[str] = []
-        self.tasks = workbuddy_tasks.Tasks(report)
+        self.tasks = tasks.Tasks(report)
 
     def take_all(self, folder: Path) -> list[str]:
         for path in sources.files_under(folder, self.report):
@@ -78,7 +79,7 @@ class _Move(MemoryImport):
 
     def _file(self, path: Path, inside: str) -> None:
         top = inside.partition("/")[0]
-        is_tasks = top in workbuddy_tasks.FOLDERS and path.suffix == ".json"
+        is_tasks = top in tasks.FOLDERS and path.suffix == ".json"
         is_template = top == "templates" and path.suffix in (".yaml", ".yml")
         if top == "patterns":
             self.report.skip(str(path), "patterns and thresholds are worked out afresh here")
@@ -115,14 +116,14 @@ class _Move(MemoryImport):
                 self.report.unchanged.append(item.date)
 
     def _joined(self, name: str, task: Joined) -> None:
-        own_id = workbuddy_tasks.task_id(name)
+        own_id = tasks.task_id(name)
         ratings = {self._mark(name, str(one)): one for one in task.feedback}
         if self._mark("task", name) in self.earlier:
             return self._rate(
                 task.source, own_id, {k: v for k, v in ratings.items() if k not in self.earlier}
             )
         try:
-            fields = workbuddy_tasks.task_fields(name, task, self.report)
+            fields = tasks.task_fields(name, task, self.report)
         except ValueError as error:
             return self.report.skip(task.source, str(error))
         draft = Transaction(self.workspace.store)

@@ -8,7 +8,7 @@ from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import effective
 from ecc_git.instincts.record import course
-from ecc_git.learning.outcomes import all_outcomes
+from ecc_git.learning.sticking.outcomes import all_outcomes
 from ecc_git.records import markdown
 from ecc_git.records.document import parse
 from ecc_git.records.kind import WHY

@@ -9,10 +9,10 @@ from ecc_git.memory.daily_text import MAX_CHARACTERS
 from ecc_git.memory.fact import MEMORY
 from ecc_git.memory.saving import Facts
 from ecc_git.migration import sources
-from ecc_git.migration.memory_database import read_database
-from ecc_git.migration.memory_items import Day, Fact, Item, Task
-from ecc_git.migration.memory_tasks import task_fields
-from ecc_git.migration.memory_text import read_text
+from ecc_git.migration.memory.database import read_database
+from ecc_git.migration.memory.items import Day, Fact, Item, Task
+from ecc_git.migration.memory.task_contexts import task_fields
+from ecc_git.migration.memory.text_files import read_text
 from ecc_git.migration.report import Report
 from ecc_git.records.document import render
 from ecc_git.records.validate import inspect, text_faults

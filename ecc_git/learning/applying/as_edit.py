@@ -2,7 +2,7 @@
 
 from ecc_git.errors import EccError
 from ecc_git.instincts.editing import free_id
-from ecc_git.learning.as_instinct import remove_superseded, why
+from ecc_git.learning.applying.as_instinct import remove_superseded, why
 from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.skills.edit import Edit, edits_of

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.migration.memory_items import Day, Fact, Item, Task, category_named, names_in, stamp_of
+from ecc_git.migration.memory.items import Day, Fact, Item, Task, category_named, names_in, stamp_of
 from ecc_git.migration.report import Report
 from ecc_git.records import markdown
 from ecc_git.records.document import has_frontmatter, parse

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ecc_git.migration.memory_items import names_in, stamp_of
+from ecc_git.migration.memory.items import names_in, stamp_of
 from ecc_git.migration.report import Report
 from ecc_git.tasks.figures import RATINGS
 from ecc_git.tasks.record import ARCHIVED, CANCELLED, DONE

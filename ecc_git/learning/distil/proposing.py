@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.learning import distil_avoid, distil_playbooks, distil_skills
-from ecc_git.learning.distil_offer import Candidate
+from ecc_git.learning.distil import avoid, skills
+from ecc_git.learning.distil import playbooks as distil_playbooks
+from ecc_git.learning.distil.offer import Candidate
 from ecc_git.learning.habits import MOST_WAITING
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
@@ -36,10 +37,10 @@ def distil(
     kinds, rate = grouped[1] if grouped else kinds_of(recent), feedback_rate(recent)
     playbooks = distil_playbooks.Playbooks(workspace, ratings_needed(rate))
     candidates = list(playbooks.candidates(kinds))
-    candidates += distil_avoid.from_notes(workspace, recent, kinds)
-    candidates += distil_skills.from_playbooks(workspace, own) if playbooks.terms else ()
-    candidates += distil_skills.for_teams(workspace, kinds)
-    candidates += distil_avoid.from_steps(workspace, kinds)
+    candidates += avoid.from_notes(workspace, recent, kinds)
+    candidates += skills.from_playbooks(workspace, own) if playbooks.terms else ()
+    candidates += skills.for_teams(workspace, kinds)
+    candidates += avoid.from_steps(workspace, kinds)
     return {
         "days": days,
         "tasks": len(recent),

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.migration.memory_items import stamp_of
+from ecc_git.migration.memory.items import stamp_of
 from ecc_git.tasks.record import ARCHIVED, DONE, OPEN
 from ecc_git.text.digest import digest
 from ecc_git.text.names import is_legal_id

@@ -8,8 +8,9 @@ from typing import Any
 from ecc_git import files, git, settings
 from ecc_git.errors import EccError
 from ecc_git.locations import GLOBAL, ecc_roots, scope_folder
-from ecc_git.migration import batch, ecc_skills
-from ecc_git.migration.ecc_layout import Holdings, Survey
+from ecc_git.migration import batch
+from ecc_git.migration.ecc import skills
+from ecc_git.migration.ecc.layout import Holdings, Survey
 from ecc_git.migration.incoming import Incoming, read_instincts
 from ecc_git.migration.report import Report
 from ecc_git.migration.sources import read_file
@@ -132,8 +133,8 @@ class _Mover:
     def _move_evolved(self, file: Path, kind: str, scope: str) -> None:
         if not (source := read_file(file, self.result)):
             return
-        name, mark = ecc_skills.name_of(file), digest(kind, scope, file.name, source.text)
-        path = f"{scope_folder(scope)}/{ecc_skills.path_in_scope(kind, name)}"
+        name, mark = skills.name_of(file), digest(kind, scope, file.name, source.text)
+        path = f"{scope_folder(scope)}/{skills.path_in_scope(kind, name)}"
         notes: list[str] = []
         if mark in self.earlier:
             self.result.unchanged.append(name)
@@ -143,7 +144,7 @@ class _Mover:
             self.result.skip(source.shown, f"{name} was removed from the store before")
         else:
             try:
-                text = self.batch.validated(path, ecc_skills.convert(source, kind, name, notes)).text
+                text = self.batch.validated(path, skills.convert(source, kind, name, notes)).text
             except Fault as fault:
                 cause = next(text_faults(source.text), fault)
                 return self.result.skip(source.shown, f"line {cause.line}: {cause}")

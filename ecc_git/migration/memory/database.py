@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from ecc_git.migration.memory_items import Fact, names_in
-from ecc_git.migration.memory_text import fields_of
+from ecc_git.migration.memory.items import Fact, names_in
+from ecc_git.migration.memory.text_files import fields_of
 from ecc_git.migration.report import Report
 
 

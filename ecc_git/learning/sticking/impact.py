@@ -9,8 +9,8 @@ from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
 from ecc_git.index.reader import Row
 from ecc_git.learning import inbox, offers
-from ecc_git.learning.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.learning.propose import intake
+from ecc_git.learning.sticking.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.locations import GLOBAL
 from ecc_git.store.workspace import Workspace
 

@@ -1,6 +1,6 @@
 """Turning a proposal into a fact."""
 
-from ecc_git.learning.as_instinct import why
+from ecc_git.learning.applying.as_instinct import why
 from ecc_git.learning.proposal import Proposal
 from ecc_git.memory.saving import write_fact
 from ecc_git.skills.editor import Editor

@@ -14,8 +14,9 @@ from functools import partial
 from typing import Any
 
 from ecc_git import clock, files, resources
-from ecc_git.learning import day_model, inbox, sources
-from ecc_git.learning.day_items import Item, core_topics, is_history, items_of
+from ecc_git.learning import inbox, sources
+from ecc_git.learning.daily import by_model
+from ecc_git.learning.daily.items import Item, core_topics, is_history, items_of
 from ecc_git.learning.detect.patterns import is_chinese
 from ecc_git.learning.facts import fact_proposal
 from ecc_git.learning.proposal import Proposal
@@ -154,7 +155,7 @@ def _parts(round_: Round, known: Day, items: list[Item]) -> dict[str, list[str]]
     # The model is shown no rule, so that it cannot reword one into history.
     sentences = [item.sentence for item in items if item.part in HISTORY and is_history(item.sentence)]
     if known.get("asked") != digest(*sentences):
-        known["asked"], known["model"] = digest(*sentences), day_model.written(round_, sentences)
+        known["asked"], known["model"] = digest(*sentences), by_model.written(round_, sentences)
     return parts | dict(known["model"])
 
 

@@ -7,9 +7,9 @@ from functools import partial
 
 from ecc_git.index.reader import Row, slots
 from ecc_git.learning import offers
-from ecc_git.learning.distil_offer import Candidate, lesson, mark
-from ecc_git.learning.distil_playbooks import LATEST, LEAST_STEPS
-from ecc_git.learning.distil_shared import shared_steps
+from ecc_git.learning.distil.offer import Candidate, lesson, mark
+from ecc_git.learning.distil.playbooks import LATEST, LEAST_STEPS
+from ecc_git.learning.distil.shared import shared_steps
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.routing import Router
 from ecc_git.locations import GLOBAL, scope_folder

@@ -1,0 +1,1 @@
+"""Writing an approved proposal, as each kind of record that it can become."""

@@ -1,0 +1,1 @@
+"""The note of each day, from its sessions."""

@@ -1,0 +1,1 @@
+"""Playbooks, avoid rules and skills, distilled from how tasks went."""

@@ -1,0 +1,1 @@
+"""What becomes of a stored lesson: confirmations, relapses, guards, and whether it helps."""

@@ -1,0 +1,1 @@
+"""Moving in from a data folder of ECC."""

@@ -1,0 +1,1 @@
+"""Facts, notes and tasks, from and for other memory tools."""
