@@ -12,10 +12,9 @@ from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.skills import generate
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.record import DONE, Task
-from ecc_git.text.advice import overlap
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
-from ecc_git.text.tokens import terms
+from ecc_git.text.tokens import overlap, terms
 
 TIMES = 3
 _ALIKE = 0.6

@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 from ecc_git.index.reader import Row
 from ecc_git.index.search import search
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import overlap, with_rivals
+from ecc_git.text.advice import with_rivals
 from ecc_git.text.choices import CHOICES
 from ecc_git.text.stems import stem
-from ecc_git.text.tokens import terms
+from ecc_git.text.tokens import overlap, terms
 
 NEAR, CONTRADICTION = "near-duplicate", "contradiction"
 _CANDIDATES = 30

@@ -9,9 +9,9 @@ from ecc_git.records import markdown
 from ecc_git.records.lines import newline_of, split_lines
 from ecc_git.skills.instructions import comparable
 from ecc_git.skills.patch import Patch, item_text, take_out
-from ecc_git.text.advice import gist, overlap, read_advice, same_advice
+from ecc_git.text.advice import gist, read_advice, same_advice
 from ecc_git.text.sentences import split_sentences
-from ecc_git.text.tokens import terms
+from ecc_git.text.tokens import overlap, terms
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

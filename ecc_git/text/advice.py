@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ecc_git.text.choices import CHINESE_EMPHASIS, CHOICES, EMPHASIS, FILLER, MEASURES, PLACES, SYNONYMS
 from ecc_git.text.everyday import is_everyday
-from ecc_git.text.tokens import terms, words
+from ecc_git.text.tokens import overlap, terms, words
 
 _TURN = re.compile(
     r"(?P<against>\b(?:never|not|no|don['’]?t|shouldn['’]?t|avoid|stop|instead of|rather than|over)\b"
@@ -73,11 +73,6 @@ def with_rivals(text: str) -> str:
     """The text and the words of its alternatives: a query that also finds what contradicts it."""
     own = read_advice(text).terms
     return " ".join([text, *(choice.words for choice in CHOICES if own & choice.options)])
-
-
-def overlap(first: frozenset[str], second: frozenset[str]) -> float:
-    """Jaccard similarity."""
-    return len(first & second) / (len(first | second) or 1)
 
 
 def same_advice(first: str, second: str) -> bool:

@@ -43,6 +43,11 @@ def _terms_of(word: str) -> list[str]:
     return [stem(part) for part in _with_parts(word) if part not in STOP_WORDS and len(part) <= _LONGEST]
 
 
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """How alike two sets of terms are, from 0 to 1 (Jaccard)."""
+    return len(first & second) / (len(first | second) or 1)
+
+
 def words(text: str) -> list[str]:
     if "++" in text or "#" in text:
         text = re.sub(r"\b[Cc](\+\+|#)", lambda found: "csharp " if found[1] == "#" else "cpp ", text)

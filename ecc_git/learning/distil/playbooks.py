@@ -15,9 +15,9 @@ from ecc_git.tasks.matching import HINTS, RECOMMENDS, keywords_of
 from ecc_git.tasks.playbook import render_playbook
 from ecc_git.tasks.runs import TaskKind
 from ecc_git.tasks.subjects import name_of
-from ecc_git.text.advice import overlap
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
+from ecc_git.text.tokens import overlap
 
 LATEST, LEAST_STEPS = 50, 2
 _LEAST_RUNS = 3  # of a kind that is reported without a good rating

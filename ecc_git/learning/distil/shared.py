@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ecc_git.tasks.matching import RECOMMENDS, keywords_of
-from ecc_git.text.advice import overlap
-from ecc_git.text.tokens import is_cjk, terms, words
+from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
 SHARE = 0.6  # of the runs, which must have a step for it to be kept
 _SAME_STEP = 0.6
