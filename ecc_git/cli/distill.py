@@ -48,6 +48,6 @@ def distill(workspace: Workspace, days: int, dry_run: bool) -> Result:
 
     Example: ecc-git insights distill --dry-run
     """
-    from ecc_git.learning.distil.proposing import distil
+    from ecc_git.learning.distill.proposing import distill
 
-    return distil(workspace, days, dry_run)
+    return distill(workspace, days, dry_run)

@@ -120,7 +120,7 @@ def full(workspace: Workspace, days: int | None) -> Result:
 
     Example: ecc-git insights full
     """
-    from ecc_git.learning.distil.proposing import distil
+    from ecc_git.learning.distill.proposing import distill
 
     found = _current(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS
@@ -129,6 +129,6 @@ def full(workspace: Workspace, days: int | None) -> Result:
         "signals": {"days": signal_days} | measures.signals(found.recent(signal_days)),
         **found.pattern_report(),
         **found.alert_report(),
-        "distillation": distil(workspace, days=found.days, grouped=found.grouped()),
+        "distillation": distill(workspace, days=found.days, grouped=found.grouped()),
         "playbooks": measures.comparison(recent),
     }

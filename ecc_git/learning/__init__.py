@@ -13,7 +13,7 @@ Start at `propose` and `decide`. In the order of a lesson's life:
 `background` is the pass that runs all this unasked. It also runs:
 
     habits, mining/                  what recurs across sessions
-    distil/                          playbooks, avoid rules and skills, from how tasks went
+    distill/                         playbooks, avoid rules and skills, from how tasks went
     upkeep, rounds                   bookkeeping in one commit, whose steps include
       daily/                         daily notes
       pieces, profiles               task records

@@ -12,7 +12,7 @@ from ecc_git.errors import EccError
 from ecc_git.learning import decide, habits, inbox, model, signals, skill_uses, upkeep
 from ecc_git.learning.backlog import cursor_key
 from ecc_git.learning.daily import days
-from ecc_git.learning.distil.proposing import distil
+from ecc_git.learning.distill.proposing import distill
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
@@ -103,7 +103,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         upkeep.run(Round(store, model_deadline, notices, also))
     active = {session.workspace.project.id: session.workspace for session in sessions}
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
-        distil(workspace)
+        distill(workspace)
         write_notices(Insights(workspace))
     _delete_old(store)  # last, so that what a long absence left in the log has been read
     waiting = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ecc_git.index.reader import Index, Row, slots
 from ecc_git.light import Any, NamedTuple
-from ecc_git.text.tokens import terms
+from ecc_git.text.tokens import overlap, terms
 
 RECOMMENDS, HINTS = 0.5, 0.2
 SUBJECT = "keyword:"  # starts the subjects under which the index lists a playbook
@@ -45,8 +45,7 @@ def matches(index: Index, scopes: Sequence[str], request: str) -> list[Match]:
     found = []
     for row in _candidates(index, scopes, wanted):
         own = frozenset(row.data["terms"])
-        # `text.advice.overlap`, whose module would take the hook past its time to load.
-        score = len(wanted & own) / len(wanted | own)
+        score = overlap(wanted, own)
         if score >= HINTS and index.find("playbook", row.id, scopes) == row:
             found.append(Match(row, score, sorted(wanted & own)))
     return sorted(found, key=lambda match: (-match.score, scopes.index(match.row.scope), match.row.id))

@@ -7,12 +7,13 @@ from typing import Any
 from ecc_git import clock, files
 from ecc_git.tasks.insights import PATTERN_DAYS, Insights
 from ecc_git.tasks.patterns import STABLE, TREND, URGENT, Pattern
-from ecc_git.text.tokens import terms
+from ecc_git.text.tokens import overlap, terms
 
 _WORTH = "playbook"
 _DELIVERY = {_WORTH: ("start", None), URGENT: ("prompt", None), TREND: ("start", 7), STABLE: ("start", None)}
 _MOST = 3  # patterns for each level
 _NAMES_KEPT = 500
+_SAME_NAME = 0.5
 
 
 def write_notices(insights: Insights) -> None:
@@ -47,10 +48,9 @@ def _is_rejected(insights: Insights, pattern: Pattern) -> bool:
 def _first_name(name: str, known: list[str], insights: Insights) -> str:
     """A name gains or loses a word as tasks come in, which must not announce its pattern anew."""
     if name not in known:
-        own, current = set(terms(name)), {pattern.name for pattern in insights.patterns}
+        own, current = frozenset(terms(name)), {pattern.name for pattern in insights.patterns}
         for earlier in known:
-            other = set(terms(earlier))
-            if earlier not in current and 2 * len(own & other) >= len(own | other) > 0:
+            if earlier not in current and overlap(own, frozenset(terms(earlier))) >= _SAME_NAME:
                 return earlier
         known.append(name)
     return name

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.playbooks.test_distil import REPORTS, did
+from tests.playbooks.test_distill import REPORTS, did
 from tests.support.world import World
 
 PATH = "global/playbooks/report.md"

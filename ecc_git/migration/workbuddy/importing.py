@@ -7,7 +7,7 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.instincts.editing import Draft, write_new
-from ecc_git.learning.distil.avoid import avoid_rule
+from ecc_git.learning.distill.avoid import avoid_rule
 from ecc_git.locations import scope_folder
 from ecc_git.migration import sources
 from ecc_git.migration.memory.importing import MemoryImport

@@ -6,8 +6,8 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.learning import offers
-from ecc_git.learning.distil.offer import Candidate, mark
-from ecc_git.learning.distil.shared import shared_keywords, shared_steps, typical
+from ecc_git.learning.distill.offer import Candidate, mark
+from ecc_git.learning.distill.shared import shared_keywords, shared_steps, typical
 from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import scope_folder
 from ecc_git.store.workspace import Workspace

@@ -17,7 +17,7 @@ class Candidate(NamedTuple):
 
 
 def mark(workspace: Workspace, *parts: str) -> str:
-    return digest("distil", workspace.project.id, *parts)
+    return digest("distill", workspace.project.id, *parts)
 
 
 def lesson(workspace: Workspace, rule: str, trigger: str, quote: str, session: str, reason: str) -> Proposal:

@@ -1,8 +1,8 @@
 import pytest
 
-from ecc_git.learning.distil.avoid import split_note
-from ecc_git.learning.distil.proposing import distil, ratings_needed
-from ecc_git.learning.distil.shared import shared_steps
+from ecc_git.learning.distill.avoid import split_note
+from ecc_git.learning.distill.proposing import distill, ratings_needed
+from ecc_git.learning.distill.shared import shared_steps
 from ecc_git.opening import open_workspace
 from ecc_git.tasks.saving import write_task
 
@@ -30,7 +30,7 @@ def did(world, goals, rating="good", steps=STEPS, note="", failed=False, **work)
 
 def distilled(world, **options):
     with world.inside():
-        return distil(open_workspace(None), **options)
+        return distill(open_workspace(None), **options)
 
 
 def apply_only(world, what):

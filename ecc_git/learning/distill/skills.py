@@ -7,9 +7,9 @@ from functools import partial
 
 from ecc_git.index.reader import Row, slots
 from ecc_git.learning import offers
-from ecc_git.learning.distil.offer import Candidate, lesson, mark
-from ecc_git.learning.distil.playbooks import LATEST, LEAST_STEPS
-from ecc_git.learning.distil.shared import shared_steps
+from ecc_git.learning.distill.offer import Candidate, lesson, mark
+from ecc_git.learning.distill.playbooks import LATEST, LEAST_STEPS
+from ecc_git.learning.distill.shared import shared_steps
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.routing import Router
 from ecc_git.locations import GLOBAL, scope_folder
@@ -34,7 +34,7 @@ def from_playbooks(workspace: Workspace, scopes: Sequence[str]) -> Iterator[Cand
         proved = len(uses) >= USES and sum(uses) / len(uses) >= SUCCESS
         if proved and (row := workspace.index.find("playbook", name, workspace.reach)):
             reason = f"The playbook {row.id} was used {len(uses)} times, {sum(uses)} of them with success."
-            marks = [digest("distil", "skill", row.scope, row.id)]  # a global one is proposed once in all
+            marks = [digest("distill", "skill", row.scope, row.id)]  # a global one is proposed once in all
             yield Candidate("skill", marks, partial(_skill, workspace, row, reason))
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.learning.distil import avoid, skills
-from ecc_git.learning.distil import playbooks as distil_playbooks
-from ecc_git.learning.distil.offer import Candidate
+from ecc_git.learning.distill import avoid, skills
+from ecc_git.learning.distill import playbooks as distil_playbooks
+from ecc_git.learning.distill.offer import Candidate
 from ecc_git.learning.habits import MOST_WAITING
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
@@ -21,7 +21,7 @@ def ratings_needed(rate: float | None) -> int:
     return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
 
 
-def distil(
+def distill(
     workspace: Workspace,
     days: int = 30,
     dry_run: bool = False,
