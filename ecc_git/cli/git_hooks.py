@@ -37,7 +37,7 @@ def _study_problems() -> list[Problem]:
     changes = {change.path: change.data for change in staged.staged_changes(root)}
     problems = []
     for log, qa, _ in sorted(set(filter(None, map(KINDS.unit_of, changes)))):
-        from ecc_git.study.ledger_hook import problems_of
+        from ecc_git.study.ledger.hook import problems_of
 
         problems += problems_of(root, log, qa, changes)
     return problems

@@ -8,7 +8,7 @@ from ecc_git.skills import folder
 from ecc_git.skills.lint import lint
 from ecc_git.store import uncommitted
 from ecc_git.store.workspace import Workspace
-from ecc_git.study.ledger_hook import problems_of
+from ecc_git.study.ledger.hook import problems_of
 from ecc_git.text.phrases import counted
 
 

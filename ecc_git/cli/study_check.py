@@ -11,8 +11,9 @@ from ecc_git.cli.study_steps import study_name
 from ecc_git.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import checks_bundle, readiness
-from ecc_git.study.checks_bundle import Bundle
+from ecc_git.study import readiness
+from ecc_git.study.checks import bundle as checks_bundle
+from ecc_git.study.checks.bundle import Bundle
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.secrets import redact
 

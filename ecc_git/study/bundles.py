@@ -10,10 +10,12 @@ from ecc_git import clock, files
 from ecc_git.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import checks, checks_bundle, ledger, legacy, revisions
-from ecc_git.study.checks_bundle import FILES, Bundle
+from ecc_git.study import checks, ledger, legacy, revisions
+from ecc_git.study.checks import bundle as checks_bundle
+from ecc_git.study.checks.bundle import Bundle
 from ecc_git.study.ledger import Study
 from ecc_git.study.markup import read
+from ecc_git.study.record import FILES
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, SCHEMAS
 from ecc_git.text.names import slug
 

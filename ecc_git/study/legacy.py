@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from ecc_git.records.document import render
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks_links import ids_in, step_number
-from ecc_git.study.checks_records import SHORTEST_ANSWER, done_step_faults
+from ecc_git.study.checks.links import ids_in, step_number
+from ecc_git.study.checks.records import SHORTEST_ANSWER, done_step_faults
 from ecc_git.study.markup import Row, Sheet, is_blank, is_empty, read, word
-from ecc_git.study.markup_edit import render_row, render_table
-from ecc_git.study.markup_scan import raw_cells
+from ecc_git.study.markup.edit import render_row, render_table
+from ecc_git.study.markup.scan import raw_cells
 from ecc_git.study.revisions import is_fixed
 from ecc_git.study.vocabulary import LOG, QA, Term
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git.study import checks, checks_locations, checks_records, checks_wording, states
+from ecc_git.study import checks, states
+from ecc_git.study.checks import locations, records, wording
 from ecc_git.study.markup import Row, Sheet, is_empty, is_true, read, word
 from ecc_git.study.vocabulary import LOG, QA
 
@@ -56,12 +57,12 @@ def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
         found.clear()
     for sheet in (log, qa):
         for key, faults in (
-            ("qa_hidden_chat_dependencies", checks_wording.chat_faults(sheet)),
-            ("stale_wording", checks_wording.retired_faults(sheet, log)),
+            ("qa_hidden_chat_dependencies", wording.chat_faults(sheet)),
+            ("stale_wording", wording.retired_faults(sheet, log)),
         ):
             found += [Blocker(key, str(fault), sheet.file, fault.line) for fault in faults]
     if root:
-        false = checks_locations.problems(log_text, qa_text, root)
+        false = locations.problems(log_text, qa_text, root)
         found += [Blocker("false_locations", p.message, p.path, p.line) for p in false]
     told = {blocker[1:] for blocker in found}
     invalid = (Blocker(_INVALID, p.message, p.path, p.line) for p in checks.check(log_text, qa_text))
@@ -86,7 +87,7 @@ def _route(log: Sheet) -> Iterator[Blocker]:
     for step in steps:
         state, name = word(step["status"]), f"Step {step['id']}"
         if state == "done":
-            for fault in checks_records.done_step_faults(log, step):
+            for fault in records.done_step_faults(log, step):
                 yield Blocker("steps_without_durable_knowledge", str(fault), LOG, fault.line)
         elif state == "skipped" and is_empty(step["evidence"]) and is_empty(step["next"]):
             yield Blocker("nonfinal_steps", f"{name} is skipped with no reason", LOG, step.line)

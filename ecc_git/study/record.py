@@ -12,10 +12,7 @@ from ecc_git.records.kind import MEBIBYTE, Entry, Kind
 from ecc_git.study import states
 from ecc_git.text.phrases import one_line
 
-LOG_FILE = "PROJECT_STUDY_LOG.md"
-QA_FILE = "PROJECT_STUDY_QA.md"
-DOCUMENT_FILE = "PROJECT_STUDY_DOCUMENT.md"
-FILES = (LOG_FILE, QA_FILE, DOCUMENT_FILE)
+FILES = LOG, QA, DOCUMENT = "PROJECT_STUDY_LOG.md", "PROJECT_STUDY_QA.md", "PROJECT_STUDY_DOCUMENT.md"
 _SEARCHED_CHARACTERS = 20_000
 
 
@@ -47,16 +44,16 @@ def _kind(name: str, file: str, describe: Callable[[Document], Entry]) -> Kind:
         rf"study/(?P<id>[^/]+)/{file.removesuffix('.md')}\.md",
         "TX(study)",
         describe,
-        searchable=file == LOG_FILE,
+        searchable=file == LOG,
         max_bytes=16 * MEBIBYTE,
         unit=FILES,
     )
 
 
-STUDY = _kind("study", LOG_FILE, _describe_log)
-STUDY_QA = _kind("study-qa", QA_FILE, lambda document: Entry())
+STUDY = _kind("study", LOG, _describe_log)
+STUDY_QA = _kind("study-qa", QA, lambda document: Entry())
 STUDY_DOCUMENT = _kind(
     "study-document",
-    DOCUMENT_FILE,
+    DOCUMENT,
     lambda document: Entry(topic=document.string("status")),
 )

@@ -3,8 +3,9 @@
 from typing import Any
 
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger, ledger_unsaved, states
-from ecc_git.study.ledger_view import UNSETTLED, View
+from ecc_git.study import ledger, states
+from ecc_git.study.ledger import unsaved as ledger_unsaved
+from ecc_git.study.ledger.view import UNSETTLED, View
 
 _FRONT = {
     "transaction": "last_transaction_id",

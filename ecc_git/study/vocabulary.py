@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-LOG, QA, DOCUMENT = "PROJECT_STUDY_LOG.md", "PROJECT_STUDY_QA.md", "PROJECT_STUDY_DOCUMENT.md"
+from ecc_git.study.record import FILES
+
+LOG, QA, DOCUMENT = FILES
 CHINESE, ENGLISH = LANGUAGES = ("zh-CN", "en")
 DOCUMENT_TYPES = {
     LOG: "project-code-study-ledger",
@@ -277,7 +279,6 @@ OLDER_NODE_STATES = _values("discovered queued active traced deferred out-of-sco
 QUESTION_STATES = _values("open answered retest-due closed deferred stale")
 QUESTION_TYPES = _values("concept code syntax shape paper runtime comparison review")
 MASTERY_LEVELS = _values("unseen introduced explainable traceable applied verified revisit")
-EVIDENCE_LEVELS = _values("E0 E1 E2 E3")
 CONFIDENCES = _values("high medium low")
 SESSION_RESULTS = _values("advanced reviewed blocked interrupted finalized")
 EXPERIMENT_RESULTS = _values("not-run pass fail partial")
@@ -285,7 +286,6 @@ COMPARISON_LEVELS = _values("same-task same-bottleneck analogous-idea composable
 REVIEW_FORMS = _values("explain trace predict debug modify")
 FEEDBACK_STATES = _values("new in-progress answered retest-due closed")
 GOALS = _values("understand reproduce modify research-extend")
-RECEIPTS = _values("saved unsaved-partial unsaved")
 COLD_STARTS = _values("pass fail not-run static-proxy-pass")
 VERDICTS = terms("""correct=正确=correct; partial=部分正确=partly correct; wrong=错误=wrong;
     insufficient=证据不足=insufficient evidence; not-applicable=不适用=not applicable""")

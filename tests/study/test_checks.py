@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from ecc_git.study import checks, readiness
-from ecc_git.study.checks_wording import chat_phrase
+from ecc_git.study.checks.wording import chat_phrase
 from ecc_git.study.vocabulary import CARD_FIELDS, LANGUAGES, LOG, QA
 from tests.support.ledgers import ANSWER, changed, text_of, write
 from tests.support.world import REPOSITORY

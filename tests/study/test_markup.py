@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecc_git.study import checks, markup_scan
-from ecc_git.study.markup import read
+from ecc_git.study import checks
+from ecc_git.study.markup import read, scan
 from ecc_git.study.vocabulary import LANGUAGES, LOG, QA
 from tests.support.ledgers import changed, text_of
 
@@ -74,9 +74,9 @@ def test_no_text_in_a_section_changes_the_outline(text):
 @given(st.lists(st.sampled_from(LINES), max_size=12))
 def test_sparing_the_parser_lines_changes_nothing(lines):
     lines = [f"{line}\n" for line in lines]
-    quick = markup_scan.outline(lines)
-    with mock.patch.object(markup_scan, "_telling_lines", lambda lines, first: list(range(len(lines)))):
-        assert markup_scan.outline(lines) == quick
+    quick = scan.outline(lines)
+    with mock.patch.object(scan, "_telling_lines", lambda lines, first: list(range(len(lines)))):
+        assert scan.outline(lines) == quick
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -3,7 +3,7 @@
 from ecc_git.records.document import render
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import read
-from ecc_git.study.markup_edit import render_block, render_table
+from ecc_git.study.markup.edit import render_block, render_table
 from ecc_git.study.vocabulary import LOG, QA
 
 TIME = "2026-03-01T10:00:00Z"

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ecc_git.records.problems import Problem
-from ecc_git.study import checks_wording, citations, markup, readiness
+from ecc_git.study import citations, markup, readiness
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks import wording
 from ecc_git.study.document import checks_front, checks_ledger, checks_units, reading
 from ecc_git.study.document.checks_units import Finding
 from ecc_git.study.markup import Sheet
-from ecc_git.study.markup_scan import outline
+from ecc_git.study.markup.scan import outline
 
 _FILLER = re.compile(
-    "|".join(checks_wording.FILLERS).replace("，", "[，,] ?")
+    "|".join(wording.FILLERS).replace("，", "[，,] ?")
     + r"|this unit is (a|the) project map(,| and)[^.]{0,30}no technical misconceptions"
     r"|this unit is conceptual(,| and)[^.]{0,30}no (concrete|specific) tensors"
     r"|this aspect is not (covered|involved|applicable)|does not (involve|cover) this aspect"
@@ -125,10 +126,10 @@ def _wording(sheet: Sheet) -> Iterator[Finding]:
     quoted = {
         number + 1
         for block in sheet.blocks("Q")
-        if len(asked := block.fields["question"]) >= 2 * len(checks_wording.chat_phrase(asked)) + 12
+        if len(asked := block.fields["question"]) >= 2 * len(wording.chat_phrase(asked)) + 12
         for number in (block.line - 1, *range(*block.spans.get("question", (0, 0))))
     }
-    yield from ((f.line, str(f)) for f in checks_wording.chat_faults(sheet) if f.line not in quoted)
+    yield from ((f.line, str(f)) for f in wording.chat_faults(sheet) if f.line not in quoted)
 
 
 def _empty_sections(sheet: Sheet) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.document import reading
 from ecc_git.study.document.reading import ids_in, step_id
 from ecc_git.study.markup import Block, Row, is_empty, word
-from ecc_git.study.markup_scan import as_field
+from ecc_git.study.markup.scan import as_field
 
 
 def joined(texts: Iterable[str], between: str = "\n\n") -> str:

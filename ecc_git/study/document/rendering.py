@@ -7,7 +7,7 @@ from ecc_git.study.document import authored, units
 from ecc_git.study.document.checks_front import COMPLETE, DRAFT
 from ecc_git.study.document.material import Material, flat, joined
 from ecc_git.study.document.sections import Sections
-from ecc_git.study.markup_scan import as_prose
+from ecc_git.study.markup.scan import as_prose
 
 
 class Rendering:

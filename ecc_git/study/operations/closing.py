@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from ecc_git.errors import EccError
 from ecc_git.study import states
-from ecc_git.study.ledger_view import today
+from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import Operation, Values
 
 if TYPE_CHECKING:
-    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.ledger.draft import Draft
 
 
 def _close_questions(draft: Draft, values: Values) -> str:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from ecc_git.errors import EccError
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger_view import today
+from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import RATINGS, YES_NO, Field, Operation, Values, may, need
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:
-    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.ledger.draft import Draft
 
 # Given the draft and the values: the prefix of a new id, and what a new row has unless told otherwise.
 Start = Callable[["Draft", Values], tuple[str, Values]]

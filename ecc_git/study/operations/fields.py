@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ecc_git.errors import EccError
 
 if TYPE_CHECKING:
-    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.ledger.draft import Draft
 
 Values = dict[str, Any]
 YES_NO = ("yes", "no")

@@ -9,20 +9,13 @@ from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger_view import (
-    FINAL_NODES,
-    NO_NODE,
-    PENDING,
-    Place,
-    is_pending,
-    today,
-)
+from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
 from ecc_git.study.operations.fields import RATINGS, Operation, Values, may, need
 from ecc_git.study.operations.questions import link_correction
 from ecc_git.study.operations.route import settle_scenarios
 
 if TYPE_CHECKING:
-    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.ledger.draft import Draft
     from ecc_git.study.markup import Row
 
 _SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")

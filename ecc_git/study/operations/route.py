@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from ecc_git.errors import EccError
 from ecc_git.study import states
-from ecc_git.study.ledger_view import FINAL_NODES, FINAL_STEPS, Place, today
+from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
 from ecc_git.study.operations.fields import YES_NO, Field, Operation, Values, may, need
 
 if TYPE_CHECKING:
-    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.ledger.draft import Draft
     from ecc_git.study.markup import Row
 
 _WHY = (

@@ -6,13 +6,13 @@ from typing import Any
 from ecc_git.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger, ledger_unsaved
-from ecc_git.study.ledger import Study
-from ecc_git.study.ledger_draft import Draft
-from ecc_git.study.ledger_unsaved import Kept
+from ecc_git.study import ledger
+from ecc_git.study.ledger import Study, unsaved
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.unsaved import Kept
 from ecc_git.study.operations import OPERATIONS, starting
 from ecc_git.study.operations.fields import Operation, Values
-from ecc_git.study.record import LOG_FILE, QA_FILE
+from ecc_git.study.vocabulary import LOG, QA
 
 Receipt = dict[str, Any]
 Trailers = Iterable[tuple[str, str]]
@@ -58,18 +58,18 @@ def retry(
 def discard(workspace: Workspace, name: str | None) -> Receipt:
     study = ledger.find(workspace, name)
     first, *rest = _waiting(workspace, study)
-    ledger_unsaved.keep(workspace.store, study, rest)
+    unsaved.keep(workspace.store, study, rest)
     return {"study": study.name, "discarded": first, "unsaved": len(rest)}
 
 
 def refuse_while_unsaved(workspace: Workspace, study: Study) -> None:
-    if kept := ledger_unsaved.waiting(workspace.store, study):
+    if kept := unsaved.waiting(workspace.store, study):
         message = f"The input of `{kept[0]['operation']}` is still unsaved, so teaching waits."
         raise EccError("unsaved-input", message, "Run `ecc-git study retry` or `ecc-git study discard`.")
 
 
 def _waiting(workspace: Workspace, study: Study) -> list[Kept]:
-    if kept := ledger_unsaved.waiting(workspace.store, study):
+    if kept := unsaved.waiting(workspace.store, study):
         return kept
     raise EccError("not-found", f"{study.name} has no unsaved input.", "See `ecc-git study status`.")
 
@@ -90,8 +90,8 @@ def _attempt(
             raise
         reasons = _reasons(error)
         kept = {"operation": operation.name, "input": values, "reasons": reasons}
-        others = ledger_unsaved.waiting(store, study)
-        ledger_unsaved.keep(store, study, [kept, *others[1:]] if retrying else [*others, kept])
+        others = unsaved.waiting(store, study)
+        unsaved.keep(store, study, [kept, *others[1:]] if retrying else [*others, kept])
         hint = (
             "Nothing changed, and the input is kept. `ecc-git study retry --from-json -` saves it with the"
             " fields that you correct; `ecc-git study discard` drops it."
@@ -99,7 +99,7 @@ def _attempt(
         message = "\n  ".join([f"unsaved: {operation.name}", *reasons])
         raise EccError("unsaved", message, hint, receipt="unsaved", reasons=reasons) from None
     if retrying:
-        ledger_unsaved.keep(store, study, ledger_unsaved.waiting(store, study)[1:])
+        unsaved.keep(store, study, unsaved.waiting(store, study)[1:])
     return receipt
 
 
@@ -118,7 +118,7 @@ def _save(
         summary = operation.apply(draft, values)
         draft.check_citations(values)
         log, qa = draft.finished(summary)
-        commit = save.commit(summary, {LOG_FILE: log, QA_FILE: qa}, trailers)
+        commit = save.commit(summary, {LOG: log, QA: qa}, trailers)
     return {
         "receipt": "saved",
         "study": study.name,

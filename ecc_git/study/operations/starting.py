@@ -8,12 +8,12 @@ from ecc_git import clock, resources
 from ecc_git.errors import EccError
 from ecc_git.study import ledger
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger_view import PENDING, today
+from ecc_git.study.ledger.view import PENDING, today
 from ecc_git.study.operations.fields import YES_NO, Operation, Values, may, need
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:
-    from ecc_git.study.ledger_draft import Draft
+    from ecc_git.study.ledger.draft import Draft
 
 _CONTRACT = (
     may("background", "Who the learner is."),

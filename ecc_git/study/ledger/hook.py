@@ -6,7 +6,7 @@ from pathlib import Path
 from ecc_git import git
 from ecc_git.records.problems import Problem
 from ecc_git.study import checks
-from ecc_git.study.ledger_view import View
+from ecc_git.study.ledger.view import View
 
 
 def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from ecc_git.records.problems import Fault
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks_links import ids_in, step_number
-from ecc_git.study.checks_wording import FILLERS
+from ecc_git.study.checks.links import ids_in, step_number
+from ecc_git.study.checks.wording import FILLERS
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, is_true, word
 from ecc_git.study.vocabulary import LOG, QA
 

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from ecc_git import git
 from ecc_git.errors import EccError
-from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Problem
 from ecc_git.records.validate import text_faults
-from ecc_git.study import checks, checks_layout, checks_locations
+from ecc_git.study import checks
+from ecc_git.study.checks import layout, locations
 from ecc_git.study.markup import read
+from ecc_git.study.record import FILES, STUDY
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.secrets import redact
-
-FILES = (LOG, QA, DOCUMENT)
-_MOST_BYTES = 16 * MEBIBYTE
 
 
 @dataclass(frozen=True)
@@ -38,10 +36,10 @@ class Bundle:
 def read_text(path: Path) -> str:
     try:
         with open(path, "rb") as file:
-            data = file.read(_MOST_BYTES + 1)
+            data = file.read(STUDY.max_bytes + 1)
     except OSError as error:
         raise EccError("not-found", f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
-    if len(data) > _MOST_BYTES:
+    if len(data) > STUDY.max_bytes:
         raise EccError("too-large", f"{path} passes the limit of 16 MiB.", "Shorten it.")
     try:
         return data.decode()
@@ -77,7 +75,7 @@ def _find_code(bundle: Bundle) -> Path | None:
 
     @cache
     def faults(place: Path) -> int:
-        return len(checks_locations.problems(*bundle.ledger, place))
+        return len(locations.problems(*bundle.ledger, place))
 
     if places and not faults(places[0]):
         return places[0]
@@ -109,10 +107,10 @@ def problems(
     texts, found = bundle.texts, []
     if template:
         for sheet in (read(texts[name], name) for name in (LOG, QA) if name in texts):
-            found += checks.located(sheet, checks_layout.faults(sheet, strict, template))
+            found += checks.located(sheet, layout.faults(sheet, strict, template))
     elif LOG in texts or QA in texts:
         found += checks.check(*bundle.ledger, strict=strict or not bundle.is_older)
-        found += checks_locations.problems(*bundle.ledger, bundle.root) if bundle.root else []
+        found += locations.problems(*bundle.ledger, bundle.root) if bundle.root else []
     if DOCUMENT in texts:
         from ecc_git.study.document.checks import check
 

@@ -14,10 +14,10 @@ from ecc_git.records.document import Document
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
-from ecc_git.study.markup_scan import cell_value, frontmatter, outline, raw_cells, unwrapped
+from ecc_git.study.markup.scan import cell_value, frontmatter, outline, raw_cells, unwrapped
 
 if TYPE_CHECKING:
-    from ecc_git.study.markup_edit import Edit
+    from ecc_git.study.markup.edit import Edit
 
 _BLOCK = re.compile(r"[`*]*((K|Q)-\d+|(UNIT)-[A-Za-z0-9_.-]+)[`*]*[\s—–:：-]*(.*)")
 _FIELD = re.compile(r"( *[-*+]\s+)([^:：\n]+)[:：](.*)")
@@ -180,7 +180,7 @@ class Sheet:
         return lines
 
     def edit(self) -> "Edit":
-        from ecc_git.study.markup_edit import Edit
+        from ecc_git.study.markup.edit import Edit
 
         return Edit(self)
 

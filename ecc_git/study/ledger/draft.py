@@ -8,7 +8,7 @@ from ecc_git.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.study import checks, citations, ledger, markup, states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger_view import UNSETTLED, View
+from ecc_git.study.ledger.view import UNSETTLED, View
 from ecc_git.study.markup import Row
 
 # What the learner said or a program printed is kept as it is, right or wrong.

@@ -8,7 +8,7 @@ from ecc_git.errors import EccError
 from ecc_git.records.lines import newline_of
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import Block, Row, Section, Sheet, Table, word
-from ecc_git.study.markup_scan import as_cell, as_field, as_prose, frontmatter, raw_cells
+from ecc_git.study.markup.scan import as_cell, as_field, as_prose, frontmatter, raw_cells
 
 Values = Mapping[str, str]
 

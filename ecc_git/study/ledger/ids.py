@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ecc_git.store import history, objects
 from ecc_git.store.transaction import Transaction
-from ecc_git.study.record import LOG_FILE, QA_FILE
+from ecc_git.study.vocabulary import LOG, QA
 
 TRAILER = "Highest-Ids"
 # An id that fills a cell or opens a block. One that is only mentioned in a sentence is not taken.
@@ -31,7 +31,7 @@ class Numbers:
                 self._raise_to(re.findall(r"([A-Z]+)-(\d{1,9})", marks[0]))
                 continue
             tree = objects.tree_of(store.repo, change.commit)
-            for name in (LOG_FILE, QA_FILE):
+            for name in (LOG, QA):
                 if file := objects.read(tree, f"{folder}/{name}"):
                     self.see(file.data.decode(errors="replace"))
 

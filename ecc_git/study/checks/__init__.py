@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ecc_git.records.problems import Fault, Problem
-from ecc_git.study import checks_layout, checks_links, checks_records, checks_wording
+from ecc_git.study.checks import layout, links, records, wording
 from ecc_git.study.markup import Sheet, read
 from ecc_git.study.vocabulary import LOG, OLDER_SCHEMAS, QA
 
@@ -16,19 +16,19 @@ def check(log_text: str, qa_text: str, *, strict: bool = True, template: bool = 
     log, qa = read(log_text, LOG), read(qa_text, QA)
     has_qa = bool(qa_text) or strict or log.schema != "3.1"  # 3.1 kept its questions in the LOG
     sheets = [log, qa] if has_qa else [log]
-    problems = [p for s in sheets for p in located(s, checks_layout.faults(s, strict, template))]
+    problems = [p for s in sheets for p in located(s, layout.faults(s, strict, template))]
     if template or not all(sheet.document for sheet in sheets):
         return problems
     if not strict:
-        return problems + [p for s in sheets for p in located(s, checks_records.state_faults(s))]
+        return problems + [p for s in sheets for p in located(s, records.state_faults(s))]
     if is_older(log) or is_older(qa):
         return problems
-    problems += located(log, checks_records.log_faults(log))
-    problems += located(qa, checks_records.qa_faults(qa))
-    problems += located(qa, checks_links.disagreements(log, qa))
+    problems += located(log, records.log_faults(log))
+    problems += located(qa, records.qa_faults(qa))
+    problems += located(qa, links.disagreements(log, qa))
     for sheet in sheets:
-        problems += located(sheet, checks_links.dangling(sheet, log, qa))
-        problems += located(sheet, checks_wording.chat_faults(sheet))
+        problems += located(sheet, links.dangling(sheet, log, qa))
+        problems += located(sheet, wording.chat_faults(sheet))
     return sorted(set(problems))
 
 

@@ -4,7 +4,7 @@
     with saving(workspace, study) as save:    # holds the store; save.id is the next TX
         save.files.log, save.files.qa         # the texts at HEAD; "" in a new study
         log, qa = save.stamped("what changed")        # both texts, naming this TX, strictly valid
-        save.commit("what changed", {LOG_FILE: log, QA_FILE: qa, DOCUMENT_FILE: text})
+        save.commit("what changed", {LOG: log, QA: qa, DOCUMENT: text})
 
 `commit` writes exactly the texts that it is given, so an import can keep an older schema as it is.
 """
@@ -112,7 +112,7 @@ class Save:
     def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
         import pygit2
 
-        from ecc_git.study.ledger_ids import Numbers
+        from ecc_git.study.ledger.ids import Numbers
 
         # A commit looks at each old file several times, and libgit2 would inflate it anew for each.
         pygit2.settings.cache_object_limit(pygit2.enums.ObjectType.BLOB, STUDY.max_bytes)
@@ -133,7 +133,7 @@ class Save:
 
     def stamped(self, summary: str, log: str | None = None, qa: str | None = None) -> tuple[str, str]:
         """The ledger (by default as it is at HEAD) with this transaction recorded. Raises Invalid."""
-        from ecc_git.study.ledger_draft import Draft
+        from ecc_git.study.ledger.draft import Draft
 
         return Draft(self, log or self.files.log, qa or self.files.qa).finished(summary)
 
