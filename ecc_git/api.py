@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import threading
 from typing import TYPE_CHECKING
 
 from ecc_git.context import filters
 from ecc_git.context.lookup import SearchResult
 from ecc_git.errors import EccError
-from ecc_git.opening import open_workspace
+from ecc_git.opening import load_kinds, open_workspace
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -16,14 +19,22 @@ if TYPE_CHECKING:
     from ecc_git.tasks.board import Board
     from ecc_git.tasks.record import Task
 
+    Items = str | int | Sequence[str | int]
+
 __all__ = ["EccError", "KnowledgeStore", "SearchResult", "open_store"]
 
 
 class KnowledgeStore:
-    """A store, as the project of the working directory sees it. Every call sees the latest commit."""
+    """A store, as the project in which it was opened sees it. Every call sees the latest commit.
+
+    A task is a dict, as `task current --json` gives it, and a call that saves adds `commit`. Without
+    `task_id`, a call is about the current task. A step or a Done When item is named by its text or number.
+    """
 
     def __init__(self, path: StrPath | None = None) -> None:
-        self._workspace = open_workspace(path)
+        opened = open_workspace(path)
+        self._root, self._project = opened.store.root, opened.project
+        self._threads = threading.local()
 
     def search(
         self,
@@ -37,7 +48,9 @@ class KnowledgeStore:
         at: str | None = None,
     ) -> list[SearchResult]:
         """The filters are those of `ecc-git search`, written the same way: "30d", "2026-01-31"."""
-        return filters.search(self._workspace, query, limit, [kind] if kind else [], scope, since, until, at)
+        return filters.search(
+            self._workspace(), query, limit, [kind] if kind else [], scope, since, until, at
+        )
 
     def start_task(
         self,
@@ -48,7 +61,6 @@ class KnowledgeStore:
         constraints: Sequence[str] = (),
         context: str = "",
     ) -> Task:
-        """A task is a dict, as `task current --json` gives it. A call that saves adds `commit`."""
         return self._board().start(goal, steps, done_when, constraints, context)
 
     def current_task(self) -> Task | None:
@@ -57,27 +69,39 @@ class KnowledgeStore:
     def tasks(self, status: str | None = None) -> list[Task]:
         return self._board().listing(status)
 
-    def set_step(self, name: str, status: str, *, note: str = "", task: str | None = None) -> Task:
-        return self._board(task).step(name, status, note)
+    def set_step(self, step: str | int, status: str, *, note: str = "", task_id: str | None = None) -> Task:
+        return self._board(task_id).step(str(step), status, note)
 
-    def add_result(self, text: str, *, step: str = "", task: str | None = None) -> Task:
-        return self._board(task).result(text, step)
+    def add_result(self, text: str, *, step: str | int = "", task_id: str | None = None) -> Task:
+        return self._board(task_id).result(text, str(step))
 
-    def confirm_done_when(self, *items: str, task: str | None = None) -> Task:
-        return self._board(task).confirm(items)
+    def confirm_done_when(self, items: Items, *, task_id: str | None = None) -> Task:
+        return self._board(task_id).confirm(_names(items))
 
     def finish_task(
-        self, outcome: str = "", *, confirm: Sequence[str] = (), force: bool = False, task: str | None = None
+        self, outcome: str = "", *, confirm: Items = (), force: bool = False, task_id: str | None = None
     ) -> Task:
-        return self._board(task).finish(outcome, confirm, force)
+        return self._board(task_id).finish(outcome, _names(confirm), force)
 
-    def cancel_task(self, reason: str = "", *, task: str | None = None) -> Task:
-        return self._board(task).cancel(reason)
+    def cancel_task(self, reason: str = "", *, task_id: str | None = None) -> Task:
+        return self._board(task_id).cancel(reason)
 
-    def _board(self, task: str | None = None) -> Board:
+    def _workspace(self) -> Workspace:
+        """One for each thread, since SQLite ties a connection to the thread that made it."""
+        if not hasattr(self._threads, "workspace"):
+            self._threads.workspace = Workspace(Store(self._root, load_kinds), self._project)
+        workspace: Workspace = self._threads.workspace
+        return workspace
+
+    def _board(self, task_id: str | None = None) -> Board:
+        from ecc_git.learning.sources import current_session
         from ecc_git.tasks.board import Board  # a search does without YAML and pygit2
 
-        return Board(self._workspace, task)
+        return Board(self._workspace(), task_id, session=current_session())
+
+
+def _names(items: Items) -> list[str]:
+    return [str(item) for item in ([items] if isinstance(items, str | int) else items)]
 
 
 def open_store(path: StrPath | None = None) -> KnowledgeStore:

@@ -22,20 +22,14 @@ def _show_saved(result: Result) -> None:
 
 
 def _add_rating(rating: str) -> None:
+    @click.option("--tag", "tags", metavar="TAG", multiple=True, help="The kind of task; repeat it for more.")
+    @click.option("--note", default="", help="What went well, or what went wrong and what to do instead.")
+    @click.option("--task", "task_id", metavar="ID", help="Another task than the latest.")
     def rate(workspace: Workspace, tags: tuple[str, ...], note: str, task_id: str | None) -> Result:
         catch_up(workspace)
-        session = current_session()
-        origin = "agent" if session else "user"
-        return give(workspace, rating, tags, note, task_id, session=session, origin=origin)
+        return give(workspace, rating, tags, note, task_id, session=current_session())
 
     rate.__doc__ = f"Rate the latest task {rating}.\n\nExample: ecc-git feedback {rating} --tag release"
-    click.option("--task", "task_id", metavar="ID", help="Another task than the latest.")(rate)
-    click.option("--note", default="", help="What went well, or what went wrong and what to do instead.")(
-        rate
-    )
-    click.option("--tag", "tags", metavar="TAG", multiple=True, help="The kind of task; repeat it for more.")(
-        rate
-    )
     command(_show_saved, rating, feedback)(rate)
 
 

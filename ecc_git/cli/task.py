@@ -8,7 +8,7 @@ from ecc_git.cli.output import say, table
 from ecc_git.learning.sources import current_session
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.board import Board
-from ecc_git.tasks.record import ARCHIVED, CANCELLED, DONE, OPEN, STEP_STATUSES, brief, result_line
+from ecc_git.tasks.record import OPEN, STATUSES, STEP_STATUSES, brief, result_line, step_lines
 from ecc_git.text.phrases import one_line
 
 Texts = tuple[str, ...]
@@ -16,8 +16,7 @@ _task = click.option("--task", "task_id", metavar="ID", help="Another task than 
 
 
 def _board(workspace: Workspace, task_id: str | None = None) -> Board:
-    session = current_session()
-    return Board(workspace, task_id, session=session, origin="agent" if session else "user")
+    return Board(workspace, task_id, session=current_session())
 
 
 def _saved(verb: str) -> Callable[[Result], None]:
@@ -46,12 +45,11 @@ def start(
 
 
 def _show_current(result: Result) -> None:
-    found = result["task"]
-    say(
-        "\n".join([brief(found, 0), *map(result_line, found["results"])])
-        if found
-        else "No task is open here."
-    )
+    if not (found := result["task"]):
+        return say("No task is open here.")
+    say("\n".join([brief(found, 0), *map(result_line, found["results"])]))
+    if found["status"] != OPEN:
+        say(found["status"].capitalize(), f": {found['outcome']}" if found["outcome"] else ".")
 
 
 @command(_show_current, parent=task)
@@ -75,7 +73,7 @@ def _show_list(result: Result) -> None:
 
 
 @command(_show_list, "list", task)
-@click.option("--status", type=click.Choice([OPEN, DONE, CANCELLED, ARCHIVED]), help="Only these.")
+@click.option("--status", type=click.Choice(STATUSES), help="Only these.")
 def list_tasks(workspace: Workspace, status: str | None) -> Result:
     """This project's tasks, the one last worked on first.
 
@@ -84,7 +82,14 @@ def list_tasks(workspace: Workspace, status: str | None) -> Result:
     return {"tasks": _board(workspace).listing(status)}
 
 
-@command(_saved("Updated"), parent=task)
+def _show_steps(result: Result) -> None:
+    """All of them, so that a mistyped name is seen to have added one."""
+    _saved("Updated")(result)
+    for line in step_lines(result):
+        say("  ", line)
+
+
+@command(_show_steps, parent=task)
 @click.argument("name")
 @click.argument("status", type=click.Choice(STEP_STATUSES))
 @click.option("--note", default="", help="How it went, or why it failed.")
@@ -127,14 +132,14 @@ def _show_done(result: Result) -> None:
 
 
 @command(_show_done, parent=task)
-@click.option("--result", "outcome", default="", help="What came of it, for the daily note.")
+@click.option("--outcome", default="", help="What came of it, for the daily note.")
 @click.option("--confirm", "items", metavar="ITEM", multiple=True, help="Confirm a Done When item first.")
 @click.option("--force", is_flag=True, help="Finish although Done When is not confirmed.")
 @_task
 def done(workspace: Workspace, outcome: str, items: Texts, force: bool, task_id: str | None) -> Result:
     """Finish the task, once every Done When item is confirmed.
 
-    Example: ecc-git task done --confirm "tests pass" --result "Orders are in Postgres"
+    Example: ecc-git task done --confirm "tests pass" --outcome "Orders are in Postgres"
     """
     finished = _board(workspace, task_id).finish(outcome, items, force)
     if workspace.store.settings["feedback.ask"] and not finished["feedback"]:

@@ -5,44 +5,54 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.errors import EccError
-from ecc_git.index.reader import Row, slots
+from ecc_git.index.reader import Row
 from ecc_git.records.document import Document
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.finding import task_named, tasks_where
 from ecc_git.tasks.record import (
     ARCHIVED,
     CANCELLED,
     DONE,
     OPEN,
     PROFILE,
+    STATUSES,
     STEP_STATUSES,
     TASK_PREFIX,
     Task,
     keyed,
 )
-from ecc_git.tasks.runs import own_scopes
 from ecc_git.tasks.saving import new_key, write_task
 from ecc_git.text.phrases import one_line
 
 Changes = dict[str, Any]
+
+# A caller gets every field, whichever the file leaves out.
+_UNSET = dict.fromkeys(("started", "updated", "ended", "origin", "session", "context", "outcome")) | {
+    "forced": False
+}
+_INDEX_ONLY = ("brief", "order", "turn", "run")
 
 
 class Board:
     """Its calls are about the task `task_id`, or else the open one that was last worked on."""
 
     def __init__(
-        self, workspace: Workspace, task_id: str | None = None, *, session: str = "", origin: str = "user"
+        self, workspace: Workspace, task_id: str | None = None, *, session: str = "", by_agent: bool = False
     ) -> None:
         self.workspace = workspace
         self.task_id = task_id
         self.session = session
-        self.origin = origin
+        self.origin = "agent" if by_agent or session else "user"
 
     def listing(self, status: str | None = None) -> list[Task]:
-        return [_shown(row) for row in self._rows() if status in (None, row.topic)]
+        if status not in (None, *STATUSES):
+            raise EccError("invalid", f"{status} is no status of a task.", f"Use {', '.join(STATUSES)}.")
+        condition = "topic = ?" if status else "topic != ?"
+        return [_shown(row) for row in tasks_where(self.workspace, condition, status or PROFILE)]
 
     def current(self) -> Task | None:
-        return _shown(self._row()) if self.task_id else next(iter(self.listing(OPEN)), None)
+        return _shown(row) if (row := self._find()) else None
 
     def start(
         self,
@@ -92,6 +102,8 @@ class Board:
         return self._save("add a result to", change)
 
     def confirm(self, items: Sequence[str]) -> Task:
+        if not items:
+            raise EccError("invalid", "No Done When item is named.", "Give the text or the number of each.")
         return self._save("confirm Done When in", lambda document: _confirmed(document, items))
 
     def finish(self, outcome: str = "", confirm: Sequence[str] = (), force: bool = False) -> Task:
@@ -114,11 +126,8 @@ class Board:
         with self.workspace.store.transaction() as transaction:
             row = self._row()
             if row.topic not in (OPEN, ARCHIVED):
-                raise EccError(
-                    "ended",
-                    f"The task {row.id} is {row.topic}.",
-                    "Start another with `ecc-git task start GOAL`.",
-                )
+                hint = "Start another with `ecc-git task start GOAL`."
+                raise EccError("ended", f"The task {row.id} is {row.topic}.", hint)
             document = transaction.document(row.path)
             changed = document.with_fields({"status": OPEN, "ended": None} | change(document))
             if changed.text != document.text:
@@ -136,36 +145,28 @@ class Board:
         ]
         return {"updated": clock.stamp(), "turn": max(turns) + 1 if turns else None}
 
-    def _rows(self) -> list[Row]:
-        workspace = self.workspace
-        scopes = own_scopes(workspace)
-        rows = workspace.index.where(
-            f"kind = 'task' AND scope IN ({slots(scopes)}) AND topic != ?", *scopes, PROFILE
-        )
-        return sorted(rows, key=lambda row: (row.data["order"], row.id), reverse=True)
+    def _find(self) -> Row | None:
+        if self.task_id is None:
+            return next(iter(tasks_where(self.workspace, "topic = ?", OPEN, limit=1)), None)
+        row = task_named(self.workspace, _given(self.task_id, "task id"))
+        if row.topic == PROFILE:
+            hint = f"`ecc-git show {row.id}` prints it, and `ecc-git feedback` rates it."
+            raise EccError("ended", f"{row.id} was observed in a session, and has no steps.", hint)
+        return row
 
     def _row(self) -> Row:
-        if not self.task_id:
-            if row := next((row for row in self._rows() if row.topic == OPEN), None):
-                return row
-            hint = "Start one with `ecc-git task start GOAL`, or name one of `task list` with --task."
-            raise EccError("no-task", "No task is open here.", hint)
-        rows = [row for row in self._rows() if row.id.startswith(self.task_id)]
-        if len(rows) > 1 and all(row.id != self.task_id for row in rows):
-            hint = "Name one: " + ", ".join(row.id for row in rows)
-            raise EccError("ambiguous", f"Several tasks start with {self.task_id}.", hint)
-        if not rows:
-            raise EccError(
-                "not-found", f"No task here has the id {self.task_id}.", "See `ecc-git task list`."
-            )
-        return min(rows, key=lambda row: len(row.id))
+        if row := self._find():
+            return row
+        hint = "Start one with `ecc-git task start GOAL`, or name one of `task list` with --task."
+        raise EccError("no-task", "No task is open here.", hint)
 
     def _trailers(self) -> list[tuple[str, str]]:
         return [(ORIGIN, self.origin), (SESSION, self.session)]
 
 
 def _shown(row: Row) -> Task:
-    return {key: value for key, value in row.data.items() if key not in ("brief", "order", "turn", "run")}
+    task = {key: value for key, value in row.data.items() if key not in _INDEX_ONLY}
+    return task | {key: value for key, value in _UNSET.items() if key not in task}
 
 
 def _ending(status: str, outcome: str) -> Changes:

@@ -5,16 +5,18 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.errors import EccError
-from ecc_git.index.reader import Row, slots
+from ecc_git.index.reader import Row
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.figures import RATINGS
+from ecc_git.tasks.finding import task_named, tasks_where
 from ecc_git.tasks.record import PROFILE, TASK_PREFIX, keyed
-from ecc_git.tasks.runs import Run, TaskKind, own_scopes
+from ecc_git.tasks.runs import Run, TaskKind
 from ecc_git.tasks.saving import new_key
 from ecc_git.text.phrases import one_line
 
 _LONGEST_TAG = 40
+_LATEST = 50  # tasks, among which a session's own is looked for
 
 
 def give(
@@ -25,21 +27,24 @@ def give(
     task_id: str | None = None,
     *,
     session: str = "",
-    origin: str = "user",
+    by_agent: bool = False,
 ) -> dict[str, Any]:
-    """A new rating replaces the task's last, and keeps its tags and note unless others are given."""
+    """It replaces the task's last rating. The tags stay unless others are given."""
     if rating not in RATINGS:
         raise EccError("invalid", f"{rating} is no rating.", "Use good, bad or neutral.")
     labels = list(dict.fromkeys(map(_tag, tags)))
-    row = _named(workspace, task_id) if task_id else _latest(workspace, session)
+    row = task_named(workspace, task_id) if task_id else _latest(workspace, session)
     with workspace.store.transaction() as transaction:
         run = _run(workspace.index.at(row.path) or row)
-        given = {"rating": rating, "tags": labels or list(run.tags), "note": note.strip() or run.note}
+        # A note explains its rating: praise that stayed under a bad one would become an avoid rule.
+        note = note.strip() or (run.note if rating == run.rating else "")
+        given = {"rating": rating, "tags": labels or list(run.tags), "note": note}
         if list(given.values()) != [run.rating, list(run.tags), run.note]:
             document = transaction.document(row.path)
             item = {key: value for key, value in given.items() if value} | {"time": clock.stamp()}
             changes = dict.fromkeys(keyed(document, "feedback")) | {new_key("feedback", item, {}): item}
             transaction.write(row.path, document.with_fields(changes).text)
+        origin = "agent" if by_agent or session else "user"
         commit = transaction.commit(f"{TASK_PREFIX}: rate {row.id} {rating}", [(ORIGIN, origin)])
     return {"id": row.id, "summary": run.summary, **given, "commit": commit}
 
@@ -76,28 +81,11 @@ def _run(row: Row) -> Run:
     return Run(row.id, row.path, row.scope, *row.data["run"])
 
 
-def _tasks(workspace: Workspace, rest: str, *values: object) -> list[Row]:
-    scopes = own_scopes(workspace)
-    return workspace.index.where(f"kind = 'task' AND scope IN ({slots(scopes)}) {rest}", *scopes, *values)
-
-
 def _latest(workspace: Workspace, session: str) -> Row:
     """Given from inside a session, it is not about the work of another that runs beside it."""
-    order = "json_extract(data_json, '$.order[0]') DESC, json_extract(data_json, '$.order[1]') DESC, id"
-    rows = _tasks(workspace, f"ORDER BY {order} LIMIT 50")
+    rows = tasks_where(workspace, limit=_LATEST)
     if not rows:
         hint = "Do some work with the agent first, or start a task with `ecc-git task start GOAL`."
         raise EccError("no-task", "There is no task to rate here.", hint)
-    own = (row for row in rows if row.topic != PROFILE or _run(row).session == session)
-    return next(own) if any(_run(row).session == session != "" for row in rows) else rows[0]
-
-
-def _named(workspace: Workspace, task_id: str) -> Row:
-    rows = _tasks(workspace, "AND substr(id, 1, ?) = ? ORDER BY id LIMIT 10", len(task_id), task_id)
-    if not rows:
-        hint = "`ecc-git insights profile` and `ecc-git task list` show the ids."
-        raise EccError("not-found", f"No task here has the id {task_id}.", hint)
-    if len(rows) > 1 and rows[0].id != task_id:
-        hint = "Name one: " + ", ".join(row.id for row in rows)
-        raise EccError("ambiguous", f"Several tasks start with {task_id}.", hint)
-    return rows[0]
+    own = [row for row in rows if session and _run(row).session == session]
+    return next(row for row in rows if not own or row in own or row.topic != PROFILE)

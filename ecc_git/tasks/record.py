@@ -15,6 +15,7 @@ from ecc_git.text.phrases import one_line
 
 TASK_PREFIX = "TX(task)"
 OPEN, DONE, CANCELLED, ARCHIVED = "open", "done", "cancelled", "archived"
+STATUSES = (OPEN, DONE, CANCELLED, ARCHIVED)
 STEP_STATUSES = ("pending", "in_progress", "failed", "completed")  # the furthest last
 PROFILE = "profile"  # the index's topic for a task that was observed, in place of its status
 # Each list, and its keys' start.
@@ -51,23 +52,25 @@ def last_active(task: Task) -> float:
     return clock.parse(task.get("updated")) or clock.parse(task.get("started")) or 0
 
 
-def unconfirmed(task: Task) -> list[str]:
-    return [item["text"] for item in task["done_when"] if not item.get("confirmed")]
-
-
 def brief(task: Task, results: int = _RESULTS_SHOWN) -> str:
     """What matters most comes first, since the context may cut the end."""
     lines = [f"Goal: {one_line(task['goal'])} ({task['id']})"]
     lines += [f"Constraint: {one_line(text)}" for text in task["constraints"]]
-    for number, step in enumerate(task["steps"], 1):
-        note = f": {one_line(step['note'], 100)}" if step.get("note") else ""
-        lines.append(f"{number}. [{step['status']}] {one_line(step['name'])}{note}")
+    lines += step_lines(task)
     for item in task["done_when"]:
         lines.append(f"Done when [{'x' if item.get('confirmed') else ' '}] {one_line(item['text'])}")
     if task.get("context"):
         lines.append(f"Context: {one_line(task['context'])}")
     lines += [result_line(result, 200) for result in task["results"][-results:] if results]
     return "\n".join(lines)
+
+
+def step_lines(task: Task) -> list[str]:
+    return [
+        f"{number}. [{step['status']}] {one_line(step['name'])}"
+        + (f": {one_line(step['note'], 100)}" if step.get("note") else "")
+        for number, step in enumerate(task["steps"], 1)
+    ]
 
 
 def result_line(result: dict[str, Any], limit: int | None = None) -> str:

@@ -88,8 +88,9 @@ def test_feedback_on_a_named_task_and_bad_input(store, seed):
     assert store.error("feedback", "good", "--task", "write")["code"] == "ambiguous"
     assert store.error("feedback", "good", "--task", "nothing")["code"] == "not-found"
     assert store.error("feedback", "good", "--tag", " ")["code"] == "invalid"
-    store.json("feedback", "good", "--task", older, "--note", "short")
-    assert store.json("feedback", "bad", "--task", older)["commit"]
+    store.json("feedback", "good", "--task", older, "--note", "well done")
+    assert store.json("feedback", "bad", "--task", older)["note"] == ""
+    assert store.json("feedback", "bad", "--task", older, "--note", "short")["commit"]
     assert store.json("feedback", "bad", "--task", older)["commit"] is None
     (one,) = store.json("feedback", "list")["feedback"]
     assert (one["id"], one["rating"], one["note"], one["classes"]) == (

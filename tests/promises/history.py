@@ -63,7 +63,7 @@ def _work(world):
     world.json("memory", "helpful", fact)
     world.json("task", "start", "Move orders to Postgres", "--step", "schema", "--done-when", "tests pass")
     world.json("task", "step", "schema", "completed")
-    world.json("task", "done", "--confirm", "tests pass", "--result", "Orders are in Postgres")
+    world.json("task", "done", "--confirm", "tests pass", "--outcome", "Orders are in Postgres")
     world.json("feedback", "good", "--tag", "database")
     world.json("memory", "daily")
 

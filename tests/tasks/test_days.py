@@ -115,7 +115,7 @@ def test_a_hand_edit_holds_up_only_its_note(world):
 def test_a_session_leaves_one_commit_with_its_finished_task(world):
     world.json("config", "set", "observer.enabled", "false")
     world.json("task", "start", "Move orders to Postgres", "--step", "Copy rows to Postgres")
-    world.json("task", "done", "--result", "12 tables moved")
+    world.json("task", "done", "--outcome", "12 tables moved")
     before = len(world.subjects())
     world.prompt(DAY[0])
     world.hook("SessionEnd")

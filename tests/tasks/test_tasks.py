@@ -1,5 +1,8 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 import ecc_git
 from tests.support.mcp import with_client
@@ -113,3 +116,38 @@ def test_python_and_mcp_share_the_task(world):
     with_client(world, conversation)
     with world.inside():
         assert ecc_git.open_store().tasks("done")[0]["steps"] == [{"name": "建表", "status": "completed"}]
+
+
+def test_a_mistyped_step_is_seen_and_an_ended_task_says_how_it_ended(world):
+    name = start(world)
+    assert "3. [completed] shcema" in world.run("task", "step", "shcema", "completed").out
+    world.json("task", "cancel", "--reason", "not needed")
+    assert "Cancelled: not needed" in world.run("task", "current", "--task", name[:4]).out
+
+
+def test_an_empty_id_does_not_stand_for_the_current_task(world):
+    start(world)
+    assert world.error("task", "cancel", "--task", "")["code"] == "invalid"
+
+
+def test_python_takes_numbers_and_gives_every_field(world):
+    with world.inside():
+        store = ecc_git.open_store()
+        started = store.start_task("Ship it", steps=["build", "tag"], done_when=["tests pass", "docs"])
+        assert store.set_step(2, "failed", task_id=started["id"])["steps"][1]["status"] == "failed"
+        store.confirm_done_when(1)
+        finished = store.finish_task("Shipped", confirm=["docs"])
+        assert started.keys() == finished.keys()
+        assert (started["outcome"], finished["outcome"], finished["forced"]) == (None, "Shipped", False)
+        with pytest.raises(ecc_git.EccError, match="no status"):
+            store.tasks("finished")
+
+
+def test_one_python_store_serves_several_threads(world):
+    with world.inside():
+        store = ecc_git.open_store()
+        name = store.start_task("Ship it")["id"]
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(store.add_result, "abcdef"))
+            assert pool.submit(store.search, "ship").result()[0].id == name
+        assert sorted(result["text"] for result in store.current_task()["results"]) == list("abcdef")
