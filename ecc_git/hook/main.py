@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
 import time
 
+from ecc_git.lazy import json
 from ecc_git.locations import local, store_root
 
 TYPE_CHECKING = False

@@ -3,9 +3,9 @@
 Annotations are not postponed in the hook's named tuples: each would be compiled, at 3 ms for the first.
 """
 
-import json
 from collections.abc import Iterable, Sequence
 
+from ecc_git.lazy import json
 from ecc_git.light import Any, NamedTuple, sqlite3
 from ecc_git.locations import GLOBAL
 

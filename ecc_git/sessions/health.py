@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import time
 
 from ecc_git import files
+from ecc_git.lazy import json
 from ecc_git.locations import local
 
 TYPE_CHECKING = False

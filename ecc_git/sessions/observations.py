@@ -5,12 +5,12 @@ A full file is followed by the next number and never renamed, so concurrent hook
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
 
 from ecc_git import clock, files
+from ecc_git.lazy import json
 from ecc_git.locations import local
 from ecc_git.sessions.project import Project
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
 from ecc_git.files import read_bytes
+from ecc_git.lazy import re
 from ecc_git.locations import GLOBAL, xdg_folder
 from ecc_git.text.digest import digest
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ecc_git import files
+from ecc_git.lazy import json
 from ecc_git.locations import local
 from ecc_git.text.digest import digest
 
@@ -24,7 +25,7 @@ def read(store: StrPath, session: str) -> dict[str, Any]:
 def update(store: StrPath, session: str, **changes: object) -> None:
     state = read(store, session)
     if state | changes != state:
-        files.write_state(_path(store, session), state | changes)
+        files.replace(_path(store, session), json.dumps(state | changes).encode(), files.PRIVATE, sync=False)
 
 
 def _path(store: StrPath, session: str) -> str:

@@ -5,7 +5,9 @@ after a substring test says that it can match. Scans stay linear: a pattern eith
 bounded distance or consumes what it has read.
 """
 
-import re
+from __future__ import annotations
+
+from ecc_git.lazy import re
 
 ALLOW_MARKER = "ecc-git:allow-secret"
 REDACTED = "[REDACTED]"

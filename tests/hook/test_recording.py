@@ -146,6 +146,21 @@ def test_the_hook_imports_the_standard_library_only(store):
         assert loaded - sys.stdlib_module_names - {"org"} == {"ecc_git"}  # `copy` probes for Jython's org
 
 
+@pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse"])
+def test_a_plain_tool_event_loads_no_slow_module(store, event):
+    store.add("a")
+    store.json("instinct", "guard", "a", "--command", "pip install *", "--mode", "warn")
+    store.bash("ls")  # a day's first line costs more
+    payload = {"hook_event_name": event, "tool_input": {"command": "ls", "timeout": 5}, "tool_response": "é"}
+    command = [sys.executable, "-X", "importtime", "-c", "from ecc_git.hook.main import main; main()"]
+    trace = subprocess.run(
+        command, input=json.dumps(payload), env=store.env, cwd=store.cwd, capture_output=True, text=True
+    ).stderr
+    loaded = {line.split()[-1] for line in trace.split("| site\n")[1].splitlines()}
+    assert len(store.observations()) == 3
+    assert loaded.isdisjoint({"json", "re", "collections", "typing", "pathlib", "hashlib", "subprocess"})
+
+
 @needs_data
 def test_the_captured_payloads_raise_no_error(store):
     store.json("config", "set", "observer.enabled", "false")
