@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import yaml
@@ -58,6 +59,7 @@ def dump(value: Any) -> str:
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
+@lru_cache(maxsize=256)
 def dump_key(key: str) -> str:
     return key if re.fullmatch(r"[^\W\d][\w.-]*", key) else dump(key)
 

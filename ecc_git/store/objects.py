@@ -61,6 +61,14 @@ def read(tree: Tree | None, path: str) -> File | None:
     return as_file(lookup(tree, path))
 
 
+def holds(tree: Tree | None, path: str, file: File | None) -> bool:
+    """Whether `read` would give this. Hashing a file is quicker than fetching one."""
+    entry = lookup(tree, path)
+    if not isinstance(entry, Blob) or file is None:
+        return not isinstance(entry, Blob) and file is None
+    return (entry.filemode or FileMode.BLOB) == file.mode and entry.id == pygit2.hash(file.data)
+
+
 def changed_paths(old: Tree | None, new: Tree | None, folder: str = "") -> Iterator[str]:
     """Files that differ. Equal subtrees are skipped unread, which libgit2's own diff does not do."""
     before, after = _entries(old), _entries(new)

@@ -85,8 +85,8 @@ def changes(
     store: Store, old: Tree | None, new: Tree | None, inspected: Inspected
 ) -> Iterator[tuple[str, Inspection | None]]:
     for path in store.progress(list(objects.changed_paths(old, new)), "Indexing"):
-        file = objects.read(new, path)
-        if path in inspected and inspected[path][0] == file:
+        if path in inspected and objects.holds(new, path, inspected[path][0]):
             yield path, inspected[path][1]
         else:
+            file = objects.read(new, path)
             yield path, inspect(store.kinds, path, *file) if file else None

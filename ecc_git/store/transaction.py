@@ -6,20 +6,20 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pygit2
 from pygit2 import Tree
 
-from ecc_git import files, git, processes
 from ecc_git.errors import EccError
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Invalid
 from ecc_git.records.validate import MAX_FILE_BYTES, Inspection, clashes, inspect
-from ecc_git.store import journal, objects, worktree
+from ecc_git.store import journal, objects, packing, worktree
 from ecc_git.store.messages import Trailer, compose
 from ecc_git.store.objects import File
-from ecc_git.store.refresh import refresh
+from ecc_git.store.refresh import Inspected, refresh
 from ecc_git.text.digest import digest
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 FOLDER_LIMIT = 1000
 _BULK = 64
-_PACK_AT = 8  # loose objects in one of git's 256 folders
 _IN_PROGRESS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -104,15 +103,15 @@ class Transaction:
         return flat if size < FOLDER_LIMIT else sharded
 
     def pending(self) -> dict[str, File | None]:
-        return {path: file for path, file in self.changes.items() if file != objects.read(self.tree, path)}
+        return {path: file for path, file in self.changes.items() if not objects.holds(self.tree, path, file)}
 
     def inspect(self, path: str, file: File) -> Inspection:
         """For a caller that checks its files one by one: the commit does not check them again."""
-        if (path, file) not in self._inspected:
-            self._inspected[path, file] = inspect(self.store.kinds, path, *file)
-        return self._inspected[path, file]
+        if (found := self._inspected.get((path, file))) is None:
+            found = self._inspected[path, file] = inspect(self.store.kinds, path, *file)
+        return found
 
-    def validate(self) -> dict[str, tuple[File, Inspection]]:
+    def validate(self) -> Inspected:
         written = [
             (path, file) for path, file in self.pending().items() if file and path not in self._unchecked
         ]
@@ -140,26 +139,24 @@ class Transaction:
         return self.commit_onto([self.base] if self.base else [], compose(subject, body, records, trailers))
 
     def commit_onto(self, parents: Sequence[str], message: str) -> str:
-        inspected = self.validate()
-        changes = self.pending()
-        self._refuse_hand_edits(changes)
+        changes, inspected = self._ready()
         pygit2.settings.enable_fsync_gitdir(len(changes) <= _BULK)
+        packing.pack_blobs(self.store.root, {file.data for file in changes.values() if file})
         tree = objects.write_tree(self.store.repo, self.tree, changes)
         commit = objects.write_commit(self.store.repo, tree, parents, message)
-        self._publish(commit, changes)
-        refresh(self.store, inspected)
-        _pack_when_due(self.store)
+        self._publish(commit, changes, inspected)
         return commit
 
     def fast_forward(self, commit: str) -> None:
         """Move to a commit that exists, and whose tree is the one that the pending changes give."""
+        self._publish(commit, *self._ready())
+
+    def _ready(self) -> tuple[dict[str, File | None], Inspected]:
         inspected, changes = self.validate(), self.pending()
         self._refuse_hand_edits(changes)
-        self._publish(commit, changes)
-        refresh(self.store, inspected)
-        _pack_when_due(self.store)
+        return changes, inspected
 
-    def _publish(self, commit: str, changes: dict[str, File | None]) -> None:
+    def _publish(self, commit: str, changes: dict[str, File | None], inspected: Inspected) -> None:
         placed = {path: file for path, file in changes.items() if path not in self._adopted}
         worktree.prepare(self.store, placed)
         if len(changes) > _BULK and hasattr(os, "sync"):
@@ -170,6 +167,8 @@ class Transaction:
         adopted = sorted(changes.keys() - placed.keys())
         journal.publish(self.store, journal.Journal(ref, self.base or "", commit, deletions_first, adopted))
         self.base, self.tree, self.changes = commit, objects.tree_of(self.store.repo, commit), {}
+        refresh(self.store, inspected)
+        packing.repack_when_due(self.store.root)
 
     def _refuse_hand_edits(self, changes: dict[str, File | None]) -> None:
         paths = [path for path in changes if path not in self._adopted]
@@ -185,19 +184,10 @@ class Transaction:
                     f"{path} has an uncommitted edit, which this would overwrite.",
                     f"Keep it with `ecc-git save`, or drop it with git in {self.store.root}; then retry.",
                 )
-            self._check_folder(path)
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            self._check_writable(self.store.root / folder)
 
-    def _check_folder(self, path: str) -> None:
-        folder = next(parent for parent in (self.store.root / path).parents if parent.exists())
+    def _check_writable(self, wanted: Path) -> None:
+        folder = next(folder for folder in (wanted, *wanted.parents) if folder.exists())
         if not os.access(folder, os.W_OK):
             raise PermissionError(f"{folder} is read-only")
-
-
-def _pack_when_due(store: Store) -> None:
-    sample = files.names_in(store.root / ".git" / "objects" / "17")  # the folder that git itself counts
-    if len(sample) > _PACK_AT:
-        # Without refs and reflogs, gc takes no lock that a save or a person could meet.
-        options = [f"gc.auto={256 * _PACK_AT}", "gc.packRefs=false", "gc.autoDetach=false"]
-        options += ["gc.reflogExpire=never", "gc.reflogExpireUnreachable=never"]
-        settings = [word for option in options for word in ("-c", option)]
-        processes.detach(["git", "-C", str(store.root), *settings, "gc", "--auto", "-q"], git.environment())

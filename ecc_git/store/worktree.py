@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import stat
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,6 +24,7 @@ from ecc_git.store.objects import File
 from ecc_git.text.digest import digest
 
 if TYPE_CHECKING:
+    from ecc_git.locations import StrPath
     from ecc_git.store.store import Store
 
 _WATCH_SECONDS = 60
@@ -30,17 +32,18 @@ _FEW = 64
 
 
 def read_working(store: Store, path: str, most: int = -1) -> File | None:
-    target = store.root / path
-    if target.is_symlink():
-        return File(os.fsencode(os.readlink(target)), FileMode.LINK)
-    if target.is_dir():
-        return None
+    target = os.path.join(store.root, path)
     try:
-        with target.open("rb") as file:
+        mode = os.lstat(target).st_mode
+        if stat.S_ISLNK(mode):
+            return File(os.fsencode(os.readlink(target)), FileMode.LINK)
+        if stat.S_ISDIR(mode):
+            return None
+        with open(target, "rb") as file:
             data = file.read(most)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    executable = os.name == "posix" and target.stat().st_mode & 0o100
+    executable = os.name == "posix" and mode & stat.S_IXUSR
     return File(data, FileMode.BLOB_EXECUTABLE if executable else FileMode.BLOB)
 
 
@@ -58,37 +61,43 @@ def prepare(store: Store, changes: Mapping[str, File | None]) -> None:
     for path, file in changes.items():
         if file:
             mode = 0o777 if file.mode == FileMode.BLOB_EXECUTABLE else 0o666
-            files.write_new(drafts / digest(path, length=32), file.data, mode, sync=len(changes) <= _FEW)
+            files.write_new(_draft(drafts, path), file.data, mode, sync=len(changes) <= _FEW)
 
 
 def place(store: Store, old_commit: str, new_commit: str, paths: list[str]) -> None:
     """Put the prepared files in place. Safe to repeat after a kill at any point."""
     old = objects.tree_of(store.repo, old_commit)
+    drafts, asides = store.local("drafts"), store.local("aside", f"{old_commit}-{new_commit}")
     for path in paths:
-        target, draft = store.root / path, store.local("drafts", digest(path, length=32))
-        aside = store.local("aside", f"{old_commit}-{new_commit}", path)
-        if objects.lookup(old, path) is not None and not aside.exists():
+        target, draft = os.path.join(store.root, path), _draft(drafts, path)
+        if objects.lookup(old, path) is not None and not (aside := asides / path).exists():
             aside.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
                 os.rename(target, aside)
-        if draft.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
+        folder = os.path.dirname(target)
+        if os.path.exists(draft):
+            if not os.path.isdir(folder):
+                os.makedirs(folder, exist_ok=True)
             with suppress(FileExistsError):
                 link_new(draft, target)
         else:
             with suppress(OSError):  # stops at the first folder that is not empty
-                os.removedirs(target.parent)
+                os.removedirs(folder)
 
 
-def link_new(source: Path, target: Path) -> None:
+def _draft(drafts: Path, path: str) -> str:
+    return os.path.join(drafts, digest(path, length=32))
+
+
+def link_new(source: StrPath, target: StrPath) -> None:
     """Make `target` appear whole, or raise FileExistsError."""
     try:
         os.link(source, target)
     except FileExistsError:
         raise
     except OSError:  # a file system without hard links
-        with target.open("xb") as file:
-            file.write(source.read_bytes())
+        with open(target, "xb") as file:
+            file.write(Path(source).read_bytes())
         shutil.copymode(source, target)
 
 
@@ -99,7 +108,7 @@ def update_git_index(store: Store, paths: list[str]) -> None:
     with suppress(FileNotFoundError):
         shutil.copy2(index, copy)  # with its time, by which git tells what it must read again
     tree, env = objects.tree_of(store.repo, store.head), git.environment(GIT_INDEX_FILE=str(copy))
-    edited = {path for path in paths if read_working(store, path) != objects.read(tree, path)}
+    edited = {path for path in paths if not objects.holds(tree, path, read_working(store, path))}
     # Staging from disk records each file's size and time, which spares every later `status` reading it.
     clean = git.join([path for path in paths if path not in edited])
     git.run(

@@ -147,16 +147,29 @@ def test_the_index_is_rebuilt_when_it_is_lost_or_damaged(saved, content):
     assert saved.json("status") == before
 
 
+def loose_objects(world):
+    return int(world.git("count-objects").split()[0])
+
+
+def test_a_large_save_writes_its_files_as_one_pack(store):
+    texts = {f"bulk/{size}.txt": "x" * size for size in [*range(130), 2047, 2048, 1 << 18, 1 << 20]}
+    before = loose_objects(store)
+    with store.inside(), open_workspace().store.transaction() as save:
+        for path, text in [*texts.items(), ("bulk/twin.txt", "xx")]:
+            save.write(path, text)
+        save.commit("TX(store): bulk")
+    assert loose_objects(store) == before + 3  # two trees and the commit
+    assert {path: store.git("show", f"HEAD:{path}") for path in texts} == texts
+    store.assert_sound()
+
+
 def test_loose_objects_get_packed_unasked(store):
     with store.inside(), open_workspace().store.transaction() as save:
         for number in range(4000):
-            save.write(f"bulk/{number}.txt", str(number))
+            save.write(f"bulk/{number}/a.txt", str(number))  # trees are written loose
         save.commit("TX(store): bulk")
-    for _ in range(600):
-        if (
-            list((store.store / ".git/objects/pack").glob("*.pack"))
-            and not (store.store / ".git/gc.pid").exists()
-        ):
+    for _ in range(1200):
+        if not (store.store / ".git/gc.pid").exists() and not loose_objects(store):
             break
         time.sleep(0.05)
-    assert "packs: 1" in store.git("count-objects", "-v")
+    assert loose_objects(store) == 0
