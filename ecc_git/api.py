@@ -48,9 +48,8 @@ class KnowledgeStore:
         at: str | None = None,
     ) -> list[SearchResult]:
         """The filters are those of `ecc-git search`, written the same way: "30d", "2026-01-31"."""
-        return filters.search(
-            self._workspace(), query, limit, [kind] if kind else [], scope, since, until, at
-        )
+        kinds = [kind] if kind else []
+        return filters.search(self._workspace(), query, limit, kinds, scope, since, until, at)
 
     def start_task(
         self,

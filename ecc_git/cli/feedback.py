@@ -1,8 +1,9 @@
 import click
 
+from ecc_git import clock
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, table
+from ecc_git.cli.output import Part, say, table
 from ecc_git.learning.backlog import catch_up
 from ecc_git.learning.sources import current_session
 from ecc_git.store.workspace import Workspace
@@ -38,24 +39,19 @@ for _rating in RATINGS:
 
 
 def _show_list(result: Result) -> None:
-    table(
-        [
-            [(one["id"], "name"), one["started"][:10], one["rating"], ", ".join(one["classes"]), _about(one)]
-            for one in result["feedback"]
-        ]
-    )
+    table([_row(one) for one in result["feedback"]])
     if not result["feedback"]:
         say(f"No feedback in {result['days']} days. Rate the latest task with `ecc-git feedback good`.")
 
 
-def _about(one: Result) -> str:
-    return one_line(one["summary"], 60) + (f": {one_line(one['note'])}" if one["note"] else "")
+def _row(one: Result) -> list[Part]:
+    day = clock.local_date(clock.parse(one["started"]) or 0)
+    about = one_line(one["summary"], 60) + (f": {one_line(one['note'])}" if one["note"] else "")
+    return [(one["id"], "name"), day, one["rating"], ", ".join(one["classes"]), about]
 
 
 @command(_show_list, "list", feedback)
-@click.option(
-    "--days", type=click.IntRange(1, 36_500), default=PATTERN_DAYS, show_default=True, help="How far back."
-)
+@options.days(PATTERN_DAYS)
 def list_feedback(workspace: Workspace, days: int) -> Result:
     """The rated tasks, the newest first. One without a tag is classed by what it was about.
 

@@ -1,23 +1,13 @@
-from collections.abc import Callable
-from typing import Any
-
 import click
 
 from ecc_git.cli import insights_text as text
 from ecc_git.cli import options
-from ecc_git.cli.distill import distill, show_distilled
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say
 from ecc_git.learning.backlog import catch_up
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks import measures
 from ecc_git.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights
 from ecc_git.tasks.notices import write_notices
-
-
-def _days(default: int | None) -> Callable[..., Any]:
-    span = click.IntRange(1, 36_500)
-    return click.option("--days", type=span, default=default, show_default=True, help="How far back.")
 
 
 def _current(workspace: Workspace, days: int) -> Insights:
@@ -32,13 +22,10 @@ def insights() -> None:
     """See how tasks went, what recurs, and what is worth a playbook."""
 
 
-insights.add_command(distill)
-
-
 @command(text.show_signals, parent=insights)
-@_days(SIGNAL_DAYS)
+@options.days(SIGNAL_DAYS)
 def signals(workspace: Workspace, days: int) -> Result:
-    """Feedback, cancel, tool success and repeat rates, with a health score.
+    """Task health, and the rates behind it.
 
     Example: ecc-git insights signals --days 14
     """
@@ -46,9 +33,9 @@ def signals(workspace: Workspace, days: int) -> Result:
 
 
 @command(text.show_profile, parent=insights)
-@_days(PATTERN_DAYS)
+@options.days(PATTERN_DAYS)
 def profile(workspace: Workspace, days: int) -> Result:
-    """Tasks by size, the most used tools, and tasks with a playbook against those without.
+    """Tasks by size, the top tools, and how playbooks fare.
 
     Example: ecc-git insights profile
     """
@@ -56,9 +43,11 @@ def profile(workspace: Workspace, days: int) -> Result:
 
 
 @command(text.show_patterns, parent=insights)
-@_days(PATTERN_DAYS)
+@options.days(PATTERN_DAYS)
 def patterns(workspace: Workspace, days: int) -> Result:
-    """The kinds of task that recur, scored by frequency, recency and stability.
+    """Score the kinds of task that recur.
+
+    The score weighs frequency, recency and stability.
 
     Example: ecc-git insights patterns
     """
@@ -66,7 +55,7 @@ def patterns(workspace: Workspace, days: int) -> Result:
 
 
 @command(text.show_alerts, parent=insights)
-@_days(PATTERN_DAYS)
+@options.days(PATTERN_DAYS)
 def alerts(workspace: Workspace, days: int) -> Result:
     """Patterns that are urgent, growing or stable. Judge one with `insights confirm` or `reject`.
 
@@ -83,7 +72,7 @@ def _judge(workspace: Workspace, name: str, days: int, confirmed: bool) -> Resul
 
 @command(lambda result: options.saved(result, f"Confirmed the alert on {result['name']}"), parent=insights)
 @click.argument("name")
-@_days(PATTERN_DAYS)
+@options.days(PATTERN_DAYS)
 def confirm(workspace: Workspace, name: str, days: int) -> Result:
     """Say that the alert on a pattern was right.
 
@@ -94,7 +83,7 @@ def confirm(workspace: Workspace, name: str, days: int) -> Result:
 
 @command(lambda result: options.saved(result, f"Rejected the alert on {result['name']}"), parent=insights)
 @click.argument("name")
-@_days(PATTERN_DAYS)
+@options.days(PATTERN_DAYS)
 def reject(workspace: Workspace, name: str, days: int) -> Result:
     """Say that the alert on a pattern was wrong. It is not announced for 30 days.
 
@@ -103,20 +92,23 @@ def reject(workspace: Workspace, name: str, days: int) -> Result:
     return _judge(workspace, name, days, False)
 
 
-def _show_full(result: Result) -> None:
-    text.show_feedback(result["feedback"])
-    text.show_signals(result["signals"])
-    text.show_patterns(result)
-    text.show_alerts(result)
-    say(("Distillation", "title"))
-    show_distilled(result["distillation"])
-    text.show_comparison(result["playbooks"])
+@command(text.show_distilled, "distill", insights)
+@options.days(PATTERN_DAYS)
+@options.dry_run
+def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
+    """Propose playbooks, avoid rules and skills from past tasks.
+
+    Example: ecc-git insights distill --dry-run
+    """
+    from ecc_git.learning.distill.proposing import distill
+
+    return distill(Insights(workspace, days) if dry_run else _current(workspace, days), dry_run)
 
 
-@command(_show_full, parent=insights)
-@_days(None)
+@command(text.show_full, parent=insights)
+@options.days(None)
 def full(workspace: Workspace, days: int | None) -> Result:
-    """Profile the latest work, propose what it teaches, and print every report.
+    """Print every report, and propose what the tasks teach.
 
     Example: ecc-git insights full
     """
@@ -129,6 +121,6 @@ def full(workspace: Workspace, days: int | None) -> Result:
         "signals": {"days": signal_days} | measures.signals(found.recent(signal_days)),
         **found.pattern_report(),
         **found.alert_report(),
-        "distillation": distill(workspace, days=found.days, grouped=found.grouped()),
+        "distillation": distill(found),
         "playbooks": measures.comparison(recent),
     }

@@ -6,7 +6,7 @@ from ecc_git.tasks.measures import FEWEST
 from ecc_git.tasks.patterns import FEWEST_OCCURRENCES
 from ecc_git.text.phrases import counted
 
-_MOST_ROWS = 20
+_MOST_ROWS, _MOST_KINDS = 20, 10
 
 
 def show_signals(result: Result) -> None:
@@ -25,18 +25,13 @@ def show_profile(result: Result) -> None:
         return
     sizes = ", ".join(f"{number} {name}" for name, number in result["complexity"].items())
     say(f"  {sizes}; {counted(result['interruptions'], 'interruption')}")
-    if result["tools"]:
+    if tools := result["tools"]:
         say(("Tools", "title"))
-    table(
-        [
-            [t["name"], counted(t["calls"], "call"), f"{_percent(t['success_rate'])} ok"]
-            for t in result["tools"]
-        ],
-        "  ",
-    )
+    rows = [[t["name"], counted(t["calls"], "call"), f"{_percent(t['success_rate'])} ok"] for t in tools]
+    table(rows, "  ")
     show_comparison(result["playbooks"])
     say(("Latest", "title"))
-    table([[(task["id"], "name"), task["outcome"], task["summary"]] for task in result["latest"]], "  ")
+    table([[(task["id"], "name"), task["status"], task["summary"]] for task in result["latest"]], "  ")
 
 
 def show_comparison(result: Result) -> None:
@@ -44,9 +39,8 @@ def show_comparison(result: Result) -> None:
     rows = [["", "Tasks", "Success", "Mean duration"]]
     for name in ("with", "without"):
         side = result[name]
-        rows.append(
-            [name, str(side["tasks"]), _percent(side["success_rate"]), _duration(side["mean_seconds"])]
-        )
+        success, duration = _percent(side["success_rate"]), _duration(side["mean_seconds"])
+        rows.append([name, str(side["tasks"]), success, duration])
     table(rows, "  ")
     if not result["enough_data"]:
         say((f"  Too little data to compare: each side needs {FEWEST} tasks.", "warn"))
@@ -58,14 +52,8 @@ def show_patterns(result: Result) -> None:
     rows = []
     for one in result["patterns"]:
         advice = "has a playbook" if one["has_playbook"] else "worth a playbook" * one["worth_a_playbook"]
-        rows.append(
-            [
-                f"{bar(one['score'] / 100)} {one['score']:3.0f}",
-                f"{one['frequency']} times",
-                one["name"],
-                advice,
-            ]
-        )
+        score = f"{bar(one['score'] / 100)} {one['score']:3.0f}"
+        rows.append([score, f"{one['frequency']} times", one["name"], advice])
     _some(rows)
 
 
@@ -84,6 +72,47 @@ def show_feedback(result: Result) -> None:
 
     say(("Feedback", "title"), f": {ratings(result)} on {counted(result['tasks'], 'task')}")
     _some([[one["name"], ratings(one)] for one in result["classes"]])
+
+
+def show_distilled(result: Result) -> None:
+    if not result["tasks"]:
+        say(f"No task was recorded in the last {counted(result['days'], 'day')}.")
+    else:
+        rated = f"{counted(result['tasks'], 'task')}, {result['feedback_rate']:.0%} rated"
+        say(f"{rated}: a kind of task needs {result['needed']} good ratings for a playbook.")
+    _show_proposals("Would propose" if result["dry_run"] else "Proposed", result["proposals"])
+    _show_proposals("Proposed before", result["waiting"])
+    if result["not_ready"]:
+        say(("Not ready", "title"))
+    for kind in result["not_ready"][:_MOST_KINDS]:
+        why = f", but {kind['reason']}" if kind["good"] >= kind["needed"] else ""
+        say(f"  {kind['name']}: {kind['good']} of {kind['needed']} good ratings{why}")
+    if (more := len(result["not_ready"]) - _MOST_KINDS) > 0:
+        say((f"  and {more} more, which --json lists", "dim"))
+    if result["bad_without_note"]:
+        say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note makes an avoid rule.")
+    if result["deferred"]:
+        say(f"{result['deferred']} more may follow as those that wait are reviewed.")
+    if result["waiting"] or result["deferred"] or (result["proposals"] and not result["dry_run"]):
+        say("Run `ecc-git review`.")
+
+
+def _show_proposals(title: str, proposals: list[Result]) -> None:
+    if proposals:
+        say((title, "title"))
+    for proposal in proposals:
+        say(f"  {proposal['id']}  {proposal['what']:9}  {proposal['summary']}")
+        say((f"  {'':8}  {proposal['question'] or proposal['reason']}", "dim"))
+
+
+def show_full(result: Result) -> None:
+    show_feedback(result["feedback"])
+    show_signals(result["signals"])
+    show_patterns(result)
+    show_alerts(result)
+    say(("Distillation", "title"))
+    show_distilled(result["distillation"])
+    show_comparison(result["playbooks"])
 
 
 def _heading(title: str, result: Result) -> bool:

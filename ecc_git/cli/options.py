@@ -23,6 +23,11 @@ scope = click.option(
 )
 
 
+def days(default: int | None) -> Callable[[Action], Action]:
+    span = click.IntRange(1, 36_500)
+    return click.option("--days", type=span, default=default, show_default=True, help="How far back.")
+
+
 def command(
     show: Callable[[Result], None], name: str | None = None, parent: click.Group | None = None
 ) -> Callable[[Action], click.Command]:

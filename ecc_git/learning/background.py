@@ -103,8 +103,8 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         upkeep.run(Round(store, model_deadline, notices, also))
     active = {session.workspace.project.id: session.workspace for session in sessions}
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
-        distill(workspace)
-        write_notices(Insights(workspace))
+        distill(insights := Insights(workspace))
+        write_notices(insights)
     _delete_old(store)  # last, so that what a long absence left in the log has been read
     waiting = [
         item for item in cursors.get("open", []) if item[1] not in {session.name for session in sessions}

@@ -36,7 +36,7 @@ def task(
     confirm, done: `done_when` names the items that you have checked; done needs all, or `force`.
     For step, done and cancel, `text` says how it went. Without `id`, the current task is meant.
     """
-    board = Board(workspace, id, session=current_session(), by_agent=True)
+    board = Board(workspace, id or None, session=current_session(), by_agent=True)
     if action == "list":
         return {
             "tasks": [{key: found[key] for key in ("id", "goal", "status")} for found in board.listing()[:50]]
@@ -65,4 +65,4 @@ def feedback(
     `tags` name the kind of task. `note` is their words: for bad, what went wrong and what to do instead.
     """
     catch_up(workspace)
-    return give(workspace, rating, tags or (), note, id, session=current_session(), by_agent=True)
+    return give(workspace, rating, tags or (), note, id or None, session=current_session(), by_agent=True)

@@ -148,7 +148,7 @@ class Board:
     def _find(self) -> Row | None:
         if self.task_id is None:
             return next(iter(tasks_where(self.workspace, "topic = ?", OPEN, limit=1)), None)
-        row = task_named(self.workspace, _given(self.task_id, "task id"))
+        row = task_named(self.workspace, self.task_id)
         if row.topic == PROFILE:
             hint = f"`ecc-git show {row.id}` prints it, and `ecc-git feedback` rates it."
             raise EccError("ended", f"{row.id} was observed in a session, and has no steps.", hint)

@@ -33,7 +33,7 @@ def give(
     if rating not in RATINGS:
         raise EccError("invalid", f"{rating} is no rating.", "Use good, bad or neutral.")
     labels = list(dict.fromkeys(map(_tag, tags)))
-    row = task_named(workspace, task_id) if task_id else _latest(workspace, session)
+    row = _latest(workspace, session) if task_id is None else task_named(workspace, task_id)
     with workspace.store.transaction() as transaction:
         run = _run(workspace.index.at(row.path) or row)
         # A note explains its rating: praise that stayed under a bad one would become an avoid rule.

@@ -19,6 +19,8 @@ def tasks_where(workspace: Workspace, condition: str = "1", *values: object, lim
 
 def task_named(workspace: Workspace, task_id: str) -> Row:
     """By its id, or the start of it."""
+    if not task_id:  # such as a shell variable that was not set
+        raise EccError("invalid", "The task's id is empty.", "Give an id, or leave the option out.")
     rows = tasks_where(workspace, "id = ?", task_id, limit=1) or tasks_where(
         workspace, "instr(id, ?) = 1", task_id, limit=_MOST_CANDIDATES
     )

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from ecc_git import clock
 from ecc_git.errors import EccError
+from ecc_git.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks import alert_verdicts
 from ecc_git.tasks.measures import FEWEST, Report
@@ -26,12 +27,11 @@ class Insights:
         since = self.now - max(2 * self.days * clock.DAY, SPANS * clock.WEEK)
         return runs(self.workspace.index, own_scopes(self.workspace), since, self.now)
 
-    def grouped(self) -> tuple[list[Run], list[TaskKind]]:
-        """The period's runs and their kinds, without grouping them a second time."""
-        recent = self.recent()
-        ids = {run.id for run in recent}
-        kinds = (kind._replace(runs=[run for run in kind.runs if run.id in ids]) for kind in self.kinds)
-        return recent, [kind for kind in kinds if kind.runs]
+    def recent_kinds(self) -> list[TaskKind]:
+        """With the period's runs only."""
+        since = self.now - self.days * clock.DAY
+        kinds = (kind._replace(runs=[run for run in kind.runs if run.started > since]) for kind in self.kinds)
+        return [kind for kind in kinds if kind.runs]
 
     def recent(self, days: int | None = None) -> list[Run]:
         since = self.now - (days or self.days) * clock.DAY
@@ -42,8 +42,17 @@ class Insights:
         return kinds_of(self.history)
 
     @cached_property
+    def playbooks(self) -> list[Row]:
+        return self.workspace.index.of_kind("playbook", self.workspace.reach)
+
+    @cached_property
+    def covered(self) -> set[str]:
+        """The names of the kinds that have a playbook."""
+        return {name for row in self.playbooks for name in (row.data["task_kind"], row.cue.casefold())}
+
+    @cached_property
     def patterns(self) -> list[Pattern]:
-        return patterns(self.kinds, self.now, self.days)
+        return patterns(self.kinds, self.now, self.days, self.covered)
 
     @cached_property
     def verdicts(self) -> list[alert_verdicts.Verdict]:
@@ -96,9 +105,7 @@ class Insights:
         wanted = " ".join(name.casefold().split())
         if all(pattern.name != wanted for pattern in self.patterns):
             known = ", ".join(pattern.name for pattern in self.patterns[:10])
-            hint = (
-                f"Name one of: {known}." if known else "There is none yet. See `ecc-git insights patterns`."
-            )
+            hint = f"Name one of: {known}." if known else "`ecc-git insights patterns` has none yet."
             raise EccError("not-found", f"No pattern is called {name}.", hint)
         commit = alert_verdicts.record(self.workspace, wanted, confirmed)
         return {"name": wanted, "confirmed": confirmed, "commit": commit}

@@ -43,7 +43,7 @@ def profile(found: Sequence[Run]) -> Report:
         "tools": tool_counts(found)[:_TOP_TOOLS],
         "interruptions": sum(run.interruptions for run in found),
         "playbooks": comparison(found),
-        "latest": [{"id": r.id, "outcome": r.outcome, "summary": r.summary} for r in found[:-6:-1]],
+        "latest": [{"id": r.id, "status": r.outcome, "summary": r.summary} for r in found[:-6:-1]],
     }
 
 

@@ -1,6 +1,6 @@
 """Kinds of task that recur, and the alerts that they raise."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ecc_git.clock import DAY, WEEK
@@ -26,11 +26,10 @@ class Pattern(NamedTuple):
         return 100 * (self.frequency - self.previous) / self.previous if self.previous else None
 
 
-def patterns(kinds: Sequence[TaskKind], now: float, days: int) -> list[Pattern]:
-    """The highest score first."""
-    found = [
-        p for kind in kinds if len(kind.runs) >= FEWEST_OCCURRENCES and (p := _unscored(kind, now, days))
-    ]
+def patterns(kinds: Sequence[TaskKind], now: float, days: int, covered: Container[str]) -> list[Pattern]:
+    """The highest score first. `covered` names the kinds for which a playbook is stored."""
+    frequent = (kind for kind in kinds if len(kind.runs) >= FEWEST_OCCURRENCES)
+    found = [pattern for kind in frequent if (pattern := _unscored(kind, now, days, covered))]
     most, latest = max((p.frequency for p in found), default=1), max((p.recency for p in found), default=1)
     scored = (
         p._replace(score=round(50 * p.frequency / most + 20 * p.recency / latest + 30 * p.stability, 2))
@@ -39,14 +38,14 @@ def patterns(kinds: Sequence[TaskKind], now: float, days: int) -> list[Pattern]:
     return sorted(scored, key=lambda pattern: (-pattern.score, pattern.name))
 
 
-def _unscored(kind: TaskKind, now: float, days: int) -> Pattern | None:
+def _unscored(kind: TaskKind, now: float, days: int, covered: Container[str]) -> Pattern | None:
     ages = [now - run.started for run in kind.runs]
     recent = sum(age < days * DAY for age in ages)
     if recent < FEWEST_OCCURRENCES:
         return None
     stability = len({age // WEEK for age in ages if age < SPANS * WEEK}) / SPANS
     previous = sum(age < 2 * days * DAY for age in ages) - recent
-    guided = any(run.playbook for run in kind.runs[-FEWEST_OCCURRENCES:])
+    guided = kind.name in covered or any(run.playbook for run in kind.runs[-FEWEST_OCCURRENCES:])
     return Pattern(kind.name, recent, 0, days - int(min(ages) // DAY), stability, previous, guided)
 
 

@@ -1,20 +1,18 @@
 """The playbook kind: a procedure distilled from tasks that went well."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ecc_git import clock, resources
+from ecc_git.records import markdown
 from ecc_git.records.document import Document, render
 from ecc_git.records.evidence import time_faults
 from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind
+from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest
 from ecc_git.records.problems import Fault
 from ecc_git.tasks.matching import SUBJECT, keywords_of
 from ecc_git.text.phrases import one_line
-
-_STEPS = re.compile(r"^#+[ \t]+(?:Steps|步骤)[ \t]*\n(.*?)(?=^#+[ \t]|\Z)", re.M | re.S | re.I)
-_ITEM = re.compile(r"^(?:\d+[.)]|[-*+])[ \t]+(\S.*(?:\n[ \t]+\S.*)*)", re.M)
 
 
 def render_playbook(fields: Mapping[str, Any], steps: Sequence[str], why: str) -> str:
@@ -23,14 +21,21 @@ def render_playbook(fields: Mapping[str, Any], steps: Sequence[str], why: str) -
 
 
 def _text(document: Document) -> str:
-    return f"\n{document.body}".replace("\r\n", "\n").partition(f"\n## {WHY}\n")[0].strip()
+    body = document.body.replace("\r\n", "\n")
+    why = markdown.find_section(body, WHY)
+    return "".join(split_lines(body)[: why.heading if why else None]).strip()
 
 
 def _steps(document: Document) -> list[str]:
-    """The list under Steps. A playbook without that heading may have its list anywhere."""
+    """The numbered items under Steps, or else its bullets. Without that heading they may be anywhere."""
     text = _text(document)
-    section = _STEPS.search(text)
-    return [one_line(item) for item in _ITEM.findall(section[1] if section else text)]
+    if section := markdown.find_section(text, "Steps", "步骤"):
+        text = markdown.content(text, section)
+    lines = split_lines(text)
+    items = [token for token in markdown.blocks(text) if token.type == "list_item_open" and token.level == 1]
+    chosen = [item for item in items if item.info] or items
+    written = ("".join(lines[slice(*item.map)]).partition(item.markup)[2] for item in chosen if item.map)
+    return list(filter(None, map(one_line, written)))
 
 
 def _terms(document: Document) -> list[str]:

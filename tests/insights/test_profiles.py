@@ -156,3 +156,9 @@ def test_tool_counts_agree_with_a_real_codex_transcript(store, agent):
     del names["write_stdin"]  # each polls a running command, and is part of that call
     names["Bash"] = names.pop("exec_command")
     assert _profiled(store, agent, "codex-0.142.2.jsonl")[0] == names
+
+
+def test_distill_counts_the_work_that_no_pass_has_reached(store, agent):
+    agent.work("Write the weekly report", "make report")
+    assert store.json("insights", "distill", "--dry-run")["tasks"] == 0
+    assert store.json("insights", "distill")["tasks"] == 1

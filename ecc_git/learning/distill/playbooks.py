@@ -11,6 +11,7 @@ from ecc_git.learning.distill.shared import shared_keywords, shared_steps, typic
 from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import scope_folder
 from ecc_git.store.workspace import Workspace
+from ecc_git.tasks.insights import Insights
 from ecc_git.tasks.matching import HINTS, RECOMMENDS, keywords_of
 from ecc_git.tasks.playbook import render_playbook
 from ecc_git.tasks.runs import TaskKind
@@ -24,11 +25,9 @@ _LEAST_RUNS = 3  # of a kind that is reported without a good rating
 
 
 class Playbooks:
-    def __init__(self, workspace: Workspace, needed: int) -> None:
-        stored = workspace.index.of_kind("playbook", workspace.reach)
-        self.workspace, self.needed = workspace, needed
-        self.covered = {name for row in stored for name in (row.data["task_kind"], row.cue.casefold())}
-        self.terms = [frozenset(row.data["terms"]) for row in stored]
+    def __init__(self, insights: Insights, needed: int) -> None:
+        self.workspace, self.covered, self.needed = insights.workspace, insights.covered, needed
+        self.terms = [frozenset(row.data["terms"]) for row in insights.playbooks]
         self.not_ready: list[dict[str, Any]] = []
 
     def candidates(self, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
@@ -63,7 +62,7 @@ class Playbooks:
 
     def _wait(self, kind: TaskKind, reason: str) -> None:
         counts = {"tasks": len(kind.runs), "good": _good(kind), "needed": self.needed}
-        self.not_ready.append({"kind": kind.name, **counts, "reason": reason})
+        self.not_ready.append({"name": kind.name, **counts, "reason": reason})
 
 
 def _good(kind: TaskKind) -> int:

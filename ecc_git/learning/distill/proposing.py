@@ -1,17 +1,16 @@
 """From how tasks went to proposals: playbooks, avoid rules, skills and edits of team skills."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from ecc_git import clock
 from ecc_git.learning.distill import avoid, skills
-from ecc_git.learning.distill import playbooks as distil_playbooks
 from ecc_git.learning.distill.offer import Candidate
+from ecc_git.learning.distill.playbooks import Playbooks
 from ecc_git.learning.habits import MOST_WAITING
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.store.workspace import Workspace
-from ecc_git.tasks.runs import Run, TaskKind, feedback_rate, kinds_of, own_scopes, runs
+from ecc_git.tasks.insights import Insights
+from ecc_git.tasks.runs import feedback_rate
 
 _GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
 
@@ -21,45 +20,31 @@ def ratings_needed(rate: float | None) -> int:
     return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
 
 
-def distill(
-    workspace: Workspace,
-    days: int = 30,
-    dry_run: bool = False,
-    *,
-    grouped: tuple[Sequence[Run], Sequence[TaskKind]] | None = None,
-) -> dict[str, Any]:
-    """`proposed` is new, `waiting` was proposed before, and `deferred` counts what a full inbox held back.
-
-    `grouped` is those days' runs and their kinds, from a caller that has them already.
-    """
-    own, now = own_scopes(workspace), clock.now()
-    recent = grouped[0] if grouped else runs(workspace.index, own, now - days * clock.DAY, now)
-    kinds, rate = grouped[1] if grouped else kinds_of(recent), feedback_rate(recent)
-    playbooks = distil_playbooks.Playbooks(workspace, ratings_needed(rate))
+def distill(insights: Insights, dry_run: bool = False) -> dict[str, Any]:
+    """`proposals` are new, `waiting` were proposed before, and `deferred` counts what found no room."""
+    workspace, recent, kinds = insights.workspace, insights.recent(), insights.recent_kinds()
+    rate = feedback_rate(recent)
+    playbooks = Playbooks(insights, ratings_needed(rate))
     candidates = list(playbooks.candidates(kinds))
     candidates += avoid.from_notes(workspace, recent, kinds)
-    candidates += skills.from_playbooks(workspace, own) if playbooks.terms else ()
+    candidates += skills.from_playbooks(workspace) if insights.playbooks else ()
     candidates += skills.for_teams(workspace, kinds)
     candidates += avoid.from_steps(workspace, kinds)
     return {
-        "days": days,
+        "days": insights.days,
         "tasks": len(recent),
         "feedback_rate": rate,
         "needed": playbooks.needed,
         **_offer(workspace, candidates, dry_run),
         "not_ready": sorted(playbooks.not_ready, key=lambda kind: kind["good"], reverse=True),
-        "bad_without_note": _without_note(recent),
+        "bad_without_note": sum(run.rating == "bad" and not run.note.strip() for run in recent),
         "dry_run": dry_run,
     }
 
 
-def _without_note(found: Sequence[Run]) -> int:
-    return sum(run.rating == "bad" and not run.note.strip() for run in found)
-
-
 def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> dict[str, Any]:
     if not candidates:
-        return {"proposed": [], "waiting": [], "deferred": 0}
+        return {"proposals": [], "waiting": [], "deferred": 0}
     with intake(workspace.store, dry_run) as batch:
         before = {mark: proposal for proposal in batch.proposals.values() for mark in proposal.marks}
         waiting = {before[m].id: before[m] for one in candidates for m in one.marks if m in before}
@@ -68,7 +53,7 @@ def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> 
                 proposal.question = ""  # the reviewer's wording has answered it
         proposed, deferred = _offer_new(batch, candidates, batch.spent | before.keys())
     return {
-        "proposed": list(map(_summary, proposed)),
+        "proposals": list(map(_summary, proposed)),
         "waiting": list(map(_summary, waiting.values())),
         "deferred": deferred,
     }

@@ -17,7 +17,7 @@ from ecc_git.skills import generate
 from ecc_git.skills.discovery import Skill, find_skill
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.record import OPEN
-from ecc_git.tasks.runs import Run, TaskKind
+from ecc_git.tasks.runs import Run, TaskKind, own_scopes
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
 
@@ -25,9 +25,9 @@ USES, SUCCESS = 5, 0.8
 _TEAM_RUNS = 2
 
 
-def from_playbooks(workspace: Workspace, scopes: Sequence[str]) -> Iterator[Candidate]:
+def from_playbooks(workspace: Workspace) -> Iterator[Candidate]:
     outcomes: dict[str, list[bool]] = defaultdict(list)
-    for name, outcome, succeeded in _uses(workspace, scopes):
+    for name, outcome, succeeded in _uses(workspace):
         if outcome != OPEN:
             outcomes[name].append(bool(succeeded))
     for name, uses in outcomes.items():
@@ -38,13 +38,14 @@ def from_playbooks(workspace: Workspace, scopes: Sequence[str]) -> Iterator[Cand
             yield Candidate("skill", marks, partial(_skill, workspace, row, reason))
 
 
-def _uses(workspace: Workspace, scopes: Sequence[str]) -> list[tuple[str, str, int]]:
+def _uses(workspace: Workspace) -> list[tuple[str, str, int]]:
     """Of any date. Three figures of the few runs that had a playbook cost far less than all runs."""
     first = Run._fields.index("session")  # with which a task's figures start
     playbook, outcome, succeeded = (
         f"json_extract(data_json, '$.run[{Run._fields.index(name) - first}]')"
         for name in ("playbook", "outcome", "succeeded")
     )
+    scopes = own_scopes(workspace)
     query = f"""SELECT {playbook}, {outcome}, {succeeded} FROM records
         WHERE kind = 'task' AND scope IN ({slots(scopes)}) AND {playbook} != ''"""
     return workspace.index.db.execute(query, scopes).fetchall()
