@@ -81,10 +81,10 @@ def text_faults(text: str) -> Iterator[Fault]:
     lines = split_lines(text)
     ends = [found.end() for found in re.finditer("\n", text)]
     allowed = {number for number, line in enumerate(lines, 1) if ALLOW_MARKER in line}
-    for secret in secrets:
-        if (line := bisect_right(ends, secret.start) + 1) not in allowed:
+    for start, _, label in secrets:
+        if (line := bisect_right(ends, start) + 1) not in allowed:
             fix = f"remove it, or put {ALLOW_MARKER} on the line if it is harmless"
-            yield Fault(line, f"this looks like a secret ({secret.label})", fix)
+            yield Fault(line, f"this looks like a secret ({label})", fix)
     for offset, code in hidden[:_MOST_REPORTED]:
         yield Fault(bisect_right(ends, offset) + 1, f"hidden character {code}", "remove it")
     if marker:

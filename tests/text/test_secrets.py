@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ecc_git.text.secrets import ALLOW_MARKER, Secret, find_secrets, redact
+from ecc_git.text.secrets import ALLOW_MARKER, find_secrets, redact
 
 # Values are put together from parts so that no scanner takes this file for a leak.
 NOISE = "q7Zk" + "2mXv9Lp4" + "Tb8Rw3Nc" + "6Yd1Hs5G" + "j0FaUe2K"
@@ -122,7 +122,7 @@ HARMLESS = [
 @pytest.mark.parametrize(("label", "token"), TOKENS, ids=[label for label, _ in TOKENS])
 @pytest.mark.parametrize("before", ["", "use ", "TOKEN=", "line\\n", "令牌", "-", "q%3D"])
 def test_token_is_found_by_its_shape(before, label, token):
-    assert find_secrets(f"{before}{token} now") == [Secret(len(before), len(before + token), label)]
+    assert find_secrets(f"{before}{token} now") == [(len(before), len(before + token), label)]
 
 
 @pytest.mark.parametrize(("template", "value"), SETTINGS, ids=[ascii(text) for text, _ in SETTINGS])
@@ -177,7 +177,7 @@ def test_findings_are_ordered_and_redaction_is_final():
     rng = random.Random(1)
     for _ in range(2000):
         text = "ok " + "".join(rng.choices(pieces, k=rng.randint(1, 6)))
-        edges = [edge for secret in find_secrets(text) for edge in (secret.start, secret.end)]
+        edges = [edge for start, end, _ in find_secrets(text) for edge in (start, end)]
         assert edges == sorted(edges)
         assert redact(text).startswith("ok ")
         assert find_secrets(redact(text)) == []

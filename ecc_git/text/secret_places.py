@@ -1,0 +1,228 @@
+"""Credentials that are known by where they stand: after a name, in a header, a login or a sentence."""
+
+from ecc_git.lazy import re
+from ecc_git.text.secret_values import (
+    Finding,
+    all_matches,
+    holds_any,
+    is_case_noise,
+    is_cryptic,
+    is_placeholder,
+    is_secret_value,
+    value_at,
+)
+
+
+def placed_secrets(text: str) -> list[Finding]:
+    lowered = text.lower()
+    return [
+        *_authorization_headers(text, lowered),
+        *_logins(text),
+        *_named_values(text, lowered),
+        *_told_values(text, lowered),
+    ]
+
+
+_LOGINS = (
+    ("password in a URL", "://", "@", r"""://[^\s/:@"'\\]*+:([^\s/"'\\]+)@"""),
+    ("password", "curl ", ":", r""" (?:-u ?|--user[ =])\\?["']?[\w.@-]{0,64}+:([^\s"'`\\]+)"""),
+    ("password", "mysql", " -p", r"""mysql\w{0,8} [^\n|;&]{0,120}?(?<= )-p\\?["']?([^\s"'`\\]+)"""),
+    ("password", "sshpass", " -p", r"""sshpass -p ?\\?["']?([^\s"'`\\]+)"""),
+    ("password", "docker login", " -p", r"""docker login [^\n|;&]{0,120}?(?<= )-p \\?["']?([^\s"'`\\]+)"""),
+)
+
+
+def _logins(text: str) -> list[Finding]:
+    return [
+        (match.start(1), match.end(1), label)
+        for label, cue, second_cue, pattern in _LOGINS
+        if cue in text and second_cue in text
+        for match in all_matches(pattern, text)
+        # `-u 1000:1000` and `-p3306:3306` are ids and ports.
+        if not is_placeholder(match[1]) and (cue == "://" or not _is_small_number(match[1]))
+    ]
+
+
+def _is_small_number(value: str) -> bool:
+    return all(part.isdigit() and len(part) <= 5 for part in value.split(":"))
+
+
+def _authorization_headers(text: str, lowered: str) -> list[Finding]:
+    matches = []
+    if "bearer " in lowered:
+        matches += all_matches(r"(?i)bearer +([\w.~+/-]{8,}=*)", text)
+    if "authorization" in lowered:
+        header = r"""(?i)authorization[\\"'\] :=,]{1,12}(?:basic|token|bot|apikey) +([\w.~+/-]{8,}=*)"""
+        matches += all_matches(header, text)
+    if "Basic " in text:
+        matches += all_matches(r"Basic ([A-Za-z0-9+/]{10,}=+)", text)
+    values = [(match.start(1), match[1].rstrip(".")) for match in matches]
+    return [
+        (start, start + len(value), "authorization header")
+        for start, value in values
+        if not is_placeholder(value) and (is_cryptic(value) or is_case_noise(value))
+    ]
+
+
+_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
+_PASSWORD_WORDS = ("password", "passwd", "passphrase", "pwd", "pass")
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_SEPARATORS = (":=", "=>", "=", ": str =", ": string =", ":** ", ":", ">")
+_SECRET_KEY_KINDS = (
+    *("api", "access", "secret", "private", "signing", "encryption", "auth", "account", "master"),
+    *("license", "app", "client", "service", "subscription", "admin", "role"),
+)
+_HARMLESS_KINDS = (
+    *("public", "publishable", "cache", "primary", "foreign", "sort", "partition", "idempotency"),
+    *("storage", "page", "next", "continuation", "design", "gpg", "max", "by", "com"),
+)
+_SECRET_SUFFIXES = ("base", "value", "prod", "production", "dev", "staging", "test", "live", "old", "new")
+
+
+def _named_values(text: str, lowered: str) -> list[Finding]:
+    """`NAME=value`, `name: "value"`, `--name value` and `<name>value`."""
+    found = []
+    read_to = 0
+    for position in _cue_positions(text, lowered):
+        if position < read_to:
+            continue
+        name, name_end = _name_around(text, position)
+        separator, value_start = _separator_at(text, name_end)
+        label = _label_for(name) if _assigns(name, separator) else None
+        if label is None:
+            continue
+        start, end, quoted = value_at(text, value_start)
+        read_to = start if quoted else end
+        if name.startswith("<") and not text.startswith("</", end):
+            continue  # `<password>` stands in for one
+        literal = quoted or _is_shell_literal(name, separator, text[end : end + 3])
+        if is_secret_value(text[start:end], label, literal=literal, quoted=quoted):
+            found.append((start, end, label))
+    return found
+
+
+def _cue_positions(text: str, lowered: str) -> list[int]:
+    # "key" and "token" are in most tool output, and compiling a pattern for them costs a millisecond.
+    if len(lowered) != len(text):
+        lowered = text.replace("İ", "I").lower()
+    positions = []
+    for cue in _NAME_CUES:
+        position = -1
+        while (position := lowered.find(cue, position + 1)) >= 0:
+            positions.append(position)
+    return sorted(positions)
+
+
+def _name_around(text: str, position: int) -> tuple[str, int]:
+    """The name that holds this position, and where it ends."""
+    before, after = text[max(0, position - 48) : position], text[position : position + 40]
+    end = position + len(after) - len(after.lstrip(_NAME_CHARACTERS))
+    outside = before.rstrip(_NAME_CHARACTERS)
+    start = before[len(outside) :]
+    if outside.endswith("\\"):
+        start = start[1:]
+    elif outside.endswith("<"):
+        start = "<" + start
+    elif not start and outside.lower().endswith(("api ", "access ", "secret ")):
+        start = outside.split()[-1].lower() + "_"
+    return start + text[position:end], end
+
+
+def _separator_at(text: str, name_end: int) -> tuple[str, int]:
+    """What stands between a name and its value, with its spaces, and where the value starts."""
+    window = text[name_end : name_end + 80]
+    after_name = window.lstrip("\\\"']`*")
+    rest = after_name.lstrip(" \t")
+    if rest.startswith(_SEPARATORS) and not rest.startswith(("==", "::")):
+        rest = rest.removeprefix(next(filter(rest.startswith, _SEPARATORS))).lstrip(" \t")
+    return after_name[: len(after_name) - len(rest)], name_end + len(window) - len(rest)
+
+
+def _assigns(name: str, separator: str) -> bool:
+    if not separator:
+        return False
+    if separator.isspace():
+        return name.startswith("--") and not name.startswith(("--no-", "--ask-", "--with-"))
+    return separator.strip() != ">" or name.startswith("<")
+
+
+def _label_for(name: str) -> str | None:
+    """What a value of this name would be, or None if the name is that of nothing secret."""
+    words = name.lower().strip("<-_").replace("-", "_").split("_")
+    if len(words) > 1 and (words[-1].isdigit() or words[-1] in _SECRET_SUFFIXES):
+        words.pop()
+    joined = "".join(words)
+    for word in (*_PASSWORD_WORDS, "secret", "token", "credential", "key", "auth", "authorization"):
+        if joined.endswith(word):
+            kind = joined.removesuffix(word)
+            break
+    else:
+        return None
+    if word in ("pass", "pwd"):
+        # Tests pass, compilers have passes, and PWD is a folder.
+        is_setting = kind.endswith(("db", "user", "admin", "smtp", "mail")) or (kind and name.isupper())
+        return "password" if is_setting and not kind.endswith(_HARMLESS_KINDS) else "credential"
+    if word in _PASSWORD_WORDS:
+        return "password"
+    if kind.endswith(_HARMLESS_KINDS):
+        return None
+    if word == "key":
+        if kind.endswith(_SECRET_KEY_KINDS):
+            return "API key"
+        return "credential" if kind and name.isupper() else None
+    if word == "token":
+        return "access token" if kind else "credential"
+    return "secret" if word == "secret" else "credential"
+
+
+def _is_shell_literal(name: str, separator: str, following: str) -> bool:
+    """Whether a bare word here is the value itself, and not a variable, a type or prose."""
+    ends_here = following[:1] in ("", "\n", "\r", "\\", '"', "'", "`", "<") or following.startswith(" -")
+    if separator == "=":
+        return name.isupper() or name.startswith("-")
+    return ends_here and (name.startswith(("--", "<")) or (name.isupper() and "_" in name))
+
+
+_TOLD = (
+    (
+        "password",
+        ("password", "passphrase"),
+        r"(?i)pass(?:word|phrase)(?: (?:for|of|to|on)(?: \S{1,40}){1,3}?)?",
+    ),
+    ("credential", ("token", "secret", "key"), r"(?i)(?:token|secret|(?:api|access|secret)[ _]?key)"),
+)
+_TOLD_IN_CHINESE = (
+    ("password", ("密码", "密碼", "口令", r"\u5bc6\u7801")),
+    ("credential", ("密钥", "秘钥", "密鑰", "令牌")),
+)
+_CHINESE_IS = r" ?(?:就?是|[改设]?[为為成]|：|:|=|\\u662f|\\uff1a)?(?:：|:)? ?(?:“|「)?"
+
+
+def _told_values(text: str, lowered: str) -> list[Finding]:
+    """Values given in a sentence: "my password is …", "密码是…"."""
+    patterns = [
+        (label, noun + r" (?:is|was)(?: now)?:? +")
+        for label, cues, noun in _TOLD
+        if holds_any(lowered, (" is", " was")) and _is_told(lowered, cues)
+    ]
+    patterns += [
+        (label, re.escape(noun) + _CHINESE_IS)
+        for label, nouns in _TOLD_IN_CHINESE
+        for noun in nouns
+        if noun in text
+    ]
+    found = []
+    for label, pattern in patterns:
+        read_to = 0
+        for match in all_matches(pattern, text):
+            if match.end() >= read_to:
+                start, read_to, quoted = value_at(text, match.end())
+                value = text[start:read_to]
+                if is_secret_value(value, label, literal=quoted and " " not in value, quoted=quoted):
+                    found.append((start, read_to, label))
+    return found
+
+
+def _is_told(lowered: str, nouns: tuple[str, ...]) -> bool:
+    links = (" is", " was", " for ", " of ", " to ", " on ")
+    return any(noun + link in lowered for noun in nouns if noun in lowered for link in links)
