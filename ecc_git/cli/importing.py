@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say
+from ecc_git.cli.output import listed, say
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -10,12 +10,7 @@ _MOST_LISTED = 20
 
 
 def show_list(title: str, lines: list[str]) -> None:
-    if lines:
-        say((f"{title} ({len(lines)})", "title"))
-        for line in lines[:_MOST_LISTED]:
-            say(f"  {line}")
-        if len(lines) > _MOST_LISTED:
-            say((f"  and {len(lines) - _MOST_LISTED} more, which --json lists", "dim"))
+    listed((f"{title} ({len(lines)})", "title"), lines, _MOST_LISTED)
 
 
 def show_import(result: Result) -> None:

@@ -78,6 +78,21 @@ def table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
         say(indent, *[part for pair in zip(row, gaps, strict=True) for part in pair][:-1])
 
 
+def listed(title: Part, lines: Sequence[Part | list[Part]], most: int) -> None:
+    """A titled list, if there is anything in it. A line of several parts is a list."""
+    if lines:
+        say(title)
+        for line in lines[:most]:
+            say("  ", *(line if isinstance(line, list) else [line]))
+        more(len(lines) - most)
+
+
+def more(count: int, flag: str = "--json", indent: str = "  ") -> None:
+    """The last line of a list that was cut short."""
+    if count > 0:
+        say((f"{indent}and {count} more, which {flag} lists", "dim"))
+
+
 def _width(text: str) -> int:
     """In a terminal's cells: two for a Chinese character, none for an accent."""
     if text.isascii():

@@ -5,7 +5,7 @@ import click
 from ecc_git import clock, files
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import bar, say
+from ecc_git.cli.output import Part, bar, listed, more, say
 from ecc_git.instincts import listing
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions import health
@@ -56,29 +56,21 @@ def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
         share = instinct["effective_confidence"]
         say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"), (team, "dim"))
         say("      ", (one_line(instinct["trigger"], 70) + ": ", "dim"), one_line(instinct["action"], 100))
-    if count > len(instincts):
-        say((f"    and {count - len(instincts)} more; --all lists them", "dim"))
+    more(count - len(instincts), "--all", "    ")
 
 
 def _show_edits(edits: list[Result]) -> None:
     for target in sorted({edit["target"] for edit in edits}):
-        own = [edit for edit in edits if edit["target"] == target]
-        say()
-        say((f"Learned in {target}: {counted(len(own), 'edit')}", "title"))
-        for edit in own[:_MOST_NAMED]:
-            say("  ", one_line(edit["rule"], 100), "  ", (edit["id"], "dim"))
-        if len(own) > _MOST_NAMED:
-            say((f"  and {len(own) - _MOST_NAMED} more; --json lists them", "dim"))
+        lines: list[list[Part]] = [
+            [one_line(edit["rule"], 100), "  ", (edit["id"], "dim")]
+            for edit in edits
+            if edit["target"] == target
+        ]
+        listed((f"\nLearned in {target}: {counted(len(lines), 'edit')}", "title"), lines, _MOST_NAMED)
 
 
 def _show_list(title: str, lines: list[str]) -> None:
-    if lines:
-        say()
-        say((title, "warn"))
-        for line in lines[:_MOST_NAMED]:
-            say("  ", line)
-        if len(lines) > _MOST_NAMED:
-            say(f"  and {len(lines) - _MOST_NAMED} more; --json lists them")
+    listed((f"\n{title}", "warn"), lines, _MOST_NAMED)
 
 
 @command(_show)
