@@ -1,6 +1,7 @@
 """The index's tables."""
 
 import sqlite3
+from pathlib import Path
 
 from ecc_git.index.reader import VERSION
 
@@ -26,12 +27,24 @@ CREATE TABLE frequencies (term TEXT PRIMARY KEY, records INTEGER) WITHOUT ROWID;
 """
 
 
+class _Connection(sqlite3.Connection):
+    """An index is handed around freely and has no one owner, so it closes with its last user."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
+def connect(path: str | Path) -> sqlite3.Connection:
+    # That last user can be the garbage collector, in any thread.
+    return sqlite3.connect(path, timeout=60, factory=_Connection, check_same_thread=False)
+
+
 def create(db: sqlite3.Connection) -> None:
     db.executescript(f"BEGIN; {_TABLES} INSERT INTO meta VALUES ('version', '{VERSION}'); COMMIT;")
 
 
 def in_memory() -> sqlite3.Connection:
-    db = sqlite3.connect(":memory:")
+    db = connect(":memory:")
     create(db)
     with db:
         db.execute("INSERT INTO meta VALUES ('head', '')")

@@ -1,10 +1,8 @@
 """The store as it was at an earlier commit."""
 
-import sqlite3
-
 from ecc_git import clock, git
 from ecc_git.errors import EccError
-from ecc_git.index import writer
+from ecc_git.index import tables, writer
 from ecc_git.index.reader import Index
 from ecc_git.store import objects, refresh
 from ecc_git.store.store import Store
@@ -31,7 +29,7 @@ def commit_before(store: Store, moment: float) -> str:
 
 def index_at(store: Store, commit: str) -> Index:
     """A copy of the live index, taken back by what differs. It leaves nothing on the disk."""
-    db = sqlite3.connect("")
+    db = tables.connect("")
     store.index.db.backup(db)
     old, new = (objects.tree_of(store.repo, one) for one in (Index(db).meta["head"], commit))
     writer.update(db, store.kinds, refresh.changes(store, old, new, {}), {"head": commit})

@@ -58,7 +58,7 @@ def manifest_at_head(store: Store) -> dict[str, object]:
 def _open(store: Store) -> sqlite3.Connection:
     path = store.local(reader.FILE)
     if path.exists():
-        db = sqlite3.connect(path, timeout=60)
+        db = tables.connect(path)
         head = reader.read_meta(db).get("head")
         if head and head in store.repo:
             return db
@@ -66,7 +66,7 @@ def _open(store: Store) -> sqlite3.Connection:
     for name in (path, f"{path}-journal"):
         files.remove(name)
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, files.PRIVATE))
-    db = sqlite3.connect(path, timeout=60)
+    db = tables.connect(path)
     tables.create(db)
     return db
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -77,7 +76,7 @@ class Store:
         if not self.exists:
             return Index(tables.in_memory())
         if self.local(reader.FILE).is_file():
-            index = Index(sqlite3.connect(self.local(reader.FILE), timeout=60))
+            index = Index(tables.connect(self.local(reader.FILE)))
             if index.is_at(self.head):
                 return index
             index.db.close()
