@@ -1,14 +1,13 @@
 """Keeping what each session showed, and proposing what recurs."""
 
 from ecc_git import clock, files
-from ecc_git.learning import procedures
+from ecc_git.learning import offers, procedures
 from ecc_git.learning.assess import stored_neighbours
 from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
-from ecc_git.learning.proposal import Proposal, Signal
+from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake
 from ecc_git.learning.routing import Router
 from ecc_git.learning.sessions import Session
-from ecc_git.locations import GLOBAL
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.skills.discovery import find_skill
 from ecc_git.store.workspace import Workspace
@@ -57,20 +56,14 @@ def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:
 
 
 def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
-    now, scope = clock.now(), GLOBAL if workspace.project.id == GLOBAL else "project"
-    signals = [
-        Signal("", "pattern", habit.action, "observed", "mining", name, now, mark, [mark])
-        for name in habit.sessions[-10:]
-    ]
-    change = {"fixed": True, "mined": habit.kind, "confidence": habit.confidence, "reason": habit.reason}
-    return Proposal(
-        mark[:8],
-        workspace.project.state(),
+    proposal = offers.of_lesson(
+        workspace,
         habit.action,
-        habit.trigger,
-        habit.domain,
-        scope,
-        now,
-        signals=signals,
-        change=change,
+        mark=mark,
+        reason=habit.reason,
+        trigger=habit.trigger,
+        domain=habit.domain,
+        sessions=habit.sessions[-10:],
     )
+    proposal.change |= {"mined": habit.kind, "confidence": habit.confidence}
+    return proposal

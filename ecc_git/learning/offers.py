@@ -1,4 +1,9 @@
-"""Proposals that are whole files for the store: an import's other wording, a generated skill."""
+"""Proposals that the tool came up with, which need no scoring: a lesson, or whole files for the store.
+
+Each goes to `Intake.offer`, which passes over it once its mark has been applied or rejected.
+"""
+
+from collections.abc import Sequence
 
 from ecc_git import clock
 from ecc_git.errors import EccError
@@ -11,6 +16,33 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 
 
+def of_lesson(
+    workspace: Workspace,
+    rule: str,
+    *,
+    mark: str,
+    reason: str,
+    trigger: str = "",
+    domain: str = "",
+    quote: str = "",
+    sessions: Sequence[str] = ("",),
+    origin: str = "observed",
+) -> Proposal:
+    """An instinct, unless it is then routed elsewhere. It may be left without a mark until it is offered."""
+    now, marks = clock.now(), [mark] if mark else []
+    return Proposal(
+        id=mark[:8],
+        project=workspace.project.state(),
+        rule=rule,
+        trigger=trigger,
+        domain=domain,
+        scope=GLOBAL if workspace.project.id == GLOBAL else "project",
+        updated=now,
+        signals=[Signal(quote, "pattern", rule, origin, "tool", name, now, mark, marks) for name in sessions],
+        change={"fixed": True, "reason": reason},
+    )
+
+
 def of_files(
     workspace: Workspace,
     kind: str,
@@ -21,26 +53,15 @@ def of_files(
     reason: str,
     origin: str = "observed",
 ) -> Proposal:
-    """`files` gives the text by path in the store, the record first; None deletes.
-
-    Once a proposal with this `key` has been applied or rejected, `Intake.offer` passes over it.
-    """
+    """`files` gives the text by path in the store, the record first; None deletes."""
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
     bases = {path: file.data.decode() for path in files if (file := objects.read(tree, path))}
-    target, mark, now = next(iter(files)), digest("offer", kind, key), clock.now()
-    return Proposal(
-        id=mark[:8],
-        project=workspace.project.state(),
-        rule=summary,
-        trigger="",
-        domain="",
-        scope=GLOBAL if target.startswith(f"{GLOBAL}/") else "project",
-        updated=now,
-        kind=kind,
-        signals=[Signal("", "pattern", summary, origin, "tool", "", now, mark, [mark])],
-        change={"fixed": True, "files": files, "bases": bases, "target": target, "reason": reason},
-    )
+    target = next(iter(files))
+    proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
+    proposal.kind, proposal.scope = kind, GLOBAL if target.startswith(f"{GLOBAL}/") else "project"
+    proposal.change |= {"files": files, "bases": bases, "target": target}
+    return proposal
 
 
 def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:

@@ -49,12 +49,15 @@ class Intake:
             fresh = self.spent.isdisjoint(signal.marks)
             self.taken.append((signal, add_signal(self.proposals, workspace, signal) if fresh else None))
 
-    def offer(self, proposal: Proposal) -> None:
-        """A proposal that the tool came up with, and that needs no scoring."""
-        if self.spent.isdisjoint(proposal.marks):
-            proposal.updated = self.proposals.get(proposal.id, proposal).updated
-            self.proposals[proposal.id] = proposal
-            self.taken.append((proposal.signals[0], proposal))
+    def offer(self, proposal: Proposal) -> bool:
+        """One from `offers`. False if it was decided before. A reviewer's rewording of it stays."""
+        if not self.spent.isdisjoint(proposal.marks):
+            return False
+        earlier = self.proposals.get(proposal.id, proposal)
+        proposal.updated = earlier.updated
+        self.proposals[proposal.id] = kept = earlier if earlier.edited else proposal
+        self.taken.append((kept.signals[0], kept))
+        return True
 
     @property
     def offered(self) -> list[Proposal]:

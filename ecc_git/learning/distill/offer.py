@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ecc_git import clock
-from ecc_git.learning.proposal import Proposal, Signal
-from ecc_git.locations import GLOBAL
+from ecc_git.learning import offers
+from ecc_git.learning.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 
@@ -22,8 +21,13 @@ def mark(workspace: Workspace, *parts: str) -> str:
 
 def lesson(workspace: Workspace, rule: str, trigger: str, quote: str, session: str, reason: str) -> Proposal:
     """Its id and marks are the candidate's, and are set when it is offered."""
-    now, scope = clock.now(), GLOBAL if workspace.project.id == GLOBAL else "project"
-    signal = Signal(quote, "pattern", rule, "observed", "tool", session, now, "", [])
-    change = {"fixed": True, "reason": reason}
-    state = workspace.project.state()
-    return Proposal("", state, rule, trigger, "workflow", scope, now, signals=[signal], change=change)
+    return offers.of_lesson(
+        workspace,
+        rule,
+        mark="",
+        reason=reason,
+        trigger=trigger,
+        domain="workflow",
+        quote=quote,
+        sessions=[session],
+    )

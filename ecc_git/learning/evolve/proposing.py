@@ -21,12 +21,10 @@ def propose(workspace: Workspace, clusters: Sequence[Cluster], limit: int, dry_r
     """Offer the first `limit` of each kind that were not decided on before; 0 is all of them."""
     with intake(workspace.store, dry_run) as batch:
         for kind in KINDS:
-            fresh = (_proposal(workspace, cluster) for cluster in clusters if cluster.kind == kind)
-            before = len(batch.taken)
-            for proposal in fresh:
-                batch.offer(proposal)
-                if limit and len(batch.taken) - before == limit:
-                    break
+            taken = 0
+            for cluster in clusters:
+                if cluster.kind == kind and (not limit or taken < limit):
+                    taken += batch.offer(_proposal(workspace, cluster))
         _withdraw_outdated(batch, workspace)
     return batch.offered
 
