@@ -11,9 +11,9 @@ _WITHOUT_ASKING = (
     "context", "doctor", "evolve", "log", "proposals", "propose", "search", "show", "status", "validate",
     "config get", "config list", "observer status", "projects list", "skill diff", "skill list", "team list",
     "memory about", "memory cache", "memory list", "memory stats", "session", "task",
-    "dashboard", "impact", "why",
+    "completion", "dashboard", "impact", "semantic status", "why",
     "study", "feedback", "match",
-    "insights full", "insights patterns", "insights profile", "insights signals",
+    "insights alerts", "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip
 # These take in or rewrite whole records, or write wherever they are told to.
 _ASKING_ALL_THE_SAME = ("study export", "study import", "study migrate")
@@ -21,19 +21,9 @@ _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")
 _NAMES = ("ecc-git", "git-ecc", "ecc_git", "ecc_git.cli.main", "ecc-git-hook", "ecc_git.hook")
 _GIT_WRITES = (
-    "commit",
-    "revert",
-    "merge",
-    "pull",
-    "push",
-    "reset",
-    "cherry-pick",
-    "rebase",
-    "am",
+    "am", "checkout", "cherry-pick", "commit", "merge", "pull", "push", "rebase", "reset", "revert", "switch",
     "update-ref",
-    "checkout",
-    "switch",
-)
+)  # fmt: skip
 
 
 def ask_the_person(call: Call) -> None:

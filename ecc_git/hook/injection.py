@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ecc_git import clock, files
+from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.budget import joined, used
 from ecc_git.context.edits import overlay_text
@@ -25,14 +25,11 @@ INVITATION = (
     " It waits for their review, so never apply it without their clear yes."
 )
 _OVERLAY_LIMIT = 2500
-_PROPOSAL_DAYS = 30
 
 
 def speak(call: Call) -> None:
     if call.payload.get("agent_id") and not call.skill:
         return
-    waiting = [] if call.tool else _waiting_proposals(call)
-    _tell_of_proposals(call, waiting)
     if call.event == "SessionStart":
         state.update(call.store, call.session, shown=[], offered=[])
         checkouts.remember(call.store, call.project)
@@ -42,8 +39,13 @@ def speak(call: Call) -> None:
             sync_in_background(call.store)
     if call.event == "Stop":
         notices.ask_for_feedback(call)
-    if call.event == "Stop" or (index := fresh_index(call.store)) is None:
-        return
+    elif index := _fresh_index(call.store):
+        _inject(call, index)
+    if not call.tool:
+        notices.give_due(call)
+
+
+def _inject(call: Call, index: reader.Index) -> None:
     scopes = index.with_teams(index.scopes(checkouts.known_ids(call.store, call.project)))
     if call.skill:
         overlay, rows = overlay_text(index, scopes, call.skill)
@@ -55,14 +57,13 @@ def speak(call: Call) -> None:
     loaded = loaded_text(call.project.worktree, call.host)
     context = Context(index, scopes, read_settings(call.store, index.manifest), call.now, loaded)
     if call.event == "SessionStart":
-        _at_start(call, context, len(waiting))
+        _at_start(call, context)
     else:
         _for_prompt(call, context)
-    notices.give_due(call)
 
 
-def _at_start(call: Call, context: Context, waiting: int) -> None:
-    stable = context.stable()
+def _at_start(call: Call, context: Context) -> None:
+    stable, waiting = context.stable(), len(notices.waiting_proposals(call))
     # What varies comes last, so that the provider's prompt cache holds for all before it.
     review = f" {counted(waiting, 'proposal')} waiting for the person's review." if waiting else ""
     current = context.current(stable)
@@ -91,25 +92,7 @@ def _for_prompt(call: Call, context: Context) -> None:
         call.log("playbook", id=addition.playbook.in_use)
 
 
-def _waiting_proposals(call: Call) -> list[str]:
-    folder, oldest = local(call.store, "proposals"), call.now - _PROPOSAL_DAYS * clock.DAY
-    names = (name for name in files.names_in(folder) if name.endswith(".json"))
-    return [name for name in names if files.read_state(os.path.join(folder, name)).get("updated", 0) > oldest]
-
-
-def _tell_of_proposals(call: Call, waiting: list[str]) -> None:
-    """Only of new ones, and once a session."""
-    path = local(call.store, "announced.json")
-    if not waiting or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
-        return
-    told, new = state.read(call.store, call.session)["told"], set(waiting) - set(files.read_state(path))
-    if new and "proposals" not in told:
-        call.notices.append(f"ecc-git: {counted(len(new), 'new proposal')} to review. Run `ecc-git review`.")
-        files.write_state(path, dict.fromkeys(waiting))
-        state.update(call.store, call.session, told=[*told, "proposals"])
-
-
-def fresh_index(store: str) -> reader.Index | None:
+def _fresh_index(store: str) -> reader.Index | None:
     """A stale index could show a reverted lesson. If a refresh takes long, it finishes for the next call."""
     if index := _open_if_fresh(store):
         return index

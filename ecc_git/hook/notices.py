@@ -1,4 +1,4 @@
-"""What the background pass has left to be said to the person, and the question after a task."""
+"""What the person is told: of new proposals, what the background pass left, and the question after a task."""
 
 from __future__ import annotations
 
@@ -9,28 +9,57 @@ from ecc_git.context.assemble import HOST_CAP
 from ecc_git.context.wording import size
 from ecc_git.hook.call import Call
 from ecc_git.locations import local
-from ecc_git.sessions import observations
+from ecc_git.sessions import observations, state
 from ecc_git.settings import read_settings
-from ecc_git.text.phrases import one_line
+from ecc_git.text.phrases import counted, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
 ASK = "ecc-git: how did that go? Rate it with `ecc-git feedback good`, `bad` or `neutral`."
 _FOR_THE_AGENT = "Notices for the person (ecc-git). Pass them on briefly; they ask nothing else of you:"
+_PROPOSAL_DAYS = 30
 _MOST_AT_ONCE, _LONGEST = 5, 400
 _TAIL = 256 << 10  # of a log, in which the last event of a turn is looked for
 
 
 def give_due(call: Call) -> None:
+    """Codex shows no systemMessage, so there only the agent can say it, and not once it has stopped."""
+    if _is_unattended() or (call.host == "codex" and call.event == "Stop"):
+        return
+    news = _of_new_proposals(call)
+    for_the_agent = news.copy() if call.host == "codex" else []
+    room = HOST_CAP - sum(size(text) + 2 for text in [*call.context, _FOR_THE_AGENT, *for_the_agent])
+    left = _left_by_the_pass(call, room) if call.event != "Stop" else []
+    call.notices += news + left
+    if for_the_agent or left:
+        call.context.append("\n- ".join([_FOR_THE_AGENT, *for_the_agent, *left]))
+
+
+def waiting_proposals(call: Call, passing_over: Container[str] = ()) -> list[str]:
+    """The names of their files."""
+    folder, oldest = local(call.store, "proposals"), call.now - _PROPOSAL_DAYS * clock.DAY
+    names = (name for name in files.names_in(folder) if name.endswith(".json") and name not in passing_over)
+    return [name for name in names if files.read_state(os.path.join(folder, name)).get("updated", 0) > oldest]
+
+
+def _of_new_proposals(call: Call) -> list[str]:
+    """One line, and once a session."""
+    path, told = local(call.store, "announced.json"), state.read(call.store, call.session)["told"]
+    if "proposals" in told or not (new := waiting_proposals(call, files.read_state(path))):
+        return []
+    files.write_state(path, dict.fromkeys(waiting_proposals(call)))
+    state.update(call.store, call.session, told=[*told, "proposals"])
+    return [f"ecc-git: {counted(len(new), 'new proposal')} to review. Run `ecc-git review`."]
+
+
+def _left_by_the_pass(call: Call, room: int) -> list[str]:
     """Those that find no room stay due."""
     waiting = files.read_state(local(call.store, "notices", f"{call.project.id}.json"))
-    if not waiting or _is_unattended():
-        return
     path = local(call.store, "notices-given", f"{call.project.id}.json")
     given = files.read_state(path)
-    room = HOST_CAP - sum(size(text) + 1 for text in [*call.context, _FOR_THE_AGENT])
     texts: dict[str, str] = {}
     for key, notice in waiting.items():
         if len(texts) < _MOST_AT_ONCE and _is_due(call, notice, given.get(key)):
@@ -39,9 +68,7 @@ def give_due(call: Call) -> None:
                 texts[key], room = text, room - size(text) - 2
     if texts:
         files.write_state(path, given | dict.fromkeys(texts, call.now))
-        call.notices += texts.values()
-        # Codex shows no systemMessage, so there only the agent can say it.
-        call.context.append("\n- ".join([_FOR_THE_AGENT, *texts.values()]))
+    return list(texts.values())
 
 
 def _is_due(call: Call, notice: Any, last_given: object) -> bool:

@@ -9,7 +9,7 @@ from ecc_git.hook import gates
 from ecc_git.hook.call import Call
 from ecc_git.locations import local
 from ecc_git.sessions import health
-from ecc_git.sessions.observations import cut
+from ecc_git.sessions.observations import cut, delete_old
 
 _TOOL_EVENTS = {
     "PreToolUse": "tool_start",
@@ -31,6 +31,8 @@ def record(call: Call) -> None:
 
             health.note(call.store, health.GATE, name=gate)
             state.update(call.store, call.session, gaps=True)
+            if call.event == "SessionStart":  # no new line and no pass will come to do it
+                delete_old(call.store, call.now)
         return
     call.recording = True
     if call.event in _TOOL_EVENTS:

@@ -5,18 +5,18 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ecc_git import clock, files
+from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.learning import decide, habits, inbox, model, signals, skill_uses, upkeep
-from ecc_git.learning.backlog import cursor_key
+from ecc_git.learning.backlog import Backlog
 from ecc_git.learning.daily import days
 from ecc_git.learning.distill.proposing import distill
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
-from ecc_git.learning.sessions import IDLE_SECONDS, Session
+from ecc_git.learning.sessions import Session
 from ecc_git.learning.sticking import outcomes, relapses
 from ecc_git.locks import Busy, Lock
 from ecc_git.sessions import health, observations
@@ -62,7 +62,7 @@ def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -
 
 @contextmanager
 def _time_limit(store: Store, seconds: int) -> Iterator[None]:
-    """Ending the process is safe at any point: saves recover, and the cursor has not moved."""
+    """Ending the process is safe at any point: saves recover, and the backlog keeps the session at hand."""
 
     def stop() -> None:
         health.note(store.root, health.PASS, ok=False, message=f"It passed its limit of {seconds} s.")
@@ -77,78 +77,49 @@ def _time_limit(store: Store, seconds: int) -> Iterator[None]:
 
 
 def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[Project]) -> Outcome:
-    cursors = files.read_state(store.local("observer", "cursors.json"))
-    sessions, read_to = _new_sessions(store, cursors.get("logs", {}))
-    sessions += _left_open(store, cursors.get("open", []), sessions)
-    still_open = []
+    backlog = Backlog(store, observations.projects(store.root))
+    due = backlog.due()
     before = {proposal.id for proposal in inbox.waiting(store)}
     notices: list[str] = []
     heard: set[str] = set()
-    asked: dict[str, int] = cursors.get("model", {})
-    for session in sessions:
-        found = _ask_model(session, asked, notices, int(model_deadline - time.monotonic()))
-        habits.note_sightings(session)
-        skill_uses.count(session)
-        days.gather(session)
-        with intake(store) as batch:
-            _learn_from(batch, session, found)
+    for item in due:
+        backlog.start(item)
+        session = Session(Workspace(store, item.project), item.name)
+        batch = _learn_from(session, _ask_model(session, backlog.asked, notices, model_deadline))
         heard.update(proposal.id for proposal in batch.offered)
         # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
-        if session.has_ended or not detached:
+        if is_over := session.has_ended or not detached:
             said = [signal for signal, proposal in batch.taken if proposal]
             upkeep.run(Round(store, model_deadline, notices, also, session, said))
-        else:
-            still_open.append([session.workspace.project.state(), session.name, session.entries[-1]["time"]])
-    if not sessions and not detached:
+        backlog.finish(item, for_good=is_over)
+    if not due and not detached:
         upkeep.run(Round(store, model_deadline, notices, also))
-    active = {session.workspace.project.id: session.workspace for session in sessions}
+    active = {item.project.id: Workspace(store, item.project) for item in due}
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
         distill(insights := Insights(workspace))
         write_notices(insights)
     _delete_old(store)  # last, so that what a long absence left in the log has been read
-    waiting = [
-        item for item in cursors.get("open", []) if item[1] not in {session.name for session in sessions}
-    ]
     new = [proposal.id for proposal in inbox.waiting(store) if proposal.id not in before]
     applied = _apply_unreviewed(store, heard) if store.settings["review.auto_apply_instincts"] else []
-    files.write_state(
-        store.local("observer", "cursors.json"),
-        {"logs": read_to, "open": waiting + still_open, "model": dict(list(asked.items())[-500:])},
-    )
-    return Outcome(len(sessions), new, applied, list(dict.fromkeys(notices)))
+    return Outcome(len(due), new, applied, list(dict.fromkeys(notices)))
 
 
-def _learn_from(batch: Intake, session: Session, from_model: list[dict[str, object]]) -> None:
-    batch.hear(session.workspace, session.said)
-    batch.add(session.workspace, signals.reported(from_model, session.name, session.said, "model"))
-    relapses.notice(batch, session)
-    habits.propose_recurring(batch, session.workspace)
-
-
-def _new_sessions(store: Store, cursors: dict[str, int]) -> tuple[list[Session], dict[str, int]]:
-    sessions, read_to = [], {}
-    for project in observations.projects(store.root):
-        names: dict[str, None] = {}
-        for path in observations.log_files(store.root, project.id):
-            key = cursor_key(project.id, path)
-            read_to[key] = cursors.get(key, 0)
-            for entry, offset in observations.read_from(path, read_to[key]):
-                names[entry["session"]], read_to[key] = None, offset
-        sessions += [Session(Workspace(store, project), name) for name in names]
-    return sessions, read_to
-
-
-def _left_open(store: Store, earlier: list[Any], active: list[Session]) -> list[Session]:
-    """Sessions that fell silent without an end, as when the host was killed."""
-    names = {session.name for session in active}
-    silent = (item for item in earlier if item[1] not in names and clock.now() - item[2] >= IDLE_SECONDS)
-    return [Session(Workspace(store, Project(**project)), name) for project, name, _ in silent]
+def _learn_from(session: Session, from_model: list[dict[str, object]]) -> Intake:
+    habits.note_sightings(session)
+    skill_uses.count(session)
+    days.gather(session)
+    with intake(session.workspace.store) as batch:
+        batch.hear(session.workspace, session.said)
+        batch.add(session.workspace, signals.reported(from_model, session.name, session.said, "model"))
+        relapses.notice(batch, session)
+        habits.propose_recurring(batch, session.workspace)
+    return batch
 
 
 def _ask_model(
-    session: Session, asked: dict[str, int], notices: list[str], seconds: int
+    session: Session, asked: dict[str, int], notices: list[str], deadline: float
 ) -> list[dict[str, object]]:
-    store = session.workspace.store
+    store, seconds = session.workspace.store, int(deadline - time.monotonic())
     if store.settings["model.backend"] == "off":
         return []
     # The model must be stopped before the pass is, or it would be left running.
@@ -198,7 +169,4 @@ def _rests_on_an_agent(proposal: Proposal) -> bool:
 def _delete_old(store: Store) -> None:
     observations.delete_old(store.root, clock.now())
     outcomes.delete_old(store)
-    for name in files.names_in(store.local("sessions")):
-        path = store.local("sessions", name)
-        if name.endswith(".json") and time.time() - path.stat().st_mtime > observations.KEPT_DAYS * clock.DAY:
-            files.remove(path)
+    habits.delete_old(store)

@@ -1,29 +1,82 @@
 """The sessions that no background pass has finished with."""
 
 import os
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from ecc_git import files
+from ecc_git import clock, files
 from ecc_git.sessions import observations
+from ecc_git.sessions.project import Project
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
+
+_MOST_ASKED = 500
+
+
+class Unfinished(NamedTuple):
+    project: Project
+    name: str
+    last: float  # the time of its latest line
+    unread: bool = False
+
+
+class Backlog:
+    """Saved after every session, so that one too long for a single pass still shrinks."""
+
+    def __init__(self, store: Store, projects: Sequence[Project]) -> None:
+        """Takes in the new lines of these projects' logs."""
+        self._path = store.local("observer", "cursors.json")
+        saved = files.read_state(self._path)
+        self.asked: dict[str, int] = saved.get("model", {})  # by session, the messages that a model has read
+        self.sessions = [Unfinished(Project(**project), *rest) for project, *rest in saved.get("open", [])]
+        self._read_to: dict[str, int] = {}
+        for project in projects:
+            latest = {}
+            for path in observations.log_files(store.root, project.id):
+                key = f"{project.id}/{os.path.basename(path)}"
+                self._read_to[key] = saved.get("logs", {}).get(key, 0)
+                for entry, offset in observations.read_from(path, self._read_to[key]):
+                    latest[entry["session"]], self._read_to[key] = entry["time"], offset
+            for name, time in latest.items():
+                self._add(Unfinished(project, name, time, unread=True))
+
+    def due(self) -> list[Unfinished]:
+        """With those that fell silent without an end, as when the host was killed."""
+        silent_since = clock.now() - observations.IDLE_SECONDS
+        return [item for item in self.sessions if item.unread or item.last <= silent_since]
+
+    def start(self, item: Unfinished) -> None:
+        """If the pass fails on it, the next one reads the others first."""
+        self.sessions.remove(item)
+        self.sessions.append(item)
+        self._save()
+
+    def finish(self, item: Unfinished, *, for_good: bool) -> None:
+        self.sessions.remove(item)
+        if not for_good:
+            self.sessions.append(item._replace(unread=False))
+        self._save()
+
+    def _add(self, new: Unfinished) -> None:
+        """A session in which the agent ran `git init` or added a remote belongs to where it went on."""
+        for place, old in enumerate(self.sessions):
+            if old.name == new.name:
+                earlier, later = sorted((old, new), key=lambda item: (item.last, bool(item.project.root)))
+                if old.project.id == new.project.id or earlier.project.may_become(later.project):
+                    self.sessions[place] = later._replace(unread=True)
+                    return
+        self.sessions.append(new)
+
+    def _save(self) -> None:
+        sessions = [[item.project.state(), *item[1:]] for item in self.sessions]
+        asked = dict(list(self.asked.items())[-_MOST_ASKED:])
+        files.write_state(self._path, {"logs": self._read_to, "open": sessions, "model": asked})
 
 
 def catch_up(workspace: Workspace) -> None:
-    """Profile them, so that a command sees the latest work."""
-    if names := _unfinished(workspace):
+    """Profile this project's unfinished sessions, so that a command sees the latest work."""
+    unfinished = Backlog(workspace.store, [workspace.project]).sessions
+    if names := [item.name for item in unfinished if item.project.id == workspace.project.id]:
         from ecc_git.learning.profiles import profile_sessions  # slow to load, and seldom needed
 
         profile_sessions(workspace, names)
-
-
-def _unfinished(workspace: Workspace) -> list[str]:
-    store, project_id = workspace.store, workspace.project.id
-    cursors = files.read_state(store.local("observer", "cursors.json"))
-    names = [name for project, name, _ in cursors.get("open", []) if project["id"] == project_id]
-    for path in observations.log_files(store.root, project_id):
-        offset = cursors.get("logs", {}).get(cursor_key(project_id, path), 0)
-        names += [entry["session"] for entry, _ in observations.read_from(path, offset)]
-    return list(dict.fromkeys(names))
-
-
-def cursor_key(project_id: str, path: str) -> str:
-    return f"{project_id}/{os.path.basename(path)}"

@@ -1,5 +1,8 @@
 """Keeping what each session showed, and proposing what recurs."""
 
+from pathlib import Path
+from typing import Any
+
 from ecc_git import clock, files
 from ecc_git.learning import offers, procedures
 from ecc_git.learning.assess import stored_neighbours
@@ -10,6 +13,7 @@ from ecc_git.learning.routing import Router
 from ecc_git.learning.sessions import Session
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.skills.discovery import find_skill
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers
 from ecc_git.text.digest import digest
@@ -20,13 +24,23 @@ MOST_WAITING = 5
 def note_sightings(session: Session) -> None:
     store, project = session.workspace.store, session.workspace.project
     path = store.local("sightings", f"{project.id}.json")
-    kept = {
-        name: seen
-        for name, seen in files.read_state(path).items()
-        if clock.now() - seen["time"] < KEPT_DAYS * clock.DAY
-    }
     found = sightings(session.events, project.worktree)
-    files.write_state(path, kept | {session.name: {"time": clock.now(), "sightings": found}})
+    files.write_state(path, _recent(path) | {session.name: {"time": clock.now(), "sightings": found}})
+
+
+def delete_old(store: Store) -> None:
+    """Sightings hold commands and paths, so they go with the log, in idle projects too."""
+    for name in files.names_in(store.local("sightings")):
+        path = store.local("sightings", name)
+        if not (kept := _recent(path)):
+            files.remove(path)
+        elif kept != files.read_state(path):
+            files.write_state(path, kept)
+
+
+def _recent(path: Path) -> dict[str, Any]:
+    oldest = clock.now() - KEPT_DAYS * clock.DAY
+    return {name: seen for name, seen in files.read_state(path).items() if seen["time"] > oldest}
 
 
 def propose_recurring(batch: Intake, workspace: Workspace) -> None:

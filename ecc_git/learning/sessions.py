@@ -10,8 +10,6 @@ from ecc_git.sessions import observations, observed, state
 from ecc_git.sessions.events import Event
 from ecc_git.store.workspace import Workspace
 
-IDLE_SECONDS = 6 * 3600  # after which a session counts as ended
-
 
 class Session:
     def __init__(self, workspace: Workspace, name: str, transcript: Path | None = None) -> None:
@@ -21,14 +19,21 @@ class Session:
 
     @cached_property
     def entries(self) -> list[dict[str, Any]]:
-        return observations.entries(
-            self.workspace.store.root, self.workspace.project.id, "session", self.name
-        )
+        root, project = self.workspace.store.root, self.workspace.project
+        found = observations.entries(root, project.id, "session", self.name)
+        if not found or found[0]["event"] == "session_start":
+            return found
+        # It may have begun before its folder became this project.
+        former = (other.id for other in observations.projects(root) if other.may_become(project))
+        earlier = [entry for id in former for entry in observations.entries(root, id, "session", self.name)]
+        return sorted(earlier, key=lambda entry: entry["time"]) + found
 
     @property
     def has_ended(self) -> bool:
-        last = self.entries[-1] if self.entries else None
-        return not last or last["event"] == "session_end" or clock.now() - last["time"] >= IDLE_SECONDS
+        if not self.entries:
+            return True
+        last = self.entries[-1]
+        return bool(last["event"] == "session_end" or clock.now() - last["time"] >= observations.IDLE_SECONDS)
 
     @cached_property
     def events(self) -> list[Event]:

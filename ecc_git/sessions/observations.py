@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 FIELD_LIMIT = 5000
 FILE_LIMIT = 10_000_000
 KEPT_DAYS = 30
+IDLE_SECONDS = 6 * 3600  # after which a session counts as ended
 _REDACTED_LIMIT = 4 * FIELD_LIMIT
 _LONGEST_SECRET = 1000
 
@@ -79,11 +80,18 @@ def log_files(store: StrPath, project_id: str) -> list[str]:
 
 
 def delete_old(store: StrPath, now: float) -> None:
+    """The logs, and what the hook remembered during their sessions."""
     oldest = _day(now - KEPT_DAYS * clock.DAY)
     for project_id in files.names_in(local(store, "observations")):
         for path in log_files(store, project_id):
             if os.path.basename(path) < oldest:
                 files.remove(path)
+    for name in files.names_in(local(store, "sessions")):
+        try:  # by the real clock, as file times are
+            if time.time() - os.path.getmtime(path := local(store, "sessions", name)) > KEPT_DAYS * clock.DAY:
+                files.remove(path)
+        except FileNotFoundError:  # another hook's draft
+            continue
 
 
 def read_from(path: str, offset: int = 0, holding: str = "") -> Iterator[tuple[dict[str, Any], int]]:

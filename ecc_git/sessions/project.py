@@ -29,6 +29,10 @@ class Project:
     def state(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in self.__slots__}
 
+    def may_become(self, other: Project) -> bool:
+        """By `git init`, or by a change of remote."""
+        return self.id != other.id and self.root in ("", other.root)
+
 
 NO_PROJECT = Project(GLOBAL, GLOBAL)
 

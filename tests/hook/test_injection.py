@@ -53,6 +53,13 @@ def test_the_person_hears_of_new_proposals_once_a_session(world):
     assert "systemMessage" not in world.hook("SessionStart", session="s3")
 
 
+def test_on_codex_the_agent_passes_that_line_on(world):
+    world.report("Never push to main.")
+    assert world.hook("Stop", turn_id="t") == {}
+    assert world.prompt("hello", turn_id="t").endswith("1 new proposal to review. Run `ecc-git review`.")
+    assert world.prompt("hello", turn_id="t") == ""
+
+
 def decision(world, command, **fields):
     answer = world.hook("PreToolUse", **{"tool_name": "Bash", "tool_input": {"command": command}} | fields)
     return answer.get("hookSpecificOutput", {}).get("permissionDecision")
@@ -87,6 +94,7 @@ def test_the_person_is_asked_before_an_agent_changes_behaviour(store, command):
         "ecc-git status --json",
         "ecc-git apply --all --dry-run",
         "ecc-git study status",
+        "ecc-git insights alerts",
         "ecc-git study import notes/ --dry-run",
         "ecc-git dashboard",
         "echo 'ecc-git apply'",

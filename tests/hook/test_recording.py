@@ -52,6 +52,14 @@ def test_logs_are_deleted_after_thirty_days(store):
     assert [entry["text"] for entry in store.observations()] == ["new"]
 
 
+def test_logs_are_deleted_during_a_pause_too(store):
+    store.prompt("old")
+    store.json("pause", "--all")
+    store.at("2026-02-10")
+    store.hook("SessionStart")
+    assert store.observations() == []
+
+
 @pytest.mark.parametrize(
     "switch",
     [

@@ -78,6 +78,34 @@ def test_a_failed_pass_loses_nothing_and_is_reported(store):
     assert len(store.json("observer", "run")["proposals"]) == 1
 
 
+def test_a_session_that_breaks_the_pass_does_not_hold_up_the_others(store):
+    store.env["TMPDIR"] = str(store.folder)
+    store.prompt("hello", session="broken")
+    (log,) = (store.store / ".git/ecc/observations").glob("*/*.jsonl")
+    log.write_text(log.read_text().replace('"scripted"', '"damaged"'))
+    store.prompt(UV)
+    for _ in range(2):
+        assert store.spawn("observer", "run", stdout=None, stderr=None).wait() == 3
+    assert len(waiting(store)) == 1
+
+
+def test_a_session_that_makes_its_folder_a_project_counts_once_and_there(store):
+    store.json("config", "set", "observer.enabled", "false")
+    store.cwd = store.folder / "fresh"
+    store.cwd.mkdir()
+    store.hook("SessionStart")
+    store.prompt(f"Set up a web shop. {UV}")
+    for minute, words in enumerate([("init", "-q"), ("remote", "add", "origin", "https://example.com/f")], 1):
+        store.git(*words, cwd=store.cwd)
+        store.at(f"2026-01-10T12:0{minute}:00Z")
+        store.bash("ls")
+    store.hook("SessionEnd")
+    assert store.json("observer", "run")["sessions"] == 1
+    assert len(waiting(store)) == 1
+    (profile,) = store.git("ls-files", "*/tasks/*").split()
+    assert store.json("status")["project"]["id"] in profile
+
+
 def fail_then_fix(world, sessions):
     for session in sessions:
         world.bash("npm run build", "Error: Cannot find module '.prisma/client'", session=session)
@@ -97,6 +125,15 @@ def test_a_habit_needs_three_sessions_starts_at_a_half_and_stays_rejected(store)
     store.json("revert")
     fail_then_fix(store, "def")
     assert waiting(store) == []
+
+
+def test_sightings_go_after_thirty_days_in_an_idle_project_too(store):
+    fail_then_fix(store, "a")
+    (sightings,) = (store.store / ".git/ecc/sightings").iterdir()
+    assert "prisma" in sightings.read_text()
+    store.at("2026-02-10")
+    store.json("observer", "run")
+    assert not sightings.exists()
 
 
 def test_at_most_five_mined_proposals_wait(store):
