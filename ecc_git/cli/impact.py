@@ -3,6 +3,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, say, table
+from ecc_git.errors import EccError
 from ecc_git.learning.sticking import impact as measuring
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -11,9 +12,8 @@ _MOST_SHOWN = 30
 
 
 def _side(side: Result, enough: bool) -> str:
-    return f"{side['corrections']} in {side['sessions']}" + (
-        f" ({side['per_session']:.2f})" if enough else ""
-    )
+    rate = f" ({side['per_session']:.2f})" if enough else ""
+    return f"{side['corrections']} in {side['sessions']}{rate}"
 
 
 def _row(lesson: Result) -> list[Part]:
@@ -35,10 +35,8 @@ def _show(result: Result) -> None:
     say((result["note"], "dim"))
     if result["proposals"]:
         retiring = counted(len(result["proposals"]), "lesson")
-        say(
-            f"{retiring} never came up, and could be retired."
-            + ("" if result["dry_run"] else " `ecc-git review` asks.")
-        )
+        next_step = "" if result["dry_run"] else " `ecc-git review` asks."
+        say(f"{retiring} never came up, and could be retired.{next_step}")
 
 
 @command(_show)
@@ -51,9 +49,12 @@ def impact(workspace: Workspace, lesson_id: str | None, dry_run: bool) -> Result
     """
     path = workspace.find(lesson_id).path if lesson_id else None
     lessons = [lesson for lesson in measuring.measure(workspace) if path in (None, lesson["path"])]
+    if lesson_id and not lessons:
+        hint = "It measures the instincts and edits that apply here. `ecc-git status` lists them."
+        raise EccError("not-found", f"{lesson_id} is no lesson of this project.", hint)
     note = (
         f"A rate needs {measuring.LEAST_SESSIONS} sessions on each side. It shows no cause:"
         " the work changes too, and a lesson is learned just when corrections run high."
     )
-    proposals = measuring.propose_retiring(workspace, lessons, dry_run)
+    proposals = [proposal.summary() for proposal in measuring.propose_retiring(workspace, lessons, dry_run)]
     return {"lessons": lessons, "note": note, "proposals": proposals, "dry_run": dry_run}

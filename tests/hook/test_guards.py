@@ -96,6 +96,15 @@ def test_it_fails_open(world):
         ("Never force push to main.", None),
         ("Never use npm workspaces.", None),
         ("Use uv.", None),
+        ("Never use npm or yarn; use pnpm.", {"command": ["npm *", "yarn *"]}),
+        ("Never run `npm install`. Run `pnpm install` instead.", {"command": "npm install *"}),
+        ("Never edit files in dist/. Edit src/ instead.", {"path": "dist/**"}),
+        ("Don't forget to run `make test`.", None),
+        ("Never commit without running `make test`.", None),
+        ("别忘了运行 `make test`。", None),
+        ("Stop the server with `make stop`.", None),
+        ("Do not touch anything outside src/.", None),
+        ("Do not change the CI/CD setup.", None),
     ],
 )
 def test_only_a_ban_that_a_glob_can_state_gets_a_draft(rule, globs):

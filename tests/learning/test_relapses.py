@@ -1,3 +1,5 @@
+import pytest
+
 from ecc_git import files
 from ecc_git.learning.sticking.outcomes import Outcome
 
@@ -76,7 +78,7 @@ def test_what_is_never_relevant_is_proposed_for_retirement(world):
         files.write_state(world.store / f".git/ecc/outcomes/2026-02-02-{number}.json", outcome._asdict())
     assert world.json("impact")["proposals"] == []
     world.at("2026-03-01")
-    world.json("apply", *world.json("impact")["proposals"])
+    world.json("apply", *(proposal["id"] for proposal in world.json("impact")["proposals"]))
     assert list(world.instincts()) == ["busy"]
 
 
@@ -113,3 +115,31 @@ def test_a_lesson_that_does_not_fit_the_stable_context_costs_nothing_there(world
     world.json("config", "set", "context.budget", "900")
     costly = [lesson["id"] for lesson in world.json("impact")["lessons"] if lesson["in_every_session"]]
     assert costly == world.json("context")["stable"] != ["a-long-one", "uv"]
+
+
+@pytest.mark.parametrize("confidence", ["0.4", "0.7"])
+def test_a_relapse_counts_once_when_its_remedy_is_applied_before_the_session_ends(world, confidence):
+    world.add("uv", "Never use pip; use uv.", "--confidence", confidence)
+    world.at("2026-01-11")
+    world.injected(session="11")
+    world.prompt(UV, session="11")
+    world.at("2026-01-11T00:10:00Z")
+    world.json("observer", "run")
+    assert len(world.json("apply", "--all")["applied"]) == 1
+    world.prompt("add requests", session="11")
+    world.json("observer", "run")
+    assert world.json("why", "uv")["relapses"] == 1
+    assert world.json("proposals")["proposals"] == []
+
+
+def test_why_leaves_out_another_projects_lesson_of_the_same_id(world):
+    world.add("uv", "Never use pip; use uv.")
+    session(world, "11", UV)
+    world.cwd = world.repository("blog")
+    world.add("uv", "Pin uv.")
+    told = world.json("why", "uv")
+    assert ([event["kind"] for event in told["events"]], told["shown"]) == (["commit"], 0)
+
+
+def test_impact_refuses_what_is_no_lesson(world):
+    assert world.error("impact", world.json("task", "start", "Ship it")["id"])["code"] == "not-found"

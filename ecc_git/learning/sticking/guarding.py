@@ -11,49 +11,68 @@ from ecc_git.sessions.project import Project
 from ecc_git.sessions.tool_calls import Touched
 from ecc_git.store.store import Store
 from ecc_git.text.phrases import one_line
-from ecc_git.text.tokens import terms
 
 _PROGRAMS = "pip npm npx yarn pnpm bun poetry pipenv conda uv black flake8 pylint prettier eslint jest wget"
+_PROGRAM = rf"(?<![a-z-])(?:{'|'.join(_PROGRAMS.split())})(?![a-z-])"
 _OTHER_SPELLINGS = {"pip": ["pip3 *", "python* -m pip *"]}
 _PHRASES = {
-    r"force[- ]?push|push --force|强制推送|强推": ["git push * --force *", "git push * -f *"],
+    r"force[- ]?push(?:ing)?|push --force|强制推送|强推": ["git push * --force *", "git push * -f *"],
     r"--no-verify": ["git * --no-verify *"],
-    r"\bamend\b": ["git commit * --amend *"],
+    r"\bamend(?:ing)?\b": ["git commit * --amend *"],
 }
-_BAN = re.compile(
-    r"(?:\b(?:never|do not|don['’]t|avoid|stop|instead of|rather than)\b|, not\b|不要|禁止|别)"
-    r"((?:`[^`]*`|[^;,，；。`])+)",
-    re.IGNORECASE,
+_QUOTED_COMMAND = r"`([a-z][\w-]*(?: [\w./=-]+)+)`"
+_PATH = r"(?a)(?<![\w/.*-])(?:[\w.*-]+/[\w./*-]*|[\w*.-]*\.[a-z]{2,5}\b)"
+
+_BAN_ENDS = (
+    r"[;,，；。！]|[.!:](?:\s|$)|\s[-–—]+\s|\b(?:because|since|but|and (?:use|run|edit)|(?:unless|until) I)\b"
 )
-_CHANGES = re.compile(r"\b(?:edit|modify|change|touch|write)|修改|编辑|改动", re.IGNORECASE)
-_PATH = re.compile(r"(?<![\w/.*-])(?:[\w.*-]+/[\w./*-]*|[\w*-]*\.[a-z]{2,5}\b)", re.ASCII)
+_BAN = (
+    r"(?i)(?:\b(?:never|do not|don['’]t|avoid|stop(?= \w+ing\b)|instead of|rather than)\b|, not\b"
+    rf"|不要|禁止|(?<![分特区级识类个])别)((?:`[^`]*`|(?!{_BAN_ENDS})[^`])+)"
+)
+# All that a ban may say besides what it bans. Another word can turn it round: "never skip `make test`".
+_ANY_BAN = (
+    "the any a or nor and ever again anymore directly manually yourself here in this repo repository project"
+    " 直接 手动 再 或者 或 和"
+)
+_RUNS = (
+    "use using run running call calling execute with plain bare command git commit commits push"
+    " 使用 用 运行 执行 命令"
+)
+_CHANGES = "edit editing modify modifying change changing touch touching write writing 修改 编辑 改动"
+_FILES = "file files anything folder directory generated under inside to by hand 目录 文件 下 里 的"
 
 
 def draft(rule: str, mode: str = "warn") -> dict[str, Any] | None:
     """Only for a ban that a glob can state. One that holds in some setting alone gets none."""
+    bans = re.findall(_BAN, rule)
+    commands = list(dict.fromkeys(glob for ban in bans for glob in _commands(ban, rule)))
+    paths = list(dict.fromkeys(glob for ban in bans for glob in _paths(ban)))
+    return guard_fields(mode, commands, paths) if commands or paths else None
+
+
+def _commands(ban: str, rule: str) -> list[str]:
     from ecc_git.text.advice import read_advice  # its patterns would slow every `instinct add`
 
-    advice = read_advice(rule)
-    commands: list[str] = []
-    paths: list[str] = []
-    for banned in _BAN.findall(rule):
-        quoted = [span.strip() for span in re.findall(r"`([^`]+)`", banned)]
-        if _CHANGES.search(banned):
-            found = (path.rstrip(".") for path in _PATH.findall(banned))
-            paths += [f"{path}**" if path.endswith("/") else path for path in found]
-        elif spans := [span for span in quoted if re.fullmatch(r"[a-z][\w-]*( [\w./=-]+)+", span)]:
-            commands += [f"{span} *" for span in spans]
-        elif not advice.setting:
-            commands += [
-                glob
-                for phrase, globs in _PHRASES.items()
-                if re.search(phrase, banned, re.I)
-                for glob in globs
-            ]
-            for name in _PROGRAMS.split():
-                if advice.unwanted - set(terms("run")) == set(terms(name)):
-                    commands += [f"{name} *", *_OTHER_SPELLINGS.get(name, ())]
-    return guard_fields(mode, list(dict.fromkeys(commands)), paths) if commands or paths else None
+    globs = [f"{command} *" for command in re.findall(_QUOTED_COMMAND, ban)]
+    rest = re.sub(_QUOTED_COMMAND, " ", ban).lower()
+    if not read_advice(rule).setting:
+        globs += [glob for phrase, own in _PHRASES.items() if re.search(phrase, rest) for glob in own]
+        for name in re.findall(_PROGRAM, rest):
+            globs += [f"{name} *", *_OTHER_SPELLINGS.get(name, ())]
+    return globs if _says_only(re.sub("|".join([*_PHRASES, _PROGRAM]), " ", rest), _RUNS) else []
+
+
+def _paths(ban: str) -> list[str]:
+    rest = re.sub(_PATH, " ", ban).lower()
+    if _says_only(rest, _FILES) or not _says_only(rest, f"{_CHANGES} {_FILES}"):
+        return []
+    return [f"{path}**" if path.endswith("/") else path for path in re.findall(_PATH, ban)]
+
+
+def _says_only(text: str, allowed: str) -> bool:
+    known = "|".join(rf"\b{word}\b" if word.isascii() else word for word in f"{allowed} {_ANY_BAN}".split())
+    return not re.search(r"\w", re.sub(known, "", text))
 
 
 def would_have_caught(store: Store, project: Project | None, fields: dict[str, Any]) -> Counter[str]:

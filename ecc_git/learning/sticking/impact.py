@@ -8,7 +8,8 @@ from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
 from ecc_git.index.reader import Row
-from ecc_git.learning import inbox, offers
+from ecc_git.learning import offers
+from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import intake
 from ecc_git.learning.sticking.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.locations import GLOBAL
@@ -76,7 +77,7 @@ def measure(workspace: Workspace) -> list[dict[str, Any]]:
     )
 
 
-def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_run: bool) -> list[str]:
+def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_run: bool) -> list[Proposal]:
     """Those that no prompt called for and no correction touched, in many sessions over a month."""
     oldest = clock.stamp(clock.now() - _RETIRE_DAYS * clock.DAY)
     idle = [
@@ -90,26 +91,22 @@ def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_ru
     if not idle:
         return []
     with intake(workspace.store, dry_run) as batch:
-        waiting = {proposal.id for proposal in inbox.waiting(workspace.store) if proposal.kind == "retire"}
-        for lesson in idle:
-            reason = f"No prompt called for it in {lesson['after']['sessions']} sessions."
-            summary = f"Retire {lesson['id']}"
-            proposal = offers.of_files(
-                workspace,
-                "retire",
-                {lesson["path"]: None},
-                key=lesson["path"],
-                summary=summary,
-                reason=reason,
-            )
-            proposal.question = (
-                "A rule about every reply, such as its language, matches no prompt and may still work."
-            )
-            if proposal.id in waiting or len(waiting | {p.id for _, p in batch.taken if p}) < _MOST_RETIRING:
+        waiting = {proposal.id for proposal in batch.proposals.values() if proposal.kind == "retire"}
+        for proposal in (_retiring(workspace, lesson) for lesson in idle):
+            if batch.spent.isdisjoint(proposal.marks) and len(waiting | {proposal.id}) <= _MOST_RETIRING:
+                waiting.add(proposal.id)
                 batch.offer(proposal)
-            elif len(batch.taken) >= _MOST_RETIRING:
+            if len(batch.taken) == _MOST_RETIRING:
                 break
-    return [proposal.id for proposal in batch.offered]
+    return batch.offered
+
+
+def _retiring(workspace: Workspace, lesson: dict[str, Any]) -> Proposal:
+    path, summary = lesson["path"], f"Retire {lesson['id']}"
+    reason = f"No prompt called for it in {lesson['after']['sessions']} sessions."
+    proposal = offers.of_files(workspace, "retire", {path: None}, key=path, summary=summary, reason=reason)
+    proposal.question = "A rule about every reply, such as its language, may work with no prompt for it."
+    return proposal
 
 
 def _learned(row: Row) -> float:

@@ -1,6 +1,7 @@
 """What happened to the lessons in each session. Local, and kept longer than the log: it holds no text."""
 
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.learning.proposal import Signal
@@ -16,6 +17,7 @@ class Relapse(NamedTuple):
     lesson: str
     time: float
     was_shown: bool | None  # None where the hook did not see the session start
+    message: str = ""
 
 
 class Outcome(NamedTuple):
@@ -49,18 +51,28 @@ def note(session: Session, said: list[Signal], relapses: list[Relapse]) -> None:
         relapses,
         [(entry["id"], entry["time"], entry["mode"]) for entry in entries if entry["event"] == "guard"],
     )
-    name = f"{clock.stamp(outcome.time)[:10]}-{digest(outcome.project, session.name)}.json"
-    files.write_state(session.workspace.store.local("outcomes", name), outcome._asdict())
+    files.write_state(_path(session), outcome._asdict())
+
+
+def noted_relapses(session: Session) -> list[Relapse]:
+    return _relapses(files.read_state(_path(session))) if session.entries else []
 
 
 def all_outcomes(store: Store) -> list[Outcome]:
     """Oldest first."""
     names = (name for name in files.names_in(store.local("outcomes")) if name.endswith(".json"))
     states = filter(None, (files.read_state(store.local("outcomes", name)) for name in names))
-    found = (
-        Outcome(**state)._replace(relapses=[Relapse(*item) for item in state["relapses"]]) for state in states
-    )
+    found = (Outcome(**state)._replace(relapses=_relapses(state)) for state in states)
     return sorted(found, key=lambda outcome: outcome.time)
+
+
+def _relapses(state: dict[str, Any]) -> list[Relapse]:
+    return [Relapse(*item) for item in state.get("relapses", ())]
+
+
+def _path(session: Session) -> Path:
+    workspace, day = session.workspace, clock.stamp(session.entries[0]["time"])[:10]
+    return workspace.store.local("outcomes", f"{day}-{digest(workspace.project.id, session.name)}.json")
 
 
 def delete_old(store: Store) -> None:

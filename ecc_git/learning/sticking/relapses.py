@@ -1,5 +1,7 @@
 """The person had to repeat a stored lesson. What helps depends on whether the agent had been shown it."""
 
+from collections.abc import Iterator, Mapping
+
 from ecc_git import clock
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED, CEILING, CONFIRM
@@ -19,38 +21,34 @@ from ecc_git.text.advice import covers, gist
 from ecc_git.text.tokens import words
 
 _MOST_TRIGGER_WORDS = 4
+_IGNORED = "It was shown to the agent, and you had to say it again."
+_MISSED = "You had to say it again, and the agent had not been shown it."
 
 
 def notice(batch: Intake, session: Session) -> None:
-    workspace = session.workspace
+    """A session is read again as it grows. By then a remedy may have changed the lesson, so a relapse
+    is judged only once."""
+    noted = {(relapse.lesson, relapse.message): relapse for relapse in outcomes.noted_relapses(session)}
     fresh = [signal for signal, proposal in batch.taken if proposal and signal.kind != "approval"]
-    repeated = {(v.row.path, v.signal.message): v for v in verdicts(workspace, fresh) if v.event == CONFIRM}
-    relapses = []
-    for row, _, signal in repeated.values():
-        relapses.append(Relapse(row.id, signal.time, was_shown := _was_shown(session, row, signal)))
-        remedy = (
-            _after_ignoring(workspace, row) if was_shown else _after_missing(session, row, signal, was_shown)
-        )
-        if remedy:
-            batch.offer(remedy)
-    for row, signal in _repeated_edits(workspace, fresh):
-        # The host loads the file, or the hook supplies what the file lacks.
-        relapses.append(Relapse(row.id, signal.time, True))
-        if not row.topic and (remedy := _after_ignoring(workspace, row)):
-            batch.offer(remedy)
-    outcomes.note(session, [signal for signal, _ in batch.taken], relapses)
+    for row, signal in _repeated(session.workspace, fresh):
+        if (row.id, signal.message) not in noted:
+            # The host loads an edited file, or the hook supplies what the file lacks.
+            was_shown = row.kind == "edit" or _was_shown(session, row, signal)
+            noted[row.id, signal.message] = Relapse(row.id, signal.time, was_shown, signal.message)
+            if remedy := _remedy(session, row, signal, was_shown):
+                batch.offer(remedy)
+    outcomes.note(session, [signal for signal, _ in batch.taken], list(noted.values()))
 
 
-def _repeated_edits(workspace: Workspace, said: list[Signal]) -> list[tuple[Row, Signal]]:
-    """An edit of a skill can only have been ignored where that skill was in use."""
-    found = {}
+def _repeated(workspace: Workspace, said: list[Signal]) -> Iterator[tuple[Row, Signal]]:
+    yield from ((row, signal) for row, event, signal in verdicts(workspace, said) if event == CONFIRM)
     for signal in filter(is_own_word, said):
+        # An edit of a skill can only have been ignored where that skill was in use.
         active = {name.rpartition(":")[2] for name in signal.hints.get("active", "").split()}
         for row in stored_neighbours(workspace, signal.rule, ("edit",)):
             in_force = signal.time > (clock.parse(row.data["created"]) or 0) and row.topic in ("", *active)
             if in_force and "team" not in row.data and covers(row.text, signal.rule):
-                found[row.path, signal.message] = row, signal
-    return list(found.values())
+                yield row, signal
 
 
 def _was_shown(session: Session, row: Row, signal: Signal) -> bool | None:
@@ -62,76 +60,63 @@ def _was_shown(session: Session, row: Row, signal: Signal) -> bool | None:
         if entry["event"] == "prompt" and signal.quote[:40] in " ".join(entry["text"].split())
     ]
     own = min(prompts, key=lambda n: abs(entries[n]["time"] - signal.time), default=None)
-    before = (
-        entries[:own] if own is not None else [entry for entry in entries if entry["time"] <= signal.time]
-    )
+    earlier = [entry for entry in entries if entry["time"] <= signal.time]
+    before = earlier if own is None else entries[:own]
     if any(row.id in entry.get("ids", ()) for entry in before):
         return True
     return False if any(entry["event"] in ("session_start", "prompt") for entry in before) else None
 
 
-def _after_ignoring(workspace: Workspace, row: Row) -> Proposal | None:
-    reason = "It was shown to the agent, and you had to say it again."
-    guard = row.data.get("guard")
-    fields = (
-        guard_fields("deny", guard["commands"], guard["paths"]) if guard else guarding.draft(row.text, "deny")
-    )
-    if fields and not (guard and guard["mode"] == "deny"):
-        proposal = _change(
-            workspace,
-            row,
-            "guard",
-            {"guard": fields},
-            f"Guard {row.id}: {guarding.described(fields)}",
-            reason,
-        )
-        proposal.change["guard"] = fields
-        return proposal
+def _remedy(session: Session, row: Row, signal: Signal, was_shown: bool | None) -> Proposal | None:
+    workspace = session.workspace
+    if was_shown is None or (row.kind == "edit" and row.topic):
+        return None
+    if was_shown:
+        return _stricter_guard(workspace, row) or _core_rule(workspace, row)
+    return _stable_place(workspace, row, signal) or _wider_trigger(session, row, signal)
+
+
+def _stricter_guard(workspace: Workspace, row: Row) -> Proposal | None:
+    old = row.data.get("guard")
+    guard = guard_fields("deny", old["commands"], old["paths"]) if old else guarding.draft(row.text, "deny")
+    if not guard or (old and old["mode"] == "deny"):
+        return None
+    summary = f"Guard {row.id}: {guarding.described(guard)}"
+    proposal = _change(workspace, row, "guard", {"guard": guard}, summary, _IGNORED)
+    proposal.change["guard"] = guard
+    return proposal
+
+
+def _core_rule(workspace: Workspace, row: Row) -> Proposal | None:
     if row.kind != "instinct" or row.weight >= CEILING:
         return None
-    core = {"confidence": CEILING, **stated_now(workspace.index, row.id)}
-    return _change(
-        workspace, row, "core", core, f"Make {row.id} a core rule", f"{reason} No guard can state it."
-    )
+    fields = {"confidence": CEILING, **stated_now(workspace.index, row.id)}
+    why = "Its guard did not prevent that." if row.data.get("guard") else "No guard can state it."
+    return _change(workspace, row, "core", fields, f"Make {row.id} a core rule", f"{_IGNORED} {why}")
 
 
-def _after_missing(session: Session, row: Row, signal: Signal, was_shown: bool | None) -> Proposal | None:
-    workspace, reason = session.workspace, "You had to say it again, and the agent had not been shown it."
-    if was_shown is None:
+def _stable_place(workspace: Workspace, row: Row, signal: Signal) -> Proposal | None:
+    if row.stable_until > clock.now() or (row.weight >= APPROVED and not row.stable_until):
         return None
-    if row.stable_until <= clock.now() and (row.weight < APPROVED or row.stable_until):
-        stable = {
-            "confidence": max(APPROVED, row.weight),
-            "origin": signal.origin,
-            **stated_now(workspace.index, row.id),
-        }
-        return _change(workspace, row, "stable", stable, f"Show {row.id} in every session", reason)
-    earlier = [
-        s.message.text
-        for s in session.said
-        if s.key != signal.message and (s.message.time or 0) <= signal.time
-    ]
+    fields = {"confidence": max(APPROVED, row.weight), "origin": signal.origin}
+    fields |= stated_now(workspace.index, row.id)
+    return _change(workspace, row, "stable", fields, f"Show {row.id} in every session", _MISSED)
+
+
+def _wider_trigger(session: Session, row: Row, signal: Signal) -> Proposal | None:
+    """By the words of the request that came before the correction."""
+    others = (said.message for said in reversed(session.said) if said.key != signal.message)
+    request = next((message.text for message in others if (message.time or 0) <= signal.time), "")
     known = gist(f"{row.cue} {row.text}")
-    new = (
-        list(dict.fromkeys(word for word in words(earlier[-1][:300]) if gist(word) - known))
-        if earlier
-        else []
-    )
-    if not new:
+    if not (new := list(dict.fromkeys(word for word in words(request[:300]) if gist(word) - known))):
         return None
     trigger = f"{row.cue}, or working on {' '.join(new[:_MOST_TRIGGER_WORDS])}"
-    return _change(
-        workspace,
-        row,
-        "trigger",
-        {"trigger": trigger},
-        f'Widen the trigger of {row.id} to "{trigger}"',
-        reason,
-    )
+    summary = f'Widen the trigger of {row.id} to "{trigger}"'
+    return _change(session.workspace, row, "trigger", {"trigger": trigger}, summary, _MISSED)
 
 
 def _change(
-    workspace: Workspace, row: Row, kind: str, fields: dict[str, object], summary: str, reason: str
+    workspace: Workspace, row: Row, kind: str, fields: Mapping[str, object], summary: str, reason: str
 ) -> Proposal:
     text = parse(workspace.store.read(row.path)).with_fields(fields).text
     return offers.of_files(

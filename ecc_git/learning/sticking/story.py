@@ -8,12 +8,13 @@ from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import effective
 from ecc_git.instincts.record import course
-from ecc_git.learning.sticking.outcomes import all_outcomes
+from ecc_git.learning.sticking.outcomes import Outcome, all_outcomes
+from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records import markdown
 from ecc_git.records.document import parse
 from ecc_git.records.kind import WHY
 from ecc_git.records.problems import Fault
-from ecc_git.store import history
+from ecc_git.store import history, objects
 from ecc_git.store.evidence import events_of
 from ecc_git.store.history import Change
 from ecc_git.store.messages import ORIGIN
@@ -35,6 +36,11 @@ class Moment(NamedTuple):
     text: str
 
 
+class Version(NamedTuple):
+    change: Change
+    text: str  # empty where the commit removed the record, or is a merge
+
+
 def note_shared(store: Store, ids: list[str], team: str, where: str) -> None:
     shares = files.read_state(store.local(SHARES))
     for name in ids:
@@ -45,49 +51,57 @@ def note_shared(store: Store, ids: list[str], team: str, where: str) -> None:
 def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
     store = workspace.store
     row = workspace.find(lesson_id) if workspace.named(lesson_id) else workspace.inherited(lesson_id)
-    name = row.id if row else lesson_id
-    changes = history.of_record(store, name)[::-1]
-    if not row and not changes:
-        raise EccError(
-            "not-found", f"No lesson has, or had, the id {name}.", "`ecc-git search WORDS` finds one."
-        )
-    outcomes = all_outcomes(store)
-    moments = [*_commits(store, name, changes), *(_evidence(workspace, row) if row else ())]
-    moments += [
-        Moment(time, "shared", f"shared with the team {team}: {where}")
-        for time, team, where in files.read_state(store.local(SHARES)).get(name, ())
-    ]
-    moments += [
-        Moment(r.time, "relapse", f"said again in session {o.session}; {_SHOWN[r.was_shown]}")
-        for o in outcomes
-        for r in o.relapses
-        if r.lesson == name
-    ]
-    moments += [
-        Moment(time, "guard", f"its guard stepped in ({mode})")
-        for o in outcomes
-        for hit, time, mode in o.guard_hits
-        if hit == name
-    ]
+    name, scopes = row.id if row else lesson_id, _scopes(workspace, row)
+    versions = list(_versions(store, name, scopes))
+    if not row and not versions:
+        hint = "`ecc-git search WORDS` finds one."
+        raise EccError("not-found", f"No lesson has, or had, the id {name}.", hint)
+    outcomes = [outcome for outcome in all_outcomes(store) if not scopes or outcome.project in scopes]
+    instinct = row if row and row.kind == "instinct" else None
+    moments = [*_commits(store, versions), *(_evidence(workspace, instinct) if instinct else ())]
+    moments += [*_shares(store, name), *_in_sessions(outcomes, name)]
+    moments.sort(key=lambda moment: moment.time)
     return {
         "id": name,
-        "kind": row.kind if row else None,
-        "text": row.text if row else None,
-        "team": row.data.get("team") if row else None,
-        "confidence": effective(row.weight, row.decays_from, clock.now())
-        if row and row.kind == "instinct"
-        else None,
-        "said": _quotes(store, name, changes),
-        "events": [
-            {**m._asdict(), "time": clock.stamp(m.time)} for m in sorted(moments, key=lambda m: m.time)
-        ],
+        "kind": row and row.kind,
+        "text": row and (row.cue if row.kind == "playbook" else row.text),
+        "team": row and row.data.get("team"),
+        "confidence": instinct and instinct.weight,
+        "effective_confidence": instinct and effective(instinct.weight, instinct.decays_from, clock.now()),
+        "said": _quotes(versions),
+        "events": [moment._asdict() | {"time": clock.stamp(moment.time)} for moment in moments],
         "shown": sum(name in outcome.shown for outcome in outcomes),
         "relapses": sum(moment.kind == "relapse" for moment in moments),
         "guard_hits": sum(moment.kind == "guard" for moment in moments),
-        "undo": f"ecc-git {'team mute' if 'team' in row.data else 'revert'} {name}"
-        if row
-        else f"ecc-git revert {changes[-1].commit[:7]}",
+        "undo": _undo(row) if row else f"ecc-git revert {versions[-1].change.commit[:7]}",
     }
+
+
+def _scopes(workspace: Workspace, row: Row | None) -> list[str]:
+    """Where the story took place, since another project may use the id too. Empty for everywhere."""
+    if row and (row.scope == GLOBAL or "team" in row.data):
+        return []
+    return workspace.index.scopes([row.scope]) if row else workspace.scopes
+
+
+def _undo(row: Row) -> str:
+    return f"ecc-git {'team mute' if 'team' in row.data else 'revert'} {row.id}"
+
+
+def _shares(store: Store, name: str) -> Iterator[Moment]:
+    for time, team, where in files.read_state(store.local(SHARES)).get(name, ()):
+        yield Moment(time, "shared", f"shared with the team {team}: {where}")
+
+
+def _in_sessions(outcomes: list[Outcome], name: str) -> Iterator[Moment]:
+    for outcome in outcomes:
+        for relapse in outcome.relapses:
+            if relapse.lesson == name:
+                text = f"said again in session {outcome.session}; {_SHOWN[relapse.was_shown]}"
+                yield Moment(relapse.time, "relapse", text)
+        for lesson, time, mode in outcome.guard_hits:
+            if lesson == name:
+                yield Moment(time, "guard", f"its guard stepped in ({mode})")
 
 
 def confidence_steps(workspace: Workspace, row: Row) -> list[tuple[float, str, float]]:
@@ -97,50 +111,49 @@ def confidence_steps(workspace: Workspace, row: Row) -> list[tuple[float, str, f
 
 
 def _evidence(workspace: Workspace, row: Row) -> Iterator[Moment]:
-    if row.kind != "instinct" or not row.data:
-        return
-    steps = confidence_steps(workspace, row)
+    steps = confidence_steps(workspace, row) if row.data else []
     for time, event, value in steps:
         yield Moment(time, "confidence", f"{_EVENTS.get(event, event)}: confidence {value:g}")
-    for data in (event.data for event in events_of(workspace.index, row)):
-        if (data["time"], data["event"]) not in {step[:2] for step in steps}:
-            yield Moment(
-                data["time"],
-                "confidence",
-                f"{_EVENTS.get(data['event'], data['event'])}, under an earlier value",
-            )
+    every = {(event.data["time"], event.data["event"]) for event in events_of(workspace.index, row)}
+    for time, event in sorted(every - {step[:2] for step in steps}):
+        yield Moment(time, "confidence", f"{_EVENTS.get(event, event)}, under an earlier value")
 
 
-def _commits(store: Store, name: str, changes: list[Change]) -> Iterator[Moment]:
+def _versions(store: Store, name: str, scopes: list[str]) -> Iterator[Version]:
+    """The oldest first."""
+    options = ["-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames"]
+    folders = tuple(f"{scope_folder(scope)}/" for scope in scopes) or ""
+    for change in reversed(history.of_record(store, name)):
+        changed = git.split(git.run(store.root, "diff-tree", *options, change.commit))
+        named = [path for path in changed if path.endswith(f"/{name}.md")]
+        own = [path for path in named if path.startswith(folders)]
+        if own or not named:
+            tree = objects.tree_of(store.repo, change.commit)
+            file = next(filter(None, (objects.read(tree, path) for path in own)), None)
+            yield Version(change, file.data.decode(errors="replace") if file else "")
+
+
+def _commits(store: Store, versions: list[Version]) -> Iterator[Moment]:
     stated = None
-    for change in changes:
-        text = _text_at(store, name, change)
-        try:
-            confidence = parse(text).fields.get("confidence") if text else None
-        except Fault:
-            confidence = None
+    for change, text in versions:
         author = git.ask(store.root, "log", "-1", "--no-show-signature", "--format=%an", change.commit)
-        notes = [
-            change.commit[:7],
-            f"by {author}",
-            *(f"origin {origin}" for origin in change.trailers(ORIGIN)),
-        ]
-        notes += [f"confidence {confidence}"] if confidence not in (None, stated) else []
+        notes = [change.commit[:7], f"by {author}", *(f"origin {one}" for one in change.trailers(ORIGIN))]
+        if (confidence := _confidence_in(text)) not in (None, stated):
+            notes.append(f"confidence {confidence}")
         stated = confidence
         kind = "promoted" if ": promote " in change.subject and not change.reverts else "commit"
         yield Moment(change.time, kind, f"{change.subject} ({', '.join(notes)})")
 
 
-def _text_at(store: Store, name: str, change: Change) -> str | None:
-    options = ["-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=AM"]
-    paths = git.split(git.run(store.root, "diff-tree", *options, change.commit))
-    path = next((path for path in paths if path.endswith(f"/{name}.md")), None)
-    return git.ask(store.root, "cat-file", "blob", f"{change.commit}:{path}") if path else None
+def _confidence_in(text: str) -> object:
+    try:
+        return parse(text).fields.get("confidence") if text else None
+    except Fault:
+        return None
 
 
-def _quotes(store: Store, name: str, changes: list[Change]) -> list[str]:
-    text = next(filter(None, (_text_at(store, name, change) for change in reversed(changes))), "")
+def _quotes(versions: list[Version]) -> list[str]:
+    text = next((version.text for version in reversed(versions) if version.text), "")
     why = markdown.find_section(text, WHY)
-    return (
-        [line.removeprefix("- ") for line in markdown.content(text, why).splitlines() if line] if why else []
-    )
+    lines = markdown.content(text, why).splitlines() if why else []
+    return [line.removeprefix("- ") for line in lines if line]
