@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SIZES ?= 1000 10000 100000
 
 .PHONY: test demo lint bench reference promises
 
@@ -24,15 +25,15 @@ promises: .venv/test.stamp
 bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.detection
 	$(BIN)/python -m benchmarks.relevance
-	$(BIN)/python -m benchmarks.importing
-	$(BIN)/python -m benchmarks.evolve
-	$(BIN)/python -m benchmarks.sync
+	$(BIN)/python -m benchmarks.importing $(SIZES)
+	$(BIN)/python -m benchmarks.evolve $(SIZES)
+	$(BIN)/python -m benchmarks.sync $(SIZES)
 	$(BIN)/python -m benchmarks.recall
-	$(BIN)/python -m benchmarks.scale
-	$(BIN)/python -m benchmarks.insights
+	$(BIN)/python -m benchmarks.scale $(SIZES)
+	$(BIN)/python -m benchmarks.insights $(SIZES)
 	$(BIN)/python -m benchmarks.study
-	$(BIN)/python -m benchmarks.dashboard
-	$(BIN)/python -m benchmarks.speed 1000 10000 100000
+	$(BIN)/python -m benchmarks.dashboard $(SIZES)
+	$(BIN)/python -m benchmarks.speed $(SIZES)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

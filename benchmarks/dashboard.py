@@ -1,13 +1,11 @@
-"""Writing, loading and filtering the dashboard: python -m benchmarks.dashboard [RECORDS]"""
+"""Writing, loading and filtering the dashboard: python -m benchmarks.dashboard [RECORDS...]"""
 
 import shutil
 import statistics
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.machine import Prose, report, scratch, seconds
-from benchmarks.speed import fill
+from benchmarks.machine import Prose, report, scratch, seconds, sizes
 
 # Both read a height, so that layout is part of the time.
 _LOADED = "document.body.offsetHeight && performance.now()"
@@ -39,7 +37,7 @@ def in_browser(path: Path, program: str, prose: Prose) -> None:
 def main(count: int) -> None:
     with scratch() as machine:
         prose = Prose()
-        fill(machine, prose, count)
+        machine.stock_instincts(prose, count)
         times = [seconds(lambda: machine.json("dashboard")) for _ in range(3)]
         report(f"write the dashboard, {count:,} records, s", statistics.median(times))
         written = machine.json("dashboard")
@@ -51,4 +49,5 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10_000)
+    for size in sizes():
+        main(size)

@@ -1,4 +1,4 @@
-"""Clusters, duplicates and the time of `evolve`: python -m benchmarks.evolve [--list]
+"""Clusters, duplicates and the time of `evolve`: python -m benchmarks.evolve [--list] [RECORDS...]
 
 The duplicate groups are model-labelled. Tune on the even ones alone. --list prints the clusters, to be read.
 """
@@ -6,21 +6,15 @@ The duplicate groups are model-labelled. Tune on the even ones alone. --list pri
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable
 
-from benchmarks.machine import DATA, Machine, Prose, report, scratch, seconds
-
-
-def fill(machine: Machine, texts: Iterable[str]) -> None:
-    source = machine.home / "instincts.yaml"
-    source.write_text("\n".join(texts), encoding="utf-8")
-    machine.json("import", source)
+from benchmarks.machine import DATA, Prose, report, runs_at, scratch, sizes
 
 
 def quality() -> None:
     with scratch() as machine:
-        paths = (DATA / "instinct-store").glob("[a-z]*.md")
-        fill(machine, (path.read_text(encoding="utf-8") for path in paths))
+        paths, source = (DATA / "instinct-store").glob("[a-z]*.md"), machine.home / "instincts.yaml"
+        source.write_text("\n".join(path.read_text(encoding="utf-8") for path in paths), encoding="utf-8")
+        machine.json("import", source)
         found = machine.json("evolve")
         offered = machine.json("evolve", "--generate", "--limit", 0)["proposals"]
     report("instincts", found["analysed"])
@@ -47,15 +41,13 @@ def score_duplicates(listed: list[list[str]]) -> None:
     report(f"wrong groups (of {len(listed)} listed)", len(listed) - right, right)
 
 
-def speed(count: int = 10_000) -> None:
-    prose = Prose()
+def speed(count: int) -> None:
     with scratch() as machine:
-        fill(machine, map(prose.instinct, range(count)))
-        machine.settle()
-        report(f"evolve at {count:,}, seconds", seconds(lambda: machine.json("evolve")))
-        report(f"evolve at {count:,}, in start-ups", machine.ratio(lambda _: machine.json("evolve"), runs=3))
+        machine.stock_instincts(Prose(), count)
+        report(f"evolve, {count:,} records", machine.ratio(lambda _: machine.json("evolve"), runs_at(count)))
 
 
 if __name__ == "__main__":
     quality()
-    speed()
+    for size in sizes():
+        speed(size)

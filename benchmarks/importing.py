@@ -1,33 +1,39 @@
-"""Importing 10,000 instincts, in units of `python -c pass`: python -m benchmarks.importing"""
+"""Imports into a new store, as multiples of `python -c pass`: python -m benchmarks.importing [RECORDS...]"""
 
+import json
 import statistics
+from collections.abc import Callable
 
-from benchmarks.machine import Prose, report, scratch
+from benchmarks.machine import Prose, report, runs_at, scratch, sizes
 
-COUNT, RUNS = 10_000, 3
+_A_FILE = 10_000  # records; 100,000 instincts would pass the limit of one imported file
 
 
-def one_run(text: str) -> tuple[float, float, int]:
+def one_run(command: list[str], suffix: str, records: list[str]) -> tuple[float, float]:
     with scratch() as machine:
-        source = machine.home / "instincts.yaml"
-        source.write_text(text)
+        folder = machine.home / "source"
+        folder.mkdir()
+        for start in range(0, len(records), _A_FILE):
+            (folder / f"{start}{suffix}").write_text("\n".join(records[start : start + _A_FILE]))
         results = []
-        first = machine.ratio(lambda _: results.append(machine.json("import", source)), runs=1)
+        first = machine.ratio(lambda _: results.append(machine.json(*command, folder)), runs=1)
         machine.settle()
-        repeat = machine.ratio(lambda _: results.append(machine.json("import", source)), runs=1)
-        if len(results[0]["added"]) != COUNT:
-            raise SystemExit(f"only {len(results[0]['added'])} instincts came in")
-        return first, repeat, results[1]["commit"] is not None
+        repeat = machine.ratio(lambda _: results.append(machine.json(*command, folder)), runs=1)
+        if len(results[0]["added"]) != len(records) or results[1]["commit"]:
+            raise SystemExit("Not every record came in, or the repeat made a commit.")
+        return first, repeat
 
 
-def main() -> None:
-    prose = Prose()
-    text = "\n".join(map(prose.instinct, range(COUNT)))
-    first, repeat, commits = zip(*(one_run(text) for _ in range(RUNS)), strict=True)
-    report(f"import {COUNT:,} instincts into a new store", statistics.median(first), 600)
-    report("the same import again", statistics.median(repeat))
-    report("commits made by the repeats", sum(commits), 0)
+def measure(command: list[str], suffix: str, record: Callable[[int], str], count: int) -> None:
+    records = list(map(record, range(count)))
+    first, repeat = zip(*(one_run(command, suffix, records) for _ in range(runs_at(count))), strict=True)
+    target = 600 if (command, count) == (["import"], 10_000) else None
+    report(f"{' '.join(command)}, {count:,} records", statistics.median(first), target)
+    report("the same again, which makes no commit", statistics.median(repeat))
 
 
 if __name__ == "__main__":
-    main()
+    prose = Prose()
+    for size in sizes():
+        measure(["import"], ".yaml", prose.instinct, size)
+        measure(["memory", "import"], ".jsonl", lambda _: json.dumps({"text": f"{prose(18)}."}), size)

@@ -1,10 +1,10 @@
-"""The time of `insights full` on 10,000 tasks: python -m benchmarks.insights"""
+"""The time of `insights full`: python -m benchmarks.insights [TASKS...]"""
 
 import os
 from typing import Any
 from unittest import mock
 
-from benchmarks.machine import Machine, Prose, report, scratch
+from benchmarks.machine import Machine, Prose, report, scratch, sizes
 from ecc_git import clock
 from ecc_git.opening import open_workspace
 from ecc_git.tasks.saving import write_task
@@ -33,15 +33,16 @@ def fill(machine: Machine, count: int, days: int) -> None:
             transaction.commit("TX(task): fill")
 
 
-def speed(days: int, count: int = 10_000) -> None:
+def speed(days: int, count: int) -> None:
     with scratch() as machine:
         machine.json("init")
         fill(machine, count, days)
         machine.settle()
-        ratio = machine.ratio(lambda _: machine.json("insights", "full"), runs=5)
-        report(f"insights full, {count:,} tasks in {days} days, in start-ups", ratio, 60)
+        ratio = machine.ratio(lambda _: machine.json("insights", "full"), runs=5 if count <= 10_000 else 3)
+        report(f"insights full, {count:,} tasks in {days} days", ratio, 60 if count == 10_000 else None)
 
 
 if __name__ == "__main__":
-    speed(60)
-    speed(30)
+    for size in sizes():
+        speed(60, size)
+        speed(30, size)

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
+
+from ecc_git.text.digest import digest
 
 DATA = Path(os.environ.get("ECC_GIT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 BIN = Path(sys.executable).parent
@@ -51,6 +53,26 @@ class Machine:
             own.append(seconds(lambda number=number: action(number)))
         return statistics.median(own) / statistics.median(floor)
 
+    def stock(self, files: Iterable[tuple[str, str]]) -> None:
+        """A new store with these paths and texts in one pack, as a clone from another machine has it."""
+        self.json("init")
+        git = "git", "-C", self.store
+        stream = ["commit refs/heads/main\ncommitter bench <bench@example.com> 1767225600 +0000\n"]
+        stream.append("data 5\nstock\nfrom refs/heads/main^0\n")
+        stream += [f"M 100644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in files]
+        self.run(*git, "fast-import", "--quiet", stdin="".join(stream))
+        self.run(*git, "reset", "-q", "--hard")
+
+    def stock_instincts(self, prose: "Prose", count: int) -> None:
+        def path(number: int) -> str:
+            name = f"rule-{number}.md"
+            return f"global/instincts/{digest(name, length=2) + '/' if number >= 1000 else ''}{name}"
+
+        self.stock((path(number), prose.instinct(number)) for number in range(count))
+        if sum(self.json("status")["counts"]["global"].values()) != count:
+            raise SystemExit("The instincts were not indexed.")
+        self.settle()
+
     def settle(self) -> None:
         """Wait for the packing that a large save starts, and for git to trust the files' times."""
         time.sleep(1.1)
@@ -63,6 +85,16 @@ class Machine:
 def scratch() -> Iterator[Machine]:
     with tempfile.TemporaryDirectory(prefix="ecc-git-bench-", ignore_cleanup_errors=True) as home:
         yield Machine(Path(home))
+
+
+def sizes() -> list[int]:
+    """The numbers of records on the command line, or else all three."""
+    return [int(word) for word in sys.argv[1:] if word.isdigit()] or [1000, 10_000, 100_000]
+
+
+def runs_at(count: int) -> int:
+    """For a command that takes seconds at 10,000 records, and minutes at 100,000."""
+    return 3 if count <= 10_000 else 1
 
 
 def seconds(action: Callable[[], object]) -> float:

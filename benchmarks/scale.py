@@ -1,9 +1,8 @@
 """Search and a cold rebuild of the index among many facts: python -m benchmarks.scale [FACTS...]"""
 
-import subprocess
 import sys
 
-from benchmarks.machine import Machine, Prose, report, scratch
+from benchmarks.machine import Machine, Prose, report, scratch, sizes
 from ecc_git.text.digest import digest
 
 # A process of its own, whose only child is the command.
@@ -17,22 +16,10 @@ print(time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes)
 """
 
 
-def fill(machine: Machine, prose: Prose, count: int) -> None:
-    """One packed commit, as a clone from another machine has it."""
-    machine.json("init")
-    branch = machine.run("git", "-C", machine.store, "symbolic-ref", "HEAD").strip()
-    stream = [f"commit {branch}\ncommitter bench <bench@example.com> 1767225600 +0000\n"]
-    stream.append(f"data 5\nfacts\nfrom {branch}^0\n")
-    for number in range(count):
-        name = f"fact-{number}"
-        text = f"---\nid: {name}\ncategory: general\ncreated: 2026-01-01T00:00:00Z\n---\n\n{prose(18)}.\n"
-        path = f"global/memory/facts/general/{digest(name, length=2)}/{name}.md"
-        stream.append(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n")
-    git = ["git", "-C", str(machine.store)]
-    subprocess.run(
-        [*git, "fast-import", "--quiet"], input="".join(stream).encode(), env=machine.env, check=True
-    )
-    machine.run(*git, "reset", "-q", "--hard")
+def fact(prose: Prose, number: int) -> tuple[str, str]:
+    name = f"fact-{number}"
+    text = f"---\nid: {name}\ncategory: general\ncreated: 2026-01-01T00:00:00Z\n---\n\n{prose(18)}.\n"
+    return f"global/memory/facts/general/{digest(name, length=2)}/{name}.md", text
 
 
 def measure(machine: Machine, prose: Prose, count: int) -> None:
@@ -56,10 +43,10 @@ def measure(machine: Machine, prose: Prose, count: int) -> None:
 
 
 def main() -> None:
-    for count in [int(word) for word in sys.argv[1:]] or [10_000, 100_000]:
+    for count in sizes():
         with scratch() as machine:
             prose = Prose()
-            fill(machine, prose, count)
+            machine.stock(fact(prose, number) for number in range(count))
             measure(machine, prose, count)
 
 

@@ -1,24 +1,9 @@
 """Whole commands as multiples of `python -c pass`: python -m benchmarks.speed [RECORDS...]"""
 
 import json
-import sys
 from collections.abc import Callable
 
-from benchmarks.machine import Machine, Prose, report, scratch
-from ecc_git.text.digest import digest
-
-
-def fill(machine: Machine, prose: Prose, count: int) -> None:
-    machine.json("init")
-    for number in range(count):
-        name = f"rule-{number}.md"
-        path = (
-            machine.store / "global" / "instincts" / (digest(name, length=2) if number >= 1000 else "") / name
-        )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(prose.instinct(number))
-    machine.json("save")
-    machine.settle()
+from benchmarks.machine import Machine, Prose, report, scratch, sizes
 
 
 def commands(machine: Machine, prose: Prose, count: int) -> None:
@@ -71,10 +56,10 @@ def hooks(machine: Machine, prose: Prose, count: int) -> None:
 
 
 def main() -> None:
-    for count in [int(word) for word in sys.argv[1:]] or [10_000]:
+    for count in sizes():
         with scratch() as machine:
             prose = Prose()
-            fill(machine, prose, count)
+            machine.stock_instincts(prose, count)
             commands(machine, prose, count)
             hooks(machine, prose, count)
 

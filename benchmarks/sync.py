@@ -1,10 +1,8 @@
-"""Sync with a local remote, as multiples of `python -c pass`: python -m benchmarks.sync [RECORDS]"""
+"""Sync with a local remote, as multiples of `python -c pass`: python -m benchmarks.sync [RECORDS...]"""
 
 import statistics
-import sys
 
-from benchmarks.machine import Machine, Prose, report, scratch, seconds
-from benchmarks.speed import fill
+from benchmarks.machine import Machine, Prose, report, scratch, seconds, sizes
 
 
 def change(machine: Machine, prose: Prose, count: int) -> None:
@@ -16,7 +14,7 @@ def change(machine: Machine, prose: Prose, count: int) -> None:
 
 def measure(one: Machine, two: Machine, records: int) -> None:
     prose, remote = Prose(), one.home / "remote.git"
-    fill(one, prose, records)
+    one.stock_instincts(prose, records)
     one.run("git", "init", "-q", "--bare", "-b", "main", remote)
     one.json("sync", "--remote", remote, "--yes")
     two.json("init", "--from", remote)
@@ -29,18 +27,20 @@ def measure(one: Machine, two: Machine, records: int) -> None:
             change(one, prose, min(count, records))
             sent.append(one.ratio(lambda _: one.json("sync"), runs=1))
             received.append(two.ratio(lambda _: two.json("sync"), runs=1))
-        report(f"sync that sends {count:,} changed", statistics.median(sent))
-        report(f"sync that receives {count:,} changed", statistics.median(received))
+        report(f"sync that sends {count:,} changed of {records:,}", statistics.median(sent))
+        report(f"sync that receives {count:,} changed of {records:,}", statistics.median(received))
     secret = "Zebra7Quilt9Mango"
     one.json("instinct", "add", "door", "--trigger", "when opening", "--action", f"Use {secret}.")
     for machine in (one, two):
         machine.json("sync")
     report(
-        "purge --push, seconds", seconds(lambda: one.run("ecc-git", "purge", "--push", "-y", stdin=secret))
+        f"purge --push, {records:,} records, seconds",
+        seconds(lambda: one.run("ecc-git", "purge", "--push", "-y", stdin=secret)),
     )
     report("following that purge, seconds", seconds(lambda: two.json("sync", "--yes")))
 
 
 if __name__ == "__main__":
-    with scratch() as first, scratch() as second:
-        measure(first, second, int(sys.argv[1]) if sys.argv[1:] else 10_000)
+    for size in sizes():
+        with scratch() as first, scratch() as second:
+            measure(first, second, size)
