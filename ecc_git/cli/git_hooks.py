@@ -1,4 +1,4 @@
-"""What git calls in a store: two hooks and the merge driver."""
+"""What git calls in a store: its hooks and the merge driver."""
 
 from pathlib import Path
 
@@ -46,12 +46,25 @@ def _study_problems() -> list[Problem]:
 @git.command("commit-msg")
 @click.argument("file", type=_FILE)
 def commit_msg(file: Path) -> None:
+    if Path(".git/MERGE_HEAD").exists():  # git runs this hook for a merge too
+        from ecc_git.sharing.epochs import refuse_crossing
+
+        refuse_crossing(Path.cwd(), ["MERGE_HEAD"], "Run `git merge --abort`, then `ecc-git sync`.")
     message = file.read_bytes().decode(errors="surrogateescape")
     own_words = message.partition(" >8 ------------------------")[0]
     if faults := list(text_faults(own_words)):
         raise Invalid([Problem("commit message", f.line, str(f)) for f in faults], "Nothing was committed.")
     prefix = KINDS.prefix_for(change.path for change in staged.staged_changes(Path.cwd()))
     file.write_bytes(with_prefix(message, prefix).encode(errors="surrogateescape"))
+
+
+@git.command("pre-rebase", context_settings={"ignore_unknown_options": True})
+@click.argument("revisions", nargs=-1)
+def pre_rebase(revisions: tuple[str, ...]) -> None:
+    """`git pull --rebase` names only the fork point."""
+    from ecc_git.sharing.epochs import refuse_crossing
+
+    refuse_crossing(Path.cwd(), [*revisions, "@{upstream}"], "Run `ecc-git sync` in its place.")
 
 
 @git.command("merge")

@@ -27,11 +27,12 @@ def init(workspace: Workspace, url: str | None) -> Result:
     store = workspace.store
     result = {"store": str(store.root), "created": not store.head}
     if url is not None:
-        from ecc_git.cli.sync import synced_json
+        from dataclasses import asdict
+
         from ecc_git.sharing.remote import checked_url
         from ecc_git.sharing.sync import clone
 
-        result |= synced_json(workspace, clone(store, checked_url(url), options.confirm))
+        result |= asdict(clone(workspace, checked_url(url), options.confirm))
     if not store.create():
         wire(store.root)
     return result

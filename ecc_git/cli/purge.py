@@ -6,12 +6,13 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
-from ecc_git.cli.sync import show_synced, synced_json
+from ecc_git.cli.sync import show_synced
 from ecc_git.errors import EccError
-from ecc_git.sharing import origin, sync
+from ecc_git.sharing import epochs, origin, sync
 from ecc_git.sharing import purge as purging
 from ecc_git.sharing.leak import Leak
 from ecc_git.skills import links
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
 _ROTATE = "Rotate the secret: backups, other clones and a forge's caches may still hold it."
@@ -38,10 +39,14 @@ def _show(result: Result) -> None:
     warn(_ROTATE)
 
 
-def _read_secret(only_push: bool) -> bytes:
-    if options.can_ask():
-        return b"" if only_push else str(click.prompt("Secret", hide_input=True, err=True)).strip().encode()
-    return sys.stdin.buffer.read().strip() if sys.stdin else b""
+def _read_secret(store: Store, url: str | None, push: bool) -> bytes:
+    if not options.can_ask():
+        return sys.stdin.buffer.read().strip() if sys.stdin else b""
+    if push and url and purging.awaits_push(store, url):
+        return b""
+    question, default = ("Secret (or nothing, only to push)", "") if push else ("Secret", None)
+    typed: str = click.prompt(question, default, hide_input=True, show_default=False, err=True)
+    return typed.strip().encode()
 
 
 @command(_show)
@@ -60,7 +65,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
         raise EccError("secret-as-argument", "The secret is never taken as an argument.", hint)
     if push and not url:
         raise EccError("no-remote", "The store has no remote.", "Leave out --push.")
-    secret = _read_secret(only_push=push and purging.awaits_push(store, url or ""))
+    secret = _read_secret(store, url, push)
     if not secret and not push:
         raise EccError("no-secret", "No secret was given.", "Give it at the prompt or on stdin.")
     result: Result = {"found": None, "purged": False, "marker": None, "sync": None}
@@ -73,11 +78,11 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
             warn(leak.scrub_name(notice))
     if push and url:
         try:
-            result["sync"] = synced_json(workspace, purging.push(store, url, options.confirm, leak))
+            result["sync"] = asdict(sync.replace(workspace, url, options.confirm, leak))
         except EccError as error:
             if result["purged"]:
                 left = "".join(f" {file} still holds it." for file in result["found"]["outside"])
                 error.hint += f" This store is purged, and the remote is not.{left} {_ROTATE}"
             raise
     waiting = bool(url) and purging.awaits_push(store, url or "")
-    return result | {"epoch": len(sync.lineage(store)), "awaits_push": waiting}
+    return result | {"epoch": len(epochs.of_store(store)), "awaits_push": waiting}

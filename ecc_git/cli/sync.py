@@ -1,4 +1,6 @@
+import shlex
 from dataclasses import asdict
+from typing import cast
 
 import click
 
@@ -11,11 +13,18 @@ from ecc_git.sessions import health
 from ecc_git.sharing import origin, subscriptions
 from ecc_git.sharing import sync as syncing
 from ecc_git.sharing.remote import checked_url
-from ecc_git.sharing.settling import settle
-from ecc_git.skills import drift
 from ecc_git.store import teams
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
+
+_MOST_NAMED = 5
+
+
+def _set_aside(item: Result) -> str:
+    place = shlex.quote(f"{item['commit'][:12]}:{item['path']}")
+    problem = f"{item['path']}:{item['line']}: {item['message']}"
+    return f"Set aside {problem}. In the store, `git show {place}` has its text."
 
 
 def show_synced(result: Result) -> None:
@@ -28,24 +37,23 @@ def show_synced(result: Result) -> None:
         warn(f"Took what looks like a secret out of {path}.")
     for path in result["conflicts"]:
         warn(f"Both sides changed {path}. Both texts are kept, and `ecc-git review` asks.")
-    for problem in result["set_aside"]:
-        warn(f"Set aside {problem['path']}:{problem['line']}: {problem['message']}. History keeps it.")
+    for item in result["set_aside"]:
+        warn(_set_aside(item))
     for notice in result["notices"]:
         warn(notice)
     for update in result.get("teams", ()):
         show_update(update)
 
 
-def synced_json(workspace: Workspace, synced: syncing.Synced) -> Result:
-    notices = settle(workspace, synced.received) + (drift.notices(workspace) if synced.received else [])
-    return asdict(synced) | {
-        "set_aside": [problem._asdict() for problem in synced.set_aside],
-        "notices": notices,
-    }
-
-
 def _never(question: str) -> None:
     raise EccError("needs-confirmation", question, "Run `ecc-git sync` yourself.")
+
+
+def _leave_notice(store: Store, unseen: list[Result], failure: str = "") -> None:
+    """`status` names what was set aside until a sync has shown it to the person."""
+    paths = ", ".join(item["path"] for item in unseen[:_MOST_NAMED])
+    aside = f"It set aside {counted(len(unseen), 'file')}: {paths}. `ecc-git sync` says more."
+    health.note(store.root, health.SYNC, message=failure or (aside if unseen else ""), set_aside=unseen)
 
 
 @command(show_synced)
@@ -65,18 +73,16 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
             "The store has no remote.",
             "Make a private repository, and give it with --remote URL.",
         )
+    unseen: list[Result] = health.last(store.root, health.SYNC).get("set_aside", [])
     confirm = _never if background else options.confirm
     try:
-        synced = syncing.sync(store, url, confirm, rejoin=rejoin) if url else syncing.Synced("")
+        synced = syncing.sync(workspace, url, confirm, rejoin=rejoin) if url else syncing.Synced(None)
     except EccError as error:
-        if background:
-            health.note(store.root, health.SYNC, message=f"{error.message} Run `ecc-git sync`.")
+        unseen += cast(list[Result], error.details.get("set_aside", []))
+        _leave_notice(store, unseen, f"{error.message} Run `ecc-git sync`." if background else "")
         error.details["teams"] = subscriptions.update_all(workspace)
         raise
-    aside = ", ".join(problem.path for problem in synced.set_aside)
-    health.note(
-        store.root,
-        health.SYNC,
-        message=f"It set aside {aside}; history keeps it." if aside and background else "",
-    )
-    return synced_json(workspace, synced) | {"teams": subscriptions.update_all(workspace)}
+    result = asdict(synced)
+    result["set_aside"] = unseen + result["set_aside"]
+    _leave_notice(store, result["set_aside"] if background else [])
+    return result | {"teams": subscriptions.update_all(workspace)}

@@ -1,14 +1,20 @@
 """Which purges a history has been through, and how a rewritten commit names the one that it replaces."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
-from pygit2 import Commit, Tree
+from pygit2 import Commit, Repository
+from pygit2.enums import SortMode
 
+from ecc_git import git
+from ecc_git.errors import EccError
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.store import objects
 from ecc_git.store.objects import File
+from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 
 SUBJECT = "TX(store): purge a secret"
@@ -20,8 +26,12 @@ _MOST = 10_000
 Lineage = tuple[str, ...]
 
 
-def lineage_of(tree: Tree | None) -> Lineage:
-    return lineage_in(objects.read(tree, MANIFEST))
+def of_store(store: Store) -> Lineage:
+    return at(store.repo, store.head)
+
+
+def at(repo: Repository, commit: str | None) -> Lineage:
+    return lineage_in(objects.read(objects.tree_of(repo, commit), MANIFEST))
 
 
 def lineage_in(file: File | None) -> Lineage:
@@ -53,6 +63,43 @@ def alias(commit: str) -> str:
 
 def aliases(commit: Commit) -> list[str]:
     return [alias(str(commit.id)), *_WAS.findall(commit.raw_message.decode(errors="replace"))]
+
+
+def walk(repo: Repository, tips: Iterable[str], since: str | None = None) -> Iterator[Commit]:
+    """Parents first."""
+    walker = repo.walk(None, SortMode.TOPOLOGICAL | SortMode.REVERSE)
+    for tip in tips:
+        walker.push(objects.commit_at(repo, tip).id)
+    if since:
+        walker.hide(since)
+    return iter(walker)
+
+
+def revived(repo: Repository, tips: Iterable[str]) -> set[str]:
+    """Commits that stand in these histories beside the ones that replaced them, and all built on those."""
+    commits, found = list(walk(repo, tips)), set[str]()
+    replaced = {name for commit in commits for name in aliases(commit)[1:]}
+    for commit in commits:
+        if alias(str(commit.id)) in replaced or not found.isdisjoint(map(str, commit.parent_ids)):
+            found.add(str(commit.id))
+    return found
+
+
+def are_mixed(repo: Repository, commits: Iterable[str | None], since: str | None = None) -> bool:
+    """Whether they hold any such. All of history is read only if an older epoch has come in `since`."""
+    tips = [commit for commit in commits if commit]
+    latest = max((at(repo, tip) for tip in tips), key=len, default=())
+    if not latest:
+        return False
+    manifests = {objects.read(commit.tree, MANIFEST) for commit in walk(repo, tips, since)}
+    return any(lineage_in(manifest) != latest for manifest in manifests) and bool(revived(repo, tips))
+
+
+def refuse_crossing(root: Path, revisions: list[str], hint: str) -> None:
+    """For git's hooks, before HEAD is joined with these."""
+    names = (f"{revision}^{{commit}}" for revision in ("HEAD", *revisions))
+    if are_mixed(Repository(root), [git.ask(root, "rev-parse", "-q", "--verify", name) for name in names]):
+        raise EccError("mixed-epochs", "This would bring back a secret that was purged from one side.", hint)
 
 
 def naming_original(message: bytes, original: str) -> bytes:

@@ -24,6 +24,12 @@ def known(store: Store, url: str) -> Known:
     return Known(None, False)
 
 
+def agreed(store: Store, url: str) -> Known:
+    """The same, without a commit that a purge has dropped."""
+    found = known(store, url)
+    return found if found.commit and found.commit in store.repo else found._replace(commit=None)
+
+
 def remember(store: Store, url: str, branch: str, now: Known) -> None:
     """Also in git's own terms, so that plain `git pull` and `git push` work."""
     if known(store, url) == now and configured_url(store) == url:

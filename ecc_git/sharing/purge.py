@@ -1,4 +1,4 @@
-"""Taking a secret out of a store and its whole history, and then out of its remote."""
+"""Taking a secret out of a store and its whole history."""
 
 import os
 from dataclasses import dataclass, field
@@ -10,15 +10,11 @@ from ecc_git.errors import EccError
 from ecc_git.locks import Lock
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.validate import inspect
-from ecc_git.sharing import epochs, origin, switching, sync
+from ecc_git.sharing import epochs, origin, switching
 from ecc_git.sharing.finding import Found, find, holds
 from ecc_git.sharing.leak import SHORTEST, Leak, marker_for
-from ecc_git.sharing.origin import Known
-from ecc_git.sharing.remote import Overtaken, Remote
-from ecc_git.sharing.replay import Replay
 from ecc_git.sharing.rewriter import rewrite
-from ecc_git.sharing.scratch import scratch_repository
-from ecc_git.sharing.sync import Confirm, Synced
+from ecc_git.sharing.sync import Confirm
 from ecc_git.store import objects
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -31,8 +27,7 @@ _MOST_NAMED = 20
 class Purged:
     found: Found
     marker: str
-    rewritten: bool = False  # the branch's history, so that the epoch rose
-    leak: Leak = field(default_factory=Leak, repr=False)
+    leak: Leak = field(repr=False)
 
 
 def purge(workspace: Workspace, secret: bytes, confirm: Confirm) -> Purged:
@@ -40,72 +35,27 @@ def purge(workspace: Workspace, secret: bytes, confirm: Confirm) -> Purged:
     if not store.head:
         raise EccError("no-store", f"There is no store at {store.root}.", "Name one with --store.")
     store.create()
-    marker = marker_for(len(sync.lineage(store)) + 1)
+    marker = marker_for(len(epochs.of_store(store)) + 1)
     leak.add(secret, marker)
     _refuse_unfit(store, secret, leak, marker)
     with Lock(store.local("sync.lock")):
-        result = Purged(find(workspace, leak), marker.decode(), leak=leak)
+        switching.finish_interrupted(store)
+        result = Purged(find(workspace, leak), marker.decode(), leak)
         if not result.found.in_store:
             return result
         confirm(_question(result.found))
         with switching.exclusively(store, leak):
             targets, branch = rewrite(store, leak, switching.tips(store)), switching.own_branch(store)
-            result.rewritten = targets[branch] != store.head
-            if result.rewritten:
+            if targets[branch] != store.head:
                 targets[branch] = _raise_epoch(store, leak, targets[branch])
-            switching.switch(store, leak, targets)
-            switching.erase(store, leak)
+            switching.move_over(store, leak, targets)
     return result
 
 
 def awaits_push(store: Store, url: str) -> bool:
     """Whether this store was purged since it last agreed with the remote."""
-    if not store.head or not sync.lineage(store):
-        return False
-    agreed = origin.known(store, url).commit
-    if agreed is None or agreed not in store.repo:
-        return True
-    return epochs.lineage_of(objects.tree_of(store.repo, agreed)) != sync.lineage(store)
-
-
-def push(store: Store, url: str, confirm: Confirm, leak: Leak) -> Synced:
-    """Replace the remote's branch, unless it has been through our purges already."""
-    remote = Remote(store.root, url)
-    result = Synced(remote.shown)
-    with Lock(store.local("sync.lock")):
-        for attempt in range(sync.ATTEMPTS):
-            branch, theirs = sync.tip(store, remote)
-            with scratch_repository(store) as folder:
-                source, theirs = sync.fetch_aside(folder, remote, branch) if theirs else (store.repo, None)
-                if not _is_behind(store, objects.tree_of(source, theirs), remote):
-                    break
-                if attempt == 0:
-                    confirm(_push_question(store, remote, branch))
-                if theirs:
-                    replay = Replay(store, source, str(store.head), leak)
-                    sync.merge(store, replay.carry([theirs])[theirs], result)
-                    result.note(replay)
-            head, ref = store.head, f"refs/heads/{branch}"
-            try:
-                remote.push(f"{head}:{ref}", "-q", f"--force-with-lease={ref}:{theirs or ''}")
-            except Overtaken:
-                if attempt + 1 < sync.ATTEMPTS:
-                    continue
-                raise
-            origin.remember(store, url, branch, Known(head, True))
-            result.pushed = True
-            break
-    return result
-
-
-def _is_behind(store: Store, tree: Tree | None, remote: Remote) -> bool:
-    ours, theirs = sync.lineage(store), epochs.lineage_of(tree)
-    if epochs.follows(theirs, ours):
-        message = f"{remote.shown} has a purge that this store lacks."
-        raise EccError("newer-epoch", message, "Run `ecc-git sync` first.")
-    if ours != theirs and not epochs.follows(ours, theirs):
-        raise sync.rival_purges(remote)
-    return ours != theirs
+    ours = epochs.of_store(store) if store.head else ()
+    return bool(ours) and epochs.at(store.repo, origin.agreed(store, url).commit) != ours
 
 
 def _refuse_unfit(store: Store, secret: bytes, leak: Leak, marker: bytes) -> None:
@@ -129,7 +79,7 @@ def _raise_epoch(store: Store, leak: Leak, rewritten: str) -> str:
     manifest = objects.read(after, MANIFEST)
     if manifest is None:
         raise _damage(MANIFEST)
-    lineage = (*sync.lineage(store), os.urandom(4).hex())
+    lineage = (*epochs.of_store(store), os.urandom(4).hex())
     tree = objects.write_tree(repo, after, {MANIFEST: epochs.with_lineage(manifest, lineage)})
     return objects.write_commit(repo, tree, [rewritten], f"{epochs.SUBJECT}, epoch {len(lineage)}\n")
 
@@ -159,11 +109,3 @@ def _question(found: Found) -> str:
     lines += [counted(count, what) for count, what in counts if count]
     listed = "".join(f"\n  {line}" for line in lines)
     return f"The secret is in:{listed}\nPurging rewrites the store's history, and cannot be undone."
-
-
-def _push_question(store: Store, remote: Remote, branch: str) -> str:
-    first = "" if origin.known(store, remote.url).may_push else f" {sync.first_push_question(store, remote)}"
-    return (
-        f"This replaces {branch} of {remote.shown} with the purged history."
-        f" What other machines have pushed there is taken in first.{first}"
-    )

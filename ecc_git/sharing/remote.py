@@ -6,11 +6,19 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from pygit2 import Tree
+
 from ecc_git import git
 from ecc_git.errors import EccError
+from ecc_git.records.manifest import MANIFEST, read_manifest
+from ecc_git.records.problems import Fault
 from ecc_git.sessions.project import without_credentials
+from ecc_git.store import objects
+from ecc_git.store.store import check_format
 from ecc_git.text.secrets import redact
 
+INCOMING = "refs/ecc/incoming"
+_FORGE_STARTERS = {"README.md", "LICENSE", ".gitignore", ".gitattributes"}
 _UNATTENDED_SECONDS = 120
 _LOGIN = re.compile(
     r"authentication|permission denied|could not read (username|password)|error: 40[13]|access denied", re.I
@@ -64,7 +72,7 @@ class Remote:
     def refs(self, pattern: str) -> str:
         return self._run("ls-remote", self.url, pattern)[0]
 
-    def fetch(self, branch: str, ref: str) -> str:
+    def fetch(self, branch: str, ref: str = INCOMING) -> str:
         """Returns the commit, which may be newer than the one that `tip` saw."""
         options = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"]
         self._run("fetch", *options, self.url, f"+refs/heads/{branch}:{ref}")
@@ -73,6 +81,18 @@ class Remote:
     def push(self, refspec: str, *options: str) -> str:
         """Returns what the server said."""
         return self._run("push", "--no-follow-tags", *options, self.url, refspec)[1]
+
+    def check_store(self, tree: Tree) -> None:
+        """Refuses what is no store, or of a newer format. A repository that a forge has just made passes."""
+        file = objects.read(tree, MANIFEST)
+        if file is None and {entry.name for entry in tree} <= _FORGE_STARTERS:
+            return
+        try:
+            manifest = read_manifest(file.data if file else b"")
+        except Fault:
+            hint = "Give the address of a store, or of an empty repository."
+            raise EccError("not-a-store", f"{self.shown} has no valid {MANIFEST}.", hint) from None
+        check_format(self.shown, manifest["format"])
 
     def _run(self, *arguments: str) -> tuple[str, str]:
         attended = sys.stdin is not None and sys.stdin.isatty()

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 
 from pygit2 import Commit, Oid, Repository, Signature, Tag, Tree
-from pygit2.enums import ObjectType, SortMode
+from pygit2.enums import ObjectType
 
 from ecc_git.records.merge import merge
 from ecc_git.records.validate import inspect
@@ -29,16 +29,15 @@ class Replay:
         self.leak = leak
         self.count = 0
         self.redacted: set[str] = set()  # paths in which the scan found something
-        self._twins = {name: str(c.id) for c in store.repo.walk(onto) for name in epochs.aliases(c)}
+        revived = epochs.revived(store.repo, [onto])
+        purged = (commit for commit in store.repo.walk(onto) if str(commit.id) not in revived)
+        self._twins = {name: str(commit.id) for commit in purged for name in epochs.aliases(commit)}
         self._new: dict[str, str] = {}
 
     def carry(self, tips: Iterable[str]) -> dict[str, str]:
         """What each of these commits or tags becomes."""
         targets = list(tips)
-        walker = self.source.walk(None, SortMode.TOPOLOGICAL | SortMode.REVERSE)
-        for target in targets:
-            walker.push(self.source[target].peel(Commit).id)
-        unmatched = [commit for commit in walker if not self._match(commit)]
+        unmatched = [commit for commit in epochs.walk(self.source, targets) if not self._match(commit)]
         for commit in self.store.progress(unmatched, "Replaying"):
             self._new[str(commit.id)] = self._commit(commit)
         return {target: self._target(target) for target in targets}
@@ -81,7 +80,8 @@ class Replay:
         paths = list(objects.changed_paths(base, old.tree))
         self.leak.add_cut_ids(part for path in paths for part in path.split("/"))
         changes: dict[str, File | None] = {}
-        for old_path in paths:
+        # Removals first: a file that the purge renamed and its old name come to the same path.
+        for old_path in sorted(paths, key=lambda name: objects.lookup(old.tree, name) is not None):
             path, file = self.leak.scrub_name(old_path), objects.read(old.tree, old_path)
             versions = [objects.read(tree, path) for tree in parents]
             if file:

@@ -7,7 +7,7 @@ from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.checkouts import roots_of
-from ecc_git.skills import links
+from ecc_git.skills import drift, links
 from ecc_git.store.workspace import Workspace
 
 _UNLINKED = "awaiting-links.json"
@@ -18,7 +18,7 @@ def settle(workspace: Workspace, received: list[str]) -> list[str]:
     if received or workspace.index.of_kind("conflict"):
         _update_proposals(workspace)
     _link_new(workspace, received)
-    return links.repair(workspace.store)
+    return links.repair(workspace.store) + (drift.notices(workspace) if received else [])
 
 
 def _update_proposals(workspace: Workspace) -> None:

@@ -21,7 +21,6 @@ from ecc_git.records.validate import clashes, inspect
 from ecc_git.sharing import forges, outgoing, subscriptions, team_store
 from ecc_git.sharing.outgoing import Outgoing
 from ecc_git.sharing.remote import Remote, Tip
-from ecc_git.sharing.sync import manifest_of
 from ecc_git.store import objects, teams
 from ecc_git.store.messages import compose
 from ecc_git.store.objects import File
@@ -70,7 +69,7 @@ def plan(workspace: Workspace, ids: list[str], name: str) -> Plan:
     repo = Repository(teams.clone_of(store, name))
     tree = objects.tree_of(repo, base.commit)
     if tree is not None:
-        manifest_of(tree, _remote(store, team))
+        _remote(store, team).check_store(tree)
     records = [outgoing.prepare(workspace, row, tree) for row in rows]
     made = Plan(team, base, repo, _branch(store, records))
     for record in records:

@@ -12,7 +12,6 @@ from ecc_git.index.reader import team_path
 from ecc_git.locks import Lock
 from ecc_git.sharing import team_offers
 from ecc_git.sharing.remote import Remote, Tip
-from ecc_git.sharing.sync import manifest_of
 from ecc_git.store import objects, teams
 from ecc_git.store.setup import PLAIN_FORMATS
 from ecc_git.store.store import Store
@@ -89,7 +88,7 @@ def fetch(store: Store, team: Team) -> Tip:
         if team.branch and remote.tip(preferred="").commit:
             raise EccError("not-found", f"{remote.shown} has no branch {team.branch}.", "Check --branch.")
         return tip
-    commit = tip.commit if tip.commit == team.commit else remote.fetch(tip.branch, "refs/ecc/incoming")
+    commit = tip.commit if tip.commit == team.commit else remote.fetch(tip.branch)
     return Tip(tip.branch, commit)
 
 
@@ -106,7 +105,7 @@ def _follow(workspace: Workspace, team: Team) -> dict[str, Any]:
     repo = Repository(folder)
     old, new = (objects.tree_of(repo, name) for name in (team.commit, commit))
     if commit and new is not None and commit != team.commit:
-        manifest_of(new, remote)
+        remote.check_store(new)
         git.run(folder, "update-ref", "refs/heads/in-use", commit)
     updated = team._replace(commit=commit or "", pin=commit or "" if team.pin else "")
     if updated != teams.all_teams(store).get(team.name):

@@ -25,6 +25,7 @@ _STASH = "refs/stash"
 _STASHED = "refs/ecc/stashed/"  # stands for the entries of the stash, which have no refs
 _REMAINS = ("ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "COMMIT_EDITMSG", "MERGE_MSG")
 _REMAINING_FOLDERS = ("filter-repo", "lost-found", "rr-cache", "ecc/aside", "ecc/drafts", "ecc/scratch")
+_ERASING = "erasing"  # there from the switch until the old history is gone
 _GC_PATIENCE = 600
 
 
@@ -58,8 +59,23 @@ def tips(store: Store) -> dict[str, str]:
     return direct | {_STASHED + commit: commit for commit in stashed if commit}
 
 
-def switch(store: Store, leak: Leak, targets: dict[str, str]) -> None:
-    """`targets` gives each of `tips` its new place. The branch moves after the other refs."""
+def move_over(store: Store, leak: Leak, targets: dict[str, str]) -> None:
+    """`targets` gives each of `tips` its new place. Once the branch has moved, the rest needs no secret."""
+    _scrub_local(store, leak)
+    files.replace(store.local(_ERASING), b"")
+    _switch(store, leak, targets)
+    erase(store, leak)
+
+
+def finish_interrupted(store: Store) -> None:
+    """The caller holds sync.lock."""
+    if store.local(_ERASING).exists():
+        with exclusively(store, Leak()):
+            erase(store, Leak())
+
+
+def _switch(store: Store, leak: Leak, targets: dict[str, str]) -> None:
+    """The branch moves after the other refs."""
     branch, old = own_branch(store), str(store.head)
     _move_refs(store, leak, {ref: target for ref, target in targets.items() if ref != branch})
     if targets[branch] != old:
@@ -82,7 +98,7 @@ def erase(store: Store, leak: Leak) -> None:
     logs = [log for log in (git_dir / "logs").rglob("*") if log.is_file() and log != _stash_log(store)]
     for path in (*logs, *(git_dir / name for name in _REMAINS), *git_dir.glob("objects/pack/*.keep")):
         files.remove(path)
-    scrub_local(store, leak)
+    _scrub_local(store, leak)  # hooks may have logged meanwhile
     _collect_garbage(store)
     del store.repo  # it remembers objects that are gone
     with Lock(store.local("index.lock"), wait=600):
@@ -90,6 +106,7 @@ def erase(store: Store, leak: Leak) -> None:
             files.remove(path)
     files.remove(store.local("dashboard.html"))  # in which the text may stand escaped or cut
     store.use_index(refresh(store))
+    files.remove(store.local(_ERASING))
 
 
 def local_files(store: Store) -> Iterator[Path]:
@@ -103,7 +120,7 @@ def local_files(store: Store) -> Iterator[Path]:
         )
 
 
-def scrub_local(store: Store, leak: Leak) -> None:
+def _scrub_local(store: Store, leak: Leak) -> None:
     git_dir = store.root / ".git"
     for path in list(local_files(store)):
         name = path.relative_to(git_dir).as_posix()

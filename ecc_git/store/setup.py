@@ -19,7 +19,7 @@ from ecc_git.store.transaction import Transaction, begin
 if TYPE_CHECKING:
     from ecc_git.store.store import Store
 
-HOOKS = ("pre-commit", "commit-msg")
+HOOKS = ("pre-commit", "commit-msg", "pre-rebase")
 _HOOK_MARK = b"# Installed by ecc-git"
 _DRAFT = ".ecc-git-new-"
 # pygit2 opens neither SHA-256 nor reftable, whatever the user's defaults are.

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -243,3 +244,87 @@ def test_a_detached_head_is_not_pushed(pair):
 def test_what_a_purge_replaced_is_told_from_the_two_texts():
     assert replaced_in(b"redacted, a b c d e f.", b"redacted, redacted.") == [(b"a b c d e f", b"redacted")]
     assert replaced_in(b"one long secret", b"two redacted") == []
+
+
+def pull(machine, *flags):
+    """By plain git, taking the other side of each conflict."""
+    machine.try_git("pull", "--no-rebase", "--no-commit")
+    machine.git("checkout", "MERGE_HEAD", "--", ".")
+    return machine.try_git("commit", "--no-edit", *flags)
+
+
+@pytest.mark.parametrize("rebase", [True, False])
+@pytest.mark.parametrize("pushed", [True, False])
+def test_the_hooks_stop_a_plain_pull_across_a_purge(leaked, rebase, pushed):
+    one, two = leaked
+    two.add("mine")
+    purge(one, *["--push"] * pushed)
+    puller = two if pushed else one
+    head = puller.git("rev-parse", "HEAD")
+    assert "ecc-git sync" in (puller.try_git("pull", "--rebase") if rebase else pull(puller)).stderr
+    assert puller.git("rev-parse", "HEAD") == head
+
+
+def test_a_branch_from_before_a_purge_can_still_be_merged(world):
+    world.add("door", f"Use {SECRET}.")
+    world.git("switch", "-c", "side")
+    world.add("b")
+    world.git("switch", "main")
+    purge(world)
+    world.git("merge", "--no-edit", "side")
+    assert set(world.instincts()) == {"door", "b"}
+
+
+@pytest.mark.parametrize("reset", [True, False])
+def test_sync_erases_the_old_history_after_plain_git_took_the_new_one(leaked, reset):
+    one, two = leaked
+    one.add(f"named-{SECRET.lower()}")
+    one.json("sync")
+    two.json("sync")
+    two.bash(f"deploy {SECRET}")
+    purge(one, "--push")
+    two.git("fetch")
+    two.git("reset", "--hard", "origin/main") if reset else pull(two, "--no-verify")
+    two.add("mine")
+    assert two.error("sync", "--rejoin")["code"] == "needs-confirmation"
+    two.json("sync", "--yes")
+    one.json("sync")
+    assert set(one.instincts()) == {"a", "door", "mine", "named-redacted"}
+    assert traces(one.store) == traces(two.store) == []
+
+
+def test_an_old_history_that_plain_git_pushed_back_is_refused_and_replaced_again(leaked, remote, tmp_path):
+    one, two = leaked
+    two.add("mine")
+    purge(one, "--push")
+    pull(two, "--no-verify")
+    two.git("push")
+    third = World(tmp_path / "third")
+    third.json("init", "--from", remote)
+    assert (one.error("sync")["code"], traces(one.store)) == ("older-epoch", [])
+    assert one.json("purge", "--push", "--yes")["sync"]["pushed"]
+    for machine in (two, third, one):
+        machine.json("sync", "--yes")
+        assert (set(machine.instincts()), traces(machine.store)) == ({"a", "door", "mine"}, [])
+    one.git("gc", "--prune=now", cwd=remote)
+    assert traces(remote) == []
+
+
+_KILLED_AT = """
+import os, signal, sys
+from ecc_git.cli.main import run
+from ecc_git.sharing import switching
+setattr(switching, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+run(["purge", "--push", "--yes"])
+"""
+
+
+@pytest.mark.parametrize("step", ["_renew_git_index", "_collect_garbage", "refresh"])
+def test_a_purge_that_was_killed_after_the_switch_is_finished_without_the_secret(leaked, step):
+    one, _ = leaked
+    one.bash(f"deploy {SECRET}")
+    command = [sys.executable, "-c", _KILLED_AT, step]
+    assert subprocess.run(command, input=SECRET.encode(), env=one.env, cwd=one.cwd).returncode == -9
+    assert one.run("purge", "--push", "--yes", terminal=True).code == 0
+    assert (set(one.instincts()), traces(one.store)) == ({"a", "door"}, [])
+    one.assert_sound()

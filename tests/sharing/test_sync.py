@@ -241,3 +241,84 @@ def test_a_secret_that_got_past_the_hook_is_not_pushed(pair, remote):
     one.git("commit", "--no-verify", "-m", "x")
     assert "purge" in one.error("sync")["hint"]
     assert one.git("rev-parse", "main", cwd=remote) == before
+
+
+def test_refusing_the_first_push_leaves_the_store_unjoined(pair, remote, tmp_path):
+    third = World(tmp_path / "third")
+    head = third.add("mine")
+    assert third.error("sync", "--remote", remote)["code"] == "needs-confirmation"
+    assert (third.git("rev-parse", "HEAD"), third.git("remote")) == (head, "")
+
+
+def test_a_teams_repository_is_never_taken_for_ones_own(world, remote):
+    world.add("a")
+    world.json("team", "add", "acme", remote)
+    assert "share" in world.error("sync", "--remote", remote, "--yes")["hint"]
+    assert world.git("for-each-ref", cwd=remote) == ""
+
+
+def test_removals_hold_after_two_machines_merged_each_other_crosswise(pair, remote):
+    one, two = pair
+    for machine, name, action in ((one, "x", "Use pdm."), (two, "y", "Use hatch.")):
+        machine.add(name)
+        edit(machine, "--action", action)
+        machine.git("clone", "-q", "--bare", machine.store, machine.folder / "copy.git")
+    for machine, far, name in ((one, two, "x"), (two, one, "y")):
+        machine.json("sync", "--remote", far.folder / "copy.git", "--yes")
+        machine.json("instinct", "remove", name)
+    one.json("apply", one.json("proposals")["proposals"][0]["id"])
+    assert [machine.json("sync", "--remote", remote)["conflicts"] for machine in pair] == [[], []]
+    assert {name: instinct["action"] for name, instinct in two.instincts().items()} == {"a": "Use pdm."}
+    assert two.json("proposals")["proposals"] == []
+
+
+@pytest.fixture
+def bad(pair):
+    """The first machine has pushed an invalid record, and the second has set it aside."""
+    one, two = pair
+    one.write("global/instincts/bad.md", instinct_text("bad", "Years of notes.", confidence=7))
+    one.git("add", ".")
+    one.git("commit", "--no-verify", "-m", "x")
+    one.git("push")
+    return two.json("sync")["set_aside"]
+
+
+def test_the_author_of_a_bad_record_is_told_where_its_text_is(pair, bad):
+    one, _ = pair
+    (told,) = one.json("sync")["set_aside"]
+    assert [told] == bad
+    assert "Years of notes." in one.git("show", f"{told['commit']}:{told['path']}")
+    assert one.json("sync")["set_aside"] == []
+
+
+def test_what_an_automatic_sync_set_aside_is_named_until_a_person_syncs(pair, bad):
+    one, _ = pair
+    for _ in range(2):
+        one.json("sync", "--background")
+    assert "bad.md" in str(one.json("status")["notices"])
+    assert "bad.md" in one.run("sync").err
+    assert one.json("status")["notices"] == []
+
+
+def test_the_losing_version_of_a_binary_file_is_named_on_both_machines(pair):
+    for machine, data in zip(pair, (b"\xff\x02", b"\xff\x01"), strict=True):
+        machine.write("logo.png", data)
+        machine.json("save")
+    one, two = pair
+    one.json("sync")
+    for machine in (two, one):
+        result = machine.json("sync")
+        assert (result["conflicts"], [item["path"] for item in result["set_aside"]]) == ([], ["logo.png"])
+
+
+def test_what_was_merged_takes_effect_though_the_push_is_refused(pair, remote):
+    one, two = pair
+    one.write("global/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Use when tidying.\n---\nTidy.\n")
+    one.write("global/instincts/bad.md", instinct_text("bad", confidence=7))
+    one.git("add", ".")
+    one.git("commit", "--no-verify", "-m", "x")
+    one.git("push")
+    one.write(remote / "hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    assert two.error("sync")["code"] == "push-refused"
+    assert (two.home / ".claude/skills/tidy/SKILL.md").is_file()
+    assert "bad.md" in str(two.json("status")["notices"])
