@@ -1,7 +1,7 @@
 import click
 
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, table
+from ecc_git.cli.output import listed, say
 from ecc_git.context.explain import whole_context
 from ecc_git.store.workspace import Workspace
 
@@ -10,22 +10,24 @@ def _show(result: Result) -> None:
     if result["text"]:
         say(result["text"])
     else:
-        say(("An agent would get no lesson.", "dim"), err=True)
+        say(("An agent would get nothing.", "dim"), err=True)
     if "omitted" in result:
         sizes = ", ".join(f"{name} {layer['size']}" for name, layer in result["layers"].items())
         say()
         say((f"Of a budget of {result['budget']} bytes: {sizes}.", "title"))
-        table([[(item["id"], "name"), f"left out: {item['reason']}"] for item in result["omitted"]])
+        for reason in dict.fromkeys(item["reason"] for item in result["omitted"]):
+            ids = [item["id"] for item in result["omitted"] if item["reason"] == reason]
+            listed(f"Left out, since {reason}:", ids, 20)
 
 
 @command(_show)
-@click.option("--prompt", default="", help="Add the lessons that this prompt calls for.")
+@click.option("--prompt", default="", help="Add what this prompt calls for.")
 @click.option(
     "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Whose files count as loaded."
 )
 @click.option("--explain", is_flag=True, help="Say what was left out, and why.")
 def context(workspace: Workspace, prompt: str, host: str, explain: bool) -> Result:
-    """Show the lessons as an agent gets them.
+    """Show the lessons, facts, task and days as an agent gets them.
 
     Example: ecc-git context --prompt "add a dependency"
     """

@@ -8,16 +8,16 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
 
-def _show(result: Result) -> None:
+def show_export(result: Result, noun: str = "instinct") -> None:
     if result["path"]:
-        say(f"Exported {counted(len(result['exported']), 'instinct')} to {result['path']}")
+        say(f"Exported {counted(len(result['exported']), noun)} to {result['path']}")
     elif sys.stdout.isatty():
         say(result["text"].rstrip("\n"))
     else:  # a file is UTF-8 whatever the locale
         sys.stdout.buffer.write(result["text"].encode())
 
 
-@command(_show)
+@command(show_export)
 @click.option("--output", "-o", metavar="FILE", help="Write here, and not to standard output.")
 @click.option("--domain", help="Only this domain.")
 @click.option("--min-confidence", type=float, default=0, help="Leave out instincts below this.")

@@ -2,7 +2,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.hook.gates import closed_gate
 from ecc_git.learning import background
-from ecc_git.learning.daily import days
+from ecc_git.learning.daily import gathered
 from ecc_git.learning.rounds import known_projects
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -25,7 +25,7 @@ def maintain(workspace: Workspace) -> Result:
     store = workspace.store
     store.create()
     before, known = store.head, {*known_projects(store), workspace.project.id}
-    days.gather_unobserved(
+    gathered.from_transcripts(
         store, lambda project: project.id in known and not closed_gate(store.root, project, {})
     )
     outcome = background.run(store, also=[workspace.project])

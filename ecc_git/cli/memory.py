@@ -1,7 +1,7 @@
 import click
 
-from ecc_git.cli import memory_entities, memory_facts, memory_moving, memory_upkeep
-from ecc_git.cli.memory_days import cache, daily
+from ecc_git.cli import memory_costs, memory_entities, memory_facts, memory_moving
+from ecc_git.cli.memory_daily import daily
 from ecc_git.cli.options import ListsByDefault
 
 
@@ -11,9 +11,8 @@ from ecc_git.cli.options import ListsByDefault
         *memory_facts.COMMANDS,
         *memory_entities.COMMANDS,
         *memory_moving.COMMANDS,
-        *memory_upkeep.COMMANDS,
+        *memory_costs.COMMANDS,
         daily,
-        cache,
     ],
 )
 def memory() -> None:

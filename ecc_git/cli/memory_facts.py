@@ -8,7 +8,8 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
-from ecc_git.memory.trust import CATEGORIES, HIDDEN_BELOW
+from ecc_git.locations import GLOBAL
+from ecc_git.memory.trust import CATEGORIES, HIDDEN_BELOW, age_days
 from ecc_git.migration.memory.exporting import described
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
@@ -21,14 +22,20 @@ class _Category(click.Choice):  # type: ignore[type-arg, unused-ignore]
         return super().convert(category_named(value) or value, param, ctx)
 
 
+def _distinct(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    return list(dict.fromkeys(filter(None, map(one_line, values)))) if values else None
+
+
 _category = click.option("--category", type=_Category(CATEGORIES), help="The kind of fact.")
-_entities = click.option("--entity", "entities", multiple=True, help="Something that it is about.")
-_tags = click.option("--tag", "tags", multiple=True, help="A word to find it by.")
+_entities = click.option(
+    "--entity", "entities", multiple=True, callback=_distinct, help="Something that it is about."
+)
+_tags = click.option("--tag", "tags", multiple=True, callback=_distinct, help="A word to find it by.")
 
 
 def listed(row: Row) -> Result:
-    days = max(0, int((clock.now() - row.decays_from) // clock.DAY)) if row.decays_from else None
-    return described(row) | {"scope": row.scope, "age_days": days, "path": row.path}
+    age = age_days(row.decays_from, clock.now())
+    return described(row) | {"scope": row.scope, "age_days": age, "path": row.path}
 
 
 def show_facts(facts: list[Result]) -> None:
@@ -36,6 +43,7 @@ def show_facts(facts: list[Result]) -> None:
         [
             [
                 (fact["id"], "name"),
+                "global" if fact["scope"] == GLOBAL else "project",
                 fact["category"],
                 f"trust {fact['trust']:.2f}",
                 ("" if fact["age_days"] is None else f"{counted(fact['age_days'], 'day')} old", "dim"),
@@ -48,7 +56,8 @@ def show_facts(facts: list[Result]) -> None:
 
 def _show_added(result: Result) -> None:
     if result["commit"]:
-        options.saved(result, " in place of ".join([f"Added {result['id']}", *result["superseded"][:1]]))
+        replaced = f" in place of {', '.join(result['superseded'])}" if result["superseded"] else ""
+        options.saved(result, f"{'Updated' if result['duplicate'] else 'Added'} {result['id']}{replaced}")
     else:
         say(f"That is stored already, as {result['id']}.")
 
@@ -95,15 +104,19 @@ def add(
 
     facts = saving.Facts(workspace, workspace.scope_for(scope))
     superseded = [workspace.find(name, "fact") for name in supersede]
-    if not facts.duplicate(text):
+    if not (known := facts.duplicate(text)):
         if not force and (reason := wording.why_passing(text)):
             hint = "Keep progress in a task (`ecc-git task`), or add --force."
             raise EccError("passing-state", f"This is passing state, not a fact: {reason}.", hint)
         settled = superseded or keep_both or options.said_yes()
         if not settled and (rivals := likeness.rivals(workspace, text, facts.scopes, by_meaning=True)):
             superseded = _ask_about(rivals)
-    name, commit = editing.add(workspace, facts.scope, text, superseded, **fields)
-    return {"id": name, "commit": commit, "superseded": [row.id for row in superseded if row.id != name]}
+    if superseded:  # it takes their place, so other projects lose nothing and a key fact stays one
+        scope = scope or (GLOBAL if any(row.scope == GLOBAL for row in superseded) else None)
+        fields["category"] = fields["category"] or superseded[0].topic
+    name, commit = editing.add(workspace, workspace.scope_for(scope), text, superseded, **fields)
+    gone = [row.id for row in superseded if row.id != name]
+    return {"id": name, "commit": commit, "duplicate": bool(known), "superseded": gone}
 
 
 def _show_list(result: Result) -> None:
@@ -144,14 +157,15 @@ def list_(
 @_tags
 @click.option("--pointer/--no-pointer", default=None, help="Show only a pointer at a session's start.")
 @options.scope
-def edit(workspace: Workspace, fact_id: str, text: str | None, scope: str | None, **given: Any) -> Result:
-    """Change a fact, and no other byte of its file. It keeps its id.
+def edit(workspace: Workspace, fact_id: str, text: str | None, scope: str | None, **fields: Any) -> Result:
+    """Change a fact. It keeps its id, and a new text starts its age afresh.
+
+    --entity and --tag replace the list, and --tag "" empties it.
 
     Example: ecc-git memory edit f-3b1c9a07d2e4 "The API runs on port 9090."
     """
     from ecc_git.memory import editing
 
-    fields = {key: list(v) or None if isinstance(v, tuple) else v for key, v in given.items()}
     if text is None and all(value is None for value in fields.values()):
         raise click.UsageError("Give a new text, --category, --entity, --tag or --pointer.")
     row = workspace.find(fact_id, "fact", scope)

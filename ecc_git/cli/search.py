@@ -7,12 +7,14 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.context.filters import commit_at
 from ecc_git.context.lookup import KINDS, find
+from ecc_git.memory.trust import age_note
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 
 
 def _text(found: Result) -> str:
-    return one_line(found["text"], 100) + (f" ({found['age']})" if found["age"] else "")
+    age = age_note(found["age_days"])
+    return one_line(found["text"], 100) + (f" ({age})" if age else "")
 
 
 def _show(result: Result) -> None:

@@ -75,12 +75,13 @@ def _show_found(result: Result) -> None:
 
 
 @command(_show_found, parent=session)
-@click.argument("query")
+@click.argument("query", nargs=-1, required=True)
 @_everywhere
 @_limit
-def search(workspace: Workspace, query: str, everywhere: bool, limit: int) -> Result:
+def search(workspace: Workspace, query: tuple[str, ...], everywhere: bool, limit: int) -> Result:
     """Find words in past sessions, the newest session first.
 
-    Example: ecc-git session search "login timeout"
+    Example: ecc-git session search login timeout
     """
-    return {"results": list(islice(past.search(past.transcripts(workspace, everywhere), query), limit))}
+    found = past.search(past.transcripts(workspace, everywhere), " ".join(query))
+    return {"results": list(islice(found, limit))}

@@ -56,7 +56,7 @@ def _reason(row: Row, now: float) -> str:
         return (
             f"its trust is under {HIDDEN_BELOW}"
             if row.weight < HIDDEN_BELOW
-            else "no key fact, and the prompt does not call for it"
+            else "it is no key fact, and the prompt does not call for it"
         )
     if row.weight < APPROVED:
         return f"its confidence is under {APPROVED}, and the prompt does not call for it"

@@ -22,7 +22,7 @@ class SearchResult(NamedTuple):
     text: str
     score: float
     path: str
-    age: str = ""  # of an old fact, in words
+    age_days: int | None = None  # of a fact, since it was last confirmed
 
 
 def find(
@@ -40,6 +40,8 @@ def find(
     """The best matches first. `at` is a commit of the store, and `distrusted` lets hidden facts in."""
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise EccError("bad-kind", f"{unknown[0]!r} is not a kind of record.", f"Use {', '.join(KINDS)}.")
+    query = query.encode(errors="replace").decode().replace("\0", " ")
+    limit = min(max(limit, 0), _MOST_RESULTS)
     live = index = workspace.index
     scopes = workspace.scopes_for(scope)
     if at:
@@ -49,8 +51,6 @@ def find(
     else:
         scopes = live.with_teams(scopes)  # a team's history is not the store's
     among = ranking.Among(scopes, kinds or KINDS, _condition(since, until, distrusted))
-    query = query.encode(errors="replace").decode().replace("\0", " ")
-    limit = min(max(limit, 0), _MOST_RESULTS)
     scores = ranking.by_words(index, query, among, limit)
     scores = ranking.with_meaning(scores, index, query, among, live, workspace.store.settings)
     now = clock.now()
@@ -60,10 +60,8 @@ def find(
 
 
 def _condition(since: float | None, until: float | None, distrusted: bool) -> Condition:
-    parts, values = (
-        ["(kind != 'fact' OR weight >= ?)"],
-        list[object]([0 if distrusted else trust.HIDDEN_BELOW]),
-    )
+    parts = ["(kind != 'fact' OR weight >= ?)"]
+    values: list[object] = [0 if distrusted else trust.HIDDEN_BELOW]
     for operator, moment in ((">=", since), ("<=", until)):
         if moment is not None:
             moment = min(max(moment, 0), _LAST_MOMENT)
@@ -78,7 +76,7 @@ def _nudge(row: Row, now: float) -> float:
 
 
 def _result(row: Row, score: float, now: float) -> SearchResult:
-    age = trust.age(row.decays_from, now) if row.kind == "fact" else ""
+    age = trust.age_days(row.decays_from, now) if row.kind == "fact" else None
     return SearchResult(row.id, row.kind, row.text, float(f"{score:.4g}"), row.path, age)
 
 

@@ -1,10 +1,10 @@
-"""How a lesson reads to an agent."""
+"""How a record reads to an agent."""
 
 from __future__ import annotations
 
 from ecc_git import clock
 from ecc_git.index.reader import Row
-from ecc_git.memory.trust import age
+from ecc_git.memory.trust import age_days, age_note
 from ecc_git.skills.instructions import comparable
 from ecc_git.text.phrases import one_line
 
@@ -40,11 +40,12 @@ def lesson_line(row: Row, confidence: float) -> str:
 
 def fact_line(row: Row, now: float | None = None) -> str:
     """Without `now` it gives the date and not the age, which would change from day to day."""
-    when = (
-        age(row.decays_from, now) if now else row.decays_from and f"as of {clock.stamp(row.decays_from)[:10]}"
-    )
+    if now:
+        when = age_note(age_days(row.decays_from, now))
+    else:
+        when = f"as of {clock.local_date(row.decays_from)}" if row.decays_from else ""
     notes = [row.id, when, "imported" * (row.origin == "imported")]
-    return f"- Fact: {one_line(row.text, _LONGEST // 2)} [{'; '.join(str(note) for note in notes if note)}]"
+    return f"- Fact: {one_line(row.text, _LONGEST // 2)} [{'; '.join(filter(None, notes))}]"
 
 
 def pointer_line(row: Row) -> str:

@@ -62,7 +62,8 @@ class Model:
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         encoded = list(map(self._ids, texts))
-        ids, mask = numpy.zeros((2, len(encoded), max(map(len, encoded))), dtype=numpy.int64)
+        ids: Matrix = numpy.zeros((len(encoded), max(map(len, encoded))), dtype=numpy.int64)
+        mask: Matrix = numpy.zeros_like(ids)
         for number, own in enumerate(encoded):
             ids[number, : len(own)], mask[number, : len(own)] = own, 1
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": numpy.zeros_like(ids)}

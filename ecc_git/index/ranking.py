@@ -129,7 +129,7 @@ def _by_spelling(index: Index, query: str, among: Among, pool: int) -> Scores:
     sql, values = among.sql()
     holds = " AND ".join(["(cue || ' ' || text || ' ' || id) LIKE ? ESCAPE '!'"] * len(pieces))
     patterns = ["%" + re.sub("[%_!]", r"!\g<0>", piece) + "%" for piece in pieces]
-    whole = [re.compile(_whole_word(piece.casefold())) for piece in pieces]
+    whole = [re.compile(whole_word(piece.casefold())) for piece in pieces]
     hidden = index.hidden(among.scopes)
     scores: Scores = {}
     select = f"SELECT {COLUMNS} FROM records NOT INDEXED WHERE {holds} AND {sql} ORDER BY rowid DESC"
@@ -142,7 +142,7 @@ def _by_spelling(index: Index, query: str, among: Among, pool: int) -> Scores:
     return scores
 
 
-def _whole_word(piece: str) -> str:
+def whole_word(piece: str) -> str:
     before = "(?<![a-z0-9])" if re.match("[a-z0-9]", piece[0]) else ""
     after = "(?![a-z0-9])" if re.match("[a-z0-9]", piece[-1]) else ""
     return before + re.escape(piece) + after

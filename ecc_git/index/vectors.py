@@ -21,6 +21,8 @@ _BATCH = 16
 _BLOCK = 500  # vectors handled at a time
 _MOST_AT_ONCE = 256  # a question embeds no more new texts, so that it stays quick after a large import
 _MOST_NEIGHBOURS = 24
+_SET_UP = """PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)"""
 _load = lru_cache(maxsize=1)(Model)
 
 
@@ -78,7 +80,7 @@ class Vectors:
         found = []
         for start in range(0, len(keys), _BLOCK):
             for one, cosines in enumerate(matrix[start : start + _BLOCK] @ matrix.T, start):
-                later = numpy.flatnonzero(cosines[one + 1 :] >= least) + one + 1
+                later: Matrix = numpy.flatnonzero(cosines[one + 1 :] >= least) + one + 1
                 for other in later[numpy.argsort(-cosines[later], kind="stable")[:_MOST_NEIGHBOURS]]:
                     found.append(Pair(keys[one], keys[other], round(float(cosines[other]), 4)))
         return found
@@ -106,7 +108,9 @@ class Vectors:
     def _connect(self) -> sqlite3.Connection:
         os.close(os.open(self.cache, os.O_CREAT | os.O_WRONLY, files.PRIVATE))
         db = sqlite3.connect(self.cache, timeout=60)
-        db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        try:
+            db.executescript(_SET_UP)
+        except sqlite3.Error:
+            db.close()
+            raise
         return db

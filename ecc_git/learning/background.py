@@ -11,7 +11,7 @@ from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.learning import decide, habits, inbox, model, signals, skill_uses, upkeep
 from ecc_git.learning.backlog import Backlog
-from ecc_git.learning.daily import days
+from ecc_git.learning.daily.gathered import gather
 from ecc_git.learning.distill.proposing import distill
 from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.propose import Intake, intake
@@ -107,7 +107,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
 def _learn_from(session: Session, from_model: list[dict[str, object]]) -> Intake:
     habits.note_sightings(session)
     skill_uses.count(session)
-    days.gather(session)
+    gather(session)
     with intake(session.workspace.store) as batch:
         batch.hear(session.workspace, session.said)
         batch.add(session.workspace, signals.reported(from_model, session.name, session.said, "model"))

@@ -7,18 +7,18 @@ from ecc_git.memory import likeness
 from ecc_git.memory.saving import Facts
 from ecc_git.memory.wording import why_passing
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 
 
-def fact_proposal(
-    workspace: Workspace, text: str, *, key: str, reason: str, category: str | None = None
-) -> Proposal | None:
-    """For `Intake.offer`. None if the fact is stored already."""
-    text, facts = cleaned(text), Facts(workspace, workspace.project.id)
-    if not text.strip() or facts.duplicate(text):
-        return None
-    _, path, file = facts.draft(text, category=category, origin="observed", why=cleaned(reason))
-    return offers.of_files(workspace, "fact", {path: file}, key=key, summary=one_line(text), reason=reason)
+def fact_proposal(workspace: Workspace, text: str, reason: str, origin: str = "observed") -> Proposal:
+    """For `Intake.offer`. It is then checked and reviewed like a fact that a person stated."""
+    text = one_line(cleaned(text))
+    mark = digest("fact", workspace.project.id, text)
+    proposal = offers.of_lesson(workspace, text, mark=mark, reason=reason, origin=origin)
+    proposal.kind, proposal.change = "fact", {"reason": reason}
+    proposal.signals[0].hints["target"] = "fact"
+    return proposal
 
 
 def compare_with_facts(workspace: Workspace, proposal: Proposal) -> None:

@@ -1,5 +1,6 @@
 """Reading past sessions of both hosts. All text is redacted, and none is stored."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.errors import EccError
+from ecc_git.index.ranking import whole_word
 from ecc_git.learning import sources
 from ecc_git.learning.sayings import cleaned
 from ecc_git.sessions.events import Message, Reply, ToolCall
@@ -18,6 +20,7 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.tokens import terms
 
 _EXCERPT = 200
+_SUBJECTS = ("command", "file_path", "pattern", "url", "query")  # of a tool call
 
 
 def transcripts(workspace: Workspace, everywhere: bool) -> list[Transcript]:
@@ -71,7 +74,7 @@ def figures(summary: Summary) -> dict[str, Any]:
 def turns(transcript: Transcript) -> Iterator[dict[str, Any]]:
     for event in read_events(transcript.path):
         if isinstance(event, ToolCall):
-            subject = event.input.get("command") or event.input.get("file_path") or ""
+            subject = next(filter(None, map(event.input.get, _SUBJECTS)), "")
             role, text = "tool", one_line(cleaned(f"{event.tool} {subject}"), _EXCERPT)
         elif isinstance(event, Message | Reply):
             role, text = "user" if isinstance(event, Message) else "agent", cleaned(event.text)
@@ -87,7 +90,7 @@ def search(found: list[Transcript], query: str) -> Iterator[dict[str, Any]]:
         with suppress(OSError, NotATranscript):
             for turn in turns(transcript):
                 text = one_line(turn["text"])
-                at = text.lower().find(literal)
+                at = match.start() if (match := re.search(whole_word(literal), text.lower())) else -1
                 if at < 0 and wanted and wanted <= set(terms(text)):
                     at = max(0, *(text.lower().find(term) for term in wanted))
                 if at >= 0:

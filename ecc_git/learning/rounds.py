@@ -38,14 +38,15 @@ class Round:
             self.notices.append(f"{path} has an uncommitted edit, so it was left alone. See `ecc-git save`.")
         return path not in self._edited
 
-    def offer(self, proposals: Iterable[Proposal | None]) -> list[Proposal]:
-        if not (found := [proposal for proposal in proposals if proposal]):
+    def offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        """Returns those of them that wait for review."""
+        if not (found := {proposal.id: proposal for proposal in proposals}):
             return []
         with intake(self.store) as batch:
-            for proposal in found:
-                if proposal.id not in batch.proposals:  # which the reviewer may have reworded
+            for name, proposal in found.items():
+                if name not in batch.proposals:  # which the reviewer may have reworded
                     batch.offer(proposal)
-        return [batch.proposals[p.id] for p in found if p.id in batch.proposals]
+        return [p for name, p in batch.proposals.items() if name in found and not p.held]
 
     @cached_property
     def _edited(self) -> set[str]:

@@ -43,6 +43,8 @@ def _home_of(signal: Signal, proposals: list[Proposal], workspace: Workspace) ->
     advice = situated(signal.rule, signal.hints.get("trigger", ""))
     if signal.hints.get("target") == "fact":  # one word more makes another fact
         near = [p for p in near if id_for(p.rule) == id_for(signal.rule)]
+    else:
+        near = [p for p in near if p.hint("target") != "fact"]
     if alike := next((p for p in near if p.rule == signal.rule or same_advice(p.advice, advice)), None):
         return alike
     # Two detectors word one sentence differently. One detector's two rules from it are two rules.

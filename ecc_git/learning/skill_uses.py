@@ -50,7 +50,7 @@ def propose_facts(round_: Round) -> list[Write]:
     return []
 
 
-def _proven(workspace: Workspace) -> Iterator[Proposal | None]:
+def _proven(workspace: Workspace) -> Iterator[Proposal]:
     uses = defaultdict(list)
     for found in files.read_state(_path(workspace)).values():
         for name, succeeded in found:
@@ -59,7 +59,7 @@ def _proven(workspace: Workspace) -> Iterator[Proposal | None]:
         if len(results) > OVER_USES and sum(results) / len(results) > OVER_SUCCESS:
             text = f"The skill {name} has proved reliable in {workspace.project.name}."
             reason = f"{sum(results)} of its {len(results)} uses succeeded."
-            yield fact_proposal(workspace, text, key=f"skill {workspace.project.id} {name}", reason=reason)
+            yield fact_proposal(workspace, text, reason)
 
 
 def _path(workspace: Workspace) -> str:

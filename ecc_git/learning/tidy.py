@@ -28,7 +28,7 @@ def stats(workspace: Workspace) -> dict[str, Any]:
     layers = {
         name: {"size": layer["size"], "shown": len(layer["ids"])}
         for name, layer in context["layers"].items()
-        if name != "prompt"
+        if name not in ("prompt", "playbook")
     }
     used, shown = sum(layer["size"] for layer in layers.values()), set(context["stable"])
     waiting = sum(size(fact_line(row)) for row in _key_facts(workspace) if row.id not in shown)
@@ -37,7 +37,7 @@ def stats(workspace: Workspace) -> dict[str, Any]:
     return {
         "budget": context["budget"],
         "used": used,
-        "left_out": waiting,
+        "left_out_size": waiting,
         "share": share,
         "crowded": share > CROWDED,
         "layers": layers,
@@ -45,11 +45,17 @@ def stats(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def proposals(workspace: Workspace, duplicates_only: bool = False) -> list[Proposal]:
+def duplicates(workspace: Workspace) -> list[Proposal]:
+    """Among the project's own facts: the global ones have a check of their own."""
+    facts = {row.path: row for row in workspace.index.of_kind("fact", [workspace.project.id])}
+    return list(_merges(workspace, facts, set(), duplicates_only=True))
+
+
+def proposals(workspace: Workspace) -> list[Proposal]:
     facts = {row.path: row for row in workspace.index.visible("fact", workspace.scopes)}
     gone: set[str] = set()
-    found = list(_merges(workspace, facts, gone, duplicates_only))
-    if duplicates_only or not (use := stats(workspace))["crowded"]:
+    found = list(_merges(workspace, facts, gone, duplicates_only=False))
+    if not (use := stats(workspace))["crowded"]:
         return found
     for row in [row for row in facts.values() if row.path not in gone and _why_stale(row)][:_MOST]:
         gone.add(row.path)
@@ -106,7 +112,7 @@ def _why_stale(row: Row) -> str:
 def _pointers(workspace: Workspace, use: dict[str, Any], gone: set[str]) -> list[Proposal]:
     """The least trusted and longest key facts give way to pointers, until the aim is met."""
     key_facts = _key_facts(workspace)
-    excess = use["used"] + use["left_out"] - AIM * use["budget"]
+    excess = use["used"] + use["left_out_size"] - AIM * use["budget"]
     excess -= sum(size(fact_line(row)) for row in key_facts if row.path in gone)
     pointer_room = max(0, use["budget"] // 5 - use["layers"]["pointers"]["size"])
     files: dict[str, str | None] = {}

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ecc_git import clock, files
 from ecc_git.learning import procedures, profiles, skill_uses, tidy
-from ecc_git.learning.daily import days
+from ecc_git.learning.daily.expiry import expire_notes
+from ecc_git.learning.daily.writing import write_notes
 from ecc_git.learning.rounds import Round, Step, Write
 from ecc_git.learning.sticking import verdicts
 from ecc_git.store.messages import SESSION, UPKEEP
@@ -42,17 +43,18 @@ def check_duplicates(round_: Round) -> list[Write]:
     for workspace in round_.workspaces:
         scope = workspace.project.id
         if scope in stored and abs(clock.now() - checked.get(scope, 0)) >= DUPLICATE_CHECK_DAYS * clock.DAY:
-            round_.offer(tidy.proposals(workspace, duplicates_only=True))
+            # Noted first: a check that outlasts the pass's time limit must not stop every later pass too.
             checked[scope] = clock.now()
             files.write_state(path, checked)
+            round_.offer(tidy.duplicates(workspace))
     return []
 
 
 STEPS: tuple[Step, ...] = (
     profiles.write_profiles,
     verdicts.evidence,
-    days.write_notes,
-    days.expire_notes,
+    write_notes,
+    expire_notes,
     archive_idle_tasks,
     procedures.propose_skills,
     skill_uses.propose_facts,

@@ -44,11 +44,13 @@ def _describe(document: Document) -> Entry:
     own, language = own_text(document), document.string("language")
     parts = {name: document.strings(name) for name in MOST}
     history = {name: [item for item in parts[name] if not is_rule_like(item)] for name in HISTORY}
-    told = " ".join(sentence for sentence in split_sentences(own) if not is_rule_like(sentence))
+    sentences = (sentence for sentence in split_sentences(own) if not is_rule_like(sentence))
+    told = " ".join(sentence + "." * sentence[-1:].isalnum() for sentence in sentences)[:MAX_CHARACTERS]
     brief = wording(fitted(history, language, told), language, told)
     note = wording(fitted(parts, language, own), language, own)
     data = parts | {"brief": brief, "note": note, "own": own, "marks": document.strings("marks")}
-    return Entry(text=brief, more=note, time=clock.parse(document.string("id")), data=data)
+    origin = "imported" if document.string("origin") == "imported" else "observed"
+    return Entry(text=brief, more=note, origin=origin, time=clock.parse(document.string("id")), data=data)
 
 
 DAILY = Kind(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecc_git import clock
+from ecc_git.index.ranking import whole_word
 from ecc_git.index.reader import Index, Row, slots
 from ecc_git.memory.trust import HIDDEN_BELOW, rank_factor
 from ecc_git.text.everyday import is_everyday
@@ -83,13 +84,7 @@ def about(index: Index, scopes: Sequence[str], names: Sequence[str]) -> About:
 
 
 def _mention(names: list[str]) -> re.Pattern[str]:
-    """As a whole word, where the script has words."""
-    forms = (
-        "(?<![a-z0-9])" * key[:1].isascii() + re.escape(key) + "(?![a-z0-9])" * key[-1:].isascii()
-        for key in map(_key, names)
-        if key
-    )
-    return re.compile("|".join(forms) or "(?!)")
+    return re.compile("|".join(whole_word(key) for key in map(_key, names) if key) or "(?!)")
 
 
 def _names_all(row: Row, patterns: list[re.Pattern[str]]) -> bool:

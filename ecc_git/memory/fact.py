@@ -1,5 +1,6 @@
 """The fact kind. Its text is the body."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
@@ -16,12 +17,18 @@ from ecc_git.text.digest import digest
 MEMORY = "TX(memory)"
 _KEY_CATEGORIES = ("user-preference", "environment")
 _KEY_TRUST = 0.6
+_ALIAS = re.compile(r'"(?P<alias>.+)" is another name for "(?P<entity>.+)"\.?')
 
 
 def id_for(text: str) -> str:
     """The same words give the same id on every machine, so their records merge."""
     line = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return f"f-{digest(line.rstrip('.。') or line)}"
+
+
+def alias_text(entity: str, alias: str) -> str:
+    """An alias is a fact of this wording, so it survives whatever keeps the text."""
+    return f'"{alias}" is another name for "{entity}".'
 
 
 def text_of(document: Document) -> str:
@@ -36,9 +43,11 @@ def _check(document: Document, record_id: str) -> Iterator[Fault]:
 
 def _describe(document: Document) -> Entry:
     created = clock.parse(document.fields.get("created"))
-    lists = {key: document.strings(key) for key in ("entities", "tags", "aliases", "counted")}
+    lists = {key: document.strings(key) for key in ("entities", "tags", "counted")}
     category, origin = document.string("category") or "general", document.string("origin") or "user"
     text = text_of(document)
+    if alias := _ALIAS.fullmatch(text):
+        lists["aliases"] = [alias["entity"], alias["alias"]]
     return Entry(
         text=text,
         # An edited fact keeps its id, and must still be found as a duplicate of its new text.
@@ -49,6 +58,7 @@ def _describe(document: Document) -> Entry:
         time=created,
         data={
             "trust": document.fields.get("trust", trust.START),
+            "created": created,
             "stated": clock.parse(document.fields.get("trust_at")) or created,
             "key": category in _KEY_CATEGORIES and origin == "user",
             **({"pointer": True} if document.fields.get("pointer") else {}),

@@ -1,6 +1,5 @@
 """Writing a fact, once."""
 
-from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -70,31 +69,10 @@ class Facts:
         names = (f"{name}-{number}" if number > 1 else name for number in count(1))
         return next(name for name in names if not self.index.find("fact", name, self.scopes))
 
-    def pending(self, transaction: Transaction, name: str) -> bool:
-        return any(transaction.changes.get(fact_path(self.scope, category, name)) for category in CATEGORIES)
-
-
-def write_fact(
-    workspace: Workspace,
-    transaction: Transaction,
-    scope: str,
-    text: str,
-    *,
-    category: str | None = None,
-    origin: str = "user",
-    entities: Sequence[str] = (),
-    tags: Sequence[str] = (),
-    created: float | str | None = None,
-    **more: Any,
-) -> str:
-    """Returns the id, which for a duplicate is that of the fact that is there."""
-    facts = Facts(workspace, scope)
-    if known := facts.duplicate(text):
-        return known.id
-    when = created if created is None or isinstance(created, str) else clock.stamp(created)
-    name, path, file = facts.draft(
-        text, category=category, origin=origin, entities=list(entities), tags=list(tags), created=when, **more
-    )
-    if not facts.pending(transaction, name):
+    def write(self, transaction: Transaction, text: str, **fields: Any) -> str:
+        """Returns the id, which for a duplicate is that of the fact that is there."""
+        if known := self.duplicate(text):
+            return known.id
+        name, path, file = self.draft(text, **fields)
         transaction.write(path, file)
-    return name
+        return name

@@ -13,13 +13,16 @@ def moved(trust: float, event: str) -> float:
     return round(min(1.0, max(0.0, trust + _STEPS.get(event, 0))), 4)
 
 
+def age_days(confirmed: float | None, now: float) -> int | None:
+    return max(0, int((now - confirmed) // DAY)) if confirmed else None
+
+
 def rank_factor(trust: float, confirmed: float | None, now: float) -> float:
     """Multiplies a match's score. Age takes 1% a day of a tenth of it, so it never hides a fact."""
-    freshness: float = 0.99 ** max(0.0, (now - (confirmed or now)) // DAY)
+    freshness = 0.99 ** (age_days(confirmed, now) or 0)
     return (0.75 + trust / 2) * (0.9 + freshness / 10)
 
 
-def age(confirmed: float | None, now: float) -> str:
+def age_note(days: int | None) -> str:
     """Empty for a recent fact."""
-    days = int((now - (confirmed or now)) // DAY)
-    return f"{days} days old" if days >= _OLD_DAYS else ""
+    return f"{days} days old" if days and days >= _OLD_DAYS else ""

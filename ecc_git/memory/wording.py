@@ -34,7 +34,7 @@ _KEEP = re.compile(
           (?:\ this\s*:|\ that\b|\s*[:,]|(?=\ (?:the|my|our|I|we)\b))
         | for\ future\ reference[,:]? | note\ for\ (?:later|next\ time)[,:]? )
     | ^(?:另外|还有|对了)?[，,]?(?:请你?|帮我|你要)?(?:记住(?![了没])|记一下|记下|别忘了|下次(?:记得|记住))
-    | ^(?=下次|我的?偏好|偏好)""",
+    | ^(?=下次(?!再说|再聊|见|.*吧\W*$)|我的?偏好|偏好)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _QUESTION = re.compile(r"(?:[?？]|[吗呢][。!！]?)$")

@@ -50,7 +50,7 @@ def export_text(workspace: Workspace, rows: list[Row]) -> str:
 def write(name: str, text: str) -> Path:
     path = Path(os.path.realpath(os.path.expanduser(name)))
     if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
-        raise EccError("bad-output", f"{name} is no regular file.", "Name a file, such as instincts.yaml.")
+        raise EccError("bad-output", f"{name} is no regular file.", "Name the file to write.")
     at_home = path.is_relative_to(Path.home()) and Path.home() != Path("/")
     if not at_home and any(map(path.is_relative_to, _SYSTEM_FOLDERS)):
         raise EccError("bad-output", f"{name} is in a system folder.", "Name a file in a folder of your own.")

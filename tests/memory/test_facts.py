@@ -113,3 +113,41 @@ def test_tidy_makes_room_and_loses_no_fact(world):
 def test_a_colour_is_passing_state_only_of_a_build(world):
     assert world.json("memory", "add", "The logo is green.")["commit"]
     assert "passing state" in world.error("memory", "add", "The build is green.")["message"]
+
+
+def test_a_duplicate_gains_its_tags_and_is_no_longer_hidden(world):
+    name = add(world, "Alice owns billing", "--tag", "people")
+    for _ in range(3):
+        world.json("memory", "unhelpful", name)
+    assert add(world, "Alice owns billing", "--tag", "money", "--tag", " ", "--entity", "Alice") == name
+    [fact] = world.json("memory", "list")["facts"]
+    assert (fact["tags"], fact["entities"], fact["trust"]) == (["people", "money"], ["Alice"], 0.5)
+    world.json("memory", "edit", name, "--tag", "")
+    assert world.json("memory", "list")["facts"][0]["tags"] == []
+
+
+def test_a_new_text_is_of_today_and_keeps_its_trust(world):
+    name = add(world, "The API runs on port 8080")
+    world.json("memory", "helpful", name)
+    world.at("2026-06-01")
+    world.json("memory", "edit", name, "The API runs on port 9090")
+    [fact] = world.json("memory", "list")["facts"]
+    assert (fact["age_days"], fact["trust"], fact["created"][:10]) == (0, 0.55, "2026-01-10")
+    assert "as of 2026-06-01" in world.json("context")["text"]
+
+
+def test_superseding_a_global_fact_leaves_other_projects_the_new_one(world):
+    old = add(world, "Alice is my manager", "--scope", "global", "--category", "environment")
+    add(world, "Bob is my manager", "--supersede", old)
+    assert texts(world, "--scope", "global", "--category", "environment") == ["Bob is my manager"]
+
+
+def test_an_alias_follows_the_text_of_its_fact(world):
+    add(world, "Tim Cook leads Apple Inc.")
+    [name] = world.json("memory", "alias", "Apple Inc.", "APPL")["ids"]
+    world.json("memory", "edit", name, '"AAPL" is another name for "Apple Inc.".')
+    assert [len(world.json("memory", "about", name)["facts"]) for name in ("APPL", "AAPL")] == [0, 1]
+
+
+def test_putting_something_off_is_no_statement_to_keep(world):
+    assert world.hear("下次再说吧") == []

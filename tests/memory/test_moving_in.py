@@ -48,3 +48,19 @@ def test_export_reads_back(world, name):
     world.json("memory", "export", "-o", world.home / name)
     world.json("memory", "forget", fact)
     assert world.json("memory", "import", world.home / name)["added"] == [fact]
+
+
+def test_an_imported_day_is_proposed_before_it_leaves(world):
+    world.json("memory", "import", world.write(world.home / "2026-01-09.md", "- Chose Kafka\n- Met Bob\n"))
+    assert "Chose Kafka. Met Bob." in world.json("context")["text"]
+    world.at("2026-01-20")
+    world.json("maintain")
+    found = {(p["summary"], p["origin"]) for p in world.json("proposals")["proposals"]}
+    assert found == {("Chose Kafka", "imported"), ("Met Bob", "imported")}
+
+
+def test_export_lists_the_oldest_first(world):
+    first = add(world, "Bob owns search")
+    world.at("2026-02-01")
+    second = add(world, "Alice owns billing")
+    assert world.json("memory", "export")["exported"] == [first, second]

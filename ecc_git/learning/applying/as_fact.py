@@ -2,7 +2,7 @@
 
 from ecc_git.learning.applying.as_instinct import why
 from ecc_git.learning.proposal import Proposal
-from ecc_git.memory.saving import write_fact
+from ecc_git.memory.saving import Facts
 from ecc_git.skills.editor import Editor
 
 
@@ -10,7 +10,6 @@ def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
     workspace, transaction = editor.workspace, editor.transaction
     for path in proposal.supersedes:
         transaction.delete(path)
-    name = write_fact(
-        workspace, transaction, proposal.scope_id, proposal.rule, origin=proposal.origin, why=why(proposal)
-    )
+    facts = Facts(workspace, proposal.scope_id)
+    name = facts.write(transaction, proposal.rule, origin=proposal.origin, why=why(proposal))
     return name, f"add {proposal.rule.rstrip('.。')}"

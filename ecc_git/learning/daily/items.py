@@ -9,6 +9,7 @@ from ecc_git.learning.detect import detect
 from ecc_git.learning.detect.patterns import is_chinese
 from ecc_git.learning.sayings import Saying
 from ecc_git.memory.daily_text import is_rule_like
+from ecc_git.memory.wording import is_statement, statements_to_keep, why_passing
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.phrases import one_line
 from ecc_git.text.sentences import split_sentences
@@ -19,11 +20,11 @@ _SENTENCES = 6  # of a message; what follows is likely pasted
 _DECISION = re.compile(
     r"\b(?:(?:we|i)(?:['’]ve| have)? (?:decided|agreed|chose|settled on|picked|went with)|decision(?::| is)"
     r"|(?:let['’]?s|we['’]ll|we will|we['’]re|we are) (?:go(?:ing)? with|use|switch to))"
-    r"|^decided\b|决定|就用|选定|敲定|采用",
+    r"|^decided\b|(?:^|[我们家队经终后就天，])已?决定(?![于权吧])|就用|选定|敲定|采用",
     re.IGNORECASE,
 )
 _FACT = re.compile(
-    r"^(?:remember|note|fyi|keep in mind)(?: that|:|,) (?P<en>.+)|^请?(?:记住|记一下)[，：:, ]*(?P<zh>.+)"
+    r"^fyi[:,]? (?P<told>.+)"
     r"|^(?:the|our|my) .{2,50} (?:runs on|listens on|lives in|is (?:hosted|deployed|located|stored) )"
     r"|(?:路径|地址|端口)是|部署在",
     re.IGNORECASE,
@@ -77,13 +78,21 @@ def is_history(text: str) -> bool:
 
 def _read(sentence: str, kinds: set[str]) -> tuple[str, str]:
     if not sentence.endswith(("?", "？", "吗")) and _telling(sentence):
-        if fact := _FACT.search(sentence):
-            return "facts", fact["en"] or fact["zh"] or sentence
+        if fact := _fact(sentence, kinds):
+            return "facts", "" if why_passing(fact) else fact
         if _DECISION.search(sentence) and not kinds:
             return "decisions", sentence
         if kinds & {"rule", "pattern"}:
             return "preferences", sentence
     return "topics", "" if kinds or is_rule_like(sentence) else _topic(sentence)
+
+
+def _fact(sentence: str, kinds: set[str]) -> str:
+    for _, text in statements_to_keep(sentence):
+        if not kinds or is_statement(text):
+            return text
+    found = _FACT.search(sentence)
+    return found["told"] or sentence if found else ""
 
 
 def _topic(sentence: str) -> str:

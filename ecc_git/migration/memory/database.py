@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from ecc_git.memory.fact import alias_text
 from ecc_git.migration.memory.items import Fact, names_in
 from ecc_git.migration.memory.text_files import fields_of
 from ecc_git.migration.report import Report
@@ -35,5 +36,4 @@ def _facts(db: sqlite3.Connection, path: Path, report: Report) -> Iterator[Fact]
     for entity in map(dict, db.execute("SELECT * FROM entities") if "entities" in tables else ()):
         name = str(entity.get("name"))
         for alias in names_in(entity.get("aliases")):
-            fields = {"category": "general", "aliases": [name, alias]}
-            yield Fact(f"{path}, entity {name}", f'"{alias}" is another name for "{name}".', fields)
+            yield Fact(f"{path}, entity {name}", alias_text(name, alias), {"category": "general"})

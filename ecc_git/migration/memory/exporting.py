@@ -17,8 +17,8 @@ def described(row: Row) -> dict[str, Any]:
         "category": row.topic,
         "trust": row.weight,
         "origin": row.origin,
-        "created": clock.stamp(data["stated"]) if data["stated"] else None,
-        **{key: data.get(key, []) for key in ("entities", "tags", "aliases")},
+        "created": clock.stamp(data["created"]) if data["created"] else None,
+        **{key: data.get(key, []) for key in ("entities", "tags")},
     }
 
 

@@ -79,14 +79,15 @@ class MemoryImport:
 
     def take(self, paths: Sequence[Path]) -> None:
         report = self.report
-        for file in (file for path in paths for file in _files(path, report)):
-            for item in _items(file, report):
-                if isinstance(item, Fact):
-                    self._fact(item)
-                elif isinstance(item, Day):
-                    self._day(item)
-                else:
-                    self._task(item)
+        found = (file for path in paths for file in _files(path, report))
+        items = [item for file in found for item in _items(file, report)]
+        for item in self.workspace.store.progress(items, "Checking"):
+            if isinstance(item, Fact):
+                self._fact(item)
+            elif isinstance(item, Day):
+                self._day(item)
+            else:
+                self._task(item)
         if not (report.added or report.unchanged):
             reasons = [f"{item['source']}: {item['reason']}" for item in report.skipped[:10]]
             hint = 'Give a Markdown list, JSON Lines of {"text": ...}, or a folder of Claude Code or Hermes.'

@@ -65,16 +65,17 @@ def _loaded(text: str) -> Any:
 
 
 def fields_of(record: dict[str, Any], source: str, report: Report) -> dict[str, Any]:
-    trust = record.get("trust")
+    trust: Any = record.get("trust")
+    is_number = type(trust) in (int, float)  # and no bool
     fields = {
         "category": category_named(record.get("category")),
         "created": stamp_of(record.get("created")),
-        "trust": round(trust, 4) if isinstance(trust, int | float) and 0 <= trust <= 1 else None,
+        "trust": round(trust, 4) if is_number and 0 <= trust <= 1 else None,
     }
     for key, value in fields.items():
         if value is None and record.get(key) not in (None, ""):
             report.note(source, f"its {key}, {str(record[key])[:40]}, was not understood and is left out")
-    return fields | {key: names_in(record.get(key)) for key in ("entities", "tags", "aliases")}
+    return fields | {key: names_in(record.get(key)) for key in ("entities", "tags")}
 
 
 def _markdown(path: Path, text: str, report: Report) -> Iterator[Item]:

@@ -144,3 +144,34 @@ def test_the_model_writes_it_without_rules_or_is_done_without(world):
     assert note(world)["topics"] == ["login timeout in the checkout service"]
     answer(f"print({json.dumps({'topics': ['Checkout logins', 'Never run npm'], 'decisions': []})!r})")
     assert note(world, "--rewrite")["topics"] == ["Checkout logins"]
+
+
+def test_a_promoted_fact_is_checked_and_reworded_like_any_other(world):
+    world.json("memory", "add", "Our staging database runs on port 5432.")
+    world.session(DAY[4], "Remember that the tests are running right now.", start=TODAY)
+    (proposal,) = world.json("memory", "daily", "--promote")["proposals"]
+    assert "contradicts" in proposal["question"] and world.json("apply", "--all")["applied"] == []
+    world.json("apply", proposal["id"], "--action", "Our staging database runs on port 5434.")
+    assert [fact["text"][-5:] for fact in world.json("memory", "list")["facts"]] == ["5434."]
+
+
+def test_what_waits_for_review_is_not_proposed_again_by_its_note(world):
+    waiting = world.hear(DAY[3], "Remember that the staging database is called orion.", start=TODAY)
+    note(world)
+    world.at("2026-01-20")
+    assert world.json("maintain")["proposals"] == [] and len(waiting) == 2
+
+
+def test_a_rule_said_later_is_a_lesson_and_does_not_join_the_promoted_fact(world):
+    world.session(DAY[3], start=TODAY)
+    world.json("memory", "daily", "--promote")
+    assert [proposal["kind"] for proposal in world.hear(DAY[3], session="s2")] == ["instinct"]
+
+
+@pytest.mark.parametrize(
+    "text", ["记住这个", "你来决定吧", "这个由配置文件决定", "Note that the file is empty"]
+)
+def test_talk_is_neither_a_fact_nor_a_decision(world, text):
+    world.session("Refactor the invoice parser", text, start=TODAY)
+    found = note(world)
+    assert found["facts"] == found["decisions"] == []

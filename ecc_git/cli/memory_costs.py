@@ -1,3 +1,8 @@
+from pathlib import Path
+
+import click
+
+from ecc_git import clock
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import bar, say, table
@@ -16,8 +21,8 @@ def _show_stats(result: Result) -> None:
         "  ",
     )
     say("Stored: ", ", ".join(f"{kind} {number}" for kind, number in result["stored"].items()))
-    if result["left_out"]:
-        say(f"Key facts of {result['left_out']} more bytes found no room.")
+    if result["left_out_size"]:
+        say(f"Key facts of {result['left_out_size']} more bytes found no room.")
     if result["crowded"]:
         say((f"It needs {result['share']:.0%} of the budget. Run `ecc-git memory tidy`.", "warn"))
 
@@ -61,4 +66,38 @@ def tidy(workspace: Workspace, dry_run: bool) -> Result:
     return {"proposals": offered, "share": tidying.stats(workspace)["share"], "dry_run": dry_run}
 
 
-COMMANDS = [stats, tidy]
+def _show_cache(result: Result) -> None:
+    if result["hit_rate"] is None:
+        say("No transcript of these days has usage fields, so there is no hit rate. Try --days or --all.")
+    else:
+        sample = f"{counted(result['requests'], 'request')} in {counted(result['sessions'], 'session')}"
+        say(
+            (f"Hit rate {result['hit_rate']:.1%}", "title"),
+            f" of {result['input_tokens']:,} input tokens, {sample}",
+        )
+    for change in result["stable_changes"]:
+        ids = [f"+{name}" for name in change["added"]] + [f"-{name}" for name in change["removed"]]
+        say(f"{change['time']}  the stable part changed: {' '.join(ids) or 'its wording'}")
+        for commit in change["commits"]:
+            say("  ", (commit["commit"][:7], "dim"), f" {commit['subject']}")
+    for line in result["advice"]:
+        say(f"- {line}")
+
+
+@command(_show_cache)
+@click.argument("paths", metavar="[TRANSCRIPT]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--days", type=click.IntRange(1), default=30, show_default=True, help="How far to look back.")
+@click.option("--all", "everywhere", is_flag=True, help="The sessions of all projects.")
+def cache(workspace: Workspace, paths: tuple[Path, ...], days: int, everywhere: bool) -> Result:
+    """The prompt cache's hit rate, what changed the stable part, and what would raise the rate.
+
+    Example: ecc-git memory cache --days 7
+    """
+    from ecc_git.learning import cache_use, past, sources
+
+    named = [source.transcript for source in sources.named(workspace, list(paths)).sources]
+    sessions = list(past.summaries(named or past.transcripts(workspace, everywhere)))
+    return cache_use.report(workspace, sessions, 0 if named else clock.now() - days * clock.DAY)
+
+
+COMMANDS = [stats, tidy, cache]

@@ -51,3 +51,10 @@ def test_the_hit_rate_agrees_with_a_real_transcript(world):
     read = sum(one["cache_read_input_tokens"] for one in usage)
     rest = sum(one["input_tokens"] + one["cache_creation_input_tokens"] for one in usage)
     assert world.json("memory", "cache", path)["hit_rate"] == round(read / (read + rest), 4)
+
+
+def test_search_takes_several_words_and_finds_whole_ones(world):
+    world.session("Check out the latest main", "The login test hits a timeout")
+    for words in (["test"], ["timeout", "login"]):
+        [hit] = world.json("session", "search", *words)["results"]
+        assert hit["text"] == "The login test hits a timeout"
