@@ -30,4 +30,5 @@ def violations(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
             yield key, f"`{key}` is missing", f"add {described[key]['description']}"
     bad = {str(error.instance_path[0]) for error in validator.iter_errors(value) if error.instance_path}
     for key in sorted(bad):
-        yield key, f"`{key}` is not valid", f"write {described[key]['description']}"
+        fix = f"write {described[key]['description']}" if key in described else f"see {name}.schema.json"
+        yield key, f"`{key}` is not valid", fix

@@ -151,3 +151,12 @@ def test_one_python_store_serves_several_threads(world):
             list(pool.map(store.add_result, "abcdef"))
             assert pool.submit(store.search, "ship").result()[0].id == name
         assert sorted(result["text"] for result in store.current_task()["results"]) == list("abcdef")
+
+
+def test_a_step_that_a_hand_edit_broke_is_named_and_stops_nothing_else(world):
+    start(world)
+    (path,) = world.store.glob("projects/*/tasks/*/*.md")
+    path.write_text(path.read_text().replace('"pending"', '"done"', 1))
+    assert "is not valid" in world.error("save")["message"]
+    world.git("commit", "--no-verify", "-am", "by hand")
+    assert world.json("task", "start", "Another")["commit"]
