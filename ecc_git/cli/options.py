@@ -96,6 +96,11 @@ class ListsByDefault(click.Group):
     """`ecc-git projects --json` is `ecc-git projects list --json`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        at = 0  # past the options of every command, which may also stand before its name
+        while at < len(args) and args[at].partition("=")[0] in ("--json", "--yes", "-y", "--store"):
+            at += 2 if args[at] == "--store" else 1
+        if at < len(args) and not args[at].startswith("-"):
+            args = [args[at], *args[:at], *args[at + 1 :]]
         only_options = not args or (args[0].startswith("-") and args[0] not in ("-h", "--help"))
         return super().parse_args(
             ctx, ["list", *args] if only_options and not ctx.resilient_parsing else args

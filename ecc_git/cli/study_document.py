@@ -9,7 +9,7 @@ from ecc_git.cli.options import Result
 from ecc_git.cli.output import say, table, warn
 from ecc_git.cli.study_steps import from_json, read_fields, study_name
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger, staleness
+from ecc_git.study import ledger, revisions, staleness
 from ecc_git.study.document import writing
 
 
@@ -80,7 +80,7 @@ def _show_stale(result: Result) -> None:
         ]
         table(rows, "  ")
     if not result["stale"]:
-        say(f"No cited line has changed since {result['revision'][:24]}.")
+        say(f"No cited line has changed since {revisions.short(result['revision'])}.")
 
 
 @options.command(_show_stale)
@@ -90,6 +90,4 @@ def stale(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study stale
     """
-    study = ledger.find(workspace, name)
-    files = ledger.read(workspace, study)
-    return {"study": study.name, **staleness.report(ledger.project_root(workspace), files.log, files.qa)}
+    return staleness.report(workspace, ledger.find(workspace, name))

@@ -14,16 +14,18 @@ from ecc_git.study.operations.fields import Field, Operation
 
 _MOST_BYTES = 16 << 20
 study_name = click.option("--study", "name", metavar="NAME", help="Which study; else the one last saved.")
+_new_name = click.option("--study", "name", metavar="NAME", help="Its name; else that of the project.")
 from_json = click.option(
     "--from-json", "source", type=click.File("rb"), metavar="FILE|-", help="The fields as one JSON object."
 )
 
 
 def read_fields(source: IO[bytes] | None) -> dict[str, Any]:
+    """A fraction is read as text, since micro Step 2.10 is not 2.1."""
     data = source.read(_MOST_BYTES + 1) if source else b"{}"
     hint = 'Give one object of up to 16 MiB, such as {"question": "…"}. `--help` lists its fields.'
     try:
-        given = json.loads(data) if len(data) <= _MOST_BYTES else None
+        given = json.loads(data, parse_float=str) if len(data) <= _MOST_BYTES else None
     except (ValueError, RecursionError) as error:
         raise EccError("bad-input", f"The input is not JSON: {error}", hint) from None
     if not isinstance(given, dict):
@@ -40,6 +42,8 @@ def show_receipt(result: Result) -> None:
     )
     for blocker in result["blockers"]:
         warn(f"  {blocker}")
+    for warning in result["warnings"]:
+        warn(warning)
     show_next(result["next"])
 
 
@@ -61,7 +65,8 @@ def command_for(operation: Operation) -> click.Command:
     ]
     example = f"Example: ecc-git study {operation.name} {operation.example}".rstrip()
     perform.__doc__ = "\n\n".join([operation.help, *lists, example])
-    made = options.command(show_receipt, operation.name)(study_name(from_json(perform)))
+    named = _new_name if operation.name == "start" else study_name
+    made = options.command(show_receipt, operation.name)(named(from_json(perform)))
     made.params[:0] = [_option(field) for field in operation.fields if not field.each]
     return made
 

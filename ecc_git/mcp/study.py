@@ -6,7 +6,7 @@ from ecc_git.learning.sources import current_session
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger
+from ecc_git.study import ledger, readiness, staleness
 from ecc_git.study.document import writing
 from ecc_git.study.operations import OPERATIONS, running
 from ecc_git.study.status import resume
@@ -34,8 +34,14 @@ def study(
     if operation == "discard":
         return running.discard(workspace, name)
     if operation == "document":
-        text = {key: value for key, value in given.items() if key != "draft"}
-        return writing.generate(workspace, name, text, draft=given.get("draft") is True, trailers=trailers)
+        flags = {key: given.get(key) is True for key in ("draft", "dry_run")}
+        text = {key: value for key, value in given.items() if key not in flags}
+        return writing.generate(workspace, name, text, trailers=trailers, **flags)
+    if operation == "stale":
+        return staleness.report(workspace, ledger.find(workspace, name))
+    if operation == "ready":
+        files = ledger.read(workspace, ledger.find(workspace, name))
+        return readiness.manifest(files.log, files.qa, ledger.project_root(workspace)).as_json()
     if operation == "cold-start":
         result, evidence = (str(given.get(key, "")) for key in ("result", "evidence"))
         return writing.record_cold_start(workspace, name, result, evidence, trailers)
@@ -47,6 +53,7 @@ study.__doc__ = f"""Save one step of a code study. Only a result with receipt `s
 Operations: {", ".join(OPERATIONS)}.
 `help` with fields {{"operation": "card"}} lists an operation's fields. After `unsaved`, use `retry` with
 the corrected fields, or `discard`. Without `name`, the study last saved is meant.
-`document` writes the final document. Its optional fields are `draft` (true before the study is ready) and
+`stale` names what cites changed lines, and `ready` what blocks the document; neither saves.
+`document` writes it. Its optional fields are `dry_run`, `draft` (true before the study is ready) and
 fuller text: {{"units": {{"<Step>": {{"explanation": "…"}}}}, "sections": {{"project": "…"}}}}.
 `cold-start` takes `result` (pass or fail) and `evidence`."""

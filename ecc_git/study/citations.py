@@ -1,4 +1,7 @@
-"""Citations of the form `path:line` and `path:first-last`: whether they hold, and what became of them."""
+"""Citations of the form `path:line` and `path:first-last`: whether they hold, and what became of them.
+
+One that ends in `@revision` is marked: it means that earlier revision, and its lines have changed since.
+"""
 
 import re
 from collections import defaultdict
@@ -9,11 +12,13 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ecc_git.study import revisions
-from ecc_git.study.revisions import Code, pin
+from ecc_git.study.revisions import Code
 
-__all__ = ["Change", "Citation", "Pinned", "changed", "names_a_file", "pin", "problems"]
-
-_LINES = re.compile(r"(?<=\w)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?(?![0-9A-Za-z_%]|\.\d)")
+_RANGE = re.compile(r"(\d{1,9})(?:[-–]L?(\d{1,9}))?")
+_LINES = re.compile(
+    rf"(?<=\w)(?::|#L)(?P<lines>{_RANGE.pattern}(?:,{_RANGE.pattern})*)(?::\d+)?"
+    rf"(?:@(?P<revision>{revisions.FIXED}))?(?![0-9A-Za-z_%]|\.\d)"
+)
 _PATH_CHARACTER = r"[A-Za-z0-9_.+@~/\\-]"
 _PATH_AT_END = re.compile(rf"(?<!{_PATH_CHARACTER}){_PATH_CHARACTER}+\Z")
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://[!-'*-{}~]+", re.IGNORECASE | re.ASCII)
@@ -32,9 +37,11 @@ class Citation(NamedTuple):
     path: str
     first: int
     last: int
+    revision: str = ""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.first}" + (f"-{self.last}" if self.last != self.first else "")
+        last = f"-{self.last}" if self.last != self.first else ""
+        return f"{self.path}:{self.first}{last}" + (f"@{self.revision}" if self.revision else "")
 
 
 class Change(NamedTuple):
@@ -43,27 +50,25 @@ class Change(NamedTuple):
     now: str = ""
 
 
-def problems(project_root: str | Path, revision: str, text: str) -> list[str]:
-    return Pinned(project_root, revision).problems(text)
-
-
-def changed(project_root: str | Path, revision: str, text: str) -> list[Change]:
-    return Pinned(project_root, revision).changed(text)
+def has_marks(text: str) -> bool:
+    return any(found["revision"] for _, found in _candidates(text))
 
 
 def names_a_file(text: str) -> bool:
     """By its look alone, for when the project is not at hand."""
-    paths = (_written_path(before) for before, _, _ in _candidates(text))
+    paths = (_written_path(before) for before, _ in _candidates(text))
     return any(path in _PLAIN_NAMES or re.search(r"\.[A-Za-z]\w*$", path) for path in paths)
 
 
 class Pinned:
     """One revision of a project. Keep it to check many texts, since each file is then read once."""
 
-    def __init__(self, project_root: str | Path, revision: str) -> None:
+    def __init__(self, project_root: str | Path, revision: str, later: str = "") -> None:
+        """Lines are followed into the revision `later`, or else into the files as they are now."""
         self.root = Path(project_root)
         self.revision = revision
-        self.today = Code(self.root)
+        self.today = revisions.at(self.root, later)
+        self._earlier: dict[str, Pinned] = {}
         self._kept_runs: dict[str, list[tuple[int, int, int]]] = {}
 
     @cached_property
@@ -71,14 +76,38 @@ class Pinned:
         return revisions.at(self.root, self.revision)
 
     def cited(self, text: str) -> list[Citation]:
-        found = (Citation(self._path(before), first, last) for before, first, last in _candidates(text))
-        return [citation for citation in dict.fromkeys(found) if citation.path]
+        found = (citation for candidate in _candidates(text) for citation in self._citations(*candidate))
+        return list(dict.fromkeys(found))
 
     def problems(self, text: str) -> list[str]:
         return [f"{citation}: {fault}" for citation in self.cited(text) if (fault := self.fault(citation))]
 
-    def changed(self, text: str) -> list[Change]:
-        return [change for citation in self.cited(text) if (change := self._change(citation))]
+    def changed(self, text: str, marked: bool = True) -> list[Change]:
+        cited = (citation for citation in self.cited(text) if marked or not citation.revision)
+        return [change for citation in cited if (change := self._change(citation))]
+
+    def carried(self, text: str) -> str:
+        """The text for the later code: a citation follows its lines, or is marked if they changed."""
+        for before, found in reversed(list(_candidates(text))):
+            cited = [] if found["revision"] else self._citations(before, found)
+            places = [place for citation in cited if (place := self._place(citation))]
+            if len(places) < len(cited):
+                text = f"{text[: found.end()]}@{revisions.short(self.revision)}{text[found.end() :]}"
+            elif places != cited:
+                text = _renumbered(text, found, places)
+                if places[0].path != cited[0].path:
+                    written = cited[0].path if cited[0].path in self._unusual_names else _path_at_end(before)
+                    text = text[: found.start() - len(written)] + places[0].path + text[found.start() :]
+        return text
+
+    def _citations(self, before: str, found: re.Match[str]) -> list[Citation]:
+        revision = found["revision"] or ""
+        path = self._at(revision)._path(before)
+        ranges = _RANGE.findall(found["lines"]) if path else []
+        return [Citation(path, int(first), int(last or first), revision) for first, last in ranges]
+
+    def _at(self, revision: str) -> "Pinned":
+        return self._earlier.setdefault(revision, Pinned(self.root, revision)) if revision else self
 
     @cached_property
     def _by_base_name(self) -> dict[str, list[str]]:
@@ -120,8 +149,11 @@ class Pinned:
         return path if is_file else ""
 
     def fault(self, citation: Citation) -> str:
+        if citation.revision:
+            earlier = self._at(citation.revision)
+            return earlier.fault(citation._replace(revision="")) if earlier.code.pinned else ""
         lines = self.code.lines(citation.path)
-        where = f"at {self.revision[:24]}" if self.code.pinned else "in the project"
+        where = f"at {revisions.short(self.revision)}" if self.code.pinned else "in the project"
         if lines is None:
             if matches := self._ending_in(citation.path):
                 return f"write the whole path, such as {' or '.join(matches[:3])}"
@@ -131,15 +163,22 @@ class Pinned:
         return f"the file has {len(lines)} lines {where}" if citation.last > len(lines) else ""
 
     def _change(self, citation: Citation) -> Change | None:
+        if citation.revision:
+            return Change(str(citation), "changed")
         if not self.code.pinned:
             return Change(str(citation), "unknown")
+        if now := self._place(citation):
+            return None if now == citation else Change(str(citation), "moved", str(now))
+        return Change(str(citation), "deleted" if self.today.lines(citation.path) is None else "changed")
+
+    def _place(self, citation: Citation) -> Citation | None:
+        """Where the cited lines are in the later code, if that is known."""
+        if not self.code.pinned:
+            return None
         old, new = self.code.lines(citation.path), self.today.lines(citation.path)
         if old is None or old == new or self.fault(citation):  # what never held has not changed
-            return None
-        now = self._follow(citation, old, new) if new is not None else self._renamed(citation, old)
-        if now is None:
-            return Change(str(citation), "deleted" if new is None else "changed")
-        return None if now == citation else Change(str(citation), "moved", str(now))
+            return citation
+        return self._renamed(citation, old) if new is None else self._follow(citation, old, new)
 
     def _follow(self, citation: Citation, old: list[bytes], new: list[bytes]) -> Citation | None:
         """Where the cited lines are, if they are still together and untouched."""
@@ -173,14 +212,27 @@ def _places(block: list[bytes], lines: list[bytes]) -> list[int]:
     return [n for n, line in enumerate(lines) if line == block[0] and lines[n : n + len(block)] == block]
 
 
-def _candidates(text: str) -> Iterator[tuple[str, int, int]]:
-    text = _URL.sub(" ", text) if "://" in text else text
+def _candidates(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each run of line numbers, after the text that stands before it."""
+    text = _URL.sub(lambda url: " " * len(url[0]), text) if "://" in text else text
     for found in _LINES.finditer(text):
         before = text[max(0, found.start() - _LONGEST_PATH) : found.start()]
         if not re.search(r"(?<![\w./-])\d+\Z|\dT\d\d\Z|:\d+\Z|\d[-+]\d\d\Z", before[-12:]):  # times abound
-            yield before, int(found[1]), int(found[2] or found[1])
+            yield before, found
+
+
+def _renumbered(text: str, found: re.Match[str], places: list[Citation]) -> str:
+    ranges = (
+        re.sub(r"\d+\Z", str(place.last), re.sub(r"\A\d+", str(place.first), written))
+        for written, place in zip(found["lines"].split(","), places, strict=True)
+    )
+    return text[: found.start("lines")] + ",".join(ranges) + text[found.end("lines") :]
+
+
+def _path_at_end(before: str) -> str:
+    found = _PATH_AT_END.search(before)
+    return found[0] if found else ""
 
 
 def _written_path(before: str) -> str:
-    found = _PATH_AT_END.search(before)
-    return found[0].replace("\\", "/").removeprefix("./") if found else ""
+    return _path_at_end(before).replace("\\", "/").removeprefix("./")

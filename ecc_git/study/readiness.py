@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from ecc_git.study import checks, states
 from ecc_git.study.checks import locations, records, wording
+from ecc_git.study.checks.links import ids_in
 from ecc_git.study.markup import Row, Sheet, is_empty, is_true, read, word
 from ecc_git.study.vocabulary import LOG, QA
 
 CONSENT = "learner_consented_to_generation"
+_NO_CARD = "steps_without_durable_knowledge"
 _INVALID = "record_validation_errors"
 _SETTLED = ("closed", "resolved", "done", "verified", "stale", "已关闭", "已解决", "已完成")
 _NO = re.compile(r"(?:no|not|false|0|non-blocking)\b|否|不|非")
@@ -52,7 +54,7 @@ class Manifest(NamedTuple):
 def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
     """With `root`, the folder of the studied code, the cited lines are checked too."""
     log, qa = read(log_text, LOG), read(qa_text, QA)
-    found = [*_route(log), *_nodes(log), *_questions(log, qa), *_loose_ends(log), *_phase(log)]
+    found = [*route_blockers(log), *_cards(log), *_questions(log, qa), *_loose_ends(log), *_phase(log)]
     if not log.document:  # these would only bury the reason that it cannot be read
         found.clear()
     for sheet in (log, qa):
@@ -69,16 +71,19 @@ def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
     return Manifest(found + [blocker for blocker in invalid if blocker[1:] not in told])
 
 
-def is_accepted(node: Row) -> bool:
-    """Whether the learner agreed to leave this node out."""
-    return not is_empty(node["acceptance"]) and not _NOT_ACCEPTED.search(word(node["acceptance"]))
+def is_agreement(acceptance: str) -> bool:
+    return not is_empty(acceptance) and not _NOT_ACCEPTED.search(word(acceptance))
 
 
 def _about(log: Sheet, table: str, key: str, message: str) -> Blocker:
     return Blocker(key, message, LOG, log.tables[table].line if table in log.tables else 1)
 
 
-def _route(log: Sheet) -> Iterator[Blocker]:
+def route_blockers(log: Sheet) -> list[Blocker]:
+    return [*_steps(log), *_scenarios(log), *_nodes(log)]
+
+
+def _steps(log: Sheet) -> Iterator[Blocker]:
     steps = log.rows("steps")
     if not any(is_true(step["required"]) for step in steps):
         yield _about(log, "steps", "route_final", "the route has no required Step")
@@ -88,17 +93,39 @@ def _route(log: Sheet) -> Iterator[Blocker]:
         state, name = word(step["status"]), f"Step {step['id']}"
         if state == "done":
             for fault in records.done_step_faults(log, step):
-                yield Blocker("steps_without_durable_knowledge", str(fault), LOG, fault.line)
+                yield Blocker(_NO_CARD, str(fault), LOG, fault.line)
         elif state == "skipped" and is_empty(step["evidence"]) and is_empty(step["next"]):
             yield Blocker("nonfinal_steps", f"{name} is skipped with no reason", LOG, step.line)
         elif state not in ("skipped", "stale") and (is_true(step["required"]) or state != "planned"):
             yield Blocker("nonfinal_steps", f"{name} is {state}; finish or skip it", LOG, step.line)
+
+
+def _scenarios(log: Sheet) -> Iterator[Blocker]:
     scenarios = [row for row in log.rows("scenarios") if is_true(row["required"])]
     if not scenarios:
         yield _about(log, "scenarios", "scenario_coverage_complete", "the route has no required scenario")
     for row in scenarios:
         if word(row["status"]) not in ("verified", "traced", "done", "complete", "skipped"):
-            yield Blocker("incomplete_scenarios", f"{row['id']} is {row['status']}; trace it", LOG, row.line)
+            yield Blocker(
+                "incomplete_scenarios", f"{row['id']} is {row['status']}; trace or skip it", LOG, row.line
+            )
+            continue
+        nodes = {word(node["status"]) for node in log.rows("nodes") if node["scenario"] == row["id"]}
+        if word(row["status"]) != "skipped" and nodes and not nodes & {"traced", "verified"}:
+            message = f"{row['id']} is {row['status']}, yet none of its nodes is"
+            yield Blocker("incomplete_scenarios", message, LOG, row.line)
+
+
+def _cards(log: Sheet) -> Iterator[Blocker]:
+    """A Step names only its last card, and the document is made of all of them."""
+    done = [step for step in log.rows("steps") if word(step["status"]) == "done"]
+    named = {card for step in done for card in ids_in(step["card"], "K")}
+    for row in log.rows("cards"):
+        state, card = word(row["status"]), log.block(row["id"])
+        if state == "stale" and row["id"] in named:
+            yield Blocker(_NO_CARD, f"{row['id']} is stale, and a done Step rests on it", LOG, row.line)
+        elif card and state in ("traced", "verified") and row["id"] not in named:
+            yield from (Blocker(_NO_CARD, str(f), LOG, f.line) for f in records.card_faults(log, card))
 
 
 def _nodes(log: Sheet) -> Iterator[Blocker]:
@@ -108,7 +135,7 @@ def _nodes(log: Sheet) -> Iterator[Blocker]:
     for node in nodes:
         state = word(node["status"])
         if state in ("deferred", "skipped"):
-            if not is_accepted(node):
+            if not is_agreement(node["acceptance"]):
                 message = f"{node['id']} is {state}, and the learner has not accepted that"
                 yield Blocker("missing_core_nodes", message, LOG, node.line)
         elif state not in ("verified", "traced", "stale"):

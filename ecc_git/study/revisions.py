@@ -16,7 +16,7 @@ from ecc_git import files, git, locations
 from ecc_git.errors import EccError
 
 UNCOMMITTED = "uncommitted:"
-_FIXED = re.compile(rf"({UNCOMMITTED})?[0-9a-f]{{7,64}}", re.IGNORECASE)
+FIXED = rf"(?:{UNCOMMITTED})?[0-9a-fA-F]{{7,64}}"
 _LARGEST_KEPT = 2 * 2**20
 _MARK_BYTES = 4
 _MOST_FILES = 20_000
@@ -25,7 +25,11 @@ _DEPENDENCIES = {"node_modules", "__pycache__", "venv", "site-packages"}
 
 def is_fixed(revision: str) -> bool:
     """A hash always names the same code; a branch or a tag may move."""
-    return bool(_FIXED.fullmatch(revision))
+    return bool(re.fullmatch(FIXED, revision))
+
+
+def short(revision: str) -> str:
+    return revision if revision.startswith(UNCOMMITTED) else revision[:12]
 
 
 def pin(project_root: str | Path) -> str:

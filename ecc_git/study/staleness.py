@@ -1,20 +1,21 @@
 """Which entries of a study cite lines that have changed since the study pinned the code."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ecc_git.errors import EccError
-from ecc_git.study import citations, markup, revisions
+from ecc_git.store.workspace import Workspace
+from ecc_git.study import citations, ledger, markup, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.citations import Change
 from ecc_git.study.document.reading import ids_in
 from ecc_git.study.markup import Sheet
 
 
-def report(root: Path, log_text: str, qa_text: str) -> dict[str, Any]:
+def report(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
     """`stale` needs another look. In `moved` the text is the same, and only the line numbers are off."""
-    log, qa = markup.read(log_text, words.LOG), markup.read(qa_text, words.QA)
+    root, files = ledger.project_root(workspace), ledger.read(workspace, study)
+    log, qa = markup.read(files.log, words.LOG), markup.read(files.qa, words.QA)
     pinned = citations.Pinned(root, log.front["commit"])
     if not pinned.code.pinned:
         message = f"The study's revision ({pinned.revision or 'none is pinned'}) is not in {root}."
@@ -30,7 +31,7 @@ def report(root: Path, log_text: str, qa_text: str) -> dict[str, Any]:
         found.append(
             (kind, name, pinned.changed(text) + [c for source in through for c in sources.get(source, [])])
         )
-    result: dict[str, Any] = {"revision": pinned.revision, "stale": [], "moved": []}
+    result: dict[str, Any] = {"study": study.name, "revision": pinned.revision, "stale": [], "moved": []}
     for kind, name, changes in found:
         if changes:
             group = "moved" if all(change.kind == "moved" for change in changes) else "stale"
@@ -54,6 +55,6 @@ def _entries(log: Sheet, qa: Sheet) -> Iterator[tuple[str, str, str]]:
         row = log.row("cards", card.id) or markup.Row()
         yield "card", card.id, "\n".join([*card.fields.values(), row["evidence"]])
     for answer in qa.blocks("Q"):
-        yield "answer", answer.id, "\n".join(answer.fields.values())
+        yield "answer", answer.id, "\n".join(text for key, text in answer.fields.items() if key != "question")
     for row in log.rows("corrections"):
         yield "correction", row["id"], f"{row['canonical']}\n{row['evidence']}"

@@ -16,7 +16,7 @@ CONSENT = "DOCUMENT_CONSENT"
 READY = "READY_TO_GENERATE"
 
 TRANSITIONS: dict[str, dict[str, str]] = {
-    TEACHING: {"teaching-complete": AWAITING_RECALL},
+    TEACHING: {"teaching-complete": AWAITING_RECALL, "nothing-left": PAUSED},
     AWAITING_RECALL: {"learner-recall": ANSWERING_RECALL, "side-question": ANSWERING_RECALL_SIDE},
     ANSWERING_RECALL: {"answer-saved": PAUSED},
     ANSWERING_RECALL_SIDE: {"answer-saved": AWAITING_RECALL},

@@ -4,7 +4,8 @@ from typing import Any
 
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, states
-from ecc_git.study.ledger import unsaved as ledger_unsaved
+from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger import unsaved
 from ecc_git.study.ledger.view import UNSETTLED, View
 
 _FRONT = {
@@ -19,7 +20,7 @@ _FRONT = {
 
 def resume(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
     files = ledger.read(workspace, study)
-    view, unsaved = View(files.log, files.qa), ledger_unsaved.waiting(workspace.store, study)
+    view, kept = View(files.log, files.qa), unsaved.waiting(workspace.store, study)
     current = view.log.values("current")
     return {
         "study": study.name,
@@ -39,8 +40,8 @@ def resume(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
         "due_reviews": [
             {k: row[k] for k in ("due", "subject", "reason", "form")} for row in view.due_reviews()
         ],
-        "unsaved": unsaved,
-        "next": _next(view, bool(unsaved), files.document),
+        "unsaved": kept,
+        "next": next_action(view, bool(kept), files.document),
     }
 
 
@@ -49,17 +50,24 @@ def _question(view: View, row: dict[str, str]) -> dict[str, str]:
     return {**row, "question": block.fields["question"] if block else row["summary"]}
 
 
-def _next(view: View, has_unsaved: bool, document: str) -> dict[str, str]:
-    from ecc_git.study import markup
-
+def next_action(view: View, has_unsaved: bool, document: str) -> dict[str, str]:
     if has_unsaved:
         return {
             "command": "retry",
             "why": view.say("Retry or discard the unsaved input.", "重试或丢弃未保存的输入。"),
         }
-    if view.state == states.READY and document and markup.read(document).front["status"] == "complete":
+    if view.state == states.READY and _is_written(view, document):
         if due := view.due_reviews():
             why = view.say("A review is due.", "有一项复习已到期。")
             return {"command": f"review --subject {due[0]['subject']}", "why": why}
         return {"command": "export", "why": view.say("The study is complete.", "学习已完成。")}
     return view.next_action()
+
+
+def _is_written(view: View, document: str) -> bool:
+    from ecc_git.study import markup
+    from ecc_git.study.document.checks_front import COMPLETE
+    from ecc_git.study.document.checks_ledger import is_outdated
+
+    sheet = markup.read(document, words.DOCUMENT)
+    return sheet.front["status"] == COMPLETE and not is_outdated(sheet, view.log)

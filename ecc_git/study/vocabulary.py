@@ -79,6 +79,7 @@ SUBHEADINGS = {
     QA: {},
     DOCUMENT: {},
 }
+SUMMARIES = ("resume", "milestones")  # the sections of the LOG that hold free text
 CONTENTS = Term("目录", "Contents")
 # The H2s that an older schema words differently.
 OLDER_HEADINGS = {
@@ -228,6 +229,8 @@ LABELS = {
             unmapped=未映射 Step=Unmapped Steps""")
     },
 }
+# What the learner said or a program printed is kept as it is, right or wrong.
+VERBATIM = ("question", "text", "original", "stale_pattern", "command", "artifact")
 # The rows of `current` that repeat the frontmatter key of the same name. `step` repeats two keys.
 MIRRORED = """current_scenario current_node_id continuation_node_id interaction_state pending_user_response
     active_side_question_ids last_question_id last_transaction_id updated_at""".split()  # noqa: SIM905
@@ -292,3 +295,4 @@ VERDICTS = terms("""correct=正确=correct; partial=部分正确=partly correct;
 CLAIMS = terms("""confirmed=已确认=confirmed; inferred=可推断=inferred; background=背景知识=background;
     unverified=待验证=unverified""")
 NONE = Term("无", "none")
+NOTHING = Term("没有需要记录的内容", "nothing to record")  # for a field in which other tools refuse `none`

@@ -11,7 +11,7 @@ from ecc_git.records import document
 from ecc_git.records.line_diff import opcodes
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Fault
-from ecc_git.study import citations
+from ecc_git.study import citations, revisions
 from tests.support.world import instinct_text
 
 
@@ -49,9 +49,9 @@ def test_a_long_diff_leads_from_one_text_to_the_other(words):
 def test_a_study_keeps_no_text_of_a_dirty_tree(world):
     (world.project / ".env").write_text("FIRST=plain-words\nSECOND=more\n")
     with world.inside():
-        revision = citations.pin(world.project)
+        revision = revisions.pin(world.project)
         (world.project / ".env").write_text("NEW=1\nFIRST=plain-words\n")
-        assert citations.changed(world.project, revision, ".env:1") == [(".env:1", "moved", ".env:2")]
+        assert citations.Pinned(world.project, revision).changed(".env:1") == [(".env:1", "moved", ".env:2")]
     kept = [path.read_bytes() for path in world.home.rglob("*") if path.is_file()]
     assert kept and not any(b"plain-words" in data for data in kept)
 

@@ -34,6 +34,8 @@ INVALID = {
     "placeholder": (LOG, "K-001", {"io": "takes {{INPUT}}"}, "placeholder"),
     "unsaved": (LOG, "transactions TX-0002", {"receipt": "unsaved-partial"}, "not saved"),
     "chat in a card": (LOG, "K-001", {"answer": "As discussed earlier."}, "depends on a chat"),
+    "chat in a conclusion": (LOG, "cards K-001", {"conclusion": "See above."}, "depends on a chat"),
+    "chat in a correction": (LOG, "corrections M-001", {"canonical": "同上"}, "depends on a chat"),
     **{f"blank {key}": (LOG, "K-001", {key: ""}, "K-001 has no") for key in CARD_FIELDS},
 }
 BLOCKED = {
@@ -47,6 +49,8 @@ BLOCKED = {
     "unaccepted": (LOG, "nodes NODE-002", DEFERRED | {"acceptance": "no"}, "missing_core_nodes"),
     "unasked": (LOG, "nodes NODE-002", DEFERRED | {"acceptance": "学习者未同意"}, "missing_core_nodes"),
     "correction": (LOG, "corrections M-001", {"status": "open"}, "stale_corrections"),
+    "stale card": (LOG, "cards K-001", {"status": "stale"}, "steps_without_durable_knowledge"),
+    "wrapped": (LOG, "K-001", {"explanation": "It stops at\na newline."}, "stale_wording"),
     "retired": (QA, "Q-001", {"conclusion": "It stops at a newline."}, "stale_wording"),
 }
 READY = {
@@ -91,6 +95,24 @@ class TestInBothLanguages:
 def test_the_audit_passes_before_consent():
     manifest = readiness.manifest(*ledger("en", LOG, "front", {"learner_consented_to_generation": False}))
     assert (manifest.ready, manifest.audit_blockers) == (False, [])
+
+
+def test_a_scenario_is_not_traced_without_a_traced_node():
+    log, qa = ledger("en", LOG, "scenarios RUN-gpu", {"required": "yes", "status": "traced"})
+    log = changed(log, "nodes NODE-002", DEFERRED | {"scenario": "RUN-gpu", "acceptance": "yes"})
+    assert [blocker.key for blocker in readiness.manifest(log, qa).blockers] == ["incomplete_scenarios"]
+
+
+def test_every_finished_card_must_be_full_and_not_only_the_last_of_its_step():
+    log, qa = ledger("en", LOG, "cards K-002", {"step": "1", "status": "traced"})
+    blockers = readiness.manifest(changed(log, "K-002", {"tx": "TX-0002"}), qa).blockers
+    assert {blocker.key for blocker in blockers} == {"steps_without_durable_knowledge"}
+
+
+def test_the_lines_that_a_correction_cites_must_exist(world):
+    log, qa = ledger("en", LOG, "corrections M-001", {"evidence": "main.rs:3,99"})
+    folder = write(world, world.project / "notes", {LOG: log, QA: qa})
+    assert "main.rs:99" in world.error("study", "check", folder)["message"]
 
 
 def test_a_route_with_no_nodes_is_not_ready():

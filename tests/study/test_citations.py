@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from ecc_git.study import citations
+from ecc_git.study import citations, revisions
 from ecc_git.study.citations import Change
 
 MAIN = "use std::env;\n\nfn main() {\n    let name = env::args().nth(1);\n    greet(name);\n}\n"
@@ -25,7 +25,7 @@ def every_byte(folder):
 
 
 def test_a_clean_tree_is_pinned_by_its_commit(world, project):
-    assert citations.pin(project) == world.git("rev-parse", "HEAD", cwd=project)
+    assert revisions.pin(project) == world.git("rev-parse", "HEAD", cwd=project)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_clean_tree_is_pinned_by_its_commit(world, project):
     ],
 )
 def test_true_citations_and_lookalikes_pass(project, text):
-    assert citations.problems(project, citations.pin(project), text) == []
+    assert citations.Pinned(project, revisions.pin(project)).problems(text) == []
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_true_citations_and_lookalikes_pass(project, text):
     ],
 )
 def test_a_false_citation_is_named(project, citation, fault):
-    [problem] = citations.problems(project, citations.pin(project), f"见 {citation}。")
+    [problem] = citations.Pinned(project, revisions.pin(project)).problems(f"见 {citation}。")
     assert problem.startswith(citation) and fault in problem
 
 
@@ -68,34 +68,36 @@ def test_a_dirty_tree_stays_checkable_and_the_repository_untouched(project):
     (project / "new.py").write_text("pass\n")
     (project / "Makefile").unlink()
     before = every_byte(project)
-    revision = citations.pin(project)
-    assert revision.startswith("uncommitted:") and citations.pin(project) == revision
-    assert citations.changed(project, revision, "src/main.rs:7 a/twin.c:1") == []
+    revision = revisions.pin(project)
+    assert revision.startswith("uncommitted:") and revisions.pin(project) == revision
+    assert citations.Pinned(project, revision).changed("src/main.rs:7 a/twin.c:1") == []
     assert every_byte(project) == before
 
     (project / "src/main.rs").write_text(MAIN)
     (project / "new.py").unlink()
-    assert citations.problems(project, revision, "src/main.rs:7 new.py:1 a/twin.c:6") == []
-    assert citations.problems(project, revision, "Makefile:1")
-    assert citations.changed(project, revision, "src/main.rs:7 new.py:1") == [
+    assert citations.Pinned(project, revision).problems("src/main.rs:7 new.py:1 a/twin.c:6") == []
+    assert citations.Pinned(project, revision).problems("Makefile:1")
+    assert citations.Pinned(project, revision).changed("src/main.rs:7 new.py:1") == [
         Change("src/main.rs:7", "changed"),
         Change("new.py:1", "deleted"),
     ]
 
 
 def test_a_file_added_later_is_not_in_the_revision(project):
-    revision = citations.pin(project)
+    revision = revisions.pin(project)
     (project / "later.py").write_text("pass\n")
-    assert citations.problems(project, revision, "later.py:1")
+    assert citations.Pinned(project, revision).problems("later.py:1")
 
 
 @pytest.mark.parametrize("in_git", [True, False])
 def test_moved_lines_are_told_from_changed_ones(project, in_git):
     if not in_git:
         shutil.rmtree(project / ".git")
-    revision = citations.pin(project)
+    revision = revisions.pin(project)
     (project / "src/main.rs").write_text("// new\n" + MAIN.replace("nth(1)", "nth(2)"))
-    assert citations.changed(project, revision, "src/main.rs:3 src/main.rs:4 src/main.rs:3-5 Makefile:1") == [
+    assert citations.Pinned(project, revision).changed(
+        "src/main.rs:3 src/main.rs:4 src/main.rs:3-5 Makefile:1"
+    ) == [
         Change("src/main.rs:3", "moved", "src/main.rs:4"),
         Change("src/main.rs:4", "changed"),
         Change("src/main.rs:3-5", "changed"),
@@ -103,22 +105,24 @@ def test_moved_lines_are_told_from_changed_ones(project, in_git):
 
 
 def test_a_renamed_file_has_moved_and_new_line_ends_change_nothing(project):
-    revision = citations.pin(project)
+    revision = revisions.pin(project)
     (project / "src/main.rs").rename(project / "src/cli.rs")
     (project / "Makefile").write_bytes(MAIN.replace("\n", "\r\n").encode())
-    assert citations.changed(project, revision, "src/main.rs:3-4 Makefile:2") == [
+    assert citations.Pinned(project, revision).changed("src/main.rs:3-4 Makefile:2") == [
         Change("src/main.rs:3-4", "moved", "src/cli.rs:3-4")
     ]
 
 
 def test_a_folder_of_a_repository_is_a_project_too(project):
     (project / "src/main.rs").write_text(MAIN * 2)
-    revision = citations.pin(project / "src")
+    revision = revisions.pin(project / "src")
     (project / "src/main.rs").write_text("")
-    assert citations.problems(project / "src", revision, "main.rs:12") == []
+    assert citations.Pinned(project / "src", revision).problems("main.rs:12") == []
 
 
 def test_a_revision_from_another_machine_is_not_called_unchanged(project):
     revision = "uncommitted:0123456789ab"
-    assert citations.problems(project, revision, "src/main.rs:6") == []
-    assert citations.changed(project, revision, "src/main.rs:6") == [Change("src/main.rs:6", "unknown")]
+    assert citations.Pinned(project, revision).problems("src/main.rs:6") == []
+    assert citations.Pinned(project, revision).changed("src/main.rs:6") == [
+        Change("src/main.rs:6", "unknown")
+    ]

@@ -158,3 +158,24 @@ def test_the_context_carries_one_line_and_search_finds_the_study(world):
     (line,) = [line for line in world.injected().splitlines() if "TX-0007" in line]
     assert "AWAITING_QUESTIONS_OR_CONTINUE" in line
     assert world.json("search", "entry point", "--kind", "study")["results"][0]["id"] == "shop"
+
+
+def test_an_input_that_fails_twice_waits_once_and_receipts_say_so(world):
+    play(world, 1)
+    read = {"checked": "encode", "status": "confirmed"}
+    for _ in range(2):
+        refusal(world, "evidence", location="rle.py:8,800", **read)
+    assert save(world, "evidence", location="rle.py:8", **read)["next"]["command"] == "retry"
+    assert world.json("study", "discard")["unsaved"] == 0
+
+
+def test_a_step_given_as_a_number_keeps_its_digits(world):
+    play(world, 1)
+    world.json("study", "step", "--from-json", "-", stdin='{"id": 2.10, "topic": "a", "criterion": "b"}')
+    assert sheet(world).row("steps", "2.10")
+
+
+def test_the_common_options_may_stand_before_the_subcommand(world):
+    play(world, 1)
+    assert "shop" in world.run("study", "-y", "list").out
+    assert json.loads(world.run("study", "--store", world.store, "--json", "status").out)["study"] == "shop"

@@ -28,10 +28,13 @@ def test_an_agent_writes_the_document_over_mcp(world):
         for step in script():
             assert not (await client.call_tool("study", step)).is_error
         reader = {"result": "pass", "evidence": "A new session answered all 3 self-checks correctly."}
-        calls = [{"operation": "document"}, {"operation": "cold-start", "fields": reader}]
+        calls = [{"operation": "stale"}, {"operation": "ready"}]
+        calls += [{"operation": "document", "fields": {"dry_run": flag}} for flag in (True, False)]
+        calls += [{"operation": "cold-start", "fields": reader}]
         return [json.loads((await client.call_tool("study", call)).content[0].text) for call in calls]
 
-    document, cold_start = with_client(world, conversation)
+    stale, ready, shown, document, cold_start = with_client(world, conversation)
+    assert (stale["stale"], ready["ready"], shown["commit"]) == ([], True, None)
     assert (document["receipt"], cold_start["receipt"]) == ("saved", "saved")
     assert "Origin: agent" in world.git("log", "-1", "--format=%B", document["commit"])
     assert world.json("study", "check")["problems"] == []

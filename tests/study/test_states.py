@@ -129,3 +129,66 @@ def test_a_node_is_deferred_only_with_a_reason_and_the_learners_yes(world):
     assert world.json("study", "status")["node"] == "NODE-002"
     assert len(sheet(world).rows("adjustments")) == 2
     assert refusal(world, "teach", node="NODE-001", summary="main", question="Why?")["code"] == "wrong-node"
+
+
+WHY = {"reason": "Known", "acceptance": "Leave it", "impact": "No exit codes"}
+
+
+def test_a_route_or_a_card_that_is_sent_again_adds_nothing(world):
+    play(world, CARDED)
+    assert save(world, "route", **script()[1]["fields"])["ids"] == []
+    assert "--id K-001" in refusal(world, "card", **script()[PAUSED]["fields"])["hint"]
+
+
+@pytest.mark.parametrize(("operation", "name"), [("step", "1"), ("scenario", "RUN-encode")])
+def test_what_is_skipped_takes_its_nodes_along(world, operation, name):
+    play(world, DONE)
+    said_no = WHY | {"acceptance": "No, not yet"}
+    assert "agreement" in refusal(world, operation, id=name, status="skipped", **said_no)["message"]
+    save(world, operation, id=name, status="skipped", **WHY)
+    assert sheet(world).row("nodes", "NODE-001")["status"] == "skipped"
+
+
+def test_leaving_out_the_last_node_finishes_its_step_and_needs_no_lesson(world):
+    play(world, 2)
+    save(world, "node", symbol="print", scenario="RUN-encode", micro_step="2.2")
+    for step in script()[2:-3]:
+        said_at = {"tx": world.json("study", "status")["transaction"]} if "tx" in step["fields"] else {}
+        save(world, step["operation"], **step["fields"] | said_at)
+    left_out = save(world, "node", id="NODE-003", status="deferred", revisit="Next week", **WHY)
+    assert left_out["state"] == states.PAUSED
+    save(world, "continue", tx=left_out["transaction"])
+    save(world, "close-questions")
+    assert save(world, "audit")["blockers"] == []
+
+
+def test_a_route_without_nodes_cannot_end_where_none_could_be_added(world):
+    play(world, 1)
+    save(world, "route", steps=[{"id": "0"}])
+    for step in script()[2:DONE]:
+        fields = {key: text.replace("RUN-encode", "the run") for key, text in step["fields"].items()}
+        last = save(world, step["operation"], **{k: v.replace("NODE-", "node ") for k, v in fields.items()})
+    assert "no required scenario" in refusal(world, "continue", tx=last["transaction"])["message"]
+    last = save(world, "route", **script()[1]["fields"])
+    assert save(world, "continue", tx=last["transaction"])["state"] == states.TEACHING
+
+
+def test_passing_the_second_retest_closes_the_first_too(world):
+    play(world, RECALLED)
+    for verdict in ("wrong", "partial"):
+        retest = save(world, "answer", verdict=verdict, **ANSWER)["next"]["command"]
+        save(world, "ask", parent=retest.split()[-1], question="Retest: the learner says no.")
+    save(world, "answer", verdict="correct", **ANSWER)
+    assert world.json("study", "status")["open_questions"] == []
+
+
+def test_a_correction_stays_linked_and_says_where_the_old_wording_stands(world):
+    play(world, CARDED)
+    save(world, "milestone", summary="We know that main is never called.")
+    save(world, "ask", question="Never?")
+    fix = {"original": "Never", "problem": "Too wide", "canonical": "Not on import", "evidence": "rle.py:19"}
+    receipt = save(world, "correct", of="Q-002", stale_pattern="main is never called", **fix)
+    assert any(warning.startswith("Q-001") for warning in receipt["warnings"])
+    save(world, "answer", **ANSWER)
+    assert sheet(world, "QA").row("questions", "Q-002")["corrections"] == "M-001"
+    assert sheet(world).content("milestones").endswith("(corrected by M-001)")

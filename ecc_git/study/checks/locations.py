@@ -15,6 +15,8 @@ _BARE_PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)*\.[A-Za-z]\w*")
 _IN_THE_PROJECT = ("source", "code", "config", "test", "源码", "代码", "配置")
 _NOT_CLAIMS = ("question", "missing", "verification")  # the learner's mistakes, and things to try
 
+_CLAIMING_COLUMNS = {"cards": ("conclusion",), "corrections": ("canonical", "evidence")}
+
 
 def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
     """An evidence row holds at its own revision; a card or an answer at any that the ledger names."""
@@ -51,3 +53,7 @@ def _claims(sheet: Sheet) -> Iterator[tuple[int, str]]:
     for row in sheet.rows("nodes"):
         if word(row["status"]) in ("traced", "verified"):
             yield row.line, row["symbol"]
+    for key, columns in _CLAIMING_COLUMNS.items():
+        for row in sheet.rows(key):
+            if word(row["status"]) != "stale":
+                yield from ((row.line, row[column]) for column in columns)

@@ -176,7 +176,11 @@ def done_step_faults(log: Sheet, step: Row) -> Iterator[Fault]:
             yield Fault(step.line, f"{card} is the card of Step {row['step']}", f"save one for {name}")
         if is_empty(row["mastery"]):
             yield Fault(row.line, f"{card} has no evidence of mastery", "say what the learner did")
-        yield from _unfilled(log, block, words.CARD_FIELDS, words.CARD_FIELDS, CARD_MAY_BE_NONE)
+        yield from card_faults(log, block)
+
+
+def card_faults(log: Sheet, card: Block) -> Iterator[Fault]:
+    return _unfilled(log, card, words.CARD_FIELDS, words.CARD_FIELDS, CARD_MAY_BE_NONE)
 
 
 def _unfilled(

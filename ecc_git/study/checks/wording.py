@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ecc_git.records.problems import Fault
 from ecc_git.study.markup import Sheet, is_empty, word
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.vocabulary import LOG, QA, SUMMARIES
 
 FILLERS = ("本单元为项目地图，不涉及技术误区", "本单元为概念层，无具体张量", "不涉及此方面")
 
@@ -46,7 +46,7 @@ def chat_phrase(text: str) -> str:
 
 
 def chat_faults(sheet: Sheet) -> Iterator[Fault]:
-    """In a LOG only the cards are read. The learner's own words may point back if they say more than that."""
+    """Of a LOG, what the document takes over. The learner's words may point back if they say more."""
     numbers = range(sheet.body_start, len(sheet.lines))
     cards = (number for block in sheet.blocks("K") for number in range(block.line, block.end))
     quoted = _quoted_lines(sheet)
@@ -57,7 +57,15 @@ def chat_faults(sheet: Sheet) -> Iterator[Fault]:
             checked[line] = chat_phrase(line)
         phrase = checked[line]
         if phrase and len(quoted.get(number, "")) < 2 * len(phrase) + 12:
-            yield Fault(number + 1, f"`{phrase}` depends on a chat that the reader lacks", "write it out")
+            yield _chat_fault(number + 1, phrase)
+    for table, column in (("cards", "conclusion"), ("corrections", "canonical")) if sheet.file == LOG else ():
+        for row in sheet.rows(table):
+            if phrase := chat_phrase(row[column]):
+                yield _chat_fault(row.line, phrase)
+
+
+def _chat_fault(line: int, phrase: str) -> Fault:
+    return Fault(line, f"`{phrase}` depends on a chat that the reader lacks", "write it out")
 
 
 def _quoted_lines(sheet: Sheet) -> dict[int, str]:
@@ -79,12 +87,21 @@ def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
     for line, text, links in _teaching(sheet) if corrections else ():
         for row in corrections:
             pattern = row["stale_pattern"].strip("`")
-            if pattern in text and not (row["id"] in links and _denies(text, pattern)):
+            if teaches(text, pattern, may_deny=row["id"] in links):
                 yield Fault(line, f"`{pattern}` was retired by {row['id']}", "use its canonical wording")
 
 
+def literally(pattern: str) -> re.Pattern[str]:
+    """Except that a line may be wrapped inside it."""
+    return re.compile(r"\s+".join(map(re.escape, pattern.split())))
+
+
+def teaches(text: str, pattern: str, may_deny: bool) -> bool:
+    return bool(literally(pattern).search(text)) and not (may_deny and _denies(text, pattern))
+
+
 def _denies(text: str, pattern: str) -> bool:
-    clauses = re.split(r"[。；，;,\n]|\. ", text.replace(pattern, "\0"))
+    clauses = re.split(r"[。；，;,\n]|\. ", literally(pattern).sub("\0", text))
     return all(_REFUTES.search(clause) for clause in clauses if "\0" in clause)
 
 
@@ -102,7 +119,7 @@ def _teaching(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
                 for key, value in block.fields.items():
                     if key not in ("self_check", "mastery"):
                         yield block.line_of(key), value, block.fields["corrections"]
-    for key in ("resume", "milestones"):
+    for key in SUMMARIES:
         section = sheet.sections.get(key)
         for number in range(section.start, section.end) if section else ():
             if not re.search(r"[MC]-\d", sheet.prose[number]):  # such a line tells of the correction

@@ -1,6 +1,6 @@
 """Text that an author supplies. The document's frontmatter lists it, so a later rendering keeps it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,10 @@ class Authored:
 
     def listing(self) -> list[str]:
         return [f"{step}/{key}" for step, texts in sorted(self.units.items()) for key in sorted(texts)]
+
+    def reword(self, reworded: Callable[[str], str]) -> None:
+        for texts in (self.sections, *self.units.values()):
+            texts.update({key: reworded(text) for key, text in texts.items()})
 
     def update(self, given: Mapping[str, Any], steps: list[str]) -> None:
         """Null or an empty text goes back to what the ledger gives."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ecc_git.study import revisions
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks.wording import literally
 from ecc_git.study.document import checks_front, reading
 from ecc_git.study.document.checks_units import Finding
 from ecc_git.study.document.reading import DONE, SKIPPED, ids_in, step_id
@@ -19,6 +20,10 @@ def is_earlier_draft(sheet: Sheet, log: Sheet) -> bool:
     )
 
 
+def is_outdated(sheet: Sheet, log: Sheet) -> bool:
+    return any(_transactions(sheet, log)) or any(_provenance(sheet, log))
+
+
 def _wrote_it(log: Sheet, transaction: str) -> bool:
     row = log.row("transactions", transaction)
     return row is not None and words.DOCUMENT in row["log_delta"]
@@ -30,7 +35,7 @@ def retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
         lines[section.start : section.end] = ["\n"] * (section.end - section.start)
     text = "\n" * sheet.body_start + "".join(lines[sheet.body_start :]).replace("\\|", "|")
     for pattern, correction in reading.retired(log).items():
-        for found in reading.wording(pattern).finditer(text):
+        for found in literally(pattern).finditer(text):
             line = text.count("\n", 0, found.start()) + 1
             yield line, f"{correction} retired `{pattern}`; only section 11 may quote it"
 

@@ -7,6 +7,7 @@ from string import Template
 from ecc_git import resources
 from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks.wording import literally
 from ecc_git.study.document import reading
 from ecc_git.study.document.reading import ids_in, step_id
 from ecc_git.study.markup import Block, Row, is_empty, word
@@ -28,7 +29,7 @@ class Material:
         self.qa = markup.read(qa_text, words.QA)
         self.language = self.log.language
         self._phrases = tomllib.loads(resources.template(f"study-document/{self.language}.toml"))
-        self._retired = [(reading.wording(old), name) for old, name in reading.retired(self.log).items()]
+        self._retired = [(literally(old), name) for old, name in reading.retired(self.log).items()]
         self.answers = {block.id: block for block in self.qa.blocks("Q")}
         rows = self.qa.rows("questions")
         self.questions = [r for r in rows if word(r["status"]) != "open" and self._is_worth_keeping(r)]

@@ -42,11 +42,6 @@ def retired(log: Sheet) -> dict[str, str]:
     return {row["stale_pattern"]: row["id"] for row in rows if not markup.is_empty(row["stale_pattern"])}
 
 
-def wording(pattern: str) -> re.Pattern[str]:
-    """Literal, except that a line may be wrapped inside it."""
-    return re.compile(r"\s+".join(map(re.escape, pattern.split())))
-
-
 def speaks_of_cold_start(text: str) -> bool:
     return bool(_COLD_START.search(text))
 

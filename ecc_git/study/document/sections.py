@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import graph, reading
 from ecc_git.study.document.material import Material, flat, joined
@@ -32,7 +33,10 @@ class Sections:
     def identity(self) -> str:
         counts = {"sources": len(self._log.rows("evidence")), "runs": len(self._runs)}
         basis = self._material.say("basis", revision=self._revision, **counts)
-        return joined([basis, self._values("contract", *_CONTRACT)])
+        has_marks = citations.has_marks(self._log.text + self._material.qa.text)
+        return joined(
+            [basis, self._material.say("marks") if has_marks else "", self._values("contract", *_CONTRACT)]
+        )
 
     def summary(self) -> str:
         learned = (self._material.bullet(unit.link, self._taught(unit.step)) for unit in self._units)
@@ -202,8 +206,9 @@ class Sections:
 
     def _why_it_matters(self, row: Row, asked: Row) -> str:
         """The gap that it showed, or else the aim of the Step at which it was asked."""
-        if word(asked["verdict"]) in (*words.VERDICTS["wrong"], *words.VERDICTS["partial"]):
-            return joined([asked["missing"]])
+        was_missed = word(asked["verdict"]) in (*words.VERDICTS["wrong"], *words.VERDICTS["partial"])
+        if was_missed and not is_empty(asked["missing"]) and asked["missing"] not in words.NOTHING:
+            return asked["missing"]
         step = self._log.row("steps", step_id(row["where"].split("/")[0]))
         return f"Step {step['id']}{self._material.say('colon')}{step['criterion']}" if step else ""
 
@@ -219,10 +224,10 @@ class Sections:
         return render_table(words.DOCUMENT, table, self._material.language, filled).rstrip()
 
     def _copy(self, table: str, *keys: str, rows: list[Row] | None = None) -> str:
-        """Those columns of a table of the log that hold anything."""
+        """Those columns of a table of the log that hold anything. Ids alone say nothing."""
         rows = self._log.rows(table) if rows is None else rows
         terms = words.TABLES[words.LOG][table]
         used = [key for key in keys or terms if not all(is_empty(row[key]) for row in rows)]
         lines = [[terms[key].of(self._material.language) for key in used], ["---"] * len(used)]
         lines += [[row[key] for key in used] for row in rows]
-        return "".join(map(render_row, lines)).rstrip() if used else ""
+        return "".join(map(render_row, lines)).rstrip() if len(used) > 1 else ""

@@ -59,6 +59,10 @@ def _from_ledger(material: Material, step: Row) -> Row:
     def of_cards(key: str, between: str = "\n\n") -> str:
         return joined((card.fields[key] for card in cards), between)
 
+    def of_card(row: Row, key: str) -> str:
+        return next((card.fields[key] for card in cards if card.id == row["id"]), "")
+
+    flows = (text for row in rows for text in (of_card(row, "io"), row["boundary"]))
     none = words.NONE.of(material.language)
     texts = {key: of_cards(key, "\n") or none for key in _CARD_FIELDS}
     texts |= {key: of_cards(key) for key in ("rationale", "self_check", "answer", "next")}
@@ -69,9 +73,11 @@ def _from_ledger(material: Material, step: Row) -> Row:
         "problem": joined([step["criterion"]]) or step["topic"],
         "boundary": joined((_boundary(c.fields["evidence"]) for c in cards), "\n")
         or material.say("no_boundary"),
-        "explanation": joined([*(row["conclusion"] for row in rows), of_cards("explanation")]),
-        "order": _order(material, step, of_cards("position"), of_cards("locations", "\n")),
-        "io": joined([of_cards("io"), *(row["boundary"] for row in rows), joined(shapes, "\n")]),
+        "explanation": joined(
+            text for row in rows for text in (row["conclusion"], of_card(row, "explanation"))
+        ),
+        "order": _order(material, step, of_cards("position"), of_cards("locations", "; ")),
+        "io": joined([*flows, joined(shapes, "\n")]),
         "questions": _questions(material, step, joined([of_cards("questions"), of_cards("corrections")])),
     }
     texts["evidence"] = joined((_level(card.fields["evidence"]) for card in cards), "; ")

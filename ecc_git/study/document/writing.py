@@ -103,12 +103,15 @@ def _render(save: Save, text: Mapping[str, Any], draft: bool) -> Rendering:
         hint = "`ecc-git study status` gives the next action. Add --draft for an incomplete draft."
         raise EccError("not-ready", message, hint, ready=False, blockers=blockers)
     material = Material(*save.files[:2])
-    written = authored.kept_in(markup.read(save.files.document, DOCUMENT))
+    revision = material.log.front["commit"]
+    if not revisions.is_fixed(revision):  # an imported ledger may have none
+        revision = revisions.pin(root)
+    previous = markup.read(save.files.document, DOCUMENT)
+    written, earlier = authored.kept_in(previous), previous.front["repository_revision"]
+    if revisions.is_fixed(earlier) and not revision.startswith(earlier):
+        written.reword(citations.Pinned(root, earlier, later=revision).carried)
     written.update(text, [step_id(row["id"]) for row in material.steps(*DONE)])
-    revision = material.log.front["commit"]  # an imported ledger may have none
-    return Rendering(
-        material, written, revision if revisions.is_fixed(revision) else citations.pin(root), blockers
-    )
+    return Rendering(material, written, revision, blockers)
 
 
 def _refuse_thin(rendering: Rendering) -> None:

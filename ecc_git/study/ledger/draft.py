@@ -1,18 +1,16 @@
 """Both ledger files while one transaction changes them: edit, mirror, read back, validate."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
-from ecc_git.study import checks, citations, ledger, markup, states
+from ecc_git.study import checks, citations, ledger, markup, revisions, states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import UNSETTLED, View
 from ecc_git.study.markup import Row
 
-# What the learner said or a program printed is kept as it is, right or wrong.
-_NOT_CLAIMS = ("question", "text", "original", "stale_pattern", "command", "artifact")
 _STAMPED = ("updated_at", "last_transaction_id", "last_question_id")
 _MOST_LISTED = 12
 
@@ -31,6 +29,7 @@ class Draft(View):
         self.log_edit, self.qa_edit = self.log.edit(), self.qa.edit()
         self.ids: list[str] = []  # given out by this transaction
         self.blockers: list[str] = []
+        self.warnings: list[str] = []
         self._written: dict[tuple[str, str, str], dict[str, str]] = {}  # by file, table or "", and id
 
     def new_id(self, prefix: str) -> str:
@@ -81,14 +80,30 @@ class Draft(View):
         edit.put_block(block_id, fields, title)
         self._written.setdefault((file, "", block_id), {}).update(fields)
 
+    def reword_summaries(self, reworded: Callable[[str], str]) -> None:
+        """Line by line, in the LOG's two sections of free text."""
+        for section in filter(None, map(self.log.sections.get, words.SUMMARIES)):
+            for number in range(section.start, section.end):
+                line = self.log.prose[number].rstrip("\r\n")
+                if (new := reworded(line)) != line:
+                    self.log_edit.replace_lines(number, number + 1, f"{new}\n")
+
     def check_citations(self, values: Mapping[str, Any]) -> None:
         text = "\n".join(_claims(values))
         if ":" not in text and "#L" not in text:
             return
         if markup.is_empty(self.front["commit"]):  # a ledger from elsewhere may have pinned nothing
-            self.set_front(commit=citations.pin(self.root))
-        if faults := citations.problems(self.root, self.front["commit"], text):
-            raise EccError("invalid", "\n  ".join(faults), "Cite lines of the pinned revision.")
+            self.set_front(commit=revisions.pin(self.root))
+        pinned = citations.Pinned(self.root, self.front["commit"])
+        if faults := pinned.problems(text):
+            hint = "Cite lines of the pinned revision; `study repin` moves it to today's code."
+            raise EccError("invalid", "; ".join(faults) + ".", hint)
+        if pinned.code.pinned and (changes := pinned.changed(text, marked=False)):
+            cited = listed([change.citation for change in changes])
+            self.warnings.append(
+                f"Today's code differs at {cited}, which now counts as a citation of the pinned revision."
+                " If you read today's, run `study repin` and cite it anew."
+            )
 
     def finished(self, summary: str) -> tuple[str, str]:
         """Both texts, read back and strictly valid. Raises Invalid."""
@@ -161,5 +176,5 @@ def _claims(values: Mapping[str, Any]) -> Iterator[str]:
     for key, value in values.items():
         if isinstance(value, list):
             yield from (text for item in value for text in _claims(item))
-        elif key not in _NOT_CLAIMS:
+        elif key not in words.VERBATIM:
             yield value

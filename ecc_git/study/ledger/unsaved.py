@@ -18,6 +18,16 @@ def waiting(store: Store, study: Study) -> list[Kept]:
     return list(files.read_state(_file(store, study)).get("inputs", []))
 
 
+def add(store: Store, study: Study, new: Kept, in_place_of_the_oldest: bool) -> None:
+    """An input that fails twice waits once."""
+    inputs, new = waiting(store, study), _redacted(new)
+    if in_place_of_the_oldest:
+        inputs[:1] = [new]
+    elif not any((old["operation"], old["input"]) == (new["operation"], new["input"]) for old in inputs):
+        inputs.append(new)
+    keep(store, study, inputs)
+
+
 def keep(store: Store, study: Study, inputs: list[Kept]) -> None:
     if inputs:
         files.write_state(_file(store, study), {"inputs": _redacted(inputs)}, sync=True)

@@ -108,7 +108,12 @@ class View:
         if self.state in (states.PAUSED, states.FINAL_QUESTIONS) and (
             due := self.having("questions", "retest-due")
         ):
-            return f"ask --parent {due[0]['id']}", f"Retest {due[0]['id']}.", f"重测 {due[0]['id']}。"
+            name = due[-1]["id"]  # passing the latest retest closes the ones that led to it
+            return (
+                f"ask --parent {name}",
+                f"Retest {name} on a new example, and save it with the learner's reply.",
+                f"换一个例子重测 {name}，连同学习者的作答一起保存。",
+            )
         if self.state != states.PAUSED:
             return states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
         if not self.is_unfinished():

@@ -28,8 +28,8 @@ def _entry(name: str, help: str, example: str, table: str, start: Start, *fields
                 draft.new_id(prefix),
                 {"date": today(), "where": str(draft.place), **usual, **values},
             )
-        if table == "evidence" and "status" in row:
-            row["status"] = words.CLAIMS[row["status"]].of(draft.log.language)
+        if table == "evidence":
+            row = _as_evidence(draft, draft.row(table, row_id) or {}, row)
         draft.put(table, row_id, **row)
         if table in words.TABLES[words.QA]:
             draft.put_qa(table, row_id, **row)
@@ -39,8 +39,16 @@ def _entry(name: str, help: str, example: str, table: str, start: Start, *fields
 
 
 def _new_evidence(draft: Draft, values: Values) -> tuple[str, Values]:
-    kind = values.get("type", "source")
-    return "SRC", {"type": kind, "version": draft.front["commit"] if kind in ("source", "config") else "none"}
+    return "SRC", {"type": "source"}
+
+
+def _as_evidence(draft: Draft, old: Values, row: Values) -> Values:
+    """A location in the code is checked at the pinned revision, so that becomes its version."""
+    if "location" in row and (old | row)["type"] in ("source", "config"):
+        row = {"version": draft.front["commit"]} | row
+    if "status" in row:
+        row = row | {"status": words.CLAIMS[row["status"]].of(draft.log.language)}
+    return row
 
 
 def _new_experiment(draft: Draft, values: Values) -> tuple[str, Values]:

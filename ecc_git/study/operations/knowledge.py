@@ -12,7 +12,7 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
 from ecc_git.study.operations.fields import RATINGS, Operation, Values, may, need
 from ecc_git.study.operations.questions import link_correction
-from ecc_git.study.operations.route import settle_scenarios
+from ecc_git.study.operations.route import finish_step, settle_scenarios
 
 if TYPE_CHECKING:
     from ecc_git.study.ledger.draft import Draft
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")
 _FIRST_REVIEW_DAYS = 3
+_TAUGHT = ("conclusion", "explanation", "io", "rationale", "correct", "answer")
 _CARD = (
     may("id", "The card to change. A new one is for the current node."),
     need("conclusion", "The core conclusion, in one sentence."),
@@ -53,6 +54,7 @@ def _card(draft: Draft, values: Values) -> str:
     if "id" in values:
         name, title, defaults = draft.existing("cards", values["id"])["id"], None, {}
     else:
+        _refuse_a_second_card(draft)
         name, title, place = draft.new_id("K"), f"Step {draft.place}", draft.place
         asked = _asked_at(draft, place)
         linked = set(re.findall(r"[A-Z]+-\d+", " ".join(question["links"] for question in asked)))
@@ -72,6 +74,13 @@ def _card(draft: Draft, values: Values) -> str:
     draft.put("cards", name, tx=draft.tx, **row)
     draft.put_block(name, defaults | values | {"tx": draft.tx}, title)
     return draft.say("save", "保存") + f" {name}"
+
+
+def _refuse_a_second_card(draft: Draft) -> None:
+    card = draft.card_at(draft.place)
+    if card and card["status"] == "active":
+        hint = f"Change it with `ecc-git study card --id {card['id']}`."
+        raise EccError("exists", f"Step {draft.place} has the card {card['id']} already.", hint)
 
 
 def _done(draft: Draft, values: Values) -> str:
@@ -99,9 +108,7 @@ def _done(draft: Draft, values: Values) -> str:
     if (node := draft.row("nodes", place.node)) and node["status"] not in FINAL_NODES:
         draft.put("nodes", place.node, status=status)
     if not draft.nodes_left(place.step):
-        draft.put(
-            "steps", place.step, status="done", card=block.id, tx=draft.tx, evidence=block.fields["mastery"]
-        )
+        finish_step(draft, place.step, block.id, block.fields["mastery"])
     if card["status"] == "active":
         _schedule(
             draft, block.id, today(_FIRST_REVIEW_DAYS), {"reason": draft.say("first review", "首次复习")}
@@ -132,7 +139,21 @@ def _correct(draft: Draft, values: Values) -> str:
     draft.put("corrections", name, **new | values | {"tx": draft.tx})
     if "of" in values:
         link_correction(draft, values["of"], name)
+    if "stale_pattern" in values:
+        _retire(draft, name, values["stale_pattern"])
     return draft.say("correct", "修正") + f" {name}"
+
+
+def _retire(draft: Draft, name: str, pattern: str) -> None:
+    """No operation rewords a summary, so it gets a pointer. Cards and answers are the teacher's to reword."""
+    from ecc_git.study.checks.wording import teaches
+
+    pointer = draft.say(f" (corrected by {name})", f"（已由 {name} 修正）")
+    draft.reword_summaries(lambda line: line + pointer if pattern in line and name not in line else line)
+    for block in draft.log.blocks("K") + draft.qa.blocks("Q"):
+        if any(teaches(block.fields[key], pattern, may_deny=True) for key in _TAUGHT):
+            command = "card" if block.id.startswith("K") else "question"
+            draft.warnings.append(f"{block.id} still says that. Reword it with `study {command} --id`.")
 
 
 def _mastery(draft: Draft, values: Values) -> str:

@@ -88,13 +88,16 @@ def _answer(draft: Draft, values: Values) -> str:
             "bad-input", "A recall needs a verdict.", "Give correct, partial, wrong or insufficient."
         )
     retest = verdict in _NEEDS_RETEST or "retest" in values
-    nothing = draft.say("nothing to record", "没有需要记录的内容")
+    nothing = words.NOTHING.of(draft.log.language)
     block = dict.fromkeys(("correct", "missing", "links", "verification"), nothing)
     block |= {"conclusion": _FIRST_SENTENCE.split(values["answer"])[0], "changes": draft.say("no", "否")}
     block |= values | {"verdict": words.VERDICTS[verdict].of(draft.log.language), "tx": draft.tx}
+    corrected = re.findall(r"[MC]-\d+", draft.existing("questions", name)["links"])  # while it was open
     draft.put_block(name, block)
     draft.put("questions", name, links=values.get("links", "none"))
     draft.put_qa("questions", name, corrections=_corrections_in(values.get("links", "")), tx=draft.tx)
+    for correction in corrected:
+        link_correction(draft, name, correction)
     _set_status(draft, name, "retest-due" if retest else "closed", values.get("retest"))
     if verdict == "correct":
         _close_retested(draft, name)
@@ -143,7 +146,7 @@ def _question(draft: Draft, values: Values) -> str:
         draft.put("questions", name, blocking="no")
     draft.put_block(
         name,
-        {key: values[key] for key in ("answer", "conclusion", "evidence") if key in values}
+        {key: values[key] for key in ("answer", "conclusion", "correct", "evidence") if key in values}
         | {"tx": draft.tx},
     )
     draft.put_qa("questions", name, tx=draft.tx)
@@ -220,6 +223,7 @@ OPERATIONS = (
             may("status", "Its new state.", ("deferred", "stale", "retest-due", "closed")),
             may("answer", "The revised answer."),
             may("conclusion", "The revised conclusion."),
+            may("correct", "What the learner got right, revised."),
             may("evidence", "The revised evidence."),
         ),
         _question,

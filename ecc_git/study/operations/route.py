@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _WHY = (
     may("reason", "Why the route changes. Needed to skip, defer or mark stale."),
-    may("impact", "What the learner loses by it."),
+    may("impact", "What the learner loses by it. Needed where nodes are left out."),
     may("acceptance", "The learner's words of agreement. Needed to skip, defer or mark stale."),
 )
 _STEP = (
@@ -71,11 +71,30 @@ def _require(values: Values, names: tuple[str, ...], what: str) -> None:
         raise EccError("bad-input", f"{what} needs {', '.join(missing)}.", "Add that, and send it again.")
 
 
+def _require_agreement(acceptance: str) -> None:
+    from ecc_git.study.readiness import is_agreement
+
+    if not is_agreement(acceptance):
+        hint = "Ask the learner whether to leave it out, and give their plain yes."
+        raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
+
+
+def _skip_with(draft: Draft, name: str, nodes: list[Row], values: Values) -> None:
+    """What is skipped takes its unfinished nodes along, or they would still be taught."""
+    for node in nodes if values.get("status") == "skipped" else ():
+        _require(values, ("impact",), f"Skipping {name} with its nodes")
+        revisit = draft.say(f"when {name} is taken up again", f"重新安排 {name} 时")
+        why = {key: values[key] for key in ("reason", "impact", "acceptance")}
+        draft.put("nodes", node["id"], status="skipped", revisit=revisit, **why)
+
+
 def _adjust(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
     """Nothing leaves the route without a reason and the learner's agreement, which section 3.4 keeps."""
-    status, made_optional = values.get("status", ""), old is not None and values.get("required") == "no"
+    status = values.get("status", "")
+    made_optional = old is not None and old["required"] != "no" and values.get("required") == "no"
     if status in _LEFT_OUT or made_optional:
         _require(values, ("reason", "acceptance", *more), f"Leaving out {name}")
+        _require_agreement(values["acceptance"])
     elif (status or old is None) and draft.state not in _ROUTE_IS_OPEN:
         hint = "Record it as an open item, or start another study for it."
         raise EccError("wrong-state", f"The route is complete, so {name} could not be taught.", hint)
@@ -100,6 +119,7 @@ def _step(draft: Draft, values: Values) -> str:
     if not old:
         _require(values, ("topic", "criterion"), f"The new Step {name}")
     _adjust(draft, f"Step {name}", old, values)
+    _skip_with(draft, f"Step {name}", draft.nodes_left(name), values)
     why = {"evidence": values["reason"], "tx": draft.tx} if values.get("status") in _LEFT_OUT else {}
     draft.put("steps", name, **({} if old else {"required": "yes", "status": "planned"}) | values | why)
     return f"Step {name}"
@@ -113,17 +133,25 @@ def _scenario(draft: Draft, values: Values) -> str:
     if not old:
         _require(values, ("name", "entry"), f"The new scenario {name}")
     _adjust(draft, name, old, values)
+    own = [node for node in draft.rows("nodes") if node["scenario"] == name]
+    _skip_with(draft, name, [node for node in own if node["status"] not in FINAL_NODES], values)
     draft.put("scenarios", name, **({} if old else {"required": "yes", "status": "planned"}) | values)
     return name
 
 
+def _same_node(draft: Draft, cells: Values) -> Row | None:
+    """So that a route which is sent again adds nothing twice."""
+    keys = ("symbol", "scenario", "micro_step")
+    return next((row for row in draft.rows("nodes") if all(row[key] == cells[key] for key in keys)), None)
+
+
 def _node(draft: Draft, values: Values) -> str:
-    old = draft.existing("nodes", values["id"]) if "id" in values else None
-    name, cells = values.get("id") or draft.new_id("NODE"), dict(values)
+    cells = dict(values)
     if "scenario" in values:
-        cells["scenario"] = draft.existing("scenarios", "RUN-" + values["scenario"].removeprefix("RUN-"))[
-            "id"
-        ]
+        cells["scenario"] = "RUN-" + values["scenario"].removeprefix("RUN-")
+        draft.existing("scenarios", cells["scenario"])
+    old = draft.existing("nodes", values["id"]) if "id" in values else _same_node(draft, cells)
+    name = old["id"] if old else draft.new_id("NODE")
     if "micro_step" in values:
         draft.existing("steps", draft.step_of(values["micro_step"]) or values["micro_step"])
     if not values.get("order", "1").isdecimal():
@@ -153,11 +181,31 @@ def _route(draft: Draft, values: Values, whole: bool = True) -> str:
     named += [_scenario(draft, scenario) for scenario in values.get("scenarios", ())]
     named += [_node(draft, node) for node in values.get("nodes", ())]
     settle_scenarios(draft)
+    _settle_steps(draft)
     left = draft.places_left()
-    if draft.state == states.TEACHING and left:
+    if draft.state == states.TEACHING and not left:
+        draft.move("nothing-left")
+    elif draft.state == states.TEACHING:
         nearest = [place for place in left if place.step == draft.place.step]
         _go_to(draft, draft.place if draft.place in left else (nearest or left)[0])
     return draft.say("route: ", "路线：") + ", ".join(named)
+
+
+def finish_step(draft: Draft, step: str, card: str, mastery: str) -> None:
+    draft.put("steps", step, status="done", card=card, tx=draft.tx, evidence=mastery)
+
+
+def _settle_steps(draft: Draft) -> None:
+    """A Step is done once the nodes after its last finished one are left out."""
+    for step in draft.having("steps", "active"):
+        nodes = [row for row in draft.rows("nodes") if draft.step_of(row["micro_step"]) == step["id"]]
+        traced = {node["id"] for node in nodes if node["status"] in ("traced", "verified")}
+        cards = [
+            card for card in draft.rows("cards") if card["node"] in traced and card["step"] == step["id"]
+        ]
+        is_cut_short = any(node["status"] in _LEFT_OUT for node in nodes)
+        if cards and is_cut_short and not draft.nodes_left(step["id"]):
+            finish_step(draft, step["id"], cards[-1]["id"], cards[-1]["mastery"])
 
 
 def settle_scenarios(draft: Draft) -> None:
@@ -190,6 +238,15 @@ def _go_to(draft: Draft, place: Place) -> None:
     draft.log_edit.set_values("current", {"position": f"Step {place}"})
 
 
+def _require_a_whole_route(draft: Draft) -> None:
+    """Nothing can be added or taught afterwards, so the audit would be too late to say this."""
+    from ecc_git.study.readiness import route_blockers
+
+    if blockers := route_blockers(draft.log):
+        message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
+        raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")
+
+
 def _continue(draft: Draft, values: Values) -> str:
     states.after(draft.state, "continue")
     if values["tx"] != (last := draft.front["last_transaction_id"]):
@@ -205,6 +262,7 @@ def _continue(draft: Draft, values: Values) -> str:
         hint = "Save its card and run `study done`; or skip it; or teach it anew with `--again yes`."
         raise EccError("unfinished", f"Step {draft.place} is not done.", hint)
     if not left and not again:
+        _require_a_whole_route(draft)
         draft.move("route-complete")
         return draft.say("complete the route", "路线完成")
     draft.move("continue")

@@ -10,8 +10,10 @@ from ecc_git.study import ledger
 from ecc_git.study.ledger import Study, unsaved
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.unsaved import Kept
+from ecc_git.study.ledger.view import View
 from ecc_git.study.operations import OPERATIONS, starting
 from ecc_git.study.operations.fields import Operation, Values
+from ecc_git.study.status import next_action
 from ecc_git.study.vocabulary import LOG, QA
 
 Receipt = dict[str, Any]
@@ -83,15 +85,15 @@ def _attempt(
     retrying: bool,
 ) -> Receipt:
     store = workspace.store
+    has_unsaved = len(unsaved.waiting(store, study)) > (1 if retrying else 0)
     try:
-        receipt = _save(workspace, study, operation, values, trailers)
+        receipt = _save(workspace, study, operation, values, trailers, has_unsaved)
     except (EccError, OSError) as error:
         if isinstance(error, EccError) and error.code not in _FAILED_SAVES:
             raise
         reasons = _reasons(error)
         kept = {"operation": operation.name, "input": values, "reasons": reasons}
-        others = unsaved.waiting(store, study)
-        unsaved.keep(store, study, [kept, *others[1:]] if retrying else [*others, kept])
+        unsaved.add(store, study, kept, in_place_of_the_oldest=retrying)
         hint = (
             "Nothing changed, and the input is kept. `ecc-git study retry --from-json -` saves it with the"
             " fields that you correct; `ecc-git study discard` drops it."
@@ -110,7 +112,12 @@ def _reasons(error: Exception) -> list[str]:
 
 
 def _save(
-    workspace: Workspace, study: Study, operation: Operation, values: Values, trailers: Trailers
+    workspace: Workspace,
+    study: Study,
+    operation: Operation,
+    values: Values,
+    trailers: Trailers,
+    has_unsaved: bool = False,
 ) -> Receipt:
     with ledger.saving(workspace, study) as save:
         texts = starting.skeleton(save, values) if operation is starting.START else save.files[:2]
@@ -128,6 +135,7 @@ def _save(
         "id": draft.ids[0] if draft.ids else None,
         "ids": draft.ids,
         "state": draft.state,
-        "next": draft.next_action(),
+        "next": next_action(View(log, qa), has_unsaved, save.files.document),
         "blockers": draft.blockers,
+        "warnings": draft.warnings,
     }

@@ -1,4 +1,4 @@
-"""Beginning a study, and what holds for the whole of it: the contract and the revision."""
+"""Beginning a study, and its contract."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from ecc_git import clock, resources
 from ecc_git.errors import EccError
 from ecc_git.study import ledger
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.view import PENDING, today
 from ecc_git.study.operations.fields import YES_NO, Operation, Values, may, need
 from ecc_git.text.phrases import one_line
 
@@ -51,9 +50,9 @@ def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
 
 
 def _start(draft: Draft, values: Values) -> str:
-    from ecc_git.study import citations
+    from ecc_git.study import revisions
 
-    draft.set_front(commit=citations.pin(draft.root))
+    draft.set_front(commit=revisions.pin(draft.root))
     _contract(draft, values)
     return draft.say("start the study", "开始学习")
 
@@ -63,29 +62,6 @@ def _contract(draft: Draft, values: Values) -> str:
         for table, labels in words.LABELS[edit.sheet.file].items():
             edit.set_values(table, {key: value for key, value in values.items() if key in labels})
     return draft.say("update the contract", "更新学习契约")
-
-
-def _repin(draft: Draft, values: Values) -> str:
-    """What cited the old lines would go unnoticed from now on, so it is queued for review."""
-    from ecc_git.study import citations
-
-    old, new = draft.front["commit"], citations.pin(draft.root)
-    if old == new:
-        raise EccError("unchanged", "The code is still at the pinned revision.", "There is nothing to do.")
-    pinned = citations.Pinned(draft.root, old)
-    for block in draft.log.blocks("K") + draft.qa.blocks("Q"):
-        if changes := pinned.changed("\n".join(block.fields.values())):
-            cited = ", ".join(change.citation for change in changes)
-            reason = draft.say(f"cited lines changed: {cited}", f"引用的代码已变化：{cited}")
-            draft.append(
-                "reviews", due=today(), subject=block.id, reason=reason, form="trace", result=PENDING
-            )
-    draft.set_front(commit=new)
-    draft.log_edit.set_values("maintenance", {"checked_at": today()})
-    draft.append(
-        "adjustments", date=today(), change=f"{old} → {new}", reason=values["reason"], confirmed="yes"
-    )
-    return draft.say("pin the current code", "改用当前版本的代码")
 
 
 START = Operation(
@@ -107,12 +83,5 @@ OPERATIONS = (
         "--may-run yes",
         (may("goal", "What the learner wants."), *_CONTRACT, *_UPKEEP),
         _contract,
-    ),
-    Operation(
-        "repin",
-        "Move the study to today's code, and queue a review of whatever cited changed lines.",
-        '--reason "The learner pulled version 2"',
-        (need("reason", "Why the study moves on."),),
-        _repin,
     ),
 )
