@@ -4,7 +4,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, warn
+from ecc_git.cli.output import diff, say, warn
 from ecc_git.learning import decide, inbox
 from ecc_git.learning.decide import Amendment
 from ecc_git.store.workspace import Workspace
@@ -12,13 +12,12 @@ from ecc_git.store.workspace import Workspace
 
 def show_applied(result: Result) -> None:
     for applied in result["applied"]:
+        verb = "Would apply " if result.get("dry_run") else "Applied "
         commit = f" ({applied['commit'][:7]})" if applied["commit"] else ""
-        say(
-            "Applied " if commit else "Would apply ",
-            (applied["record"] or applied["id"], "name"),
-            (commit, "dim"),
-        )
-        for note in applied.get("notes", ()):
+        say(verb, (applied["record"] or applied["id"], "name"), (commit, "dim"))
+        for change in applied["diffs"]:
+            diff(change["path"], change["before"], change["after"])
+        for note in applied["notes"]:
             warn(note)
     for skipped in result["skipped"]:
         warn(f"Left {skipped['id']} for `ecc-git review`: {skipped['reason']}")
@@ -65,24 +64,21 @@ def apply(
     """
     if bool(names) + high + everything != 1:
         raise click.UsageError("Give ids, --high or --all.")
-    if (action or changes["trigger"]) and len(names) != 1:
-        raise click.UsageError("--action and --trigger reword one proposal. Give its id.")
+    if (action or changes["trigger"] or changes["replaces"]) and len(names) != 1:
+        raise click.UsageError("--action, --trigger and --replaces are for one proposal. Give its id.")
     if names:
         chosen = inbox.resolve(workspace.store, names)
     else:
         chosen = [p.id for p in inbox.waiting(workspace.store) if everything or p.level == "HIGH"]
-    if dry_run:
-        return {"applied": [{"id": name, "record": None, "commit": None} for name in chosen], "skipped": []}
-    return decide.apply_each(
-        workspace.store, chosen, bool(names), Amendment(action, **changes), keep_both, not no_commit
-    )
+    approval = decide.Approval(bool(names), Amendment(action, **changes), keep_both, not no_commit)
+    return decide.apply_each(workspace.store, chosen, approval, dry_run) | {"dry_run": dry_run}
 
 
-@command(
-    lambda result: say(
-        f"Rejected {', '.join(result['rejected'])}. The same messages will not propose it again."
-    )
-)
+def _show_rejected(result: Result) -> None:
+    say(f"Rejected {', '.join(result['rejected'])}. The same messages will not propose it again.")
+
+
+@command(_show_rejected)
 @click.argument("names", metavar="ID...", nargs=-1, required=True)
 def reject(workspace: Workspace, names: tuple[str]) -> Result:
     """Turn proposals down, for good.

@@ -1,3 +1,6 @@
+from contextlib import suppress
+from typing import Any
+
 import click
 
 from ecc_git.cli import options, output
@@ -12,7 +15,7 @@ from ecc_git.learning.sticking import guarding
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
-_CHOICES = ["apply", "edit", "move", "skip", "reject", "quit"]
+_NOTHING = "nothing"
 
 
 def _show(result: Result) -> None:
@@ -31,9 +34,9 @@ def review(workspace: Workspace) -> Result:
     """
     store, waiting = workspace.store, inbox.waiting(workspace.store)
     high = [proposal.id for proposal in waiting if proposal.level == "HIGH"]
-    result: Result = {"applied": [], "skipped": [], "rejected": []}
+    result: Result = {"applied": [], "skipped": []}
     if options.said_yes():
-        result |= decide.apply_each(store, high, named=False)
+        result |= decide.apply_each(store, high, decide.IF_CLEAR)
     elif waiting:
         if not options.can_ask() or options.wants_json():
             hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
@@ -46,7 +49,7 @@ def review(workspace: Workspace) -> Result:
         if len(waiting) > 1 and high:
             answer = options.choose("\nApply the HIGH ones?", ["yes", "no", "selective"])
         if answer == "yes":
-            result |= decide.apply_each(store, high, named=False)
+            result |= decide.apply_each(store, high, decide.IF_CLEAR)
         elif answer == "selective":
             _walk(store, [proposal.id for proposal in waiting])
     return result | {"left": len(inbox.waiting(store))}
@@ -59,7 +62,7 @@ def _walk(store: Store, names: list[str]) -> None:
             say()
             say((f"[{number}/{len(names)}] {proposal.rule}", "title"))
             _describe(store, proposal)
-            answer = options.choose("", _CHOICES + ["keep both"] * proposal.needs_answer)
+            answer = options.choose("", _choices(proposal))
             if answer in ("quit", "skip"):
                 break
             try:
@@ -70,6 +73,11 @@ def _walk(store: Store, names: list[str]) -> None:
             continue
         if answer == "quit":
             return
+
+
+def _choices(proposal: Proposal) -> list[str]:
+    changes = [] if "files" in proposal.change else ["edit", "move"]
+    return ["apply", *changes, "skip", "reject", "quit"] + ["keep both"] * proposal.needs_answer
 
 
 def _describe(store: Store, proposal: Proposal) -> None:
@@ -100,8 +108,7 @@ def _describe(store: Store, proposal: Proposal) -> None:
     ]
     table([[(label, "dim"), text] for label, text in rows if text])
     for path, (old, new) in preview.texts.items():
-        if not path.endswith("/project.md"):
-            output.diff(path, old, new)
+        output.diff(path, old, new)
     if proposal.question:
         say((proposal.question, "warn"))
 
@@ -121,22 +128,35 @@ def _guard_rows(store: Store, proposal: Proposal) -> list[tuple[str, str]]:
 
 def _act(store: Store, proposal: Proposal, answer: str) -> None:
     if answer == "edit":
-        scope = click.Choice(["project", "global"])
-        amendment = decide.Amendment(
-            click.prompt("Action", proposal.rule),
-            click.prompt("Trigger", proposal.trigger),
-            click.prompt("Domain", proposal.domain),
-            click.prompt("Scope", proposal.scope, type=scope),
-        )
-        if proposal.guard:
-            modes = click.Choice(["warn", "ask", "deny", "none"])
-            amendment = amendment._replace(guard=click.prompt("Guard", proposal.guard["mode"], type=modes))
-        decide.amend(store, proposal.id, amendment)
+        decide.amend(store, proposal.id, _ask_for_changes(proposal))
     elif answer == "move":
         where = click.prompt("To instinct, fact, project-file, a skill's name, or new-skill:NAME")
         decide.amend(store, proposal.id, decide.Amendment(to=where))
     elif answer == "reject":
         decide.reject(store, [proposal.id])
         say("Rejected.")
-    elif applied := decide.apply(store, proposal.id, keep_both=answer == "keep both"):
+    elif applied := decide.apply(store, proposal.id, decide.Approval(keep_both=answer == "keep both")):
         show_applied({"applied": [applied._asdict()], "skipped": []})
+
+
+def _ask_for_changes(proposal: Proposal) -> decide.Amendment:
+    say(("Enter keeps a value, and the up arrow brings it back to edit.", "dim"))
+    changes: dict[str, Any] = {"rule": _ask("Fact" if proposal.kind == "fact" else "Action", proposal.rule)}
+    if edit := proposal.change.get("edit"):
+        section, replaces = _ask("Section", edit["section"]), _ask("Replaces", edit["replaces"] or _NOTHING)
+        changes |= {"section": section, "replaces": "" if replaces == _NOTHING else replaces}
+    elif proposal.kind != "fact":
+        changes |= {"trigger": _ask("Trigger", proposal.trigger), "domain": _ask("Domain", proposal.domain)}
+    if not edit:
+        changes["scope"] = _ask("Scope", proposal.scope, "project", "global")
+    if proposal.guard:
+        changes["guard"] = _ask("Guard", proposal.guard["mode"], "warn", "ask", "deny", "none")
+    return decide.Amendment(**changes)
+
+
+def _ask(label: str, current: str, *choices: str) -> str:
+    with suppress(ImportError):  # Windows has no readline, and its console edits lines itself
+        import readline
+
+        readline.add_history(current)
+    return str(click.prompt(label, current, type=click.Choice(choices) if choices else None))

@@ -12,6 +12,7 @@ from ecc_git.learning import inbox
 from ecc_git.skills import creating, deprecation, keeping, links, listing
 from ecc_git.skills.discovery import all_skills, find_skill
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
 
 _kind = click.option("--kind", type=click.Choice(links.LOADED_BY_HOSTS), help="If several share the name.")
 
@@ -29,8 +30,7 @@ def _show_links(result: Result) -> None:
 
 
 def _show_added(result: Result) -> None:
-    count = len(result["files"])
-    options.saved(result, f"Kept {result['name']} in the store, {count} file{'s' * (count != 1)}.")
+    options.saved(result, f"Kept {result['name']} in the store, {counted(len(result['files']), 'file')}.")
     for edit in result["edits"]:
         say(f"The edit {edit} follows it.")
     if result["moved_to"]:
@@ -94,7 +94,7 @@ def _show_list(result: Result) -> None:
     for item in result["skills"]:
         linked = "linked" if item["linked"] else "not linked"
         state = f", {'deprecated' if item['deprecated'] else linked}" if item["where"] == "store" else ""
-        uses = f"{item['uses']} use{'s' * (item['uses'] != 1)}"
+        uses = counted(item["uses"], "use")
         say((item["name"], "name"), f"  {item['where']}{state}, {uses}  ", (item["path"], "dim"))
         for reason in item["outdated"]:
             say("  ", (reason["message"], "warn"))

@@ -6,7 +6,7 @@ from ecc_git.cli import options, output
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.skills import reapply as reapplying
-from ecc_git.skills.edit import Edit, edits_of
+from ecc_git.skills.edit import Edit
 from ecc_git.store.workspace import Workspace
 
 _DONE = {
@@ -51,11 +51,11 @@ def reapply(workspace: Workspace, name: str | None, force: bool, no_commit: bool
 
 
 def _show_diff(result: Result) -> None:
-    for file in result["files"]:
-        output.diff(file["path"], file["original"], file["learned"])
+    for file in result["diffs"]:
+        output.diff(file["path"], file["before"], file["after"])
     for overlay in result["overlays"]:
         say((f"{overlay['skill']}, as an overlay: ", "dim"), (overlay["rule"], "good"))
-    if not result["files"] and not result["overlays"]:
+    if not result["diffs"] and not result["overlays"]:
         say("No learned edit is in place.")
 
 
@@ -66,13 +66,12 @@ def diff(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git skill diff
     """
-    texts = reapplying.learned_against_original(workspace, name)
-    overlays = [edit for edit in edits_of(workspace) if not edit.patch and name in (None, edit.target.skill)]
+    edits = reapplying.edits_in(workspace, name)
+    texts = reapplying.learned_against_original(workspace, edits)
+    overlays = [edit for edit in edits if not edit.patch]
     return {
-        "files": [
-            {"path": path, "original": old, "learned": new}
-            for path, (old, new) in texts.items()
-            if old != new
+        "diffs": [
+            {"path": path, "before": old, "after": new} for path, (old, new) in texts.items() if old != new
         ],
         "overlays": [{"id": edit.id, "skill": edit.target.skill, "rule": edit.rule} for edit in overlays],
     }

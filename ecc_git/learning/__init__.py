@@ -6,7 +6,7 @@ Start at `propose` and `decide`. In the order of a lesson's life:
     detect     detect/ (offline cues), model, signals
     propose    propose, scorer, assess, routing, abilities, facts, offers
     wait       proposal, inbox
-    decide     decide, applying/
+    decide     decide, applying/, unverified
     undo       unlearn
     follow up  sticking/
 

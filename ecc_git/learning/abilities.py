@@ -10,6 +10,7 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import gist
 from ecc_git.text.digest import digest
+from ecc_git.text.names import slug
 
 SAID_ONCE = "said once, and not as a general rule"
 _WORTH_ASKING, _CLEAR = 4, 7
@@ -28,12 +29,10 @@ def gather(store: Store, proposals: dict[str, Proposal]) -> None:
         del proposals[name]
     for name, members in groups.items():
         earlier = proposals.pop(name, None)
-        skill = (
-            earlier
-            if earlier and (earlier.edited or earlier.change.get("redirected"))
-            else _joined(store, name, members)
-        )
-        if len(members) > 1 and skill.score >= _WORTH_ASKING:
+        if len(members) < 2:
+            continue
+        skill = earlier if earlier and earlier.edited else _joined(store, name, members)
+        if skill.score >= _WORTH_ASKING:
             proposals[name] = skill
             for member in members:
                 member.held = f"part of the new skill in proposal {name}"
@@ -66,9 +65,8 @@ def _joined(store: Store, name: str, members: list[Proposal]) -> Proposal:
         change={"fixed": True, "members": [member.id for member in members], "steps": steps},
     )
     skill.change["reason"] = f"{len(members)} related signals that fit no skill in use."
-    Router(Workspace(store, first.home)).to_new_skill(
-        skill, first.hint("skill") or first.trigger.removeprefix("when ")
-    )
+    named = first.hint("skill") and slug(first.hint("skill"), 40, ascii_only=True)
+    Router(Workspace(store, first.home)).to_new_skill(skill, named)
     if skill.score < _CLEAR:
         skill.question = "Is this worth a skill of its own, or an instinct (--to instinct)?"
     return skill

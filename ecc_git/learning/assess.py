@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
 
 from ecc_git.index.reader import Row
 from ecc_git.index.search import search
@@ -15,10 +14,10 @@ from ecc_git.learning.routing import Router
 from ecc_git.learning.sticking import guarding
 from ecc_git.locations import GLOBAL
 from ecc_git.skills.instructions import comparable
-from ecc_git.skills.targets import Target
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, is_exception, read_advice, situated, with_rivals
+from ecc_git.text.choices import CHOICES
 from ecc_git.text.phrases import one_line
 
 _LEAST_SCORE = 2
@@ -37,12 +36,8 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
     spoken = [proposal for proposal in proposals.values() if not proposal.change.get("fixed")]
     routers = {p.project["worktree"]: Router(Workspace(store, p.home)) for p in spoken}
     for proposal in spoken:
-        proposal.held, proposal.question, proposal.rivals, proposal.supersedes = (
-            _failed_check(proposal),
-            "",
-            [],
-            [],
-        )
+        proposal.held, proposal.question = _failed_check(proposal), ""
+        proposal.rivals, proposal.supersedes = [], []
         if not proposal.held:
             router = routers[proposal.project["worktree"]]
             _route(router, proposal)
@@ -51,7 +46,7 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
                 proposal.question, proposal.supersedes = "", []  # a fact never replaces a lesson
                 compare_with_facts(router.workspace, proposal)
     offered = {proposal.id for proposal in spoken if not proposal.held}
-    for first, second in _pairs_in_reach([p for p in spoken if p.kind != "fact"], offered):
+    for first, second in _possible_rivals([p for p in spoken if p.kind != "fact"], offered):
         if contradicts(first.advice, second.advice):
             _resolve(first, second, offered)
     abilities.gather(store, proposals)
@@ -66,16 +61,10 @@ def _route(router: Router, proposal: Proposal) -> None:
         router.route(proposal)
         proposal.change["routed"] = len(proposal.signals)
     mode = proposal.hint("guard") or "warn"
-    guardable = mode != "none" and (
-        proposal.kind == "instinct" or (proposal.kind == "edit" and not _skill_of(proposal))
-    )
+    guardable = mode != "none" and proposal.kind in ("instinct", "edit") and not proposal.skill
     proposal.change["guard"] = guarding.draft(proposal.advice, mode) if guardable else None
     proposal.held = proposal.change.get("known", "") if not proposal.change.get("redirected") else ""
     proposal.question = proposal.change.get("doubt") or ("" if proposal.edited else _doubt(proposal))
-
-
-def _skill_of(proposal: Proposal) -> str:
-    return Target(*proposal.change["edit"]["target"]).skill if proposal.kind == "edit" else ""
 
 
 def _doubt(proposal: Proposal) -> str:
@@ -93,10 +82,11 @@ def _flag_overlaps(edits: list[Proposal]) -> None:
         edit = proposal.change["edit"]
         return edit["file"], comparable(edit["replaces"] or edit["section"])
 
+    by_spot = defaultdict(list)
     for proposal in edits:
-        proposal.change["overlaps"] = [
-            other.id for other in edits if other is not proposal and spot(other) == spot(proposal)
-        ]
+        by_spot[spot(proposal)].append(proposal.id)
+    for proposal in edits:
+        proposal.change["overlaps"] = [name for name in by_spot[spot(proposal)] if name != proposal.id]
 
 
 def stored_neighbours(workspace: Workspace, rule: str, kinds: Sequence[str] = ("instinct",)) -> list[Row]:
@@ -125,9 +115,10 @@ def _is_for_once(quote: str) -> bool:
 
 
 def _compare_with_store(workspace: Workspace, proposal: Proposal) -> None:
-    skill = _skill_of(proposal)
     stored_anywhere = stored_neighbours(workspace, proposal.rule, ("instinct", "edit"))
-    neighbours = [row for row in stored_anywhere if row.kind == "instinct" or row.topic in ("", skill)]
+    neighbours = [
+        row for row in stored_anywhere if row.kind == "instinct" or row.topic in ("", proposal.skill)
+    ]
     wide_enough = [row for row in neighbours if row.scope.endswith(GLOBAL) or not _asked_for_global(proposal)]
     stored = {row: situated(row.text, row.cue) for row in neighbours}
     wordings = (proposal.rule, situated(proposal.rule, proposal.trigger))
@@ -156,14 +147,23 @@ def _asked_for_global(proposal: Proposal) -> bool:
     return any(signal.hints.get("scope") == GLOBAL for signal in proposal.signals)
 
 
-def _pairs_in_reach(proposals: list[Proposal], offered: set[str]) -> list[tuple[Proposal, Proposal]]:
-    by_project = defaultdict(list)
-    for proposal in proposals:
-        by_project[proposal.project["id"]].append(proposal)
-    pairs = [pair for group in by_project.values() for pair in combinations(group, 2)]
-    everywhere = [proposal for proposal in proposals if proposal.scope_id == GLOBAL]
-    pairs += [(a, b) for a, b in combinations(everywhere, 2) if a.project["id"] != b.project["id"]]
-    return [(a, b) for a, b in pairs if a.id in offered or b.id in offered]
+def _possible_rivals(proposals: list[Proposal], offered: set[str]) -> list[tuple[Proposal, Proposal]]:
+    """Pairs that can hold in one place and share a term or a choice, with at least one of them offered."""
+    by_subject = defaultdict(list)
+    for number, proposal in enumerate(proposals):
+        own = read_advice(proposal.advice).terms
+        for subject in (*own, *(choice.words for choice in CHOICES if own & choice.options)):
+            by_subject[subject].append(number)
+    numbers = {
+        (min(one, other), max(one, other))
+        for group in by_subject.values()
+        for one in group
+        if proposals[one].id in offered
+        for other in group
+        if other != one
+    }
+    pairs = ((proposals[one], proposals[other]) for one, other in sorted(numbers))
+    return [(a, b) for a, b in pairs if a.home.id == b.home.id or a.scope_id == b.scope_id]
 
 
 def _strength(proposal: Proposal) -> tuple[float, int, bool, int]:

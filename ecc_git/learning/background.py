@@ -150,7 +150,7 @@ def _apply_unreviewed(store: Store, heard: set[str]) -> list[str]:
             try:
                 if proposal.guard:  # which only a person approves
                     decide.amend(store, proposal.id, decide.Amendment(guard="none"))
-                done = decide.apply(store, proposal.id, named=False)
+                done = decide.apply(store, proposal.id, decide.IF_CLEAR)
             except EccError:
                 continue  # it waits for review, which shows the reason
             applied += [done.record] if done else []

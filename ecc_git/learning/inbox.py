@@ -1,5 +1,6 @@
 """Where proposals wait: one local file each. Those not offered yet lie in `held/`."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -41,13 +42,13 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
     store.create()
     with disk_errors(store), Lock(store.local("proposals.lock")):
         proposals = load(store, expired_too=True)
-        before = {name: proposal.to_state() for name, proposal in proposals.items()}
+        before = {name: json.dumps(proposal.to_state()) for name, proposal in proposals.items()}
         proposals = {name: p for name, p in proposals.items() if expired_too or not is_expired(p)}
         try:
             yield proposals
         finally:
             for name in before.keys() | proposals.keys():
-                if name not in proposals or proposals[name].to_state() != before.get(name):
+                if name not in proposals or json.dumps(proposals[name].to_state()) != before.get(name):
                     _write(store, name, proposals.get(name))
 
 

@@ -1,10 +1,11 @@
 """A proposal: the signals about one thing, and the change that they ask for."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.project import Project
+from ecc_git.skills.targets import Target
 from ecc_git.text.advice import situated
 
 POINTS = {"rule": 5, "pattern": 3, "correction": 2, "approval": 1}
@@ -35,6 +36,16 @@ class Signal:
 
 @dataclass
 class Proposal:
+    """`change` holds what only some proposals have. The keys that several modules read:
+
+    fixed, mined    the tool made it, so it is not scored or routed; and by mining what
+    files, bases    whole files for the store, and their texts when it was made
+    edit            the plan of an edit
+    members, steps  the proposals that a new skill is made of
+    doubt, known    why routing asks a question, or holds it back
+    amended, redirected, target, order, reason, guard
+    """
+
     id: str
     project: dict[str, str]
     rule: str
@@ -44,7 +55,7 @@ class Proposal:
     updated: float
     kind: str = "instinct"
     signals: list[Signal] = field(default_factory=list)
-    change: dict[str, Any] = field(default_factory=dict)  # what only its kind needs
+    change: dict[str, Any] = field(default_factory=dict)  # see above
     edited: bool = False  # by the reviewer, whose wording no later signal replaces
     held: str = ""  # why it is not offered yet
     question: str = ""
@@ -84,7 +95,17 @@ class Proposal:
     def hint(self, key: str) -> str:
         """The latest that any signal gives, or the reviewer's."""
         given = (signal.hints[key] for signal in reversed(self.signals) if key in signal.hints)
-        return str(self.change.get("amended", {}).get(key) or next(given, ""))
+        return str(self.change.get("amended", {}).get(key, next(given, "")))
+
+    @property
+    def file(self) -> Target | None:
+        """The one that it edits."""
+        return Target(*self.change["edit"]["target"]) if self.kind == "edit" else None
+
+    @property
+    def skill(self) -> str:
+        """The one that it edits."""
+        return self.file.skill if self.file else ""
 
     @property
     def guard(self) -> dict[str, Any] | None:
@@ -129,7 +150,7 @@ class Proposal:
         )
 
     def to_state(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"signals": [vars(signal) for signal in self.signals]}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Proposal":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from ecc_git.learning import inbox, signals, sources
+from ecc_git.learning import inbox, signals, sources, unverified
 from ecc_git.learning.assess import assess
 from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.sayings import Saying, sayings
@@ -25,6 +25,7 @@ class Intake:
         self.proposals = proposals
         self.dry_run = dry_run
         self.spent = spent_marks(store)
+        self.decided = unverified.decided(store)
         self.heard: list[signals.Heard] = []
         self.taken: list[tuple[Signal, Proposal | None]] = []
 
@@ -46,7 +47,8 @@ class Intake:
         if found and not self.dry_run:
             checkouts.remember(self.store.root, workspace.project)
         for signal in found:
-            fresh = self.spent.isdisjoint(signal.marks)
+            told = any(unverified.told_of(report, signal) for report in self.decided)
+            fresh = self.spent.isdisjoint(signal.marks) and not told
             self.taken.append((signal, add_signal(self.proposals, workspace, signal) if fresh else None))
 
     def offer(self, proposal: Proposal) -> bool:

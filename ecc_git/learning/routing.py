@@ -12,6 +12,7 @@ from ecc_git.skills import instructions, placement
 from ecc_git.skills.discovery import Skill, all_skills, find_skill, use_counts
 from ecc_git.skills.edit import read_text
 from ecc_git.skills.editor import is_locked
+from ecc_git.skills.record import check_new_name
 from ecc_git.skills.targets import Target
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, gist
@@ -44,7 +45,7 @@ class Router:
         self._clear(proposal)
         asked, file = proposal.hint("target"), self._instruction_file(proposal)
         if asked == "fact":
-            self.to_fact(proposal)
+            proposal.kind = "fact"
             return
         if asked == "instinct" or (asked == "project-file" and not file):
             return
@@ -63,38 +64,41 @@ class Router:
     def redirect(self, proposal: Proposal, where: str) -> None:
         """The reviewer's choice, which no later signal changes."""
         self._clear(proposal)
-        name = where.removeprefix("skill:")
-        if where == "project-file" or where in ("CLAUDE.md", "AGENTS.md"):
-            file = self._instruction_file(proposal) if where == "project-file" else Target("project", where)
-            if (
-                not file
-                or not proposal.home.worktree
-                or not Path(proposal.home.worktree, file.path).is_file()
-            ):
-                raise EccError(
-                    "not-found",
-                    "The project has no such instruction file.",
-                    "Create CLAUDE.md or AGENTS.md first.",
-                )
-            self.to_file(proposal, file, insist=True)
+        place, _, new_name = where.partition(":")
+        if where in ("project-file", "CLAUDE.md", "AGENTS.md"):
+            self.to_file(proposal, self._named_file(proposal, where), insist=True)
         elif where == "fact":
-            self.to_fact(proposal)
-        elif where == "skill" or where.startswith("new-skill"):
-            self.to_new_skill(proposal, where.partition(":")[2] or proposal.trigger.removeprefix("when "))
+            proposal.kind = "fact"
+        elif place == "new-skill" or where == "skill":
+            if new_name:
+                check_new_name(new_name)
+            self.to_new_skill(proposal, new_name)
         elif where != "instinct":
-            if not (skill := find_skill(self.skills, name)):
-                hint = (
-                    "Give instinct, fact, project-file, new-skill:NAME, or a name from `ecc-git skill list`."
-                )
-                raise EccError("not-found", f"No skill is called {name}.", hint)
-            self.to_file(proposal, skill.target, insist=True)
+            self.to_file(proposal, self._named_skill(where.removeprefix("skill:")).target, insist=True)
         proposal.change["redirected"] = True
 
-    def to_fact(self, proposal: Proposal) -> None:
-        proposal.kind = "fact"
+    def _named_file(self, proposal: Proposal, where: str) -> Target:
+        file = self._instruction_file(proposal) if where == "project-file" else Target("project", where)
+        if file and proposal.home.worktree and Path(proposal.home.worktree, file.path).is_file():
+            return file
+        hint = "Create CLAUDE.md or AGENTS.md first."
+        raise EccError("not-found", "The project has no such instruction file.", hint)
+
+    def _named_skill(self, name: str) -> Skill:
+        if skill := find_skill(self.skills, name):
+            return skill
+        hint = "Give instinct, fact, project-file, new-skill:NAME, or a name from `ecc-git skill list`."
+        raise EccError("not-found", f"No skill is called {name}.", hint)
+
+    def place_anew(self, proposal: Proposal, target: Target) -> None:
+        """In the same file, after the reviewer has amended it."""
+        self._clear(proposal)
+        self.to_file(proposal, target, insist=bool(proposal.change.get("redirected")))
 
     def to_new_skill(self, proposal: Proposal, name: str) -> None:
-        proposal.kind, name = "skill", slug(name, 40, ascii_only=True)
+        """Without a name, it is named after its trigger."""
+        name = name or slug(proposal.trigger.removeprefix("when "), 40, ascii_only=True)
+        proposal.kind = "skill"
         proposal.change |= {"name": name, "target": f"a new skill, {name}", "order": [2]}
 
     def to_file(self, proposal: Proposal, target: Target, insist: bool = False) -> None:
@@ -103,12 +107,13 @@ class Router:
         locked = is_locked(self.workspace, target, text) and not insist
         if locked and not target.skill:
             return
-        outline = placement.Outline(text)
         section = proposal.hint("section").lstrip("# ") or placement.fitting_section(
             text, proposal.rule, proposal.trigger, proposal.domain
         )
-        edit = {"target": list(target), "section": section, "new_section": not outline.section(section)}
-        edit |= {
+        edit = {
+            "target": list(target),
+            "section": section,
+            "new_section": not placement.Outline(text).section(section),
             "replaces": proposal.hint("replaces"),
             "overlay": locked,
             "file": str(file),
@@ -163,10 +168,7 @@ class Router:
         )
         if len(fitting) > 1:
             listed = ", ".join(skill.name for skill in fitting)
-            return (
-                fitting[0],
-                f"This fits several skills: {listed}. Which is meant (--to NAME)?",
-            )
+            return fitting[0], f"This fits several skills: {listed}. Which is meant (--to NAME)?"
         if fitting:
             return _with_role(fitting[0], proposal), ""
         running = next((skill for skill in active if find_skill([skill], proposal.hint("running"))), None)

@@ -49,10 +49,10 @@ def _home_of(signal: Signal, proposals: list[Proposal], workspace: Workspace) ->
         return alike
     # Two detectors word one sentence differently. One detector's two rules from it are two rules.
     reported = {p.id for p, other in heard if other.detector == signal.detector}
-    return next((p for p, other in heard if p.id not in reported and _retells(signal, other)), None)
+    return next((p for p, other in heard if p.id not in reported and retells(signal, other)), None)
 
 
-def _retells(first: Signal, second: Signal) -> bool:
+def retells(first: Signal, second: Signal) -> bool:
     """Whether an agent's signal and the offline one are about the same words of a sentence."""
     offline, told = (first, second) if first.detector == OFFLINE else (second, first)
     subject = read_advice(offline.rule).terms

@@ -1,21 +1,26 @@
 """Where the files and the store's edit records disagree."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from ecc_git.skills.edit import Edit, Placement, edits_of, patch_here, placements, read_text
-from ecc_git.skills.patch import is_in
+from ecc_git.skills.patch import Patch, is_in
 from ecc_git.store.workspace import Workspace
+
+
+def in_files(workspace: Workspace, edits: list[Edit]) -> Iterator[tuple[Edit, Path, str, Patch]]:
+    """Each edit whose file this machine has, with the file's text and the patch as it was made here."""
+    for edit in edits:
+        file = edit.file(workspace)
+        text, patch = read_text(file), file and patch_here(workspace.store, edit, file)
+        if file and text is not None and patch:
+            yield edit, file, text, patch
 
 
 def missing(workspace: Workspace) -> list[Edit]:
     """Edits that their file lacks: after an update or a plain `git revert` there, or on another machine."""
-    found = []
-    for edit in edits_of(workspace):
-        file = edit.file(workspace)
-        text, patch = read_text(file), file and patch_here(workspace.store, edit, file)
-        if text is not None and patch and not is_in(text, patch):
-            found.append(edit)
-    return found
+    found = in_files(workspace, edits_of(workspace))
+    return [edit for edit, _, text, patch in found if not is_in(text, patch)]
 
 
 def left_behind(workspace: Workspace) -> list[Placement]:

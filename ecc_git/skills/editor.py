@@ -55,6 +55,9 @@ class Editor:
         if is_locked(self.workspace, edit.target, text):
             hint = "Redirect it with --to instinct or --overlay, or unlock the file."
             raise EccError("locked", f"{edit.target.name} is locked against edits.", hint)
+        if "\0" in text:
+            hint = "Save it as UTF-8, which the hosts expect, or redirect it with --to instinct."
+            raise EccError("no-place", f"{edit.target.name} is in UTF-16, or is no text.", hint)
         if edit.replaces:
             placed = placement.replace_rule(text, edit.rule, edit.replaces)
         else:

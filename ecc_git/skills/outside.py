@@ -18,6 +18,7 @@ from ecc_git.store.messages import compose
 from ecc_git.store.store import Store
 
 PLAN = "outside.json"
+_YOURS = "since it has uncommitted changes of yours"
 
 
 class Outside:
@@ -58,13 +59,9 @@ class Outside:
         )
         if state is None or state.startswith("!!"):
             return ""
-        return (
-            "as you asked"
-            if not self.commit
-            else "since it has uncommitted changes of yours"
-            if state
-            else None
-        )
+        if not self.commit:
+            return "as you asked"
+        return _YOURS if state else None
 
 
 @contextmanager
@@ -111,12 +108,7 @@ def _change(file: Path, before: str, after: str, obstacle: str | None, plan: dic
     except OSError as error:
         return [f"{file} cannot be written: {error.strerror}. `ecc-git skill reapply` tries again."]
     if obstacle is None:
-        edited = current not in (before, after)
-        obstacle = (
-            "since it has uncommitted changes of yours"
-            if edited
-            else _commit(file.resolve(), plan["subject"])
-        )
+        obstacle = _commit(file.resolve(), plan["subject"]) if current in (before, after) else _YOURS
     return [f"{file} is changed but not committed in its repository, {obstacle}."] if obstacle else []
 
 

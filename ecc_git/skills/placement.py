@@ -1,8 +1,10 @@
 """Where a rule goes in a Markdown file, and in what style."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from ecc_git.errors import EccError
 from ecc_git.records import markdown
@@ -12,9 +14,6 @@ from ecc_git.skills.patch import Patch, item_text, take_out
 from ecc_git.text.advice import gist, read_advice, same_advice
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import overlap, terms
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
 
 NEW_SECTION = "Learned preferences"
 _RULE_TITLES = frozenset(
@@ -47,6 +46,17 @@ class Placed(NamedTuple):
     current: str  # the text that it follows or replaces
 
 
+class Block(NamedTuple):
+    type: str  # as markdown-it names it
+    start: int  # lines
+    end: int
+
+
+def _within(blocks: list[Block], start: int, end: int) -> list[Block]:
+    first, last = (bisect_left(blocks, line, key=lambda block: block.start) for line in (start, end))
+    return blocks[first:last]
+
+
 class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -56,25 +66,23 @@ class Outline:
         body = "\n" * self.header_lines + "".join(self.lines[self.header_lines :]).removeprefix("\ufeff")
         self.tokens = markdown.blocks(body)
         self.sections = markdown.sections(body)
+        self.offsets = [0, *accumulate(map(len, self.lines))]  # of each line, and of the end
+        found = [(token.level, Block(token.type, *token.map)) for token in self.tokens if token.map]
+        self.blocks = [block for level, block in found if level == 0]
+        self._items = [block for level, block in found if level == 1 and block.type == "list_item_open"]
+        starts = [section.heading for section in self.sections]
+        self._next_heading = dict(pairwise([*starts, len(self.lines)]))
 
     def section(self, title: str) -> markdown.Section | None:
         wanted = comparable(title.lstrip("# "))
         return next((section for section in self.sections if comparable(section.title) == wanted), None)
 
-    def own_blocks(self, section: markdown.Section) -> "list[Token]":
+    def own_blocks(self, section: markdown.Section) -> list[Block]:
         """Up to the next heading of any level."""
-        end = next(
-            (other.heading for other in self.sections if other.heading > section.heading), len(self.lines)
-        )
-        return [token for token in self.blocks() if token.map and section.heading <= token.map[0] < end]
+        return _within(self.blocks, section.heading, self._next_heading[section.heading])
 
-    def blocks(self) -> "list[Token]":
-        return [token for token in self.tokens if token.level == 0 and token.map]
-
-    def items(self, block: "Token") -> list[list[int]]:
-        start, end = block.map or (0, 0)
-        spans = (t.map for t in self.tokens if t.type == "list_item_open" and t.level == 1 and t.map)
-        return [span for span in spans if start <= span[0] < end]
+    def items(self, block: Block) -> list[Block]:
+        return _within(self._items, block.start, block.end)
 
     def statements(self) -> list[str]:
         """Every paragraph and item outside code, and each of their sentences."""
@@ -83,10 +91,10 @@ class Outline:
 
     def end_of(self, line: int) -> int:
         """The offset at which the last text before this line ends."""
-        before = "".join(self.lines[:line])
-        last = len(before.rstrip())
-        ends = re.compile(r"\r?\n|\Z").search(before, last)
-        return ends.start() if ends and last else 0
+        line = min(line, len(self.lines))
+        while line and not self.lines[line - 1].strip():
+            line -= 1
+        return self.offsets[line - 1] + len(re.sub(r"\r?\n\Z", "", self.lines[line - 1])) if line else 0
 
 
 def fitting_section(text: str, rule: str, trigger: str = "", domain: str = "") -> str:
@@ -99,22 +107,21 @@ def fitting_section(text: str, rule: str, trigger: str = "", domain: str = "") -
         if _NO_PLACE_FOR_RULES.search(section.title) or (section.level == 1 and len(outline.sections) > 1):
             continue
         title, blocks = set(terms(section.title)), outline.own_blocks(section)[1:]
-        prose = ["".join(outline.lines[b.map[0] : b.map[1]]) for b in blocks if b.map and b.type != "fence"]
+        prose = ["".join(outline.lines[b.start : b.end]) for b in blocks if b.type != "fence"]
         score = 3.0 * len(title & (wanted | advice.terms)) + 2.5 * bool(title & usual)
-        score += 0.75 * min(4, len(wanted & set(terms(" ".join(prose))))) + 1.5 * bool(
-            title and title <= _RULE_TITLES
-        )
+        score += 0.75 * min(4, len(wanted & set(terms(" ".join(prose)))))
+        score += 1.5 * bool(title and title <= _RULE_TITLES)
         score += (2 if advice.unwanted else -3) * bool(_BAN_TITLES.search(section.title))
         scored.append((score + 0.25 * any(_lists_rules(outline, block) for block in blocks), section.title))
     best = max(scored, key=lambda pair: pair[0], default=(0, ""))
     return best[1] if best[0] >= 1.5 else NEW_SECTION
 
 
-def _lists_rules(outline: Outline, block: "Token") -> bool:
+def _lists_rules(outline: Outline, block: Block) -> bool:
     """A bullet list that is not one of files, commands or links."""
     if block.type != "bullet_list_open":
         return False
-    items = [item_text(outline.lines[start]) for start, _ in outline.items(block)]
+    items = [item_text(outline.lines[item.start]) for item in outline.items(block)]
     return 2 * sum(bool(re.match(r"\**(`|\[|\S+/)", item)) for item in items) <= len(items)
 
 
@@ -135,10 +142,8 @@ def add_rule(text: str, rule: str, title: str, earlier: Sequence[Patch] = ()) ->
 def replace_rule(text: str, rule: str, old: str) -> Placed:
     """Only outside code, and only where the old text is found once."""
     outline, wanted = Outline(text), comparable(item_text(old))
-    paragraphs = [t for t in outline.tokens if t.type == "paragraph_open" and t.map]
-    spans = [
-        (sum(map(len, outline.lines[: t.map[0]])), outline.end_of(t.map[1])) for t in paragraphs if t.map
-    ]
+    paragraphs = (token.map for token in outline.tokens if token.type == "paragraph_open" and token.map)
+    spans = [(outline.offsets[first], outline.end_of(last)) for first, last in paragraphs]
     found = [span for span in spans if wanted in comparable(text[slice(*span)])]
     found = found or [span for span in spans if same_advice(item_text(text[slice(*span)]), old)]
     if len(found) != 1 or not wanted:
@@ -167,31 +172,29 @@ def _candidates(
         lists = [block for block in blocks if _lists_rules(outline, block)]
         for block in reversed(lists or [block for block in blocks if block.type == "ordered_list_open"]):
             yield _next_item(outline, block, rule, newline, earlier)
-        for block in reversed([block for block in blocks if block.map and block.type != "hr"]):
-            yield outline.end_of((block.map or [0, 0])[1]), gap, Patch(line, newline, gap)
+        for block in reversed([block for block in blocks if block.type != "hr"]):
+            yield outline.end_of(block.end), gap, Patch(line, newline, gap)
     levels = [section.level for section in outline.sections]
     end = outline.end_of(len(outline.lines))
-    heading = (
-        f"{gap if end else ''}{'#' * min((n for n in levels if n > 1), default=2)} {title.lstrip('# ')}{gap}"
-    )
+    hashes = "#" * min((level for level in levels if level > 1), default=2)
+    heading = f"{gap if end else ''}{hashes} {title.lstrip('# ')}{gap}"
     yield end, heading, Patch(line, newline, heading)
-    for block in reversed(outline.blocks()):  # the file ends inside a fence or a comment
-        start = outline.end_of((block.map or [0])[0])
-        yield start, gap, Patch(line, newline, gap)
+    for block in reversed(outline.blocks):  # the file ends inside a fence or a comment
+        yield outline.end_of(block.start), gap, Patch(line, newline, gap)
 
 
 def _next_item(
-    outline: Outline, block: "Token", rule: str, newline: str, earlier: Sequence[Patch]
+    outline: Outline, block: Block, rule: str, newline: str, earlier: Sequence[Patch]
 ) -> tuple[int, str, Patch]:
-    spans = outline.items(block)
-    firsts = [outline.lines[start].rstrip("\r\n").lstrip("\ufeff") for start, _ in spans]
+    items = outline.items(block)
+    firsts = [outline.lines[item.start].rstrip("\r\n").lstrip("\ufeff") for item in items]
     marker = firsts[-1].removesuffix(item_text(firsts[-1])) or f"{firsts[-1].rstrip()} "
     counts_up = len(firsts) == 1 or not firsts[-2].startswith(marker)
     marker = re.sub(r"\d+", lambda number: str(int(number[0]) + counts_up), marker).replace("[x]", "[ ]")
-    joint = newline * (2 if len(spans) > 1 and not outline.lines[spans[-1][0] - 1].strip() else 1)
+    joint = newline * (2 if len(items) > 1 and not outline.lines[items[-1].start - 1].strip() else 1)
     opening = next((patch.opening for patch in earlier if patch.line == firsts[0]), "")
     line = marker + _in_tone(rule, [item_text(first) for first in firsts])
-    return outline.end_of(spans[-1][1]), joint, Patch(line, joint, opening)
+    return outline.end_of(items[-1].end), joint, Patch(line, joint, opening)
 
 
 def _in_tone(rule: str, others: list[str]) -> str:
@@ -201,11 +204,9 @@ def _in_tone(rule: str, others: list[str]) -> str:
         rule = rule.removesuffix(".").removesuffix("。")
     if 2 * sum(text[0].islower() for text in others) > len(others) and rule.split()[0].istitle():
         rule = rule[0].lower() + rule[1:]
-    return (
-        rule.replace("Do not ", "Don't ", 1)
-        if rule.startswith("Do not ") and any("Don't" in t for t in others)
-        else rule
-    )
+    if rule.startswith("Do not ") and any("Don't" in text for text in others):
+        rule = rule.replace("Do not ", "Don't ", 1)
+    return rule
 
 
 def _is_an_item(new: Outline, old: Outline, patch: Patch) -> bool:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from ecc_git.errors import EccError
 from ecc_git.records.kind import LESSON
 from ecc_git.skills import drift, outside
-from ecc_git.skills.edit import Edit, edits_of, patch_here, read_text
+from ecc_git.skills.discovery import all_skills, find_skill
+from ecc_git.skills.edit import Edit, Placement, edits_of, read_text
 from ecc_git.skills.editor import Editor
 from ecc_git.skills.patch import take_out
 from ecc_git.skills.placement import Outline, fitting_section
+from ecc_git.skills.targets import INSTRUCTION_FILES
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers
 from ecc_git.text.phrases import one_line
@@ -27,36 +29,48 @@ class Reapplied(NamedTuple):
     notes: list[str]
 
 
+def edits_in(workspace: Workspace, name: str | None) -> list[Edit]:
+    """Those of one skill, role or instruction file, or all."""
+    edits = edits_of(workspace)
+    if name is None:
+        return edits
+    own = [edit for edit in edits if name.rpartition(":")[2] in (edit.target.skill, edit.target.name)]
+    if not own and name not in INSTRUCTION_FILES and not find_skill(all_skills(workspace), name):
+        hint = "Give CLAUDE.md, AGENTS.md, or a name from `ecc-git skill list`."
+        raise EccError("not-found", f"No skill is called {name}.", hint)
+    return own
+
+
 def reapply(workspace: Workspace, name: str | None, ask: Ask, commit: bool, dry_run: bool) -> Reapplied:
-    result = Reapplied([], [], [], [], [])
+    result, wanted = Reapplied([], [], [], [], []), {edit.path for edit in edits_in(workspace, name)}
     for item in [] if name else drift.left_behind(workspace):
         result.removed.append(Path(item.record).stem)
-        if not dry_run:
-            with outside.changing(workspace.store, commit) as files:
-                files.write(
-                    Path(item.file),
-                    take_out(files.read(Path(item.file)) or "", item.patch),
-                    item.record,
-                    None,
-                )
-                files.write_down(f"{LESSON}: revert {result.removed[-1]}")
-            result.notes.extend(files.notes)
+        result.notes.extend([] if dry_run else _remove(workspace, item, commit))
     for edit in drift.missing(workspace):
-        if name in (None, edit.target.skill, edit.target.name):
+        if edit.path in wanted:
             _settle(workspace, edit, ask, result, commit, dry_run)
     return result
+
+
+def _remove(workspace: Workspace, item: Placement, commit: bool) -> list[str]:
+    file = Path(item.file)
+    with outside.changing(workspace.store, commit) as files:
+        files.write(file, take_out(files.read(file) or "", item.patch), item.record, None)
+        files.write_down(f"{LESSON}: revert {Path(item.record).stem}")
+    return files.notes
 
 
 def _settle(
     workspace: Workspace, edit: Edit, ask: Ask, result: Reapplied, commit: bool, dry_run: bool
 ) -> None:
     text = read_text(edit.file(workspace)) or ""
-    said = Outline(text).statements()
+    outline = Outline(text)
+    said = outline.statements()
     choice, conflict = DROP if any(covers(part, edit.rule) for part in said) else KEEP, ""
     if choice == KEEP and (conflict := _conflict(edit, said)):
         choice = SKIP if dry_run else ask(edit, conflict)
         edit = edit._replace(replaces="")
-    if not Outline(text).section(edit.section) and edit.patch and "#" not in edit.patch.opening:
+    if not outline.section(edit.section) and edit.patch and "#" not in edit.patch.opening:
         edit = edit._replace(section=fitting_section(text, edit.rule))
     try:
         if choice != SKIP and not dry_run:
@@ -90,12 +104,9 @@ def _carry_out(workspace: Workspace, edit: Edit, choice: str, commit: bool) -> l
     return files.notes
 
 
-def learned_against_original(workspace: Workspace, name: str | None) -> dict[str, tuple[str, str]]:
+def learned_against_original(workspace: Workspace, edits: list[Edit]) -> dict[str, tuple[str, str]]:
     """By file: its text without the learned edits, and as it is."""
     texts: dict[str, tuple[str, str]] = {}
-    for edit in reversed(edits_of(workspace)):
-        file = edit.file(workspace)
-        text, patch = read_text(file), file and patch_here(workspace.store, edit, file)
-        if name in (None, edit.target.skill, edit.target.name) and text is not None and patch:
-            texts[str(file)] = take_out(texts.get(str(file), (text,))[0], patch), text
+    for _, file, text, patch in drift.in_files(workspace, edits[::-1]):
+        texts[str(file)] = take_out(texts.get(str(file), (text,))[0], patch), text
     return texts

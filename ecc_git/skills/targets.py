@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from ecc_git import files
 from ecc_git.locations import claude_home, codex_home
 
+INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")
+
 
 class Target(NamedTuple):
     root: str  # store, project, home or plugin
@@ -27,13 +29,8 @@ class Target(NamedTuple):
         if self.root == "home":
             moved = {".claude": claude_home(), ".codex": codex_home()}
             return Path(moved[first], rest) if first in moved else Path.home() / self.path
-        root = (
-            plugin_roots().get(self.plugin)
-            if self.root == "plugin"
-            else store
-            if self.root == "store"
-            else worktree
-        )
+        roots = {"store": str(store), "project": worktree}
+        root = plugin_roots().get(self.plugin) if self.root == "plugin" else roots.get(self.root)
         return Path(root, self.path) if root else None
 
     @property
@@ -43,11 +40,7 @@ class Target(NamedTuple):
         if {"", ".", "..", ".git"} & set(parts) or "\\" in self.path or ":" in self.path:
             return False
         in_skill = "skills" in parts[:-2] and (parts[-1] == "SKILL.md" or parts[-2] == "roles")
-        instructions = self.root == "project" and parts[-1] in (
-            "CLAUDE.md",
-            "AGENTS.md",
-            "AGENTS.override.md",
-        )
+        instructions = self.root == "project" and parts[-1] in INSTRUCTION_FILES
         return parts[-1].endswith(".md") and (in_skill if self.skill else instructions)
 
 

@@ -257,3 +257,19 @@ def test_a_change_of_ways_is_not_meant_for_once(world, quote, offered):
 
 def test_a_report_past_the_limit_is_refused_by_name(world):
     assert "32 MiB" in world.error("propose", "--from-json", "-", stdin=" " * (33 << 20))["message"]
+
+
+@pytest.mark.parametrize("session", [None, "s1"])
+def test_a_report_rejected_before_its_quote_was_found_returns_only_when_it_is_said_anew(world, session):
+    (proposal,) = world.report(signal("Install with uv, not pip.", quote="never use pip"), session=session)
+    world.json("reject", proposal["id"])
+    assert [p["summary"] for p in world.hear(UV, LINT)] == [LINT]
+    assert world.report(signal("Install with uv, not pip.", quote="never use pip"), session="s1") == []
+    world.at("2026-01-12")
+    assert len(world.hear(UV, session="s2", start="2026-01-11T00:00:00Z")) == 1
+
+
+def test_a_dry_run_of_apply_all_leaves_questions_alone_too(world):
+    world.report("Always use tabs.", "Never use tabs.")
+    result = world.json("apply", "--all", "--dry-run")
+    assert (result["applied"], len(result["skipped"])) == ([], 2)

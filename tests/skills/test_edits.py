@@ -257,3 +257,54 @@ def test_save_refuses_a_team_skill_that_lost_a_role(store):
     store.json("skill", "new", "crew", "--team", "--role", "writer", "--role", "checker", "--scope", "global")
     (store.store / "global/skills/crew/roles/checker.md").unlink()
     assert "checker" in store.error("save")["message"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--to", "nowhere"),
+        ("--to", "new-skill:Not A Name"),
+        ("--to", "instinct", "--section", "Style"),
+        ("--action", "Use yup.", "--overlay"),
+        ("--replaces", "text that is not there"),
+    ],
+)
+def test_a_refused_apply_leaves_the_proposal_as_it_was(world, guide, flags):
+    (proposal,) = world.report(told("Use zod.", target="project-file"))
+    world.error("apply", proposal["id"], *flags)
+    assert world.json("proposals")["proposals"] == [proposal]
+
+
+def test_a_dry_run_shows_the_amended_change_and_keeps_nothing(world, guide):
+    (proposal,) = world.report(told("Use zod.", target="project-file"))
+    shown = world.run("apply", proposal["id"], "--action", "Use yup.", "--dry-run").out
+    assert "Would apply use-yup" in shown and "+- Use yup." in shown
+    assert (world.json("proposals")["proposals"], guide.read_text()) == ([proposal], GUIDE)
+
+
+def test_one_that_cannot_be_placed_does_not_stop_apply_all(world, guide):
+    world.report(told("Sign tags.", target="project-file", section="Release"), "Never force push.")
+    guide.write_text(GUIDE.partition("\n## Release")[0])
+    result = world.json("apply", "--all")
+    assert (len(result["applied"]), "lost its section" in result["skipped"][0]["reason"]) == (1, True)
+
+
+def test_the_reviewer_answers_a_clash_with_the_file_by_naming_what_is_replaced(world, guide):
+    world.report(told("Use pnpm for scripts.", target="project-file"))
+    shown = world.run("review", stdin="e\n\n\nUse npm for scripts\na\n", terminal=True).out
+    assert shown.count("It stays") == 1
+    assert guide.read_text() == GUIDE.replace("npm", "pnpm")
+
+
+def test_a_file_in_utf_16_is_left_alone(world, guide):
+    guide.write_bytes(GUIDE.encode("utf-16"))
+    (proposal,) = world.report(told("Use zod.", target="project-file"))
+    assert "UTF-16" in world.error("apply", proposal["id"])["message"]
+    assert guide.read_bytes() == GUIDE.encode("utf-16")
+
+
+@pytest.mark.parametrize("verb", ["reapply", "diff"])
+def test_a_misspelt_skill_is_not_reported_as_in_order(world, verb):
+    skill(world)
+    world.json("skill", verb, "tidy")
+    assert world.error("skill", verb, "tidi")["code"] == "not-found"

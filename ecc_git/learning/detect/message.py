@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from ecc_git.learning.detect import chinese, english, feedback, markers
@@ -72,6 +73,7 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
     return Reading(kind, reason.value, _findings(judged, kind))
 
 
+@lru_cache(maxsize=4096)  # every decision asks it again of each held remark
 def is_general(quote: str) -> bool:
     """Whether the quote is stated as holding beyond this once, by its words or by its grammar."""
     reading = detect(quote)
