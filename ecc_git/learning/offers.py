@@ -71,7 +71,8 @@ def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
         base, current = proposal.change["bases"].get(path, "").encode(), transaction.file(path)
         merged = merge(base, current.data if current else b"", (text or "").encode())
         advanced = workspace.store.kinds.unit_of(path) and base != (current.data if current else b"")
-        if advanced or not merged.clean:  # a study's files are never merged by line
+        removed = base and text and not current
+        if advanced or removed or not merged.clean:  # a study's files are never merged by line
             hint = f"Reject it, with `ecc-git reject {proposal.id}`, or edit the file by hand."
             raise EccError("conflict", f"{path} has changed in the same place since this was proposed.", hint)
         if text is None:

@@ -9,6 +9,7 @@ from ecc_git.context.wording import fact_line, pointer_line, size
 from ecc_git.index.reader import Row
 from ecc_git.learning import offers
 from ecc_git.learning.proposal import Proposal
+from ecc_git.learning.scorer import spent_marks
 from ecc_git.memory import likeness
 from ecc_git.memory.trust import HIDDEN_BELOW
 from ecc_git.memory.wording import why_passing
@@ -73,6 +74,7 @@ def _merges(
 ) -> Iterator[Proposal]:
     texts = {path: row.text for path, row in facts.items() if "aliases" not in row.data}
     kept: set[str] = set()
+    decided = spent_marks(workspace.store)
     for pair in similar_pairs(vectors(texts), _LEAST_COSINE):
         rows = facts[pair.first], facts[pair.second]
         if len(gone) >= _MOST or gone & {pair.first, pair.second} or rows[0].scope != rows[1].scope:
@@ -86,20 +88,18 @@ def _merges(
             summary, reason = f"Forget {_named(old)}", f"The later {_named(new)} contradicts it."
         else:
             continue
-        if old.path not in kept:
+        # The fact that stays is part of the proposal, which thus cannot be applied once that one is gone.
+        stays = _with_fields(workspace, new, _carried_over(old, new) if how == likeness.NEAR else {})
+        proposal = _offer(workspace, {old.path: None, new.path: stays}, summary, reason)
+        if old.path not in kept and decided.isdisjoint(proposal.marks):
             gone.add(old.path)
             kept.add(new.path)
-            carried = _carried_over(workspace, old, new) if how == likeness.NEAR else {}
-            yield _offer(workspace, {old.path: None, **carried}, summary, reason)
+            yield proposal
 
 
-def _carried_over(workspace: Workspace, old: Row, new: Row) -> dict[str, str]:
-    lists: dict[str, Any] = {
-        key: list(dict.fromkeys(new.data.get(key, []) + old.data[key]))
-        for key in ("entities", "tags")
-        if key in old.data
-    }
-    return {new.path: _with_fields(workspace, new, lists)} if lists else {}
+def _carried_over(old: Row, new: Row) -> dict[str, Any]:
+    keys = (key for key in ("entities", "tags") if key in old.data)
+    return {key: list(dict.fromkeys(new.data.get(key, []) + old.data[key])) for key in keys}
 
 
 def _why_stale(row: Row) -> str:

@@ -151,3 +151,19 @@ def test_an_alias_follows_the_text_of_its_fact(world):
 
 def test_putting_something_off_is_no_statement_to_keep(world):
     assert world.hear("下次再说吧") == []
+
+
+def test_a_merge_does_not_take_the_last_copy(world):
+    add(world, "The staging database is called orion.")
+    kept = add(world, "The staging database is called orion now.", "--keep-both")
+    [proposal] = world.json("memory", "tidy")["proposals"]
+    world.json("memory", "forget", kept)
+    assert world.error("apply", proposal["id"])["code"] == "conflict"
+    assert texts(world) == ["The staging database is called orion."]
+
+
+def test_rejected_merges_leave_room_for_the_next(world):
+    lines = (f"- Machine {n} hosts billing{end}\n" for n in range(51) for end in ("", " now"))
+    world.json("memory", "import", world.write(world.home / "facts.md", "".join(lines)))
+    world.json("reject", *(p["id"] for p in world.json("memory", "tidy")["proposals"]))
+    assert len(world.json("memory", "tidy")["proposals"]) == 1
