@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from ecc_git.locations import StrPath
 
+FORMAT = 1  # the newest that this version reads, and the one that it writes
 FILE = "settings.json"
 SHARED, MACHINE = "shared", "machine"
 
@@ -47,6 +48,7 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
 }
 
 
+HIGHEST = {"context.budget": 9000}  # a host cuts off what is much longer
 CHOICES = {"model.backend": ("off", "claude", "codex", "command")}
 
 
@@ -60,9 +62,16 @@ def read_settings(store: StrPath, manifest: Mapping[str, Any] | None = None) -> 
     return values
 
 
+def ignored(manifest: Mapping[str, Any]) -> list[str]:
+    """The names in a manifest that have no effect. A later version may know them, so they are no error."""
+    shared = {name for name, setting in SETTINGS.items() if setting[1] == SHARED}
+    names = (name for name in manifest if name not in ("format", "epoch", "purges"))
+    return [name for name in names if name not in shared or not is_valid(name, manifest[name])]
+
+
 def is_valid(name: str, value: object) -> bool:
     if name not in SETTINGS or type(value) is not type(SETTINGS[name][0]):
         return False
     if name in CHOICES:
         return value in CHOICES[name]
-    return not isinstance(value, int) or 0 <= value < 1 << 31
+    return not isinstance(value, int) or 0 <= value <= HIGHEST.get(name, 1 << 31)

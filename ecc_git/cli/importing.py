@@ -41,6 +41,7 @@ def import_(
 ) -> Result:
     """Import instincts from files, folders or URLs, in one commit.
 
+    `-` is standard input.
     A higher confidence replaces an instinct. Other wording at the same confidence is offered for review.
 
     Example: ecc-git import team-instincts.yaml --min-confidence 0.7

@@ -2,7 +2,7 @@ import json
 
 import click
 
-from ecc_git import clock, files
+from ecc_git import clock, files, settings
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, bar, listed, more, say
@@ -104,6 +104,8 @@ def status(workspace: Workspace, everything: bool) -> Result:
 def _notices(workspace: Workspace) -> list[str]:
     store = workspace.store
     found = health.notices(store.root) + links.repair(store)
+    if names := settings.ignored(workspace.index.manifest):
+        found.append(f"ecc-git.toml sets {', '.join(names)} to no effect. See `ecc-git config list`.")
     if conflicts := workspace.index.of_kind("conflict"):
         paths = ", ".join(row.cue for row in conflicts)
         found.append(f"Two texts stand for {paths}. After a sync, `ecc-git review` asks which to keep.")

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,14 @@ from urllib.parse import unquote
 
 from ecc_git.migration.report import Report
 from ecc_git.records.kind import MEBIBYTE
+from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Fault
 from ecc_git.text.hidden import strip_hidden
 from ecc_git.text.secrets import redact
 
 MAX_FILE_BYTES = 50 * MEBIBYTE
 EXTENSIONS = (".md", ".yaml", ".yml")
+_INPUT = "standard input"
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -35,6 +38,8 @@ def read_all(names: Iterable[str], report: Report) -> Iterator[Source]:
     for name in dict.fromkeys(names):
         if name.lower().startswith(("http://", "https://")):
             yield from _read_url(name, report)
+        elif name == "-":
+            yield from _read_input(report)
         elif "://" in name and not os.path.exists(name):
             report.skip(f"{name.partition('://')[0]}://…", "only https is fetched; give a file or such a URL")
         elif os.path.isdir(path := os.path.expanduser(name)):
@@ -54,7 +59,13 @@ def files_under(folder: Path, report: Report) -> Iterator[Path]:
 
 
 def _read_folder(folder: Path, report: Report) -> Iterator[Source]:
+    whole = folder.absolute()
+    in_store = any((parent / MANIFEST).is_file() for parent in (whole, *whole.parents))
+    if in_store:
+        report.note(str(folder), "of a store, only instincts are read; `ecc-git sync` joins whole stores")
     for path in files_under(folder, report):
+        if in_store and "instincts" not in path.absolute().parts[-3:-1]:
+            continue  # its other records have ids too
         if path.suffix.lower() not in EXTENSIONS or not path.is_file():
             report.skip(str(path), "in a folder, only .md, .yaml and .yml files are read; name it to read it")
         elif source := read_file(path, report):
@@ -65,14 +76,26 @@ def read_file(path: Path, report: Report) -> Source | None:
     try:
         with path.open("rb") as file:
             data = file.read(min(os.fstat(file.fileno()).st_size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise Fault(1, f"the file passes the limit of {MAX_FILE_BYTES // MEBIBYTE} MiB", "split it")
-        return Source(str(path), _label(path.name), _label(path.stem), decode(data))
     except OSError as error:
         report.skip(str(path), f"it cannot be read ({error.strerror})")
+        return None
+    return _decoded(Source(str(path), _label(path.name), _label(path.stem), ""), data, report)
+
+
+def _read_input(report: Report) -> Iterator[Source]:
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if source := _decoded(Source(_INPUT, _INPUT, "", ""), data, report):
+        yield source
+
+
+def _decoded(source: Source, data: bytes, report: Report) -> Source | None:
+    try:
+        if len(data) > MAX_FILE_BYTES:
+            raise Fault(1, f"the file passes the limit of {MAX_FILE_BYTES // MEBIBYTE} MiB", "split it")
+        return source._replace(text=decode(data))
     except Fault as fault:
-        report.skip(str(path), f"line {fault.line}: {fault}")
-    return None
+        report.skip(source.shown, f"line {fault.line}: {fault}")
+        return None
 
 
 def _read_url(url: str, report: Report) -> Iterator[Source]:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from typing import Any
 
+from ecc_git.records.lines import newline_of
 from ecc_git.records.problems import Fault
 
 MANIFEST = "ecc-git.toml"
@@ -22,3 +23,21 @@ def read_manifest(data: bytes) -> dict[str, Any]:
     for key, value in manifest.items():
         flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
     return {key: value for key, value in flat.items() if isinstance(value, str | int | float)}
+
+
+def with_setting(data: bytes, name: str, value: Any) -> str:
+    """None removes it. All else stays as it was written. Raises Fault."""
+    import tomlkit
+
+    table, key = name.split(".")
+    read_manifest(data)
+    text = data.decode()
+    plain = text.removeprefix("\ufeff")
+    manifest = tomlkit.parse(plain.replace("\r\n", "\n"))
+    if not isinstance(manifest.get(table, {}), dict):
+        raise Fault(1, f"`{table}` is no table", "remove that line, then `ecc-git save`")
+    if value is None:
+        manifest.get(table, {}).pop(key, None)
+    else:
+        manifest.setdefault(table, tomlkit.table())[key] = value
+    return text.removesuffix(plain) + tomlkit.dumps(manifest).replace("\n", newline_of(text))

@@ -11,6 +11,7 @@ from ecc_git.records.kind import MEBIBYTE, Kinds, Place
 from ecc_git.records.lines import split_lines
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault, Problem
+from ecc_git.settings import FORMAT
 from ecc_git.text.hidden import find_hidden
 from ecc_git.text.names import is_legal_id, is_portable
 from ecc_git.text.secrets import ALLOW_MARKER, find_secrets, redact
@@ -40,7 +41,8 @@ def inspect(kinds: Kinds, path: str, data: bytes, mode: int = 0) -> Inspection:
         found.problems.append(Problem(path, 1, message))
     if path == MANIFEST:
         try:
-            read_manifest(data)
+            if not 1 <= read_manifest(data)["format"] <= FORMAT:  # a commit of that would lock us out
+                raise Fault(1, "this version does not write that `format`", f"write `format = {FORMAT}`")
         except Fault as fault:
             found.problems.append(Problem(path, fault.line, str(fault)))
     return Inspection(place, None, found.problems) if found.problems else found

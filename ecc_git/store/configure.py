@@ -1,10 +1,13 @@
 """Changing a setting, on this machine or for every clone."""
 
+from difflib import get_close_matches
 from typing import Any
 
 from ecc_git import files, settings
 from ecc_git.errors import EccError
 from ecc_git.locks import Lock
+from ecc_git.records.manifest import MANIFEST, with_setting
+from ecc_git.records.problems import Fault, Invalid, Problem
 from ecc_git.store.store import Store
 
 _TRUTH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -12,7 +15,9 @@ _TRUTH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "
 
 def known(name: str) -> str:
     if name not in settings.SETTINGS:
-        raise EccError("bad-setting", f"There is no setting {name}.", "`ecc-git config list` shows them all.")
+        near = get_close_matches(name, settings.SETTINGS, 1)
+        hint = f"Did you mean {near[0]}?" if near else "`ecc-git config list` shows them all."
+        raise EccError("bad-setting", f"There is no setting {name}.", hint)
     return name
 
 
@@ -24,7 +29,8 @@ def parse(name: str, text: str) -> Any:
     elif isinstance(default, int):
         value = int(text) if text.isdecimal() else None
     if not settings.is_valid(name, value):
-        wanted = "true or false" if isinstance(default, bool) else "a whole number, 0 or more"
+        reach = f"from 0 to {settings.HIGHEST[name]}" if name in settings.HIGHEST else "0 or more"
+        wanted = "true or false" if isinstance(default, bool) else f"a whole number, {reach}"
         wanted = " or ".join(settings.CHOICES.get(name, [wanted]))
         raise EccError("bad-setting", f"{text!r} is no value for {name}.", f"Give {wanted}.")
     return value
@@ -41,19 +47,14 @@ def set_local(store: Store, name: str, value: Any) -> None:
 
 
 def set_shared(store: Store, name: str, value: Any) -> str | None:
-    import tomlkit
-
     if settings.SETTINGS[known(name)][1] != settings.SHARED:
         raise EccError(
             "bad-setting", f"{name} belongs to one machine, and is never committed.", "Omit --shared."
         )
     with store.transaction() as transaction:
-        file = transaction.file("ecc-git.toml")
-        manifest = tomlkit.parse(file.data if file else "")
-        table, key = name.split(".")
-        if value is None:
-            manifest.get(table, {}).pop(key, None)
-        else:
-            manifest.setdefault(table, tomlkit.table())[key] = value
-        transaction.write("ecc-git.toml", tomlkit.dumps(manifest))
+        file = transaction.file(MANIFEST)
+        try:
+            transaction.write(MANIFEST, with_setting(file.data if file else b"", name, value))
+        except Fault as fault:
+            raise Invalid([Problem(MANIFEST, fault.line, str(fault))]) from None
         return transaction.commit(f"TX(store): set {name}")

@@ -78,6 +78,8 @@ def pick(store: Store, name: str) -> Listed:
 def link(workspace: Workspace, other: Listed) -> str | None:
     """Each then reads the other's knowledge."""
     workspace.scope_for("project")
+    if other.id == workspace.project.id:
+        raise EccError("same-project", "A project cannot be linked with itself.", "Name the other one.")
     if other.id in workspace.index.scopes([workspace.project.id]):
         return None
     with workspace.transaction(workspace.project.id) as transaction:

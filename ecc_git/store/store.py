@@ -15,7 +15,7 @@ from ecc_git.index import reader, tables
 from ecc_git.index.reader import Index
 from ecc_git.locations import local, read_head
 from ecc_git.locks import is_held
-from ecc_git.settings import read_settings
+from ecc_git.settings import FORMAT, read_settings
 from ecc_git.store import leftovers
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from ecc_git.records.kind import Kinds
     from ecc_git.store.transaction import Transaction
 
-FORMAT = 1
 
 # Wraps a long loop, given its items and what it does, to show how far it is.
 Progress = Callable[[list[Any], str], Iterator[Any]]

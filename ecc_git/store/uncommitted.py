@@ -29,6 +29,9 @@ def save(
     with store.transaction() as transaction:
         edited = start_listing(store)()
         for path in _chosen(store, edited, only) if only else edited:
+            if path.endswith("/"):  # git does not look inside it
+                hint = f"Move {path}.git out of the store, or list the folder in .gitignore."
+                raise EccError("nested-repository", f"{path} is a git repository of its own.", hint)
             transaction.adopt(path)
         changes = transaction.pending()
         check(list(changes))

@@ -67,6 +67,30 @@ def test_a_machines_setting_beats_the_shared_one(world):
     assert world.json("config", "set", "context.budget", "200")["value"] == 200
     assert world.json("config", "unset", "context.budget")["value"] == 100
     assert world.error("config", "set", "context.budget", "lots")["code"] == "bad-setting"
+    assert "0 to 9000" in world.error("config", "set", "context.budget", "9001")["hint"]
+    assert "context.budget" in world.error("config", "get", "contxt.budget")["hint"]
+
+
+def test_a_shared_setting_keeps_the_bytes_around_it(store):
+    written = "\ufeffformat = 1\r\n# mine\r\n".encode()
+    manifest = store.write("ecc-git.toml", written)
+    store.json("save")
+    store.json("config", "set", "context.budget", "100", "--shared")
+    assert manifest.read_bytes() == written + b"\r\n[context]\r\nbudget = 100\r\n"
+
+
+def test_status_names_the_shared_settings_that_have_no_effect(store):
+    lines = ["format = 1", "alerts = 5", "[context]", "buget = 3", 'budget = "lots"', "prompt_lessons = 2"]
+    store.write("ecc-git.toml", "\n".join([*lines, "[model]", 'backend = "claude"']))
+    store.json("save")
+    (notice,) = store.json("status")["notices"]
+    assert "sets alerts, context.buget, context.budget, model.backend to no effect" in notice
+    assert "no table" in store.error("config", "set", "alerts.trend", "1", "--shared")["message"]
+
+
+def test_save_names_a_repository_that_was_cloned_into_the_store(store):
+    store.git("clone", "-q", store.project, "global/skills/theirs")
+    assert store.error("save")["code"] == "nested-repository"
 
 
 def test_the_python_api_takes_the_filters_of_the_command(world):

@@ -37,8 +37,8 @@ def test_a_plain_git_revert_holds_from_the_next_call(world):
 def test_it_stays_under_the_hosts_caps_by_whole_lessons(store):
     for number in range(60):
         store.write(f"global/instincts/r{number}.md", instinct_text(f"r{number}", "😀 很长的规则 " * 30))
+    store.write("ecc-git.toml", "format = 1\n[context]\nbudget = 50000\n")
     store.json("save")
-    store.json("config", "set", "context.budget", "50000")
     text = store.injected()
     assert 4000 < len(text.encode()) <= 9000
     assert all(line.endswith("]") for line in text.splitlines() if line.startswith("- "))

@@ -83,3 +83,8 @@ def test_prune_takes_proposals_from_that_age(world):
     assert world.json("prune", "--max-age", "7", "--dry-run")["pruned"] == [proposal["id"]]
     assert world.run("prune", "--max-age", "7", "--quiet") == (0, "", "")
     assert world.json("proposals")["proposals"] == []
+
+
+def test_a_project_is_not_linked_with_itself(world):
+    world.add("a")
+    assert world.error("projects", "link", "shop")["code"] == "same-project"

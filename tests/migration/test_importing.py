@@ -84,3 +84,16 @@ def test_a_kill_during_the_write_leaves_all_or_nothing(world):
     world.json("import", path, "--scope", "global")
     assert len(world.instincts()) == 400
     world.assert_sound()
+
+
+def test_of_another_store_only_the_instincts_come_in(world):
+    other = world.folder / "other"
+    world.add("a", "Use uv.", "--store", other)
+    world.json("memory", "add", "The API runs on port 8080.", "--store", other)
+    world.json("task", "start", "Tidy up", "--store", other)
+    result = world.json("import", other)
+    assert (result["added"], result["skipped"]) == (["a"], [])
+
+
+def test_standard_input_is_read_like_a_file(world):
+    assert world.json("import", "-", stdin=many("r", 2))["added"] == ["r0", "r1"]

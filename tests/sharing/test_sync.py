@@ -182,7 +182,7 @@ def test_a_lost_push_race_is_merged_and_pushed_again(pair, monkeypatch):
 def test_a_newer_format_and_a_foreign_repository_are_refused(pair):
     one, two = pair
     one.write("ecc-git.toml", "format = 2\n")
-    one.git("commit", "-am", "later")
+    one.git("commit", "--no-verify", "-am", "later")
     one.git("push")
     assert "upgrade" in two.error("sync")["hint"]
     two.write(two.project / "main.py", "")

@@ -79,6 +79,7 @@ def test_local_state_is_the_owners_alone(store):
 
 def test_a_newer_format_is_refused_with_the_upgrade_step(store):
     store.write("ecc-git.toml", "format = 2\n")
-    store.git("commit", "-am", "later")
+    assert store.error("save")["code"] == "invalid"  # or a slip of the hand would lock the store
+    store.git("commit", "--no-verify", "-am", "later")
     assert "upgrade" in store.error("status")["hint"]
     assert store.error("save")["code"] == "newer-format"
