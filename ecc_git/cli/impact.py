@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import Part, say, table
+from ecc_git.cli.output import Part, more, say, table
 from ecc_git.errors import EccError
 from ecc_git.learning.sticking import impact as measuring
 from ecc_git.store.workspace import Workspace
@@ -30,8 +30,7 @@ def _show(result: Result) -> None:
     say("Corrections on each lesson's subject, in the sessions that the hook saw (and per session):")
     header: list[Part] = [(title, "title") for title in ("lesson", "before", "after", "relapses", "cost", "")]
     table([header, *map(_row, lessons[:_MOST_SHOWN])])
-    if len(lessons) > _MOST_SHOWN:
-        say(f"and {len(lessons) - _MOST_SHOWN} more; --json lists them")
+    more(len(lessons) - _MOST_SHOWN, indent="")
     say((result["note"], "dim"))
     if result["proposals"]:
         retiring = counted(len(result["proposals"]), "lesson")

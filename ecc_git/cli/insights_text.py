@@ -1,7 +1,7 @@
 """The reports on tasks, in words."""
 
 from ecc_git.cli.options import Result
-from ecc_git.cli.output import bar, say, table
+from ecc_git.cli.output import bar, listed, more, say, table
 from ecc_git.tasks.measures import FEWEST
 from ecc_git.tasks.patterns import FEWEST_OCCURRENCES
 from ecc_git.text.phrases import counted
@@ -82,19 +82,18 @@ def show_distilled(result: Result) -> None:
         say(f"{rated}: a kind of task needs {result['needed']} good ratings for a playbook.")
     _show_proposals("Would propose" if result["dry_run"] else "Proposed", result["proposals"])
     _show_proposals("Proposed before", result["waiting"])
-    if result["not_ready"]:
-        say(("Not ready", "title"))
-    for kind in result["not_ready"][:_MOST_KINDS]:
-        why = f", but {kind['reason']}" if kind["good"] >= kind["needed"] else ""
-        say(f"  {kind['name']}: {kind['good']} of {kind['needed']} good ratings{why}")
-    if (more := len(result["not_ready"]) - _MOST_KINDS) > 0:
-        say((f"  and {more} more, which --json lists", "dim"))
+    listed(("Not ready", "title"), [_progress(kind) for kind in result["not_ready"]], _MOST_KINDS)
     if result["bad_without_note"]:
         say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note makes an avoid rule.")
     if result["deferred"]:
         say(f"{result['deferred']} more may follow as those that wait are reviewed.")
     if result["waiting"] or result["deferred"] or (result["proposals"] and not result["dry_run"]):
         say("Run `ecc-git review`.")
+
+
+def _progress(kind: Result) -> str:
+    why = f", but {kind['reason']}" if kind["good"] >= kind["needed"] else ""
+    return f"{kind['name']}: {kind['good']} of {kind['needed']} good ratings{why}"
 
 
 def _show_proposals(title: str, proposals: list[Result]) -> None:
@@ -125,8 +124,7 @@ def _heading(title: str, result: Result) -> bool:
 
 def _some(rows: list[list[str]]) -> None:
     table(rows[:_MOST_ROWS], "  ")
-    if len(rows) > _MOST_ROWS:
-        say((f"  and {len(rows) - _MOST_ROWS} more, which --json lists", "dim"))
+    more(len(rows) - _MOST_ROWS)
 
 
 def _percent(rate: float | None) -> str:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,7 +28,8 @@ _GO_ON = frozenset(
         "correct sounds looks lgtm work cool nope stop wait k y n 好 行 对 嗯 谢谢 接着 不错 很好 重试 没问题"
     )
 )
-_ABOUT_OTHER_WORK = re.compile(r"\becc[-_ ]git\W+(feedback|insights)\b|ecc.git.*__feedback$")
+_ABOUT_WORK = re.compile(r"\becc[-_ ]git\W+(feedback|insights)\b|ecc.git.*__feedback$")
+_LOADERS = ("Skill", "ToolSearch")  # tools that only fetch another
 _OWN_COMMAND = re.compile(r"(ecc-git:)?rate-task")
 _TASK_CALL = re.compile(r"\becc[-_ ]git task (start|step|result|confirm|done|cancel)\b|ecc.git.*__task$")
 _MACHINE_FOLDER = re.compile(r"(?<![\w/.:])(?:~|[A-Za-z]:)?[\\/](?:[^\s\\/]+[\\/])+")
@@ -162,20 +163,17 @@ def _only_goes_on(text: str) -> bool:
 
 def _add_from_log(found: list[Piece], entries: Sequence[dict[str, Any]]) -> None:
     """A prompt in the log is tied to its piece by its words, since the two clocks differ a little."""
-    waiting = [
-        (_start_of(event.text), piece)
-        for piece in found
-        for event in piece.events
-        if isinstance(event, Message)
-    ]
+    waiting: dict[str, list[Piece]] = defaultdict(list)
+    for one in found:
+        for message in (event for event in one.events if isinstance(event, Message)):
+            waiting[_start_of(message.text)].append(one)
     piece = None
     for entry in entries:
         if entry["event"] == "prompt":
-            start = _start_of(entry["text"])
-            same = [pair for pair in waiting if pair[0] == start]
-            pair = min(same, key=lambda pair: _distance(pair[1], entry["time"]), default=None)
-            piece = pair[1] if pair else next((p for p in found[::-1] if p.started <= entry["time"]), None)
-            waiting = [other for other in waiting if other is not pair]
+            if same := waiting[_start_of(entry["text"])]:
+                piece = same.pop(min(range(len(same)), key=lambda n: _distance(same[n], entry["time"])))
+            else:
+                piece = next((one for one in reversed(found) if one.started <= entry["time"]), None)
         elif piece and entry["event"] == "playbook":
             piece.playbook = piece.playbook or str(entry["id"])
         elif piece and entry["event"] == "stop":
@@ -189,13 +187,10 @@ def _distance(piece: Piece, time: float) -> float:
 
 
 def _drop_running_calls(piece: Piece) -> None:
-    while (
-        piece.events
-        and isinstance(piece.events[-1], ToolCall)
-        and _matches(_ABOUT_OTHER_WORK, piece.events[-1])
-    ):
+    """The call that asks for this profile has no result yet, and has not failed."""
+    while piece.events and isinstance(last := piece.events[-1], ToolCall) and _matches(_ABOUT_WORK, last):
         piece.events.pop()
-        if all(call.tool in ("Skill", "ToolSearch") for call in piece.calls):
+        if all(call.tool in _LOADERS for call in piece.calls):
             piece.request = ""
 
 
@@ -203,8 +198,8 @@ def _is_work(piece: Piece) -> bool:
     """Rating a task is none, and nor is stating a rule, which is for the person to accept or decline."""
     if not piece.summary or _OWN_COMMAND.fullmatch(piece.request.split()[0].removeprefix("/")):
         return False
-    if calls := [call for call in piece.calls if call.tool not in ("Skill", "ToolSearch")]:
-        return not all(_matches(_ABOUT_OTHER_WORK, call) for call in calls)
+    if calls := [call for call in piece.calls if call.tool not in _LOADERS]:
+        return not all(_matches(_ABOUT_WORK, call) for call in calls)
     return not piece.request.startswith("/") and detect(piece.request).kind == "none"
 
 

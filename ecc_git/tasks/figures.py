@@ -46,11 +46,14 @@ def figures(task: Mapping[str, Any]) -> list[Any]:
 
 def opinion(feedback: list[dict[str, Any]]) -> tuple[str, list[str], str]:
     """Where two machines gave feedback, the later rating stands, with the tags and notes of both."""
-    given = sorted(
-        feedback, key=lambda one: (clock.parse(one.get("time")) or 0, RATINGS.index(one["rating"]))
-    )
+
+    def order(one: dict[str, Any]) -> tuple[float, int]:
+        return clock.parse(one.get("time")) or 0, RATINGS.index(one["rating"])
+
+    given = sorted(feedback, key=order)
     notes = dict.fromkeys(one["note"] for one in given if one.get("note"))
-    return given[-1]["rating"] if given else "", _joined(given, "tags"), "; ".join(notes)
+    tags = dict.fromkeys(map(str.casefold, _joined(given, "tags")))
+    return given[-1]["rating"] if given else "", list(tags), "; ".join(notes)
 
 
 def _seconds(task: Mapping[str, Any]) -> float | None:

@@ -28,7 +28,7 @@ class Run(NamedTuple):
     playbook: str = ""
     skills: Sequence[str] = ()
     rating: str = ""  # good, bad, neutral or none
-    tags: Sequence[str] = ()
+    tags: Sequence[str] = ()  # in lower case
     note: str = ""
     about: str = ""  # the summary's `subject_terms`, joined by spaces
 
@@ -70,12 +70,12 @@ def kinds_of(found: Iterable[Run]) -> list[TaskKind]:
     alike: dict[str, list[Run]] = defaultdict(list)
     for run in found:
         alike[run.about].append(run)
-        for tag in {tag.casefold() for tag in run.tags}:
+        for tag in run.tags:
             tagged[tag].append(run)
     named = {tag: {run.path: run for run in own} for tag, own in tagged.items()}
     for core, members in subjects({about: len(own) for about, own in alike.items()}):
         own = [run for about in members for run in alike[about]]
-        if not any(all(run.path in named[tag.casefold()] for run in own) for tag in own[0].tags):
+        if not any(all(run.path in named[tag] for run in own) for tag in own[0].tags):
             typical = min(members, key=lambda about: (-len(alike[about]), len(about), about))
             name = name_of(core, min(run.summary for run in alike[typical]))
             named.setdefault(name, {}).update((run.path, run) for run in own)

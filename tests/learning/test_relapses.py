@@ -143,3 +143,14 @@ def test_why_leaves_out_another_projects_lesson_of_the_same_id(world):
 
 def test_impact_refuses_what_is_no_lesson(world):
     assert world.error("impact", world.json("task", "start", "Ship it")["id"])["code"] == "not-found"
+
+
+def test_at_most_five_retirements_wait_at_a_time(world):
+    for name in "abcdefg":
+        world.add(name, f"Do {name}.", "--scope", "global")
+    for number in range(20):
+        outcome = Outcome(str(number), "global", 1770000000 + number, [], [], [], [], [])
+        files.write_state(world.store / f".git/ecc/outcomes/2026-02-02-{number}.json", outcome._asdict())
+    world.at("2026-03-01")
+    world.json("reject", world.json("impact")["proposals"][0]["id"])
+    assert [len(world.json(command)["proposals"]) for command in ("impact", "impact", "proposals")] == [5] * 3

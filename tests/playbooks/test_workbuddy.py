@@ -76,3 +76,12 @@ def test_a_repeat_brings_only_what_is_new(world, source):
 
 def test_another_folder_is_refused(world):
     assert world.error("migrate", "workbuddy", world.project)["code"] == "not-found"
+
+
+def test_tags_differ_not_by_case_and_an_odd_duration_is_left_out(world, source):
+    folder = source / ".workbuddy/memory"
+    world.write(folder / "signals/2026-01-08.json", json.dumps([SIGNAL | {"duration_seconds": True}]))
+    ratings = [RATING | {"tags": ["Sales", "sales"]}]
+    world.write(folder / "feedback/feedback_2026-01.json", json.dumps(ratings))
+    world.json("migrate", "workbuddy", source)
+    assert [(run.seconds, run.tags) for run in imported(world).values()] == [(None, ["sales"])]

@@ -139,6 +139,8 @@ def test_python_takes_numbers_and_gives_every_field(world):
         finished = store.finish_task("Shipped", confirm=["docs"])
         assert started.keys() == finished.keys()
         assert (started["outcome"], finished["outcome"], finished["forced"]) == (None, "Shipped", False)
+        store.start_task("Another")
+        assert store.cancel_task("not needed")["status"] == "cancelled"
         with pytest.raises(ecc_git.EccError, match="no status"):
             store.tasks("finished")
 

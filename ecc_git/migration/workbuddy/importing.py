@@ -119,9 +119,8 @@ class _Move(MemoryImport):
         own_id = tasks.task_id(name)
         ratings = {self._mark(name, str(one)): one for one in task.feedback}
         if self._mark("task", name) in self.earlier:
-            return self._rate(
-                task.source, own_id, {k: v for k, v in ratings.items() if k not in self.earlier}
-            )
+            new = {mark: rating for mark, rating in ratings.items() if mark not in self.earlier}
+            return self._rate(task.source, own_id, new)
         try:
             fields = tasks.task_fields(name, task, self.report)
         except ValueError as error:
@@ -153,12 +152,10 @@ class _Move(MemoryImport):
         is_rule = data.get("type") == "avoid_rule" or path.parent.name == "failed_patterns"
         template = _mapping(data.get("template"))
         name = slug(path.stem if is_rule else text_of(template.get("name")) or path.stem)
-        mark, draft = (
-            self._mark("rule" if is_rule else "template", name, text),
-            Transaction(self.workspace.store),
-        )
+        mark = self._mark("rule" if is_rule else "template", name, text)
         if mark in self.earlier:
             return self.report.unchanged.append(name)
+        draft = Transaction(self.workspace.store)
         try:
             unread = self._rule(draft, name, data) if is_rule else self._template(draft, name, template)
         except ValueError as error:

@@ -64,14 +64,9 @@ class Tasks:
         if folder != "feedback":
             task.seen |= {key: value for key, value in item.items() if value not in (None, "", [])}
             return
-        given = {
-            "rating": item["rating"],
-            "tags": names_in(item.get("tags")),
-            "note": text_of(item.get("note")),
-        }
-        task.feedback.append(
-            {k: v for k, v in (given | {"time": local_stamp(item.get("timestamp"))}).items() if v}
-        )
+        tags, time = names_in(item.get("tags")), local_stamp(item.get("timestamp"))
+        given = {"rating": item["rating"], "tags": tags, "note": text_of(item.get("note")), "time": time}
+        task.feedback.append({key: value for key, value in given.items() if value})
 
 
 def task_id(name: str) -> str:
@@ -89,16 +84,13 @@ def task_fields(name: str, task: Joined, report: Report) -> dict[str, Any]:
     if not seen:
         report.note(task.source, "only feedback names this task, so it has no summary or figures")
     elif status == ARCHIVED:
-        report.note(
-            task.source, f"its outcome, {text_of(seen.get('outcome')) or 'none'}, is read as unfinished"
-        )
-    seconds, template = (
-        seen.get("duration_seconds"),
-        text_of(seen.get("template_name") or seen.get("template_id")),
-    )
+        outcome = text_of(seen.get("outcome")) or "none"
+        report.note(task.source, f"its outcome, {outcome}, is read as unfinished")
+    seconds = seen.get("duration_seconds", -1)
+    template = text_of(seen.get("template_name") or seen.get("template_id"))
     work = {
         "time": started,
-        "seconds": seconds if isinstance(seconds, int | float) and 0 <= seconds < 1e9 else None,
+        "seconds": seconds if type(seconds) in (int, float) and 0 <= seconds < 1e9 else None,
         "calls": _calls(seen.get("tools") or seen.get("tool_calls")),
         "playbook": slug(template) if template else None,
     }
@@ -123,9 +115,9 @@ def _end(seen: dict[str, Any]) -> tuple[str, bool]:
         return CANCELLED, False
     if isinstance(success, bool):
         return DONE, not success
-    return (
-        (DONE, outcome in _BAD_ENDS) if outcome in _GOOD_ENDS + _BAD_ENDS or not seen else (ARCHIVED, False)
-    )
+    if seen and outcome not in _GOOD_ENDS + _BAD_ENDS:
+        return ARCHIVED, False
+    return DONE, outcome in _BAD_ENDS
 
 
 def _calls(listed: object) -> dict[str, list[int]]:
