@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from ecc_git.index.reader import Row
 from ecc_git.index.search import search
 from ecc_git.learning import abilities
-from ecc_git.learning.detect import is_common_practice, is_general, is_one_off, is_specific
+from ecc_git.learning.detect import is_common_practice, is_general, is_marked_general, is_one_off, is_specific
 from ecc_git.learning.facts import compare_with_facts
-from ecc_git.learning.proposal import Proposal
+from ecc_git.learning.proposal import Proposal, Signal
 from ecc_git.learning.routing import Router
+from ecc_git.learning.signals import OFFLINE
 from ecc_git.learning.sticking import guarding
 from ecc_git.locations import GLOBAL
 from ecc_git.skills.instructions import comparable
@@ -101,13 +102,19 @@ def _failed_check(proposal: Proposal) -> str:
         return f"it scores {proposal.score}, and needs {_LEAST_SCORE}"
     if proposal.hint("target") == "fact":
         return ""  # the other checks are about advice
-    if len(said) < 2 and not any(s.kind in ("rule", "pattern") or is_general(s.quote) for s in said):
+    if len(said) < 2 and not any(_is_lasting(signal) for signal in said):
         return abilities.SAID_ONCE
     if all(_is_for_once(signal.quote) for signal in said) and len(said) < 2:
         return "meant for this once"
     if not is_specific(proposal.rule):
         return "too vague to act on"
     return "general good practice, which agents follow anyway" if is_common_practice(proposal.rule) else ""
+
+
+def _is_lasting(signal: Signal) -> bool:
+    """The offline detector has weighed a correction's grammar already, and with its whole message."""
+    general = is_marked_general if signal.detector == OFFLINE else is_general
+    return signal.kind in ("rule", "pattern") or general(signal.quote)
 
 
 def _is_for_once(quote: str) -> bool:

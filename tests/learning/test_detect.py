@@ -63,6 +63,14 @@ def test_a_rule_becomes_a_clean_instruction(message, rule):
         ("add tests for the parser", "a one-off request"),
         ("I prefer option 2", "a one-off request"),
         ("这次先不要写测试", "a one-off request"),
+        ("use postgres instead of sqlite for this service", "a one-off request"),
+        ("make sure to update the readme when you're done", "a one-off request"),
+        ("in the future we might support mysql so keep the db layer generic", "a one-off request"),
+        ("the project uses django, explain how auth works", "a one-off request"),
+        ("add a check so we never insert duplicates", "a one-off request"),
+        ("commits should show up in the timeline", "a requirement on the product"),
+        ("the reviewer said: avoid nested ternaries", "the words of a tool or of someone else"),
+        ("Do not pass children as props (react/no-children-prop)", "the words of a tool or of someone else"),
         ("be careful", "too vague"),
         ("never mind", "no instruction or feedback"),
         ('The linter says "never use any"', "no instruction or feedback"),
@@ -94,6 +102,23 @@ def test_a_dropped_message_says_why(message, reason):
 def test_feedback(message, kind, finding):
     reading = detect(message)
     assert (reading.kind, [(found.kind, found.rule) for found in reading.findings]) == (kind, [finding])
+
+
+@pytest.mark.parametrize(
+    ("task", "term", "lasting"),
+    [
+        ("Write a script to load the report. ", "Don't use pandas.", "Never use pandas."),
+        ("Constraints:\n- ", "No external dependencies", "From now on, no external dependencies"),
+        ("I need a test for it. ", "Avoid mocks.", "I prefer fakes over mocks."),
+        ("重构这个模块，", "不要引入新的依赖", "以后不要引入新的依赖"),
+    ],
+)
+def test_what_comes_with_a_task_is_a_rule_only_if_it_says_so(task, term, lasting):
+    assert [detect(text).kind for text in (term, task + term, task + lasting)] == [
+        "rule",
+        "correction",
+        "rule",
+    ]
 
 
 def test_an_instruction_in_a_rejection_is_at_least_a_correction():

@@ -273,3 +273,9 @@ def test_a_dry_run_of_apply_all_leaves_questions_alone_too(world):
     world.report("Always use tabs.", "Never use tabs.")
     result = world.json("apply", "--all", "--dry-run")
     assert (result["applied"], len(result["skipped"])) == ([], 2)
+
+
+def test_a_term_of_a_task_is_proposed_once_another_task_has_it_too(world):
+    assert world.hear("Add an export. Don't add comments.") == []
+    (proposal,) = world.hear("Fix the login. Don't add comments.", session="s2")
+    assert (proposal["summary"], proposal["score"]) == ("Do not add comments.", 4)

@@ -2,7 +2,7 @@
 
 from ecc_git.learning.detect.checks import is_common_practice, is_specific
 from ecc_git.learning.detect.facets import Facets, describe_rule
-from ecc_git.learning.detect.markers import is_one_off
+from ecc_git.learning.detect.markers import is_marked_general, is_one_off
 from ecc_git.learning.detect.message import Finding, Reading, detect, is_general
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "detect",
     "is_common_practice",
     "is_general",
+    "is_marked_general",
     "is_one_off",
     "is_specific",
 ]

@@ -29,7 +29,7 @@ _EMPTY_CHINESE = pattern(
     )
 )
 # Plain words that are also the names of a type, a language and a tool.
-_WORD_AS_A_NAME = pattern(r"(?:\b(?:use|avoid|prefer)\ |用\s*)(?:any|go|make|just)[.。!]?$")
+_WORD_AS_A_NAME = pattern(r"(?:\b(?:use|avoid|prefer)\ |用\s*)(?:any|go|make|just)(?:,?\ ever)?[.。!]?$")
 _LEAD = r"(?:(?:always|please|remember\ to|make\ sure\ to|be\ sure\ to|try\ to|you\ should)\ )*"
 _VIRTUE = either(
     "clean good readable maintainable clear quality high[-\\s]quality efficient secure robust modular"

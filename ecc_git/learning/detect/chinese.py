@@ -30,7 +30,7 @@ _PREFERENCE = pattern(r"我(?:个人)?(?:更|比较|还是|一般|不太?)?(?:�
 _CONVENTION = pattern(
     rf"""(?:我们|咱们|团队|项目|{markers.IN_THIS_PROJECT_ZH})(?:这[里边])?
          (?:现在|已经|一直|一般|都|是|只|统一|不再?){{0,4}}
-         (?:使?用|采用|[改换](?:用|成)|切换到|迁移到)(?!户|到|[了的]这)
+         (?:使?用|采用|[改换](?:用|成)|切换到|迁移到)(?!户|到|[了的][这很太])
        | (?:规范|约定|惯例|原则)(?:是|[：:]) | (?:都|统一|应该?|必须)放[在到]"""
 )
 _PLACEMENT = pattern(r"(?:逻辑|测试|代码|文件|组件|函数|常量|类型|脚本|文档|配置)[都要]?放在")
@@ -47,8 +47,9 @@ _POINTING = pattern(
       | 它 | 刚才 | [上下]面 | 第.[个步行] | 图[里中片] | 其他 | 现有"""
 )
 _HOLD_OFF = pattern(
-    r"""(?: (?:不要|别|不用|不需要)(?:直接)?(?:写|改|修改|动)(?:任何)?(?:代码|文件)
-          | 代码(?:不要|别|不用)[动改] )(?:[，,。！!]|$)"""
+    r"""(?: (?:不要|别|不用|不需要)(?:(?:直接)?(?:写|改|修改|动)(?:任何)?(?:代码|文件)
+                                    | [改动]测试|推送|提交|遗漏|停)
+          | (?:不要|别|不用)[动改] | 保持[^，,]{0,8}不变 )(?:[，,。！!]|$)"""
 )
 _REMARK = pattern(
     r"""\s*(?: 因为 | 不然 | 否则 | 免得 | [太很真这那它] | 我(?!们|确认|同意|说) | 谢谢 | 现在 | 然后帮
@@ -56,6 +57,11 @@ _REMARK = pattern(
 )
 # A 了 after a prohibition calls off what was under way: 不用测试了 is "never mind the tests".
 _TASK = pattern(r"帮我|给我|一下|一个|^\s*请?(?:把|实现|添加|新增|修复)|不(?:用|需要)[^，,再]{0,12}了")
+_SETS_TASK = pattern(
+    r"""(?:^|[，,；;])\s*(?:请|现在|然后|继续)?
+        (?:帮我|给我|[写做加]一?个|实现|添加|新增|创建|生成|修复|重构|优化|分析|解释|检查|看看|按照.{1,12}实现
+          | 把(?!.{0,12}(?:删|去掉|撤|改回)))"""
+)
 _NAMES_A_TOOL = pattern(r"(?:用|换成|改成|切换到|迁移到)了?\s*[a-z`]")
 
 
@@ -65,6 +71,9 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
     about_product = len(PRODUCT.findall(masked)) > len(CRAFT.findall(masked))
     verdicts = [Verdict("none", Reason.QUESTION)] if _QUESTION.search(masked) else []
     bonus += bool(markers.SETTING.search(masked))
+    if _SETS_TASK.search(masked):
+        verdicts.append(Verdict("none", Reason.ONE_OFF, sets_task=True))
+        bonus -= 1  # in one breath with it, even more than elsewhere in the message
     done = 0
     for start, end in _runs(masked):
         instruction = chinese_instruction(sentence[start:end])

@@ -7,8 +7,10 @@ from ecc_git.learning.detect import markers
 from ecc_git.learning.detect.checks import is_specific
 from ecc_git.learning.detect.english_clauses import (
     CONDITION,
+    NEXT_REQUEST,
     POLITE_REQUEST,
     QUESTION,
+    TASK,
     clause_end,
     clause_starts,
     skip_preamble,
@@ -31,7 +33,8 @@ _ANY_WORK = either("write make change edit modify touch fix implement do run add
 _HOLD_OFF = pattern(
     rf"""Do\ not\ (?: {_ANY_WORK}\ (?:any\ |the\ )?(?:code|changes?|edits?|anything|files|other|too\ many)\b
                       (?!\ comments)
-                    | (?:code|commit|push|implement|stop|bother)\W*$ )"""
+                    | (?:code|commit|push|implement)\W*$ | (?:stop|worry|bother)\b )
+        | Only\ (?:give|show|tell|list|report|output|fix|change|update)\ (?!.*\b(?:when|if|after)\b)"""
 )
 _DANGLING_PRONOUN = pattern(r"(?:do\ not\ |never\ |always\ )?\w+\ (?:it|this|that|them|these|those)\.$")
 # What is done to code by its authors, as against what code does when it runs.
@@ -43,6 +46,10 @@ _AUTHORED = terms(
 )
 # What a program handles as often as its authors do.
 _EITHER_SIDE = terms("files commands? scripts? paths services endpoints tokens plans? queries log packages?")
+# "I would prefer" chooses for the case at hand, where "I prefer" states a taste.
+_WOULD = pattern(r"i(?:'d|\ would)\ (?:\w+\ )?(?:prefer|rather)")
+_AT_RUN_TIME = terms("show~up appear automatically be~(?:shown|displayed|listed|hidden|rendered|visible)")
+_ONE_PLACE = pattern(r"\b(?:in|of|on|from)\ (?:the|this|that)\b")
 _QUANTIFIED = pattern(r"(?:all|every|each|any|new)\ ")
 _PATH = pattern(r"\w/[\w/-]+\.\w")
 _ASKS_POLITELY = pattern(POLITE_REQUEST)
@@ -82,10 +89,13 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
         if not taken <= start < asked_from:
             continue
         condition = _condition(sentence, masked, previous, start) if previous >= taken else ""
-        if directive := _read(_Clause(sentence, masked, skip_preamble(masked, start), condition)):
+        opening = skip_preamble(masked, start)
+        if directive := _read(_Clause(sentence, masked, opening, condition)):
             verdicts.append(_weigh(directive, masked[taken : directive.end], bonus))
             if verdicts[-1].kind != "none":
                 taken = directive.end
+        if taken <= opening and not condition and TASK.match(masked, opening):
+            verdicts.append(Verdict("none", Reason.ONE_OFF, sets_task=True))
     return verdicts
 
 
@@ -125,7 +135,8 @@ def _read(clause: _Clause) -> _Directive | None:
     elif framed:
         directive = _read_frame(clause, *framed)
     else:
-        return _read_fact(clause) if memo else None
+        # "Keep in mind" gives background, where "remember" asks for memory.
+        return _read_fact(clause, RULE_WEIGHT + ("in mind" not in memo[0].lower())) if memo else None
     return replace(directive, weight=directive.weight + 2) if memo else directive
 
 
@@ -136,6 +147,8 @@ def _is_noun_phrase(words: str) -> bool:
 
 def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
     end = clause_end(clause.masked, body)
+    if frame.reason is Reason.CONVENTION and (request := NEXT_REQUEST.search(clause.masked, body, end)):
+        end = request.start()
     instruction = english_instruction(frame.template, clause.text[body:end], clause.condition)
     if _HOLD_OFF.match(instruction):
         return _Directive(instruction, end, 0, frame.reason)
@@ -143,6 +156,7 @@ def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
     stand_in = "use" if "use" in frame.template.lower() or frame.template.startswith("Prefer") else "have"
     action = f"{stand_in} {rest}" if frame.holds_verb else rest
     weight = frame.weight + generality(action, condition, frame)
+    weight -= bool(_WOULD.match(clause.masked, clause.start))
     if frame.reason is Reason.CONVENTION and MALFUNCTION.search(clause.masked, body):
         # "We moved to bun and now it crashes" gives the background of a bug.
         weight -= 2
@@ -156,12 +170,12 @@ def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
     subject, words = norm["subject"], clause.masked[clause.start : end]
     located = bool(norm["place"] and IDENTIFIER.search(words))
     authored = located or bool(norm["ban"] or _AUTHORED.search(words) or TOOL.search(words))
-    generic = not is_particular(subject) and not THIS_TASK.search(subject)
+    generic = not (is_particular(subject) or THIS_TASK.search(subject) or _ONE_PLACE.search(subject))
     names_code = CRAFT.search(_EITHER_SIDE.sub("", subject)) or _PATH.search(words)
     of_craft = authored or (generic and bool(names_code))
     firm = not norm["need"] or bool(_QUANTIFIED.match(subject))
     weight = of_craft + generic + firm + bool(norm["ban"] or markers.UNIVERSAL.search(words))
-    in_doubt = not of_craft and not markers.STANDING.search(clause.masked)
+    in_doubt = bool(_AT_RUN_TIME.search(words)) or not (of_craft or markers.STANDING.search(clause.masked))
     about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or is_about_product(words))
     if norm["place"]:
         thing = clause.text[slice(*norm.span("subject"))]
@@ -171,13 +185,13 @@ def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
     return _Directive(instruction, end, weight, Reason.CONVENTION, about_product=about_product)
 
 
-def _read_fact(clause: _Clause) -> _Directive | None:
+def _read_fact(clause: _Clause, weight: int) -> _Directive | None:
     end = clause_end(clause.masked, clause.start)
     words = clause.masked[clause.start : end]
     if not _FACT.match(words):
         return None
     instruction = english_instruction("Remember that {}", clause.text[clause.start : end], "")
-    return _Directive(instruction, end, RULE_WEIGHT, Reason.CONVENTION, about_product=is_about_product(words))
+    return _Directive(instruction, end, weight, Reason.CONVENTION, about_product=is_about_product(words))
 
 
 def _weigh(directive: _Directive, scope: str, bonus: int) -> Verdict:

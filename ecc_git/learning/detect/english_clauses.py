@@ -40,7 +40,8 @@ _BOUNDARY = pattern(
     rf"""
       [,;:]\s | \s[-–—]+\s | [—(] | \.\.\.
     | \s(?=(?:but|also|please|pls|nor|from\ now\ on|going\ forward|next\ time)\b)
-    | \s(?=(?:and|so)\ (?:{_STRONG_OPENING}|i\ |we\ |you\ |in\ (?:the\ )?future)|so\ {WORK_VERB}\ )
+    | \s(?=(?:and|so(?!\ (?:we|you)\ (?:never|always|{NOT})))
+        \ (?:{_STRONG_OPENING}|i\ |we\ |you\ |in\ (?:the\ )?future)|so\ {WORK_VERB}\ )
     # None of these words can be the subject of what follows, so a new clause starts after it.
     | \b(?:it|this|too|again|now|here|there|wrong|fine|good|works|worked|thanks|tho(?:ugh)?|btw)
       \ (?={_STRONG_OPENING})(?!(?:always|never)\ (?!{WORK_VERB}\b))
@@ -63,15 +64,33 @@ QUESTION = pattern(
     | (?:do|don'?t|have|am|when\ (?:do|does|did|is|should))\ (?:i|we|you|they)\b
     """
 )
+# Not "remove" or "revert", which correct the work and are often followed by the rule that it broke.
+_TASK_VERB = either(
+    """
+    create build write implement add generate fix refactor convert migrate port rewrite set~up install update
+    change move rename replace upgrade extend integrate finish clean~up start make(?!~sure) continue
+    review explain summari[sz]e investigate analy[sz]e research debug figure~out find design translate
+    (?:take|have)~a~look (?:look|go)~(?:at|into|through|over)
+    """
+)
+TASK = pattern(
+    rf"""(?:(?:let'?s|help\ me|(?:i|we)(?:'?d)?\ (?:want|need|like)(?:\ you)?\ to|try(?:\ to)?|now)\ )?
+         {_TASK_VERB}(?:ing)?\b(?!\ (?:is|are|was|fail\w*|should|must)\b)
+       | (?!(?:remove|revert|delete|drop|use|keep|leave)\b){WORK_VERB}\ (?:an?|the|this|these)\b
+       | (?:i|we)\ (?:want\ an?\ |need\ (?!to\b|you\b)) | your\ (?:task|job|goal)\ is"""
+)
+# After a statement of how things are: "we use stripe, add a webhook".
+NEXT_REQUEST = pattern(rf"(?:,|,?\ so)\ (?=(?:{_TASK_VERB}|remove|delete)\ )")
 # What follows an instruction and is no part of it: a reason, a remark, thanks, the next request.
 _AFTERTHOUGHT = pattern(
     r"""
-      [,;(]?\ (?:because|cause|cuz|since|otherwise|if\ that|and\ now|(?:so|and|as)\ (?:it'?s|that'?s|i|we))\b
+      [,;(]?\ (?:because|cause|cuz|since|otherwise|if\ that|and\ now|so\ maybe|btw
+                | (?:so|and|as)\ (?:it'?s|that'?s|i|we))\b
     | (?:[,;:]|\ [-–—]+|—|\.\.\.)\s*(?:and\ |but\ |so\ )?
       (?: (?:i|we|you|it|they|that|this|there|he|she)(?:'?(?:s|re|m|ve|ll|d))?
         | why|what|how|is|are|can|could|do\ you|does|thanks?|ok(?:ay)?|right|also|now|understood|got\ it
         | nor|nobody|the\ \w+\ (?:is|should|will)|\w+\ (?:is|are)(?:n'?t)? )\b
-    | \ (?:it'?s|that'?s|thanks|thank\ you|i\ (?:hate|told))\b
+    | \ (?:it's|that'?s|its(?=\ (?:an?|the|not|too|so|\w+ing)\b)|thanks|thank\ you|i\ (?:hate|told))\b
     """
 )
 _NEXT_DIRECTIVE = pattern(rf",?\ (?:and|also|and\ also)\ (?=(?:{NOT}|never|always)\ (?P<verb>{WORK_VERB})\b)")

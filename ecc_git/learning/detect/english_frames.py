@@ -93,9 +93,10 @@ _ABSOLUTES = _frames(
 )
 _REMINDERS = _frames(
     Reason.PREFERENCE,
-    (2, "Do not {}", r"(?:remember|(?:make|making|be)\ sure)\ (?:not\ to|to\ not)\ "),
-    (2, "{}", rf"(?:remember|{NOT}\ forget)\ to\ "),
-    (2, "{}", r"(?:make|making|be)\ sure\ (?:to|(?:that\ )?(?:you|we)(?:'?re)?)\ "),
+    (1, "Do not {}", r"(?:remember|(?:make|making|be)\ sure)\ (?:not\ to|to\ not)\ "),
+    (2, "{}", r"remember\ to\ "),
+    (1, "{}", rf"{NOT}\ forget\ to\ "),
+    (1, "{}", r"(?:make|making|be)\ sure\ (?:to|(?:that\ )?(?:you|we)(?:'?re)?)\ "),
     (1, "Make sure {}", r"(?:make\ sure|ensure)\ (?:that\ )?(?=every\ |.{1,60}\b(?:always|never)\b)"),
     (0, "Make sure {}", r"(?:make\ sure|ensure)\ "),
     (3, "Always {}", r"you\ (?:always|keep)\ forget(?:ting)?\ to\ "),
@@ -126,7 +127,8 @@ _PREFERENCES = _frames(
     (1, "{verb}", rf"{_I}rather\ (?:you\ |we\ )?"),
     (1, "Do not {verb}", rf"(?:{_I}|{_WE}){NOT}\ (?:want|need)\ (?:{_YOU_TO}|to|you(?=\ \w+ing))\ "),
     (2, "Do not {verb}", rf"{_I}(?:hate|{NOT}\ like)\ (?:it\ )?(?:when|that|how)\ you\ "),
-    (1, "Avoid {}", rf"(?:{_I}|{_WE})(?:hate|dislike|{NOT}\ (?:want|like|need))\ (?!how|what|the\ way)"),
+    (0, "Avoid {}", rf"(?:{_I}|{_WE}){NOT}\ need\ "),
+    (1, "Avoid {}", rf"(?:{_I}|{_WE})(?:hate|dislike|{NOT}\ (?:want|like))\ (?!how|what|the\ way)"),
     (1, "Avoid {}", r"i(?:(?:'?m|\ am)\ not\ a\ (?:big\ )?fan\ of|\ can'?t\ stand)\ "),
     (0, "{}", rf"{_I}(?:want|need|like|expect)\ {_YOU_TO}\ "),
     (1, "Keep {}", rf"{_I}(?:want|like)\ (?=all\ (?:\w+\ )?\w+s\ in\ )"),
@@ -149,9 +151,13 @@ _PROHIBITIONS = _frames(
     (1, "Do not {} unless asked", r"i\ (?:did\ ?n[o']?t|never)\ (?:ask|tell|told)(?:ed)?\ you\ to\ "),
     (1, "Do not add {} unless asked", r"i\ (?:did\ ?n[o']?t|never)\ ask(?:ed)?\ (?:you\ )?for\ "),
     (1, "Avoid {}", r"there\ (?:should|must)(?:\ be\ no|(?:n'?t|\ not|\ never)\ be)\ "),
-    (1, "Use fewer {}", rf"(?:less|fewer)\ (?=\w+s\b){_CRAFT_NOUN}"),
+    (1, "Use fewer {}", rf"(?:less|fewer)\ (?=\w+s\b(?!\ (?:would|are|is)\b)){_CRAFT_NOUN}"),
     # "No emojis" forbids; "no tests are running" and "no output from the command" report.
-    (1, "Avoid {}", rf"no\ (?:more\ )?{_CRAFT_NOUN}(?![^,;]{{0,80}}\b(?:is|are|was|were|found|ran|\w+ed$))"),
+    (
+        1,
+        "Avoid {}",
+        rf"no\ (?:more\ )?{_CRAFT_NOUN}(?![^,;]{{0,80}}\b(?:is|are|was|were|found|ran|far|\w+ed$))",
+    ),
 )
 _COMMANDS = _frames(
     Reason.PREFERENCE,
@@ -162,6 +168,7 @@ _COMMANDS = _frames(
     (2, "{}", rf"(?={_IN_A_LANGUAGE})"),
     (1, "{}", rf"(?:let'?s\ )?(?={_HOW_THINGS_ARE_DONE})"),
     (1, "{}", r"(?=be\ (?:more\ |less\ )?(?:concise|brief|terse|verbose|direct)\b)"),
+    (-1, "{}", r"let'?s\ (?=use\ )"),  # a decision about the work at hand
     (0, "{}", rf"(?:let'?s\ |try\ to\ )?(?={WORK_VERB}(?:\ |$)(?!is\ |are\ |was\ |should\ |must\ |\w+ed$))"),
     (0, "{}", r"(?=(?:show|let|do|be|go|think|list|provide|present|end|finish|break)\ )"),
 )

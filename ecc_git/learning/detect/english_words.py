@@ -5,13 +5,14 @@ from ecc_git.learning.detect.patterns import either, pattern, terms
 from ecc_git.learning.detect.vocabulary import CRAFT, IDENTIFIER, PRODUCT, TOOL
 
 _PARTICLES = r"(?:(?:to|on|in|up|out|with|for|about|over|of|be|\w+ing|just|only|\w+ly)\ )*+"
-_LEADING_VERB = pattern(r"^(?:be\ (?=\w+ing)|only\ |just\ )?\S+\ ?")
+# A verb with no object ("don't rebase, just merge") leaves nothing to be general about.
+_LEADING_VERB = pattern(r"^(?:be\ (?=\w+ing)|only\ |just\ )?(?:\S+[,;]\ .*|\S+\ ?)")
 _POINTING = pattern(
     rf"""{_PARTICLES}(?: it|this|that|these|those|them|both|option|number|\#?\d+|[a-d](?=\W*$)
     | the\ (?:first|second|third|last|other|same|old|previous|latter|former|rest|above) )\b(?!-|\ spaces?)"""
 )
 _PARTICULAR = pattern(
-    rf"{_PARTICLES}(?:(?:the|an?|my|our|some|any\ (?:other|of)|another|all\ the|every\w+)\b|@|\W*$)"
+    rf"{_PARTICLES}(?:(?:the|an?|my|our|some|any\ (?:other|of)|another|all\ the|every\w+|two|three)\b|@|\W*$)"
 )
 # "The generated files" is a class of things, whatever its article.
 _DEFINITE_CLASS = pattern(
@@ -34,16 +35,19 @@ _ROUTINE = either(
     """
 )
 _RECURRING = pattern(
-    rf"""\b(?: (?:when|before|after|while)\ {_ROUTINE}\b(?!\ (?:this|that|it)\b)
-             | (?:when|before|after)\ you(?!(?:'?re|\ are)?\ (?:done|finish|start|continue|do\ th))
+    rf"""\b(?: (?:when|before|after|while)\ {_ROUTINE}\b(?!\ (?:this|that|it|the|any\ changes)\b)
+             | (?:when|before|after)\ you
+               (?!(?:'?re|\ are)?\ (?:done|finish|start|continue|do\ th|\w+\ (?:this|that|it|the)\b))
              | if\ you(?:'?re|\ are)?\ (?:not\ sure|unsure|change|add|touch|modify|edit) | when\ in\ doubt
              | when\ i\ (?:say|ask|tell) | (?:when|where|if)(?:ever)?\ possible | did\ ?n[o']?t\ ask )"""
 )
 THIS_TASK = pattern(
-    r"""\b(?:this|these|those|it|them|above|below)\b | \b(?:line|step|phase|option)\ \d
+    r"""\b(?:this|these|those|it|them|above|below)\b | \b(?:line|step|phase|option)\ \d | \bthe\ (?:new|old)\b
       | \bexisting\b(?!.{0,12}(?:style|convention|pattern))"""
 )
-_PROGRAM_VERB = either("show display hide render redirect appear open close load allow let send return sort")
+_PROGRAM_VERB = either(
+    "show display hide render redirect appear open close load allow let send return sort crash output retry"
+)
 _PROGRAM_BEHAVIOUR = pattern(rf"(?:be\ )?{_PROGRAM_VERB}\b(?!\ me\b|\ an?\ (?:pr|pull|draft)|\ early)")
 _PIECE_OF_CODE = terms("component class hook module")
 _RUNTIME_CONDITION = pattern(r"\b(?:if|when)\ (?:the|an?)\ (?:\w+\ ){1,2}(?:is|are|fails|returns)\b")

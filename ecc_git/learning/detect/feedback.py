@@ -53,3 +53,19 @@ KEEP_THAT = pattern(
     | 记住[了这]?[一点个条]{0,2}[。！!]*$ | 以后都?(?:这样|这么|照此)
     """
 )
+# Opens the brief of a task.
+BRIEF = pattern(
+    r"""
+      \W*(?:\w+\ )?(?:requirements|constraints|tasks?|goals?|objective|acceptance\ criteria|deliverables)\W*$
+    | you\ are\ an?\ (?:[\w-]+\ ){0,4}(?:engineer|developer|expert|assistant|reviewer|agent|architect)\b
+    | \W*(?:需求|要求|任务|目标)(?:如下)?[:：]$
+    """
+)
+# Linters and reviewers give orders too, and people paste them.
+QUOTED = pattern(
+    r"""
+      ^\W*(?:\w*(?:error|warning|exception)|warn|hint|help|fatal)(?:\[\w+\])?:
+    | \w/(?:no|prefer|ban)-\w | \.\w+:\d+:\d+ | \w:(?-i:[A-Z]{1,3}\d{3,4})\b | ^\W*(?-i:[A-Z]{1,3}\d{3,4})\b
+    | \b(?:the\ \w+\ said|says|complains|(?:review|pr)\ comment|g[eo]t(?:ting)?\ this(?:\ \w+)?):
+    """
+)

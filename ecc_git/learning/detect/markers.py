@@ -17,20 +17,24 @@ IN_THIS_PROJECT = rf"\b(?:in|for|on|across|throughout)\ (?:this|our)\ {_REPOSITO
 # In mid-clause 以后 only means "after": 点击以后 is "after a click".
 HENCEFORTH_ZH = r"""
     (?: (?:^|(?<=[，,；;：:\s你们请那但得住望是]))(?:以后|之后都|往后|后续都|后面都|接下来都|下次|下回)
-        (?!再说|再[做改加弄]|可能|也许|会|有|的话|还会|要是|想)
+        (?!再说|再[做改加弄]|启动|打开|登录|进入|可能|也许|会|有|的话|还会|要是|想)
       | 今后 | 从(?:现在|今天|今)(?:开始|起|以后|往后) )
 """
 IN_THIS_PROJECT_ZH = r"在?(?:这个|本|我们的?|咱们的?|当前)(?:项目|专案|仓库|代码库|工程|团队)[里中内]?"
 
+# "In the future we might need it" foresees, and orders nothing.
+_FORECAST = r",?\ (?:(?:we|i|they)\ (?:might|may|could)|(?:it|the\ \w+)\ (?:will|might|may|runs|starts))\b"
+
 STANDING = pattern(
     rf"""
-    {HENCEFORTH} | {HENCEFORTH_ZH}
+    {HENCEFORTH}(?!{_FORECAST}) | {HENCEFORTH_ZH}
     | \b(?: (?:(?:every|each|any)\ ?time|whenever)(?:\ (?:you|we|possible|i\ (?:say|ask))|(?=\W*$))
     | (?:after|before|with|for|on)\ (?:each|every|any)\ (?:\w+\ )?{_WORK_STEP}s?
     | as\ you\ go | at\ all\ times | ever(?!\ since) | under\ any\ circumstances | no\ matter\ what
     | (?:unless|until)\ (?:i|you(?:'re|\ are))\ (?:\w+ly\ )?(?:ask|say|tell|told|request|approve)\w*
     | unless\ (?:\w+ly\ )?(?:asked|told|requested|instructed)
-    | without\ (?:\w+\ )?(?:asking|permission|approval|consent|being\ (?:asked|told)|checking\ with) )\b
+    | (?<!ahead\ )(?<!continue\ )(?<!proceed\ )
+      without\ (?:\w+\ )?(?:asking|permission|approval|consent|being\ (?:asked|told)|checking\ with) )\b
     | 一律 | 永远 | 始终 | ^总是(?:使?用|要|先) | 从不使?用 | 任何时候 | 一贯 | 绝不
     | 绝对不[要能许] | 除非我 | 未经 | 没有?经过我 | 没有我的
     """
@@ -39,9 +43,11 @@ PROJECT_WIDE = pattern(rf"{IN_THIS_PROJECT} | {IN_THIS_PROJECT_ZH}")
 UNIVERSAL = terms("always never", "每次 总是要 都要 都用 统一 记住")
 _ONE_OFF = terms(
     r"""
-    for~now right~now this~time this~once just~once yet today tonight temporarily for~the~moment
+    for~now right~now this~time this~once just~once yet today tonight tomorrow temporarily for~the~moment
     at~the~moment for~the~time~being at~this~(?:point|stage) in~this~(?:case|instance|one) (?<!from~)now
     (?:for|in|on)~this~(?:one|task|pr|commit|change|fix|file|function|test|run|step|session|line|ticket)
+    for~(?:this|that|these)~(?!(?:repo\w*|project|code\w*|monorepo|team|company|kind|sort|type|reason)\b)\w+
+    for~the~new~\w+[^s\W] when~(?:you'?re~|you~are~)?(?:done|finished)
     for~this(?=\W*$) (?:just|only)~here here~only
     """,
     r"这次 这一次 本次 这回 暂时 暂且 临时(?!文件) 先不 先别 (?:^|现在|目前)先 就这一 今天(?!起|开始)",
@@ -53,7 +59,7 @@ _TRAILING_FUTURE = pattern(r"(?<=\w\ )(?<!but\ )(?<!and\ )(?<!so\ )(?:in|for)\ (
 SETTING = terms(
     r"""
     (?:i'?m|i~am|we'?re|we~are)~on~(?:windows|an?~mac|mac(?:os)?|linux|wsl|nixos) on~(?:this|my)~machine
-    (?:on|in)~my~path (?:i'?ll|i~will|i~can|let~me)~[^,.]{1,40}~myself
+    (?:on|in)~my~path (?:i'?ll|i~will|i~can|i~run|i~do|let~me)~[^,.]{1,40}~myself
     """,
     "我自己(?:来|会) 我用的是",
 )

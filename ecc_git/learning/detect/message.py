@@ -62,7 +62,11 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
     `after_rejection` says that it was typed into a tool rejection, which makes any instruction a correction.
     """
     sentences = _worth_reading(split_sentences(message))
-    judged = _as_corrections(_join_alternatives(list(_judge_all(sentences)), message), after_rejection)
+    judged = list(_judge_all(sentences))
+    if any(item.verdict.sets_task for item in judged) and any(item.verdict.kind == "rule" for item in judged):
+        # What comes with a task is mostly a term of that task, so a rule must be plainer there.
+        judged = list(_judge_all(sentences, bonus=-1))
+    judged = _as_corrections(_join_alternatives(judged, message), after_rejection)
     if after_rejection and sentences and all(item.verdict.reason is not Reason.QUESTION for item in judged):
         judged.append(_Judged(0, sentences[0], Verdict("correction", Reason.REJECTION)))
     if not judged:
@@ -102,12 +106,12 @@ def _within_budget(sentences: Iterable[str]) -> Iterator[str]:
         yield sentence
 
 
-def _judge_all(sentences: list[str]) -> Iterator[_Judged]:
+def _judge_all(sentences: list[str], bonus: int = 0) -> Iterator[_Judged]:
     listing_rules = False
     for position, sentence in enumerate(sentences):
         following = sentences[position + 1] if position + 1 < len(sentences) else ""
         kept = feedback.KEEP_THAT.search(mask(sentence)) or feedback.KEEP_THAT.search(mask(following))
-        for verdict in _judge(sentence, bonus=3 if kept else 2 * listing_rules):
+        for verdict in _judge(sentence, bonus + (3 if kept else 2 * listing_rules)):
             yield _Judged(position, sentence, verdict)
         if sentence.endswith((":", "：")):
             listing_rules = bool(feedback.RULES_FOLLOW.search(mask(sentence)))
@@ -116,6 +120,10 @@ def _judge_all(sentences: list[str]) -> Iterator[_Judged]:
 def _judge(sentence: str, bonus: int) -> list[Verdict]:
     line = " ".join(sentence.split())
     masked = mask(line)
+    if feedback.QUOTED.search(masked):
+        return [Verdict("none", Reason.QUOTED)]
+    if feedback.BRIEF.match(masked):
+        return [Verdict("none", Reason.ONE_OFF, sets_task=True)]
     judge = chinese.judge if is_chinese(line) else english.judge
     verdicts = judge(line, bonus=bonus)
     if markers.REPEATED.search(masked):

@@ -19,6 +19,7 @@ _ENGLISH_EDITS: Edits = (
     (pattern(rf",?\s*(?:{HENCEFORTH}|{IN_THIS_PROJECT})(?!(?<=future)\ \w+s\b)"), ""),
     (pattern(r",?\s*\b(?:please|pls|plz|fucking|freaking|damn|goddamn|ffs|lol)\b"), ""),
     (pattern(r"\ (?:around\ |in\ )?(?:here|(?:ever\ )?again|any\ ?more|now|though)(?=[,;]|$|\ not\ )"), ""),
+    (pattern(r"\ (?:last\ (?:week|month|year|sprint)|yesterday|recently|a\ while\ (?:ago|back))$"), ""),
     (pattern(r",?\ (?:and\ )?(?:remember\ to\ |always\ )?do\ (?:this|that)(?=\ after|\ before|\ every)"), ""),
     (pattern(r"\ (?=[,;])|(?<!not)\ allowed$"), ""),
     (pattern(r"^\s*(?:just|ever|(?:have|need)\ to)\ "), ""),

@@ -21,6 +21,7 @@ class Reason(Enum):
     CORRECTION = "a correction"
     APPROVAL = "an approval"
     PRODUCT = "a requirement on the product"
+    QUOTED = "the words of a tool or of someone else"
     QUESTION = "a question"
     BUG = "a bug report"
     VAGUE = "too vague"
@@ -39,3 +40,4 @@ class Verdict:
     # Set for any directive, even a dropped one: the rest of the message may show it to be a correction.
     instruction: str = ""
     repeated: bool = False
+    sets_task: bool = False

@@ -84,10 +84,10 @@ WORK_VERBS = """
     format generate give guess handle hardcode ignore implement import include indent inject inline
     install introduce invent keep kill leave lint log look make mention merge mock modify move mutate name
     nest open overengineer overwrite pass patch pin place plan prefer prefix print pull push put raise
-    read rebase rebuild refactor reformat rely remove rename repeat replace reply respond restart return
-    reuse revert review rewrite run save say search send separate set sign skip sort speak split squash
-    stage start stick store stub suggest summarize suppress swallow switch tag talk tell test throw touch
-    treat try type update use validate verify wait work wrap write
+    read rebase rebuild refactor reformat regenerate rely remove rename repeat replace reply respond
+    restart return reuse revert review rewrite run save say search send separate set sign skip sort speak
+    split squash stage start stick store stub suggest summarize suppress swallow switch tag talk tell test
+    throw touch treat try type update use validate verify wait work wrap write
 """
 WORK_VERB = either(WORK_VERBS)
 # A name in the code: a code span, a call, a path, snake_case or camelCase.
