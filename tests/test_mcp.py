@@ -25,3 +25,13 @@ def test_an_agent_runs_the_loop_through_the_tools(store):
     refusal = with_client(store, conversation)
     assert refusal.is_error
     assert "ecc-git search" in refusal.content[0].text
+
+
+def test_the_agent_is_told_of_a_damaged_index(store):
+    store.add("a")
+    index = store.store / ".git/ecc/index.sqlite"
+    data = index.read_bytes()
+    index.write_bytes(data[:12288] + b"x" * (len(data) - 12288))
+    refusal = with_client(store, lambda client: client.call_tool("search", {"query": "uv"}))
+    assert refusal.is_error
+    assert "ecc-git doctor" in refusal.content[0].text

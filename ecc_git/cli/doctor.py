@@ -1,6 +1,5 @@
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
@@ -25,10 +24,6 @@ def _when(note: dict[str, Any]) -> str:
     return clock.stamp(note["time"])
 
 
-def _is_recent(note: dict[str, Any]) -> bool:
-    return bool(time.time() - note["time"] < clock.DAY)
-
-
 def _events(workspace: Workspace) -> Iterator[Check]:
     root = workspace.store.root
     if event := health.last(root, health.EVENT):
@@ -39,11 +34,10 @@ def _events(workspace: Workspace) -> Iterator[Check]:
     if error := health.last(root, health.ERROR):
         message = f"The hook failed at {_when(error)}: {error['message']}"
         fix = f"Fix the other checks first. The trace is in {workspace.store.local('health', 'error.json')}."
-        yield (
-            Check("hook error", "warning", message, fix)
-            if _is_recent(error)
-            else Check("hook error", "ok", message)
-        )
+        if health.is_recent(error):
+            yield Check("hook error", "warning", message, fix)
+        else:
+            yield Check("hook error", "ok", message)
 
 
 def _recording(workspace: Workspace) -> Iterator[Check]:
@@ -51,18 +45,12 @@ def _recording(workspace: Workspace) -> Iterator[Check]:
     dropped, event = health.last(root, health.GATE), health.last(root, health.EVENT)
     past = f" An event was last dropped at {_when(dropped)}, by {dropped['name']}." if dropped else ""
     if gate := closed_gate(root, workspace.project, {}):
-        yield Check("recording", "warning", f"It is turned off here by {gate}.{past}", _opening(gate))
+        yield Check("recording", "warning", f"It is turned off here by {gate[0]}.{past}", gate[1])
     elif dropped and dropped["time"] >= event.get("time", 0):  # the host's environment is not this shell's
         message = f"The latest event was dropped by {dropped['name']}, at {_when(dropped)}."
-        yield Check("recording", "warning", message, f"Unless that is done: {_opening(dropped['name'])}")
+        yield Check("recording", "warning", message, f"Unless that is done: {dropped['fix']}")
     else:
         yield Check("recording", "ok", f"It is on.{past}")
-
-
-def _opening(gate: str) -> str:
-    if gate.startswith("ECC_"):
-        return f"Change {gate.partition('=')[0]} in the environment that starts the host."
-    return "Delete that file." if gate.startswith("the marker") else "Run `ecc-git resume`."
 
 
 def _background(workspace: Workspace) -> Iterator[Check]:

@@ -6,6 +6,7 @@ from ecc_git.cli.output import say, warn
 from ecc_git.locks import is_held
 from ecc_git.processes import sync_in_background
 from ecc_git.sessions import health, pausing
+from ecc_git.sessions.project import Project
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -44,7 +45,7 @@ def _show_status(result: Result) -> None:
     state = "running now" if result["running"] else "on" if result["enabled"] else "off"
     say(f"The background pass is {state}.")
     if result["paused"]:
-        warn("Recording is paused here. `ecc-git resume` ends that.")
+        warn("Recording is paused here. `ecc-git doctor` says how to end that.")
     if not (last := result["last_pass"]):
         say("It has not run yet.")
     elif last["ok"]:
@@ -71,18 +72,18 @@ def observer_status(workspace: Workspace) -> Result:
 
 @command(lambda result: say("The index is up to date."), "refresh", observer)
 def refresh(workspace: Workspace) -> Result:
-    """Bring the index up to the store's latest commit.
-
-    Example: ecc-git observer refresh
-    """
+    """Bring the index up to the store's latest commit. The hook runs this."""
     from ecc_git.store import refresh as refreshing
 
     workspace.store.recover()
     return {"commit": refreshing.refresh(workspace.store).meta["head"] or None}
 
 
+refresh.hidden = True
+
+
 def _show_pause(result: Result) -> None:
-    where = "in every project" if result["all"] else f"in {result['project']}"
+    where = "in every project" if result["all"] else f"in {result['project']['name']}"
     if result["paused"]:
         say(f"Recording is paused {where}. Approved lessons still reach the agent.")
         say(f"`ecc-git resume{' --all' * result['all']}` ends the pause.")
@@ -90,13 +91,16 @@ def _show_pause(result: Result) -> None:
         say(f"Recording is on {where}.")
 
 
-def _pause_state(workspace: Workspace, everywhere: bool) -> Result:
-    root = workspace.store.root
-    paused = pausing.is_paused(root, workspace.project)
+def _chosen(workspace: Workspace, everywhere: bool) -> Project | None:
+    return None if everywhere or not workspace.project.root else workspace.project
+
+
+def _pause_state(workspace: Workspace, chosen: Project | None) -> Result:
+    root, project = workspace.store.root, workspace.project
     return {
-        "paused": paused,
-        "all": everywhere or pausing.is_paused(root, None),
-        "project": workspace.project.name,
+        "paused": pausing.is_paused(root, project),
+        "all": chosen is None or pausing.is_paused(root, None),
+        "project": {"id": project.id, "name": project.name},
     }
 
 
@@ -108,20 +112,16 @@ def pause(workspace: Workspace, everywhere: bool) -> Result:
     Example: ecc-git pause
     """
     workspace.store.create()
-    pausing.pause(
-        workspace.store.root, None if everywhere or not workspace.project.root else workspace.project
-    )
-    return _pause_state(workspace, everywhere)
+    pausing.pause(workspace.store.root, chosen := _chosen(workspace, everywhere))
+    return _pause_state(workspace, chosen)
 
 
 @command(_show_pause)
 @_everywhere
 def resume(workspace: Workspace, everywhere: bool) -> Result:
-    """Record sessions again.
+    """Record sessions in this project again. Outside one: in all.
 
     Example: ecc-git resume
     """
-    pausing.resume(
-        workspace.store.root, None if everywhere or not workspace.project.root else workspace.project
-    )
-    return _pause_state(workspace, everywhere)
+    pausing.resume(workspace.store.root, chosen := _chosen(workspace, everywhere))
+    return _pause_state(workspace, chosen)

@@ -8,7 +8,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, bar, listed, more, say
 from ecc_git.instincts import listing
 from ecc_git.locations import GLOBAL
-from ecc_git.sessions import health
+from ecc_git.sessions import health, pausing
 from ecc_git.skills import links
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
@@ -103,7 +103,7 @@ def status(workspace: Workspace, everything: bool) -> Result:
 
 def _notices(workspace: Workspace) -> list[str]:
     store = workspace.store
-    found = health.notices(store.root) + links.repair(store)
+    found = health.notices(store.root) + pausing.notices(store.root, workspace.project) + links.repair(store)
     if names := settings.ignored(workspace.index.manifest):
         found.append(f"ecc-git.toml sets {', '.join(names)} to no effect. See `ecc-git config list`.")
     if conflicts := workspace.index.of_kind("conflict"):

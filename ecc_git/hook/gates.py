@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ecc_git.locations import ecc_roots, local
-from ecc_git.sessions.pausing import is_paused
+from ecc_git.sessions.pausing import ending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,15 +15,13 @@ if TYPE_CHECKING:
     from ecc_git.sessions.project import Project
 
 INTERNAL = "ECC_GIT_INTERNAL"  # set for our own calls of a model
-SUBAGENT = "a subagent"
 _SKIPPED_PATHS = "observer-sessions,.claude-mem"
 
 
-def closed_gate(store: StrPath, project: Project, payload: dict[str, Any]) -> str | None:
-    if payload.get("agent_id"):
-        return SUBAGENT
-    if is_paused(store, project):
-        return "`ecc-git pause`"
+def closed_gate(store: StrPath, project: Project, payload: dict[str, Any]) -> tuple[str, str] | None:
+    """Its name, and how to open it."""
+    if command := ending(store, project):
+        return "`ecc-git pause`", f"Run {command}."
     folders = [
         os.fspath(store),
         local(store),
@@ -32,13 +30,17 @@ def closed_gate(store: StrPath, project: Project, payload: dict[str, Any]) -> st
     ]
     for folder in filter(None, folders):
         if os.path.exists(marker := os.path.join(folder, "disabled")):
-            return f"the marker {marker}"
+            return f"the marker {marker}", "Delete that file."
     if os.environ.get("ECC_SKIP_OBSERVE", "").lower() in ("1", "true", "yes"):
-        return "ECC_SKIP_OBSERVE"
+        return _variable("ECC_SKIP_OBSERVE")
     if os.environ.get("ECC_HOOK_PROFILE") == "minimal":
-        return "ECC_HOOK_PROFILE=minimal"
+        return _variable("ECC_HOOK_PROFILE")
     folder = str(payload.get("cwd") or project.worktree)
-    skipped = (
-        part.strip() for part in (os.environ.get("ECC_OBSERVE_SKIP_PATHS") or _SKIPPED_PATHS).split(",")
-    )
-    return "ECC_OBSERVE_SKIP_PATHS" if any(part and part in folder for part in skipped) else None
+    skipped = (os.environ.get("ECC_OBSERVE_SKIP_PATHS") or _SKIPPED_PATHS).split(",")
+    if any(part and part in folder for part in map(str.strip, skipped)):
+        return _variable("ECC_OBSERVE_SKIP_PATHS")
+    return None
+
+
+def _variable(name: str) -> tuple[str, str]:
+    return name, f"Change {name} in the environment that starts the host."

@@ -19,6 +19,9 @@ _DEADLINE_SECONDS = 6
 
 def main() -> NoReturn:
     try:
+        if os.isatty(0):
+            os.write(2, b"Claude Code and Codex run this, with an event on stdin. See `ecc-git install`.\n")
+            os._exit(0)
         _thread.start_new_thread(_give_up_in_time, ())
         from ecc_git.hook.events import answer
 

@@ -8,8 +8,9 @@ from ecc_git import files
 from ecc_git.hook import gates
 from ecc_git.hook.call import Call
 from ecc_git.locations import local
-from ecc_git.sessions import health
+from ecc_git.sessions import health, state
 from ecc_git.sessions.observations import cut, delete_old
+from ecc_git.settings import read_settings
 
 _TOOL_EVENTS = {
     "PreToolUse": "tool_start",
@@ -25,14 +26,13 @@ _MARK = 16  # bytes that an observation adds to the tally
 def record(call: Call) -> None:
     os.makedirs(local(call.store), mode=0o700, exist_ok=True)
     health.note(call.store, health.EVENT, name=call.event[:50], host=call.host)
+    if call.payload.get("agent_id"):  # a subagent
+        return
     if gate := gates.closed_gate(call.store, call.project, call.payload):
-        if gate != gates.SUBAGENT:
-            from ecc_git.sessions import state
-
-            health.note(call.store, health.GATE, name=gate)
-            state.update(call.store, call.session, gaps=True)
-            if call.event == "SessionStart":  # no new line and no pass will come to do it
-                delete_old(call.store, call.now)
+        health.note(call.store, health.GATE, name=gate[0], fix=gate[1])
+        state.update(call.store, call.session, gaps=True)
+        if call.event == "SessionStart":  # no new line and no pass will come to do it
+            delete_old(call.store, call.now)
         return
     call.recording = True
     if call.event in _TOOL_EVENTS:
@@ -82,8 +82,6 @@ def _record_prompt(call: Call) -> None:
 def start_pass_when_due(call: Call) -> None:
     if not call.recording:
         return
-    from ecc_git.settings import read_settings
-
     settings = read_settings(call.store)
     if not settings["observer.enabled"]:
         return
@@ -106,8 +104,6 @@ def _ends_turn_to_keep(call: Call) -> bool:
     """What a prompt asks to remember is proposed when its turn ends, without waiting for more to gather."""
     if call.event not in ("UserPromptSubmit", "Stop"):
         return False
-    from ecc_git.sessions import state
-
     if call.event == "Stop":
         if asked := bool(state.read(call.store, call.session).get("keep")):
             state.update(call.store, call.session, keep=False)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ecc_git import clock
 from ecc_git.errors import EccError
@@ -30,8 +30,8 @@ from ecc_git.text.secrets import redact
 
 class Outcome(NamedTuple):
     sessions: int
-    proposals: list[str]  # that are new
-    applied: list[str]
+    proposals: list[dict[str, Any]]  # the summaries of those that are new
+    applied: list[dict[str, Any]]
     notices: list[str]
 
 
@@ -56,7 +56,8 @@ def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -
         except Exception as error:
             health.note(store.root, health.PASS, ok=False, message=redact(str(error) or repr(error))[:500])
             raise
-    health.note(store.root, health.PASS, ok=True, message="", **outcome._asdict())
+    noted = outcome._replace(proposals=[{"id": new["id"]} for new in outcome.proposals])  # and no quote
+    health.note(store.root, health.PASS, ok=True, message="", **noted._asdict())
     return outcome
 
 
@@ -99,7 +100,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         distill(insights := Insights(workspace))
         write_notices(insights)
     _delete_old(store)  # last, so that what a long absence left in the log has been read
-    new = [proposal.id for proposal in inbox.waiting(store) if proposal.id not in before]
+    new = [proposal.summary() for proposal in inbox.waiting(store) if proposal.id not in before]
     applied = _apply_unreviewed(store, heard) if store.settings["review.auto_apply_instincts"] else []
     return Outcome(len(due), new, applied, list(dict.fromkeys(notices)))
 
@@ -139,7 +140,7 @@ def _ask_model(
     return found
 
 
-def _apply_unreviewed(store: Store, heard: set[str]) -> list[str]:
+def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
     """Instincts alone, and none that raises a question or rests on an agent's word.
 
     Only what this pass `heard` in a session of the hook's: an agent can hand `propose` any file.
@@ -153,7 +154,7 @@ def _apply_unreviewed(store: Store, heard: set[str]) -> list[str]:
                 done = decide.apply(store, proposal.id, decide.IF_CLEAR)
             except EccError:
                 continue  # it waits for review, which shows the reason
-            applied += [done.record] if done else []
+            applied += [done._asdict()] if done else []
     return applied
 
 

@@ -1,6 +1,7 @@
 """How a function of the workspace becomes a tool."""
 
 import inspect
+import sqlite3
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -41,6 +42,8 @@ class Tools:
                 return function(open_workspace(self.store), **arguments)
             except EccError as error:  # only a ToolError's message reaches the agent
                 raise ToolError(f"{error.message} {error.hint}") from None
+            except (OSError, sqlite3.DatabaseError) as error:
+                raise ToolError(f"The store cannot be used: {error}. See `ecc-git doctor`.") from None
 
         signature = inspect.signature(function)
         tool.__signature__ = signature.replace(parameters=list(signature.parameters.values())[1:])  # type: ignore[attr-defined]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from ecc_git import files
+from ecc_git import clock, files
 from ecc_git.lazy import json
 from ecc_git.locations import local
 
@@ -15,11 +15,10 @@ if TYPE_CHECKING:
     from ecc_git.locations import StrPath
 
 EVENT = "event"  # name, host
-GATE = "gate"  # name: why the hook last recorded nothing
+GATE = "gate"  # name, fix: why the hook last recorded nothing
 ERROR = "error"  # message, trace: what last went wrong in the hook
-PASS = "pass"  # ok, message, sessions, proposals, notices
+PASS = "pass"  # ok, message, sessions, proposals, applied, notices
 SYNC = "sync"  # message: what the last automatic sync has to say, if anything
-_RECENT_SECONDS = 86_400
 
 
 def note(store: StrPath, topic: str, **facts: object) -> None:
@@ -33,10 +32,14 @@ def last(store: StrPath, topic: str) -> dict[str, Any]:
     return files.read_state(local(store, "health", f"{topic}.json"))
 
 
+def is_recent(note: dict[str, Any]) -> bool:
+    return bool(note and time.time() - note["time"] < clock.DAY)
+
+
 def notices(store: StrPath) -> list[str]:
     error, last_pass = last(store, ERROR), last(store, PASS)
     found = list(last_pass.get("notices", ()))
-    if error and time.time() - error["time"] < _RECENT_SECONDS:
+    if is_recent(error):
         found.append(f"The hook failed in the last day: {error['message']} See `ecc-git doctor`.")
     if last_pass and not last_pass["ok"]:
         found.append(f"The last background pass failed: {last_pass['message']} Try `ecc-git observer run`.")

@@ -25,6 +25,18 @@ def is_paused(store: StrPath, project: Project | None) -> bool:
     return os.path.exists(_marker(store, None)) or os.path.exists(_marker(store, project))
 
 
+def ending(store: StrPath, project: Project) -> str | None:
+    """The command that ends the pause here, if there is one."""
+    if os.path.exists(_marker(store, None)):
+        return "`ecc-git resume --all`"
+    return "`ecc-git resume`" if is_paused(store, project) else None
+
+
+def notices(store: StrPath, project: Project) -> list[str]:
+    command = ending(store, project)
+    return [f"Recording is paused here. {command} ends that."] if command else []
+
+
 def pause(store: StrPath, project: Project | None) -> None:
     files.replace(_marker(store, project), b"", files.PRIVATE)
 

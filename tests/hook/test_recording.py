@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +98,21 @@ def test_a_pause_holds_for_one_project_or_for_all(store):
     store.cwd = store.project
     store.prompt("again")
     assert sorted(entry["text"] for entry in store.observations()) == ["again", "there"]
+
+
+def test_outside_a_project_pause_and_resume_are_for_all(store):
+    store.cwd = store.home
+    assert "paused in every project" in store.run("pause").out
+    assert "on in every project" in store.run("resume").out
+
+
+def test_run_by_hand_it_says_what_it_is_for_and_reports_no_failure(store):
+    keyboard, terminal = os.openpty()
+    done = subprocess.run(["ecc-git-hook"], stdin=terminal, env=store.env, capture_output=True, text=True)
+    os.close(keyboard)
+    os.close(terminal)
+    assert (done.returncode, "ecc-git install" in done.stderr) == (0, True)
+    assert store.json("status")["notices"] == []
 
 
 @pytest.mark.parametrize(

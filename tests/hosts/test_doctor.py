@@ -87,8 +87,13 @@ def test_eccs_hook_in_a_plugin_counts_while_it_is_enabled(installed):
 def test_a_gate_is_named_whether_closed_here_or_in_the_host(installed):
     installed.json("pause")
     assert "ecc-git resume" in installed.run("doctor").out
-    installed.json("resume")
-    health.note(installed.store, health.GATE, name="ECC_SKIP_OBSERVE")
+    installed.json("pause", "--all")
+    assert "ecc-git resume --all" in installed.run("doctor").out
+    assert "ecc-git resume --all" in installed.run("status").out
+    installed.json("resume", "--all")
+    installed.env["ECC_SKIP_OBSERVE"] = "1"
+    installed.prompt("hello")
+    del installed.env["ECC_SKIP_OBSERVE"]
     assert troubles(installed) == {"recording": "warning"}
     assert "ECC_SKIP_OBSERVE" in installed.run("doctor").out
 

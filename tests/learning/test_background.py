@@ -55,6 +55,12 @@ def test_the_log_the_transcript_and_the_agent_count_one_message_once(store):
     assert [p["score"] for p in waiting(store)] == [5, 5]
 
 
+def test_a_pass_lists_its_proposals_as_other_commands_do_and_notes_no_quote(store):
+    store.prompt(UV)
+    assert store.json("observer", "run")["proposals"] == waiting(store)
+    assert "pip" not in (store.store / ".git/ecc/health/pass.json").read_text()
+
+
 def test_the_log_verifies_a_quote_before_the_transcript_exists(store):
     store.prompt(UV)
     assert store.report(UV)[0]["origin"] == "user"
