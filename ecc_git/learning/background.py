@@ -170,4 +170,6 @@ def _rests_on_an_agent(proposal: Proposal) -> bool:
 def _delete_old(store: Store) -> None:
     observations.delete_old(store.root, clock.now())
     outcomes.delete_old(store)
+    with inbox.editing(store):  # which leaves out the expired proposals
+        pass
     habits.delete_old(store)

@@ -110,6 +110,8 @@ def delete(store: Store, projects: list[Listed]) -> str | None:
         commit = transaction.commit(f"{prefix}: delete the project {', '.join(p.name for p in projects)}")
     for project in projects:
         shutil.rmtree(store.local("observations", project.id), ignore_errors=True)
+        for drawn_from_it in ("days", "sightings", "skill-uses", "notices"):
+            store.local(drawn_from_it, f"{project.id}.json").unlink(missing_ok=True)
     return commit
 
 

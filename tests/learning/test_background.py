@@ -142,6 +142,24 @@ def test_sightings_go_after_thirty_days_in_an_idle_project_too(store):
     assert not sightings.exists()
 
 
+def test_a_pass_with_nothing_to_read_still_deletes_expired_words(store):
+    store.prompt("Fix the walrus import in the billing module")
+    store.report(UV)
+    store.json("observer", "run")
+    store.at("2026-02-10")
+    store.json("observer", "run")
+    kept = "".join(path.read_text() for path in (store.store / ".git/ecc").rglob("*.json*"))
+    assert "walrus" not in kept and "pip" not in kept
+
+
+def test_deleting_a_project_leaves_none_of_its_typed_words_in_local_state(store):
+    store.prompt("Fix the walrus import in the billing module")
+    fail_then_fix(store, "a")
+    store.json("projects", "delete", "shop", "--yes")
+    kept = "".join(path.read_text() for path in (store.store / ".git/ecc").rglob("*.json*"))
+    assert "walrus" not in kept and "prisma" not in kept
+
+
 def test_at_most_five_mined_proposals_wait(store):
     store.prompt("hello")
     (log,) = (store.store / ".git/ecc/observations").glob("*/*.jsonl")
