@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ import jsonschema_rs
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.files import read_state, write_state
-from ecc_git.locations import local
+from ecc_git.locations import codex_home, local
 from ecc_git.locks import Lock
 from ecc_git.records.schemas import violations
 from ecc_git.resources import SCHEMAS, template
@@ -36,14 +37,13 @@ _CHECK_COMMAND = "Check `model.backend` and `model.command` with `ecc-git config
 
 Json = dict[str, Any]
 Settings = Mapping[str, Any]
-Root = str | os.PathLike[str]
 
 
 class ModelUnavailable(EccError):
     """No usable answer. The caller goes on without the model, and says so."""
 
 
-def ask(store_root: Root, settings: Settings, instructions: str, text: str, schema: Json) -> Json:
+def ask(store_root: Path, settings: Settings, instructions: str, text: str, schema: Json) -> Json:
     """One call. `text` is redacted and cut to TEXT_LIMIT, and the answer fits `schema`."""
     answer = _call(store_root, settings, instructions, text, schema)
     if not jsonschema_rs.Draft7Validator(schema).is_valid(answer):
@@ -51,7 +51,7 @@ def ask(store_root: Root, settings: Settings, instructions: str, text: str, sche
     return answer
 
 
-def find_signals(store_root: Root, settings: Settings, messages: list[str]) -> list[Json]:
+def find_signals(store_root: Path, settings: Settings, messages: list[str]) -> list[Json]:
     """Signals as `propose --from-json` takes them. Messages that do not fit in one call take several."""
     schema = json.loads((SCHEMAS / "model-signals.schema.json").read_bytes())
     signals = []
@@ -64,7 +64,7 @@ def find_signals(store_root: Root, settings: Settings, messages: list[str]) -> l
     return signals
 
 
-def calls_today(store_root: Root) -> int:
+def calls_today(store_root: Path) -> int:
     count = read_state(local(store_root, _CALLS)).get(clock.local_date(clock.now()))
     return count if isinstance(count, int) else 0
 
@@ -83,7 +83,7 @@ def _batches(messages: list[str]) -> Iterator[str]:
         yield "[" + ",\n".join(batch) + "]"
 
 
-def _call(store_root: Root, settings: Settings, instructions: str, text: str, schema: Json) -> Json:
+def _call(store_root: Path, settings: Settings, instructions: str, text: str, schema: Json) -> Json:
     backend, command = settings["model.backend"], _program(settings)
     text = redact(text)[:TEXT_LIMIT]
     prompt = f"{instructions.rstrip()}\n\n{text}\n"
@@ -101,7 +101,8 @@ def _call(store_root: Root, settings: Settings, instructions: str, text: str, sc
             command += ["exec", "--ephemeral", "--disable", "hooks", "--skip-git-repo-check"]
             # With these tools it could read and send what was never redacted.
             command += ["-c", "features.shell_tool=false", "-c", "features.view_image=false"]
-            command += ["-c", "web_search=disabled"]
+            command += ["-c", "web_search=disabled", "-c", "features.plugins=false"]
+            command += ["-c", "features.apps=false", "-c", _codex_servers_off()]
             command += ["--sandbox", "read-only", "--output-schema", str(schema_file), "-"]
         output = _run(command, prompt, folder, settings["model.timeout_seconds"])
     answer = _parsed(output)
@@ -112,6 +113,16 @@ def _call(store_root: Root, settings: Settings, instructions: str, text: str, sc
     if not isinstance(structured := answer.get("structured_output"), dict):
         raise _invalid("has no structured output")
     return structured
+
+
+def _codex_servers_off() -> str:
+    """An override is merged into the settings, so each MCP server must be named."""
+    try:
+        names = tomllib.loads(Path(codex_home(), "config.toml").read_text("utf-8-sig")).get("mcp_servers", {})
+    except (OSError, ValueError):
+        names = {}
+    entries = (f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in names)
+    return f"mcp_servers={{{','.join(entries)}}}"
 
 
 def _program(settings: Settings) -> list[str]:
@@ -132,7 +143,7 @@ def _program(settings: Settings) -> list[str]:
     return [os.path.abspath(path), *words[1:]]
 
 
-def _count_call(store_root: Root, cap: int) -> None:
+def _count_call(store_root: Path, cap: int) -> None:
     """Counted beforehand, since a call that fails or hangs may cost as much as one that answers."""
     with Lock(local(store_root, "model-calls.lock")):
         count = calls_today(store_root)
