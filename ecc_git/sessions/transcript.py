@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ecc_git.sessions import claude, codex
-from ecc_git.sessions.events import Event, Message
+from ecc_git.sessions.events import Event
 from ecc_git.sessions.rows import Row, parse_object, read_lines, read_rows
 
 Host = Literal["claude", "codex"]
@@ -41,11 +41,6 @@ def read_events(path: Path) -> Iterator[Event]:
     transcript = describe(path)
     read = claude.read if transcript.host == "claude" else codex.read
     return read(read_rows(path), transcript.session, transcript.cwd)
-
-
-def read_messages(path: Path) -> Iterator[Message]:
-    """What a person typed, in order."""
-    return (event for event in read_events(path) if isinstance(event, Message))
 
 
 def _head(path: Path) -> Iterator[Row]:

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from ecc_git.sessions.events import ToolCall, ToolResult
-from ecc_git.sessions.transcript import read_events, read_messages
+from ecc_git.sessions.transcript import read_events
+from tests.support.transcripts import read_messages
 from tests.support.world import DATA
 
 pytestmark = pytest.mark.skipif(not (DATA / "transcripts").is_dir(), reason="the real sessions are absent")

@@ -4,8 +4,9 @@ import random
 import pytest
 
 from ecc_git.sessions import rows
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events, read_messages
+from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events
 from tests.support import transcripts as make
+from tests.support.transcripts import read_messages
 
 BUILDERS = {"claude": make.claude_transcript, "codex": make.codex_rollout}
 

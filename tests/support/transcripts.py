@@ -8,6 +8,9 @@ import json
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from ecc_git.sessions.events import Message
+from ecc_git.sessions.transcript import read_events
+
 START = "2026-01-05T10:00:00Z"
 REJECTED = (
     "The user doesn't want to proceed with this tool use. The tool use was rejected"
@@ -45,6 +48,10 @@ def codex_rollout(path, messages, *, cwd, session="s1", start=START):
         made = [codex_message("user", entry), codex_prompt(entry)] if isinstance(entry, str) else [entry]
         rows += [{"timestamp": _minutes_after(start, index), **row} for row in made]
     return write_rows(path, rows)
+
+
+def read_messages(path):
+    return (event for event in read_events(path) if isinstance(event, Message))
 
 
 def write_rows(path, rows):
