@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ecc_git import clock
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import identify, working_folder
@@ -43,11 +45,29 @@ class Call:
     def skill(self) -> str:
         """The skill that this event brings in: by the Skill tool, a prompt, or reading its file."""
         first = (self.string("prompt")[:200].split() or [""])[0]
-        if first[:1] in ("/", "$") and first[1:].replace("-", "").replace(":", "").replace("_", "").isalnum():
+        is_marked = first[:1] == "/" or (first[:1] == "$" and first[1:2].islower())  # not $HOME, not $100
+        if is_marked and first[1:].replace("-", "").replace(":", "").replace("_", "").isalnum():
             return first[1:]
         before, found, _ = self.argument("command").partition("/SKILL.md")
         read = found and self.host == "codex" and self.tool == "Bash"
         return before.rpartition("/")[2][:200] if read else self.argument("skill")[:200]
+
+    @property
+    def is_scripted(self) -> bool:
+        """Under `claude -p`, an SDK or `codex exec`, which only its rollout's first line tells."""
+        if self.host == "claude":
+            return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        try:
+            with open(self.string("transcript_path"), "rb") as rollout:
+                return b'"originator":"codex_exec"' in rollout.readline(1 << 16).replace(b" ", b"")
+        except (OSError, ValueError):
+            return False
+
+    @property
+    def is_unattended(self) -> bool:
+        if self.host == "claude":
+            return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+        return self.is_scripted
 
     def log(self, event: str, **fields: object) -> None:
         if self.recording:

@@ -27,7 +27,7 @@ _TAIL = 256 << 10  # of a log, in which the last event of a turn is looked for
 
 def give_due(call: Call) -> None:
     """Codex shows no systemMessage, so there only the agent can say it, and not once it has stopped."""
-    if _is_unattended() or (call.host == "codex" and call.event == "Stop"):
+    if call.is_unattended or (call.host == "codex" and call.event == "Stop"):
         return
     news = _of_new_proposals(call)
     for_the_agent = news.copy() if call.host == "codex" else []
@@ -83,12 +83,8 @@ def _is_due(call: Call, notice: Any, last_given: object) -> bool:
 
 
 def ask_for_feedback(call: Call) -> None:
-    if (
-        call.recording
-        and read_settings(call.store)["feedback.ask"]
-        and not _is_unattended()
-        and _worked(call)
-    ):
+    is_wanted = call.recording and read_settings(call.store)["feedback.ask"]
+    if is_wanted and not call.is_unattended and _worked(call):
         call.notices.append(ASK)
 
 
@@ -100,7 +96,3 @@ def _worked(call: Call) -> bool:
         events += [entry.get("event", "") for entry, _ in entries if entry.get("session") == call.session]
     telling = [event for event in events if event in ("prompt", "stop") or event.startswith("tool_")]
     return len(telling) > 1 and telling[-2].startswith("tool_")  # the last is this Stop
-
-
-def _is_unattended() -> bool:
-    return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"

@@ -74,7 +74,7 @@ def _record_prompt(call: Call) -> None:
             id=(call.string("prompt_id") or call.string("turn_id"))[:200],
             text=cut(text),
             skill=skill[:200],
-            scripted=call.host == "claude" and os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
+            scripted=call.is_scripted,
             transcript=call.string("transcript_path")[:4096],
         )
 

@@ -60,6 +60,15 @@ def test_on_codex_the_agent_passes_that_line_on(world):
     assert world.prompt("hello", turn_id="t") == ""
 
 
+def test_a_scripted_codex_run_is_told_nothing_to_pass_on_and_is_logged_as_such(world):
+    world.report("Never push to main.")
+    header = '{"type":"session_meta","payload":{"originator":"codex_exec","source":"exec"}}\n'
+    rollout = world.write(world.home / "rollout-1.jsonl", header)
+    assert world.prompt("hello", transcript_path=str(rollout)) == ""
+    assert world.observations()[0]["scripted"] is True
+    assert "1 new proposal" in world.prompt("hello", session="s2", turn_id="t")
+
+
 def decision(world, command, **fields):
     answer = world.hook("PreToolUse", **{"tool_name": "Bash", "tool_input": {"command": command}} | fields)
     return answer.get("hookSpecificOutput", {}).get("permissionDecision")

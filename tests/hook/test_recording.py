@@ -27,6 +27,12 @@ def test_prompts_starts_results_and_failures_are_recorded_with_their_ids(store):
     assert len(store.subjects()) == 1
 
 
+def test_a_variable_or_a_price_is_no_skill(store):
+    for text in ("$HOME is wrong", "$100 is the limit", "$deploy now"):
+        store.prompt(text)
+    assert [entry["skill"] for entry in store.observations()] == ["", "", "deploy"]
+
+
 def test_text_is_redacted_before_it_is_cut(store):
     store.prompt("x " * 2495 + TOKEN + " y" * 9000)
     store.hook("PreToolUse", tool_name="Fetch", tool_input={"password": "hunter2" + "abc9"})
