@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import threading
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ecc_git.context import filters
-from ecc_git.context.lookup import SearchResult
 from ecc_git.errors import EccError
 from ecc_git.opening import load_kinds, open_workspace
 from ecc_git.store.store import Store
@@ -24,6 +23,18 @@ if TYPE_CHECKING:
 __all__ = ["EccError", "KnowledgeStore", "SearchResult", "open_store"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class SearchResult:
+    """No tuple, so that a later version can add a field."""
+
+    id: str
+    kind: str
+    text: str
+    score: float
+    path: str  # in the store
+    age_days: int | None = None  # of a fact, since it was last confirmed
+
+
 class KnowledgeStore:
     """A store, as the project in which it was opened sees it. Every call sees the latest commit.
 
@@ -34,7 +45,6 @@ class KnowledgeStore:
     def __init__(self, path: StrPath | None = None) -> None:
         opened = open_workspace(path)
         self._root, self._project = opened.store.root, opened.project
-        self._threads = threading.local()
 
     def search(
         self,
@@ -49,7 +59,10 @@ class KnowledgeStore:
     ) -> list[SearchResult]:
         """The filters are those of `ecc-git search`, written the same way: "30d", "2026-01-31"."""
         kinds = [kind] if kind else []
-        return filters.search(self._workspace(), query, limit, kinds, scope, since, until, at)
+        hits = filters.search(
+            self._workspace(), query, limit, [kind] if kind else [], scope, since, until, at
+        )
+        return [SearchResult(**hit._asdict()) for hit in hits]
 
     def start_task(
         self,
@@ -86,11 +99,8 @@ class KnowledgeStore:
         return self._board(task_id).cancel(reason)
 
     def _workspace(self) -> Workspace:
-        """One for each thread, since SQLite ties a connection to the thread that made it."""
-        if not hasattr(self._threads, "workspace"):
-            self._threads.workspace = Workspace(Store(self._root, load_kinds), self._project)
-        workspace: Workspace = self._threads.workspace
-        return workspace
+        """A new one for each call, which any thread may make, and which sees what a team has changed."""
+        return Workspace(Store(self._root, load_kinds), self._project)
 
     def _board(self, task_id: str | None = None) -> Board:
         from ecc_git.learning.sources import current_session

@@ -10,3 +10,11 @@ class EccError(Exception):
         self.message = message
         self.hint = hint
         self.details = details
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can leave a worker process. The default would call `__init__` with the message alone."""
+        return _restored, (type(self), self.message), vars(self)
+
+
+def _restored(kind: type[EccError], message: str) -> EccError:
+    return kind.__new__(kind, message)

@@ -86,7 +86,7 @@ def _show_cache(result: Result) -> None:
 
 @command(_show_cache)
 @click.argument("paths", metavar="[TRANSCRIPT]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--days", type=click.IntRange(1), default=30, show_default=True, help="How far to look back.")
+@options.days(30)
 @click.option("--all", "everywhere", is_flag=True, help="The sessions of all projects.")
 def cache(workspace: Workspace, paths: tuple[Path, ...], days: int, everywhere: bool) -> Result:
     """The prompt cache's hit rate, what changed the stable part, and what would raise the rate.

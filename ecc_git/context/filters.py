@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from ecc_git import clock
-from ecc_git.context.lookup import SearchResult, find
+from ecc_git.context.lookup import Hit, find
 from ecc_git.errors import EccError
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -50,7 +50,7 @@ def search(
     since: str | None,
     until: str | None,
     at: str | None = None,
-) -> list[SearchResult]:
+) -> list[Hit]:
     if scope not in (None, "project", "global"):
         raise EccError("bad-scope", f"{scope!r} is not a scope.", "Use project or global.")
     return find(

@@ -16,7 +16,7 @@ _MOST_RESULTS = 1_000_000
 _LAST_MOMENT = 2**35  # in the year 3058: later ones have no local date everywhere
 
 
-class SearchResult(NamedTuple):
+class Hit(NamedTuple):
     id: str
     kind: str
     text: str
@@ -36,7 +36,7 @@ def find(
     until: float | None = None,
     at: str | None = None,
     distrusted: bool = False,
-) -> list[SearchResult]:
+) -> list[Hit]:
     """The best matches first. `at` is a commit of the store, and `distrusted` lets hidden facts in."""
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise EccError("bad-kind", f"{unknown[0]!r} is not a kind of record.", f"Use {', '.join(KINDS)}.")
@@ -75,9 +75,9 @@ def _nudge(row: Row, now: float) -> float:
     return trust.rank_factor(row.weight, row.decays_from, now) if row.kind == "fact" else 1.0
 
 
-def _result(row: Row, score: float, now: float) -> SearchResult:
+def _result(row: Row, score: float, now: float) -> Hit:
     age = trust.age_days(row.decays_from, now) if row.kind == "fact" else None
-    return SearchResult(row.id, row.kind, row.text, float(f"{score:.4g}"), row.path, age)
+    return Hit(row.id, row.kind, row.text, float(f"{score:.4g}"), row.path, age)
 
 
 def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict[str, Any]:

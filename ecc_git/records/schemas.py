@@ -1,6 +1,7 @@
 """Frontmatter against the JSON Schema of its kind."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -30,5 +31,10 @@ def violations(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
             yield key, f"`{key}` is missing", f"add {described[key]['description']}"
     bad = {str(error.instance_path[0]) for error in validator.iter_errors(value) if error.instance_path}
     for key in sorted(bad):
-        fix = f"write {described[key]['description']}" if key in described else f"see {name}.schema.json"
-        yield key, f"`{key}` is not valid", fix
+        patterns = schema.get("patternProperties", {}).items()
+        rule = described.get(key) or next((rule for start, rule in patterns if re.search(start, key)), None)
+        yield (
+            key,
+            f"`{key}` is not valid",
+            f"write {rule['description']}" if rule else f"see {name}.schema.json",
+        )

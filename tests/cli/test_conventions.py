@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 
@@ -112,3 +113,14 @@ def test_the_python_api_takes_the_filters_of_the_command(world):
 
 def test_updating_no_team_says_so(world):
     assert "team add" in world.run("team", "update").out
+
+
+def test_a_refusal_of_the_python_api_can_cross_to_another_process(store):
+    with store.inside(), pytest.raises(ecc_git.EccError) as refusal:
+        ecc_git.open_store().start_task("Use the token ghp_" + "a1B2" * 9)
+    copy = pickle.loads(pickle.dumps(refusal.value))
+    assert (type(copy), str(copy), vars(copy)) == (
+        type(refusal.value),
+        str(refusal.value),
+        vars(refusal.value),
+    )
