@@ -98,7 +98,10 @@ def share(workspace: Workspace, ids: tuple[str, ...], name: str, dry_run: bool) 
     options.confirm(f"Send {counted(len(plan.changes), 'file')} to {without_credentials(plan.team.url)}?")
     sent = sharing.send(workspace.store, plan)
     note_shared(workspace.store, list(ids), name, sent.url or result["branch"])
+    if sent.warning and not options.wants_json():
+        warn(f"Warning: {sent.warning}")
     return result | {
+        "warnings": [*plan.warnings, sent.warning] if sent.warning else plan.warnings,
         "url": sent.url,
         "pushed": True,
         "opened": sent.is_request,

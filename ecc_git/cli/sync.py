@@ -36,7 +36,7 @@ def show_synced(result: Result) -> None:
     for path in result["redacted"]:
         warn(f"Took what looks like a secret out of {path}.")
     for path in result["conflicts"]:
-        warn(f"Both sides changed {path}. Both texts are kept, and `ecc-git review` asks.")
+        warn(f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks.")
     for item in result["set_aside"]:
         warn(_set_aside(item))
     for notice in result["notices"]:
@@ -80,9 +80,9 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
     except EccError as error:
         unseen += cast(list[Result], error.details.get("set_aside", []))
         _leave_notice(store, unseen, f"{error.message} Run `ecc-git sync`." if background else "")
-        error.details["teams"] = subscriptions.update_all(workspace)
+        error.details["teams"] = list(map(asdict, subscriptions.update_all(workspace)))
         raise
     result = asdict(synced)
     result["set_aside"] = unseen + result["set_aside"]
     _leave_notice(store, result["set_aside"] if background else [])
-    return result | {"teams": subscriptions.update_all(workspace)}
+    return result | {"teams": list(map(asdict, subscriptions.update_all(workspace)))}

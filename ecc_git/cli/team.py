@@ -1,11 +1,12 @@
 import shlex
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, table, warn
+from ecc_git.cli.output import say, warn
 from ecc_git.sessions.project import without_credentials
 from ecc_git.sharing import subscriptions, team_store
 from ecc_git.sharing.remote import checked_url
@@ -50,16 +51,16 @@ def init(workspace: Workspace, path: Path, source: str) -> Result:
 
 
 def show_update(update: Result, unchanged: str = "nothing new") -> None:
-    if "error" in update:
-        return warn(f"Team {update['team']}: {update['error']}")
+    if error := update["error"]:
+        return warn(f"Team {update['team']}: {error['message']} {error['hint']}")
     changes = [
         f"{what} {', '.join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), 'record')}"
         for what in ("added", "changed", "removed")
         if (ids := update[what])
     ]
     say(f"Team {update['team']}: {'; '.join(changes) or unchanged}.")
-    for problem in update["set_aside"]:
-        warn(f"  Set aside {problem}")
+    for item in update["set_aside"]:
+        warn(f"  Set aside {item['path']}:{item['line']}: {item['message']}")
     if update["proposals"]:
         say(f"  {counted(len(update['proposals']), 'proposal')} for your approval: `ecc-git review`")
 
@@ -79,22 +80,21 @@ def add(workspace: Workspace, name: str, url: str, branch: str, pin: str, forge:
 
     Example: ecc-git team add acme ../team.git
     """
-    return subscriptions.add(workspace, teams.Team(name, checked_url(url), branch, pin, forge or ""))
+    return asdict(subscriptions.add(workspace, teams.Team(name, checked_url(url), branch, pin, forge or "")))
+
+
+def _listed(item: teams.Team) -> Result:
+    fields = item._replace(url=without_credentials(item.url))._asdict()
+    return {key: None if value == "" else value for key, value in fields.items()}
 
 
 def _show_list(result: Result) -> None:
     for item in result["teams"]:
         say((item["name"], "name"), "  ", item["url"])
         how = "pinned" if item["pin"] else f"following {item['branch'] or 'its default branch'}"
-        at = f"{item['commit'][:7] or 'no commit yet'}, {how}"
-        table(
-            [
-                [(label, "dim"), text]
-                for label, text in (("at", at), ("muted", ", ".join(item["muted"])))
-                if text
-            ],
-            "  ",
-        )
+        say(f"  at {item['commit'][:7]}, {how}" if item["commit"] else f"  no commit yet, {how}")
+        if item["muted"]:
+            say(f"  muted: {', '.join(item['muted'])}")
     if not result["teams"]:
         say(_NO_TEAM)
 
@@ -105,8 +105,7 @@ def list_teams(workspace: Workspace) -> Result:
 
     Example: ecc-git team list
     """
-    found = teams.all_teams(workspace.store).values()
-    return {"teams": [item._replace(url=without_credentials(item.url))._asdict() for item in found]}
+    return {"teams": list(map(_listed, teams.all_teams(workspace.store).values()))}
 
 
 def _show_updates(result: Result) -> None:
@@ -126,9 +125,8 @@ def update(workspace: Workspace, name: str | None, pin: str | None) -> Result:
     """
     if pin is not None and not name:
         raise click.UsageError("--pin needs the team's name.")
-    return {
-        "teams": [subscriptions.update(workspace, name, pin)] if name else subscriptions.update_all(workspace)
-    }
+    updates = [subscriptions.update(workspace, name, pin)] if name else subscriptions.update_all(workspace)
+    return {"teams": list(map(asdict, updates))}
 
 
 @command(

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import time
 import urllib.request
 from http.client import HTTPException
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _ADDRESS = re.compile(r"(?:(\w+)://|(?:[^@/]+@)?(?=[^/:]{2,}:))(\[[^]]+\]|[^/:]+
 _REQUEST = re.compile(r"/(?:pulls?|merge_requests)/\d+$")
 _PROBE_SECONDS = 5
 _GH_SECONDS = 60
+_FIRST_PUSH_SECONDS = 20
 
 
 class Request(NamedTuple):
@@ -33,6 +35,7 @@ class Opened(NamedTuple):
     url: str | None  # of the request, or else the server's link to open one
     is_request: bool = False
     problem: str = ""
+    warning: str = ""
 
 
 class Address(NamedTuple):
@@ -105,14 +108,18 @@ def _answers_as_gitea(where: Address) -> bool:
 
 def _gitea(remote: Remote, commit: str, request: Request) -> str | None:
     """A push to refs/for/ needs no API token. The description is the commit's, as an option has one line."""
-    options = (f"topic={request.branch}", f"title={request.title}", "force-push=true")
-    try:
-        said = remote.push(f"{commit}:refs/for/{request.base}", *_push_options(*options))
-    except EccError as error:
-        if not re.search(r"same (?:with|as the) old commit", error.message):
-            raise
-        return _gitea_request_at(remote, commit)
-    return _linked(said).url or _gitea_request_at(remote, commit)
+    options = _push_options(f"topic={request.branch}", f"title={request.title}", "force-push=true")
+    deadline = time.monotonic() + _FIRST_PUSH_SECONDS
+    while True:
+        try:
+            said = remote.push(f"{commit}:refs/for/{request.base}", *options)
+            return _linked(said).url or _gitea_request_at(remote, commit)
+        except EccError as error:
+            if re.search(r"same (?:with|as the) old commit", error.message):
+                return _gitea_request_at(remote, commit)
+            if "for an empty repository" not in error.message or time.monotonic() > deadline:
+                raise
+        time.sleep(0.5)  # Gitea takes note of a repository's first push in the background
 
 
 def _gitea_request_at(remote: Remote, commit: str) -> str | None:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from pygit2 import Tree
 
-from ecc_git import git
+from ecc_git import files, git
 from ecc_git.errors import EccError
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.sessions.project import without_credentials
 from ecc_git.store import objects
 from ecc_git.store.store import check_format
+from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
 INCOMING = "refs/ecc/incoming"
@@ -23,6 +24,7 @@ _UNATTENDED_SECONDS = 120
 _LOGIN = re.compile(
     r"authentication|permission denied|could not read (username|password)|error: 40[13]|access denied", re.I
 )
+_NOISE = re.compile(r"^hint:.*|^(?:(?:remote|error|fatal): *)+", re.MULTILINE)
 _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|stale info"
 )
@@ -75,6 +77,8 @@ class Remote:
     def fetch(self, branch: str, ref: str = INCOMING) -> str:
         """Returns the commit, which may be newer than the one that `tip` saw."""
         options = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"]
+        for git_dir in (self.folder, self.folder / ".git"):  # only a fetch of ours that was killed leaves it
+            files.remove(git_dir / f"{ref}.lock")
         self._run("fetch", *options, self.url, f"+refs/heads/{branch}:{ref}")
         return git.run(self.folder, "rev-parse", ref).decode().strip()
 
@@ -109,7 +113,7 @@ class Remote:
         return output.decode(errors="replace"), running.messages
 
     def _explained(self, output: str) -> EccError:
-        said = " ".join(line for line in output.splitlines() if not line.startswith("hint:"))[-600:]
+        said = one_line(_NOISE.sub("", output))[-600:]
         if _RACE.search(output):
             return Overtaken(
                 "push-race", f"{self.shown} keeps getting other commits.", "Nothing is lost. Try again."

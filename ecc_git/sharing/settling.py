@@ -8,6 +8,7 @@ from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.checkouts import roots_of
 from ecc_git.skills import drift, links
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
 _UNLINKED = "awaiting-links.json"
@@ -18,7 +19,25 @@ def settle(workspace: Workspace, received: list[str]) -> list[str]:
     if received or workspace.index.of_kind("conflict"):
         _update_proposals(workspace)
     _link_new(workspace, received)
-    return links.repair(workspace.store) + (drift.notices(workspace) if received else [])
+    notices = links.repair(workspace.store) + _ledger_notices(workspace.store, received)
+    return notices + (drift.notices(workspace) if received else [])
+
+
+def conflicts_received(store: Store, received: list[str]) -> list[str]:
+    """For the machine that pushed first, whose text may be the one that gave way."""
+    paths = sorted({row.cue for row in store.index.of_kind("conflict") if row.path in received})
+    return [f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks." for path in paths]
+
+
+def _ledger_notices(store: Store, received: list[str]) -> list[str]:
+    """A ledger whose body breaks a rule is still taken, or one slip would undo a machine's progress."""
+    notices = []
+    for log, qa, _ in sorted(set(filter(None, map(store.kinds.unit_of, received)))):
+        from ecc_git.study.ledger.hook import problems_of  # slow to import
+
+        for path, line, message in problems_of(store.root, log, qa, {})[:1]:
+            notices.append(f"{path}:{line}: {message}. `ecc-git study check` lists all that is wrong there.")
+    return notices
 
 
 def _update_proposals(workspace: Workspace) -> None:

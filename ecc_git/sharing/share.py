@@ -7,7 +7,7 @@ from there can carry my history.
 from dataclasses import dataclass, field
 from typing import Any
 
-from pygit2 import Repository, Tree
+from pygit2 import Commit, Repository, Tree
 
 from ecc_git import git
 from ecc_git.instincts.portable import COUNTS, SAID
@@ -33,6 +33,7 @@ from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.secrets import ALLOW_MARKER
 
 _MOST_DESCRIBED = 50
+_FIRST_DESCRIPTION = "Gitea keeps an open request's first description. Paste the new one in, from its commit."
 
 
 @dataclass
@@ -94,9 +95,14 @@ def send(store: Store, planned: Plan) -> forges.Opened:
             remote.push(f"{base}:refs/heads/{planned.base.branch}")
         tree = objects.write_tree(planned.repo, objects.tree_of(planned.repo, base), planned.changes)
         commit = objects.write_commit(planned.repo, tree, [base], planned.message)
-        if forge != "gitlab":  # it reads push options only from a push that moves the branch
-            commit = _pushed_before(remote, planned, commit) or commit
-        return forges.publish(forge, remote, commit, planned.request)
+        earlier = _pushed_before(remote, planned) if forge != "gitlab" else None  # it needs a push to act on
+        new = objects.commit_at(planned.repo, commit)
+        if earlier is not None and (earlier.tree_id, earlier.parent_ids) == (new.tree_id, new.parent_ids):
+            commit = str(earlier.id)  # a new one would dismiss the reviews for nothing
+        opened = forges.publish(forge, remote, commit, planned.request)
+    if forge == "gitea" and opened.is_request and earlier is not None and earlier.message != new.message:
+        return opened._replace(warning=_FIRST_DESCRIPTION)
+    return opened
 
 
 def _remote(store: Store, team: Team) -> Remote:
@@ -179,10 +185,7 @@ def _standing(fields: dict[str, Any]) -> str:
     return f"\n  - {key} {fields[key]}; {counts}" if key else ""
 
 
-def _pushed_before(remote: Remote, planned: Plan, commit: str) -> str | None:
-    """The branch's commit if it says the same: a new one would dismiss the reviews for nothing."""
+def _pushed_before(remote: Remote, planned: Plan) -> Commit | None:
     if remote.tip(planned.branch).commit is None:
         return None
-    earlier = remote.fetch(planned.branch, "refs/ecc/shared")
-    old, new = (objects.commit_at(planned.repo, name) for name in (earlier, commit))
-    return earlier if (old.tree_id, old.parent_ids) == (new.tree_id, new.parent_ids) else None
+    return objects.commit_at(planned.repo, remote.fetch(planned.branch, "refs/ecc/shared"))

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from typing import Any
+from dataclasses import dataclass, field
 
 from pygit2 import Repository
 
@@ -11,6 +11,7 @@ from ecc_git.errors import EccError
 from ecc_git.index.reader import team_path
 from ecc_git.locks import Lock
 from ecc_git.sharing import team_offers
+from ecc_git.sharing.merging import SetAside
 from ecc_git.sharing.remote import Remote, Tip
 from ecc_git.store import objects, teams
 from ecc_git.store.setup import PLAIN_FORMATS
@@ -19,7 +20,19 @@ from ecc_git.store.teams import Team
 from ecc_git.store.workspace import Workspace
 
 
-def add(workspace: Workspace, team: Team) -> dict[str, Any]:
+@dataclass
+class Update:
+    team: str
+    commit: str | None  # in use
+    added: list[str] = field(default_factory=list)  # ids
+    changed: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+    proposals: list[str] = field(default_factory=list)
+    error: dict[str, str] | None = None
+
+
+def add(workspace: Workspace, team: Team) -> Update:
     store = workspace.store
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", team.name):
         raise EccError(
@@ -36,20 +49,21 @@ def add(workspace: Workspace, team: Team) -> dict[str, Any]:
         )
 
 
-def update(workspace: Workspace, name: str, pin: str | None = None) -> dict[str, Any]:
+def update(workspace: Workspace, name: str, pin: str | None = None) -> Update:
     with Lock(workspace.store.local("teams.lock")):
         team = teams.named(workspace.store, name)
         return _follow(workspace, team if pin is None else team._replace(pin=pin))
 
 
-def update_all(workspace: Workspace) -> list[dict[str, Any]]:
+def update_all(workspace: Workspace) -> list[Update]:
     """One team that cannot be reached stops no other."""
     results = []
-    for name in teams.all_teams(workspace.store):
+    for name, team in teams.all_teams(workspace.store).items():
         try:
             results.append(update(workspace, name))
         except EccError as error:
-            results.append({"team": name, "error": f"{error.message} {error.hint}"})
+            failure = {"code": error.code, "message": error.message, "hint": error.hint}
+            results.append(Update(name, team.commit or None, error=failure))
     return results
 
 
@@ -92,7 +106,7 @@ def fetch(store: Store, team: Team) -> Tip:
     return Tip(tip.branch, commit)
 
 
-def _follow(workspace: Workspace, team: Team) -> dict[str, Any]:
+def _follow(workspace: Workspace, team: Team) -> Update:
     store, folder = workspace.store, teams.clone_of(workspace.store, team.name)
     remote, commit = Remote(folder, team.url), fetch(store, team).commit
     if team.pin:
@@ -110,16 +124,13 @@ def _follow(workspace: Workspace, team: Team) -> dict[str, Any]:
     updated = team._replace(commit=commit or "", pin=commit or "" if team.pin else "")
     if updated != teams.all_teams(store).get(team.name):
         teams.write(store, team.name, updated)
-    changes: dict[str, list[str]] = {"added": [], "changed": [], "removed": []}
+    result, prefix = Update(team.name, commit), team_path(team.name, "")
     for path in objects.changed_paths(old, new):
         if (place := store.kinds.locate(path)) and place.kind.searchable:
             was, now = (objects.lookup(tree, path) is not None for tree in (old, new))
-            changes["changed" if was and now else "added" if now else "removed"].append(place.id)
-    prefix = team_path(team.name, "")
-    aside = [
-        f"{p[len(prefix) :]}:{line}: {text}"
-        for p, line, text in store.index.problems()
-        if p.startswith(prefix)
-    ]
-    offered = team_offers.offer(workspace, team.name, new)
-    return {"team": team.name, "commit": commit, **changes, "set_aside": aside, "proposals": offered}
+            (result.changed if was and now else result.added if now else result.removed).append(place.id)
+    for path, line, message in store.index.problems():
+        if path.startswith(prefix):
+            result.set_aside.append(SetAside(path.removeprefix(prefix), line, message, updated.commit))
+    result.proposals = team_offers.offer(workspace, team.name, new)
+    return result

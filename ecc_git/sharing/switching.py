@@ -23,8 +23,14 @@ from ecc_git.store.transaction import begin
 
 _STASH = "refs/stash"
 _STASHED = "refs/ecc/stashed/"  # stands for the entries of the stash, which have no refs
-_REMAINS = ("ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "COMMIT_EDITMSG", "MERGE_MSG")
-_REMAINING_FOLDERS = ("filter-repo", "lost-found", "rr-cache", "ecc/aside", "ecc/drafts", "ecc/scratch")
+_REMAINS = (
+    *("ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "COMMIT_EDITMSG", "MERGE_MSG"),
+    "objects/info/commit-graph",
+)
+_REMAINING_FOLDERS = (
+    *("filter-repo", "lost-found", "rr-cache", "objects/info/commit-graphs"),
+    *("ecc/aside", "ecc/drafts", "ecc/scratch"),
+)
 _ERASING = "erasing"  # there from the switch until the old history is gone
 _GC_PATIENCE = 600
 
@@ -71,6 +77,9 @@ def finish_interrupted(store: Store) -> None:
     """The caller holds sync.lock."""
     if store.local(_ERASING).exists():
         with exclusively(store, Leak()):
+            git_dir = store.root / ".git"  # a git that was killed with us has left its locks
+            for lock in (*git_dir.glob("refs/**/*.lock"), *git_dir.glob("packed-refs.*")):
+                files.remove(lock)
             erase(store, Leak())
 
 
@@ -176,7 +185,9 @@ def _renew_git_index(store: Store) -> None:
 
 
 def _collect_garbage(store: Store) -> None:
+    """Without packing refs or writing a graph, gc takes no lock that a kill could leave behind."""
     options = ["gc.reflogExpire=never", "gc.reflogExpireUnreachable=never", "gc.bigPackThreshold=0"]
+    options += ["gc.packRefs=false", "gc.writeCommitGraph=false"]
     settings = [word for option in options for word in ("-c", option)]
     deadline, env = time.monotonic() + _GC_PATIENCE, git.environment(LC_ALL="C")
     while True:

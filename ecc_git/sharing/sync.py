@@ -19,7 +19,7 @@ from ecc_git.sharing.origin import Known
 from ecc_git.sharing.remote import INCOMING, Overtaken, Remote, Tip
 from ecc_git.sharing.replay import Replay
 from ecc_git.sharing.scratch import scratch_repository, take_objects
-from ecc_git.sharing.settling import settle
+from ecc_git.sharing.settling import conflicts_received, settle
 from ecc_git.store import objects, setup, teams
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -87,6 +87,8 @@ class _Exchange:
                     settle(self.workspace, self.result.received)
                 raise
             self.result.notices = settle(self.workspace, self.result.received)
+        if not self.result.conflicts:
+            self.result.notices += conflicts_received(self.store, self.result.received)
         return self.result
 
     def sync(self) -> None:
@@ -266,7 +268,7 @@ def _refuse_team(store: Store, remote: Remote) -> None:
     for team in teams.all_teams(store).values():
         if normalise_remote(team.url) == normalise_remote(remote.url):
             message = f"{remote.shown} is the team {team.name}'s, and would get your quotes and daily notes."
-            hint = "Sync with a private repository. `ecc-git share` offers records to a team."
+            hint = "`ecc-git share` offers records to a team. If it is none, `ecc-git team remove` it."
             raise EccError("bad-url", message, hint)
 
 

@@ -17,6 +17,7 @@ def test_a_rule_reaches_a_teammate_by_pull_request_and_a_revert_takes_it_back(gi
     world.add("use-uv", "Use uv.", "--confidence", "0.9")
 
     first = world.run(*SHARE)
+    assert first.err == ""
     (request,) = gitea.api("GET", f"{repository}/pulls")
     assert f"The request: {request['html_url']}" in first.out
     assert gitea.password not in first.out + first.err
@@ -26,9 +27,12 @@ def test_a_rule_reaches_a_teammate_by_pull_request_and_a_revert_takes_it_back(gi
     unchanged = world.json(*SHARE)
     assert (unchanged["url"], unchanged["problem"]) == (request["html_url"], None)
     world.json("instinct", "edit", "use-uv", "--action", "Use uv, never pip.")
-    assert world.json(*SHARE)["url"] == request["html_url"]
+    changed = world.json(*SHARE)
+    assert (changed["url"], unchanged["warnings"]) == (request["html_url"], [])
+    assert "first description" in changed["warnings"][0]
     (updated,) = gitea.api("GET", f"{repository}/pulls")
     assert updated["head"]["sha"] != request["head"]["sha"]
+    assert updated["body"] == request["body"]
 
     member.json("sync")
     assert "uv" not in member.json("context")["text"]

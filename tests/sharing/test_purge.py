@@ -325,6 +325,7 @@ def test_a_purge_that_was_killed_after_the_switch_is_finished_without_the_secret
     one.bash(f"deploy {SECRET}")
     command = [sys.executable, "-c", _KILLED_AT, step]
     assert subprocess.run(command, input=SECRET.encode(), env=one.env, cwd=one.cwd).returncode == -9
+    one.write(".git/refs/remotes/origin/main.lock", "")  # as when git is killed with it
     assert one.run("purge", "--push", "--yes", terminal=True).code == 0
     assert (set(one.instincts()), traces(one.store)) == ({"a", "door"}, [])
     one.assert_sound()

@@ -4,6 +4,7 @@ import time
 import pytest
 
 from ecc_git.sharing.remote import Remote
+from tests.support import studying
 from tests.support.world import World, instinct_text
 
 
@@ -322,3 +323,31 @@ def test_what_was_merged_takes_effect_though_the_push_is_refused(pair, remote):
     assert two.error("sync")["code"] == "push-refused"
     assert (two.home / ".claude/skills/tidy/SKILL.md").is_file()
     assert "bad.md" in str(two.json("status")["notices"])
+
+
+def test_the_machine_that_pushed_first_hears_of_the_conflict_too(pair):
+    for machine, action in zip(pair, ("Use pdm.", "Use hatch."), strict=True):
+        edit(machine, "--action", action)
+        machine.json("sync")
+    assert "instincts/a.md. Both texts are kept" in pair[0].run("sync").err
+
+
+def test_the_lock_of_a_fetch_that_was_killed_stops_no_later_sync(pair):
+    one, two = pair
+    one.add("b")
+    one.json("sync")
+    two.write(".git/refs/ecc/incoming.lock", "")
+    assert two.json("sync")["received"]
+
+
+def test_a_ledger_with_a_broken_body_arrives_and_is_named(pair):
+    one, two = pair
+    studying.play(one, studying.TAUGHT)
+    one.json("sync")
+    assert two.json("sync")["notices"] == []
+    qa = studying.path(one, "QA")
+    qa.write_text(qa.read_text().partition("\n## ")[0])
+    one.git("commit", "--no-verify", "-am", "x")
+    one.json("sync")
+    assert "study check" in two.json("sync")["notices"][0]
+    assert studying.path(two, "QA").read_text() == qa.read_text()

@@ -71,6 +71,13 @@ def test_a_teams_skill_takes_effect_only_once_approved_and_so_does_each_change(w
         assert text in link.read_text()
 
 
+def test_a_team_that_cannot_be_reached_keeps_its_lessons_and_reports_like_any_failure(world, team):
+    team.store.rename(team.folder / "moved")
+    (update,) = world.json("sync")["teams"]
+    assert (update["error"]["code"], update["removed"]) == ("unreachable", [])
+    assert "tabs" in world.instincts()
+
+
 def test_an_empty_repository_is_a_new_team_store(world, remote):
     assert world.json("team", "add", "acme", remote)["commit"] is None
     assert world.error("team", "add", "../x", remote)["code"] == "bad-id"
