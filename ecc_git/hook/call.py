@@ -71,9 +71,8 @@ class Call:
 
     def log(self, event: str, **fields: object) -> None:
         if self.recording:
-            observations.append(
-                self.store, self.project, self.now, {"event": event, "session": self.session, **fields}
-            )
+            entry = {"event": event, "session": self.session, "worktree": self.project.worktree, **fields}
+            observations.append(self.store, self.project, self.now, entry)
 
     def stop_tool(self, mode: str, reason: str) -> None:
         """`ask` or `deny`; never `allow`. Codex cannot ask, so there the agent is told to."""

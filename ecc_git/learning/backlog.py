@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.sessions import observations
-from ecc_git.sessions.project import Project
+from ecc_git.sessions.project import Project, identify
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
@@ -36,9 +36,10 @@ class Backlog:
                 key = f"{project.id}/{os.path.basename(path)}"
                 self._read_to[key] = saved.get("logs", {}).get(key, 0)
                 for entry, offset in observations.read_from(path, self._read_to[key]):
-                    latest[entry["session"]], self._read_to[key] = entry["time"], offset
-            for name, time in latest.items():
-                self._add(Unfinished(project, name, time, unread=True))
+                    latest[entry["session"]], self._read_to[key] = entry, offset
+            for name, entry in latest.items():
+                checkout = _checkout(project, entry.get("worktree", ""))
+                self._add(Unfinished(checkout, name, entry["time"], unread=True))
 
     def due(self) -> list[Unfinished]:
         """With those that fell silent without an end, as when the host was killed."""
@@ -71,6 +72,12 @@ class Backlog:
         sessions = [[item.project.state(), *item[1:]] for item in self.sessions]
         asked = dict(list(self.asked.items())[-_MOST_ASKED:])
         files.write_state(self._path, {"logs": self._read_to, "open": sessions, "model": asked})
+
+
+def _checkout(project: Project, worktree: str) -> Project:
+    """Worktrees and clones share a log. A session's edits go to its own, or else to the main one."""
+    found = (identify(folder) for folder in (worktree, project.root) if folder)
+    return next((checkout for checkout in found if checkout.id == project.id), project)
 
 
 def catch_up(workspace: Workspace) -> None:

@@ -112,6 +112,17 @@ def test_a_session_that_makes_its_folder_a_project_counts_once_and_there(store):
     assert store.json("status")["project"]["id"] in profile
 
 
+def test_a_lesson_is_an_edit_of_the_checkout_in_which_it_was_said(store):
+    store.prompt("hello", session="first")
+    store.cwd = store.repository("second-clone", "https://example.com/acme/shop.git")
+    store.write(store.cwd / "CLAUDE.md", "# Shop\n\n## Conventions\n\n- Keep it tiny.\n")
+    store.prompt("In this project, always put API routes in src/routes.")
+    (proposal,) = store.json("observer", "run")["proposals"]
+    assert proposal["kind"] == "edit"
+    store.json("apply", proposal["id"])
+    assert "src/routes" in (store.cwd / "CLAUDE.md").read_text()
+
+
 def fail_then_fix(world, sessions):
     for session in sessions:
         world.bash("npm run build", "Error: Cannot find module '.prisma/client'", session=session)

@@ -80,7 +80,9 @@ def take(folder):
 
 def _learning(world):
     world.json("propose", world.session("Never use yarn, always use pnpm.", session="s2"), "--explain")
-    world.each("proposals; instinct contradict use-uv; pause; resume; observer run; observer refresh; maintain")
+    world.each(
+        "proposals; instinct contradict use-uv; pause; resume; observer run; observer refresh; maintain"
+    )
     pattern = world.json("insights", "patterns")["patterns"][0]["name"]
     world.json("insights", "confirm", pattern)
     world.json("insights", "reject", pattern)
