@@ -1,5 +1,6 @@
 """A proposal: the signals about one thing, and the change that they ask for."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -123,7 +124,8 @@ class Proposal:
 
     @property
     def home(self) -> Project:
-        return Project(**self.project)
+        """A session's own worktree is often removed before the review. The main one then stands in."""
+        return Project(**self.project | ({} if os.path.isdir(self.project["worktree"]) else {"worktree": ""}))
 
     @property
     def scope_id(self) -> str:

@@ -123,6 +123,19 @@ def test_a_lesson_is_an_edit_of_the_checkout_in_which_it_was_said(store):
     assert "src/routes" in (store.cwd / "CLAUDE.md").read_text()
 
 
+def test_an_edit_from_a_worktree_that_is_gone_goes_to_the_main_one(store):
+    instructions = store.write(store.project / "CLAUDE.md", "# Shop\n\n## Conventions\n\n- Keep it tiny.\n")
+    store.cwd = store.folder / "feature"
+    for words in (("add", "."), ("commit", "-m", "Add rules"), ("worktree", "add", store.cwd)):
+        store.git(*words, cwd=store.project)
+    store.prompt("In this project, always put API routes in src/routes.")
+    store.json("observer", "run")
+    store.git("worktree", "remove", store.cwd, cwd=store.project)
+    store.cwd = store.project
+    store.json("apply", "--all")
+    assert "src/routes" in instructions.read_text()
+
+
 def fail_then_fix(world, sessions):
     for session in sessions:
         world.bash("npm run build", "Error: Cannot find module '.prisma/client'", session=session)
