@@ -92,7 +92,7 @@ def _describe(store: Store, proposal: Proposal) -> None:
     except EccError as error:
         output.fail(error, as_json=False)
         preview = decide.Preview({})
-    edit = proposal.change.get("edit", {})
+    edit = proposal.edit_summary()
     rows = [
         ("File" if edit else "Target", proposal.target + (", as an overlay" if edit.get("overlay") else "")),
         ("Repository", edit.get("repository")),

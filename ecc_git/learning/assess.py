@@ -35,7 +35,8 @@ _EVERYWHERE = re.compile(
 def assess(store: Store, proposals: dict[str, Proposal]) -> None:
     """Work out afresh what is held back and what raises a question."""
     spoken = [proposal for proposal in proposals.values() if not proposal.change.get("fixed")]
-    routers = {p.project["worktree"]: Router(Workspace(store, p.home)) for p in spoken}
+    by_worktree = {proposal.project["worktree"]: proposal for proposal in spoken}
+    routers = {worktree: Router(Workspace(store, p.home)) for worktree, p in by_worktree.items()}
     for proposal in spoken:
         proposal.held, proposal.question = _failed_check(proposal), ""
         proposal.rivals, proposal.supersedes = [], []
@@ -170,7 +171,7 @@ def _possible_rivals(proposals: list[Proposal], offered: set[str]) -> list[tuple
         if other != one
     }
     pairs = ((proposals[one], proposals[other]) for one, other in sorted(numbers))
-    return [(a, b) for a, b in pairs if a.home.id == b.home.id or a.scope_id == b.scope_id]
+    return [(a, b) for a, b in pairs if a.project["id"] == b.project["id"] or a.scope_id == b.scope_id]
 
 
 def _strength(proposal: Proposal) -> tuple[float, int, bool, int]:

@@ -2,8 +2,10 @@
 
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from ecc_git import git
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions.project import Project
 from ecc_git.skills.targets import Target
@@ -103,6 +105,14 @@ class Proposal:
         """The one that it edits."""
         return Target(*self.change["edit"]["target"]) if self.kind == "edit" else None
 
+    def edit_summary(self) -> dict[str, Any]:
+        """With the repository and branch as they are now, since that is where it would be committed."""
+        if not self.file:
+            return {}
+        plan = {key: value for key, value in self.change["edit"].items() if key != "target"}
+        file = Path(self.home.worktree, self.file.path) if self.file.root == "project" else Path(plan["file"])
+        return plan | {"file": str(file), "repository": _repository(file)}
+
     @property
     def skill(self) -> str:
         """The one that it edits."""
@@ -175,9 +185,14 @@ class Proposal:
             "sum": self.sum,
             "guard": self.guard,
             "overlaps": self.change.get("overlaps", []),
-            **{key: value for key, value in self.change.get("edit", {}).items() if key != "target"},
+            **self.edit_summary(),
             "signals": [
                 {"quote": s.quote, "kind": s.kind, "session": s.session, "verified": s.origin != "agent"}
                 for s in self.counted
             ],
         }
+
+
+def _repository(file: Path) -> str:
+    root = file.exists() and git.ask(file.resolve().parent, "rev-parse", "--show-toplevel")
+    return f"{root}, on {git.ask(root, 'branch', '--show-current') or 'a detached HEAD'}" if root else ""

@@ -5,7 +5,6 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from ecc_git import git
 from ecc_git.errors import EccError
 from ecc_git.learning.proposal import Proposal
 from ecc_git.skills import instructions, placement
@@ -117,7 +116,6 @@ class Router:
             "replaces": proposal.hint("replaces"),
             "overlay": locked,
             "file": str(file),
-            "repository": _repository(file),
         }
         proposal.kind = "edit"
         proposal.change |= {
@@ -206,9 +204,3 @@ def _shown(target: Target, file: Path | None) -> str:
     if target.root == "project" or file is None:
         return target.path
     return f"~/{file.relative_to(Path.home()).as_posix()}" if file.is_relative_to(Path.home()) else str(file)
-
-
-def _repository(file: Path | None) -> str:
-    folder = file.resolve().parent if file else None
-    root = folder and git.ask(folder, "rev-parse", "--show-toplevel")
-    return f"{root}, on {git.ask(root, 'branch', '--show-current') or 'a detached HEAD'}" if root else ""

@@ -226,8 +226,7 @@ def begin(workspace: Workspace, scope: str, report: Report, dry_run: bool) -> It
         with intake(workspace.store, dry_run) as inbox:
             for offer in batch.offers:
                 proposal = _proposal(offer)
-                inbox.offer(proposal)
-                if proposal.id in inbox.proposals:
+                if inbox.offer(proposal):
                     report.offered.append({"id": proposal.id, "record": offer.record.id})
                 else:
                     report.skip(offer.record.place, f"{offer.record.id} was offered before, and is decided")

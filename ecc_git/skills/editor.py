@@ -8,7 +8,7 @@ from ecc_git.records.document import parse
 from ecc_git.records.problems import Fault, Invalid
 from ecc_git.records.validate import inspect_as
 from ecc_git.skills import placement
-from ecc_git.skills.edit import Edit, edits_of, patch_here
+from ecc_git.skills.edit import Edit, edits_of, patch_here, placements
 from ecc_git.skills.edit_record import EDIT
 from ecc_git.skills.outside import Outside
 from ecc_git.skills.patch import Patch, is_in, take_out
@@ -73,6 +73,11 @@ class Editor:
         text, patch = self.read(edit), self.patch(edit)
         if text is not None and patch:
             self._write(edit, take_out(text, patch), None)
+        for item in placements(self.workspace.store):  # as in another worktree
+            file = Path(item.file)
+            elsewhere = item.record == edit.path and file != edit.file(self.workspace)
+            if elsewhere and (text := self.outside.read(file)) is not None:
+                self.outside.write(file, take_out(text, item.patch), edit.path, None)
 
     def follow_records(self) -> None:
         """Make the files agree with the edit records that the transaction removes, changes or brings back."""

@@ -308,3 +308,19 @@ def test_a_misspelt_skill_is_not_reported_as_in_order(world, verb):
     skill(world)
     world.json("skill", verb, "tidy")
     assert world.error("skill", verb, "tidi")["code"] == "not-found"
+
+
+def test_a_lesson_outlives_its_worktree_and_review_names_the_branch_of_now(world, guide):
+    world.git("worktree", "add", "-b", "feature", "../feature", cwd=world.project)
+    (proposal,) = world.hear(CONVENTION, cwd=world.folder / "feature")
+    assert proposal["repository"].endswith("on feature")
+    world.git("worktree", "remove", "../feature", cwd=world.project)
+    assert "shop, on main" in world.run("review", stdin="a\n", terminal=True).out
+    assert "SQL" in guide.read_text()
+
+
+def test_revert_takes_an_edit_out_of_the_worktree_that_it_was_made_in(world, guide):
+    world.git("worktree", "add", "-b", "feature", "../feature", cwd=world.project)
+    world.learn(CONVENTION, cwd=world.folder / "feature")
+    world.json("revert")
+    assert ((world.folder / "feature/CLAUDE.md").read_text(), notices(world)) == (GUIDE, "")
