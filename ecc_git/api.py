@@ -59,9 +59,7 @@ class KnowledgeStore:
     ) -> list[SearchResult]:
         """The filters are those of `ecc-git search`, written the same way: "30d", "2026-01-31"."""
         kinds = [kind] if kind else []
-        hits = filters.search(
-            self._workspace(), query, limit, [kind] if kind else [], scope, since, until, at
-        )
+        hits = filters.search(self._workspace(), query, limit, kinds, scope, since, until, at)
         return [SearchResult(**hit._asdict()) for hit in hits]
 
     def start_task(
