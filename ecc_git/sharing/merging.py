@@ -53,7 +53,8 @@ def merge(store: Store, theirs: str, *, deletions: bool = True) -> Merged:
         for problem in outcome.set_aside:
             is_theirs = objects.read(their_tree, problem.path) not in (None, transaction.file(problem.path))
             set_aside.append(SetAside(*problem, theirs if is_theirs else str(ours)))
-        if behind and objects.write_tree(repo, transaction.tree, received) == their_tree.id:
+        # By files and not by tree id, or a submodule would make each machine commit on every sync.
+        if behind and not any(objects.changed_paths(_written(transaction), their_tree)):
             transaction.fast_forward(theirs)
         else:
             transaction.commit_onto([theirs] if behind else [str(ours), theirs], _message(theirs, outcome))
@@ -67,7 +68,12 @@ def _common_tree(store: Store, one: str, *others: str) -> Tree | None:
     draft.tree = objects.tree_of(repo, bases[0] if bases else None)
     for number, base in enumerate(bases[1:], 1):
         merge_trees(draft, _common_tree(store, base, *bases[:number]), objects.commit_at(repo, base).tree)
-    return repo[objects.write_tree(repo, draft.tree, draft.pending())].peel(Tree) if bases else None
+    return _written(draft) if bases else None
+
+
+def _written(transaction: Transaction) -> Tree:
+    repo = transaction.store.repo
+    return repo[objects.write_tree(repo, transaction.tree, transaction.pending())].peel(Tree)
 
 
 def _keep_epoch(transaction: Transaction, latest: epochs.Lineage) -> None:

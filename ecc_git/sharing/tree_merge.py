@@ -1,6 +1,7 @@
 """Merging another clone's tree into a transaction. Either order gives the same tree."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from pygit2 import Tree
@@ -37,6 +38,7 @@ def merge_trees(
         merger.take_unit(unit)
     for path, was, edited, remover in merger.edits_of_the_removed:
         merger.follow(path, was, edited, remover)
+    merger.prefer_folders()
     return merger.outcome
 
 
@@ -111,9 +113,8 @@ class _Merger:
         if any(self.transaction.inspect(path, File(data, mode)).problems for data in versions):
             versions = {ours.data, theirs.data}
         # Never by the clocks of two machines; by the bytes, so that both pick the same.
-        kept, *others = sorted(
-            versions, key=lambda data: (bool(self.transaction.inspect(path, File(data)).problems), data)
-        )
+        valid = {data for data in versions if not self.transaction.inspect(path, File(data)).problems}
+        kept, *others = sorted(versions, key=lambda data: (data not in valid, not _is_text(data), data))
         self.transaction.put(path, File(kept, mode))
         for other in others:
             self.keep_for_review({path: other})
@@ -135,16 +136,29 @@ class _Merger:
         else:
             self.keep_for_review({path: edited.data})
 
+    def prefer_folders(self) -> None:
+        """Where one side made a file and the other a folder of the same name."""
+        transaction = self.transaction
+        written = [path for path, file in transaction.changes.items() if file]
+        below = (inner for path in written for inner in objects.files_under(transaction.tree, path))
+        present = [*written, *filter(transaction.file, below)]
+        folders = {str(folder) for path in present for folder in PurePosixPath(path).parents[:-1]}
+        for path in sorted(filter(transaction.file, folders)):
+            transaction.delete(path)
+            self.set_aside([path], "the other side made a folder of this name")
+
     def keep_for_review(self, versions: dict[str, bytes]) -> None:
         """The records of a unit's files have names that start alike, which makes them one question."""
         first = next(iter(versions))
         place = self.kinds.locate(first)
-        texts = [render_conflict(path, data.decode(errors="replace")) for path, data in versions.items()]
+        texts = [
+            render_conflict(path, data.decode("utf-8-sig", "replace")) for path, data in versions.items()
+        ]
         start = f"{scope_folder(place.scope if place else GLOBAL)}/conflicts/{digest(*texts)}"
         ends = [f"-{number}" for number in range(1, len(texts) + 1)] if self.kinds.unit_of(first) else [""]
         records = {f"{start}{end}.md": File(text.encode()) for end, text in zip(ends, texts, strict=True)}
-        is_text = all(data.decode(errors="replace").encode() == data for data in versions.values())
-        if is_text and not any(self.transaction.inspect(*record).problems for record in records.items()):
+        is_valid = not any(self.transaction.inspect(*record).problems for record in records.items())
+        if is_valid and all(map(_is_text, versions.values())):
             self.outcome.conflicts.append(first)
             for path, file in records.items():
                 self.transaction.put(path, file)
@@ -153,6 +167,10 @@ class _Merger:
 
     def set_aside(self, paths: Iterable[str], reason: str) -> None:
         self.outcome.set_aside.extend(Problem(path, 1, reason) for path in paths)
+
+
+def _is_text(data: bytes) -> bool:
+    return data.decode(errors="replace").encode() == data
 
 
 def _precedence(unit: list[File | None]) -> tuple[bool, int, list[bytes]]:

@@ -53,6 +53,11 @@ def lookup(tree: Tree | None, path: str) -> pygit2.Object | None:
         return None
 
 
+def blob_at(tree: Tree | None, path: str) -> Blob | None:
+    entry = lookup(tree, path)
+    return entry if isinstance(entry, Blob) else None
+
+
 def as_file(entry: pygit2.Object | None) -> File | None:
     return File(entry.data, entry.filemode or FileMode.BLOB) if isinstance(entry, Blob) else None
 

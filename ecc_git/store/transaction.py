@@ -172,7 +172,7 @@ class Transaction:
 
     def _refuse_hand_edits(self, changes: dict[str, File | None]) -> None:
         paths = [path for path in changes if path not in self._adopted]
-        committed = {path: objects.lookup(self.tree, path) for path in paths}
+        committed = {path: objects.blob_at(self.tree, path) for path in paths}
         tracked = [path for path in paths if committed[path] is not None]
         staged = worktree.staged_blobs(self.store, tracked) if tracked else {}
         for path, entry in committed.items():

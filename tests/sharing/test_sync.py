@@ -351,3 +351,54 @@ def test_a_ledger_with_a_broken_body_arrives_and_is_named(pair):
     one.json("sync")
     assert "study check" in two.json("sync")["notices"][0]
     assert studying.path(two, "QA").read_text() == qa.read_text()
+
+
+def keep(machine, path, text):
+    machine.write(path, text)
+    machine.git("add", "-A")
+    machine.git("commit", "-m", "x")
+
+
+@pytest.mark.parametrize("paths", [("notes", "notes/x.md"), ("notes/x.md", "notes")])
+def test_a_file_gives_way_to_a_folder_of_its_name(pair, paths):
+    for machine, path in zip(pair, paths, strict=True):
+        keep(machine, path, "text")
+        result = machine.json("sync")
+    assert [item["path"] for item in result["set_aside"]] == ["notes"]
+    meet(*pair)
+    assert pair[0].git("ls-files", "notes") == "notes/x.md"
+
+
+def test_a_folder_can_become_a_file(pair):
+    one, two = pair
+    keep(one, "notes/x.md", "text")
+    meet(one, two)
+    one.git("rm", "-r", "notes")
+    keep(one, "notes", "text")
+    meet(one, two)
+    assert (two.store / "notes").read_text() == "text"
+
+
+def test_text_stays_where_the_other_machine_saved_it_in_another_encoding(pair):
+    for machine, text in zip(pair, ("备注".encode("gbk"), "备注"), strict=True):
+        keep(machine, "notes.txt", text)
+    assert meet(*pair) == []
+    assert (pair[0].store / "notes.txt").read_text("utf-8") == "备注"
+
+
+def test_a_conflict_in_a_file_from_notepad_is_reviewed_like_any_other(pair):
+    one, two = pair
+    keep(one, "global/instincts/b.md", "\ufeff" + instinct_text("b").replace("\n", "\r\n"))
+    meet(one, two)
+    for machine, action in zip(pair, ("Use pdm.", "Use hatch."), strict=True):
+        machine.json("instinct", "edit", "b", "--action", action)
+    meet(one, two)
+    one.json("apply", one.json("proposals")["proposals"][0]["id"])
+    assert one.instincts()["b"]["action"] == "Use pdm."
+
+
+def test_a_submodule_does_not_make_every_sync_commit(pair):
+    one, _ = pair
+    one.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},cloned")
+    one.git("commit", "-m", "x")
+    assert [machine.json("sync")["pushed"] for machine in pair * 2] == [True, False, False, False]
