@@ -1,6 +1,7 @@
 """Where a secret is. No name in the answer holds it."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from ecc_git.skills.edit import Edit, placements
 from ecc_git.store import teams
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
+
+_REPLACED = re.compile(r"^(\.git/ecc/aside)/.*")  # passing copies, whose long names say nothing
 
 
 @dataclass
@@ -43,13 +46,14 @@ def find(workspace: Workspace, leak: Leak) -> Found:
     kinds = {name: kind for name, kind in holders.items() if name in reachable}
     named = {path for path in paths if leak.is_in(os.fsencode(path))}
     named |= {reachable[name] for name, kind in kinds.items() if kind == ObjectType.BLOB}
-    local = [path for path in switching.local_files(store) if holds(leak, path, store.root)]
+    holding = (path for path in switching.local_files(store) if holds(leak, path, store.root))
+    local = {_REPLACED.sub(r"\1", path.relative_to(store.root).as_posix()) for path in holding}
     refs = [f".git/{ref}" for ref in tips if leak.is_in(os.fsencode(ref))]
     return Found(
         files=sorted(set(map(leak.scrub_name, named))),
         messages=sum(kind in (ObjectType.COMMIT, ObjectType.TAG) for kind in kinds.values()),
         unreachable=len(holders) - len(kinds),
-        local=sorted(map(leak.scrub_name, [*refs, *(p.relative_to(store.root).as_posix() for p in local)])),
+        local=sorted(map(leak.scrub_name, [*refs, *local])),
         outside=_outside(workspace, leak),
         teams=[name for name in teams.all_teams(store) if _team_holds(store, name, leak)],
     )

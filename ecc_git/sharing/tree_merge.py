@@ -151,9 +151,8 @@ class _Merger:
         """The records of a unit's files have names that start alike, which makes them one question."""
         first = next(iter(versions))
         place = self.kinds.locate(first)
-        texts = [
-            render_conflict(path, data.decode("utf-8-sig", "replace")) for path, data in versions.items()
-        ]
+        # Without a BOM, which inside the record would be a hidden character.
+        texts = [render_conflict(p, data.decode("utf-8-sig", "replace")) for p, data in versions.items()]
         start = f"{scope_folder(place.scope if place else GLOBAL)}/conflicts/{digest(*texts)}"
         ends = [f"-{number}" for number in range(1, len(texts) + 1)] if self.kinds.unit_of(first) else [""]
         records = {f"{start}{end}.md": File(text.encode()) for end, text in zip(ends, texts, strict=True)}

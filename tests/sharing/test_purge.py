@@ -107,6 +107,12 @@ def test_a_refusal_changes_nothing_and_does_not_echo(world, arguments, stdin, co
     assert (error["code"], SECRET in str(error), world.git("rev-parse", "HEAD")) == (code, False, head)
 
 
+def test_the_copies_that_saves_left_are_listed_as_one_place(world):
+    world.add("door", f"Use {SECRET}.")
+    world.json("instinct", "edit", "door", "--action", "Knock.")
+    assert [place for place in purge(world)["found"]["local"] if "aside" in place] == [".git/ecc/aside"]
+
+
 def test_an_uncommitted_edit_is_never_lost(world):
     world.add("door", f"Use {SECRET}.")
     file = world.write("README.md", "mine")
