@@ -50,8 +50,9 @@ def study() -> None:
 
 def _show_status(result: Result) -> None:
     say((result["study"], "title"), f"  {result['goal']}")
-    place = " / ".join(result[key] for key in ("step", "scenario", "node"))
-    say(f"{result['state']} at {result['transaction']}, Step {place}")
+    place = " / ".join(result[key] for key in ("step", "scenario", "node") if result[key])
+    state = f"{result['state']} at {result['transaction']}" if result["state"] else "In an older schema"
+    say(f"{state}, Step {place}")
     for line in result["resume"]:
         say(f"  {line}")
     table([[f"Step {step['id']}", step["status"], step["topic"]] for step in result["steps"]], "  ")
@@ -88,7 +89,9 @@ def list_studies(workspace: Workspace) -> Result:
 
     Example: ecc-git study list
     """
-    return {"studies": ledger.listing(workspace)}
+    from ecc_git.study.status import listing
+
+    return {"studies": listing(workspace)}
 
 
 @options.command(show_receipt, parent=study)

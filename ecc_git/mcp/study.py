@@ -9,7 +9,7 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, readiness, staleness
 from ecc_git.study.document import writing
 from ecc_git.study.operations import OPERATIONS, running
-from ecc_git.study.status import resume
+from ecc_git.study.status import listing, resume
 
 
 def register(tools: Tools) -> None:
@@ -19,7 +19,7 @@ def register(tools: Tools) -> None:
 
 def study_status(workspace: Workspace, name: str | None = None) -> Result:
     """Where a code study stands, what is due, and the one next action. Call it before teaching."""
-    return resume(workspace, ledger.find(workspace, name)) | {"studies": ledger.listing(workspace)}
+    return resume(workspace, ledger.find(workspace, name)) | {"studies": listing(workspace)}
 
 
 def study(

@@ -18,10 +18,25 @@ _FRONT = {
 }
 
 
+def listing(workspace: Workspace) -> list[dict[str, Any]]:
+    """The index knows only a study's state, and what comes next depends on more."""
+    found = []
+    for row in ledger.rows(workspace):
+        study = ledger.Study(row.id, row.scope)
+        files, kept = ledger.read(workspace, study), unsaved.waiting(workspace.store, study)
+        command = next_action(View(files.log, files.qa), bool(kept), files.document)["command"]
+        place = row.data["brief"].partition(". Next:")[0]
+        if command.startswith(("export", "review")):
+            place = f"complete at {row.data['transaction']}"
+        brief = f"{place}. Next: `study {command}`"
+        found.append({"name": row.id, "scope": row.scope, "state": row.topic, **row.data, "brief": brief})
+    return found
+
+
 def resume(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
     files = ledger.read(workspace, study)
     view, kept = View(files.log, files.qa), unsaved.waiting(workspace.store, study)
-    current = view.log.values("current")
+    current, summary = view.log.values("current"), view.log.content("resume").splitlines()
     return {
         "study": study.name,
         "path": study.folder,
@@ -29,7 +44,7 @@ def resume(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
         "state": view.state,
         **{name: view.front[key] for name, key in _FRONT.items()},
         **{key: current[key] for key in ("goal", "position", "concern")},
-        "resume": [line.removeprefix("- ") for line in view.log.content("resume").splitlines() if line],
+        "resume": [line.removeprefix("- ") for line in summary if line.strip("- ")],
         "contract": view.log.values("contract"),
         **{table: view.log.rows(table) for table in ("steps", "scenarios", "nodes", "cards", "corrections")},
         "open_questions": [_question(view, row) for row in view.having("questions", *UNSETTLED)],

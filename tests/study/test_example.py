@@ -14,7 +14,9 @@ def test_a_whole_study_ends_in_a_validated_document(world, language):
     assert receipts[-1]["state"] == "READY_TO_GENERATE"
     assert world.json("study", "ready", *pair(world))["ready"]
 
+    assert "Next: `study document`" in world.run("study", "list").out
     world.json("study", "document")
+    assert re.search(r"complete at TX-\d+\. Next: `study export`", world.run("study", "list").out)
     document = path(world, "DOCUMENT")
     assert world.json("study", "check", *pair(world), "--document", document)["problems"] == []
     assert re.search(r"validation_status: \W?validated", document.read_text("utf-8"))

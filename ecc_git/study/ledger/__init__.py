@@ -54,10 +54,6 @@ def rows(workspace: Workspace) -> list[Row]:
     return sorted(found, key=lambda row: (scopes.index(row.scope), -row.data["updated"], row.id))
 
 
-def listing(workspace: Workspace) -> list[dict[str, object]]:
-    return [{"name": row.id, "scope": row.scope, "state": row.topic, **row.data} for row in rows(workspace)]
-
-
 def find(workspace: Workspace, name: str | None = None) -> Study:
     studies = [Study(row.id, row.scope) for row in rows(workspace)]
     if found := next((study for study in studies if name in (None, study.name)), None):
