@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 from ecc_git.records.document import render
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks.links import ids_in, step_number
+from ecc_git.study.checks.cells import OLDER, UNRECORDED, Breach, breaches
+from ecc_git.study.checks.links import agree, broken
 from ecc_git.study.checks.records import SHORTEST_ANSWER, done_step_faults
-from ecc_git.study.markup import Row, Sheet, is_blank, is_empty, read, word
+from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, read, word
 from ecc_git.study.markup.edit import render_row, render_table
 from ecc_git.study.markup.scan import raw_cells
+from ecc_git.study.references import ids_in, step_number
 from ecc_git.study.revisions import is_fixed
 from ecc_git.study.vocabulary import LOG, QA, Term
 
-_UNRECORDED = Term("旧格式未记录", "not recorded in the older schema")
 _UNASKED = Term("尚未询问学习者", "not asked yet")
 _WAS_DONE = Term(
     "迁移前已完成；补写知识卡后再标记", "done before the migration; save its card to mark it again"
@@ -41,12 +42,15 @@ def migrated(log_text: str, qa_text: str, stamp: Stamp) -> Migrated:
     notes = ["Tables of schema 3.1 with other columns stay as notes."] if old.schema == "3.1" else []
     log = _route(log, notes)
     log, qa = _questions(log, qa, stamp, notes)
+    log = _in_step(log, qa)
     last = max((row["id"] for row in qa.rows("questions")), key=lambda q: (len(q), q), default="none")
     shared = {"updated_at": stamp.time, "last_question_id": last, "last_transaction_id": stamp.transaction}
     answers = qa.edit()
     answers.set_front({"schema_version": words.SCHEMAS[QA], "ledger_path": LOG, **shared})
     answers.set_values("maintenance", {"last_question_id": last, "last_transaction_id": stamp.transaction})
-    return Migrated(_stamped(log, _anchor(log, stamp) | shared, stamp), answers.text(), notes)
+    log, qa = read(_stamped(log, _anchor(log, stamp) | shared, stamp), LOG), read(answers.text(), QA)
+    log_text, qa_text = (_marked(s, [*breaches(s, log), *broken(s, log, qa)], notes) for s in (log, qa))
+    return Migrated(log_text, qa_text, notes)
 
 
 def _first_qa(log: Sheet) -> str:
@@ -125,7 +129,7 @@ def _route(log: Sheet, notes: list[str]) -> Sheet:
     for node in log.rows("nodes"):
         changes = {"status": _NODE_STATES.get(word(node["status"]), node["status"])}
         if word(changes["status"]) in ("deferred", "skipped") and is_empty(node["acceptance"]):
-            changes |= dict.fromkeys(("reason", "impact", "revisit"), _UNRECORDED.of(language))
+            changes |= dict.fromkeys(("reason", "impact", "revisit"), UNRECORDED.of(language))
             changes["acceptance"] = _UNASKED.of(language)
             notes.append(f"{node['id']} is {changes['status']}, which the learner has yet to accept.")
         edit.update_row("nodes", node, changes)
@@ -145,7 +149,7 @@ def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[S
         status = word(known["status"])
         if status != "open" and len(word(fields["answer"])) < SHORTEST_ANSWER:
             status = "open"
-            notes.append(f"{name} has no full answer, so it is open again.")
+            notes.append(f"{name} has no full answer, so it is open again. `study question` takes one.")
         row = {
             "id": name,
             "status": status,
@@ -157,11 +161,39 @@ def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[S
             row if not log.row("questions", name) else {k: row[k] for k in ("id", "status", "parent")},
         )
         answers.put_row("questions", row | {"tx": transaction})
-        filled = {key: _UNRECORDED.of(qa.language) for key in _NEEDED_FIELDS if is_empty(fields[key])}
+        filled = {key: UNRECORDED.of(qa.language) for key in _NEEDED_FIELDS if is_empty(fields[key])}
         filled = {k: v for k, v in filled.items() if is_blank(fields[k]) or k not in ("changes", "links")}
         saved = {"status": status, "parent": row["parent"], "tx": transaction, "receipt": "saved"}
+        saved |= {} if agree("where", fields["where"], row["where"]) else {"where": row["where"]}
         answers.put_block(name, {**fields, **filled, **saved}, None if block else known["summary"])
     return read(logged.text(), LOG), read(answers.text(), QA)
+
+
+def _in_step(log: Sheet, qa: Sheet) -> Sheet:
+    """The LOG's rows take the state and the place that the QA's have."""
+    edit = log.edit()
+    for table in ("questions", "notes", "feedback"):
+        originals = {row["id"]: row for row in qa.rows(table)}
+        for row in log.rows(table):
+            other = originals.get(row["id"], row)
+            differing = (key for key in ("status", "where") if not agree(key, row[key], other[key]))
+            edit.update_row(table, row, {key: other[key] for key in differing})
+    return read(edit.text(), LOG)
+
+
+def _marked(sheet: Sheet, found: list[Breach], notes: list[str]) -> str:
+    """A value that the current schema would refuse stays, marked: to replace it would be a guess."""
+    edit = sheet.edit()
+    for table, place, key, value, _ in found:
+        cell = {key: UNRECORDED.of(sheet.language) if is_empty(value) else value + OLDER.of(sheet.language)}
+        if isinstance(place, Block):
+            edit.put_block(place.id, cell)
+        else:
+            edit.update_row(table, place, cell)
+    if found:
+        mark = OLDER.of(sheet.language).strip()
+        notes.append(f"Some values of {sheet.file} do not fit the new schema. They stay, marked {mark}.")
+    return edit.text()
 
 
 def _known_questions(log: Sheet, qa: Sheet) -> Iterator[tuple[str, Row]]:

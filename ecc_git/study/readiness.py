@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from ecc_git.study import checks, states
 from ecc_git.study.checks import locations, records, wording
-from ecc_git.study.checks.links import ids_in
 from ecc_git.study.markup import Row, Sheet, is_empty, is_true, read, word
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.references import ids_in
+from ecc_git.study.vocabulary import LOG, QA, SETTLED
 
 CONSENT = "learner_consented_to_generation"
 _NO_CARD = "steps_without_durable_knowledge"
 _INVALID = "record_validation_errors"
-_SETTLED = ("closed", "resolved", "done", "verified", "stale", "已关闭", "已解决", "已完成")
 _NO = re.compile(r"(?:no|not|false|0|non-blocking)\b|否|不|非")
 _NOT_ACCEPTED = re.compile(
     r"^(?:no|false|0)\s*(?:$|[,;:(，（])"
@@ -144,7 +143,7 @@ def _nodes(log: Sheet) -> Iterator[Blocker]:
 
 def _blocks(row: Row) -> bool:
     is_blocking = not is_empty(row["blocking"]) and not _NO.match(word(row["blocking"]))
-    return is_blocking and word(row["status"]) not in _SETTLED
+    return is_blocking and word(row["status"]) not in SETTLED
 
 
 def _questions(log: Sheet, qa: Sheet) -> Iterator[Blocker]:

@@ -8,8 +8,8 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.citations import Change
-from ecc_git.study.document.reading import ids_in
 from ecc_git.study.markup import Sheet
+from ecc_git.study.references import ids_in
 
 
 def report(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:

@@ -2,8 +2,10 @@ import pytest
 
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import read
+from ecc_git.study.operations import OPERATIONS
 from ecc_git.study.vocabulary import LOG, QA
 from tests.support.ledgers import ANSWER, changed, older, text_of, write
+from tests.support.studying import refusal, save
 
 
 def current():
@@ -93,3 +95,44 @@ def test_a_lone_log_of_schema_3_gains_its_qa(store):
 def test_an_older_label_on_one_file_relaxes_nothing(world):
     folder = write(world, world.project, current() | {QA: older(QA)})
     assert "older than 1.1" in world.error("study", "check", folder)["message"]
+
+
+def test_what_an_older_schema_allowed_is_kept_and_marked(store):
+    log = changed(older(LOG, "en"), "experiments EXP-001", {"result": "worked", "purpose": ""})
+    bring(store, {LOG: changed(log, "mastery K-007", {"level": "applied"}), QA: older(QA, "en")})
+    assert "marked (older schema)" in store.json("study", "migrate", "--yes")["notes"][-1]
+    new = read(stored(store, LOG))
+    assert [new.rows("experiments")[0][key] for key in ("result", "purpose")] == [
+        "worked (older schema)",
+        "not recorded in the older schema",
+    ]
+    assert new.rows("mastery")[0]["id"] == "K-007 (older schema)"
+    assert store.json("study", "check", "--strict")["problems"] == []
+
+
+def test_a_migrated_study_goes_on_inside_an_open_ended_step(store):
+    log = older(LOG, "en").replace("\n| 1 | none | done |", "\n| 1.x | none | active |")
+    log = changed(log, "nodes NODE-001", {"micro_step": "1.1", "status": "active"})
+    log = changed(log, "nodes NODE-002", {"micro_step": "1.2", "status": "queued"})
+    bring(store, {LOG: log, QA: changed(older(QA, "en"), "Q-002", {"answer": "Soon."})})
+    store.json("study", "migrate", "--yes")
+    assert refusal(store, "question", id="Q-002", status="closed", reason="Told")["code"] == "unfinished"
+    save(store, "question", id="Q-002", status="closed", reason="Told", answer=ANSWER)
+    save(store, "teach", summary="It adds.", question="What?")
+    save(store, "recall", text="Numbers")
+    assert (
+        save(store, "answer", answer=ANSWER, evidence="main.rs:1", verdict="correct")["next"]["command"]
+        == "card"
+    )
+    save(store, "card", **{field.name: ANSWER for field in OPERATIONS["card"].fields if field.required})
+    save(store, "continue", tx=save(store, "done")["transaction"])
+    assert store.json("study", "status")["node"] == "NODE-002"
+    save(store, "step", id="1.x", status="skipped", reason="Enough", impact="Little", acceptance="Yes")
+    assert read(stored(store, LOG)).row("nodes", "NODE-002")["status"] == "skipped"
+
+
+def test_an_unreadable_document_gets_one_reason(world):
+    folder = write(world, world.project, current() | {words.DOCUMENT: "---\ra: b\r---\r"})
+    message = world.error("study", "check", folder)["message"]
+    assert "bare CR" in message
+    assert message.count(words.DOCUMENT) == 1

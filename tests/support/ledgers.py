@@ -53,7 +53,13 @@ _CARD = dict.fromkeys(words.CARD_FIELDS, "main adds up what it reads") | {
     "locations": "main.rs:10",
 }
 _ANSWERED = dict.fromkeys(words.QUESTION_FIELDS, "about the loop") | {"parent": "none", "answer": ANSWER}
-_ANSWERED |= {"status": "closed", "tx": "TX-0002", "receipt": "saved"}
+_ANSWERED |= {
+    "date": TIME[:10],
+    "verdict": "correct",
+    "status": "closed",
+    "tx": "TX-0002",
+    "receipt": "saved",
+}
 
 
 def _under(file, key, language):

@@ -35,9 +35,6 @@ def faults(sheet: Sheet, strict: bool, template: bool) -> Iterator[Fault]:
     if not sheet.text:
         yield Fault(1, "the file is missing or empty", "a ledger is a LOG and a QA")
         return
-    if "\r" in sheet.text and "\n" not in sheet.text:
-        yield Fault(1, "the lines end in a bare CR", "save the file with LF or CRLF")
-        return
     yield from sheet.faults
     if not sheet.document:
         return

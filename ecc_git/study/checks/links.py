@@ -1,22 +1,17 @@
 """Whether the ids that a ledger cites exist, and whether its two files say the same."""
 
-import re
 from collections.abc import Iterator
 
 from ecc_git.records.problems import Fault
+from ecc_git.study.checks.cells import EXCUSED, Breach, is_in_route, places_of
 from ecc_git.study.markup import Row, Sheet, is_empty, word
+from ecc_git.study.references import ids_in, step_number
 from ecc_git.study.vocabulary import LOG, QA
 
-# Three digits or more, so that K-means, C-3 and U-2 are words.
-_ID = re.compile(
-    r"(?<![A-Za-z0-9_])(?:(?:TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE)-\d{3,}|(?:NODE|RUN)-\w+(?:[.-]\w+)*)",
-    re.ASCII,
-)
-_SHORT_ID = re.compile(r"(?:TX|Q|K|M|C|SRC)-\d+")
 # Columns and fields that cite. Prose is left alone: it may speak of what is still to come.
-_CITING_COLUMNS: dict[str, dict[str, tuple[str, ...]]] = {
+_CITING: dict[str, dict[str, tuple[str, ...]]] = {
     LOG: {
-        "steps": ("tx",),
+        "steps": ("card", "tx"),
         "nodes": ("scenario", "caller", "downstream"),
         "scenarios": ("verification",),
         "cards": ("node", "evidence", "corrections", "tx"),
@@ -27,63 +22,69 @@ _CITING_COLUMNS: dict[str, dict[str, tuple[str, ...]]] = {
         "questions": ("where", "parent", "links"),
         "conflicts": ("source_a", "source_b"),
         "reviews": ("subject",),
+        "notes": ("where",),
+        "feedback": ("where",),
         "sessions": ("where", "ids"),
+        "K": (
+            "tx",
+            "prerequisites",
+            "position",
+            "locations",
+            "questions",
+            "corrections",
+            "evidence",
+            "mastery",
+        ),
     },
-    QA: {"questions": ("where", "parent", "corrections", "tx")},
+    QA: {
+        "questions": ("where", "parent", "corrections", "tx"),
+        "notes": ("where",),
+        "feedback": ("where",),
+        "Q": ("where", "parent", "position", "evidence", "changes", "links", "tx"),
+    },
 }
-_CITING_FIELDS = {
-    LOG: (
-        "K",
-        ("tx", "prerequisites", "position", "locations", "questions", "corrections", "evidence", "mastery"),
-    ),
-    QA: ("Q", ("where", "parent", "position", "evidence", "changes", "links", "tx")),
-}
+_FIX = "record it, or correct the id"
 _CITING_KEYS = ("current_scenario", "current_node_id", "continuation_node_id", "active_side_question_ids")
 
 
-def ids_in(text: str, prefix: str = "") -> list[str]:
-    if "-" not in text:
-        return []
-    found = [text] if _SHORT_ID.fullmatch(text) else _ID.findall(text)
-    return [name for name in found if name.startswith(f"{prefix}-")] if prefix else found
+def _recorded(log: Sheet, qa: Sheet) -> set[str]:
+    tables = [table for sheet in (log, qa) for key, table in sheet.tables.items() if key != "mastery"]
+    return {"node-pending", "run-pending"} | {row["id"].casefold() for table in tables for row in table.rows}
 
 
-def step_number(step: str) -> str:
-    """Of a Step or one of its micro Steps."""
-    return word(step).removeprefix("step").strip().split(" ")[0].partition(".")[0].rstrip("+")
+def _unknown(text: str, recorded: set[str]) -> list[str]:
+    names = [] if text.endswith(EXCUSED) else ids_in(text)
+    return [name for name in names if name.casefold() not in recorded and not name.startswith("UNIT-")]
+
+
+def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
+    """The cells and fields that cite what is not recorded."""
+    recorded = _recorded(log, qa)
+    citing = [(table, places_of(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
+    traced = [row for row in sheet.rows("nodes") if word(row["status"]) in ("traced", "verified")]
+    citing.append(("nodes", [(row, row) for row in traced], ("prerequisites",)))
+    for table, places, keys in citing:
+        texts = {cells[key] for _, cells in places for key in keys}  # most repeat
+        wrong = {text for text in texts if _unknown(text, recorded)}
+        for place, cells in places if wrong else ():
+            yield from (Breach(table, place, key, cells[key], _FIX) for key in keys if cells[key] in wrong)
 
 
 def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
-    known = {"node-pending", "run-pending"}
-    for source in (log, qa):
-        tables = (table for key, table in source.tables.items() if key != "mastery")
-        known.update(row["id"].casefold() for table in tables for row in table.rows)
-    for line, text in _citing(sheet):
-        for name in ids_in(text):
-            if name.casefold() not in known:
-                yield Fault(line, f"{name} is not in the ledger", "record it, or correct the id")
+    recorded = _recorded(log, qa)
+    for line, text in (
+        *((breach.line, breach.value) for breach in broken(sheet, log, qa)),
+        *((sheet.line_of(key), sheet.front[key]) for key in _CITING_KEYS),
+        *((block.line, block.title) for block in sheet.blocks("K")),
+    ):
+        yield from (Fault(line, f"{name} is not in the ledger", _FIX) for name in _unknown(text, recorded))
     if sheet.file == LOG:
         yield from _current_step(log)
 
 
-def _citing(sheet: Sheet) -> Iterator[tuple[int, str]]:
-    for table, columns in _CITING_COLUMNS[sheet.file].items():
-        for row in sheet.rows(table):
-            yield from ((row.line, row[column]) for column in columns)
-    prefix, keys = _CITING_FIELDS[sheet.file]
-    for block in sheet.blocks(prefix):
-        yield from ((block.line_of(key), block.fields[key]) for key in keys)
-    yield from ((sheet.line_of(key), sheet.front[key]) for key in _CITING_KEYS)
-    yield from ((block.line, block.title) for block in sheet.blocks("K"))
-    for node in sheet.rows("nodes"):
-        if word(node["status"]) in ("traced", "verified"):
-            yield node.line, node["prerequisites"]
-
-
 def _current_step(log: Sheet) -> Iterator[Fault]:
-    steps, current = [row["id"] for row in log.rows("steps")], log.front["current_step"]
-    is_open_ended = any(step.endswith("+") for step in steps)
-    if steps and not (is_open_ended or is_empty(current) or step_number(current) in map(step_number, steps)):
+    steps, current = tuple(row["id"] for row in log.rows("steps")), log.front["current_step"]
+    if steps and not is_empty(current) and not is_in_route(current, steps):
         yield Fault(log.line_of("current_step"), f"Step {current} is not in the route", "correct it")
 
 
@@ -101,18 +102,28 @@ def disagreements(log: Sheet, qa: Sheet) -> Iterator[Fault]:
     for name, row in indexed.items():
         if name not in logged:
             yield Fault(row.line, f"{name} is not in the LOG", "add it to the LOG's question index")
-        for place, other in (("the LOG", logged.get(name)), ("its block", blocks.get(name))):
-            for key in _differing(row, other) if other is not None else ():
-                what = f"the {key} of {name} is `{row[key]}` here and `{(other or row)[key]}` in {place}"
-                yield Fault(row.line, what, "make them agree")
+        yield from _differences(row, logged.get(name), "the LOG")
+        yield from _differences(row, blocks.get(name), "its block")
+    for table in ("notes", "feedback"):
+        summaries = {row["id"]: row for row in log.rows(table)}
+        for row in qa.rows(table):
+            yield from _differences(row, summaries.get(row["id"]), "the LOG")
     yield from _circles(indexed)
 
 
-def _differing(row: Row, other: Row) -> Iterator[str]:
-    if word(row["status"]) != word(other["status"]):
-        yield "status"
-    if "parent" in other and ids_in(row["parent"], "Q") != ids_in(other["parent"], "Q"):
-        yield "parent"
+def _differences(row: Row, other: Row | None, place: str) -> Iterator[Fault]:
+    for key, label in (("status", "status"), ("parent", "parent"), ("where", "place")):
+        if other and key in other and row[key] != other[key] and not agree(key, row[key], other[key]):
+            what = f"the {label} of {row['id']} is `{row[key]}` here and `{other[key]}` in {place}"
+            yield Fault(row.line, what, "make them agree")
+
+
+def agree(key: str, one: str, other: str) -> bool:
+    """A place may be given by its Step, its node or both."""
+    if key == "where":
+        parts = ((step_number(one), step_number(other)), (ids_in(one, "NODE"), ids_in(other, "NODE")))
+        return all(a == b for a, b in parts if a and b)
+    return ids_in(one, "Q") == ids_in(other, "Q") if key == "parent" else word(one) == word(other)
 
 
 def _circles(questions: dict[str, Row]) -> Iterator[Fault]:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from ecc_git.records.problems import Fault
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks.links import ids_in, step_number
+from ecc_git.study.checks.cells import named
 from ecc_git.study.checks.wording import FILLERS
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, is_true, word
+from ecc_git.study.references import ids_in, step_number
 from ecc_git.study.vocabulary import LOG, QA
 
 SHORTEST_ANSWER = 20
@@ -30,7 +31,7 @@ def state_faults(sheet: Sheet) -> Iterator[Fault]:
     for table, values in allowed.items() if sheet.schema != "3.1" else ():
         for row in sheet.rows(table):
             if word(row["status"]) not in values:
-                what = f"{_named(table, row)} has the state `{row['status']}`"
+                what = f"{named(table, row)} has the state `{row['status']}`"
                 yield Fault(row.line, what, f"give it exactly one of {', '.join(values)}")
 
 
@@ -47,9 +48,9 @@ def log_faults(log: Sheet) -> Iterator[Fault]:
     for row in log.rows("corrections"):
         if word(row["status"]) in ("canonical", "resolved", "closed") and is_empty(row["canonical"]):
             yield Fault(row.line, f"{row['id']} has no canonical wording", "say what is right")
-    for row in log.rows("evidence"):
-        if is_blank(row["location"]):
-            yield Fault(row.line, f"{row['id']} has no location", "say where the evidence is")
+    for row in log.rows("cards"):
+        if word(row["status"]) in ("traced", "verified") and (card := log.block(row["id"])):
+            yield from card_faults(log, card)
 
 
 def qa_faults(qa: Sheet) -> Iterator[Fault]:
@@ -65,18 +66,12 @@ def qa_faults(qa: Sheet) -> Iterator[Fault]:
         )
 
 
-def _named(table: str, row: Row) -> str:
-    return f"Step {row['id']}" if table == "steps" else row["id"]
-
-
 def _duplicates(sheet: Sheet, prefix: str) -> Iterator[Fault]:
     yield from _repeated((block.id, block.line) for block in sheet.blocks(prefix))
     for key, table in sheet.tables.items():
         if "id" in table.columns and key not in _WITHOUT_UNIQUE_IDS:
-            yield from _repeated(
-                (_named(key, row), row.line) for row in table.rows if not is_empty(row["id"])
-            )
-            if key in ("steps", "scenarios", "nodes", "questions", "transactions"):
+            yield from _repeated((named(key, row), row.line) for row in table.rows if not is_empty(row["id"]))
+            if key == "questions":
                 yield from (
                     Fault(r.line, "this row has no id", "give it one")
                     for r in table.rows
@@ -123,7 +118,7 @@ def _route(log: Sheet) -> Iterator[Fault]:
     for table, under_way in (("steps", _IN_PROGRESS), ("nodes", ("active",))):
         rows = [row for row in log.rows(table) if word(row["status"]) in under_way]
         for row in rows[1:]:
-            what = f"{_named(table, row)} is under way beside {_named(table, rows[0])}"
+            what = f"{named(table, row)} is under way beside {named(table, rows[0])}"
             yield Fault(row.line, what, "take one at a time")
     for row in (*log.rows("steps"), *log.rows("scenarios")):
         if "required" in row and not is_true(row["required"]) and word(row["required"]) not in _NO:
@@ -201,5 +196,7 @@ def _question(qa: Sheet, block: Block) -> Iterator[Fault]:
     if not is_open and len(word(fields["answer"])) < SHORTEST_ANSWER and not is_empty(fields["answer"]):
         what = f"the answer to {block.id} is under {SHORTEST_ANSWER} characters"
         yield Fault(block.line_of("answer"), what, "write one that stands on its own")
+    if not is_open and fields["answer"] in words.UNANSWERED:
+        yield Fault(block.line_of("answer"), f"{block.id} is {fields['status']} with no answer", "answer it")
     if not is_empty(fields["receipt"]) and not word(fields["receipt"]).startswith("saved"):
         yield Fault(block.line_of("receipt"), f"{block.id} was not saved", "repair that save first")

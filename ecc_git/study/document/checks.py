@@ -37,6 +37,8 @@ def check(
     """With `project_root`, each cited line must also exist at the document's revision."""
     sheet = markup.read(document_text, words.DOCUMENT)
     found = [(fault.line, str(fault)) for fault in sheet.faults]
+    if not sheet.document:  # the other rules would only bury the reason
+        return [Problem(words.DOCUMENT, line, message) for line, message in found]
     found += [*checks_front.identity(sheet), *_outline(sheet), *_fences(sheet)]
     if not template:
         found += [

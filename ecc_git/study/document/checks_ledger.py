@@ -8,8 +8,9 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import literally
 from ecc_git.study.document import checks_front, reading
 from ecc_git.study.document.checks_units import Finding
-from ecc_git.study.document.reading import DONE, SKIPPED, ids_in, step_id
+from ecc_git.study.document.reading import DONE, SKIPPED, step_id
 from ecc_git.study.markup import Sheet, is_empty, word
+from ecc_git.study.references import ids_in
 
 
 def is_earlier_draft(sheet: Sheet, log: Sheet) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import TypedDict
 
 from ecc_git.study import markup, vocabulary
-from ecc_git.study.document.reading import ids_in
+from ecc_git.study.references import ids_in
 
 
 class Node(TypedDict):

@@ -9,9 +9,10 @@ from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import literally
 from ecc_git.study.document import reading
-from ecc_git.study.document.reading import ids_in, step_id
+from ecc_git.study.document.reading import step_id
 from ecc_git.study.markup import Block, Row, is_empty, word
 from ecc_git.study.markup.scan import as_field
+from ecc_git.study.references import ids_in, step_of
 
 
 def joined(texts: Iterable[str], between: str = "\n\n") -> str:
@@ -56,12 +57,10 @@ class Material:
 
     def card_rows(self, step: Row) -> list[Row]:
         """The Step's own cards, and those of its micro Steps."""
-        own, all_steps = step_id(step["id"]), {step_id(row["id"]) for row in self.log.rows("steps")}
+        steps = tuple(row["id"] for row in self.log.rows("steps"))
 
         def belongs(row: Row) -> bool:
-            its = step_id(row["step"])
-            is_micro = its not in all_steps and its.partition(".")[0] == own.removesuffix(".x")
-            return word(row["status"]) != "stale" and (its == own or is_micro)
+            return word(row["status"]) != "stale" and step_of(row["step"], steps) == step["id"]
 
         return [row for row in self.log.rows("cards") if row["id"] in ids_in(step["card"]) or belongs(row)]
 

@@ -5,22 +5,11 @@ import re
 from ecc_git.study import markup
 from ecc_git.study.markup import Row, Sheet, word
 
-# Not `\b`: in Chinese an id stands right against the letters around it.
-_ID = re.compile(
-    r"(?<![A-Za-z0-9_/#.-])"
-    r"((?:TX|K|Q|M|C|U|R|SRC|EXP|CMP)-\d{3,}|(?:RUN|NODE|UNIT)-[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*)"
-    r"(?![A-Za-z0-9_])"
-)
 _UNSEEN = re.compile(r"<!--.*?-->|<a\s[^>]*>\s*</a>", re.DOTALL)
 _PADDING = re.compile(r"(.{1,20}?)\1{4,}")
 _COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
 DONE = ("done", "complete", "completed", "verified", "已完成")
 SKIPPED = ("skipped", "stale", "跳过", "已跳过")
-
-
-def ids_in(text: str, *prefixes: str) -> list[str]:
-    found = dict.fromkeys(_ID.findall(text))
-    return [name for name in found if not prefixes or name.partition("-")[0] in prefixes]
 
 
 def step_id(written: str) -> str:

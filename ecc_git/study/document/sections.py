@@ -6,11 +6,12 @@ from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import graph, reading
 from ecc_git.study.document.material import Material, flat, joined
-from ecc_git.study.document.reading import DONE, SKIPPED, ids_in, step_id
+from ecc_git.study.document.reading import DONE, SKIPPED, step_id
 from ecc_git.study.document.units import Unit
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_block, render_row, render_table
 from ecc_git.study.markup.scan import as_prose
+from ecc_git.study.references import ids_in
 
 _CONTRACT = ("background", "prerequisites", "out_of_scope")
 

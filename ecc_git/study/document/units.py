@@ -7,10 +7,11 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import chat_phrase
 from ecc_git.study.document import checks_units
 from ecc_git.study.document.material import Material, flat, joined
-from ecc_git.study.document.reading import DONE, ids_in, step_id
+from ecc_git.study.document.reading import DONE, step_id
 from ecc_git.study.markup import Row, word
 from ecc_git.study.markup.edit import render_field
 from ecc_git.study.markup.scan import as_prose
+from ecc_git.study.references import ids_in
 
 KEYS = ("title", *(key for key in words.UNIT_FIELDS if key != "steps"), *words.UNIT_PARTS)
 _CARD_FIELDS = ("prerequisites", "objective", "position", "locations", "evidence")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ecc_git import clock
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.references import step_in, step_of
 
 if TYPE_CHECKING:
     from ecc_git.study.markup import Row
@@ -44,7 +45,8 @@ class View:
 
     @property
     def place(self) -> Place:
-        return Place(self.front["current_step"], self.front["current_node_id"])
+        step, micro_step = self.front["current_step"], self.front["current_micro_step"]
+        return Place(self.step_of(step) or self.step_of(micro_step) or step, self.front["current_node_id"])
 
     def say(self, english: str, chinese: str) -> str:
         return words.Term(chinese, english).of(self.log.language)
@@ -62,10 +64,7 @@ class View:
         return [row for row in self.rows(table) if row["status"] in statuses]
 
     def step_of(self, micro_step: str) -> str:
-        """Micro Step 4.2 is Step 4.2 if the route has one, else part of Step 4."""
-        while micro_step and not self.row("steps", micro_step):
-            micro_step = micro_step.rpartition(".")[0]
-        return micro_step
+        return step_of(micro_step, tuple(step["id"] for step in self.rows("steps")))
 
     def nodes_left(self, step: str) -> list[Row]:
         left = (node for node in self.rows("nodes") if node["status"] not in FINAL_NODES)
@@ -75,7 +74,7 @@ class View:
     def places_left(self) -> list[Place]:
         """In teaching order. A Step without nodes is taught as a whole."""
         places = []
-        for step in sorted(self.rows("steps"), key=lambda step: [p.zfill(9) for p in step["id"].split(".")]):
+        for step in sorted(self.rows("steps"), key=_step_order):
             nodes = [Place(step["id"], node["id"]) for node in self.nodes_left(step["id"])]
             places += nodes or [Place(step["id"], NO_NODE)] * (step["status"] not in FINAL_STEPS)
         return places
@@ -88,7 +87,8 @@ class View:
         return step is not None and step["status"] not in FINAL_STEPS and not self.nodes_left(step["id"])
 
     def card_at(self, place: Place) -> Row | None:
-        cards = [card for card in self.rows("cards") if card["step"] == place.step]
+        full = (card for card in self.rows("cards") if card["id"].startswith("K-"))  # 4.0 had only rows
+        cards = [card for card in full if place.step in (card["step"], self.step_of(card["step"]))]
         node = self.row("nodes", place.node)
         if node and node["status"] not in FINAL_NODES:
             cards = [card for card in cards if card["node"] == place.node]
@@ -125,6 +125,10 @@ class View:
                 "学习者已证明掌握，即可标记完成。",
             )
         return "card", "Save what was learned as a card.", "把学到的内容存为知识卡。"
+
+
+def _step_order(step: Row) -> list[str]:
+    return [part.zfill(9) for part in step_in(step["id"]).split(".")]
 
 
 def today(days_ahead: int = 0) -> str:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from ecc_git.errors import EccError
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import today
-from ecc_git.study.operations.fields import RATINGS, YES_NO, Field, Operation, Values, may, need
+from ecc_git.study.operations.fields import Field, Operation, Values, may, need
+from ecc_git.study.vocabulary import RATINGS, YES_NO
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ OPERATIONS = (
         may("blocking", "Whether it blocks the audit. No by default.", YES_NO),
         may("next", "What to do about it."),
         may("where", "The Step or node that it concerns; the current one by default."),
-        may("status", "Open by default.", ("open", "resolved", "closed", "stale")),
+        may("status", "Open by default.", words.ITEM_STATES),
     ),
     _entry(
         "mapping",
@@ -132,7 +133,7 @@ OPERATIONS = (
         need("judgement", "Whether they agree, and what that means for reproducing it."),
         may("confidence", "Medium by default.", words.CONFIDENCES),
         may("verification", "How to check it."),
-        may("status", "Resolved by default.", ("open", "resolved", "stale")),
+        may("status", "Resolved by default.", words.CONFLICT_STATES),
     ),
     _entry(
         "comparison",
@@ -145,7 +146,7 @@ OPERATIONS = (
         need("shared", "The problem or idea that they share."),
         need("difference", "The key difference or incompatibility."),
         may("hypothesis", "Something that could be tested."),
-        may("status", "Open by default.", ("open", "verified", "closed", "stale")),
+        may("status", "Open by default.", words.COMPARISON_STATES),
     ),
     Operation(
         "milestone",

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from ecc_git.study.ledger.draft import Draft
 
 Values = dict[str, Any]
-YES_NO = ("yes", "no")
-RATINGS = ("1", "2", "3", "4", "5")
 
 
 class Field(NamedTuple):

@@ -10,9 +10,10 @@ from ecc_git.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
-from ecc_git.study.operations.fields import RATINGS, Operation, Values, may, need
+from ecc_git.study.operations.fields import Operation, Values, may, need
 from ecc_git.study.operations.questions import link_correction
 from ecc_git.study.operations.route import finish_step, settle_scenarios
+from ecc_git.study.vocabulary import RATINGS
 
 if TYPE_CHECKING:
     from ecc_git.study.ledger.draft import Draft
@@ -221,11 +222,7 @@ OPERATIONS = (
             may("of", "The question in which it came up."),
             may("scope", "The cards and questions that it affects."),
             may("retest", "A question that tests it."),
-            may(
-                "status",
-                "Canonical by default; open blocks the audit.",
-                ("open", "canonical", "resolved", "stale"),
-            ),
+            may("status", "Canonical by default; open blocks the audit.", words.CORRECTION_STATES),
         ),
         _correct,
     ),
@@ -250,7 +247,7 @@ OPERATIONS = (
         (
             need("subject", "A K or Q id."),
             may("due", "The date of the next review."),
-            may("result", "How this one went.", ("pass", "partial", "fail")),
+            may("result", "How this one went.", words.REVIEW_RESULTS),
             may("form", "Explain by default.", words.REVIEW_FORMS),
             may("reason", "Why it is due."),
         ),

@@ -9,7 +9,8 @@ from ecc_git.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import today
-from ecc_git.study.operations.fields import YES_NO, Operation, Values, may, need
+from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:
@@ -53,12 +54,7 @@ def _ask(draft: Draft, values: Values) -> str:
 
 def _register(draft: Draft, values: Values) -> str:
     """The format wants every field of a question filled, so an open one says that it waits."""
-    name, waits = (
-        draft.new_id("Q"),
-        draft.say(
-            "Not answered yet; the answer is saved here.", "尚未回答；回答完成之后，完整内容会保存在这里。"
-        ),
-    )
+    name, waits = draft.new_id("Q"), words.UNANSWERED.of(draft.log.language)
     position = draft.log.values("current")["position"] or f"Step {draft.place}"
     row = {"date": today(), "where": str(draft.place), "type": "concept", "parent": "none", "blocking": "no"}
     row |= values | {"status": "open", "tx": draft.tx, "location": draft.say("section 2", "第 2 节")}
@@ -137,7 +133,9 @@ def _question(draft: Draft, values: Values) -> str:
     old = draft.existing("questions", name)["status"]
     if old == "open" and draft.state in states.ANSWERING:
         raise EccError("wrong-state", f"{name} waits for its answer.", "Run `ecc-git study answer`.")
-    if status == "closed" and old not in ("answered", "closed"):
+    if old == "open" and status and "answer" not in values:  # a migration reopens what has no full answer
+        raise EccError("unfinished", f"{name} has no answer.", "Give it as `answer`.")
+    if status == "closed" and old not in ("open", "answered", "closed"):
         hint = f"Retest it with `ecc-git study ask --parent {name}`; a correct answer closes both."
         raise EccError("unfinished", f"{name} is {old}, and cannot simply be closed.", hint)
     if status:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ecc_git.errors import EccError
 from ecc_git.study import states
 from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
-from ecc_git.study.operations.fields import YES_NO, Field, Operation, Values, may, need
+from ecc_git.study.operations.fields import Field, Operation, Values, may, need
+from ecc_git.study.vocabulary import YES_NO
 
 if TYPE_CHECKING:
     from ecc_git.study.ledger.draft import Draft
@@ -113,9 +114,9 @@ def _adjust(draft: Draft, name: str, old: Row | None, values: Values, *more: str
 
 def _step(draft: Draft, values: Values) -> str:
     name = values["id"].removeprefix("Step").strip()
-    if not all(part.isdecimal() for part in name.split(".")):
+    old = draft.row("steps", name)  # a ledger from elsewhere may have 4.x or 6+
+    if not old and not all(part.isdecimal() for part in name.split(".")):
         raise EccError("bad-input", f"{name!r} is no Step number.", "Write it like 2 or 4.1.")
-    old = draft.row("steps", name)
     if not old:
         _require(values, ("topic", "criterion"), f"The new Step {name}")
     _adjust(draft, f"Step {name}", old, values)
@@ -175,8 +176,9 @@ def _route(draft: Draft, values: Values, whole: bool = True) -> str:
     is_first = whole and "steps" in values and not draft.rows("nodes")
     named = [_step(draft, step) for step in values.get("steps", ())]
     if is_first:  # the learner's own Steps replace the suggested ones
+        carded = [f"Step {draft.step_of(card['step'])}" for card in draft.rows("cards")]
         for step in draft.having("steps", "planned"):
-            if f"Step {step['id']}" not in named and draft.log.row("steps", step["id"]):
+            if f"Step {step['id']}" not in named + carded and draft.log.row("steps", step["id"]):
                 draft.remove("steps", step["id"])
     named += [_scenario(draft, scenario) for scenario in values.get("scenarios", ())]
     named += [_node(draft, node) for node in values.get("nodes", ())]

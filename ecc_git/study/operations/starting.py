@@ -8,7 +8,8 @@ from ecc_git import clock, resources
 from ecc_git.errors import EccError
 from ecc_git.study import ledger
 from ecc_git.study import vocabulary as words
-from ecc_git.study.operations.fields import YES_NO, Operation, Values, may, need
+from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:

@@ -1,0 +1,261 @@
+"""What each cell and field of a ledger may hold, as one table."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ecc_git import clock
+from ecc_git.records.problems import Fault
+from ecc_git.study import vocabulary as words
+from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
+from ecc_git.study.references import ids_in, step_in, step_of
+from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.text.phrases import one_line
+
+# What a migration writes where the older schema had nothing, and after a value that it allowed.
+UNRECORDED = words.Term("旧格式未记录", "not recorded in the older schema")
+OLDER = words.Term("（旧格式）", " (older schema)")
+EXCUSED = (*UNRECORDED, *OLDER)
+_REMARK = re.compile(r"\s*[(（,，;；:：。]|\.(?!\w)|\s[—–-]")
+_LEVEL = re.compile(r"`?E[0-3](?![0-9])")  # often with its claim after it
+_DAY = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
+# The format leaves most `Status` columns open, so other writers use any of its words for a state there.
+_ANY_STATE = (
+    *words.STEP_STATES,
+    *words.NODE_STATES,
+    *words.QUESTION_STATES,
+    *words.FEEDBACK_STATES,
+    *words.SETTLED,
+    *words.EVIDENCE_LEVELS,
+    *(wording for term in words.CLAIMS.values() for wording in term),
+    *("complete", "pending", "canonical", "已验证", "待确认"),
+)
+_ANY_VERDICT = [wording for key, term in words.VERDICTS.items() for wording in (key, *term)]
+_NOT_REVIEWED = ("pending", "rescheduled")
+
+
+class Rule(NamedTuple):
+    holds: Callable[[str], object]
+    fix: str
+
+
+class Breach(NamedTuple):
+    table: str  # or the prefix of a block
+    place: Row | Block
+    key: str
+    value: str
+    fix: str
+
+    @property
+    def line(self) -> int:
+        return self.place.line_of(self.key) if isinstance(self.place, Block) else self.place.line
+
+
+def _one_of(values: Iterable[str], also: Iterable[str] = ()) -> Rule:
+    """A remark may follow the value, as in `pass (12 tests)`."""
+    allowed = {value.casefold() for value in (*values, *also)}
+    return Rule(lambda value: word(_REMARK.split(value)[0]) in allowed, f"use one of {', '.join(values)}")
+
+
+def _state(values: Iterable[str]) -> Rule:
+    return _one_of(values, _ANY_STATE)
+
+
+def _or_none(rule: Rule) -> Rule:
+    return Rule(lambda value: rule.holds(value) or is_empty(value), rule.fix)
+
+
+def _begun(rule: Rule) -> Rule:
+    """It may say `none` or that it is still to come, but must say something."""
+    return Rule(lambda value: value and (rule.holds(value) or is_empty(value)), rule.fix)
+
+
+def _id(*prefixes: str) -> Rule:
+    return Rule(re.compile(rf"(?:{'|'.join(prefixes)})-\S+").fullmatch, f"begin it with {prefixes[0]}-")
+
+
+def _cites(*prefixes: str) -> Rule:
+    """Whether those ids exist is for `links`."""
+    named = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(prefixes)})-\w").search
+    return _or_none(Rule(named, f"give the {' or '.join(prefixes)} id"))
+
+
+def _filled(keys: str) -> dict[str, Rule]:
+    return dict.fromkeys(keys.split(), Rule(bool, "fill it in"))
+
+
+def _is_day(value: str) -> bool:
+    return bool(_DAY.match(value)) and clock.parse(value[:10]) is not None
+
+
+_WRITTEN = Rule(lambda value: not is_blank(value), "fill it in")
+_DATE = _begun(Rule(_is_day, "write it as 2026-01-31"))
+_TX = _begun(_cites("TX"))
+_CORRECTIONS = _cites("M", "C")
+_YES_NO = _or_none(_one_of(words.YES_NO, ("true", "false", "1", "0", "是", "否", "阻塞", "不阻塞", "非阻塞")))
+_RATING = _or_none(_one_of(words.RATINGS, (f"{rating}/5" for rating in words.RATINGS)))
+_CONFIDENCE = _or_none(_one_of(words.CONFIDENCES, ("高", "中", "低")))
+_NOTE = {"id": _id("NOTE"), "date": _DATE, "status": _state(words.FEEDBACK_STATES)}
+_FEEDBACK = {"id": _id("FB"), "date": _DATE, "rating": _RATING, "status": _one_of(words.FEEDBACK_STATES)}
+
+
+def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
+    """By file, then by table or block. The states of Steps, nodes and questions depend on the schema, and
+    what a finished card or answer needs on its state: those are in `records`."""
+    steps = tuple(row["id"] for row in log.rows("steps"))
+    concepts = {row["id"] for row in log.rows("mastery")}
+    scenarios = {row["id"] for row in log.rows("scenarios")}
+    step = Rule(lambda value: not steps or is_in_route(value, steps), "name a Step of the route")
+    scenario = Rule(lambda value: value in scenarios or ids_in(value, "RUN"), "name a scenario of the route")
+    claim = _state([*words.EVIDENCE_LEVELS, *(term.of(log.language) for term in words.CLAIMS.values())])
+    verdicts = [term.of(log.language) for term in words.VERDICTS.values()]
+    return {
+        LOG: {
+            "steps": {
+                "id": Rule(step_in, "write it like 2 or 4.1"),
+                "card": _cites("K"),
+                "tx": _TX,
+                **_filled("topic criterion"),
+            },
+            "scenarios": {"id": _id("RUN"), "status": _state(words.SCENARIO_STATES), **_filled("name entry")},
+            "nodes": {
+                "id": _id("NODE"),
+                "order": _or_none(Rule(str.isdecimal, "write a whole number")),
+                "scenario": _begun(scenario),
+                "micro_step": _begun(step),
+                **_filled("symbol"),
+            },
+            "adjustments": {"date": _DATE, **_filled("change reason")},
+            "cards": {
+                "step": step,
+                "node": _cites("NODE"),
+                "conclusion": _WRITTEN,
+                "corrections": _CORRECTIONS,
+                "tx": _TX,
+                "status": _state(words.CARD_STATES),
+            },
+            "mastery": {
+                "importance": _CONFIDENCE,
+                "level": _one_of(words.MASTERY_LEVELS),
+                "confidence": _RATING,
+                **_filled("id concept evidence"),
+            },
+            "evidence": {
+                "id": _id("SRC"),
+                "location": _WRITTEN,
+                "status": Rule(lambda value: _LEVEL.match(value) or claim.holds(value), claim.fix),
+                **_filled("type checked"),
+            },
+            "open_items": {
+                "id": _id("U", "R", "C", "M", "Q"),
+                "blocking": _begun(_YES_NO),
+                "status": _state(words.ITEM_STATES),
+                **_filled("item needed"),
+            },
+            "corrections": {
+                "id": _id("M", "C"),
+                "tx": _TX,
+                "status": _state(words.CORRECTION_STATES),
+                **_filled("original problem canonical evidence stale_pattern"),
+            },
+            "questions": {"parent": _cites("Q"), "blocking": _YES_NO, **_filled("where summary")},
+            "experiments": {
+                "id": _id("EXP"),
+                "date": _DATE,
+                "result": _one_of(words.EXPERIMENT_RESULTS),
+                **_filled("purpose command"),
+            },
+            "conflicts": {
+                "id": _id("C"),
+                "confidence": _CONFIDENCE,
+                "status": _state(words.CONFLICT_STATES),
+                **_filled("claim source_a source_b judgement"),
+            },
+            "comparisons": {
+                "id": _id("CMP"),
+                "level": _one_of(words.COMPARISON_LEVELS),
+                "status": _state(words.COMPARISON_STATES),
+                **_filled("subject shared difference"),
+            },
+            "reviews": {
+                "due": _DATE,
+                "form": _or_none(_one_of(words.REVIEW_FORMS)),
+                "result": _or_none(_one_of(words.REVIEW_RESULTS, (*_NOT_REVIEWED, *_ANY_VERDICT))),
+                "subject": Rule(lambda value: ids_in(value) or value in concepts, "give the K or Q id"),
+            },
+            "transactions": {
+                "time": Rule(_DAY.match, "write it as 2026-01-31T09:00:00+08:00"),
+                "receipt": _one_of(words.RECEIPTS),
+            },
+            "sessions": {"date": _DATE, "result": _one_of(words.SESSION_RESULTS), **_filled("id goal")},
+            "notes": _NOTE | _filled("summary"),
+            "feedback": _FEEDBACK | _filled("summary"),
+            "K": {"tx": _TX},
+        },
+        QA: {
+            "questions": {
+                "date": _DATE,
+                "parent": _cites("Q"),
+                "tx": _TX,
+                "type": _begun(_one_of(words.QUESTION_TYPES)),
+                "corrections": _CORRECTIONS,
+                **_filled("where summary"),
+            },
+            "notes": _NOTE | {"confidence": _RATING} | _filled("text"),
+            "feedback": _FEEDBACK | _filled("text"),
+            "Q": {
+                "date": _or_none(_DATE),
+                "parent": _cites("Q"),
+                "tx": _TX,
+                "verdict": _or_none(_one_of(verdicts, _ANY_VERDICT)),
+            },
+        },
+    }
+
+
+def is_in_route(written: str, steps: tuple[str, ...]) -> bool:
+    """Step 4 is there if 4.1 is."""
+    return bool(step_of(written, steps)) or any(step.startswith(f"{step_in(written)}.") for step in steps)
+
+
+def places_of(sheet: Sheet, table: str) -> list[tuple[Row | Block, Row]]:
+    """The rows of a table or the blocks of a prefix, each with its values."""
+    return [*((row, row) for row in sheet.rows(table)), *((b, b.fields) for b in sheet.blocks(table))]
+
+
+def breaches(sheet: Sheet, log: Sheet) -> Iterator[Breach]:
+    for table, rules in _rules(log)[sheet.file].items():
+        places = places_of(sheet, table)
+        for key, rule in rules.items():
+            values = {cells[key] for _, cells in places}  # most repeat, and a save checks them all
+            wrong = {value for value in values if not rule.holds(value) and not value.endswith(EXCUSED)}
+            for place, cells in places if wrong else ():
+                if cells[key] in wrong:
+                    yield Breach(table, place, key, cells[key], rule.fix)
+    yield from _runs(sheet)
+
+
+def _runs(sheet: Sheet) -> Iterator[Breach]:
+    """A program may well print `None` or a dash."""
+    was_run = _one_of(("pass", "fail", "partial")).holds
+    for row in sheet.rows("experiments"):
+        if was_run(row["result"]) and row["artifact"] in ("", *words.NONE):
+            fix = "say what it printed, or mark it not-run"
+            yield Breach("experiments", row, "artifact", row["artifact"], fix)
+
+
+def faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
+    for breach in breaches(sheet, log):
+        table, place, key, value, fix = breach
+        if isinstance(place, Block):
+            name, terms = place.id, words.BLOCKS[sheet.file][table][1]
+        else:
+            name = "this row" if key == "id" or is_empty(place["id"]) else named(table, place)
+            terms = words.TABLES[sheet.file][table]
+        label = terms[key].of(sheet.language)
+        what = f"has no `{label}`" if is_empty(value) else f"has `{one_line(value, 60)}` as its `{label}`"
+        yield Fault(breach.line, f"{name} {what}", fix)
+
+
+def named(table: str, row: Row) -> str:
+    return f"Step {row['id']}" if table == "steps" else row["id"]

@@ -1,0 +1,49 @@
+"""How a text names an id or a Step."""
+
+import re
+from functools import lru_cache
+
+# Three digits or more, so that K-means, C-3 and U-2 are words. ASCII boundaries, since in Chinese an id
+# stands right against the letters around it. The other branches pass over paths, anchors and joined words.
+_ID = re.compile(
+    r"\b((?:TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE)-\d{3,}|(?:NODE|RUN|UNIT)-\w+(?:[.-]\w+)*)\b"
+    r"|\b(?:[A-Za-z_]\w*[/#.-])+\w*|#\w+",
+    re.ASCII,
+)
+_SHORT_ID = re.compile(r"(?:TX|Q|K|M|C|SRC)-\d+")
+_STEP = re.compile(r"(?:(?:微|micro)? ?step ?)?(\d{1,9}(?:\.\d+)*)", re.IGNORECASE)
+
+
+def ids_in(text: str, *prefixes: str) -> list[str]:
+    """Each once, in order. An id that is the whole text may be short."""
+    if "-" not in text:
+        return []
+    found = [text] if _SHORT_ID.fullmatch(text) else dict.fromkeys(_ID.findall(text))
+    return [name for name in found if name and (not prefixes or name.partition("-")[0] in prefixes)]
+
+
+def step_in(text: str) -> str:
+    """The number that it begins with: 4.2 of `Step 4.2 / NODE-001`, and 4 of `4.x`."""
+    found = _STEP.match(text)
+    return found[1] if found else ""
+
+
+def step_number(text: str) -> str:
+    """Of a Step or one of its micro Steps."""
+    return step_in(text).partition(".")[0]
+
+
+@lru_cache(maxsize=1024)
+def step_of(micro_step: str, steps: tuple[str, ...]) -> str:
+    """Micro Step 4.2 is Step 4.2 if the route has one, else part of Step 4 or 4.x. Step 6+ runs on to the
+    next Step."""
+    if micro_step in steps:
+        return micro_step
+    numbered, number = {step_in(step): step for step in sorted(steps, reverse=True)}, step_in(micro_step)
+    while "." in number and number not in numbered:
+        number = number.rpartition(".")[0]
+    if not number or number in numbered:
+        return numbered[number] if number else ""
+    earlier = [step for step in steps if step_in(step) and int(step_number(step)) <= int(number)]
+    last = max(earlier, key=lambda step: int(step_number(step)), default="")
+    return last if last.endswith("+") else ""
