@@ -64,6 +64,18 @@ def remove(path: StrPath) -> None:
         pass
 
 
+def remove_tree(folder: StrPath) -> None:
+    """As much of it as can be. Git makes its objects read-only, which on Windows protects them."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.name == "nt" and os.path.isdir(folder):
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                os.chmod(os.path.join(parent, name), 0o600)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def names_in(folder: StrPath) -> list[str]:
     try:
         return sorted(os.listdir(folder))

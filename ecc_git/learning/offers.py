@@ -56,7 +56,7 @@ def of_files(
     """`files` gives the text by path in the store, the record first; None deletes."""
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
-    bases = {path: file.data.decode() for path in files if (file := objects.read(tree, path))}
+    bases = {p: file.data.decode(errors="replace") for p in files if (file := objects.read(tree, p))}
     target = next(iter(files))
     proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
     proposal.kind, proposal.scope = kind, GLOBAL if target.startswith(f"{GLOBAL}/") else "project"

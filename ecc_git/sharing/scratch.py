@@ -1,7 +1,6 @@
 """A passing repository that reads the store's objects and adds nothing to them."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +17,7 @@ def scratch_repository(store: Store, *, bare: bool = False) -> Iterator[Path]:
     """The caller holds sync.lock. With a work tree, it reaches remotes by the store's own git settings."""
     folder = store.local(FOLDER).absolute()
     own, git_dir = store.root.absolute() / ".git", folder if bare else folder / ".git"
-    shutil.rmtree(folder, ignore_errors=True)
+    files.remove_tree(folder)
     try:
         options = ["-q", "--template=", "-b", "unborn", *["--bare"] * bare]
         git.run(store.root, "init", *options, str(folder), env=git.environment(**PLAIN_FORMATS))
@@ -27,7 +26,7 @@ def scratch_repository(store: Store, *, bare: bool = False) -> Iterator[Path]:
             git.run(folder, "config", "--local", "include.path", str(own / "config"))
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        files.remove_tree(folder)
 
 
 def take_objects(store: Store, folder: Path, tips: list[str]) -> None:

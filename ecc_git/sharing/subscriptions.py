@@ -1,12 +1,11 @@
 """Subscribing to a team's store, and following it."""
 
 import re
-import shutil
 from dataclasses import dataclass, field
 
 from pygit2 import Repository
 
-from ecc_git import git
+from ecc_git import files, git
 from ecc_git.errors import EccError
 from ecc_git.index.reader import team_path
 from ecc_git.locks import Lock
@@ -71,7 +70,7 @@ def remove(store: Store, name: str) -> None:
     teams.named(store, name)
     with Lock(store.local("teams.lock")):
         teams.write(store, name, None)
-        shutil.rmtree(teams.clone_of(store, name), ignore_errors=True)
+        files.remove_tree(teams.clone_of(store, name))
     team_offers.withdraw(store, name)
 
 

@@ -4,7 +4,6 @@ Each step leaves a store that works, and may be repeated.
 """
 
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -103,7 +102,7 @@ def erase(store: Store, leak: Leak) -> None:
     worktree.rescue_edits(store)
     _renew_git_index(store)
     for name in _REMAINING_FOLDERS:
-        shutil.rmtree(git_dir / name, ignore_errors=True)
+        files.remove_tree(git_dir / name)
     logs = [log for log in (git_dir / "logs").rglob("*") if log.is_file() and log != _stash_log(store)]
     for path in (*logs, *(git_dir / name for name in _REMAINS), *git_dir.glob("objects/pack/*.keep")):
         files.remove(path)
@@ -176,7 +175,7 @@ def _move_refs(store: Store, leak: Leak, targets: dict[str, str]) -> None:
 def _renew_git_index(store: Store) -> None:
     """Its caches name old trees and folders. We hold index.lock, so git writes a copy."""
     copy = store.local("drafts", "index").absolute()
-    shutil.rmtree(copy.parent, ignore_errors=True)
+    files.remove_tree(copy.parent)
     copy.parent.mkdir()
     env = git.environment(GIT_INDEX_FILE=str(copy))
     git.run(store.root, "read-tree", "HEAD", env=env)

@@ -1,6 +1,7 @@
 """Merging another clone's tree into a transaction. Either order gives the same tree."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -8,9 +9,10 @@ from pygit2 import Tree
 
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.conflict import render_conflict
+from ecc_git.records.document import parse
 from ecc_git.records.kind import Place
 from ecc_git.records.merge import merge
-from ecc_git.records.problems import Problem
+from ecc_git.records.problems import Fault, Problem
 from ecc_git.store import objects
 from ecc_git.store.objects import File
 from ecc_git.store.transaction import Transaction
@@ -39,6 +41,7 @@ def merge_trees(
     for path, was, edited, remover in merger.edits_of_the_removed:
         merger.follow(path, was, edited, remover)
     merger.prefer_folders()
+    merger.leave_taken_names()
     return merger.outcome
 
 
@@ -66,7 +69,8 @@ class _Merger:
         elif theirs and not was and (twin := self.twin_of(path)):
             ours = self.transaction.file(twin) or theirs
             self.transaction.delete(twin)
-            self.combine(min(path, twin), None, ours, theirs)
+            kept = min(path, twin)
+            self.combine(kept, None, self.named_as(kept, ours), self.named_as(kept, theirs))
         else:
             self.transaction.put(path, theirs)
 
@@ -101,6 +105,14 @@ class _Merger:
         rows = self.transaction.store.index.named(place.id) if place else []
         same = (row.path for row in rows if place and (row.kind, row.scope) == (place.kind.name, place.scope))
         return next((p for p in same if self.transaction.file(p) and not objects.read(self.base, p)), None)
+
+    def named_as(self, path: str, file: File) -> File:
+        """With the id in the letter case of this path."""
+        place = self.kinds.locate(path)
+        with suppress(Fault, UnicodeDecodeError):
+            if place and "id" in (document := parse(file.data.decode())).fields:
+                return file._replace(data=document.with_fields({"id": place.id}).text.encode())
+        return file
 
     def combine(self, path: str, was: File | None, ours: File, theirs: File) -> None:
         place = self.kinds.locate(path)
@@ -146,6 +158,13 @@ class _Merger:
         for path in sorted(filter(transaction.file, folders)):
             transaction.delete(path)
             self.set_aside([path], "the other side made a folder of this name")
+
+    def leave_taken_names(self) -> None:
+        """Plain git lets one side hold two names that differ in case alone."""
+        transaction = self.transaction
+        for problem in transaction.taken_names(sorted(filter(transaction.file, transaction.changes))):
+            transaction.delete(problem.path)
+            self.outcome.set_aside.append(problem)
 
     def keep_for_review(self, versions: dict[str, bytes]) -> None:
         """The records of a unit's files have names that start alike, which makes them one question."""

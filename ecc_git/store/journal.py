@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -111,7 +110,7 @@ def _finish(store: Store, journal: Journal) -> None:
     worktree.place(store, journal.old, journal.new, journal.placed)
     worktree.update_git_index(store, journal.placed + journal.adopted)
     files.remove(leftovers.journal_path(store.root))
-    shutil.rmtree(store.local("drafts"), ignore_errors=True)
+    files.remove_tree(store.local("drafts"))
     worktree.rescue_edits(store)
 
 

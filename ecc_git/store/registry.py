@@ -1,9 +1,9 @@
 """The projects of a store: listing, tying, merging and deleting them."""
 
-import shutil
 from collections import Counter
 from typing import NamedTuple
 
+from ecc_git import files
 from ecc_git.errors import EccError
 from ecc_git.index.reader import OWN
 from ecc_git.locations import GLOBAL, scope_folder
@@ -109,7 +109,7 @@ def delete(store: Store, projects: list[Listed]) -> str | None:
         prefix = store.kinds.prefix_for(transaction.changes)
         commit = transaction.commit(f"{prefix}: delete the project {', '.join(p.name for p in projects)}")
     for project in projects:
-        shutil.rmtree(store.local("observations", project.id), ignore_errors=True)
+        files.remove_tree(store.local("observations", project.id))
         for drawn_from_it in ("days", "sightings", "skill-uses", "notices"):
             store.local(drawn_from_it, f"{project.id}.json").unlink(missing_ok=True)
     return commit

@@ -76,7 +76,7 @@ def refuse_foreign_folder(store: Store) -> None:
 
 def _init_repository(root: Path) -> None:
     """The repository appears whole or not at all, however many processes make it at once."""
-    root.mkdir(parents=True, exist_ok=True)
+    root.mkdir(0o700, parents=True, exist_ok=True)  # it will hold what a person typed
     draft = root / f"{_DRAFT}{os.getpid()}"
     try:
         git.run(
@@ -87,7 +87,7 @@ def _init_repository(root: Path) -> None:
         if not (root / ".git").exists():
             raise
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        files.remove_tree(draft)
 
 
 def wanted_config() -> dict[str, str]:

@@ -14,7 +14,7 @@ from pygit2 import Tree
 
 from ecc_git.errors import EccError
 from ecc_git.records.document import Document, parse
-from ecc_git.records.problems import Invalid
+from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import MAX_FILE_BYTES, Inspection, clashes, inspect
 from ecc_git.store import journal, objects, packing, worktree
 from ecc_git.store.messages import Trailer, compose
@@ -119,15 +119,17 @@ class Transaction:
             path: (file, self.inspect(path, file)) for path, file in self.store.progress(written, "Checking")
         }
         problems = [problem for _, inspection in inspected.values() for problem in inspection.problems]
-        added = {
-            path: found.place for path, (_, found) in inspected.items() if not objects.read(self.tree, path)
-        }
-        index = self.store.index
-        taken = (row.path for place in added.values() if place for row in index.named(place.id))
-        problems += clashes(self.store.kinds, added, (path for path in taken if self.file(path)))
+        problems += self.taken_names(inspected)
         if problems:
             raise Invalid(problems)
         return inspected
+
+    def taken_names(self, paths: Iterable[str]) -> list[Problem]:
+        """Those of these files that are new, and that some system would confuse with another."""
+        added = [path for path in paths if not objects.read(self.tree, path)]
+        index, places = self.store.index, filter(None, map(self.store.kinds.locate, added))
+        taken = (row.path for place in places for row in index.named(place.id))
+        return list(clashes(self.store.kinds, added, filter(self.file, taken)))
 
     def commit(self, subject: str, trailers: Iterable[Trailer] = (), body: str = "") -> str | None:
         """Returns the commit, or None when there was nothing to change."""

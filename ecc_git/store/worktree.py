@@ -56,7 +56,7 @@ def staged_blobs(store: Store, paths: list[str]) -> dict[str, str]:
 def prepare(store: Store, changes: Mapping[str, File | None]) -> None:
     """Write the new files beforehand, so that a full disk shows while nothing has changed yet."""
     drafts = store.local("drafts")
-    shutil.rmtree(drafts, ignore_errors=True)
+    files.remove_tree(drafts)
     drafts.mkdir()
     for path, file in changes.items():
         if file:
@@ -134,7 +134,7 @@ def rescue_edits(store: Store) -> None:
                 _give_back(store, path, expected.data, data)
                 aside.unlink()
         if expired:
-            shutil.rmtree(folder, ignore_errors=True)
+            files.remove_tree(folder)
 
 
 def _give_back(store: Store, path: str, base: bytes, edited: bytes) -> None:

@@ -402,3 +402,26 @@ def test_a_submodule_does_not_make_every_sync_commit(pair):
     one.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},cloned")
     one.git("commit", "-m", "x")
     assert [machine.json("sync")["pushed"] for machine in pair * 2] == [True, False, False, False]
+
+
+def test_ids_that_differ_in_case_become_one_record_whose_conflict_can_be_applied(pair):
+    one, two = pair
+    one.add("Tabs", "Indent with tabs.")
+    two.add("tabs", "Indent with spaces.")
+    one.json("sync")
+    two.json("sync")
+    first = two.instincts()["Tabs"]["action"]
+    two.json("apply", two.json("proposals")["proposals"][0]["id"])
+    assert {first, two.instincts()["Tabs"]["action"]} == {"Indent with tabs.", "Indent with spaces."}
+    assert set(two.instincts()) == {"a", "Tabs"}
+
+
+def test_two_such_names_that_arrive_together_do_not_stop_a_sync(pair):
+    one, two = pair
+    for name in ("Tabs", "tabs"):
+        one.write(f"global/instincts/{name}.md", instinct_text(name))
+    one.git("add", ".")
+    one.git("commit", "--no-verify", "-m", "twins")
+    one.git("push")
+    assert [item["path"] for item in two.json("sync", "--yes")["set_aside"]] == ["global/instincts/tabs.md"]
+    assert set(two.instincts()) == {"a", "Tabs"}

@@ -83,3 +83,7 @@ def test_a_newer_format_is_refused_with_the_upgrade_step(store):
     store.git("commit", "--no-verify", "-am", "later")
     assert "upgrade" in store.error("status")["hint"]
     assert store.error("save")["code"] == "newer-format"
+
+
+def test_a_new_store_is_readable_by_its_owner_alone(store):
+    assert store.store.stat().st_mode & 0o777 == 0o700
