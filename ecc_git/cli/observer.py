@@ -72,7 +72,10 @@ def observer_status(workspace: Workspace) -> Result:
 
 @command(lambda result: say("The index is up to date."), "refresh", observer)
 def refresh(workspace: Workspace) -> Result:
-    """Bring the index up to the store's latest commit. The hook runs this."""
+    """Bring the index up to the store's latest commit. The hook runs this.
+
+    Example: ecc-git observer refresh
+    """
     from ecc_git.store import refresh as refreshing
 
     workspace.store.recover()

@@ -55,7 +55,7 @@ def test_a_tiny_store_has_positive_scores_in_order(store, facts):
     assert [result["id"] for result in results] == ["two", "one"]
     assert results[0]["score"] > results[1]["score"] > 0.05
     with store.inside():
-        assert [result._asdict() for result in ecc_git.open_store().search("redis cache")] == results
+        assert [vars(result) for result in ecc_git.open_store().search("redis cache")] == results
 
 
 def test_every_searchable_kind_is_offered():
