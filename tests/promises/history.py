@@ -78,3 +78,13 @@ def _second_machine(world):
     other.json("sync", "--yes")
     world.json("instinct", "edit", "short-answers", "--action", "Answer in one sentence.")
     world.json("sync")
+
+
+def leave_waiting(world):
+    """What a store holds outside git, and could not make again."""
+    world.json("config", "set", "observer.run_interval_minutes", "15")
+    world.hear("Never force-push.", "Remember that the warehouse closes at 6 pm.", session="s3")
+    world.report({"quote": "no, use httpx", "kind": "correction", "rule": "Use httpx for requests."})
+    world.report(
+        {"quote": "q", "kind": "rule", "rule": "Name tables in the plural.", "target": "project-file"}
+    )

@@ -4,13 +4,13 @@ import pytest
 
 from ecc_git.kinds import KINDS
 from ecc_git.opening import open_workspace
-from tests.promises.fixture import STORES
+from tests.promises.fixture import STORES, restore_local_state
 from tests.support import studying
 
 SHOP = "projects/e0c0b1057918"
 STUDY = f"{SHOP}/study/shop/PROJECT_STUDY"
 DAYJS = "never-use-moment-always-use-dayjs-for-dates"
-FACT, TASK = "f-5fee12ff31f9", "move-orders-to-postgres-c7309e8d"
+FACT, TASK = "f-5fee12ff31f9", "move-orders-to-postgres-e061563a"
 # path: kind, id, and words that the reader must find in it
 RECORDS = {
     "global/conflicts/ebd8f12e286f.md": ("conflict", "ebd8f12e286f", "Answer in two sentences."),
@@ -20,7 +20,7 @@ RECORDS = {
     f"{SHOP}/agents/release-making-agent.md": ("agent", "release-making-agent", "making a release"),
     f"{SHOP}/commands/release-tag.md": ("command", "release-tag", "release"),
     f"{SHOP}/edits/always-store-prices-in-cents.md": ("edit", "always-store-prices-in-cents", "CLAUDE.md"),
-    f"{SHOP}/evidence/2026-01/304ce8378c52.md": ("evidence", "304ce8378c52", "helpful"),
+    f"{SHOP}/evidence/2026-01/3dfbd78d239e.md": ("evidence", "3dfbd78d239e", "helpful"),
     f"{SHOP}/evidence/2026-01/fe3041d02e2c.md": ("evidence", "fe3041d02e2c", "confirm"),
     f"{SHOP}/instincts/{DAYJS}.md": ("instinct", DAYJS, "always use dayjs for dates."),
     f"{SHOP}/instincts/release-notes.md": ("instinct", "release-notes", "Write the release notes."),
@@ -110,3 +110,16 @@ def test_old_commits_revert_and_new_ones_are_saved(old):
     )
     assert old.json("validate")["problems"] == []
     old.assert_sound()
+
+
+def test_what_was_waiting_for_review_can_still_be_applied(old):
+    restore_local_state(old, "format-1")
+    instructions = old.write(old.project / "CLAUDE.md", "# Shop\n\n## Rules\n\n- Keep it small.\n")
+    assert old.json("config", "get", "observer.run_interval_minutes")["value"] == 15
+    waiting = old.json("proposals")["proposals"]
+    assert sorted(proposal["kind"] for proposal in waiting) == ["conflict", "edit", "fact", "instinct"]
+    assert len(old.json("apply", *(proposal["id"] for proposal in waiting))["applied"]) == 4
+    assert "Name tables in the plural." in instructions.read_text()
+    assert old.instincts()["short-answers"]["action"] == "Answer in two sentences."
+    (repeated,) = old.report({"quote": "httpx!", "kind": "correction", "rule": "Use httpx for requests."})
+    assert repeated["score"] == 4  # with the signal that was held back

@@ -40,8 +40,8 @@ FIELDS = {
     "study ready": "ready blockers",
     "study check": "problems",
 }
-# These need a terminal, a client, a download, a failed save or a second whole study, or are slow.
-UNTOURED = {"review", "mcp", "semantic setup", "demo", "study retry", "study discard", "study decline"}
+# These need a download or a second whole study. `mcp` answers through its tools.
+UNTOURED = {"mcp", "semantic setup", "study decline"}
 
 
 @pytest.fixture(scope="module")

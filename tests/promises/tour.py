@@ -7,6 +7,7 @@ from collections import defaultdict
 from tests.promises import history
 from tests.support import studying
 from tests.support.commands import parse
+from tests.support.mcp import with_client
 from tests.support.world import World, instinct_text
 
 READING = """
@@ -73,7 +74,7 @@ def take(folder):
         world.each("task result drafted; task confirm 1; task current; task done; feedback neutral")
     world.json("memory", "alias", "API", "backend")
     world.each(READING)
-    for part in (_learning, _moving, _skills, _teams, _study, _removing):
+    for part in (_learning, _moving, _skills, _teams, _study, _tools, _removing):
         part(world)
     return dict(world.fields)
 
@@ -88,6 +89,11 @@ def _learning(world):
     world.json("insights", "reject", pattern)
     world.each("feedback bad; task start Tidy; task cancel; dashboard --output page.html")
     world.error("show", "nothing")
+    world.report(
+        "Never edit the lock file by hand.",
+        {"quote": "leave it", "kind": "correction", "rule": "Never edit the lock file by hand."},
+    )
+    world.each("review --yes; demo")
 
 
 def _moving(world):
@@ -136,8 +142,37 @@ def _study(world):
     (world.project / "rle.py").write_text((world.project / "rle.py").read_text() + "# The end.\n")
     question = studying.side_question(world)["id"]
     studying.save(world, "question", id=question, reason="Put more plainly", conclusion="It has no length")
+    read = {"checked": "encode", "status": "confirmed"}
+    studying.refusal(world, "evidence", location="rle.py:800", **read)
+    studying.save(world, "retry", location="rle.py:8")
+    studying.refusal(world, "evidence", location="rle.py:900", **read)
+    world.json("study", "discard")
     for operation, fields in ENTRIES.items():
         studying.save(world, operation, **fields)
+
+
+def _tools(world):
+    async def conversation(client):
+        async def call(tool, **arguments):
+            answer = await client.call_tool(tool, arguments)
+            assert not answer.is_error, answer.content
+            world.fields[f"mcp {tool}"] |= set(fields_of(answer.structured_content))
+            return answer.structured_content
+
+        signal = {"quote": "sort them", "kind": "rule", "rule": "Sort the exports by name."}
+        proposed = await call("propose", signals=[signal])
+        await call("proposals")
+        await call("apply", ids=[proposed["proposals"][0]["id"]])
+        await call("search", query="uv")
+        await call("show", id="use-uv")
+        await call("context", prompt="pip")
+        await call("task", action="start", text="Count the stock")
+        await call("task", action="done")
+        await call("feedback", rating="good")
+        await call("study_status")
+        await call("study", operation="note", fields={"text": "Examples help me"})
+
+    with_client(world, conversation)
 
 
 def _removing(world):
