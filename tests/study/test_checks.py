@@ -27,6 +27,8 @@ INVALID = {
     "log state": (LOG, "questions Q-001", {"status": "open"}, "in the LOG"),
     "block state": (QA, "Q-001", {"status": "open"}, "in its block"),
     "own parent": (QA, "questions Q-001", {"parent": "Q-001"}, "descends from itself"),
+    "put off": (LOG, "K-001", {"explanation": "TODO: explain"}, "is put off"),
+    "wrapped pointer": (QA, "Q-001", {"answer": f"{ANSWER} See my previous\nanswer."}, "depends on a chat"),
     "no reason": (LOG, "nodes NODE-002", {"status": "deferred"}, "no `Reason`"),
     "short": (QA, "Q-001", {"answer": "At the end."}, "under 20"),
     "none": (LOG, "K-001", {"explanation": "none"}, "K-001 has no"),

@@ -55,13 +55,22 @@ def chat_faults(sheet: Sheet) -> Iterator[Fault]:
         line = sheet.prose[number]
         if line not in checked:
             checked[line] = chat_phrase(line)
-        phrase = checked[line]
+        following = sheet.prose[number + 1] if number + 1 < len(sheet.prose) else ""
+        phrase = checked[line] or _wrapped_phrase(line, following)
         if phrase and len(quoted.get(number, "")) < 2 * len(phrase) + 12:
             yield _chat_fault(number + 1, phrase)
     for table, column in (("cards", "conclusion"), ("corrections", "canonical")) if sheet.file == LOG else ():
         for row in sheet.rows(table):
             if phrase := chat_phrase(row[column]):
                 yield _chat_fault(row.line, phrase)
+
+
+def _wrapped_phrase(line: str, following: str) -> str:
+    """One that only the two lines together hold."""
+    rest = following.strip()
+    if not line or not rest[:1].isalpha() or chat_phrase(rest):
+        return ""
+    return chat_phrase(line.rstrip() + " " * rest[0].isascii() + rest)
 
 
 def _chat_fault(line: int, phrase: str) -> Fault:
