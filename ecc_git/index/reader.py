@@ -99,6 +99,10 @@ class Index:
         """Every record with this id, in any letter case."""
         return self.where(f"id = ? AND {teams_too or OWN} ORDER BY path", record_id)
 
+    def named_any(self, record_ids: Iterable[str]) -> list[Row]:
+        """For thousands of ids, since each query takes and frees the file's lock."""
+        return self.where(f"id IN (SELECT value FROM json_each(?)) AND {OWN}", json.dumps(list(record_ids)))
+
     def find(self, kind: str, record_id: str, scopes: Sequence[str]) -> Row | None:
         """The record in the first of `scopes` that has it."""
         rows = [row for row in self.named(record_id, True) if row.kind == kind and row.scope in scopes]

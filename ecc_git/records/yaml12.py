@@ -23,6 +23,7 @@ _WORDS |= dict.fromkeys(("null", "Null", "NULL"))
 _WORDS |= {form: form.lower() == "true" for form in ("true", "True", "TRUE", "false", "False", "FALSE")}
 # A leading zero marks a name, such as a hash, and never an octal number.
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,17})(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
+_SIMPLE_LINE = re.compile(r'([a-z_]{1,40}): (?:"([^"\\]*)"|([A-Za-z0-9][A-Za-z0-9_.-]*))')
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _TEXT_KEYS = ("id", "name", "version")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -39,6 +40,24 @@ class Span(NamedTuple):
 
 def load(text: str) -> tuple[Any, dict[str, Span]]:
     """Raises Fault, with lines counted from 1."""
+    return _simple_lines(text) or _parsed(text)
+
+
+def _simple_lines(text: str) -> tuple[dict[str, Any], dict[str, Span]] | None:
+    """What `_parsed` gives, several times quicker, for the header of nearly every record that we write."""
+    *lines, rest = text.split("\n")
+    fields: dict[str, Any] = {}
+    spans: dict[str, Span] = {}
+    for number, line in enumerate(lines):
+        if not (found := _SIMPLE_LINE.fullmatch(line)) or not line.isprintable() or found[1] in fields:
+            return None
+        key, quoted, plain = found.groups()
+        fields[key] = quoted if plain is None else plain if _is_name(key) else _typed(plain)
+        spans[key] = Span((number, 0), (number, len(key)), (number, len(key) + 2), (number, len(line)))
+    return (fields, spans) if fields and not rest else None
+
+
+def _parsed(text: str) -> tuple[Any, dict[str, Span]]:
     builder = _Builder(yaml.parse(text, Loader=_LOADER))
     try:
         return builder.document(), builder.spans
@@ -128,8 +147,7 @@ class _Builder:
             key, first = event.value, next(self.events)
             if key in mapping:
                 raise _fault(event, f"the key {key!r} appears twice", "keep one")
-            is_name = key in _TEXT_KEYS or key.endswith(("_id", "_ids"))
-            mapping[key] = self.node(first, depth + 1, is_name)
+            mapping[key] = self.node(first, depth + 1, _is_name(key))
             if depth == 0:
                 marks = map(_position, (event.start_mark, event.end_mark, first.start_mark))
                 self.spans[key] = Span._make([*marks, self.end])
@@ -138,8 +156,14 @@ class _Builder:
 
 def _scalar(event: Any, as_text: bool) -> Any:
     text: str = event.value
-    if event.style or event.tag or (as_text and text):
-        return text
+    return text if event.style or event.tag or (as_text and text) else _typed(text)
+
+
+def _is_name(key: str) -> bool:
+    return key in _TEXT_KEYS or key.endswith(("_id", "_ids"))
+
+
+def _typed(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
     number = _NUMBER.fullmatch(text)

@@ -128,7 +128,7 @@ class Transaction:
         """Those of these files that are new, and that some system would confuse with another."""
         added = [path for path in paths if not objects.read(self.tree, path)]
         index, places = self.store.index, filter(None, map(self.store.kinds.locate, added))
-        taken = (row.path for place in places for row in index.named(place.id))
+        taken = (row.path for row in index.named_any(place.id for place in places))
         return list(clashes(self.store.kinds, added, filter(self.file, taken)))
 
     def commit(self, subject: str, trailers: Iterable[Trailer] = (), body: str = "") -> str | None:

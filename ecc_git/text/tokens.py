@@ -1,6 +1,7 @@
 """The one tokeniser: text in any script to the terms that search and similarity compare."""
 
 import re
+from itertools import chain
 
 from ecc_git.text.stems import stem
 
@@ -24,17 +25,21 @@ _CJK_PARTICLES = "的了吗呢吧啊请"
 _CJK_FILLERS = frozenset("用是在和与或都要把就也我你时别不而")
 _LONGEST = 40
 _MOST_KNOWN = 100_000
-_known: dict[str, list[str]] = {}
+
+
+class _TermsByWord(dict[str, list[str]]):
+    def __missing__(self, word: str) -> list[str]:
+        if len(self) > _MOST_KNOWN:
+            self.clear()
+        return self.setdefault(word, _terms_of(word))
+
+
+_known = _TermsByWord()
 
 
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning, in order. Scripts without spaces give overlapping pairs."""
-    if len(_known) > _MOST_KNOWN:
-        _known.clear()
-    found: list[str] = []
-    for word in words(text):
-        found += _known[word] if word in _known else _known.setdefault(word, _terms_of(word))
-    return found
+    return list(chain.from_iterable(map(_known.__getitem__, words(text))))
 
 
 def _terms_of(word: str) -> list[str]:
