@@ -45,13 +45,15 @@ class Machine:
 
     def ratio(self, action: Callable[[int], object], runs: int = 15) -> float:
         """Median wall time of `action` over that of `python -c pass`, the two taking turns."""
-        own, floor = [], []
+        own, floor, repeats = [], [], 1 if runs > 5 else 9
+
+        def start_ups() -> list[float]:
+            return [seconds(lambda: self.run(sys.executable, "-c", "pass")) for _ in range(repeats)]
+
         for number in range(runs):
-            floor += [
-                seconds(lambda: self.run(sys.executable, "-c", "pass")) for _ in range(1 if runs > 5 else 9)
-            ]
+            floor += start_ups()
             own.append(seconds(lambda number=number: action(number)))
-        return statistics.median(own) / statistics.median(floor)
+        return statistics.median(own) / statistics.median(floor + start_ups())
 
     def stock(self, files: Iterable[tuple[str, str]]) -> None:
         """A new store with these paths and texts in one pack, as a clone from another machine has it."""

@@ -104,7 +104,9 @@ def cli(store: str | None) -> None:
 def main() -> NoReturn:
     gc.set_threshold(100_000)  # a command is short, and most of what it allocates lives to its end
     output.prepare_streams()
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # or the interpreter would search it all for cycles once more, on its way out
+    sys.exit(code)
 
 
 def run(arguments: list[str]) -> int:

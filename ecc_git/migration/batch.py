@@ -74,11 +74,14 @@ class Batch:
         self._held: dict[tuple[str, str], Held] = {}
         self._seen: set[str] = set()
         self._confirmed: dict[tuple[str, str], Row] = {}  # by path and source
+        self._novel: set[str] = set()  # ids about which the index need not be asked
         self._stocked = self.index.counts("instinct")
 
-    def take(self, workspace: Workspace, scope: str, records: Iterable[Incoming]) -> None:
+    def take(self, workspace: Workspace, scope: str, records: list[Incoming]) -> None:
         scopes = workspace.scopes_for(GLOBAL if scope == GLOBAL else "project")
         labels = scope_fields(workspace, scope)
+        names = {record.id for record in records}
+        self._novel = names - self.index.mentioned(names)
         for record in self.store.progress(_best_first(records), "Reading instincts"):
             try:
                 self._take(workspace, scopes, labels, record)
@@ -119,9 +122,12 @@ class Batch:
     def _find(self, name: str, scopes: list[str]) -> Held | None:
         if held := self._held.get((scopes[0], name.casefold())):
             return held
-        row = self.index.find("instinct", name, scopes)
+        row = self._stored(name, scopes)
         file = objects.read(self.tree, row.path) if row else None
         return Held(row.path, parse(file.data.decode()), row) if row and file else None
+
+    def _stored(self, name: str, scopes: list[str]) -> Row | None:
+        return None if name in self._novel else self.index.find("instinct", name, scopes)
 
     def _free_path(self, record: Incoming, scope: str) -> str:
         folder, name = f"{scope_folder(scope)}/instincts", f"{record.id}.md"
@@ -155,7 +161,7 @@ class Batch:
         return found.document
 
     def _add(self, record: Incoming, new: Held, scopes: list[str]) -> None:
-        if scopes[0] != GLOBAL and self.index.find("instinct", record.id, [GLOBAL]):
+        if scopes[0] != GLOBAL and self._stored(record.id, [GLOBAL]):
             record.header.notes.append("in this project it hides the global instinct of the same id")
         self._write(record, new, scopes[0], self.report.added)
         near = list(dict.fromkeys([*scopes, GLOBAL]))

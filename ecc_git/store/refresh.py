@@ -73,6 +73,7 @@ def _open(store: Store) -> sqlite3.Connection:
 
 def _update(store: Store, db: sqlite3.Connection, manifest: dict[str, object], inspected: Inspected) -> Index:
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -32000")  # kB; a large update holds up no reader until it spills
     head, held = store.head, reader.read_meta(db).get("head")
     old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
     meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": team_files.state(store)}
