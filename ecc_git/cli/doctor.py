@@ -13,7 +13,7 @@ from ecc_git.hook.gates import closed_gate
 from ecc_git.hosts.checks import Check, check_hosts
 from ecc_git.index import reader
 from ecc_git.sessions import health
-from ecc_git.store import setup
+from ecc_git.store import damage, setup
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -119,6 +119,9 @@ def _check_store(workspace: Workspace) -> Iterator[Check]:
         yield Check(
             "store", "broken", f"There is none at {root}.", "Run `ecc-git init`, or name it with --store."
         )
+        return
+    if found := damage.first_found(root):
+        yield Check("store", "broken", f"{root} is damaged. git fsck says: {found}", damage.HINT)
         return
     yield Check("store", "ok", str(root))
     for name, check in _STORE_CHECKS.items():

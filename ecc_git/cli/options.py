@@ -11,6 +11,7 @@ from ecc_git import clock
 from ecc_git.cli import output
 from ecc_git.errors import EccError
 from ecc_git.opening import open_workspace
+from ecc_git.store import damage
 
 Result = dict[str, Any]
 Action = Callable[..., Result]
@@ -46,7 +47,9 @@ def command(
 
                 for note in finish_interrupted(workspace.store):
                     output.warn(note)
-            (output.print_json if as_json else show)(function(workspace, **arguments))
+            with damage.reported():
+                result = function(workspace, **arguments)
+            (output.print_json if as_json else show)(result)
 
         made = (parent.command if parent else click.command)(name)(run)
         made.params += [

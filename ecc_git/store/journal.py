@@ -14,7 +14,7 @@ import pygit2
 from ecc_git import files
 from ecc_git.errors import EccError
 from ecc_git.locks import Lock
-from ecc_git.store import leftovers, objects, worktree
+from ecc_git.store import damage, leftovers, objects, worktree
 
 if TYPE_CHECKING:
     from ecc_git.store.store import Store
@@ -48,7 +48,8 @@ def writing(store: Store) -> Iterator[None]:
 @contextmanager
 def disk_errors(store: Store) -> Iterator[None]:
     try:
-        yield
+        with damage.reported():
+            yield
     except (OSError, pygit2.GitError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         full = any(os.strerror(code) in reason for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))

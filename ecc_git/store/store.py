@@ -16,7 +16,7 @@ from ecc_git.index.reader import Index
 from ecc_git.locations import local, read_head
 from ecc_git.locks import is_held
 from ecc_git.settings import FORMAT, read_settings
-from ecc_git.store import leftovers
+from ecc_git.store import damage, leftovers
 
 if TYPE_CHECKING:
     from pygit2 import Repository
@@ -81,7 +81,8 @@ class Store:
             index.db.close()
         from ecc_git.store.refresh import refresh
 
-        return refresh(self)
+        with damage.reported():
+            return refresh(self)
 
     def read(self, path: str) -> str:
         """A file at HEAD, or a team's at the commit in use."""

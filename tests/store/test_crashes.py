@@ -1,5 +1,7 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -86,3 +88,22 @@ def test_a_stale_git_index_cannot_undo_a_save(store):
     store.write("global/instincts/b.md", instinct_text("b"))
     store.git("add", "global/instincts/b.md")
     assert "stale" in store.try_git("commit", "-m", "b").stderr
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"")])
+@pytest.mark.parametrize("name", ["HEAD", "HEAD:global", "HEAD:global/instincts/a.md"])
+def test_a_lost_object_is_named_and_the_records_can_be_saved_anew(world, name, harm):
+    world.add("a", "Use uv.", "--scope", "global")
+    lost = world.git("rev-parse", name)
+    (path := world.store / ".git/objects" / lost[:2] / lost[2:]).chmod(0o600)
+    harm(path)
+    assert world.error("instinct", "edit", "a", "--trigger", "x")["code"] == "damaged-store"
+    (world.store / ".git/ecc/index.sqlite").unlink()
+    assert world.error("status")["code"] == "damaged-store"
+    assert "git fsck says" in world.run("doctor").out
+
+    old = world.store.rename(world.folder / "aside")
+    world.json("init")
+    shutil.copytree(old / "global", world.store / "global")
+    world.json("save")
+    assert world.instincts()["a"]["action"] == "Use uv."

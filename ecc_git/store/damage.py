@@ -1,0 +1,37 @@
+"""A store that has lost git objects, as after a failing disk or a folder that was copied in part."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ecc_git import git
+from ecc_git.errors import EccError
+
+_SIGNS = r"^'?[0-9a-f]{40}\b|object not found|parse loose object|hash mismatch|invalid pack file"
+HINT = (
+    "Its files are still there. Move the folder aside, run `ecc-git init` (with --from, if it has a remote),"
+    " copy global/ and projects/ back, and `ecc-git save`."
+)
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """pygit2 has no class of error for this, and is slow to import."""
+    try:
+        yield
+    except Exception as error:
+        is_pygit2s = isinstance(error, KeyError) or type(error).__name__ == "GitError"
+        if is_pygit2s and re.search(_SIGNS, str(error)):
+            message = f"The store is damaged: a git object is missing or unreadable ({error})."
+            raise EccError("damaged-store", message, HINT) from error
+        raise
+
+
+def first_found(root: Path) -> str | None:
+    """Reads every object that history needs."""
+    try:
+        git.run(root, "fsck", "--no-dangling", "--no-reflogs", "--no-progress")
+    except git.GitFailed as failure:
+        return failure.output.partition("\n")[0]
+    return None
