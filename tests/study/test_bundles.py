@@ -13,7 +13,7 @@ def current():
 
 
 def stored(world, name):
-    return next(world.store.rglob(name)).read_text()
+    return next(world.store.glob(f"projects/*/study/*/{name}")).read_text()
 
 
 def bring(world, texts):
@@ -74,7 +74,7 @@ def test_migrating_needs_a_yes_and_the_original_stays_in_history(store, language
     assert [new.row("steps", "1")["status"], new.row("nodes", "NODE-002")["status"]] == ["planned", "skipped"]
     assert [qa.block("Q-001").fields["answer"], qa.block("Q-002").fields["status"]] == [ANSWER, "open"]
     assert "My own note." in new.text
-    path = next(store.store.rglob(LOG)).relative_to(store.store)
+    path = next(store.store.glob(f"projects/*/study/*/{LOG}")).relative_to(store.store)
     assert store.git("show", f"HEAD~:{path}").strip() == log.strip()
     assert store.json("study", "migrate")["commit"] is None
     assert store.json("study", "status")["transaction"] == new.front["last_transaction_id"]
