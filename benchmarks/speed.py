@@ -43,6 +43,7 @@ def hooks(machine: Machine, prose: Prose, count: int) -> None:
         path = machine.store / f"global/instincts/rule-{number}.md"
         path.write_text(path.read_text().replace("\n---\n", f"\nguard:\n  mode: warn\n  {guard}\n---\n", 1))
     machine.json("save")
+    machine.settle()
     call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "cd src && pytest -q tests/"}}
     target = 3.5 if count <= 10_000 else 5
     timed("tool start, 200 guards", 2.2, lambda: {"hook_event_name": "PreToolUse", **call})
