@@ -11,9 +11,10 @@ from ecc_git.index.reader import Index, Row
 from ecc_git.instincts.confidence import effective
 from ecc_git.light import Any, NamedTuple
 from ecc_git.memory.trust import HIDDEN_BELOW
+from ecc_git.settings import HIGHEST
 from ecc_git.skills.instructions import comparable
 
-HOST_CAP = 9000  # what both hosts pass on whole from one hook
+HOST_CAP = HIGHEST["context.budget"]  # what both hosts pass on whole from one hook
 # Fixed shares, so that what varies can never move a byte of the stable part.
 _STABLE_SHARE, _PROMPT_SHARE = 0.6, 0.2
 _PROMPT_HEADING = "Approved lessons and saved facts that bear on this prompt (ecc-git):"

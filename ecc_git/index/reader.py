@@ -103,12 +103,6 @@ class Index:
         """For thousands of ids, since each query takes and frees the file's lock."""
         return self.where(f"id IN (SELECT value FROM json_each(?)) AND {OWN}", json.dumps(list(record_ids)))
 
-    def mentioned(self, names: Iterable[str]) -> set[str]:
-        """Those of these that any record has as its id, or is about."""
-        query = """SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM records WHERE id = value)
-            OR EXISTS (SELECT 1 FROM about WHERE subject = value)"""
-        return {name for (name,) in self.db.execute(query, [json.dumps(list(names))])}
-
     def find(self, kind: str, record_id: str, scopes: Sequence[str]) -> Row | None:
         """The record in the first of `scopes` that has it."""
         rows = [row for row in self.named(record_id, True) if row.kind == kind and row.scope in scopes]

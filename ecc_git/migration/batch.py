@@ -81,7 +81,8 @@ class Batch:
         scopes = workspace.scopes_for(GLOBAL if scope == GLOBAL else "project")
         labels = scope_fields(workspace, scope)
         names = {record.id for record in records}
-        self._novel = names - self.index.mentioned(names)
+        stored = {row.id.lower() for row in self.index.named_any(names)}
+        self._novel = {name for name in names if name.lower() not in stored}
         for record in self.store.progress(_best_first(records), "Reading instincts"):
             try:
                 self._take(workspace, scopes, labels, record)

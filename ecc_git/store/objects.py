@@ -68,9 +68,9 @@ def read(tree: Tree | None, path: str) -> File | None:
 
 def holds(tree: Tree | None, path: str, file: File | None) -> bool:
     """Whether `read` would give this. Hashing a file is quicker than fetching one."""
-    entry = lookup(tree, path)
-    if not isinstance(entry, Blob) or file is None:
-        return not isinstance(entry, Blob) and file is None
+    entry = blob_at(tree, path)
+    if entry is None or file is None:
+        return entry is None and file is None
     return (entry.filemode or FileMode.BLOB) == file.mode and entry.id == pygit2.hash(file.data)
 
 

@@ -126,7 +126,7 @@ class Transaction:
 
     def taken_names(self, paths: Iterable[str]) -> list[Problem]:
         """Those of these files that are new, and that some system would confuse with another."""
-        added = [path for path in paths if not objects.read(self.tree, path)]
+        added = [path for path in paths if objects.blob_at(self.tree, path) is None]
         index, places = self.store.index, filter(None, map(self.store.kinds.locate, added))
         taken = (row.path for row in index.named_any(place.id for place in places))
         return list(clashes(self.store.kinds, added, filter(self.file, taken)))

@@ -107,7 +107,9 @@ class Pinned:
         return [Citation(path, int(first), int(last or first), revision) for first, last in ranges]
 
     def _at(self, revision: str) -> "Pinned":
-        return self._earlier.setdefault(revision, Pinned(self.root, revision)) if revision else self
+        if revision and revision not in self._earlier:
+            self._earlier[revision] = Pinned(self.root, revision)
+        return self._earlier[revision] if revision else self
 
     @cached_property
     def _by_base_name(self) -> dict[str, list[str]]:

@@ -68,9 +68,10 @@ def chat_faults(sheet: Sheet) -> Iterator[Fault]:
 def _wrapped_phrase(line: str, following: str) -> str:
     """One that only the two lines together hold."""
     rest = following.strip()
-    if not line or not rest[:1].isalpha() or chat_phrase(rest):
+    if not line or not rest[:1].isalpha():
         return ""
-    return chat_phrase(line.rstrip() + " " * rest[0].isascii() + rest)
+    phrase = chat_phrase(line.rstrip() + " " * rest[0].isascii() + rest)
+    return phrase if phrase and not chat_phrase(rest) else ""
 
 
 def _chat_fault(line: int, phrase: str) -> Fault:
