@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.machine import DATA
-from ecc_git.learning.detect import detect
+from ecc_git.detect.cues import detect
 
 Row = dict[str, str]
 

@@ -101,7 +101,7 @@ class KnowledgeStore:
         return Workspace(Store(self._root, load_kinds), self._project)
 
     def _board(self, task_id: str | None = None) -> Board:
-        from ecc_git.learning.sources import current_session
+        from ecc_git.detect.sources import current_session
         from ecc_git.tasks.board import Board  # a search does without YAML and pygit2
 
         return Board(self._workspace(), task_id, session=current_session())

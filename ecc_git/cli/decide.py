@@ -5,8 +5,8 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import diff, say, warn
-from ecc_git.learning import decide, inbox
-from ecc_git.learning.decide import Amendment
+from ecc_git.proposals import decide, inbox
+from ecc_git.proposals.decide import Amendment
 from ecc_git.store.workspace import Workspace
 
 

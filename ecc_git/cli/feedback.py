@@ -4,8 +4,8 @@ from ecc_git import clock
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, say, table
+from ecc_git.detect.sources import current_session
 from ecc_git.learning.backlog import catch_up
-from ecc_git.learning.sources import current_session
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.feedback import give, listing
 from ecc_git.tasks.figures import RATINGS

@@ -7,8 +7,8 @@ from ecc_git.cli.options import Action, Result, command
 from ecc_git.cli.output import say
 from ecc_git.errors import EccError
 from ecc_git.instincts import confidence, editing
-from ecc_git.learning.sticking import guarding
 from ecc_git.locations import GLOBAL
+from ecc_git.proposals import guarding
 from ecc_git.records.guard import MODES, guard_fields
 from ecc_git.store.workspace import Workspace
 

@@ -56,8 +56,8 @@ def tidy(workspace: Workspace, dry_run: bool) -> Result:
 
     Example: ecc-git memory tidy
     """
+    from ecc_git.detect.propose import intake
     from ecc_git.learning import tidy as tidying
-    from ecc_git.learning.propose import intake
 
     with intake(workspace.store, dry_run) as batch:
         for proposal in tidying.proposals(workspace):
@@ -93,7 +93,8 @@ def cache(workspace: Workspace, paths: tuple[Path, ...], days: int, everywhere: 
 
     Example: ecc-git memory cache --days 7
     """
-    from ecc_git.learning import cache_use, past, sources
+    from ecc_git.detect import sources
+    from ecc_git.learning import cache_use, past
 
     named = [source.transcript for source in sources.named(workspace, list(paths)).sources]
     sessions = list(past.summaries(named or past.transcripts(workspace, everywhere)))

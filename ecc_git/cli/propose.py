@@ -7,8 +7,8 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.cli.proposals import show_proposals
-from ecc_git.learning import propose as proposing
-from ecc_git.learning import signals, sources
+from ecc_git.detect import propose as proposing
+from ecc_git.detect import signals, sources
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 

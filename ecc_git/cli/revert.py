@@ -3,7 +3,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
-from ecc_git.learning import unlearn
+from ecc_git.proposals import unlearn
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 

@@ -9,9 +9,8 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.cli.proposals import show_proposals
 from ecc_git.errors import EccError
-from ecc_git.learning import decide, inbox
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.sticking import guarding
+from ecc_git.proposals import decide, guarding, inbox
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 

@@ -8,7 +8,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
-from ecc_git.learning import inbox
+from ecc_git.proposals import inbox
 from ecc_git.skills import creating, deprecation, keeping, links, listing
 from ecc_git.skills.discovery import all_skills, find_skill
 from ecc_git.store.workspace import Workspace

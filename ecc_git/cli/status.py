@@ -119,6 +119,6 @@ def _notices(workspace: Workspace) -> list[str]:
 def _awaiting(workspace: Workspace) -> int:
     if not files.names_in(workspace.store.local("proposals")):
         return 0
-    from ecc_git.learning import inbox
+    from ecc_git.proposals import inbox
 
     return len(inbox.waiting(workspace.store))

@@ -5,7 +5,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
-from ecc_git.learning.sources import current_session
+from ecc_git.detect.sources import current_session
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.board import Board
 from ecc_git.tasks.record import OPEN, STATUSES, STEP_STATUSES, brief, result_line, step_lines

@@ -7,9 +7,9 @@ from ecc_git import clock
 from ecc_git.context.explain import whole_context
 from ecc_git.dashboard.lessons import lessons
 from ecc_git.dashboard.timeline import timeline
-from ecc_git.learning import inbox
 from ecc_git.learning.sticking.outcomes import all_outcomes
 from ecc_git.locations import GLOBAL
+from ecc_git.proposals import inbox
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger

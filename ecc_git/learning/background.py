@@ -8,17 +8,20 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from ecc_git import clock
+from ecc_git.detect import signals
+from ecc_git.detect.propose import Intake, intake
+from ecc_git.detect.sessions import Session
 from ecc_git.errors import EccError
-from ecc_git.learning import decide, habits, inbox, model, signals, skill_uses, upkeep
+from ecc_git.learning import habits, skill_uses, upkeep
 from ecc_git.learning.backlog import Backlog
 from ecc_git.learning.daily.gathered import gather
 from ecc_git.learning.distill.proposing import distill
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import Intake, intake
 from ecc_git.learning.rounds import Round
-from ecc_git.learning.sessions import Session
 from ecc_git.learning.sticking import outcomes, relapses
 from ecc_git.locks import Busy, Lock
+from ecc_git.model import call as model
+from ecc_git.proposals import decide, inbox
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git import clock, files
-from ecc_git.learning import offers, procedures
-from ecc_git.learning.assess import stored_neighbours
+from ecc_git.detect.propose import Intake
+from ecc_git.detect.sessions import Session
+from ecc_git.learning import procedures
 from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import Intake
-from ecc_git.learning.routing import Router
-from ecc_git.learning.sessions import Session
+from ecc_git.proposals import offers
+from ecc_git.proposals.assess import stored_neighbours
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.routing import Router
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.skills.discovery import find_skill
 from ecc_git.store.store import Store

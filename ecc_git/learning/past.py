@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git import clock
+from ecc_git.detect import sources
+from ecc_git.detect.sayings import cleaned
 from ecc_git.errors import EccError
 from ecc_git.index.ranking import whole_word
-from ecc_git.learning import sources
-from ecc_git.learning.sayings import cleaned
 from ecc_git.sessions.events import Message, Reply, ToolCall
 from ecc_git.sessions.history import all_transcripts
 from ecc_git.sessions.summary import FLAG_AT, Summary, peak, summarise

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.learning.detect import detect
+from ecc_git.detect.cues import detect
+from ecc_git.detect.sayings import cleaned
 from ecc_git.learning.mining.errors import is_rejection
 from ecc_git.learning.mining.steps import Change, Run, read_steps
-from ecc_git.learning.sayings import cleaned
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.tasks.figures import subject_terms
 from ecc_git.text.digest import digest

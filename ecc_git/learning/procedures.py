@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ecc_git.learning import offers
 from ecc_git.learning.mining import Habit
-from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.rounds import Round, Write
 from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.skills import generate
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.record import DONE, Task

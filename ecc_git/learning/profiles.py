@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from ecc_git import clock
+from ecc_git.detect.sessions import Session
 from ecc_git.index.reader import Row, slots
 from ecc_git.learning.pieces import Piece, pieces
 from ecc_git.learning.rounds import Round, Write
-from ecc_git.learning.sessions import Session
 from ecc_git.store.messages import UPKEEP
 from ecc_git.store.projects import register
 from ecc_git.store.transaction import Transaction

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ecc_git.learning.proposal import Proposal, Signal
-from ecc_git.learning.propose import intake
-from ecc_git.learning.sessions import Session
+from ecc_git.detect.propose import intake
+from ecc_git.detect.sessions import Session
+from ecc_git.proposals.proposal import Proposal, Signal
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import NO_PROJECT, Project
 from ecc_git.store import uncommitted

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ecc_git import files
-from ecc_git.learning.detect import detect
-from ecc_git.learning.facts import fact_proposal
-from ecc_git.learning.proposal import Proposal
+from ecc_git.detect.cues import detect
+from ecc_git.detect.sessions import Session
 from ecc_git.learning.rounds import Round, Write
-from ecc_git.learning.sessions import Session
+from ecc_git.proposals.facts import fact_proposal
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolResult
 from ecc_git.store.workspace import Workspace
 

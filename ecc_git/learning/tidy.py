@@ -7,12 +7,12 @@ from ecc_git import clock
 from ecc_git.context.explain import whole_context
 from ecc_git.context.wording import fact_line, pointer_line, size
 from ecc_git.index.reader import Row
-from ecc_git.learning import offers
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.scorer import spent_marks
 from ecc_git.memory import likeness
 from ecc_git.memory.trust import HIDDEN_BELOW
 from ecc_git.memory.wording import why_passing
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.scorer import spent_marks
 from ecc_git.records.document import parse
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line

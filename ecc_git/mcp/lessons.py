@@ -6,10 +6,10 @@ from pydantic import BaseModel, Field
 
 from ecc_git.context import filters, lookup
 from ecc_git.context.explain import whole_context
-from ecc_git.learning import decide, inbox
-from ecc_git.learning import propose as proposing
-from ecc_git.learning.signals import check_report
+from ecc_git.detect import propose as proposing
+from ecc_git.detect.signals import check_report
 from ecc_git.mcp.tools import Result, Tools
+from ecc_git.proposals import decide, inbox
 from ecc_git.store.workspace import Workspace
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecc_git.learning.sources import current_session
+from ecc_git.detect.sources import current_session
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace

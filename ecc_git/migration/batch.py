@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
+from ecc_git.detect.propose import intake
 from ecc_git.index.reader import Row
 from ecc_git.index.search import best_matches, frequencies
 from ecc_git.instincts.confidence import CONFIRM
 from ecc_git.instincts.editing import scope_fields
 from ecc_git.instincts.record import action_of
-from ecc_git.learning import offers
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.migration.headers import rewritten
 from ecc_git.migration.incoming import Incoming, distinct_id, refusal
 from ecc_git.migration.report import Report
 from ecc_git.migration.wording import fingerprint
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.document import Document, parse, render
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import inspect

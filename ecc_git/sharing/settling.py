@@ -1,11 +1,11 @@
 """After new commits arrive: proposals, conflicts and links follow them."""
 
 from ecc_git import files
+from ecc_git.detect.propose import intake
 from ecc_git.index.reader import Row
-from ecc_git.learning import offers
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import intake
 from ecc_git.locations import GLOBAL
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.sessions.checkouts import roots_of
 from ecc_git.skills import drift, links
 from ecc_git.store.store import Store

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pygit2 import Tree
 
 from ecc_git import git
-from ecc_git.learning import inbox, offers
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import intake
-from ecc_git.learning.sticking.guarding import described
+from ecc_git.detect.propose import intake
 from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.proposals import inbox, offers
+from ecc_git.proposals.guarding import described
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import GUARDED, read_guard
 from ecc_git.records.problems import Invalid

@@ -1,7 +1,7 @@
 import json
 import os
 
-from ecc_git.learning.model import find_signals
+from ecc_git.model.call import find_signals
 from tests.clients.mock_api import call, say
 
 SIGNAL = {"quote": "type hints on everything", "kind": "rule", "rule": "Annotate every function."}

@@ -3,10 +3,10 @@
 import json
 import time
 
-from ecc_git.learning import model
+from ecc_git.detect.sayings import cleaned
 from ecc_git.learning.daily.items import is_history
 from ecc_git.learning.rounds import Round
-from ecc_git.learning.sayings import cleaned
+from ecc_git.model import call as model
 from ecc_git.text.phrases import one_line
 
 _INSTRUCTIONS = (

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from ecc_git.learning import inbox
 from ecc_git.learning.daily import gathered
 from ecc_git.learning.daily.writing import PROMOTED, marks_of, tag
-from ecc_git.learning.facts import fact_proposal
-from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.rounds import Round, Write
 from ecc_git.memory.daily import note_path, oldest_day
+from ecc_git.proposals import inbox
+from ecc_git.proposals.facts import fact_proposal
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.markdown import blocks
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace

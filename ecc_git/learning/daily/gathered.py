@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from ecc_git import clock, files
-from ecc_git.learning import sources
+from ecc_git.detect import sources
+from ecc_git.detect.sessions import Session
 from ecc_git.learning.daily.items import Item, items_of
-from ecc_git.learning.sessions import Session
 from ecc_git.locks import Lock
 from ecc_git.memory.daily import KEPT_DAYS, note_path, oldest_day
 from ecc_git.memory.daily_text import MOST

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ecc_git.learning.detect import detect
-from ecc_git.learning.detect.patterns import is_chinese
-from ecc_git.learning.sayings import Saying
+from ecc_git.detect.cues import detect
+from ecc_git.detect.cues.patterns import is_chinese
+from ecc_git.detect.sayings import Saying
 from ecc_git.memory.daily_text import is_rule_like
 from ecc_git.memory.wording import is_statement, statements_to_keep, why_passing
 from ecc_git.text.everyday import is_everyday

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ecc_git import clock, resources
-from ecc_git.learning import inbox
+from ecc_git.detect.cues.patterns import is_chinese
+from ecc_git.detect.sayings import cleaned
 from ecc_git.learning.daily import by_model, gathered
 from ecc_git.learning.daily.gathered import Day
 from ecc_git.learning.daily.items import Item, core_topics, is_history
-from ecc_git.learning.detect.patterns import is_chinese
-from ecc_git.learning.proposal import Proposal
 from ecc_git.learning.rounds import Round, Write
-from ecc_git.learning.sayings import cleaned
-from ecc_git.learning.scorer import spent_marks
 from ecc_git.locations import GLOBAL
 from ecc_git.memory.daily import KEPT_DAYS, note_path, oldest_day, own_text
 from ecc_git.memory.daily_text import HISTORY, MOST, fitted
 from ecc_git.memory.entities import entities_in
+from ecc_git.proposals import inbox
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.scorer import spent_marks
 from ecc_git.records.document import parse, render
 from ecc_git.store import projects
 from ecc_git.store.store import Store

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ecc_git.learning import offers
-from ecc_git.learning.proposal import Proposal
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 

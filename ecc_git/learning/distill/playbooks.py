@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.learning import offers
 from ecc_git.learning.distill.offer import Candidate, mark
 from ecc_git.learning.distill.shared import shared_keywords, shared_steps, typical
-from ecc_git.learning.proposal import Proposal
 from ecc_git.locations import scope_folder
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.insights import Insights
 from ecc_git.tasks.matching import HINTS, RECOMMENDS, keywords_of

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from ecc_git.detect.propose import Intake, intake
 from ecc_git.learning.distill import avoid, skills
 from ecc_git.learning.distill.offer import Candidate
 from ecc_git.learning.distill.playbooks import Playbooks
 from ecc_git.learning.habits import MOST_WAITING
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import Intake, intake
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.insights import Insights
 from ecc_git.tasks.runs import feedback_rate

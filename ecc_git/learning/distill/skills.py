@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ecc_git.index.reader import Row, slots
-from ecc_git.learning import offers
 from ecc_git.learning.distill.offer import Candidate, lesson, mark
 from ecc_git.learning.distill.playbooks import LATEST, LEAST_STEPS
 from ecc_git.learning.distill.shared import shared_steps
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.routing import Router
 from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.routing import Router
 from ecc_git.skills import generate
 from ecc_git.skills.discovery import Skill, find_skill
 from ecc_git.store.workspace import Workspace

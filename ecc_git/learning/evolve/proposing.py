@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Sequence
 
+from ecc_git.detect.propose import Intake, intake
 from ecc_git.index.reader import Row
-from ecc_git.learning import offers
 from ecc_git.learning.evolve.clusters import KINDS, Cluster
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import Intake, intake
 from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.records import markdown
 from ecc_git.records.document import parse
 from ecc_git.skills import generate

@@ -7,12 +7,12 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
+from ecc_git.detect.propose import intake
 from ecc_git.index.reader import Row
-from ecc_git.learning import offers
-from ecc_git.learning.proposal import Proposal
-from ecc_git.learning.propose import intake
 from ecc_git.learning.sticking.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.locations import GLOBAL
+from ecc_git.proposals import offers
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 
 LEAST_SESSIONS = 3

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecc_git import clock, files
-from ecc_git.learning.proposal import Signal
-from ecc_git.learning.sessions import Session
+from ecc_git.detect.sessions import Session
+from ecc_git.proposals.proposal import Signal
 from ecc_git.store.store import Store
 from ecc_git.text.advice import gist
 from ecc_git.text.digest import digest

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from ecc_git import clock
+from ecc_git.detect.propose import Intake
+from ecc_git.detect.sessions import Session
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED, CEILING, CONFIRM
-from ecc_git.learning import offers
-from ecc_git.learning.assess import stored_neighbours
-from ecc_git.learning.proposal import Proposal, Signal
-from ecc_git.learning.propose import Intake
-from ecc_git.learning.sessions import Session
-from ecc_git.learning.sticking import guarding, outcomes
+from ecc_git.learning.sticking import outcomes
 from ecc_git.learning.sticking.outcomes import Relapse
 from ecc_git.learning.sticking.verdicts import is_own_word, verdicts
+from ecc_git.proposals import guarding, offers
+from ecc_git.proposals.assess import stored_neighbours
+from ecc_git.proposals.proposal import Proposal, Signal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
 from ecc_git.store.evidence import stated_now

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecc_git import clock
+from ecc_git.detect.sessions import Session
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED, CONFIRM, CONTRADICT, UNCONTESTED
-from ecc_git.learning.assess import stored_neighbours
-from ecc_git.learning.proposal import Signal
 from ecc_git.learning.rounds import Round, Write
-from ecc_git.learning.sessions import Session
+from ecc_git.proposals.assess import stored_neighbours
+from ecc_git.proposals.proposal import Signal
 from ecc_git.store.evidence import add_event, events_of
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace

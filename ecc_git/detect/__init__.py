@@ -1,0 +1,1 @@
+"""Finding lessons in what a person typed."""

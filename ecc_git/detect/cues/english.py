@@ -1,0 +1,212 @@
+"""Judge an English sentence: find its directives, and weigh whether each outlasts the task at hand."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ecc_git.detect.cues import markers
+from ecc_git.detect.cues.checks import is_specific
+from ecc_git.detect.cues.english_clauses import (
+    CONDITION,
+    NEXT_REQUEST,
+    POLITE_REQUEST,
+    QUESTION,
+    TASK,
+    clause_end,
+    clause_starts,
+    skip_preamble,
+)
+from ecc_git.detect.cues.english_frames import FRAMES, MEMO, NORM, Frame
+from ecc_git.detect.cues.english_words import (
+    THIS_TASK,
+    generality,
+    is_about_product,
+    is_particular,
+    offers_alternative,
+)
+from ecc_git.detect.cues.patterns import either, mask, pattern, terms
+from ecc_git.detect.cues.rewording import english_instruction, english_placement
+from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
+from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT, TOOL
+
+_ANY_WORK = either("write make change edit modify touch fix implement do run add break remove delete start")
+# Limits on the present turn, which people add to a request without meaning them for the next.
+_HOLD_OFF = pattern(
+    rf"""Do\ not\ (?: {_ANY_WORK}\ (?:any\ |the\ )?(?:code|changes?|edits?|anything|files|other|too\ many)\b
+                      (?!\ comments)
+                    | (?:code|commit|push|implement)\W*$ | (?:stop|worry|bother)\b )
+        | Only\ (?:give|show|tell|list|report|output|fix|change|update)\ (?!.*\b(?:when|if|after)\b)"""
+)
+_DANGLING_PRONOUN = pattern(r"(?:do\ not\ |never\ |always\ )?\w+\ (?:it|this|that|them|these|those)\.$")
+# What is done to code by its authors, as against what code does when it runs.
+_AUTHORED = terms(
+    r"""
+    be~(?:\w+~)?(?:written|named|edited|modified|committed|used|tested|documented|typed|imported|defined)
+    (?:not|never|\w+n'?t)~be~(?:updated|changed|touched)
+    """
+)
+# What a program handles as often as its authors do.
+_EITHER_SIDE = terms("files commands? scripts? paths services endpoints tokens plans? queries log packages?")
+# "I would prefer" chooses for the case at hand, where "I prefer" states a taste.
+_WOULD = pattern(r"i(?:'d|\ would)\ (?:\w+\ )?(?:prefer|rather)")
+_AT_RUN_TIME = terms("show~up appear automatically be~(?:shown|displayed|listed|hidden|rendered|visible)")
+_ONE_PLACE = pattern(r"\b(?:in|of|on|from)\ (?:the|this|that)\b")
+_QUANTIFIED = pattern(r"(?:all|every|each|any|new)\ ")
+_PATH = pattern(r"\w/[\w/-]+\.\w")
+_ASKS_POLITELY = pattern(POLITE_REQUEST)
+_TAG_QUESTION = pattern(r"\b(?:ok(?:ay)?|got\ it|understood|remember)\W*$")
+_FACT = pattern(r"(?:\S+\ ){2}\S")
+
+
+@dataclass(frozen=True)
+class _Clause:
+    """A sentence from `start` on. `masked` has the same offsets as `text`, and is what cues are sought in."""
+
+    text: str
+    masked: str
+    start: int
+    condition: str
+
+
+@dataclass(frozen=True)
+class _Directive:
+    instruction: str
+    end: int
+    weight: int
+    reason: Reason
+    objects: bool = False
+    about_product: bool = False
+
+
+def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
+    """Return a verdict for each directive. `bonus` is weight that the rest of the message lends them."""
+    masked = mask(sentence)
+    starts = clause_starts(masked)
+    asked_from = _question_start(masked, starts)
+    verdicts = [Verdict("none", Reason.QUESTION)] if asked_from < len(masked) else []
+    bonus += bool(markers.SETTING.search(masked))
+    taken = 0
+    for previous, start in zip([0, *starts], starts, strict=False):
+        if not taken <= start < asked_from:
+            continue
+        condition = _condition(sentence, masked, previous, start) if previous >= taken else ""
+        opening = skip_preamble(masked, start)
+        if directive := _read(_Clause(sentence, masked, opening, condition)):
+            verdicts.append(_weigh(directive, masked[taken : directive.end], bonus))
+            if verdicts[-1].kind != "none":
+                taken = directive.end
+        if taken <= opening and not condition and TASK.match(masked, opening):
+            verdicts.append(Verdict("none", Reason.ONE_OFF, sets_task=True))
+    return verdicts
+
+
+def _question_start(masked: str, starts: list[int]) -> int:
+    """Where the sentence turns into a question; its length if it never does."""
+    for start in starts:
+        opening = skip_preamble(masked, start)
+        if QUESTION.match(masked, opening) and not _frame_at(masked, opening):
+            return start
+    only_in_form = any(cue.search(masked) for cue in (_ASKS_POLITELY, markers.REPEATED, _TAG_QUESTION))
+    return 0 if masked.rstrip("!) ").endswith("?") and not only_in_form else len(masked)
+
+
+def _condition(sentence: str, masked: str, previous: int, start: int) -> str:
+    opening = skip_preamble(masked, previous)
+    if opening < start and CONDITION.match(masked, opening):
+        return sentence[opening:start].strip(" ,:;-")
+    return ""
+
+
+def _frame_at(masked: str, start: int) -> tuple[Frame, int] | None:
+    for frame in FRAMES:
+        if opening := frame.opening.match(masked, start):
+            return frame, opening.end()
+    return None
+
+
+def _read(clause: _Clause) -> _Directive | None:
+    memo = MEMO.match(clause.masked, clause.start)
+    if memo:
+        clause = replace(clause, start=skip_preamble(clause.masked, memo.end()))
+    framed = _frame_at(clause.masked, clause.start)
+    norm = NORM.match(clause.masked, clause.start)
+    # "Commit messages should be short" opens like a plain command and is none.
+    if norm and (not framed or (framed[0].weight == 0 and _is_noun_phrase(norm["subject"]))):
+        directive = _read_norm(clause, norm)
+    elif framed:
+        directive = _read_frame(clause, *framed)
+    else:
+        # "Keep in mind" gives background, where "remember" asks for memory.
+        return _read_fact(clause, RULE_WEIGHT + ("in mind" not in memo[0].lower())) if memo else None
+    return replace(directive, weight=directive.weight + 2) if memo else directive
+
+
+def _is_noun_phrase(words: str) -> bool:
+    _, *others = words.split()
+    return not others or (len(others) <= 2 and not is_particular(" ".join(others)))
+
+
+def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
+    end = clause_end(clause.masked, body)
+    if frame.reason is Reason.CONVENTION and (request := NEXT_REQUEST.search(clause.masked, body, end)):
+        end = request.start()
+    instruction = english_instruction(frame.template, clause.text[body:end], clause.condition)
+    if _HOLD_OFF.match(instruction):
+        return _Directive(instruction, end, 0, frame.reason)
+    rest, condition = clause.masked[body:end], mask(clause.condition)
+    stand_in = "use" if "use" in frame.template.lower() or frame.template.startswith("Prefer") else "have"
+    action = f"{stand_in} {rest}" if frame.holds_verb else rest
+    weight = frame.weight + generality(action, condition, frame)
+    weight -= bool(_WOULD.match(clause.masked, clause.start))
+    if frame.reason is Reason.CONVENTION and MALFUNCTION.search(clause.masked, body):
+        # "We moved to bun and now it crashes" gives the background of a bug.
+        weight -= 2
+    objects = frame.objects or offers_alternative(action)
+    about_product = is_about_product(f"{action} {condition}")
+    return _Directive(instruction, end, weight, frame.reason, objects, about_product)
+
+
+def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
+    end = clause_end(clause.masked, norm.end())
+    subject, words = norm["subject"], clause.masked[clause.start : end]
+    located = bool(norm["place"] and IDENTIFIER.search(words))
+    authored = located or bool(norm["ban"] or _AUTHORED.search(words) or TOOL.search(words))
+    generic = not (is_particular(subject) or THIS_TASK.search(subject) or _ONE_PLACE.search(subject))
+    names_code = CRAFT.search(_EITHER_SIDE.sub("", subject)) or _PATH.search(words)
+    of_craft = authored or (generic and bool(names_code))
+    firm = not norm["need"] or bool(_QUANTIFIED.match(subject))
+    weight = of_craft + generic + firm + bool(norm["ban"] or markers.UNIVERSAL.search(words))
+    in_doubt = bool(_AT_RUN_TIME.search(words)) or not (of_craft or markers.STANDING.search(clause.masked))
+    about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or is_about_product(words))
+    if norm["place"]:
+        thing = clause.text[slice(*norm.span("subject"))]
+        instruction = english_placement(thing, clause.text[norm.start("place") : end], clause.condition)
+    else:
+        instruction = english_instruction("{}", clause.text[clause.start : end], clause.condition)
+    return _Directive(instruction, end, weight, Reason.CONVENTION, about_product=about_product)
+
+
+def _read_fact(clause: _Clause, weight: int) -> _Directive | None:
+    end = clause_end(clause.masked, clause.start)
+    words = clause.masked[clause.start : end]
+    if not _FACT.match(words):
+        return None
+    instruction = english_instruction("Remember that {}", clause.text[clause.start : end], "")
+    return _Directive(instruction, end, weight, Reason.CONVENTION, about_product=is_about_product(words))
+
+
+def _weigh(directive: _Directive, scope: str, bonus: int) -> Verdict:
+    """Decide on a directive, given the words around it that say how long it holds."""
+    standing = markers.standing_weight(scope)
+    repeated = bool(markers.REPEATED.search(scope))
+    instruction = directive.instruction
+    if directive.about_product:
+        return Verdict("none", Reason.PRODUCT, instruction, repeated)
+    if not is_specific(instruction) or _DANGLING_PRONOUN.match(instruction):
+        return Verdict("correction" if directive.objects else "none", Reason.VAGUE, "", repeated)
+    if markers.is_one_off(scope):
+        return Verdict("none", Reason.ONE_OFF, instruction, repeated)
+    if directive.weight + standing + repeated + bonus >= RULE_WEIGHT:
+        return Verdict("rule", Reason.GENERAL if standing else directive.reason, instruction, repeated)
+    if directive.objects:
+        return Verdict("correction", Reason.CORRECTION, instruction, repeated)
+    return Verdict("none", Reason.ONE_OFF, instruction, repeated)

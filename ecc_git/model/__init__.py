@@ -1,0 +1,1 @@
+"""Calling the model that the person has chosen."""

@@ -1,0 +1,1 @@
+"""Proposals: scoring, routing, waiting for review, applying and undoing."""

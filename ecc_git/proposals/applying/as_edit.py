@@ -1,0 +1,59 @@
+"""Turning a proposal into an edit of a skill or an instruction file."""
+
+from ecc_git.errors import EccError
+from ecc_git.instincts.editing import free_id
+from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.proposals.applying.as_instinct import remove_superseded, why
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.skills.edit import Edit, edits_of
+from ecc_git.skills.edit_record import render_edit
+from ecc_git.skills.editor import Editor
+from ecc_git.skills.instructions import comparable
+from ecc_git.skills.patch import item_text
+from ecc_git.skills.placement import Outline, Placed
+from ecc_git.skills.targets import Target
+from ecc_git.text.phrases import one_line
+
+
+def scope_of(proposal: Proposal) -> str:
+    """An edit is seen wherever its file is."""
+    target = Target(*proposal.change["edit"]["target"])
+    in_project = target.root == "project" or (target.root == "store" and not target.path.startswith(GLOBAL))
+    return proposal.project["id"] if in_project else GLOBAL
+
+
+def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
+    edit, _ = place(editor, proposal)
+    editor.transaction.write(edit.path, render_edit(edit, proposal.origin, why(proposal), proposal.guard))
+    rule = one_line(proposal.rule.rstrip(".。"), max(20, 72 - len(edit.target.name)))
+    return edit.id, f'add "{rule}" to {edit.target.name}'
+
+
+def place(editor: Editor, proposal: Proposal) -> tuple[Edit, Placed | None]:
+    """The place is found in the file as it is now, so what was written there since the proposal stays."""
+    plan, scope = proposal.change["edit"], scope_of(proposal)
+    name, target = free_id(editor.workspace, proposal.rule), Target(*plan["target"])
+    path = editor.transaction.path_for(f"{scope_folder(scope)}/edits", f"{name}.md")
+    edit = _supersede(
+        editor, Edit(path, scope, name, proposal.rule, target, plan["section"], plan["replaces"], None)
+    )
+    remove_superseded(editor, proposal)
+    if plan["overlay"]:
+        return edit, None
+    text = editor.read(edit)
+    if text is not None and not (plan["new_section"] or edit.replaces or Outline(text).section(edit.section)):
+        message = f'{target.name} has lost its section "{edit.section}" since this was proposed.'
+        raise EccError("conflict", message, "Name another with --section, or redirect it with --to.")
+    placed = editor.put_in(edit)
+    return edit._replace(patch=placed.patch), placed
+
+
+def _supersede(editor: Editor, edit: Edit) -> Edit:
+    """To replace a learned edit is to revert it and add another, so that either can be undone exactly."""
+    wanted = comparable(item_text(edit.replaces))
+    for old in edits_of(editor.workspace) if wanted else ():
+        if old.target == edit.target and wanted in comparable(old.patch.line if old.patch else old.rule):
+            editor.take_out(old)
+            editor.transaction.delete(old.path)
+            return edit._replace(section=old.section, replaces=old.replaces)
+    return edit

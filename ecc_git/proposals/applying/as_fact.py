@@ -1,0 +1,15 @@
+"""Turning a proposal into a fact."""
+
+from ecc_git.memory.saving import Facts
+from ecc_git.proposals.applying.as_instinct import why
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.skills.editor import Editor
+
+
+def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
+    workspace, transaction = editor.workspace, editor.transaction
+    for path in proposal.supersedes:
+        transaction.delete(path)
+    facts = Facts(workspace, proposal.scope_id)
+    name = facts.write(transaction, proposal.rule, origin=proposal.origin, why=why(proposal))
+    return name, f"add {proposal.rule.rstrip('.。')}"

@@ -1,0 +1,20 @@
+"""Turning a proposal into a new skill in the store."""
+
+from ecc_git.errors import EccError
+from ecc_git.locations import scope_folder
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.skills import generate
+from ecc_git.skills.editor import Editor
+
+
+def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
+    name = proposal.change["name"]
+    path = f"{scope_folder(proposal.scope_id)}/{generate.path_of('skill', name)}"
+    if editor.transaction.file(path):
+        hint = f"Add to it with --to {name}, or choose a name with --to new-skill:NAME."
+        raise EccError("exists", f"The skill {name} exists already.", hint)
+    steps = proposal.change.get("steps", [])
+    steps = steps if " ".join(steps) == proposal.rule else [proposal.rule]  # unless the reviewer reworded it
+    draft = generate.Draft(name, [generate.Step(step) for step in steps], proposal.origin, [proposal.trigger])
+    editor.transaction.write(path, generate.render("skill", draft))
+    return name, f"add the skill {name}"

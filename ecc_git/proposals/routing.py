@@ -1,0 +1,206 @@
+"""Where a lesson goes: a skill, the project's instruction file, or an instinct. Doubt becomes a question."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+
+from ecc_git.errors import EccError
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.skills import instructions, placement
+from ecc_git.skills.discovery import Skill, all_skills, find_skill, use_counts
+from ecc_git.skills.edit import read_text
+from ecc_git.skills.editor import is_locked
+from ecc_git.skills.record import check_new_name
+from ecc_git.skills.targets import Target
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.advice import contradicts, covers, gist
+from ecc_git.text.names import slug
+from ecc_git.text.phrases import one_line
+from ecc_git.text.tokens import terms
+
+_SKILL_SCORE = 3
+_CONVENTION_DOMAINS = ("code-style", "file-patterns", "architecture", "tooling", "testing", "naming", "terms")
+_OURS = re.compile(
+    r"\b(we|our|this (repo|repository|project|codebase))\b|我们|这个项目|本项目|这个仓库", re.IGNORECASE
+)
+_MINE = re.compile(r"\bI (prefer|like|want|hate)\b|我喜欢|我习惯", re.IGNORECASE)
+_ROUTE_KEYS = ("edit", "target", "order", "doubt", "name", "known")
+
+
+class Router:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @cached_property
+    def skills(self) -> list[Skill]:
+        return all_skills(self.workspace)
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        return use_counts(self.workspace.store)
+
+    def route(self, proposal: Proposal) -> None:
+        self._clear(proposal)
+        asked, file = proposal.hint("target"), self._instruction_file(proposal)
+        if asked == "fact":
+            proposal.kind = "fact"
+            return
+        if asked == "instinct" or (asked == "project-file" and not file):
+            return
+        skill, doubt = (None, "") if asked else self._skill_for(proposal)
+        convention = file and (asked == "project-file" or _is_convention(proposal))
+        if skill and file and _is_convention(proposal, stated=True) and not (doubt or proposal.hint("skill")):
+            doubt = f"Is this about the skill {skill.name}, or about the whole project (--to project-file)?"
+        if skill:
+            self.to_file(proposal, skill.target)
+        elif file and convention:
+            self.to_file(proposal, file)
+        elif file:
+            self._compare(proposal, file, read_text(Path(proposal.home.worktree, file.path)) or "")
+        proposal.change["doubt"] = doubt or proposal.change.get("doubt", "")
+
+    def redirect(self, proposal: Proposal, where: str) -> None:
+        """The reviewer's choice, which no later signal changes."""
+        self._clear(proposal)
+        place, _, new_name = where.partition(":")
+        if where in ("project-file", "CLAUDE.md", "AGENTS.md"):
+            self.to_file(proposal, self._named_file(proposal, where), insist=True)
+        elif where == "fact":
+            proposal.kind = "fact"
+        elif place == "new-skill" or where == "skill":
+            if new_name:
+                check_new_name(new_name)
+            self.to_new_skill(proposal, new_name)
+        elif where != "instinct":
+            self.to_file(proposal, self._named_skill(where.removeprefix("skill:")).target, insist=True)
+        proposal.change["redirected"] = True
+
+    def _named_file(self, proposal: Proposal, where: str) -> Target:
+        file = self._instruction_file(proposal) if where == "project-file" else Target("project", where)
+        if file and proposal.home.worktree and Path(proposal.home.worktree, file.path).is_file():
+            return file
+        hint = "Create CLAUDE.md or AGENTS.md first."
+        raise EccError("not-found", "The project has no such instruction file.", hint)
+
+    def _named_skill(self, name: str) -> Skill:
+        if skill := find_skill(self.skills, name):
+            return skill
+        hint = "Give instinct, fact, project-file, new-skill:NAME, or a name from `ecc-git skill list`."
+        raise EccError("not-found", f"No skill is called {name}.", hint)
+
+    def place_anew(self, proposal: Proposal, target: Target) -> None:
+        """In the same file, after the reviewer has amended it."""
+        self._clear(proposal)
+        self.to_file(proposal, target, insist=bool(proposal.change.get("redirected")))
+
+    def to_new_skill(self, proposal: Proposal, name: str) -> None:
+        """Without a name, it is named after its trigger."""
+        name = name or slug(proposal.trigger.removeprefix("when "), 40, ascii_only=True)
+        proposal.kind = "skill"
+        proposal.change |= {"name": name, "target": f"a new skill, {name}", "order": [2]}
+
+    def to_file(self, proposal: Proposal, target: Target, insist: bool = False) -> None:
+        file = target.locate(self.workspace.store.root, proposal.home.worktree)
+        text = read_text(file) or ""
+        locked = is_locked(self.workspace, target, text) and not insist
+        if locked and not target.skill:
+            return
+        section = proposal.hint("section").lstrip("# ") or placement.fitting_section(
+            text, proposal.rule, proposal.trigger, proposal.domain
+        )
+        edit = {
+            "target": list(target),
+            "section": section,
+            "new_section": not placement.Outline(text).section(section),
+            "replaces": proposal.hint("replaces"),
+            "overlay": locked,
+            "file": str(file),
+        }
+        proposal.kind = "edit"
+        proposal.change |= {
+            "edit": edit,
+            "target": _shown(target, file),
+            "order": [bool(target.skill), -self.uses[target.skill]],
+        }
+        self._compare(proposal, target, text)
+
+    def _compare(self, proposal: Proposal, target: Target, text: str) -> None:
+        said = placement.Outline(text).statements()
+        if any(covers(part, proposal.rule) for part in said):
+            proposal.change["known"] = f"{target.name} says it already"
+        elif not proposal.hint("replaces") and (
+            opposite := next((p for p in said if contradicts(p, proposal.rule)), None)
+        ):
+            proposal.change["doubt"] = (
+                f'{target.name} says "{one_line(opposite, 80)}". It stays, unless you give --replaces.'
+            )
+
+    def _clear(self, proposal: Proposal) -> None:
+        proposal.kind = "instinct"
+        proposal.change = {key: value for key, value in proposal.change.items() if key not in _ROUTE_KEYS}
+
+    def _instruction_file(self, proposal: Proposal) -> Target | None:
+        name = instructions.main_file(proposal.home.worktree, proposal.hint("host"))
+        return Target("project", name) if name else None
+
+    def _skill_for(self, proposal: Proposal) -> tuple[Skill | None, str]:
+        if proposal.score < _SKILL_SCORE:
+            return None, ""
+        if named := proposal.hint("skill"):
+            skill = find_skill(self.skills, named)
+            return (
+                (_with_role(skill, proposal), "")
+                if skill
+                else (None, f"No skill is called {named}. Should this be an instinct?")
+            )
+        names = dict.fromkeys(
+            name for signal in proposal.signals for name in signal.hints.get("active", "").split()
+        )
+        active = [
+            skill for name in names if (skill := find_skill(self.skills, name)) and skill.name != "autoskill"
+        ]
+        fitting = sorted(
+            (skill for skill in active if _fit(skill, proposal) >= 2),
+            key=lambda skill: -_fit(skill, proposal),
+        )
+        if len(fitting) > 1:
+            listed = ", ".join(skill.name for skill in fitting)
+            return fitting[0], f"This fits several skills: {listed}. Which is meant (--to NAME)?"
+        if fitting:
+            return _with_role(fitting[0], proposal), ""
+        running = next((skill for skill in active if find_skill([skill], proposal.hint("running"))), None)
+        if running and proposal.scope != "global" and not _is_convention(proposal, stated=True):
+            return (
+                running,
+                f"It was said while {running.name} ran. Is it about that, or general (--to instinct)?",
+            )
+        return None, ""
+
+
+def _fit(skill: Skill, proposal: Proposal) -> int:
+    """A word shared with its name or description counts twice, and one shared with its body once."""
+    text = read_text(skill.file) or ""
+    header = text.partition("\n---")[0] if text.startswith("---") else ""
+    own = gist(proposal.rule) | gist(proposal.trigger) | (set(terms(proposal.rule)) & set(terms(skill.name)))
+    named = any(skill.name in signal.quote for signal in proposal.signals)
+    return 4 * named + len(own & set(terms(f"{skill.name} {header}"))) + len(own & set(terms(text)))
+
+
+def _with_role(skill: Skill, proposal: Proposal) -> Skill:
+    said = set(terms(" ".join([proposal.rule, *(signal.quote for signal in proposal.signals)])))
+    named = [role for role in skill.roles if set(terms(role)) <= said]
+    return (skill.role(named[0]) if len(named) == 1 else None) or skill
+
+
+def _is_convention(proposal: Proposal, stated: bool = False) -> bool:
+    quotes = " ".join(signal.quote for signal in proposal.signals)
+    if proposal.scope == "global" or proposal.change.get("mined") or _MINE.search(quotes):
+        return False
+    return bool(_OURS.search(quotes)) or (not stated and proposal.domain in _CONVENTION_DOMAINS)
+
+
+def _shown(target: Target, file: Path | None) -> str:
+    if target.root == "project" or file is None:
+        return target.path
+    return f"~/{file.relative_to(Path.home()).as_posix()}" if file.is_relative_to(Path.home()) else str(file)

@@ -1,0 +1,36 @@
+"""Reports that were decided on before their quote was found.
+
+Their marks are not those of the message, which a transcript or the log may yet bring. So they are kept
+here, on this machine, and that message is known by its words and its time.
+"""
+
+from collections.abc import Iterable
+
+from ecc_git import files
+from ecc_git.detect.sayings import plain
+from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.proposals.scorer import retells
+from ecc_git.store.store import Store
+
+_STATE = "unverified.json"
+_MOST_KEPT = 500
+
+
+def remember(store: Store, settled: Iterable[Proposal]) -> None:
+    """Call it with the inbox locked."""
+    reports = (s for proposal in settled for s in proposal.signals if s.origin == "agent" and s.quote)
+    if new := list(reports):
+        kept = [*decided(store), *new][-_MOST_KEPT:]
+        files.write_state(store.local(_STATE), {"signals": [vars(signal) for signal in kept]})
+
+
+def decided(store: Store) -> list[Signal]:
+    return [Signal(**state) for state in files.read_state(store.local(_STATE)).get("signals", ())]
+
+
+def told_of(report: Signal, signal: Signal) -> bool:
+    """Whether the signal comes from the message that the report quoted. A later message says it anew."""
+    if signal.time > report.time or report.session not in ("", signal.session):
+        return False
+    shorter, longer = sorted((plain(report.quote), plain(signal.quote)), key=len)
+    return shorter in longer and retells(signal, report)
