@@ -10,6 +10,7 @@ from ecc_git.detect.sayings import Saying
 from ecc_git.detect.sessions import Session, recently_observed
 from ecc_git.errors import EccError
 from ecc_git.sessions.history import all_transcripts, find_session
+from ecc_git.sessions.pausing import is_paused
 from ecc_git.sessions.project import Project, identify
 from ecc_git.sessions.transcript import NotATranscript, Transcript, describe
 from ecc_git.store.workspace import Workspace
@@ -56,10 +57,14 @@ def latest(workspace: Workspace) -> Chosen:
     raise EccError("no-session", "No Claude Code or Codex session of this project was found.", hint)
 
 
-def from_history(last: int | None, since: float | None) -> Chosen:
-    """Oldest first."""
+def from_history(
+    last: int | None, since: float | None, store: Path | None = None, project: Project | None = None
+) -> Chosen:
+    """Return the past sessions, oldest first, of all projects or of `project`."""
     chosen = Chosen([], [])
-    for path in all_transcripts()[:last]:
+    for path in all_transcripts():
+        if last is not None and len(chosen.sources) + len(chosen.skipped) >= last:
+            break
         try:
             if since is not None and path.stat().st_mtime < since:
                 break
@@ -67,8 +72,13 @@ def from_history(last: int | None, since: float | None) -> Chosen:
         except (OSError, NotATranscript):
             chosen.skipped.append({"source": str(path), "reason": "it cannot be read as a transcript"})
             continue
-        if project := _project_of(transcript):
-            chosen.sources.insert(0, Source(transcript, project))
+        owner = _project_of(transcript)
+        if project and not (owner and owner.id == project.id):
+            continue
+        if owner and store and is_paused(store, owner):
+            chosen.skipped.append({"source": str(path), "reason": "recording is paused in its project"})
+        elif owner:
+            chosen.sources.insert(0, Source(transcript, owner))
         elif transcript.cwd:
             chosen.skipped.append({"source": str(path), "reason": f"its folder {transcript.cwd} is gone"})
     return chosen
