@@ -24,7 +24,7 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
     "observer.enabled": (True, MACHINE, "Run the background pass by itself."),
     "observer.min_observations_to_analyze": (20, MACHINE, "Observations before a pass in mid-session."),
     "observer.run_interval_minutes": (5, MACHINE, "Minutes before a pass in mid-session."),
-    "observer.time_limit_seconds": (300, MACHINE, "When a pass is stopped."),
+    "observer.time_limit_seconds": (600, MACHINE, "When a pass is stopped."),
     "review.auto_apply_instincts": (False, MACHINE, "Let the pass apply instincts without review."),
     "search.semantic": (True, MACHINE, "Use the model of the [semantic] extra, once it is downloaded."),
     "search.model": (
@@ -43,7 +43,8 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
     "sync.automatic": (False, MACHINE, "Sync in the background when a session starts, and after a pass."),
     "model.backend": ("off", MACHINE, "off, claude, codex or command."),
     "model.command": ("", MACHINE, "The command, or the path of claude or codex."),
-    "model.timeout_seconds": (60, MACHINE, "When a call of the model is stopped."),
+    "model.name": ("", MACHINE, "The model. Empty means a mid-size one; default, the client's own."),
+    "model.timeout_seconds": (180, MACHINE, "When a call of the model is stopped."),
     "model.daily_calls": (20, MACHINE, "Most calls of the model in a day."),
 }
 

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -17,38 +18,68 @@ from typing import Any
 
 import jsonschema_rs
 
-from ecc_git import clock
-from ecc_git.errors import EccError
-from ecc_git.files import read_state, write_state
-from ecc_git.locations import codex_home, local
-from ecc_git.locks import Lock
+from ecc_git.locations import codex_home
+from ecc_git.model.answers import Json, read_answer
+from ecc_git.model.errors import CHECK_COMMAND, invalid_output
+from ecc_git.model.errors import ModelUnavailable as ModelUnavailable
+from ecc_git.model.usage import count_call
 from ecc_git.records.schemas import violations
 from ecc_git.resources import SCHEMAS, template
 from ecc_git.text.secrets import redact
 
-TEXT_LIMIT = 60_000  # characters in one call
+TEXT_LIMIT = 200_000  # characters in one call
 MESSAGE_LIMIT = 4_000
 OUTPUT_LIMIT = 1 << 20
 
-_CALLS = "model-calls.json"
+_SHORTEST_CALL = 3  # seconds
 _NO_LOGIN = re.compile(r"not logged in|/login|invalid api key|unauthorized|authentication_error", re.I)
-_FENCED = re.compile(r"\s*```(?:json)?\n(.*)```\s*", re.DOTALL)
-_CHECK_COMMAND = "Check `model.backend` and `model.command` with `ecc-git config`."
 
-Json = dict[str, Any]
 Settings = Mapping[str, Any]
 
 
-class ModelUnavailable(EccError):
-    """No usable answer. The caller goes on without the model, and says so."""
+def is_on(settings: Settings) -> bool:
+    return bool(settings["model.backend"] != "off")
 
 
-def ask(store_root: Path, settings: Settings, instructions: str, text: str, schema: Json) -> Json:
-    """One call. `text` is redacted and cut to TEXT_LIMIT, and the answer fits `schema`."""
-    answer = _call(store_root, settings, instructions, text, schema)
-    if not jsonschema_rs.Draft7Validator(schema).is_valid(answer):
-        raise _invalid("does not fit the schema")
+def request_text(instructions: str, text: str) -> str:
+    """Return exactly what a `command` back end gets on stdin."""
+    return f"{instructions.rstrip()}\n\n{_sendable(text)}\n"
+
+
+def ask(
+    store_root: Path,
+    settings: Settings,
+    instructions: str,
+    text: str,
+    schema: Json,
+    *,
+    deadline: float | None = None,
+    check: bool = True,
+) -> Json:
+    """Make one call, with `text` redacted and cut to TEXT_LIMIT.
+
+    The call ends by `deadline`, on the monotonic clock. The answer is a JSON object, which must fit
+    `schema` unless `check` is false.
+    """
+    answer = _call(store_root, settings, instructions, text, schema, _seconds_allowed(settings, deadline))
+    if check and not jsonschema_rs.Draft7Validator(schema).is_valid(answer):
+        raise invalid_output("does not fit the schema")
     return answer
+
+
+def _sendable(text: str) -> str:
+    return redact(text)[:TEXT_LIMIT].encode(errors="replace").decode()
+
+
+def _seconds_allowed(settings: Settings, deadline: float | None) -> int:
+    timeout: int = settings["model.timeout_seconds"]
+    if deadline is None:
+        return timeout
+    remaining = int(deadline - time.monotonic())
+    if remaining < _SHORTEST_CALL:
+        hint = "Try again, or raise `observer.time_limit_seconds`."
+        raise ModelUnavailable("model-late", "No time was left to call the model.", hint)
+    return min(timeout, remaining)
 
 
 def find_signals(store_root: Path, settings: Settings, messages: list[str]) -> list[Json]:
@@ -57,16 +88,13 @@ def find_signals(store_root: Path, settings: Settings, messages: list[str]) -> l
     signals = []
     for batch in _batches(messages):
         # The schema sent is the strict one that providers ask for. A command may leave optional keys out.
-        found = _call(store_root, settings, template("model-prompt.md"), batch, schema).get("signals")
+        found = ask(store_root, settings, template("model-prompt.md"), batch, schema, check=False).get(
+            "signals"
+        )
         if not isinstance(found, list) or any(any(violations("signal", item)) for item in found):
-            raise _invalid("is not a list of valid signals")
+            raise invalid_output("is not a list of valid signals")
         signals += [{key: value for key, value in item.items() if value is not None} for item in found]
     return signals
-
-
-def calls_today(store_root: Path) -> int:
-    count = read_state(local(store_root, _CALLS)).get(clock.local_date(clock.now()))
-    return count if isinstance(count, int) else 0
 
 
 def _batches(messages: list[str]) -> Iterator[str]:
@@ -83,11 +111,12 @@ def _batches(messages: list[str]) -> Iterator[str]:
         yield "[" + ",\n".join(batch) + "]"
 
 
-def _call(store_root: Path, settings: Settings, instructions: str, text: str, schema: Json) -> Json:
+def _call(
+    store_root: Path, settings: Settings, instructions: str, text: str, schema: Json, seconds: int
+) -> Json:
     backend, command = settings["model.backend"], _program(settings)
-    text = redact(text)[:TEXT_LIMIT]
-    prompt = f"{instructions.rstrip()}\n\n{text}\n"
-    _count_call(store_root, settings["model.daily_calls"])
+    prompt = request_text(instructions, text)
+    count_call(store_root, len(prompt), settings["model.daily_calls"])
     with tempfile.TemporaryDirectory(prefix="ecc-git-model-", ignore_cleanup_errors=True) as temporary:
         folder = Path(temporary)
         schema_file = folder / "schema.json"
@@ -96,7 +125,7 @@ def _call(store_root: Path, settings: Settings, instructions: str, text: str, sc
             command += ["-p", "--safe-mode", "--tools", "", "--no-session-persistence"]
             command += ["--system-prompt", instructions, "--output-format", "json"]
             command += ["--json-schema", json.dumps(schema)]
-            prompt = text
+            prompt = _sendable(text)
         elif backend == "codex":
             command += ["exec", "--ephemeral", "--disable", "hooks", "--skip-git-repo-check"]
             # With these tools it could read and send what was never redacted.
@@ -104,15 +133,15 @@ def _call(store_root: Path, settings: Settings, instructions: str, text: str, sc
             command += ["-c", "web_search=disabled", "-c", "features.plugins=false"]
             command += ["-c", "features.apps=false", "-c", _codex_servers_off()]
             command += ["--sandbox", "read-only", "--output-schema", str(schema_file), "-"]
-        output = _run(command, prompt, folder, settings["model.timeout_seconds"])
-    answer = _parsed(output)
+        output = _run(command, prompt, folder, seconds)
+    answer = read_answer(output)
     if backend != "claude":
         return answer
     if answer.get("is_error"):
         raise _failure("claude", 1, output)
-    if not isinstance(structured := answer.get("structured_output"), dict):
-        raise _invalid("has no structured output")
-    return structured
+    if isinstance(structured := answer.get("structured_output"), dict):
+        return structured
+    return read_answer(str(answer.get("result")))
 
 
 def _codex_servers_off() -> str:
@@ -134,23 +163,13 @@ def _program(settings: Settings) -> list[str]:
         words = shlex.split(line) if backend == "command" else [line or backend]
     except ValueError as error:
         message = f"`model.command` is not a command line: {error}."
-        raise ModelUnavailable("model-not-found", message, _CHECK_COMMAND) from None
+        raise ModelUnavailable("model-not-found", message, CHECK_COMMAND) from None
     if not words:
-        raise ModelUnavailable("model-not-found", "`model.command` is empty.", _CHECK_COMMAND)
+        raise ModelUnavailable("model-not-found", "`model.command` is empty.", CHECK_COMMAND)
     if not (path := shutil.which(os.path.expanduser(words[0]))):
         message = f"The model program `{redact(words[0])}` was not found."
         raise ModelUnavailable("model-not-found", message, "Put its full path in `model.command`.")
     return [os.path.abspath(path), *words[1:]]
-
-
-def _count_call(store_root: Path, cap: int) -> None:
-    """Counted beforehand, since a call that fails or hangs may cost as much as one that answers."""
-    with Lock(local(store_root, "model-calls.lock")):
-        count = calls_today(store_root)
-        if count >= cap:
-            message = f"The daily cap of {cap} model calls is reached."
-            raise ModelUnavailable("model-cap", message, "Wait for tomorrow, or raise `model.daily_calls`.")
-        write_state(local(store_root, _CALLS), {clock.local_date(clock.now()): count + 1})
 
 
 def _run(command: list[str], prompt: str, folder: Path, seconds: float) -> str:
@@ -167,7 +186,7 @@ def _run(command: list[str], prompt: str, folder: Path, seconds: float) -> str:
             )
         except OSError as error:
             message = f"The model program `{name}` could not start: {error.strerror}."
-            raise ModelUnavailable("model-failed", message, _CHECK_COMMAND) from None
+            raise ModelUnavailable("model-failed", message, CHECK_COMMAND) from None
     try:
         status = process.wait(seconds)
     except subprocess.TimeoutExpired:
@@ -178,7 +197,7 @@ def _run(command: list[str], prompt: str, folder: Path, seconds: float) -> str:
     if status:
         raise _failure(name, status, _tail(out) + _tail(err))
     if out.stat().st_size > OUTPUT_LIMIT:
-        raise _invalid("passes the limit of 1 MiB")
+        raise invalid_output("passes the limit of 1 MiB")
     return _tail(out)
 
 
@@ -198,25 +217,9 @@ def _tail(path: Path) -> str:
         return file.read(OUTPUT_LIMIT).decode(errors="replace")
 
 
-def _parsed(output: str) -> Json:
-    fenced = _FENCED.fullmatch(output)
-    try:
-        answer = json.loads(fenced[1] if fenced else output)
-        json.dumps(answer, ensure_ascii=False).encode()  # half a surrogate pair cannot be checked or stored
-    except (ValueError, RecursionError):
-        raise _invalid("is not JSON") from None
-    if not isinstance(answer, dict):
-        raise _invalid("is not a JSON object")
-    return answer
-
-
 def _failure(name: str, status: int, output: str) -> ModelUnavailable:
     """The output may echo the prompt, so it is never repeated, and only its last lines are read."""
     if _NO_LOGIN.search("\n".join(output.splitlines()[-3:])):
         return ModelUnavailable("model-login", f"`{name}` is not logged in.", f"Run `{name}` and log in.")
     message = f"The model program `{name}` failed with exit code {status}."
     return ModelUnavailable("model-failed", message, f"Run `{name}` by hand to see why.")
-
-
-def _invalid(why: str) -> ModelUnavailable:
-    return ModelUnavailable("model-output", f"The model's output is invalid: it {why}.", _CHECK_COMMAND)

@@ -1,13 +1,14 @@
 import json
 import shlex
 import sys
+import time
 
 import pytest
 
 from ecc_git.locks import Lock
-from ecc_git.model.call import TEXT_LIMIT, ModelUnavailable, ask, calls_today, find_signals
+from ecc_git.model.call import TEXT_LIMIT, ModelUnavailable, ask, request_text
+from ecc_git.model.usage import calls_today
 
-SIGNAL = {"quote": "never use pip", "kind": "rule", "rule": "Never use pip."}
 SCHEMA = {"type": "object", "required": ["prompt"]}
 ECHO = """print(json.dumps({"prompt": sys.stdin.read(), "files": os.listdir(), "cwd": os.getcwd(),
     "internal": os.environ["ECC_GIT_INTERNAL"]}))"""
@@ -15,17 +16,27 @@ ECHO = """print(json.dumps({"prompt": sys.stdin.read(), "files": os.listdir(), "
 
 def running(code, **changes):
     command = shlex.join([sys.executable, "-c", f"import json, os, sys, time\n{code}"])
-    settings = {"backend": "command", "command": command, "timeout_seconds": 60, "daily_calls": 5} | changes
+    settings = {
+        "backend": "command",
+        "command": command,
+        "timeout_seconds": 60,
+        "daily_calls": 5,
+        "name": "",
+    } | changes
     return {f"model.{name}": value for name, value in settings.items()}
 
 
+def printing(output):
+    return running(f"print({output!r})")
+
+
 def answering(value):
-    return running(f"print({json.dumps(value)!r})")
+    return printing(json.dumps(value))
 
 
 def refusal(root, settings):
     with pytest.raises(ModelUnavailable) as raised:
-        find_signals(root, settings, ["never use pip"])
+        ask(root, settings, "Sum up.", "never use pip", SCHEMA)
     return raised.value.code
 
 
@@ -38,15 +49,42 @@ def test_the_command_gets_redacted_bounded_text_in_an_empty_folder(tmp_path):
     assert not (tmp_path / answer["cwd"]).exists()
 
 
-def test_signals_come_back_without_their_nulls(tmp_path):
-    assert find_signals(tmp_path, answering({"signals": [SIGNAL | {"scope": None}]}), ["hi"]) == [SIGNAL]
+def test_the_printed_request_is_what_the_command_gets(tmp_path):
+    text = "中文 and half a pair \ud83d"
+    settings = running("print(json.dumps({'prompt': sys.stdin.buffer.read().decode()}))")
+    assert ask(tmp_path, settings, "Sum up.", text, SCHEMA)["prompt"] == request_text("Sum up.", text)
 
 
-def test_no_message_costs_no_call_and_many_take_several(tmp_path):
-    settings = answering({"signals": [SIGNAL]})
-    assert find_signals(tmp_path, settings, [" "]) == []
-    assert find_signals(tmp_path, settings, ["word " * 1000] * 20) == [SIGNAL, SIGNAL]
-    assert calls_today(tmp_path) == 2
+@pytest.mark.parametrize(
+    "output",
+    [
+        '```json\n{"prompt": "x"}\n```',
+        'Here is the {answer} [1]: {"prompt": "x"} I hope that helps.',
+        'It has the form {"prompt": ...}:\n\n```\n{\n  "prompt": "x"\n}\n```\nDone.',
+    ],
+)
+def test_an_answer_may_be_wrapped(tmp_path, output):
+    assert ask(tmp_path, printing(output), "", "", SCHEMA) == {"prompt": "x"}
+
+
+def test_half_a_surrogate_pair_spoils_only_its_own_character(tmp_path):
+    settings = answering({"prompt": ["a\ud800b", "😀"]})
+    assert ask(tmp_path, settings, "", "", SCHEMA) == {"prompt": ["a?b", "😀"]}
+
+
+def test_an_unchecked_answer_may_be_any_object(tmp_path):
+    assert ask(tmp_path, answering({"signals": []}), "", "", SCHEMA, check=False) == {"signals": []}
+
+
+def test_a_deadline_shortens_the_time_out(tmp_path):
+    with pytest.raises(ModelUnavailable, match=r"timed out after [34] s"):
+        ask(tmp_path, running("time.sleep(60)"), "", "", SCHEMA, deadline=time.monotonic() + 4.5)
+
+
+def test_no_call_is_made_just_before_the_deadline(tmp_path):
+    with pytest.raises(ModelUnavailable) as raised:
+        ask(tmp_path, running(ECHO), "", "", SCHEMA, deadline=time.monotonic() + 1)
+    assert (raised.value.code, calls_today(tmp_path)) == ("model-late", 0)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +99,9 @@ def test_no_message_costs_no_call_and_many_take_several(tmp_path):
         (running("print('Sure!')"), "model-output"),
         (running("print(' ' * 2**21, '{\"signals\": []}')"), "model-output"),
         (answering([]), "model-output"),
-        (answering({"signals": [SIGNAL | {"kind": "wish"}]}), "model-output"),
-        (answering({"signals": [SIGNAL | {"rule": "\ud800"}]}), "model-output"),
+        (answering([{"prompt": "x"}]), "model-output"),
+        (printing('{"items": [{"prompt": "x"}, {"prompt": "cut o'), "model-output"),
+        (printing('{"items": [oops, {"prompt": "x"}]}'), "model-output"),
     ],
 )
 def test_each_failure_is_named(tmp_path, settings, code):

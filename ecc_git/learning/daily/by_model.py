@@ -1,7 +1,6 @@
 """Topics and decisions as the model back end words them."""
 
 import json
-import time
 
 from ecc_git.detect.sayings import cleaned
 from ecc_git.learning.daily.items import is_history
@@ -25,16 +24,13 @@ _SCHEMA = {
 
 
 def written(round_: Round, sentences: list[str]) -> dict[str, list[str]]:
-    """The parts that it wrote: none if it is off, fails or is late."""
-    store, seconds = round_.store, int(round_.model_deadline - time.monotonic())
-    if store.settings["model.backend"] == "off" or not sentences or seconds < 1:
+    """Return the parts of the note that the model wrote: none if the model is off, fails or is late."""
+    store, text = round_.store, json.dumps(sentences, ensure_ascii=False)
+    if not model.is_on(store.settings) or not sentences:
         return {}
-    settings = store.settings | {
-        "model.timeout_seconds": min(seconds, store.settings["model.timeout_seconds"])
-    }
     try:
         answer = model.ask(
-            store.root, settings, _INSTRUCTIONS, json.dumps(sentences, ensure_ascii=False), _SCHEMA
+            store.root, store.settings, _INSTRUCTIONS, text, _SCHEMA, deadline=round_.model_deadline
         )
     except model.ModelUnavailable as error:
         round_.notices.append(f"The daily note was written without the model: {error.message} {error.hint}")

@@ -1,0 +1,58 @@
+"""How many calls this machine made to the model, and how much text they sent."""
+
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from ecc_git import clock
+from ecc_git.files import read_state, write_state
+from ecc_git.locations import local
+from ecc_git.locks import Lock
+from ecc_git.model.errors import ModelUnavailable
+
+_FILE = "model-calls.json"
+
+
+class Usage(NamedTuple):
+    calls: int
+    characters: int
+
+
+def last_week(store_root: Path) -> Usage:
+    """Add up today and the six days before it."""
+    days = _usage_by_day(store_root).values()
+    return Usage(sum(day.calls for day in days), sum(day.characters for day in days))
+
+
+def calls_today(store_root: Path) -> int:
+    days = _usage_by_day(store_root)
+    return days[max(days)].calls
+
+
+def count_call(store_root: Path, characters: int, daily_cap: int) -> None:
+    """Count a call before it is made, since a call that fails or hangs may cost as much as any other."""
+    with Lock(local(store_root, "model-calls.lock")):
+        days = _usage_by_day(store_root)
+        today = max(days)
+        if days[today].calls >= daily_cap:
+            message = f"The daily cap of {daily_cap} model calls is reached."
+            raise ModelUnavailable("model-cap", message, "Wait for tomorrow, or raise `model.daily_calls`.")
+        days[today] = Usage(days[today].calls + 1, days[today].characters + characters)
+        write_state(
+            local(store_root, _FILE), {day: used._asdict() for day, used in days.items() if used.calls}
+        )
+
+
+def _usage_by_day(store_root: Path) -> dict[str, Usage]:
+    state, today = read_state(local(store_root, _FILE)), date.fromisoformat(clock.local_date(clock.now()))
+    week = (str(today - timedelta(days=age)) for age in range(7))
+    return {day: _read_day(state.get(day)) for day in week}
+
+
+def _read_day(entry: object) -> Usage:
+    match entry:
+        case {"calls": int(calls), "characters": int(characters)}:
+            return Usage(calls, characters)
+        case int(calls):  # the first release counted only calls
+            return Usage(calls, 0)
+    return Usage(0, 0)
