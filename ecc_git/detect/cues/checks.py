@@ -8,7 +8,7 @@ _EMPTY_WORD = pattern(
     either(
         """
         a an the this that these those it its them they there here so such one ones way ways thing things
-        stuff something anything everything nothing i me my you your we us our to of in on at for with
+        have stuff something anything everything nothing i me my you your we us our to of in on at for with
         about like as and or but if than is are be being been do does doing done don'?t not no never always
         ever again avoid stop please just only very really too more less much bit lot all any same other
         else instead now next time make makes sure try trying keep get go use prefer allow remember happen

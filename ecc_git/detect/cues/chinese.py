@@ -1,9 +1,8 @@
 """Judge a Chinese sentence. Its clauses are strung on commas, so a rule is a run of them."""
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.checks import is_specific
+from ecc_git.detect.cues.checks import is_common_practice, is_specific
 from ecc_git.detect.cues.patterns import mask, pattern
-from ecc_git.detect.cues.rewording import chinese_instruction
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT
 
@@ -76,8 +75,9 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
         bonus -= 1  # in one breath with it, even more than elsewhere in the message
     done = 0
     for start, end in _runs(masked):
-        instruction = chinese_instruction(sentence[start:end])
-        verdicts.append(_weigh(instruction, masked[start:end], masked[done:end], about_product, bonus))
+        verdicts.append(
+            _weigh(sentence[start:end], masked[start:end], masked[done:end], about_product, bonus)
+        )
         done = end
     return verdicts
 
@@ -133,6 +133,8 @@ def _weigh(instruction: str, words: str, scope: str, about_product: bool, bonus:
     objects = bool(_PROHIBITION.search(words)) and not _HOLD_OFF.search(words)
     if about_product and not CRAFT.search(words):
         return Verdict("none", Reason.PRODUCT, instruction, repeated)
+    if is_common_practice(instruction):
+        return Verdict("none", Reason.COMMON_PRACTICE)
     if not is_specific(instruction):
         return Verdict("correction" if objects else "none", Reason.VAGUE, "", repeated)
     if markers.is_one_off(scope):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.checks import is_specific
+from ecc_git.detect.cues.checks import is_common_practice, is_specific
 from ecc_git.detect.cues.english_clauses import (
     CONDITION,
     NEXT_REQUEST,
@@ -15,7 +15,7 @@ from ecc_git.detect.cues.english_clauses import (
     clause_starts,
     skip_preamble,
 )
-from ecc_git.detect.cues.english_frames import FRAMES, MEMO, NORM, Frame
+from ecc_git.detect.cues.english_frames import FRAMES, MEMO, NORM, NOT, Frame
 from ecc_git.detect.cues.english_words import (
     THIS_TASK,
     generality,
@@ -24,19 +24,18 @@ from ecc_git.detect.cues.english_words import (
     offers_alternative,
 )
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
-from ecc_git.detect.cues.rewording import english_instruction, english_placement
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT, TOOL
 
 _ANY_WORK = either("write make change edit modify touch fix implement do run add break remove delete start")
 # Limits on the present turn, which people add to a request without meaning them for the next.
 _HOLD_OFF = pattern(
-    rf"""Do\ not\ (?: {_ANY_WORK}\ (?:any\ |the\ )?(?:code|changes?|edits?|anything|files|other|too\ many)\b
-                      (?!\ comments)
-                    | (?:code|commit|push|implement)\W*$ | (?:stop|worry|bother)\b )
-        | Only\ (?:give|show|tell|list|report|output|fix|change|update)\ (?!.*\b(?:when|if|after)\b)"""
+    rf"""{NOT}\ (?: {_ANY_WORK}\ (?:any\ |the\ )?(?:code|changes?|edits?|anything|files|other|too\ many)\b
+                    (?!\ comments)
+                  | (?:code|commit|push|implement)\W*$ | (?:stop|worry|bother)\b )
+        | only\ (?:give|show|tell|list|report|output|fix|change|update)\ (?!.*\b(?:when|if|after)\b)"""
 )
-_DANGLING_PRONOUN = pattern(r"(?:do\ not\ |never\ |always\ )?\w+\ (?:it|this|that|them|these|those)\.$")
+_DANGLING_PRONOUN = pattern(r"\w+\ (?:it|this|that|them|these|those)\W*$")
 # What is done to code by its authors, as against what code does when it runs.
 _AUTHORED = terms(
     r"""
@@ -70,6 +69,8 @@ class _Clause:
 @dataclass(frozen=True)
 class _Directive:
     instruction: str
+    # The verb and its object, without the words that make an order of them.
+    action: str
     end: int
     weight: int
     reason: Reason
@@ -149,12 +150,12 @@ def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
     end = clause_end(clause.masked, body)
     if frame.reason is Reason.CONVENTION and (request := NEXT_REQUEST.search(clause.masked, body, end)):
         end = request.start()
-    instruction = english_instruction(frame.template, clause.text[body:end], clause.condition)
-    if _HOLD_OFF.match(instruction):
-        return _Directive(instruction, end, 0, frame.reason)
-    rest, condition = clause.masked[body:end], mask(clause.condition)
-    stand_in = "use" if "use" in frame.template.lower() or frame.template.startswith("Prefer") else "have"
-    action = f"{stand_in} {rest}" if frame.holds_verb else rest
+    instruction = clause.text[clause.start : end]
+    action = f"{frame.implied_verb} {clause.masked[body:end]}".strip()
+    spoken = f"{frame.implied_verb} {clause.text[body:end]}".strip()
+    if _HOLD_OFF.match(clause.masked, clause.start, end) and not clause.condition:
+        return _Directive(instruction, spoken, end, 0, frame.reason)
+    condition = mask(clause.condition)
     weight = frame.weight + generality(action, condition, frame)
     weight -= bool(_WOULD.match(clause.masked, clause.start))
     if frame.reason is Reason.CONVENTION and MALFUNCTION.search(clause.masked, body):
@@ -162,7 +163,7 @@ def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
         weight -= 2
     objects = frame.objects or offers_alternative(action)
     about_product = is_about_product(f"{action} {condition}")
-    return _Directive(instruction, end, weight, frame.reason, objects, about_product)
+    return _Directive(instruction, spoken, end, weight, frame.reason, objects, about_product)
 
 
 def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
@@ -177,12 +178,8 @@ def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
     weight = of_craft + generic + firm + bool(norm["ban"] or markers.UNIVERSAL.search(words))
     in_doubt = bool(_AT_RUN_TIME.search(words)) or not (of_craft or markers.STANDING.search(clause.masked))
     about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or is_about_product(words))
-    if norm["place"]:
-        thing = clause.text[slice(*norm.span("subject"))]
-        instruction = english_placement(thing, clause.text[norm.start("place") : end], clause.condition)
-    else:
-        instruction = english_instruction("{}", clause.text[clause.start : end], clause.condition)
-    return _Directive(instruction, end, weight, Reason.CONVENTION, about_product=about_product)
+    instruction = clause.text[clause.start : end]
+    return _Directive(instruction, instruction, end, weight, Reason.CONVENTION, about_product=about_product)
 
 
 def _read_fact(clause: _Clause, weight: int) -> _Directive | None:
@@ -190,8 +187,8 @@ def _read_fact(clause: _Clause, weight: int) -> _Directive | None:
     words = clause.masked[clause.start : end]
     if not _FACT.match(words):
         return None
-    instruction = english_instruction("Remember that {}", clause.text[clause.start : end], "")
-    return _Directive(instruction, end, weight, Reason.CONVENTION, about_product=is_about_product(words))
+    fact = clause.text[clause.start : end]
+    return _Directive(fact, fact, end, weight, Reason.CONVENTION, about_product=is_about_product(words))
 
 
 def _weigh(directive: _Directive, scope: str, bonus: int) -> Verdict:
@@ -201,7 +198,9 @@ def _weigh(directive: _Directive, scope: str, bonus: int) -> Verdict:
     instruction = directive.instruction
     if directive.about_product:
         return Verdict("none", Reason.PRODUCT, instruction, repeated)
-    if not is_specific(instruction) or _DANGLING_PRONOUN.match(instruction):
+    if is_common_practice(instruction):
+        return Verdict("none", Reason.COMMON_PRACTICE)
+    if not is_specific(directive.action) or _DANGLING_PRONOUN.match(directive.action):
         return Verdict("correction" if directive.objects else "none", Reason.VAGUE, "", repeated)
     if markers.is_one_off(scope):
         return Verdict("none", Reason.ONE_OFF, instruction, repeated)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ecc_git.detect.cues.patterns import either, pattern
 from ecc_git.detect.cues.verdict import Reason
-from ecc_git.detect.cues.vocabulary import CRAFT, TOOL, WORK_VERB
+from ecc_git.detect.cues.vocabulary import CRAFT, WORK_VERB
 
 # Words after "never" or "don't" that make no command: "never mind", "don't know", "always the same".
 _NO_COMMAND = either(
@@ -56,125 +56,107 @@ _IN_A_LANGUAGE = r"""
 @dataclass(frozen=True)
 class Frame:
     opening: re.Pattern[str]
-    # The instruction, with the rest of the clause at {}; at {verb}, its first word loses "-ing" or "-ed".
-    template: str
     weight: int
     reason: Reason
-
-    @property
-    def objects(self) -> bool:
-        """Whether it is against something, and so a correction when it falls short of a rule."""
-        return self.template.startswith(("Do not", "Avoid", "Never"))
-
-    @property
-    def holds_verb(self) -> bool:
-        """Whether the rest of the clause starts at the object: "I prefer | tabs"."""
-        return self.template.partition("{")[0] not in ("", "Do not ", "Never ", "Always ")
+    # A frame that is against something is still a correction when it falls short of a rule.
+    objects: bool = False
+    # Where the opening takes the place of the verb ("I prefer | tabs"), this is the verb that it stands for.
+    implied_verb: str = ""
 
 
-def _frames(reason: Reason, *rows: tuple[int, str, str]) -> list[Frame]:
-    return [Frame(pattern(opening), template, weight, reason) for weight, template, opening in rows]
+def _frames(reason: Reason, *rows: tuple[int, str], objects: bool = False, verb: str = "") -> list[Frame]:
+    return [Frame(pattern(opening), weight, reason, objects, verb) for weight, opening in rows]
 
-
-_ABSOLUTES = _frames(
-    Reason.GENERAL,
-    (4, "Always {}", r"(?:always\ remember|never\ forget)\ to\ "),
-    (4, "Never {}", rf"(?:{_DOER}|you\ )?never(?:,?\ ever)?\ {_VERB}"),
-    (4, "Never {}", rf"(?:{NOT}|(?:you|we)\ {_MUST_NOT})\ ever\ {_VERB}"),
-    (4, "Never {}", r"under\ no\ circumstances?,?\ (?:should\ you\ )?"),
-    (4, "Always {}", rf"(?:{_DOER}|try\ to\ )?always\ {_VERB}"),
-    (4, "Always {}", rf"(?:you|we)\ always\ (?:{_MUST}|want\ to)\ "),
-    (4, "{}", rf"{_I}(?:want|need|like|expect)\ {_YOU_TO}\ (?=always|never)"),
-    (4, "{}", r"(?:it(?:'?s|\ is)\ important|make\ sure)\ (?:to|(?:that\ )?you)\ (?=always|never)"),
-    (4, "Never {}", rf"(?:{_I}|we\ )(?:never|{NOT}\ ever)\ want\ (?:{_YOU_TO}|to(?!\ see))\ "),
-    (3, "Never allow {}", rf"(?:{_I}|we\ )(?:never|{NOT}\ ever)\ want\ (?:to\ see\ )?"),
-    (4, "Always {}", rf"{_I}always\ want\ {_YOU_TO}\ "),
-    (3, "{}", rf"{_I}(?=(?:always|never)\ (?:use|write|prefer|put|keep)\b)"),
-)
-_REMINDERS = _frames(
-    Reason.PREFERENCE,
-    (1, "Do not {}", r"(?:remember|(?:make|making|be)\ sure)\ (?:not\ to|to\ not)\ "),
-    (2, "{}", r"remember\ to\ "),
-    (1, "{}", rf"{NOT}\ forget\ to\ "),
-    (1, "{}", r"(?:make|making|be)\ sure\ (?:to|(?:that\ )?(?:you|we)(?:'?re)?)\ "),
-    (1, "Make sure {}", r"(?:make\ sure|ensure)\ (?:that\ )?(?=every\ |.{1,60}\b(?:always|never)\b)"),
-    (0, "Make sure {}", r"(?:make\ sure|ensure)\ "),
-    (3, "Always {}", r"you\ (?:always|keep)\ forget(?:ting)?\ to\ "),
-    (0, "{}", r"you\ forgot\ to\ "),
-)
-_CONVENTIONS = _frames(
-    Reason.CONVENTION,
-    (2, "Use {}", _SWITCHED),
-    (2, "Do not use {}", r"we(?:\ no\ longer\ use|\ stopped\ using|(?:'?re|\ are)\ not\ using)\ "),
-    (2, "Avoid {}", rf"{_WE}{NOT}\ do\ "),
-    (2, "Do not {}", rf"{_WE}{NOT}\ (?={_HABIT_VERB}\b)"),
-    (2, "{}", rf"{_WE}(?=(?:use|prefer|follow)\b)"),
-    (1, "{}", rf"{_WE}(?={_HABIT_VERB}\b)"),
-    (1, "Use {}", r"(?:we(?:'?re|\ are)\ (?:now\ )?(?:using|on)|i\ (?:only\ )?use)\ "),
-    (2, "Use {}", rf"{_THE_PROJECT}\ (?:only\ )?(?:uses|is\ using|prefers)\ "),
-    (2, "Do not use {}", rf"{_THE_PROJECT}\ does\ ?n[o']?t\ use\ "),
-    (3, "{}", rf"{_OUR_RULE}\ to\ "),
-    (2, "Use {}", rf"{_OUR_RULE}\ (?!that|not|wrong|too|\w+ing\b|\w+e[dn]\b)"),
-    (1, "Use {}", rf"it(?:'?s|\ is)\ (?=(?:{TOOL.pattern}),?\ not\ )"),
-)
-_PREFERENCES = _frames(
-    Reason.PREFERENCE,
-    (2, "Do not {}", rf"{_I}(?:prefer|rather)\ (?:that\ |if\ )?(?:you|we)\ (?:not|{NOT}|didn'?t)\ "),
-    (2, "Do not {}", rf"{_I}(?:prefer|rather)\ not\ (?:to\ )?"),
-    (2, "{verb}", rf"{_I}prefer\ (?:(?:{_YOU_TO}|to)\ |(?:it\ )?(?:that\ |if\ |when\ )?(?:you|we)\ )"),
-    (2, "Prefer {}", rf"(?:{_I})?(?:prefer|favou?r)\ "),
-    (2, "Prefer {}", rf"{_I}rather\ (?:just\ )?(?:have|see|do)\ "),
-    (1, "{verb}", rf"{_I}rather\ (?:you\ |we\ )?"),
-    (1, "Do not {verb}", rf"(?:{_I}|{_WE}){NOT}\ (?:want|need)\ (?:{_YOU_TO}|to|you(?=\ \w+ing))\ "),
-    (2, "Do not {verb}", rf"{_I}(?:hate|{NOT}\ like)\ (?:it\ )?(?:when|that|how)\ you\ "),
-    (0, "Avoid {}", rf"(?:{_I}|{_WE}){NOT}\ need\ "),
-    (1, "Avoid {}", rf"(?:{_I}|{_WE})(?:hate|dislike|{NOT}\ (?:want|like))\ (?!how|what|the\ way)"),
-    (1, "Avoid {}", r"i(?:(?:'?m|\ am)\ not\ a\ (?:big\ )?fan\ of|\ can'?t\ stand)\ "),
-    (0, "{}", rf"{_I}(?:want|need|like|expect)\ {_YOU_TO}\ "),
-    (1, "Keep {}", rf"{_I}(?:want|like)\ (?=all\ (?:\w+\ )?\w+s\ in\ )"),
-    (1, "Prefer {}", rf"{_I}want\ (?=(?:small|short|atomic|clean|explicit|concise|strict)\b){_CRAFT_NOUN}"),
-    (2, "{}", r"i\ like\ (?:it\ when\ you|to)\ "),
-    (1, "Prefer {}", r"i\ like\ (?!how|what|the\b|your)"),
-    (1, "Do not {}", r"it(?:'?s|\ is)\ (?:better|best)\ (?:not\ to|to\ not)\ "),
-    (1, "{}", r"it(?:'?s|\ is)\ (?:better|best|important)\ (?:to|that\ (?:you|we))\ "),
-)
-_PROHIBITIONS = _frames(
-    Reason.PREFERENCE,
-    (2, "Do not {verb}", rf"(?:stop|quit)\ {_GERUND}"),
-    (2, "Avoid {}", r"(?:stop|enough)\ with\ (?:all\ )?(?:the\ )?"),
-    (1, "Do not {verb}", rf"(?:why\ (?:do|are)\ )?you(?:'?re|\ are)?\ (?:keep|still|always)\ {_GERUND}"),
-    (1, "Avoid {}", r"(?:avoid|refrain\ from|stay\ away\ from)\ "),
-    (1, "Do not {}", rf"(?:{NOT}|let'?s\ not|(?:you|we)\ {_MUST_NOT})\ {_VERB}"),
-    (1, "Do not {}", rf"(?:{NOT}\ (?=worry\ about|care\ about)|(?:try\ )?not(?:\ to)?\ (?={WORK_VERB}\ ))"),
-    (1, "Do not {}", r"you\ can(?:no|')?t\ (?=use\ |run\ |just\ )"),
-    (1, "Do not {}", rf"(?:(?:there(?:'?s|\ is)\ )?no\ need|(?:you|we)\ {NOT}\ (?:need|have))\ to\ "),
-    (1, "Do not {} unless asked", r"i\ (?:did\ ?n[o']?t|never)\ (?:ask|tell|told)(?:ed)?\ you\ to\ "),
-    (1, "Do not add {} unless asked", r"i\ (?:did\ ?n[o']?t|never)\ ask(?:ed)?\ (?:you\ )?for\ "),
-    (1, "Avoid {}", r"there\ (?:should|must)(?:\ be\ no|(?:n'?t|\ not|\ never)\ be)\ "),
-    (1, "Use fewer {}", rf"(?:less|fewer)\ (?=\w+s\b(?!\ (?:would|are|is)\b)){_CRAFT_NOUN}"),
-    # "No emojis" forbids; "no tests are running" and "no output from the command" report.
-    (
-        1,
-        "Avoid {}",
-        rf"no\ (?:more\ )?{_CRAFT_NOUN}(?![^,;]{{0,80}}\b(?:is|are|was|were|found|ran|far|\w+ed$))",
-    ),
-)
-_COMMANDS = _frames(
-    Reason.PREFERENCE,
-    (1, "{}", rf"you\ (?:should|must|are\ supposed\ to|{_MUST}(?=\ use\ ))\ {_VERB}"),
-    (1, "{}", r"we\ (?:should|must)\ (?=be\ \w+ing|only\ |use\ |keep\ |follow\ |prefer\ |stick\ )"),
-    (0, "{}", rf"(?:we|you)\ (?:{_MUST}|want\ to)\ {_VERB}"),
-    (1, "{}", rf"(?:let'?s\ )?(?=only\ {WORK_VERB}\b|stick\ (?:to|with)\ |default\ to\ )"),
-    (2, "{}", rf"(?={_IN_A_LANGUAGE})"),
-    (1, "{}", rf"(?:let'?s\ )?(?={_HOW_THINGS_ARE_DONE})"),
-    (1, "{}", r"(?=be\ (?:more\ |less\ )?(?:concise|brief|terse|verbose|direct)\b)"),
-    (-1, "{}", r"let'?s\ (?=use\ )"),  # a decision about the work at hand
-    (0, "{}", rf"(?:let'?s\ |try\ to\ )?(?={WORK_VERB}(?:\ |$)(?!is\ |are\ |was\ |should\ |must\ |\w+ed$))"),
-    (0, "{}", r"(?=(?:show|let|do|be|go|think|list|provide|present|end|finish|break)\ )"),
-)
 
 # The first frame that fits is taken.
-FRAMES = (*_ABSOLUTES, *_REMINDERS, *_CONVENTIONS, *_PREFERENCES, *_PROHIBITIONS, *_COMMANDS)
+FRAMES = (
+    *_frames(
+        Reason.GENERAL,
+        (4, r"(?:always\ remember|never\ forget)\ to\ "),
+        (4, rf"(?:{_DOER}|try\ to\ )?always\ {_VERB}"),
+        (4, rf"(?:you|we)\ always\ {_MUST}\ | {_I}always\ want\ {_YOU_TO}\ "),
+        (4, rf"(?:{_I}(?:want|need|like|expect)\ {_YOU_TO}|make\ sure\ (?:to|you))\ (?=always|never)"),
+        (3, rf"{_I}(?=(?:always|never)\ (?:use|write|prefer|put|keep)\b)"),
+    ),
+    *_frames(
+        Reason.GENERAL,
+        (4, rf"(?:(?:{_DOER}|you\ )?never(?:,?\ ever)?|(?:{NOT}|(?:you|we)\ {_MUST_NOT})\ ever)\ {_VERB}"),
+        (4, rf"under\ no\ circumstances?,?\ | (?:{_I}|we\ )(?:never|{NOT}\ ever)\ want\ (?:{_YOU_TO}\ )?"),
+        objects=True,
+    ),
+    *_frames(
+        Reason.CONVENTION,
+        (2, rf"we\ (?:no\ longer\ use|stopped\ using)\ | {_THE_PROJECT}\ does\ ?n[o']?t\ use\ "),
+        objects=True,
+        verb="use",
+    ),
+    *_frames(
+        Reason.CONVENTION,
+        (2, rf"{_SWITCHED} | {_THE_PROJECT}\ (?:only\ )?(?:uses|is\ using|prefers)\ "),
+        (2, rf"{_OUR_RULE}\ (?!to\ |that|not|wrong|too|\w+ing\b|\w+e[dn]\b)"),
+        (1, r"(?:we(?:'?re|\ are)\ (?:now\ )?(?:using|on)|i\ (?:only\ )?use)\ "),
+        verb="use",
+    ),
+    *_frames(Reason.CONVENTION, (2, rf"{_WE}{NOT}\ (?={_HABIT_VERB}\b)"), objects=True),
+    *_frames(
+        Reason.CONVENTION,
+        (3, rf"{_OUR_RULE}\ to\ "),
+        (2, rf"{_WE}(?=(?:use|prefer|follow)\b)"),
+        (1, rf"{_WE}(?={_HABIT_VERB}\b)"),
+    ),
+    *_frames(
+        Reason.PREFERENCE,
+        (3, r"you\ (?:always|keep)\ forget(?:ting)?\ to\ "),
+        (2, r"remember\ to\ | i\ like\ (?:it\ when\ you|to)\ "),
+        (2, rf"{_I}prefer\ (?:(?:{_YOU_TO}|to)\ |(?:it\ )?(?:that\ |if\ |when\ )?(?:you|we)\ )"),
+        (1, rf"{NOT}\ forget\ to\ | (?:make|making|be)\ sure\ (?:to|(?:that\ )?(?:you|we)(?:'?re)?)\ "),
+        (1, rf"{_I}rather\ (?:you\ |we\ )? | it(?:'?s|\ is)\ (?:better|best|important)\ to\ "),
+        (0, rf"you\ forgot\ to\ | {_I}(?:want|need|like|expect)\ {_YOU_TO}\ "),
+    ),
+    *_frames(Reason.PREFERENCE, (2, rf"(?:{_I})?(?:prefer|favou?r)\ "), verb="use"),
+    *_frames(
+        Reason.PREFERENCE,
+        (1, r"(?:make\ sure|ensure)\ (?:that\ )?(?=every\ |.{1,60}\b(?:always|never)\b)"),
+        (0, r"(?:make\ sure|ensure)\ "),
+        verb="have",
+    ),
+    *_frames(
+        Reason.PREFERENCE,
+        (2, rf"(?:stop|quit)\ {_GERUND} | {_I}(?:hate|{NOT}\ like)\ (?:it\ )?(?:when|that|how)\ you\ "),
+        (1, rf"(?:{_I}|{_WE}){NOT}\ (?:want|need)\ (?:{_YOU_TO}|to|you(?=\ \w+ing))\ "),
+        (1, rf"(?:why\ (?:do|are)\ )?you(?:'?re|\ are)?\ (?:keep|still|always)\ {_GERUND}"),
+        (1, rf"(?:{NOT}|let'?s\ not|(?:you|we)\ {_MUST_NOT})\ {_VERB}"),
+        (1, rf"(?:try\ )?not(?:\ to)?\ (?={WORK_VERB}\ ) | you\ can(?:no|')?t\ (?=use\ |run\ |just\ )"),
+        (1, rf"(?:(?:there(?:'?s|\ is)\ )?no\ need|(?:you|we)\ {NOT}\ (?:need|have))\ to\ "),
+        (1, r"i\ (?:did\ ?n[o']?t|never)\ (?:ask|tell|told)(?:ed)?\ you\ to\ "),
+        objects=True,
+    ),
+    *_frames(
+        Reason.PREFERENCE,
+        (2, r"(?:stop|enough)\ with\ (?:all\ )?(?:the\ )?"),
+        (1, rf"(?:{_I}|{_WE})(?:hate|dislike|{NOT}\ (?:want|like))\ (?!how|what|the\ way)"),
+        (1, r"(?:avoid|refrain\ from|stay\ away\ from)\ | i\ (?:did\ ?n[o']?t|never)\ ask(?:ed)?\ for\ "),
+        # "No emojis" forbids; "no tests are running" and "no output from the command" report.
+        (1, rf"no\ (?:more\ )?{_CRAFT_NOUN}(?![^,;]{{0,80}}\b(?:is|are|was|were|found|ran|far|\w+ed$))"),
+        objects=True,
+        verb="have",
+    ),
+    *_frames(
+        Reason.PREFERENCE,
+        (2, rf"(?={_IN_A_LANGUAGE})"),
+        (1, rf"you\ (?:should|must|are\ supposed\ to|{_MUST}(?=\ use\ ))\ {_VERB}"),
+        (1, r"we\ (?:should|must)\ (?=be\ \w+ing|only\ |use\ |keep\ |follow\ |prefer\ |stick\ )"),
+        (
+            1,
+            rf"(?:let'?s\ )?(?=only\ {WORK_VERB}\b|stick\ (?:to|with)\ |default\ to\ |{_HOW_THINGS_ARE_DONE})",
+        ),
+        (1, r"(?=be\ (?:more\ |less\ )?(?:concise|brief|terse|verbose|direct)\b)"),
+        (-1, r"let'?s\ (?=use\ )"),  # a decision about the work at hand
+        (0, rf"(?:we|you)\ (?:{_MUST}|want\ to)\ {_VERB}"),
+        (0, rf"(?:let'?s\ |try\ to\ )?(?={WORK_VERB}(?:\ |$)(?!is\ |are\ |was\ |should\ |must\ |\w+ed$))"),
+        (0, r"(?=(?:show|let|do|be|go|think|list|provide|present|end|finish|break)\ )"),
+    ),
+)
 
 # A rule stated about things, not to someone: "tests should never hit the network", "hooks live in lib/".
 NORM = pattern(

@@ -13,7 +13,8 @@ HENCEFORTH = rf"""
     | as\ a\ (?:general\ )?rule(?:\ of\ thumb)? | in\ general | generally
     | (?:in|for|across|on)\ (?:all|every|any)\ (?:of\ )?(?:my\ |our\ )?{_REPOSITORY}s? )\b
 """
-IN_THIS_PROJECT = rf"\b(?:in|for|on|across|throughout)\ (?:this|our)\ {_REPOSITORY}\b"
+THIS_PROJECT = rf"(?:this|our)\ {_REPOSITORY}\b"
+IN_THIS_PROJECT = rf"\b(?:in|for|on|across|throughout)\ {THIS_PROJECT}"
 # In mid-clause 以后 only means "after": 点击以后 is "after a click".
 HENCEFORTH_ZH = r"""
     (?: (?:^|(?<=[，,；;：:\s你们请那但得住望是]))(?:以后|之后都|往后|后续都|后面都|接下来都|下次|下回)

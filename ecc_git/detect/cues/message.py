@@ -1,13 +1,12 @@
 """Read a whole message: judge its sentences, and let them bear on one another."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Literal
 
 from ecc_git.detect.cues import chinese, english, feedback, markers
 from ecc_git.detect.cues.patterns import is_chinese, mask, pattern
-from ecc_git.detect.cues.rewording import with_alternative
 from ecc_git.detect.cues.verdict import Kind, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import MALFUNCTION
 from ecc_git.text.sentences import split_sentences
@@ -29,17 +28,20 @@ _EXPLICIT_WORDS = (
 )
 _LONGEST_ALTERNATIVE = 12
 _STRENGTH: tuple[Kind, ...] = ("rule", "correction", "approval", "none")
-_NEGATIVE = pattern(r"(?:never|do\ not|avoid)\b|.{0,12}(?:不要|禁止|避免|别)")
-_CHOICE = pattern(r"(?:always\ |only\ )?(?:use|prefer|stick)\b|.*\binstead\b|(?:使用|改用|统一用|要用)")
-_REFUSAL = pattern(r"(?:never|do\ not)\ use\b|不要使?用")
+_NEGATIVE = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|avoid|stop)\b|.{0,12}(?:不要|禁止|避免|别)")
+_CHOICE = pattern(r"(?:we\ |always\ |only\ )?(?:use|prefer|stick)\b|.*\binstead\b|(?:请|[使改要]|统一)?用")
+_REFUSAL = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|stop)\ us(?:e|ing)\b|(?:不要|别)使?用")
 
 
 @dataclass(frozen=True)
 class Finding:
+    # The person's whole sentence, verbatim, or two adjacent sentences that are the halves of one rule.
     quote: str
     kind: Literal["rule", "pattern", "correction", "approval"]
-    # A self-contained instruction; empty for feedback with no content of its own.
+    # The quote on one line. It is empty for feedback that holds no instruction.
     rule: str
+    # Whether the finding deserves a proposal even if it is said only once.
+    lasting: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class _Judged:
     position: int
     quote: str
     verdict: Verdict
+    is_pair: bool = False
 
 
 def detect(message: str, *, after_rejection: bool = False) -> Reading:
@@ -75,17 +78,6 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
     kind = min((verdict.kind for verdict in verdicts), key=_STRENGTH.index)
     reason = min((v.reason for v in verdicts if v.kind == kind), key=lambda reason: reason.rank)
     return Reading(kind, reason.value, _findings(judged, kind))
-
-
-@lru_cache(maxsize=4096)  # every decision asks it again of each held remark
-def is_general(quote: str) -> bool:
-    """Whether the quote is stated as holding beyond this once, by its words or by its grammar."""
-    reading = detect(quote)
-    if reading.kind == "rule":
-        return True
-    if reading.reason in (Reason.BUG.value, Reason.QUESTION.value):
-        return False
-    return markers.is_marked_general(quote) and not markers.is_one_off(quote)
 
 
 def _worth_reading(sentences: list[str]) -> list[str]:
@@ -142,8 +134,9 @@ def _join_alternatives(judged: list[_Judged], message: str) -> list[_Judged]:
     joined: list[_Judged] = []
     last = -1
     for item in judged:
-        if item.verdict.instruction and last >= 0 and _completes(joined[last], item):
-            joined[last] = _join(joined[last], item, message)
+        completes = item.verdict.instruction and last >= 0 and _completes(joined[last], item)
+        if completes and (pair := _join(joined[last], item, message)):
+            joined[last] = pair
             continue
         if item.verdict.instruction:
             last = len(joined)
@@ -153,27 +146,24 @@ def _join_alternatives(judged: list[_Judged], message: str) -> list[_Judged]:
 
 def _completes(first: _Judged, second: _Judged) -> bool:
     one, other = first.verdict, second.verdict
+    said, then = mask(one.instruction), mask(other.instruction)
     if second.position != first.position + 1 or Reason.PRODUCT in (one.reason, other.reason):
         return False
     if markers.is_one_off(first.quote) or markers.is_one_off(second.quote):
         return False
-    if len(other.instruction.split()) > _LONGEST_ALTERNATIVE:
+    if len(then.split()) > _LONGEST_ALTERNATIVE or first.is_pair:
         return False
-    if _NEGATIVE.match(one.instruction):
-        answers = _REFUSAL.search(one.instruction) or other.kind != "rule" or "instead" in other.instruction
-        return bool(answers and _CHOICE.match(other.instruction)) and ";" not in one.instruction
-    is_brief = len(other.instruction.split()) <= 4
-    return bool(_CHOICE.match(one.instruction) and _REFUSAL.match(other.instruction)) and is_brief
+    if _NEGATIVE.match(said):
+        answers = _REFUSAL.match(said) or other.kind != "rule" or "instead" in then
+        return bool(answers and _CHOICE.match(then))
+    return bool(_CHOICE.match(said) and _REFUSAL.match(then)) and len(then.split()) <= 4
 
 
-def _join(first: _Judged, second: _Judged, message: str) -> _Judged:
-    start = message.find(first.quote)
-    end = message.find(second.quote, start) + len(second.quote)
-    adjacent = 0 < end - start <= len(first.quote) + len(second.quote) + 10
-    quote = message[start:end] if adjacent else first.quote
+def _join(first: _Judged, second: _Judged, message: str) -> _Judged | None:
+    """Return the two sentences as one quote, or None if something stands between them."""
+    pair = re.search(rf"{re.escape(first.quote)}\s*{re.escape(second.quote)}", message)
     stronger = min(first.verdict, second.verdict, key=lambda verdict: _STRENGTH.index(verdict.kind))
-    instruction = with_alternative(first.verdict.instruction, second.verdict.instruction)
-    return _Judged(first.position, quote, replace(stronger, instruction=instruction))
+    return pair and _Judged(first.position, pair[0], stronger, is_pair=True)
 
 
 def _as_corrections(judged: list[_Judged], after_rejection: bool) -> list[_Judged]:
@@ -198,19 +188,22 @@ def _as_corrections(judged: list[_Judged], after_rejection: bool) -> list[_Judge
 
 
 def _findings(judged: list[_Judged], strongest: Kind) -> tuple[Finding, ...]:
-    with_content: dict[str, Finding] = {}
-    for item in judged:
-        if item.verdict.kind in ("rule", "correction") and item.verdict.instruction:
-            with_content.setdefault(item.verdict.instruction.casefold(), _finding(item))
-    if with_content or strongest == "none":
-        return tuple(with_content.values())
+    """Give each sentence that holds an instruction one finding, from its strongest clause."""
+    instructing = [i for i in judged if i.verdict.instruction and i.verdict.kind in ("rule", "correction")]
+    by_position: dict[int, _Judged] = {}
+    for item in sorted(instructing, key=lambda item: (not item.is_pair, _STRENGTH.index(item.verdict.kind))):
+        for position in range(item.position, item.position + 1 + item.is_pair):
+            by_position.setdefault(position, item)
+    if by_position or strongest == "none":
+        return tuple(dict.fromkeys(_finding(by_position[position]) for position in sorted(by_position)))
     bare = [item for item in judged if item.verdict.kind == strongest]
     return (_finding(min(bare, key=lambda item: item.verdict.reason.rank)),)
 
 
 def _finding(item: _Judged) -> Finding:
     verdict = item.verdict
-    if verdict.repeated:
-        return Finding(item.quote, "pattern", verdict.instruction)
+    rule = " ".join(item.quote.split()) if verdict.instruction else ""
+    marked = markers.is_marked_general(rule) and not markers.is_one_off(rule)
+    lasting = bool(rule) and (verdict.kind == "rule" or marked)
     kind = "correction" if verdict.kind == "none" else verdict.kind
-    return Finding(item.quote, kind, verdict.instruction)
+    return Finding(item.quote, "pattern" if verdict.repeated else kind, rule, lasting)

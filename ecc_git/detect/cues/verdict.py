@@ -25,6 +25,7 @@ class Reason(Enum):
     QUESTION = "a question"
     BUG = "a bug report"
     VAGUE = "too vague"
+    COMMON_PRACTICE = "general good practice, which agents follow anyway"
     ONE_OFF = "a one-off request"
     NOTHING = "no instruction or feedback"
 
@@ -37,7 +38,8 @@ class Reason(Enum):
 class Verdict:
     kind: Kind
     reason: Reason
-    # Set for any directive, even a dropped one: the rest of the message may show it to be a correction.
+    # The clause that gives an instruction. It is set even when the instruction is dropped, because the rest
+    # of the message may show it to be a correction.
     instruction: str = ""
     repeated: bool = False
     sets_task: bool = False

@@ -77,7 +77,7 @@ MALFUNCTION = terms(
 )
 
 # Verbs for what a programmer does, as against what a program does or a person feels.
-WORK_VERBS = """
+_WORK_VERBS = """
     add amend annotate answer apologize apply ask assume avoid branch build bump bundle bypass call cast
     catch change check clean comment commit confirm copy create declare default define delete deploy
     disable document drop duplicate edit embed explain export extract fake fetch fix focus follow force
@@ -89,6 +89,6 @@ WORK_VERBS = """
     split squash stage start stick store stub suggest summarize suppress swallow switch tag talk tell test
     throw touch treat try type update use validate verify wait work wrap write
 """
-WORK_VERB = either(WORK_VERBS)
+WORK_VERB = either(_WORK_VERBS)
 # A name in the code: a code span, a call, a path, snake_case or camelCase.
 IDENTIFIER = pattern(r"`|\w\(\)|\w/|\w_\w|\w\.[a-z]{2,4}\b|(?-i:[a-z][A-Z])")
