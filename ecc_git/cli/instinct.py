@@ -29,7 +29,7 @@ def _fields(required: bool) -> Callable[[Action], Action]:
             click.option("--domain", help="Its area, such as testing or git."),
             click.option("--confidence", "level", type=float, callback=_in_range, help="From 0 to 1."),
             click.option("--action", required=required, help="What to do."),
-            click.option("--trigger", required=required, help='When it applies: "when writing tests".'),
+            click.option("--trigger", help='When it applies: "when writing tests". Empty means always.'),
         ):
             function = option(function)
         return function
@@ -48,18 +48,18 @@ def instinct() -> None:
 def add(
     workspace: Workspace,
     instinct_id: str,
-    trigger: str,
+    trigger: str | None,
     action: str,
     level: float | None,
     domain: str | None,
     scope: str | None,
 ) -> Result:
-    """Add an instinct. It starts at confidence 0.7.
+    """Add an instinct. It starts at confidence 0.7, and without a trigger it always applies.
 
     Example: ecc-git instinct add use-uv --trigger "when installing Python packages" --action "Use uv."
     """
     level = confidence.APPROVED if level is None else level
-    draft = editing.Draft(instinct_id, trigger, action, level, domain or "general")
+    draft = editing.Draft(instinct_id, trigger or "", action, level, domain or "general")
     return {"id": instinct_id, "commit": editing.add(workspace, workspace.scope_for(scope), draft)}
 
 

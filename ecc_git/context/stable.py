@@ -61,10 +61,14 @@ def stable_part(index: Index, scopes: list[str], budget: int, now: float, loaded
 
 
 def _ranked(index: Index, kind: str, scopes: list[str], now: float, limit: int) -> list[Row]:
-    """The person's own first, then by weight. One query a scope, so that each walks an index."""
+    """The person's own first, then by weight, then what always applies.
+
+    There is one query for each scope, so that each walks an index.
+    """
     condition = (
         "rowid IN (SELECT rowid FROM records INDEXED BY by_rank WHERE kind = ? AND scope = ?"
-        " AND stable_until > 0 AND stable_until > ? ORDER BY origin != 'user', weight DESC, id LIMIT ?)"
+        " AND stable_until > 0 AND stable_until > ?"
+        " ORDER BY origin != 'user', weight DESC, cue != '', id LIMIT ?)"
     )
     rows = [row for scope in scopes for row in index.where(condition, kind, scope, now, limit)]
     return sorted(
@@ -73,6 +77,7 @@ def _ranked(index: Index, kind: str, scopes: list[str], now: float, limit: int) 
             r.origin != "user",
             r.origin == "team",
             -r.weight,
+            bool(r.cue),
             scopes.index(r.scope),
             r.id.lower(),
         ),

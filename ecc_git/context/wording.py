@@ -35,7 +35,8 @@ def lesson_line(row: Row, confidence: float) -> str:
     if len(text) > _LONGEST:
         text = one_line(text, _LONGEST // 2)
         notes.append(f"the rest: `ecc-git show {row.id}`")
-    return f"- {force}, {one_line(row.cue, 300)}: {text} [{'; '.join(notes)}]"
+    when = f", {one_line(row.cue, 300)}" if row.cue else ""
+    return f"- {force}{when}: {text} [{'; '.join(notes)}]"
 
 
 def fact_line(row: Row, now: float | None = None) -> str:

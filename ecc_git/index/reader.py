@@ -10,7 +10,7 @@ from ecc_git.light import Any, NamedTuple, sqlite3
 from ecc_git.locations import GLOBAL
 
 FILE = "index.sqlite"
-VERSION = 15  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 16  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 
 TEAM = "team:"  # starts the path and the scope of a team's record
 OWN = f"scope NOT LIKE '{TEAM}%'"

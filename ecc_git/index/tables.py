@@ -18,7 +18,7 @@ CREATE INDEX by_topic ON records (kind, scope, topic, weight DESC, id);
 CREATE TABLE about (subject TEXT COLLATE NOCASE, record INTEGER, PRIMARY KEY (subject, record)) WITHOUT ROWID;
 CREATE INDEX subjects ON about (record);
 CREATE INDEX twins ON records (twin) WHERE twin;
-CREATE INDEX by_rank ON records (kind, scope, origin != 'user', weight DESC, id, stable_until)
+CREATE INDEX by_rank ON records (kind, scope, origin != 'user', weight DESC, cue != '', id, stable_until)
     WHERE stable_until > 0;
 CREATE TABLE problems (path TEXT, line INTEGER, message TEXT);
 CREATE INDEX problems_by_path ON problems (path);

@@ -1,1 +1,1 @@
-"""Instincts: one trigger, one action, and a confidence that evidence moves."""
+"""Instincts: one action, an optional trigger, and a confidence that evidence moves."""

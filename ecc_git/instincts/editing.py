@@ -6,7 +6,7 @@ from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED
-from ecc_git.instincts.record import action_of, render_instinct, with_action
+from ecc_git.instincts.record import action_of, render_instinct, trigger_field, with_action
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.records.kind import BOOKKEEPING, LESSON
 from ecc_git.store.evidence import add_event, stated_now
@@ -19,7 +19,7 @@ from ecc_git.text.phrases import one_line
 
 class Draft(NamedTuple):
     id: str
-    trigger: str
+    trigger: str  # empty if the instinct always applies
     action: str
     confidence: float = APPROVED
     domain: str = "general"
@@ -46,7 +46,7 @@ def scope_fields(workspace: Workspace, scope: str) -> dict[str, Any]:
 def write_new(workspace: Workspace, transaction: Transaction, scope: str, draft: Draft) -> str:
     fields = {
         "id": draft.id,
-        "trigger": one_line(draft.trigger),
+        "trigger": trigger_field(draft.trigger),
         "confidence": draft.confidence,
         "domain": one_line(draft.domain),
         "source": draft.source,
@@ -77,9 +77,7 @@ def add(workspace: Workspace, scope: str, draft: Draft) -> str | None:
     with workspace.transaction(scope) as transaction:
         same_scope = workspace.scopes_for(GLOBAL if scope == GLOBAL else "project")
         known = workspace.index.find("instinct", draft.id, same_scope)
-        if known and (known.id, known.cue, known.text, known.topic, known.data["confidence"]) == (
-            (draft.id, one_line(draft.trigger), draft.action.strip(), draft.domain, draft.confidence)
-        ):
+        if known and _is_stored_as(draft, known):
             return None
         if known or transaction.file(instinct_path(transaction, scope, draft.id)):
             hint = f"Change it with `ecc-git instinct edit {draft.id}`, or choose another id."
@@ -88,11 +86,24 @@ def add(workspace: Workspace, scope: str, draft: Draft) -> str | None:
         return transaction.commit(f"{LESSON}: add {draft.id}", [(ORIGIN, draft.origin)])
 
 
+def _is_stored_as(draft: Draft, row: Row) -> bool:
+    stored = (row.id, trigger_field(row.cue), row.text, row.topic, row.data["confidence"])
+    return stored == (
+        draft.id,
+        trigger_field(draft.trigger),
+        draft.action.strip(),
+        draft.domain,
+        draft.confidence,
+    )
+
+
 def edit(workspace: Workspace, row: Row, action: str | None = None, **fields: Any) -> str | None:
     with workspace.store.transaction() as transaction:
         changes = {
             key: one_line(v) if isinstance(v, str) else v for key, v in fields.items() if v is not None
         }
+        if "trigger" in changes:
+            changes["trigger"] = trigger_field(changes["trigger"])
         current = workspace.index.at(row.path) or row
         if changes.get("confidence", current.weight) != current.weight:
             changes |= stated_now(workspace.index, row.id)

@@ -9,6 +9,7 @@ from ecc_git.errors import EccError
 from ecc_git.index.reader import Index, Row
 from ecc_git.instincts.confidence import effective
 from ecc_git.instincts.editing import instinct_path
+from ecc_git.instincts.record import trigger_field
 from ecc_git.locations import GLOBAL
 from ecc_git.records.document import Document
 from ecc_git.records.kind import LESSON
@@ -97,7 +98,7 @@ def _pooled(index: Index, group: list[Row]) -> dict[str, object]:
 
 def _with_other_wordings(workspace: Workspace, document: Document, group: list[Row]) -> Document:
     others = [
-        f"- {workspace.scope_name(row.scope)}, {one_line(row.cue)}: {one_line(row.text)}"
+        f"- {workspace.scope_name(row.scope)}, {trigger_field(row.cue)}: {one_line(row.text)}"
         for row in group[1:]
         if (row.cue, row.text) != (group[0].cue, group[0].text)
     ]

@@ -20,6 +20,18 @@ from ecc_git.text.secrets import redact
 Events = list[tuple[str, dict[str, Any]]]  # each with its scope
 
 ACTION_KEYS = ("action", "guidance", "instruction", "rule", "description")
+ALWAYS = "always applies"  # ECC and earlier releases refuse a file whose trigger is blank
+
+
+def trigger_of(document: Document) -> str:
+    """When the instinct applies. It is empty for an instinct that always applies."""
+    trigger = one_line(document.string("trigger"))
+    return "" if trigger.lower() == ALWAYS else trigger
+
+
+def trigger_field(trigger: str) -> str:
+    """The value that stands for a trigger, or for the lack of one, in a file."""
+    return one_line(trigger) or ALWAYS
 
 
 def action_of(document: Document) -> str:
@@ -91,7 +103,7 @@ def _describe(document: Document) -> Entry:
     stated = (clock.parse(document.fields.get(key)) for key in ("confidence_at", "created"))
     origin = document.string("origin") or "user"  # a record without a stamp was written by hand
     return Entry(
-        cue=one_line(document.string("trigger")),
+        cue=trigger_of(document),
         text=action_of(document),
         name=f"{document.string('id')} {title}",
         more=rest,
@@ -106,6 +118,7 @@ def _describe(document: Document) -> Entry:
             "stated": next((moment for moment in stated if moment is not None), None),
             "promoted": clock.parse(document.fields.get("promoted_date")),
             "decays": origin != "user",
+            **({} if trigger_of(document) else {"always": True}),
             **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
             **{key: text for key in ("imported_from",) if (text := document.string(key))},
         },
@@ -134,7 +147,8 @@ def _weigh(data: dict[str, Any], scope: str, about: Events) -> Standing:
         value, last = value if after is None else after, event["time"]
     decays_from = max(last, data["promoted"] or last) if data["decays"] and last is not None else None
     # The host loads a skill that was made of it, and the context does not repeat that.
-    evolved = any(
+    # But a skill loads only on demand, which is too seldom for what always applies.
+    evolved = not data.get("always") and any(
         other.get("covers") and not other["deprecated"] for at, other in about if at in (scope, GLOBAL)
     )
     return Standing(value, decays_from, 0 if evolved else confidence.stable_until(value, decays_from))

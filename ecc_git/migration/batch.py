@@ -9,7 +9,7 @@ from ecc_git.index.reader import Row
 from ecc_git.index.search import best_matches, frequencies
 from ecc_git.instincts.confidence import CONFIRM
 from ecc_git.instincts.editing import scope_fields
-from ecc_git.instincts.record import action_of
+from ecc_git.instincts.record import action_of, trigger_of
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.migration.headers import rewritten
 from ecc_git.migration.incoming import Incoming, distinct_id, refusal
@@ -197,9 +197,7 @@ class Batch:
     def _confirm_if_same(self, row: Row, record: Incoming, document: Document) -> None:
         if record.exported or row.data.get("imported_from") == record.source.label:
             return
-        if same_advice(
-            situated(row.text, row.cue), situated(action_of(document), document.string("trigger"))
-        ):
+        if same_advice(situated(row.text, row.cue), situated(action_of(document), trigger_of(document))):
             self._confirmed[row.path, record.source.label] = row
 
     def _write(self, record: Incoming, held: Held, scope: str, outcome: list[str]) -> None:

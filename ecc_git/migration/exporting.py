@@ -8,6 +8,7 @@ from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
 from ecc_git.instincts.editing import scope_fields
 from ecc_git.instincts.portable import portable
+from ecc_git.instincts.record import trigger_field
 from ecc_git.migration.splitting import EXPORTED_BY, US
 from ecc_git.migration.wording import escape_rules, with_action_section
 from ecc_git.records.document import parse, render
@@ -39,7 +40,7 @@ def export_text(workspace: Workspace, rows: list[Row]) -> str:
     for row in store.progress(rows, "Exporting"):
         if file := objects.read(tree, row.path):
             document = portable(parse(file.data.decode()), row, index)
-            first = {"id": row.id, "trigger": row.cue, "confidence": row.weight}
+            first = {"id": row.id, "trigger": trigger_field(row.cue), "confidence": row.weight}
             rest = {key: value for key, value in document.fields.items() if key not in labels[row.scope]}
             fields = first | rest | first | labels[row.scope] | {EXPORTED_BY: US}
             body = with_action_section(fields, document.body.lstrip("\n").rstrip())
