@@ -6,7 +6,7 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import diff, say, warn
 from ecc_git.proposals import decide, inbox
-from ecc_git.proposals.decide import Amendment
+from ecc_git.proposals.amending import Amendment
 from ecc_git.store.workspace import Workspace
 
 
@@ -28,9 +28,9 @@ def show_applied(result: Result) -> None:
 @command(show_applied)
 @click.argument("names", metavar="[ID]...", nargs=-1)
 @click.option("--high", is_flag=True, help="Every HIGH proposal.")
-@click.option("--all", "everything", is_flag=True, help="Every proposal that contradicts nothing.")
+@click.option("--all", "everything", is_flag=True, help="Every proposal that needs no answer.")
 @click.option("--action", help="Reword what to do.")
-@click.option("--trigger", help="Reword when it applies.")
+@click.option("--trigger", help="Reword when it applies; an empty text means always.")
 @click.option("--domain", help="Change its domain.")
 @options.scope
 @click.option(
@@ -64,7 +64,7 @@ def apply(
     """
     if bool(names) + high + everything != 1:
         raise click.UsageError("Give ids, --high or --all.")
-    if (action or changes["trigger"] or changes["replaces"]) and len(names) != 1:
+    if (action or changes["trigger"] is not None or changes["replaces"]) and len(names) != 1:
         raise click.UsageError("--action, --trigger and --replaces are for one proposal. Give its id.")
     if names:
         chosen = inbox.resolve(workspace.store, names)

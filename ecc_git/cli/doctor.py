@@ -12,6 +12,7 @@ from ecc_git.errors import EccError
 from ecc_git.hook.gates import closed_gate
 from ecc_git.hosts.checks import Check, check_hosts
 from ecc_git.index import reader
+from ecc_git.proposals import inbox
 from ecc_git.sessions import health
 from ecc_git.store import damage, setup
 from ecc_git.store.workspace import Workspace
@@ -66,6 +67,15 @@ def _background(workspace: Workspace) -> Iterator[Check]:
         yield Check(name, "ok", f"It last ran at {_when(last)}." if last else "None has been due yet.")
 
 
+def _proposals(workspace: Workspace) -> Iterator[Check]:
+    unreadable = inbox.unreadable(workspace.store)
+    for path, reason in unreadable:
+        fix = "Repair that file, or delete it and run `ecc-git propose` on its session again."
+        yield Check("proposals", "warning", f"{path} cannot be read: {reason}.", fix)
+    if not unreadable:
+        yield Check("proposals", "ok", "All of them can be read.")
+
+
 def _index(workspace: Workspace) -> Iterator[Check]:
     path = workspace.store.local(reader.FILE)
     try:
@@ -108,6 +118,7 @@ _STORE_CHECKS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
     "last event": _events,
     "recording": _recording,
     "background pass": _background,
+    "proposals": _proposals,
     "index": _index,
     "git hooks": _git_hooks,
 }

@@ -56,7 +56,7 @@ def tidy(workspace: Workspace, dry_run: bool) -> Result:
 
     Example: ecc-git memory tidy
     """
-    from ecc_git.detect.propose import intake
+    from ecc_git.proposals.intake import intake
     from ecc_git.learning import tidy as tidying
 
     with intake(workspace.store, dry_run) as batch:

@@ -22,7 +22,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "warn": {"fg": "yellow"},
     "name": {"fg": "cyan"},
 }
-_WORTH_A_BAR = {"Reading sessions": 2, "Embedding": 50}
+_WORTH_A_BAR = {"Reading sessions": 2, "Asking the model": 1, "Embedding": 50}
 
 Part = str | tuple[str, str]  # text, or (text, style)
 

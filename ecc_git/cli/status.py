@@ -6,6 +6,8 @@ from ecc_git import clock, files, settings
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, bar, listed, more, say
+from ecc_git.detect import unread
+from ecc_git.model import usage
 from ecc_git.instincts import listing
 from ecc_git.locations import GLOBAL
 from ecc_git.sessions import health, pausing
@@ -30,7 +32,7 @@ def _show(result: Result) -> None:
         )
     )
     if not instincts and not result["edits"]:
-        say("No instincts yet. `ecc-git propose` finds lessons in your latest session.")
+        say("No lessons yet. They are proposed as you work, or by `ecc-git propose`.")
     for scope, domains in result["counts"].items():
         if domains:
             say()
@@ -44,6 +46,11 @@ def _show(result: Result) -> None:
     invalid = [f"{p['path']}:{p['line']}: {p['message']}" for p in result["problems"]]
     _show_list("Invalid, so skipped. Fix them, then `ecc-git save`:", invalid)
     _show_list("Needs attention:", result["notices"])
+    if (model := result["model"])["backend"] != "off" or model["calls"]:
+        used = f"{counted(model['calls'], 'call')} and {model['characters']:,} characters in the last week"
+        say((f"\nModel ({model['backend']}): {used}.", "dim"))
+    if result["unread_sessions"]:
+        say(f"\n{unread.offer(result['unread_sessions'])}")
     if result["awaiting_review"]:
         say()
         say((f"{counted(result['awaiting_review'], 'proposal')} to look at: `ecc-git review`", "good"))
@@ -55,7 +62,8 @@ def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
         team = f"  inherited from the team {instinct['team']}" if instinct["team"] else ""
         share = instinct["effective_confidence"]
         say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"), (team, "dim"))
-        say("      ", (one_line(instinct["trigger"], 70) + ": ", "dim"), one_line(instinct["action"], 100))
+        condition = f"{one_line(instinct['trigger'], 70)}: " if instinct["trigger"] else ""
+        say("      ", (condition, "dim"), one_line(instinct["action"], 100))
     more(count - len(instincts), "--all", "    ")
 
 
@@ -80,8 +88,9 @@ def status(workspace: Workspace, everything: bool) -> Result:
 
     Example: ecc-git status
     """
-    index, now = workspace.index, clock.now()
-    uncommitted = start_listing(workspace.store)
+    store, index, now = workspace.store, workspace.index, clock.now()
+    uncommitted = start_listing(store)
+    awaiting, unreadable = _inbox(workspace)
     scopes = workspace.reach
     counts = listing.counts(index, scopes)
     whole = everything or options.wants_json() or sum(domains.total() for domains in counts.values()) <= _FITS
@@ -94,9 +103,11 @@ def status(workspace: Workspace, everything: bool) -> Result:
             {"id": row.id, "rule": row.text, "target": row.topic or row.data["target"][1]}
             for row in index.visible("edit", workspace.scopes)
         ],
-        "awaiting_review": _awaiting(workspace),
+        "awaiting_review": awaiting,
+        "unread_sessions": unread.unread_sessions(store),
+        "model": {"backend": store.settings["model.backend"], **usage.last_week(store.root)._asdict()},
         "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
-        "notices": _notices(workspace),
+        "notices": _notices(workspace) + unreadable,
         "uncommitted": uncommitted(),
     }
 
@@ -116,9 +127,10 @@ def _notices(workspace: Workspace) -> list[str]:
     return found
 
 
-def _awaiting(workspace: Workspace) -> int:
+def _inbox(workspace: Workspace) -> tuple[int, list[str]]:
+    """Return how many proposals wait, and a notice for each that cannot be read."""
     if not files.names_in(workspace.store.local("proposals")):
-        return 0
+        return 0, []
     from ecc_git.proposals import inbox
 
-    return len(inbox.waiting(workspace.store))
+    return len(inbox.waiting(workspace.store)), [item.notice for item in inbox.unreadable(workspace.store)]

@@ -1,31 +1,21 @@
-"""Fingerprints of what a person said, the same for the transcript, the hook's log and an agent's quote."""
+"""A typed message with its fingerprints, which are the same for a transcript, the hook's log and a quote."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ecc_git.sessions.events import Event, Message, SkillUse
+from ecc_git.proposals.signal import Origin
+from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, ToolCall
 from ecc_git.text.digest import digest
-from ecc_git.text.hidden import strip_hidden
-from ecc_git.text.secrets import redact
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned, plain
 from ecc_git.text.sentences import split_sentences
-from ecc_git.text.tokens import terms, words
+from ecc_git.text.tokens import terms
 
+_REPLY_END, _ACTION_START = 160, 120  # the characters that are kept of what the agent had just done
 _NEGATIONS = (" never", " not", " dont", " avoid", " 不 要", " 别", " 禁 止")
 _NEXT_RULE = re.compile(r"(?= and (?:always|never|don['’]?t|do not)\b|, and |并且|另外)", re.IGNORECASE)
-
-
-def cleaned(text: str) -> str:
-    return redact(strip_hidden(text.encode(errors="replace").decode()))
-
-
-def plain(text: str) -> str:
-    """Without case, spacing and punctuation, which a quote seldom keeps exactly."""
-    pieces = (
-        word if word.isascii() else " ".join(word) for word in words(text.replace("'", "").replace("’", ""))
-    )
-    return f" {' '.join(pieces).casefold()} "
 
 
 class Saying(NamedTuple):
@@ -33,14 +23,37 @@ class Saying(NamedTuple):
     key: str
     sentences: list[tuple[str, list[str]]]  # each as plain text, with its marks
     setting: dict[str, str]  # `active`: the skills used so far; `running`: that of the turn before; `host`
+    before: str = ""  # the end of the agent's previous reply, or the call that the person stopped
 
     @property
-    def origin(self) -> str:
+    def origin(self) -> Origin:
         return "observed" if self.message.scripted else "user"
 
+    @property
+    def identity(self) -> list[str]:
+        """The marks that name this message in its own session, and in any fork of that session."""
+        return self.sentences[0][1] if self.sentences else []
+
     def marks_of(self, quote: str, rule: str) -> list[str]:
-        """Those of the clauses that a quote touches. Another rule in the same sentence keeps its own."""
+        """The marks of the clauses that a quote touches. Another rule in the same sentence keeps its own."""
+        touched = self._touched(plain(quote))
+        about = [(text, own) for text, own in touched if not set(terms(rule)).isdisjoint(terms(text))]
+        return [mark for _, own in about or touched for mark in own] or [digest(self.key, plain(quote))]
+
+    def holds(self, quote: str) -> bool:
+        """Whether the person typed the quote here, and did not merely paste it.
+
+        One word can be found in any message, and a quote that drops a "never" is not what was said.
+        """
         wanted = plain(quote)
+        if any(wanted == text for text, _ in self.sentences):
+            return True
+        if len(wanted.split()) < 2 or not self._touched(wanted):
+            return False
+        before, found, _ = plain(self.message.text).partition(wanted)
+        return bool(found and terms(quote)) and not before.endswith(_NEGATIONS)
+
+    def _touched(self, wanted: str) -> list[tuple[str, list[str]]]:
         start = (" " + "".join(text[1:] for text, _ in self.sentences)).find(wanted)
         touched, position = [], 0
         for text, own in self.sentences:
@@ -48,34 +61,19 @@ class Saying(NamedTuple):
             if overlaps if start >= 0 else text in wanted:
                 touched.append((text, own))
             position += len(text) - 1
-        about = [(text, own) for text, own in touched if not set(terms(rule)).isdisjoint(terms(text))]
-        return [mark for _, own in about or touched for mark in own] or [digest(self.key, wanted)]
-
-    def holds(self, quote: str) -> bool:
-        """One word can be found in any message, and a quote that drops a "never" is not what was said."""
-        wanted = plain(quote)
-        if any(wanted == text for text, _ in self.sentences):
-            return True
-        before, found, _ = plain(self.message.text).partition(wanted)
-        return bool(found and terms(quote)) and len(wanted.split()) >= 2 and not before.endswith(_NEGATIONS)
-
-
-def _clauses(text: str) -> list[str]:
-    return [clause for sentence in split_sentences(text) for clause in _NEXT_RULE.split(sentence)]
+        return touched
 
 
 def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
-    """The same words typed twice get two fingerprints."""
+    """Return the typed messages among a session's events. The same words typed twice get two fingerprints."""
     times: Counter[tuple[str, str]] = Counter()
     found = []
-    active: dict[str, None] = {}
-    running, used_at = "", 0
-    for raw in events:
-        if isinstance(raw, SkillUse):
-            active[raw.name], running, used_at = None, raw.name, raw.line
-        if not isinstance(raw, Message):
+    turn = _Turn(host)
+    for event in events:
+        if not isinstance(event, Message):
+            turn.observe(event)
             continue
-        message = raw._replace(text=cleaned(raw.text))
+        message = event._replace(text=cleaned(event.text))
         sentences = []
         for text in filter(str.strip, map(plain, _clauses(message.text))):
             times[message.session, text] += 1
@@ -84,9 +82,50 @@ def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
                 marks.append(digest(message.id, str(message.time), text))
             sentences.append((text, marks))
         key = digest(message.session, *(marks[0] for _, marks in sentences))
-        setting = {"active": " ".join(active), "running": running, "host": host}
-        found.append(
-            Saying(message, key, sentences, {name: value for name, value in setting.items() if value})
-        )
-        running = running if raw.line == used_at else ""  # a command's own arguments start its turn
+        found.append(Saying(message, key, sentences, turn.setting(), turn.before(message)))
+        turn.end(message)
     return found
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause for sentence in split_sentences(text) for clause in _NEXT_RULE.split(sentence)]
+
+
+class _Turn:
+    """What the agent has done since the person last spoke."""
+
+    def __init__(self, host: str) -> None:
+        self._host = host
+        self._active: dict[str, None] = {}
+        self._running: SkillUse | None = None
+        self._reply = ""
+        self._call: ToolCall | None = None
+        self._was_interrupted = False
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, SkillUse):
+            self._active[event.name], self._running = None, event
+        elif isinstance(event, Reply):
+            self._reply, self._call = event.text, None
+        elif isinstance(event, ToolCall):
+            self._call = event
+        elif isinstance(event, Interrupt):
+            self._was_interrupted = True
+
+    def setting(self) -> dict[str, str]:
+        running = self._running.name if self._running else ""
+        setting = {"active": " ".join(self._active), "running": running, "host": self._host}
+        return {name: value for name, value in setting.items() if value}
+
+    def before(self, message: Message) -> str:
+        """Text is redacted first and cut second, so that no secret is cut into something unrecognisable."""
+        if self._call and (message.after_rejection or self._was_interrupted):
+            argument = self._call.input.get("command") or self._call.input.get("file_path") or ""
+            return f"[stopped at {self._call.tool}] {one_line(cleaned(str(argument)), _ACTION_START)}".strip()
+        reply = one_line(cleaned(self._reply))
+        return reply if len(reply) <= _REPLY_END else f"...{reply[-_REPLY_END:]}"
+
+    def end(self, message: Message) -> None:
+        if self._running and self._running.line != message.line:  # a command's own arguments start its turn
+            self._running = None
+        self._reply, self._call, self._was_interrupted = "", None, False

@@ -8,8 +8,15 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from ecc_git import clock
-from ecc_git.detect import signals
-from ecc_git.detect.propose import Intake, intake
+from pathlib import Path
+from ecc_git.detect import counting, unread
+from ecc_git.detect.hearing import hear
+from ecc_git.detect.journal import Journal, all_journals
+from ecc_git.detect.reading import by_model
+from ecc_git.learning.sticking.follow_up import follow_up
+from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.signal import Detector
+from ecc_git.proposals.intake import Intake, intake
 from ecc_git.detect.sessions import Session
 from ecc_git.errors import EccError
 from ecc_git.learning import habits, skill_uses, upkeep
@@ -86,11 +93,13 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     before = {proposal.id for proposal in inbox.waiting(store)}
     notices: list[str] = []
     heard: set[str] = set()
+    new_keys: set[str] = set()
     for item in due:
         backlog.start(item)
         session = Session(Workspace(store, item.project), item.name)
-        batch = _learn_from(session, _ask_model(session, backlog.asked, notices, model_deadline))
+        batch = _learn_from(session)
         heard.update(proposal.id for proposal in batch.offered)
+        new_keys.update(saying.key for saying in session.said)
         # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
         if is_over := session.has_ended or not detached:
             said = [signal for signal, proposal in batch.taken if proposal]
@@ -99,6 +108,16 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     if not due and not detached:
         upkeep.run(Round(store, model_deadline, notices, also))
     active = {item.project.id: Workspace(store, item.project) for item in due}
+    if model.is_on(store.settings):
+        ready = [j for j in all_journals(store) if by_model.is_worth_a_call(j, retry_at_once=not detached)]
+        sent = by_model.send(store, ready, model_deadline)
+        notices += sent.notices
+        heard.update(p.id for signal, p in sent.taken if p and signal.message in new_keys)
+    elif active:
+        with intake(store) as batch:
+            for workspace in active.values():
+                counting.count(batch, Journal(workspace), new_keys)
+    follow_up(store, cues_too=False)
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
         distill(insights := Insights(workspace))
         write_notices(insights)
@@ -108,39 +127,24 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     return Outcome(len(due), new, applied, list(dict.fromkeys(notices)))
 
 
-def _learn_from(session: Session, from_model: list[dict[str, object]]) -> Intake:
+def _learn_from(session: Session) -> Intake:
+    workspace, store = session.workspace, session.workspace.store
     habits.note_sightings(session)
     skill_uses.count(session)
     gather(session)
-    with intake(session.workspace.store) as batch:
-        batch.hear(session.workspace, session.said)
-        batch.add(session.workspace, signals.reported(from_model, session.name, session.said, "model"))
-        relapses.notice(batch, session)
-        habits.propose_recurring(batch, session.workspace)
+    journal, model_is_on = Journal(workspace), model.is_on(store.settings)
+    journal.record(session.said)
+    if model_is_on:
+        journal.enqueue(session.said)
+    transcripts = {Path(entry["transcript"]) for entry in session.entries if entry.get("transcript")}
+    unread.note_read(store, transcripts, model_is_on)
+    with intake(store) as batch:
+        hear(batch, workspace, journal, session.said)
+        signals = [signal for signal, _ in batch.taken]
+        fresh = [signal for signal, proposal in batch.taken if proposal]
+        outcomes.note(session, signals, relapses.notice(batch, session, fresh))
+        habits.propose_recurring(batch, workspace)
     return batch
-
-
-def _ask_model(
-    session: Session, asked: dict[str, int], notices: list[str], deadline: float
-) -> list[dict[str, object]]:
-    store, seconds = session.workspace.store, int(deadline - time.monotonic())
-    if store.settings["model.backend"] == "off":
-        return []
-    # The model must be stopped before the pass is, or it would be left running.
-    settings = store.settings | {
-        "model.timeout_seconds": max(1, min(seconds, store.settings["model.timeout_seconds"]))
-    }
-    if seconds < 0:
-        notices.append("The pass ran short of time, so only the offline detector read some sessions.")
-        return []
-    unread = [saying.message.text for saying in session.said[asked.get(session.name, 0) :]]
-    try:
-        found = model.find_signals(store.root, settings, unread) if unread else []
-    except model.ModelUnavailable as error:
-        notices.append(f"Only the offline detector was used: {error.message} {error.hint}")
-        return []
-    asked[session.name] = len(session.said)
-    return found
 
 
 def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
@@ -148,26 +152,20 @@ def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
 
     Only what this pass `heard` in a session of the hook's: an agent can hand `propose` any file.
     """
-    applied = []
-    for proposal in (proposal for proposal in inbox.waiting(store) if proposal.id in heard):
-        if proposal.kind == "instinct" and not proposal.question and not _rests_on_an_agent(proposal):
-            try:
-                if proposal.guard:  # which only a person approves
-                    decide.amend(store, proposal.id, decide.Amendment(guard="none"))
-                done = decide.apply(store, proposal.id, decide.IF_CLEAR)
-            except EccError:
-                continue  # it waits for review, which shows the reason
-            applied += [done._asdict()] if done else []
-    return applied
+    chosen = [
+        proposal.id
+        for proposal in inbox.waiting(store)
+        if proposal.id in heard and proposal.kind == "instinct" and not proposal.question
+        if not _rests_on_an_agent(proposal)
+    ]
+    without_guard = decide.IF_CLEAR._replace(amendment=Amendment(guard="none"))  # only a person approves one
+    return list(decide.apply_each(store, chosen, without_guard)["applied"])
 
 
 def _rests_on_an_agent(proposal: Proposal) -> bool:
     """A true quote does not vouch for the rule that an agent put beside it. Agents record feedback too."""
     detectors = {signal.detector for signal in proposal.signals}
-    return not detectors <= {signals.OFFLINE, "model", "mining"} or proposal.origin not in (
-        "user",
-        "observed",
-    )
+    return bool(detectors & {Detector.AGENT, Detector.TOOL}) or proposal.origin not in ("user", "observed")
 
 
 def _delete_old(store: Store) -> None:
@@ -176,3 +174,5 @@ def _delete_old(store: Store) -> None:
     with inbox.editing(store):  # which leaves out the expired proposals
         pass
     habits.delete_old(store)
+    for journal in all_journals(store):
+        journal.delete_old(keep_waiting=model.is_on(store.settings))

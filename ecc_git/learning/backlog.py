@@ -10,8 +10,6 @@ from ecc_git.sessions.project import Project, identify
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
-_MOST_ASKED = 500
-
 
 class Unfinished(NamedTuple):
     project: Project
@@ -27,7 +25,6 @@ class Backlog:
         """Takes in the new lines of these projects' logs."""
         self._path = store.local("observer", "cursors.json")
         saved = files.read_state(self._path)
-        self.asked: dict[str, int] = saved.get("model", {})  # by session, the messages that a model has read
         self.sessions = [Unfinished(Project(**project), *rest) for project, *rest in saved.get("open", [])]
         self._read_to: dict[str, int] = {}
         for project in projects:
@@ -70,8 +67,7 @@ class Backlog:
 
     def _save(self) -> None:
         sessions = [[item.project.state(), *item[1:]] for item in self.sessions]
-        asked = dict(list(self.asked.items())[-_MOST_ASKED:])
-        files.write_state(self._path, {"logs": self._read_to, "open": sessions, "model": asked})
+        files.write_state(self._path, {"logs": self._read_to, "open": sessions})
 
 
 def _checkout(project: Project, worktree: str) -> Project:

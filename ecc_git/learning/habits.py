@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git import clock, files
-from ecc_git.detect.propose import Intake
+from ecc_git.proposals.intake import Intake
 from ecc_git.detect.sessions import Session
 from ecc_git.learning import procedures
 from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
 from ecc_git.proposals import offers
-from ecc_git.proposals.assess import stored_neighbours
+from ecc_git.proposals.known import stored_neighbours
+from ecc_git.proposals.changes import NewInstinct
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.routing import Router
 from ecc_git.sessions.observations import KEPT_DAYS
@@ -50,11 +51,13 @@ def propose_recurring(batch: Intake, workspace: Workspace) -> None:
     for habit in recurring(by_session):
         # One mark for all its sightings: a habit that was turned down is not offered again.
         mark = digest("habit", workspace.project.id, habit.key)
-        waiting = [proposal for proposal in batch.proposals.values() if proposal.change.get("mined")]
+        waiting = [proposal for proposal in batch.proposals.values() if proposal.mined]
         if mark in batch.spent or (mark[:8] not in batch.proposals and len(waiting) >= MOST_WAITING):
             continue
-        if mark[:8] in batch.proposals:
-            batch.proposals[mark[:8]].change |= {"confidence": habit.confidence, "reason": habit.reason}
+        if earlier := batch.proposals.get(mark[:8]):
+            earlier.given_reason = habit.reason
+            if isinstance(earlier.change, NewInstinct):
+                earlier.change.confidence = habit.confidence
         elif not _is_settled(batch, workspace, habit.action):
             proposal, router = _proposal(workspace, habit, mark), Router(workspace)
             if habit.kind == "fix" and habit.skill and (skill := find_skill(router.skills, habit.skill)):
@@ -66,7 +69,7 @@ def propose_recurring(batch: Intake, workspace: Workspace) -> None:
 def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:
     """What the person has said about it counts for more than what the agent did."""
     said = [row.text for row in stored_neighbours(workspace, action)]
-    said += [p.rule for p in batch.proposals.values() if not p.held and p.scope_id in workspace.scopes]
+    said += [p.rule for p in batch.proposals.values() if not p.hold and p.scope_id in workspace.scopes]
     return any(covers(rule, action) or contradicts(rule, action) for rule in said)
 
 
@@ -80,5 +83,5 @@ def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
         domain=habit.domain,
         sessions=habit.sessions[-10:],
     )
-    proposal.change |= {"mined": habit.kind, "confidence": habit.confidence}
+    proposal.mined, proposal.change = habit.kind, NewInstinct(habit.confidence)
     return proposal

@@ -8,7 +8,7 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.detect import sources
-from ecc_git.detect.sayings import cleaned
+from ecc_git.text.quotes import cleaned
 from ecc_git.errors import EccError
 from ecc_git.index.ranking import whole_word
 from ecc_git.sessions.events import Message, Reply, ToolCall

@@ -9,7 +9,7 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.detect.cues import detect
-from ecc_git.detect.sayings import cleaned
+from ecc_git.text.quotes import cleaned
 from ecc_git.learning.mining.errors import is_rejection
 from ecc_git.learning.mining.steps import Change, Run, read_steps
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage

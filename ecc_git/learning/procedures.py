@@ -60,7 +60,8 @@ def in_place_of(instinct: Proposal, workspace: Workspace, habit: Habit) -> Propo
         done_when=[f"{commands[-1]} has passed, after all the commands before it."],
     )
     skill = _proposal(workspace, draft, habit.key, habit.reason)
-    return replace(skill, id=instinct.id, signals=instinct.signals, change=instinct.change | skill.change)
+    skill.id, skill.signals, skill.mined = instinct.id, instinct.signals, instinct.mined
+    return skill
 
 
 def _draft(group: list[Task]) -> generate.Draft | None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ecc_git.detect.propose import intake
+from ecc_git.proposals.intake import intake
 from ecc_git.detect.sessions import Session
-from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Signal
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import NO_PROJECT, Project
 from ecc_git.store import uncommitted
@@ -46,7 +47,7 @@ class Round:
             for name, proposal in found.items():
                 if name not in batch.proposals:  # which the reviewer may have reworded
                     batch.offer(proposal)
-        return [p for name, p in batch.proposals.items() if name in found and not p.held]
+        return [p for name, p in batch.proposals.items() if name in found and not p.hold]
 
     @cached_property
     def _edited(self) -> set[str]:

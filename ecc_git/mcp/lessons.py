@@ -1,13 +1,14 @@
 """The tools of the learning loop."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from ecc_git.context import filters, lookup
 from ecc_git.context.explain import whole_context
-from ecc_git.detect import propose as proposing
-from ecc_git.detect.signals import check_report
+from ecc_git.detect import sources
+from ecc_git.detect.scan import Scan
+from ecc_git.learning.propose import from_report
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.proposals import decide, inbox
 from ecc_git.store.workspace import Workspace
@@ -19,7 +20,7 @@ class Signal(BaseModel):
         description="rule: any lasting preference."
     )
     rule: str = Field(description="What to do, as one self-contained instruction.")
-    trigger: str | None = Field(None, description='When it applies: "when writing tests".')
+    trigger: str | None = Field(None, description='Only if it is conditional: "when writing tests".')
     domain: str | None = None
     scope: Literal["project", "global"] | None = None
     skill: str | None = Field(None, description="The skill in use, if it is about that skill.")
@@ -31,6 +32,7 @@ class Signal(BaseModel):
 def register(tools: Tools) -> None:
     for tool in (search, show, context, proposals):
         tools.reads(tool)
+    tools.records(reading_request)
     tools.records(propose)
     tools.needs_the_person(apply)
 
@@ -64,7 +66,10 @@ def context(workspace: Workspace, prompt: str = "") -> Result:
 
 def proposals(workspace: Workspace) -> Result:
     """What awaits the person's review."""
-    return {"proposals": [proposal.summary() for proposal in inbox.waiting(workspace.store)]}
+    return {
+        "proposals": [proposal.summary() for proposal in inbox.waiting(workspace.store)],
+        "unreadable": [item._asdict() for item in inbox.unreadable(workspace.store)],
+    }
 
 
 def apply(workspace: Workspace, ids: list[str]) -> Result:
@@ -72,8 +77,30 @@ def apply(workspace: Workspace, ids: list[str]) -> Result:
     return decide.apply_each(workspace.store, inbox.resolve(workspace.store, ids))
 
 
-def propose(workspace: Workspace, signals: list[Signal], session: str | None = None) -> Result:
-    """Report the person's lasting preferences and corrections. They only wait for review."""
-    report = check_report({"session": session, "signals": [signal.model_dump() for signal in signals]})
-    batch = proposing.from_report(workspace, report)
-    return {"proposals": [proposal.summary() for proposal in batch.offered], "dropped": batch.dropped}
+def reading_request(workspace: Workspace, since: str | None = None) -> Result:
+    """Get the person's messages as requests to find lessons in. Give each answer to the `propose` tool.
+
+    It covers the current session, or with `since` (a date, or a span such as 30d) this project's sessions.
+    """
+    start = filters.moment(since) if since else None
+    if start is None:
+        chosen = sources.latest(workspace)
+    else:
+        chosen = sources.from_history(None, start, workspace.store.root, workspace.project)
+    scan = Scan(workspace, chosen, start)
+    return {"requests": scan.print_requests(), "skipped": scan.skipped}
+
+
+def propose(
+    workspace: Workspace,
+    signals: list[Signal] | None = None,
+    session: str | None = None,
+    request: str | None = None,
+    lessons: list[dict[str, Any]] | None = None,
+) -> Result:
+    """Report the person's lasting preferences and corrections. They only wait for review.
+
+    Give `signals`, or else the `request` and `lessons` that answer a reading request.
+    """
+    items = None if signals is None else [signal.model_dump() for signal in signals]
+    return from_report(workspace, {"session": session, "signals": items, "request": request, "lessons": lessons})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
-from ecc_git.detect.propose import intake
+from ecc_git.proposals.intake import intake
 from ecc_git.index.reader import Row
 from ecc_git.index.search import best_matches, frequencies
 from ecc_git.instincts.confidence import CONFIRM

@@ -1,32 +1,63 @@
-"""Where proposals wait: one local file each. Those not offered yet lie in `held/`."""
+"""Where proposals wait: one local file each. Those that are not offered yet lie in `held/`."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.errors import EccError
 from ecc_git.locks import Lock
+from ecc_git.proposals import saved
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store
 
 LIFETIME_DAYS = 30
-_FOLDERS = (("proposals",), ("proposals", "held"))
+_OFFERED, _HELD = ("proposals",), ("proposals", "held")
+
+
+class Unreadable(NamedTuple):
+    """A proposal's file that cannot be read. It is left where it is."""
+
+    path: str
+    reason: str
+
+    @property
+    def notice(self) -> str:
+        return f"The proposal in {self.path} cannot be read: {self.reason}. Repair or delete that file."
 
 
 def waiting(store: Store) -> list[Proposal]:
-    """In the order of review: HIGH first, then by target."""
-    return in_review_order([proposal for proposal in _read(store, _FOLDERS[0]) if not is_expired(proposal)])
+    """The proposals that await review, best first."""
+    found = (item for item in _read(store, _OFFERED) if isinstance(item, Proposal))
+    return best_first(proposal for proposal in found if not is_expired(proposal))
 
 
-def in_review_order(proposals: list[Proposal]) -> list[Proposal]:
-    return sorted(
-        proposals, key=lambda p: (p.level != "HIGH", p.change.get("order", [3]), p.target, -p.score, p.id)
-    )
+def unreadable(store: Store) -> list[Unreadable]:
+    return [item for item in _read(store, _OFFERED, _HELD) if isinstance(item, Unreadable)]
+
+
+def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """HIGH comes first. Then comes what the person is known to have said, in the most sessions."""
+
+    def place(proposal: Proposal) -> tuple[object, ...]:
+        return (
+            proposal.level != "HIGH",
+            not any(signal.is_own_word for signal in proposal.signals),
+            -proposal.sessions,
+            -proposal.score,
+            proposal.order,
+            min((signal.rank for signal in proposal.signals), default=0),
+            proposal.target,
+            proposal.id,
+        )
+
+    return sorted(proposals, key=place)
 
 
 def load(store: Store, expired_too: bool = False) -> dict[str, Proposal]:
-    found = [proposal for folder in _FOLDERS for proposal in _read(store, folder)]
+    """All proposals by id, the held ones included."""
+    found = [item for item in _read(store, _OFFERED, _HELD) if isinstance(item, Proposal)]
     return {p.id: p for p in sorted(found, key=lambda p: p.updated) if expired_too or not is_expired(p)}
 
 
@@ -42,53 +73,62 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
     store.create()
     with disk_errors(store), Lock(store.local("proposals.lock")):
         proposals = load(store, expired_too=True)
-        before = {name: json.dumps(proposal.to_state()) for name, proposal in proposals.items()}
+        before = {name: saved.to_state(proposal) for name, proposal in proposals.items()}
         proposals = {name: p for name, p in proposals.items() if expired_too or not is_expired(p)}
         try:
             yield proposals
         finally:
-            for name in before.keys() | proposals.keys():
-                if name not in proposals or json.dumps(proposals[name].to_state()) != before.get(name):
-                    _write(store, name, proposals.get(name))
+            for name, proposal in proposals.items():
+                if (state := saved.to_state(proposal)) != before.get(name):
+                    kept, other = (_HELD, _OFFERED) if proposal.hold else (_OFFERED, _HELD)
+                    files.write_state(_path(store, kept, name), state)
+                    files.remove(_path(store, other, name))
+            for name in before.keys() - proposals.keys():
+                remove_file(store, name)
 
 
-def resolve(store: Store, names: Iterable[str]) -> list[str]:
-    """Whole ids. One that is unknown is refused before anything is done with the others."""
-    known = load(store)
+def remove_file(store: Store, name: str) -> None:
+    """Call this inside `editing`."""
+    for folder in (_OFFERED, _HELD):
+        files.remove(_path(store, folder, name))
+
+
+def resolve(store: Store, names: Sequence[str]) -> list[str]:
+    """Return whole ids. An unknown id is refused before anything is done with the others."""
+    known, broken = load(store), None
+    for name in names:
+        if not any(other.startswith(name) for other in known):
+            broken = next((item for item in unreadable(store) if Path(item.path).stem == name), None)
+        if broken:
+            message = f"Proposal {name} cannot be read: {broken.reason}."
+            raise EccError("unreadable", message, f"Repair or delete {broken.path}.")
     return list(dict.fromkeys(pick(known, name).id for name in names))
 
 
 def pick(proposals: dict[str, Proposal], name: str) -> Proposal:
-    """By its id, or the start of it."""
-    matches = (
-        [proposals[name]]
-        if name in proposals
-        else [p for p in proposals.values() if name and p.id.startswith(name)]
-    )
+    """Find a proposal by its id, or by the start of its id."""
+    if name in proposals:
+        return proposals[name]
+    matches = [proposal for proposal in proposals.values() if name and proposal.id.startswith(name)]
     if len(matches) > 1:
-        raise EccError(
-            "ambiguous",
-            f"Several proposals start with {name}.",
-            "Name one: " + ", ".join(p.id for p in matches),
-        )
+        hint = "Name one: " + ", ".join(proposal.id for proposal in matches)
+        raise EccError("ambiguous", f"Several proposals start with {name}.", hint)
     if not matches:
         raise EccError("not-found", f"No proposal has the id {name}.", "`ecc-git proposals` lists them.")
     return matches[0]
 
 
-def _read(store: Store, folder: tuple[str, ...]) -> Iterator[Proposal]:
-    for name in files.names_in(store.local(*folder)):
-        if name.endswith(".json"):
+def _path(store: Store, folder: tuple[str, ...], name: str) -> Path:
+    return store.local(*folder, f"{name}.json")
+
+
+def _read(store: Store, *folders: tuple[str, ...]) -> Iterator[Proposal | Unreadable]:
+    paths = (store.local(*folder, name) for folder in folders for name in files.names_in(store.local(*folder)))
+    for path in paths:
+        if path.suffix == ".json":
             try:
-                yield Proposal.from_state(files.read_state(store.local(*folder, name)))
-            except (KeyError, TypeError):
-                continue  # damaged, or just taken by another process; its session can propose it again
-
-
-def _write(store: Store, name: str, proposal: Proposal | None) -> None:
-    offered, held = (store.local(*folder, f"{name}.json") for folder in _FOLDERS)
-    kept = None if proposal is None else held if proposal.held else offered
-    if proposal and kept:
-        files.write_state(kept, proposal.to_state())
-    for path in {offered, held} - {kept}:
-        files.remove(path)
+                yield saved.from_json(path.read_bytes())
+            except FileNotFoundError:
+                continue  # another process has just decided on it
+            except (OSError, ValueError) as error:
+                yield Unreadable(str(path), str(error))

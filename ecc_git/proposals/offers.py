@@ -4,11 +4,14 @@ Each goes to `Intake.offer`, which passes over it once its mark has been applied
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from ecc_git import clock
 from ecc_git.errors import EccError
 from ecc_git.locations import GLOBAL
-from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.proposals.changes import WholeFiles
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Detector, Origin, Signal
 from ecc_git.records.merge import merge
 from ecc_git.skills.editor import Editor
 from ecc_git.store import objects
@@ -26,7 +29,7 @@ def of_lesson(
     domain: str = "",
     quote: str = "",
     sessions: Sequence[str] = ("",),
-    origin: str = "observed",
+    origin: Origin = "observed",
 ) -> Proposal:
     """An instinct, unless it is then routed elsewhere. It may be left without a mark until it is offered."""
     now, marks = clock.now(), [mark] if mark else []
@@ -38,8 +41,9 @@ def of_lesson(
         domain=domain,
         scope=GLOBAL if workspace.project.id == GLOBAL else "project",
         updated=now,
-        signals=[Signal(quote, "pattern", rule, origin, "tool", name, now, mark, marks) for name in sessions],
-        change={"fixed": True, "reason": reason},
+        signals=[Signal(quote, "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks]) for name in sessions],
+        fixed=True,
+        given_reason=reason,
     )
 
 
@@ -51,35 +55,14 @@ def of_files(
     key: str,
     summary: str,
     reason: str,
-    origin: str = "observed",
+    origin: Origin = "observed",
+    **details: Any,
 ) -> Proposal:
-    """`files` gives the text by path in the store, the record first; None deletes."""
+    """`files` and `details` are the fields of `WholeFiles`. The same `key` gives the same proposal."""
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
     bases = {p: file.data.decode(errors="replace") for p in files if (file := objects.read(tree, p))}
-    target = next(iter(files))
     proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
-    proposal.kind, proposal.scope = kind, GLOBAL if target.startswith(f"{GLOBAL}/") else "project"
-    proposal.change |= {"files": files, "bases": bases, "target": target}
+    proposal.change = change = WholeFiles(kind, files, bases, **details)
+    proposal.scope = GLOBAL if change.record_path.startswith(f"{GLOBAL}/") else "project"
     return proposal
-
-
-def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
-    """A file that has changed since the proposal is merged three ways."""
-    workspace, transaction = editor.workspace, editor.transaction
-    for path, text in proposal.change["files"].items():
-        base, current = proposal.change["bases"].get(path, "").encode(), transaction.file(path)
-        merged = merge(base, current.data if current else b"", (text or "").encode())
-        advanced = workspace.store.kinds.unit_of(path) and base != (current.data if current else b"")
-        removed = base and text and not current
-        if advanced or removed or not merged.clean:  # a study's files are never merged by line
-            hint = f"Reject it, with `ecc-git reject {proposal.id}`, or edit the file by hand."
-            raise EccError("conflict", f"{path} has changed in the same place since this was proposed.", hint)
-        if text is None:
-            transaction.delete(path)
-        else:
-            transaction.write(path, merged.data.decode())
-        if path in proposal.change.get("executable", ()):
-            transaction.put(path, objects.File(merged.data, 0o100755))
-    place = workspace.store.kinds.locate(proposal.change["target"])
-    return place.id if place else "", proposal.rule.rstrip(".。")

@@ -1,77 +1,106 @@
 """A proposal: the signals about one thing, and the change that they ask for."""
 
 import os
-from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from ecc_git import git
+from msgspec import Struct, field
+
+from ecc_git import clock, git
 from ecc_git.locations import GLOBAL
+from ecc_git.proposals.changes import Change, FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
+from ecc_git.proposals.signal import Detector, Link, Origin, Signal
 from ecc_git.sessions.project import Project
 from ecc_git.skills.targets import Target
 from ecc_git.text.advice import situated
+from ecc_git.text.phrases import counted
 
-POINTS = {"rule": 5, "pattern": 3, "correction": 2, "approval": 1}
 HIGH_SCORE = 7
-_TRUST = ("user", "observed", "imported", "team", "agent")
 
 
-@dataclass
-class Signal:
-    quote: str
-    kind: str
-    rule: str
-    origin: str
-    detector: str
-    session: str
-    time: float
-    message: str  # a fingerprint of the message, which counts once in a proposal
-    marks: list[str]  # fingerprints of the sentences, the same whichever detector reports them
-    hints: dict[str, str] = field(default_factory=dict)  # trigger, domain, scope, skill, section, ...
+class Hold(StrEnum):
+    """Why a proposal is not offered for review."""
 
-    @property
-    def points(self) -> int:
-        return POINTS[self.kind]
-
-    def is_same_saying(self, other: "Signal") -> bool:
-        return not set(self.marks).isdisjoint(other.marks)
+    LOW_SCORE = "low-score"
+    SAID_ONCE = "said-once"
+    KNOWN = "known"
+    TAKEN_BACK = "taken-back"
+    PASSING = "passing"
+    OVERRULED = "overruled"
 
 
-@dataclass
-class Proposal:
-    """`change` holds what only some proposals have. The keys that several modules read:
+class Routing(Struct):
+    """What the router found when it chose the proposal's target."""
 
-    fixed, mined    the tool made it, so it is not scored or routed; and by mining what
-    files, bases    whole files for the store, and their texts when it was made
-    edit            the plan of an edit
-    members, steps  the proposals that a new skill is made of
-    doubt, known    why routing asks a question, or holds it back
-    amended, redirected, target, order, reason, guard
-    """
+    signals: int = 0  # how many signals the proposal had then
+    chosen_by_reviewer: bool = False
+    doubt: str = ""  # a question about the target
+    known: str = ""  # set when the target file says it already
+    note: str = ""  # why a requested target could not be used
 
+
+class Proposal(Struct):
     id: str
     project: dict[str, str]
-    rule: str
-    trigger: str
-    domain: str
-    scope: str  # "project" or "global"
-    updated: float
-    kind: str = "instinct"
-    signals: list[Signal] = field(default_factory=list)
-    change: dict[str, Any] = field(default_factory=dict)  # see above
+    rule: str = ""
+    trigger: str = ""  # empty for a lesson that always applies
+    domain: str = ""
+    scope: str = "project"  # or "global"
+    updated: float = 0
+    signals: list[Signal] = []
+    change: Change = field(default_factory=NewInstinct)
+    guard: dict[str, Any] | None = None
+    routing: Routing = field(default_factory=Routing)
+    order: int = 0  # breaks ties in review
+    fixed: bool = False  # the tool made it, so it is neither scored nor routed
+    mined: str = ""  # the kind of pattern that the tool found it by
+    given_reason: str = ""
     edited: bool = False  # by the reviewer, whose wording no later signal replaces
-    held: str = ""  # why it is not offered yet
+    amended: dict[str, str] = {}  # the hints that the reviewer has set
+    hold: Hold | None = None
+    held: str = ""  # the hold, in words
     question: str = ""
-    rivals: list[str] = field(default_factory=list)  # proposals that contradict it
-    supersedes: list[str] = field(default_factory=list)  # paths of stored lessons that contradict it
+    must_answer: bool = False  # only naming the proposal applies it
+    rivals: list[str] = []  # the ids of the proposals that contradict it
+    supersedes: list[str] = []  # the paths of the stored lessons that it would replace
+
+    @property
+    def kind(self) -> str:
+        if isinstance(self.change, WholeFiles):
+            return self.change.kind
+        return str(self.change.__struct_config__.tag)
+
+    @property
+    def edit(self) -> FileEdit | None:
+        return self.change if isinstance(self.change, FileEdit) else None
+
+    @property
+    def whole_files(self) -> WholeFiles | None:
+        return self.change if isinstance(self.change, WholeFiles) else None
+
+    @property
+    def file(self) -> Target | None:
+        """The file that this proposal edits, or None."""
+        return self.edit.target if self.edit else None
+
+    @property
+    def skill(self) -> str:
+        """The name of the skill that this proposal edits, or an empty string."""
+        return self.file.skill if self.file else ""
 
     @property
     def counted(self) -> list[Signal]:
         """The strongest signal of each message."""
         strongest: dict[str, Signal] = {}
-        for signal in sorted(self.signals, key=lambda signal: -signal.points):
+        for signal in sorted(self.signals, key=lambda signal: (-signal.points, signal.is_quoted)):
             strongest.setdefault(signal.message, signal)
         return list(strongest.values())
+
+    @property
+    def sessions(self) -> int:
+        """The number of sessions in which it was said."""
+        return len({signal.session for signal in self.counted if signal.quote})
 
     @property
     def score(self) -> int:
@@ -88,45 +117,44 @@ class Proposal:
 
     @property
     def origin(self) -> str:
-        return min((signal.origin for signal in self.signals), key=_TRUST.index, default="observed")
+        """The most trusted origin among its signals."""
+        origins = (signal.origin for signal in self.signals)
+        return min(origins, key=get_args(Origin).index, default="observed")
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether its rule is still the person's sentence as typed."""
+        return not self.edited and all(signal.is_quoted for signal in self.signals)
+
+    @property
+    def is_only_counted(self) -> bool:
+        """Whether it rests on repetition alone, and was never stated as a rule."""
+        lasting = {signal.detector for signal in self.signals if signal.lasting and not signal.is_echo}
+        return self.is_quoted and lasting == {Detector.COUNT}
+
+    @property
+    def needs_rewording(self) -> bool:
+        return self.is_quoted and not any(s.stands_alone for s in self.signals if not s.is_echo)
 
     @property
     def needs_answer(self) -> bool:
-        """Whether applying it would choose between contradicting lessons."""
-        return bool(self.question and (self.rivals or self.supersedes or self.kind == "conflict"))
+        """Whether applying it would answer a question that only the person can."""
+        chooses = self.rivals or self.supersedes or self.kind == "conflict"
+        return bool(self.question and (self.must_answer or chooses))
+
+    @property
+    def links(self) -> list[Link]:
+        return list(dict.fromkeys(signal.link for signal in self.signals if signal.link))
 
     def hint(self, key: str) -> str:
-        """The latest that any signal gives, or the reviewer's."""
+        """The reviewer's value for this hint, or else the latest that a signal gives."""
         given = (signal.hints[key] for signal in reversed(self.signals) if key in signal.hints)
-        return str(self.change.get("amended", {}).get(key, next(given, "")))
-
-    @property
-    def file(self) -> Target | None:
-        """The one that it edits."""
-        return Target(*self.change["edit"]["target"]) if self.kind == "edit" else None
-
-    def edit_summary(self) -> dict[str, Any]:
-        """With the repository and branch as they are now, since that is where it would be committed."""
-        if not self.file:
-            return {}
-        plan = {key: value for key, value in self.change["edit"].items() if key != "target"}
-        file = Path(self.home.worktree, self.file.path) if self.file.root == "project" else Path(plan["file"])
-        return plan | {"file": str(file), "repository": _repository(file)}
-
-    @property
-    def skill(self) -> str:
-        """The one that it edits."""
-        return self.file.skill if self.file else ""
-
-    @property
-    def guard(self) -> dict[str, Any] | None:
-        return self.change.get("guard")
+        return self.amended.get(key, next(given, ""))
 
     @property
     def advice(self) -> str:
-        """The rule, confined as its trigger says if someone wrote that trigger."""
-        written = self.edited or any("trigger" in signal.hints for signal in self.signals)
-        return situated(self.rule, self.trigger) if written else self.rule
+        """The rule, confined to where its trigger says that it holds."""
+        return situated(self.rule, self.trigger)
 
     @property
     def marks(self) -> list[str]:
@@ -143,38 +171,44 @@ class Proposal:
 
     @property
     def target(self) -> str:
-        kind = "facts" if self.kind == "fact" else "instincts"
-        place = f"global {kind}" if self.scope_id == GLOBAL else f"{kind} of {self.project['name']}"
-        return str(self.change.get("target", place))
+        """Where it would be written, in words."""
+        match self.change:
+            case FileEdit(label=label):
+                return label
+            case NewSkill(name=name):
+                return f"a new skill, {name}"
+            case WholeFiles() as change:
+                return change.record_path
+        kind = "facts" if isinstance(self.change, NewFact) else "instincts"
+        return f"global {kind}" if self.scope_id == GLOBAL else f"{kind} of {self.project['name']}"
 
     @property
     def reason(self) -> str:
+        if self.given_reason:
+            return self.given_reason
         kinds = [signal.kind for signal in self.counted]
-        sessions = len({signal.session for signal in self.signals})
-        how = "Stated as a lasting rule" if "rule" in kinds else "Repeated feedback"
         if self.kind == "fact":
             how = "Said to be remembered"
-        elif kinds == ["correction"]:
+        elif "rule" in kinds:
+            how = "Stated as a lasting rule"
+        elif len(kinds) > 1:
+            how = "Asked for repeatedly"
+        else:
             how = "A correction in general terms"
         times = f", {len(kinds)} times" if len(kinds) > 1 else ""
-        return str(
-            self.change.get("reason", f"{how}{times}{f' in {sessions} sessions' if sessions > 1 else ''}.")
-        )
-
-    def to_state(self) -> dict[str, Any]:
-        return vars(self) | {"signals": [vars(signal) for signal in self.signals]}
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Proposal":
-        return cls(**{**state, "signals": [Signal(**signal) for signal in state["signals"]]})
+        where = f" in {counted(self.sessions, 'session')}" if self.sessions > 1 else ""
+        return f"{how}{times}{where}."
 
     def summary(self) -> dict[str, Any]:
+        """The proposal as commands and tools print it in JSON."""
         return {
             "id": self.id,
             "kind": self.kind,
             "summary": self.rule,
             "score": self.score,
             "level": self.level,
+            "sessions": self.sessions,
+            "project": {"id": self.project["id"], "name": self.project["name"]},
             "target": self.target,
             "origin": self.origin,
             "trigger": self.trigger,
@@ -182,15 +216,38 @@ class Proposal:
             "scope": "global" if self.scope_id == GLOBAL else "project",
             "reason": self.reason,
             "question": self.question or None,
+            "note": self.routing.note or None,
+            "editable": not self.whole_files,
+            "needs_rewording": self.needs_rewording,
             "sum": self.sum,
             "guard": self.guard,
-            "overlaps": self.change.get("overlaps", []),
-            **self.edit_summary(),
-            "signals": [
-                {"quote": s.quote, "kind": s.kind, "session": s.session, "verified": s.origin != "agent"}
-                for s in self.counted
-            ],
+            "overlaps": self.edit.overlaps if self.edit else [],
+            **(self._edit_summary(self.edit) if self.edit else {}),
+            "signals": [_signal_summary(signal) for signal in self.counted],
         }
+
+    def _edit_summary(self, edit: FileEdit) -> dict[str, Any]:
+        """The repository and branch are given as they are now, since the edit would be committed there."""
+        file = Path(self.home.worktree, edit.target.path) if edit.target.root == "project" else Path(edit.file)
+        return {
+            "section": edit.section,
+            "new_section": edit.new_section,
+            "replaces": edit.replaces,
+            "overlay": edit.overlay,
+            "file": str(file),
+            "repository": _repository(file),
+        }
+
+
+def _signal_summary(signal: Signal) -> dict[str, Any]:
+    return {
+        "quote": signal.quote,
+        "kind": signal.kind,
+        "session": signal.session,
+        "time": clock.stamp(signal.time),
+        "before": signal.before,
+        "verified": signal.origin != "agent",
+    }
 
 
 def _repository(file: Path) -> str:

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ecc_git.errors import EccError
-from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill
+from ecc_git.proposals.proposal import Proposal, Routing
 from ecc_git.skills import instructions, placement
 from ecc_git.skills.discovery import Skill, all_skills, find_skill, use_counts
 from ecc_git.skills.edit import read_text
@@ -25,7 +26,6 @@ _OURS = re.compile(
     r"\b(we|our|this (repo|repository|project|codebase))\b|我们|这个项目|本项目|这个仓库", re.IGNORECASE
 )
 _MINE = re.compile(r"\bI (prefer|like|want|hate)\b|我喜欢|我习惯", re.IGNORECASE)
-_ROUTE_KEYS = ("edit", "target", "order", "doubt", "name", "known")
 
 
 class Router:
@@ -44,9 +44,12 @@ class Router:
         self._clear(proposal)
         asked, file = proposal.hint("target"), self._instruction_file(proposal)
         if asked == "fact":
-            proposal.kind = "fact"
+            proposal.change = NewFact()
             return
-        if asked == "instinct" or (asked == "project-file" and not file):
+        if asked == "instinct":
+            return
+        if asked == "project-file" and not file:
+            proposal.routing.note = "The project has no CLAUDE.md or AGENTS.md, so this became an instinct."
             return
         skill, doubt = (None, "") if asked else self._skill_for(proposal)
         convention = file and (asked == "project-file" or _is_convention(proposal))
@@ -58,7 +61,10 @@ class Router:
             self.to_file(proposal, file)
         elif file:
             self._compare(proposal, file, read_text(Path(proposal.home.worktree, file.path)) or "")
-        proposal.change["doubt"] = doubt or proposal.change.get("doubt", "")
+        proposal.routing.doubt = doubt or proposal.routing.doubt
+        if (wanted := proposal.hint("skill")) and not proposal.skill:
+            cause = "was not used, since a `target` was given" if asked else "was not found"
+            proposal.routing.note = f"The skill {wanted} {cause}, so this goes to {proposal.target}."
 
     def redirect(self, proposal: Proposal, where: str) -> None:
         """The reviewer's choice, which no later signal changes."""
@@ -67,14 +73,14 @@ class Router:
         if where in ("project-file", "CLAUDE.md", "AGENTS.md"):
             self.to_file(proposal, self._named_file(proposal, where), insist=True)
         elif where == "fact":
-            proposal.kind = "fact"
+            proposal.change = NewFact()
         elif place == "new-skill" or where == "skill":
             if new_name:
                 check_new_name(new_name)
             self.to_new_skill(proposal, new_name)
         elif where != "instinct":
             self.to_file(proposal, self._named_skill(where.removeprefix("skill:")).target, insist=True)
-        proposal.change["redirected"] = True
+        proposal.routing.chosen_by_reviewer = True
 
     def _named_file(self, proposal: Proposal, where: str) -> Target:
         file = self._instruction_file(proposal) if where == "project-file" else Target("project", where)
@@ -92,61 +98,52 @@ class Router:
     def place_anew(self, proposal: Proposal, target: Target) -> None:
         """In the same file, after the reviewer has amended it."""
         self._clear(proposal)
-        self.to_file(proposal, target, insist=bool(proposal.change.get("redirected")))
+        self.to_file(proposal, target, insist=proposal.routing.chosen_by_reviewer)
 
     def to_new_skill(self, proposal: Proposal, name: str) -> None:
-        """Without a name, it is named after its trigger."""
-        name = name or slug(proposal.trigger.removeprefix("when "), 40, ascii_only=True)
-        proposal.kind = "skill"
-        proposal.change |= {"name": name, "target": f"a new skill, {name}", "order": [2]}
+        """Without a name, the skill is named after the trigger or the rule."""
+        words = proposal.trigger.removeprefix("when ") or proposal.rule
+        proposal.change = NewSkill(name or slug(words, 40, ascii_only=True))
 
     def to_file(self, proposal: Proposal, target: Target, insist: bool = False) -> None:
         file = target.locate(self.workspace.store.root, proposal.home.worktree)
         text = read_text(file) or ""
         locked = is_locked(self.workspace, target, text) and not insist
         if locked and not target.skill:
+            if proposal.hint("target"):
+                proposal.routing.note = f"{target.name} is locked against edits, so this became an instinct."
             return
         section = proposal.hint("section").lstrip("# ") or placement.fitting_section(
             text, proposal.rule, proposal.trigger, proposal.domain
         )
-        edit = {
-            "target": list(target),
-            "section": section,
-            "new_section": not placement.Outline(text).section(section),
-            "replaces": proposal.hint("replaces"),
-            "overlay": locked,
-            "file": str(file),
-        }
-        proposal.kind = "edit"
-        proposal.change |= {
-            "edit": edit,
-            "target": _shown(target, file),
-            "order": [bool(target.skill), -self.uses[target.skill]],
-        }
+        is_new = not placement.Outline(text).section(section)
+        label, replaces = _shown(target, file), proposal.hint("replaces")
+        proposal.change = FileEdit(target, str(file), label, section, is_new, replaces, overlay=locked)
+        proposal.order = -self.uses[target.skill]
         self._compare(proposal, target, text)
 
     def _compare(self, proposal: Proposal, target: Target, text: str) -> None:
         said = placement.Outline(text).statements()
         if any(covers(part, proposal.rule) for part in said):
-            proposal.change["known"] = f"{target.name} says it already"
+            proposal.routing.known = f"{target.name} says it already"
         elif not proposal.hint("replaces") and (
             opposite := next((p for p in said if contradicts(p, proposal.rule)), None)
         ):
-            proposal.change["doubt"] = (
+            proposal.routing.doubt = (
                 f'{target.name} says "{one_line(opposite, 80)}". It stays, unless you give --replaces.'
             )
 
     def _clear(self, proposal: Proposal) -> None:
-        proposal.kind = "instinct"
-        proposal.change = {key: value for key, value in proposal.change.items() if key not in _ROUTE_KEYS}
+        if not isinstance(proposal.change, NewInstinct):
+            proposal.change = NewInstinct()
+        proposal.routing = Routing(proposal.routing.signals, proposal.routing.chosen_by_reviewer)
+        proposal.order = 0
 
     def _instruction_file(self, proposal: Proposal) -> Target | None:
         name = instructions.main_file(proposal.home.worktree, proposal.hint("host"))
         return Target("project", name) if name else None
 
     def _skill_for(self, proposal: Proposal) -> tuple[Skill | None, str]:
-        if proposal.score < _SKILL_SCORE:
-            return None, ""
         if named := proposal.hint("skill"):
             skill = find_skill(self.skills, named)
             return (
@@ -154,6 +151,8 @@ class Router:
                 if skill
                 else (None, f"No skill is called {named}. Should this be an instinct?")
             )
+        if proposal.score < _SKILL_SCORE:
+            return None, ""
         names = dict.fromkeys(
             name for signal in proposal.signals for name in signal.hints.get("active", "").split()
         )
@@ -195,7 +194,7 @@ def _with_role(skill: Skill, proposal: Proposal) -> Skill:
 
 def _is_convention(proposal: Proposal, stated: bool = False) -> bool:
     quotes = " ".join(signal.quote for signal in proposal.signals)
-    if proposal.scope == "global" or proposal.change.get("mined") or _MINE.search(quotes):
+    if proposal.scope == "global" or proposal.mined or _MINE.search(quotes):
         return False
     return bool(_OURS.search(quotes)) or (not stated and proposal.domain in _CONVENTION_DOMAINS)
 

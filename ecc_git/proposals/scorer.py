@@ -1,11 +1,13 @@
-"""The one scorer: signals of every detector add up to proposals."""
+"""The one scorer: the signals of every detector add up to proposals."""
+
+from collections import defaultdict
+from collections.abc import Iterable
 
 from ecc_git import clock
-from ecc_git.detect.cues import describe_rule
-from ecc_git.detect.signals import OFFLINE
 from ecc_git.locations import GLOBAL
 from ecc_git.memory.fact import id_for
-from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Detector, Relation, Signal
 from ecc_git.store import history
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -14,60 +16,122 @@ from ecc_git.text.digest import digest
 
 
 def spent_marks(store: Store) -> set[str]:
-    """What was said and has been learned, reverted or rejected."""
+    """The fingerprints of what was said and has since been learned, reverted or rejected."""
     rejected = {mark for row in store.index.of_kind("declined") for mark in row.data["signals"]}
-    return rejected | history.learned_signals(store)
+    return rejected | history.learned_signals(store).keys()
 
 
-def add_signal(proposals: dict[str, Proposal], workspace: Workspace, signal: Signal) -> Proposal:
-    """Put a signal into the proposal that it is about, or into a new one."""
-    proposal = _home_of(signal, list(proposals.values()), workspace)
-    if proposal is None:
-        name = digest(workspace.project.id, signal.rule, signal.marks[0], length=8)
-        proposal = proposals[name] = Proposal(name, workspace.project.state(), "", "", "", "", 0)
-    twins = [other for other in proposal.signals if other.is_same_saying(signal)]
-    if not any(other.detector == signal.detector and other.points >= signal.points for other in twins):
-        signal.message = twins[0].message if twins else signal.message
-        proposal.signals.append(signal)
-        proposal.updated = clock.now()
+class Scorer:
+    def __init__(self, proposals: dict[str, Proposal]) -> None:
+        self.proposals = proposals
+        self._ids_by_mark: dict[str, dict[str, None]] = defaultdict(dict)
+        for proposal in proposals.values():
+            self._index(proposal, proposal.marks)
+
+    def add(self, workspace: Workspace, signals: list[Signal]) -> Proposal:
+        """Put the signals of one lesson into the proposal that they are about, or into a new proposal."""
+        first = signals[0]
+        proposal = self._linked(first) or self._home_of(signals, workspace)
+        if proposal is None:
+            name = digest(workspace.project.id, first.rule, first.marks[0], length=8)
+            proposal = self.proposals[name] = Proposal(name, workspace.project.state())
+        _align_wording(proposal, signals)
+        for signal in signals:
+            twins = [other for other in proposal.signals if other.is_same_saying(signal)]
+            if not any(_outweighs(other, signal) for other in twins):
+                signal.message = twins[0].message if twins else signal.message
+                proposal.signals.append(signal)
+                proposal.updated = clock.now()
+                self._index(proposal, signal.marks)
         _word(proposal)
-    return proposal
+        return proposal
 
+    def _index(self, proposal: Proposal, marks: Iterable[str]) -> None:
+        for mark in marks:
+            self._ids_by_mark[mark][proposal.id] = None
 
-def _home_of(signal: Signal, proposals: list[Proposal], workspace: Workspace) -> Proposal | None:
-    scopes = workspace.scopes
-    heard = [(p, other) for p in proposals for other in p.signals if other.is_same_saying(signal)]
-    if again := next((p for p, other in heard if other.rule == signal.rule), None):
-        return again
-    near = [p for p in proposals if p.scope_id in scopes and p.signals and not p.change.get("fixed")]
-    advice = situated(signal.rule, signal.hints.get("trigger", ""))
-    if signal.hints.get("target") == "fact":  # one word more makes another fact
-        near = [p for p in near if id_for(p.rule) == id_for(signal.rule)]
-    else:
-        near = [p for p in near if p.hint("target") != "fact"]
-    if alike := next((p for p in near if p.rule == signal.rule or same_advice(p.advice, advice)), None):
-        return alike
-    # Two detectors word one sentence differently. One detector's two rules from it are two rules.
-    reported = {p.id for p, other in heard if other.detector == signal.detector}
-    return next((p for p, other in heard if p.id not in reported and retells(signal, other)), None)
+    def _linked(self, signal: Signal) -> Proposal | None:
+        link = signal.link
+        if link and link.kind == "proposal" and link.relation is not Relation.REVERSES:
+            return self.proposals.get(link.name)
+        return None
+
+    def _same_words(self, signal: Signal) -> list[tuple[Proposal, Signal]]:
+        """The signals that were drawn from the same sentence before, each with its proposal."""
+        names = dict.fromkeys(name for mark in signal.marks for name in self._ids_by_mark.get(mark, ()))
+        holders = (self.proposals[name] for name in names if name in self.proposals)
+        return [(p, other) for p in holders for other in p.signals if other.is_same_saying(signal)]
+
+    def _home_of(self, signals: list[Signal], workspace: Workspace) -> Proposal | None:
+        first = signals[0]
+        heard = [(p, other, signal) for signal in signals for p, other in self._same_words(signal)]
+        for proposal, other, _ in heard:
+            # A sentence that is quoted whole holds one lesson, whereas a reader may draw two from it.
+            if other.rule == first.rule or (first.is_quoted and other.detector == first.detector):
+                return proposal
+        if alike := self._near_copy(first, workspace):
+            return alike
+        own = {p.id for p, other, _ in heard if other.detector == first.detector}
+        return next((p for p, other, signal in heard if p.id not in own and retells(signal, other)), None)
+
+    def _near_copy(self, signal: Signal, workspace: Workspace) -> Proposal | None:
+        scopes, is_fact = workspace.scopes, signal.hints.get("target") == "fact"
+        opposite = signal.link.name if signal.link and signal.link.relation is Relation.REVERSES else None
+        advice = situated(signal.rule, signal.hints.get("trigger", ""))
+        for proposal in self.proposals.values():
+            if proposal.fixed or proposal.scope_id not in scopes or proposal.id == opposite:
+                continue
+            if is_fact:  # one word more makes another fact
+                if id_for(proposal.rule) == id_for(signal.rule):
+                    return proposal
+            elif proposal.rule == signal.rule or same_advice(proposal.advice, advice):
+                if proposal.hint("target") != "fact":
+                    return proposal
+        return None
 
 
 def retells(first: Signal, second: Signal) -> bool:
-    """Whether an agent's signal and the offline one are about the same words of a sentence."""
-    offline, told = (first, second) if first.detector == OFFLINE else (second, first)
-    subject = read_advice(offline.rule).terms
-    shared = subject & (read_advice(told.rule).terms | read_advice(told.quote).terms)
-    return 2 * len(shared) >= len(subject) and not contradicts(offline.rule, told.rule)
+    """Whether two detectors' signals from one sentence are about the same words of that sentence."""
+    quoted, told = (first, second) if first.is_quoted else (second, first)
+    subject, retold = read_advice(quoted.rule).terms, read_advice(told.rule).terms
+    shared = subject & (retold if told.is_quoted else retold | read_advice(told.quote).terms)
+    return 2 * len(shared) >= len(subject) and not contradicts(quoted.rule, told.rule)
+
+
+def _outweighs(known: Signal, new: Signal) -> bool:
+    """Whether a second signal from the same words adds nothing."""
+    adds_link = new.link is not None and new.link != known.link
+    return known.detector == new.detector and known.points >= new.points and not adds_link
+
+
+def _align_wording(proposal: Proposal, signals: list[Signal]) -> None:
+    """A repeat keeps the wording that is waiting. A refinement, or a new count, brings its own."""
+    first = signals[0]
+    relation = first.link.relation if first.link and first.link.name == proposal.id else None
+    worded = [signal for signal in proposal.signals if not signal.is_quoted]
+    if relation is Relation.REPEATS and any(signal.lasting for signal in worded):
+        for signal in signals:
+            signal.rule = proposal.rule
+            signal.hints.pop("trigger", None)
+    elif relation:
+        for signal in worded:
+            signal.rule = first.rule
+            signal.hints.pop("trigger", None)
+    elif first.detector is Detector.COUNT:
+        for signal in (signal for signal in proposal.signals if signal.detector is Detector.COUNT):
+            signal.rule, signal.stands_alone = first.rule, first.stands_alone
 
 
 def _word(proposal: Proposal) -> None:
-    """Take the wording of the best signal. An agent or model has read the whole conversation."""
+    """Take the wording of the best signal. An agent or a model has read the whole conversation."""
     if proposal.edited:
         return
-    best = max(proposal.signals, key=lambda s: (s.detector != OFFLINE, s.points, len(s.rule)))
+    best = max(
+        proposal.signals,
+        key=lambda s: (not s.is_quoted, not s.is_echo, s.stands_alone, s.points, len(s.rule)),
+    )
     hints = {key: value for signal in [*proposal.signals, best] for key, value in signal.hints.items()}
-    facets = describe_rule(best.rule, best.quote)
     proposal.rule = best.rule
-    proposal.trigger = hints.get("trigger", facets.trigger)
-    proposal.domain = hints.get("domain", facets.domain)
-    proposal.scope = GLOBAL if proposal.project["id"] == GLOBAL else hints.get("scope", facets.scope)
+    proposal.trigger = hints.get("trigger", "")
+    proposal.domain = hints.get("domain", best.likely_domain)
+    proposal.scope = GLOBAL if proposal.project["id"] == GLOBAL else hints.get("scope", best.likely_scope)

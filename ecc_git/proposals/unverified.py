@@ -6,9 +6,12 @@ here, on this machine, and that message is known by its words and its time.
 
 from collections.abc import Iterable
 
+import msgspec
+
 from ecc_git import files
-from ecc_git.detect.sayings import plain
-from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.text.quotes import plain
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Signal
 from ecc_git.proposals.scorer import retells
 from ecc_git.store.store import Store
 
@@ -21,11 +24,11 @@ def remember(store: Store, settled: Iterable[Proposal]) -> None:
     reports = (s for proposal in settled for s in proposal.signals if s.origin == "agent" and s.quote)
     if new := list(reports):
         kept = [*decided(store), *new][-_MOST_KEPT:]
-        files.write_state(store.local(_STATE), {"signals": [vars(signal) for signal in kept]})
+        files.write_state(store.local(_STATE), {"signals": msgspec.to_builtins(kept)})
 
 
 def decided(store: Store) -> list[Signal]:
-    return [Signal(**state) for state in files.read_state(store.local(_STATE)).get("signals", ())]
+    return msgspec.convert(files.read_state(store.local(_STATE)).get("signals", []), list[Signal])
 
 
 def told_of(report: Signal, signal: Signal) -> bool:

@@ -1,7 +1,7 @@
 """After new commits arrive: proposals, conflicts and links follow them."""
 
 from ecc_git import files
-from ecc_git.detect.propose import intake
+from ecc_git.proposals.intake import intake
 from ecc_git.index.reader import Row
 from ecc_git.locations import GLOBAL
 from ecc_git.proposals import offers
@@ -63,9 +63,8 @@ def _question(workspace: Workspace, rows: list[Row]) -> Proposal:
     texts |= dict.fromkeys(records)
     summary = f"Use the other version of {first.cue.rpartition('/')[0] if unit else first.cue}"
     reason = f"Another machine changed it {'too' if unit else 'in the same place'}, or removed it."
-    proposal = offers.of_files(workspace, "conflict", texts, key=first.path, summary=summary, reason=reason)
+    proposal = offers.of_files(workspace, "conflict", texts, key=first.path, summary=summary, reason=reason, rejection_deletes=records)
     proposal.question = "Apply takes this version; reject keeps things as they are."
-    proposal.change["rejection_deletes"] = records
     return proposal
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pygit2 import Tree
 
 from ecc_git import git
-from ecc_git.detect.propose import intake
+from ecc_git.proposals.intake import intake
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.proposals import inbox, offers
 from ecc_git.proposals.guarding import described
@@ -27,7 +27,7 @@ _MOST_VERSIONS = 20
 def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
     """For this project and for global. Approving copies that version, and a later one is offered anew."""
     found = [*_proposals(workspace, team, tree), *_guards(workspace, team)]
-    waiting = [p for p in inbox.waiting(workspace.store) if p.change.get("team") == team]
+    waiting = [p for p in inbox.waiting(workspace.store) if _is_from(p, team)]
     if not found and not waiting:
         return []
     with intake(workspace.store) as batch:
@@ -41,8 +41,12 @@ def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
 
 def withdraw(store: Store, team: str) -> None:
     with inbox.editing(store) as proposals:
-        for name in [name for name, proposal in proposals.items() if proposal.change.get("team") == team]:
+        for name in [name for name, proposal in proposals.items() if _is_from(proposal, team)]:
             del proposals[name]
+
+
+def _is_from(proposal: Proposal, team: str) -> bool:
+    return proposal.whole_files is not None and proposal.whole_files.team == team
 
 
 def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[Proposal]:
@@ -62,12 +66,9 @@ def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[P
             reason = "A team's skills and commands take effect only after your own approval."
             key = digest(*texts, *texts.values())
             proposal = offers.of_files(
-                workspace, place.kind.name, {**texts}, key=key, summary=summary, reason=reason, origin="team"
+                workspace, place.kind.name, {**texts}, key=key, summary=summary, reason=reason, origin="team", team=team,
+                executable=[name for name in texts if (f := objects.read(tree, name)) and f.mode & 0o100]
             )
-            proposal.change["team"] = team
-            proposal.change["executable"] = [
-                name for name in texts if (f := objects.read(tree, name)) and f.mode & 0o100
-            ]
             proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
             yield proposal
 
@@ -106,9 +107,9 @@ def _guards(workspace: Workspace, team: str) -> Iterator[Proposal]:
         summary = f"Take the guard of {row.id} from the team {team}: {described(guard)}"
         reason = "A team's guards take effect only after your own approval."
         proposal = offers.of_files(
-            workspace, "guard", texts, key=summary, summary=summary, reason=reason, origin="team"
+            workspace, "guard", texts, key=summary, summary=summary, reason=reason, origin="team", team=team
         )
-        proposal.change |= {"team": team, "guard": guard}
+        proposal.guard = guard
         yield proposal
 
 

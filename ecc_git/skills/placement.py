@@ -84,10 +84,15 @@ class Outline:
     def items(self, block: Block) -> list[Block]:
         return _within(self._items, block.start, block.end)
 
+    def paragraphs(self) -> list[str]:
+        """The text of every paragraph and list item outside code. A heading states nothing."""
+        pairs = zip(self.tokens, self.tokens[1:], strict=False)
+        return [text.content for opening, text in pairs if text.type == "inline" and opening.type != "heading_open"]
+
     def statements(self) -> list[str]:
-        """Every paragraph and item outside code, and each of their sentences."""
-        blocks = (token.content for token in self.tokens if token.type == "inline")
-        return list(dict.fromkeys(part for block in blocks for part in (block, *split_sentences(block))))
+        """Every paragraph and list item, and each of their sentences."""
+        parts = (part for block in self.paragraphs() for part in (block, *split_sentences(block)))
+        return list(dict.fromkeys(parts))
 
     def end_of(self, line: int) -> int:
         """The offset at which the last text before this line ends."""

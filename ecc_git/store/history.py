@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ecc_git import git
 from ecc_git.errors import EccError
-from ecc_git.store.messages import RECORD, SESSION, SIGNAL, UPKEEP
+from ecc_git.store.messages import PROPOSAL, RECORD, SESSION, SIGNAL, UPKEEP
 
 if TYPE_CHECKING:
     from ecc_git.store.store import Store
@@ -89,7 +89,17 @@ def standing(found: list[Change]) -> list[Change]:
     return [change for change in found if change.commit not in undone]
 
 
-def learned_signals(store: Store) -> set[str]:
-    """Everything said that a commit has ever been made of, whether or not that commit still stands."""
-    found = changes(store, f"--grep=^{SIGNAL}: ")
-    return {mark for change in found for line in change.trailers(SIGNAL) for mark in line.split()}
+def learned_signals(store: Store) -> dict[str, str]:
+    """By fingerprint, the id of the record that a remark became, whether or not its commit still stands."""
+    return {
+        mark: next(iter(change.trailers(RECORD)), "")
+        for change in reversed(changes(store, f"--grep=^{SIGNAL}: "))
+        for line in change.trailers(SIGNAL)
+        for mark in line.split()
+    }
+
+
+def applied_proposals(store: Store) -> dict[str, Change]:
+    """By the proposal's id, the commits that applied a proposal and still stand."""
+    found = standing(changes(store, f"--grep=^{PROPOSAL}: ", "--grep=^This reverts commit "))
+    return {name: change for change in reversed(found) for name in change.trailers(PROPOSAL)}

@@ -109,7 +109,8 @@ def delete(store: Store, projects: list[Listed]) -> str | None:
         prefix = store.kinds.prefix_for(transaction.changes)
         commit = transaction.commit(f"{prefix}: delete the project {', '.join(p.name for p in projects)}")
     for project in projects:
-        files.remove_tree(store.local("observations", project.id))
+        for folder in ("observations", "messages"):
+            files.remove_tree(store.local(folder, project.id))
         for drawn_from_it in ("days", "sightings", "skill-uses", "notices"):
             store.local(drawn_from_it, f"{project.id}.json").unlink(missing_ok=True)
     return commit

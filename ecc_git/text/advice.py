@@ -4,7 +4,10 @@ In doubt they are different: joining two rules loses one, while a duplicate is o
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from ecc_git.text.choices import CHINESE_EMPHASIS, CHOICES, EMPHASIS, FILLER, MEASURES, PLACES, SYNONYMS
@@ -12,13 +15,18 @@ from ecc_git.text.everyday import is_everyday
 from ecc_git.text.tokens import overlap, terms, words
 
 _TURN = re.compile(
-    r"(?P<against>\b(?:never|not|no|don['’]?t|shouldn['’]?t|avoid|stop|instead of|rather than|over)\b"
+    r"(?P<against>\b(?:never|not|no|nor|cannot|[a-z]+n['’]t|(?:do|does|should|ca|wo)nt|avoid|stop"
+    r"|instead of|rather than|over)\b"
     r"|不要|不能|不准|不许|不用|不再|而不是|而非|禁止|避免|绝不|切勿|(?<![分特区级识类个])别)"
     r"|(?P<next>[;,；，。!！]|[.:](?=\s|$)|\s[-–—]+\s|\b(?:but|and use|and always|unless)\b|改用|而是)"
     r"|(?P<setting>\b(?:for|in|on|to|from|when|whenever|before|after|during|inside|without|while)\b)",
     re.IGNORECASE,
 )
 _OPPOSITE_LINKS = {"before": "after", "after": "before", "to": "from", "from": "to"}
+# The tokeniser drops these words, although each of them can turn an instruction round.
+_EXCEPTIONS = re.compile(r"\b(?:without|unless|until)\b", re.IGNORECASE)
+_WITHOUT = re.compile(r"\bwithout\b([^,;.]*)", re.IGNORECASE)
+_DIRECTIONS = (("on", "off"), ("up", "down"), ("in", "out"), ("above", "below"), ("before", "after"))
 
 
 class Advice(NamedTuple):
@@ -28,6 +36,9 @@ class Advice(NamedTuple):
     unwanted: frozenset[str]
     setting: frozenset[str]
     links: frozenset[tuple[str, str]]  # ("before", "commit")
+    exceptions: frozenset[str]  # the words "without", "unless" and "until"
+    omitted: frozenset[str]  # the terms after "without"
+    words: frozenset[str]
 
     @property
     def terms(self) -> frozenset[str]:
@@ -52,7 +63,13 @@ def read_advice(text: str) -> Advice:
     wanted, unwanted, setting = (frozenset(found - implied) for found in parts.values())
     shared = wanted & unwanted  # "named exports, not default exports" is about exports
     return Advice(
-        wanted - shared, unwanted - shared, (setting | shared) - (wanted ^ unwanted), frozenset(links)
+        wanted - shared,
+        unwanted - shared,
+        (setting | shared) - (wanted ^ unwanted),
+        frozenset(links),
+        frozenset(_EXCEPTIONS.findall(text.lower())),
+        frozenset(_terms(" ".join(_WITHOUT.findall(text)))),
+        frozenset(words(text.lower())),
     )
 
 
@@ -80,22 +97,45 @@ def same_advice(first: str, second: str) -> bool:
 
 
 def covers(known: str, new: str) -> bool:
-    """Whether `new` is `known` in other words, or one clause of it."""
+    """Whether `new` is a near copy of `known`, or of one of its clauses."""
     a, b = read_advice(known), read_advice(new)
     if not a.terms or not b.terms:
         return known.casefold().split() == new.casefold().split()
     if a.wanted & b.unwanted or a.unwanted & b.wanted or (b.unwanted and not a.unwanted) or _reversed(a, b):
         return False
-    if a.unwanted and not (a.wanted or b.unwanted):
+    if (a.unwanted and not (a.wanted or b.unwanted)) or _differ_in_direction(a, b):
         return False
     said = a.terms - (frozenset() if b.wanted else a.wanted) - (frozenset() if b.unwanted else a.unwanted)
     shorter, longer = sorted((said, b.terms), key=len)
-    return bool(shorter) and shorter <= longer and len(_telling(longer - shorter)) <= (len(shorter) >= 7)
+    if len(said) == 1 and len(b.terms - FILLER) > 2:  # a bare word, such as "Testing", states no longer rule
+        return False
+    return bool(shorter) and shorter <= longer and not _telling(longer - shorter)
+
+
+def _differ_in_direction(a: Advice, b: Advice) -> bool:
+    one, other = a.words - b.words, b.words - a.words
+    turned = any({x, y} & one and {x, y} & other for x, y in _DIRECTIONS)
+    return turned or (a.exceptions, a.omitted) != (b.exceptions, b.omitted)
 
 
 def contradicts(first: str, second: str) -> bool:
     a, b = read_advice(first), read_advice(second)
     return not _own_setting(a, b) and not _own_setting(b, a) and _opposed(a, b)
+
+
+def possible_contradictions(texts: Sequence[str]) -> set[tuple[int, int]]:
+    """Return the pairs of indexes that are worth passing to `contradicts`, without trying every pair."""
+    asks: dict[object, list[int]] = defaultdict(list)
+    answers: dict[object, list[int]] = defaultdict(list)
+    for index, advice in enumerate(map(read_advice, texts)):
+        subject = frozenset(term for term in advice.terms if not term.isdigit())
+        mutual = [subject, *(choice for choice in CHOICES if advice.terms & choice.options)]
+        for key in (*mutual, *advice.unwanted, *advice.omitted):
+            asks[key].append(index)
+        for key in (*mutual, *advice.wanted):
+            answers[key].append(index)
+    pairs = (pair for key, askers in asks.items() for pair in product(askers, answers.get(key, ())))
+    return {(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}
 
 
 def is_exception(first: str, second: str) -> bool:
@@ -122,8 +162,13 @@ def _opposed(a: Advice, b: Advice) -> bool:
         or _forbids(b, a)
         or _chooses_rival(a, b)
         or _other_number(a, b)
-        or (same_terms and _reversed(a, b))
+        or (same_terms and (_reversed(a, b) or _omits(a, b) or _omits(b, a)))
     )
+
+
+def _omits(a: Advice, b: Advice) -> bool:
+    """Install without asking, against ask before installing."""
+    return bool(a.omitted & b.wanted) and not (a.unwanted or b.omitted)
 
 
 def _reversed(a: Advice, b: Advice) -> bool:

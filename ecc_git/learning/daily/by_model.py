@@ -2,7 +2,7 @@
 
 import json
 
-from ecc_git.detect.sayings import cleaned
+from ecc_git.text.quotes import cleaned
 from ecc_git.learning.daily.items import is_history
 from ecc_git.learning.rounds import Round
 from ecc_git.model import call as model

@@ -7,7 +7,7 @@ from functools import partial
 
 from ecc_git import clock, resources
 from ecc_git.detect.cues.patterns import is_chinese
-from ecc_git.detect.sayings import cleaned
+from ecc_git.text.quotes import cleaned
 from ecc_git.learning.daily import by_model, gathered
 from ecc_git.learning.daily.gathered import Day
 from ecc_git.learning.daily.items import Item, core_topics, is_history

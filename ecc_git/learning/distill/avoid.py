@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ecc_git.learning.distill.offer import Candidate, lesson, mark
-from ecc_git.proposals.assess import stored_neighbours
+from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.runs import Run, TaskKind

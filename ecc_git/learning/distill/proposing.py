@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecc_git.detect.propose import Intake, intake
+from ecc_git.proposals.intake import Intake, intake
 from ecc_git.learning.distill import avoid, skills
 from ecc_git.learning.distill.offer import Candidate
 from ecc_git.learning.distill.playbooks import Playbooks
@@ -60,7 +60,7 @@ def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> 
 
 
 def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> tuple[list[Proposal], int]:
-    room = MOST_WAITING - sum(bool(proposal.change.get("mined")) for proposal in batch.proposals.values())
+    room = MOST_WAITING - sum(bool(proposal.mined) for proposal in batch.proposals.values())
     proposed: list[Proposal] = []
     deferred = 0
     for candidate in candidates:
@@ -70,7 +70,7 @@ def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> t
             deferred += 1
             taken.update(candidate.marks)
         elif (proposal := candidate.build()) and taken.isdisjoint(proposal.marks):
-            proposal.id, proposal.change["mined"] = candidate.marks[0][:8], candidate.what
+            proposal.id, proposal.mined = candidate.marks[0][:8], candidate.what
             proposal.signals[0].message = candidate.marks[0]
             proposal.signals[0].marks += candidate.marks
             taken.update(proposal.marks)
@@ -80,4 +80,4 @@ def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> t
 
 
 def _summary(proposal: Proposal) -> dict[str, Any]:
-    return proposal.summary() | {"what": proposal.change.get("mined", "")}
+    return proposal.summary() | {"what": proposal.mined}

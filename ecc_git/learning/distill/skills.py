@@ -98,5 +98,5 @@ def _edit(router: Router, skill: Skill, kind: str, steps: list[str], times: int)
     )
     proposal = lesson(router.workspace, rule, f'when the task is like "{kind}"', "", "", reason)
     router.to_file(proposal, skill.target)
-    proposal.question = proposal.change.get("doubt", "")
-    return None if proposal.change.get("known") else proposal
+    proposal.question = proposal.routing.doubt
+    return None if proposal.routing.known else proposal

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from ecc_git.detect.propose import Intake, intake
+from ecc_git.proposals.intake import Intake, intake
 from ecc_git.index.reader import Row
 from ecc_git.learning.evolve.clusters import KINDS, Cluster
 from ecc_git.locations import GLOBAL, scope_folder
@@ -49,9 +49,10 @@ def _proposal(workspace: Workspace, cluster: Cluster) -> Proposal:
         key=" ".join([scope, *ids]),
         summary=f"Evolve {counted(len(ids), 'instinct')} into the {kind} {name}",
         reason=f"Made of {one_line(', '.join(ids), 300)}, at a mean confidence of {confidence:.2f}.",
+        evolves=ids,
     )
     # Skills come first in review, since applying one form of a cluster withdraws the others.
-    proposal.change |= {"evolves": ids, "order": [3, KINDS.index(kind)]}
+    proposal.order = KINDS.index(kind)
     return proposal
 
 
@@ -65,13 +66,12 @@ def _example(workspace: Workspace, row: Row) -> str:
 
 def _withdraw_outdated(batch: Intake, workspace: Workspace) -> None:
     """A cluster that has gained or lost members replaces the proposal that was made of it before."""
-    fresh = {proposal.id: proposal for proposal in batch.offered}
-    targets = {proposal.change["target"] for proposal in fresh.values()}
-    members = {(proposal.kind, key) for proposal in fresh.values() for key in proposal.change["evolves"]}
+    fresh = {proposal.id: proposal.whole_files for proposal in batch.offered if proposal.whole_files}
+    paths = {change.record_path for change in fresh.values()}
+    members = {(change.kind, key) for change in fresh.values() for key in change.evolves}
     for old in list(batch.proposals.values()):
-        if old.id in fresh or "evolves" not in old.change or old.project["id"] != workspace.project.id:
+        change = old.whole_files
+        if old.id in fresh or not (change and change.evolves) or old.project["id"] != workspace.project.id:
             continue
-        if old.change["target"] in targets or any(
-            (old.kind, key) in members for key in old.change["evolves"]
-        ):
+        if change.record_path in paths or any((change.kind, key) in members for key in change.evolves):
             del batch.proposals[old.id]

@@ -7,7 +7,7 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
-from ecc_git.detect.propose import intake
+from ecc_git.proposals.intake import intake
 from ecc_git.index.reader import Row
 from ecc_git.learning.sticking.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.locations import GLOBAL
@@ -21,8 +21,14 @@ _RETIRE_SESSIONS, _RETIRE_DAYS, _MOST_RETIRING = 20, 30, 5
 
 class _Sessions:
     def __init__(self, outcomes: list[Outcome]) -> None:
-        self.times = [outcome.time for outcome in outcomes]
-        self.corrections = [(o.time, set(subject)) for o in outcomes for _, subject in o.corrections]
+        recorded = [outcome for outcome in outcomes if outcome.recorded]
+        self.times = [outcome.time for outcome in recorded]
+        # Each correction and relapse is kept with the number of its session.
+        self.corrections = [(n, set(subject)) for n, o in enumerate(recorded) for _, subject in o.corrections]
+        self.relapsed_in: dict[str, Counter[int]] = defaultdict(Counter)
+        for number, outcome in enumerate(recorded):
+            for relapse in outcome.relapses:
+                self.relapsed_in[relapse.lesson][number] += 1
         self.by_term: dict[str, set[int]] = defaultdict(set)
         for number, (_, subject) in enumerate(self.corrections):
             for term in subject:
@@ -36,11 +42,13 @@ class _Sessions:
         """A session counts on the side on which it began. A subject is shared if half of its terms are."""
         subject = set(subject_of(row.text)) if self.corrections else set()
         near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
-        times = [time for time, other in near if 2 * len(subject & other) >= min(len(subject), len(other))]
-        earlier, before = bisect_right(self.times, learned), sum(time <= learned for time in times)
+        by_words = Counter(n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other)))
+        in_session = by_words | self.relapsed_in[row.id]  # a relapse in other words is a correction too
+        earlier = bisect_right(self.times, learned)
+        before = sum(count for number, count in in_session.items() if number < earlier)
         return [
             {"sessions": count, "corrections": made, "per_session": round(made / count, 2) if count else None}
-            for count, made in ((earlier, before), (len(self.times) - earlier, len(times) - before))
+            for count, made in ((earlier, before), (len(self.times) - earlier, in_session.total() - before))
         ]
 
 

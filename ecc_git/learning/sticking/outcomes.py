@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.detect.sessions import Session
-from ecc_git.proposals.proposal import Signal
+from ecc_git.proposals.signal import Signal
 from ecc_git.store.store import Store
 from ecc_git.text.advice import gist
 from ecc_git.text.digest import digest
@@ -29,6 +29,7 @@ class Outcome(NamedTuple):
     corrections: list[tuple[float, list[str]]]  # when, and the subject
     relapses: list[Relapse]
     guard_hits: list[tuple[str, float, str]]  # lesson, when, mode
+    recorded: bool = True  # False if the hook never saw the session, so that only its relapses are known
 
 
 def subject_of(rule: str) -> list[str]:
@@ -51,11 +52,20 @@ def note(session: Session, said: list[Signal], relapses: list[Relapse]) -> None:
         relapses,
         [(entry["id"], entry["time"], entry["mode"]) for entry in entries if entry["event"] == "guard"],
     )
-    files.write_state(_path(session), outcome._asdict())
+    files.write_state(_path(session, outcome.time), outcome._asdict())
+
+
+def note_relapses(session: Session, relapses: list[Relapse]) -> None:
+    """Replace the relapses alone, for a session that is read again or that the hook never saw."""
+    if relapses:
+        began = min(relapse.time for relapse in relapses)
+        blank = Outcome(session.name, session.workspace.project.id, began, [], [], [], [], [], recorded=False)
+        path = _path(session, began)
+        files.write_state(path, (files.read_state(path) or blank._asdict()) | {"relapses": relapses})
 
 
 def noted_relapses(session: Session) -> list[Relapse]:
-    return _relapses(files.read_state(_path(session))) if session.entries else []
+    return _relapses(files.read_state(_path(session, 0)))
 
 
 def all_outcomes(store: Store) -> list[Outcome]:
@@ -70,9 +80,11 @@ def _relapses(state: dict[str, Any]) -> list[Relapse]:
     return [Relapse(*item) for item in state.get("relapses", ())]
 
 
-def _path(session: Session) -> Path:
-    workspace, day = session.workspace, clock.stamp(session.entries[0]["time"])[:10]
-    return workspace.store.local("outcomes", f"{day}-{digest(workspace.project.id, session.name)}.json")
+def _path(session: Session, began: float) -> Path:
+    """The name begins with the day of the first note on the session, by which the file expires."""
+    store, ending = session.workspace.store, f"-{digest(session.workspace.project.id, session.name)}.json"
+    existing = (name for name in files.names_in(store.local("outcomes")) if name.endswith(ending))
+    return store.local("outcomes", next(existing, f"{clock.stamp(began)[:10]}{ending}"))
 
 
 def delete_old(store: Store) -> None:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping
 
 from ecc_git import clock
-from ecc_git.detect.propose import Intake
+from ecc_git.proposals.intake import Intake
 from ecc_git.detect.sessions import Session
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED, CEILING, CONFIRM
 from ecc_git.learning.sticking import outcomes
 from ecc_git.learning.sticking.outcomes import Relapse
-from ecc_git.learning.sticking.verdicts import is_own_word, verdicts
+from ecc_git.learning.sticking.verdicts import verdicts
 from ecc_git.proposals import guarding, offers
-from ecc_git.proposals.assess import stored_neighbours
-from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.proposals.known import stored_neighbours
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Signal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
 from ecc_git.store.evidence import stated_now
@@ -25,30 +26,21 @@ _IGNORED = "It was shown to the agent, and you had to say it again."
 _MISSED = "You had to say it again, and the agent had not been shown it."
 
 
-def notice(batch: Intake, session: Session) -> None:
-    """A session is read again as it grows. By then a remedy may have changed the lesson, so a relapse
-    is judged only once."""
+def notice(batch: Intake, session: Session, said: list[Signal]) -> list[Relapse]:
+    """Return all the session's relapses, those in `said` included, and propose a remedy for each new one.
+
+    A session is read again as it grows. By then a remedy may have changed the lesson, so a relapse is
+    judged only once.
+    """
     noted = {(relapse.lesson, relapse.message): relapse for relapse in outcomes.noted_relapses(session)}
-    fresh = [signal for signal, proposal in batch.taken if proposal and signal.kind != "approval"]
-    for row, signal in _repeated(session.workspace, fresh):
-        if (row.id, signal.message) not in noted:
+    for row, event, signal in verdicts(session.workspace, [s for s in said if s.kind != "approval"]):
+        if event == CONFIRM and (row.id, signal.message) not in noted:
             # The host loads an edited file, or the hook supplies what the file lacks.
             was_shown = row.kind == "edit" or _was_shown(session, row, signal)
             noted[row.id, signal.message] = Relapse(row.id, signal.time, was_shown, signal.message)
-            if remedy := _remedy(session, row, signal, was_shown):
+            if session.entries and (remedy := _remedy(session, row, signal, was_shown)):
                 batch.offer(remedy)
-    outcomes.note(session, [signal for signal, _ in batch.taken], list(noted.values()))
-
-
-def _repeated(workspace: Workspace, said: list[Signal]) -> Iterator[tuple[Row, Signal]]:
-    yield from ((row, signal) for row, event, signal in verdicts(workspace, said) if event == CONFIRM)
-    for signal in filter(is_own_word, said):
-        # An edit of a skill can only have been ignored where that skill was in use.
-        active = {name.rpartition(":")[2] for name in signal.hints.get("active", "").split()}
-        for row in stored_neighbours(workspace, signal.rule, ("edit",)):
-            in_force = signal.time > (clock.parse(row.data["created"]) or 0) and row.topic in ("", *active)
-            if in_force and "team" not in row.data and covers(row.text, signal.rule):
-                yield row, signal
+    return list(noted.values())
 
 
 def _was_shown(session: Session, row: Row, signal: Signal) -> bool | None:
@@ -83,7 +75,7 @@ def _stricter_guard(workspace: Workspace, row: Row) -> Proposal | None:
         return None
     summary = f"Guard {row.id}: {guarding.described(guard)}"
     proposal = _change(workspace, row, "guard", {"guard": guard}, summary, _IGNORED)
-    proposal.change["guard"] = guard
+    proposal.guard = guard
     return proposal
 
 
@@ -105,6 +97,8 @@ def _stable_place(workspace: Workspace, row: Row, signal: Signal) -> Proposal | 
 
 def _wider_trigger(session: Session, row: Row, signal: Signal) -> Proposal | None:
     """By the words of the request that came before the correction."""
+    if not row.cue:  # it applies always
+        return None
     others = (said.message for said in reversed(session.said) if said.key != signal.message)
     request = next((message.text for message in others if (message.time or 0) <= signal.time), "")
     known = gist(f"{row.cue} {row.text}")

@@ -11,37 +11,37 @@ from ecc_git.skills.editor import Editor
 from ecc_git.skills.instructions import comparable
 from ecc_git.skills.patch import item_text
 from ecc_git.skills.placement import Outline, Placed
-from ecc_git.skills.targets import Target
+from ecc_git.proposals.changes import FileEdit
 from ecc_git.text.phrases import one_line
 
 
-def scope_of(proposal: Proposal) -> str:
+def scope_of(proposal: Proposal, plan: FileEdit) -> str:
     """An edit is seen wherever its file is."""
-    target = Target(*proposal.change["edit"]["target"])
+    target = plan.target
     in_project = target.root == "project" or (target.root == "store" and not target.path.startswith(GLOBAL))
     return proposal.project["id"] if in_project else GLOBAL
 
 
-def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
-    edit, _ = place(editor, proposal)
+def write(editor: Editor, proposal: Proposal, plan: FileEdit) -> tuple[str, str]:
+    edit, _ = place(editor, proposal, plan)
     editor.transaction.write(edit.path, render_edit(edit, proposal.origin, why(proposal), proposal.guard))
     rule = one_line(proposal.rule.rstrip(".。"), max(20, 72 - len(edit.target.name)))
     return edit.id, f'add "{rule}" to {edit.target.name}'
 
 
-def place(editor: Editor, proposal: Proposal) -> tuple[Edit, Placed | None]:
+def place(editor: Editor, proposal: Proposal, plan: FileEdit) -> tuple[Edit, Placed | None]:
     """The place is found in the file as it is now, so what was written there since the proposal stays."""
-    plan, scope = proposal.change["edit"], scope_of(proposal)
-    name, target = free_id(editor.workspace, proposal.rule), Target(*plan["target"])
+    scope = scope_of(proposal, plan)
+    name, target = free_id(editor.workspace, proposal.rule), plan.target
     path = editor.transaction.path_for(f"{scope_folder(scope)}/edits", f"{name}.md")
     edit = _supersede(
-        editor, Edit(path, scope, name, proposal.rule, target, plan["section"], plan["replaces"], None)
+        editor, Edit(path, scope, name, proposal.rule, target, plan.section, plan.replaces, None)
     )
     remove_superseded(editor, proposal)
-    if plan["overlay"]:
+    if plan.overlay:
         return edit, None
     text = editor.read(edit)
-    if text is not None and not (plan["new_section"] or edit.replaces or Outline(text).section(edit.section)):
+    if text is not None and not (plan.new_section or edit.replaces or Outline(text).section(edit.section)):
         message = f'{target.name} has lost its section "{edit.section}" since this was proposed.'
         raise EccError("conflict", message, "Name another with --section, or redirect it with --to.")
     placed = editor.put_in(edit)

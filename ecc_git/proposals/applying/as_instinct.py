@@ -4,23 +4,24 @@ from ecc_git import clock
 from ecc_git.instincts.confidence import APPROVED
 from ecc_git.instincts.editing import Draft, free_id, write_new
 from ecc_git.locations import GLOBAL
-from ecc_git.proposals.proposal import Proposal, Signal
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.changes import NewInstinct
+from ecc_git.proposals.signal import Signal
 from ecc_git.skills.edit import Edit
 from ecc_git.skills.editor import Editor
 
 _MOST_QUOTES = 10
 
 
-def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
+def write(editor: Editor, proposal: Proposal, change: NewInstinct) -> tuple[str, str]:
     workspace, transaction = editor.workspace, editor.transaction
     # A project's lesson only hides the global one that it supersedes, which other projects keep.
     name = remove_superseded(editor, proposal) or free_id(workspace, proposal.rule)
-    confidence = proposal.change.get("confidence", APPROVED)
     draft = Draft(
         name,
         proposal.trigger,
         proposal.rule,
-        confidence,
+        change.confidence,
         proposal.domain,
         proposal.origin,
         "session",

@@ -3,18 +3,20 @@
 from ecc_git.errors import EccError
 from ecc_git.locations import scope_folder
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.changes import NewSkill
 from ecc_git.skills import generate
 from ecc_git.skills.editor import Editor
 
 
-def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:
-    name = proposal.change["name"]
+def write(editor: Editor, proposal: Proposal, change: NewSkill) -> tuple[str, str]:
+    name = change.name
     path = f"{scope_folder(proposal.scope_id)}/{generate.path_of('skill', name)}"
     if editor.transaction.file(path):
         hint = f"Add to it with --to {name}, or choose a name with --to new-skill:NAME."
         raise EccError("exists", f"The skill {name} exists already.", hint)
-    steps = proposal.change.get("steps", [])
-    steps = steps if " ".join(steps) == proposal.rule else [proposal.rule]  # unless the reviewer reworded it
-    draft = generate.Draft(name, [generate.Step(step) for step in steps], proposal.origin, [proposal.trigger])
+    is_reworded = " ".join(change.steps) != proposal.rule
+    steps = [proposal.rule] if is_reworded else change.steps
+    triggers = [proposal.trigger] if proposal.trigger else []
+    draft = generate.Draft(name, [generate.Step(step) for step in steps], proposal.origin, triggers)
     editor.transaction.write(path, generate.render("skill", draft))
     return name, f"add the skill {name}"

@@ -1,0 +1,164 @@
+"""Checking a reader's answer. It is data: every quote and id is looked up, and a bad item voids only itself.
+
+An answer lists `lessons`, as the reading request asks, or `signals`, as `propose --from-json` has always
+taken them.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from ecc_git.detect.reading import known
+from ecc_git.detect.sayings import Saying
+from ecc_git.detect.signals import signal_of, unverified_signal
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind
+from ecc_git.records.schemas import violations
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
+
+MOST_ITEMS = 1000
+_HINTS = ("trigger", "domain", "scope", "skill", "section", "replaces", "target")
+_SIGNAL_KINDS: dict[str, SignalKind] = {
+    "rule": "rule",
+    "fact": "rule",
+    "pattern": "pattern",
+    "correction": "correction",
+    "candidate": "correction",
+}
+
+_Text = Annotated[str, msgspec.Meta(max_length=2000)]
+
+
+class _Quote(msgspec.Struct):
+    text: Annotated[str, msgspec.Meta(max_length=20_000)]
+    message: int | None = None
+
+
+class _Lesson(msgspec.Struct):
+    rule: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=2000)]
+    quotes: Annotated[list[_Quote | str], msgspec.Meta(min_length=1, max_length=MOST_ITEMS)]
+    kind: Literal["rule", "pattern", "fact", "correction", "candidate"] = "rule"
+    trigger: _Text | None = None
+    scope: Literal["project", "global"] | None = None
+    domain: _Text | None = None
+    repeats: str | None = None
+    refines: str | None = None
+    reverses: str | None = None
+    skill: _Text | None = None
+    section: _Text | None = None
+    replaces: _Text | None = None
+    target: Literal["instinct", "project-file", "fact"] | None = None
+
+
+def is_answer(answer: object) -> bool:
+    return isinstance(answer, dict) and any(isinstance(answer.get(key), list) for key in ("lessons", "signals"))
+
+
+class Checker:
+    """Turns the items of one answer into signals, and collects what was wrong with them."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        proposals: Iterable[Proposal],
+        detector: Detector,
+        numbered: Sequence[Saying | None],
+        others: Sequence[Saying] = (),
+        session: str = "",
+    ) -> None:
+        """`numbered` are the request's messages. A quote may also be in `others`, of which the last is tried first."""
+        self.workspace = workspace
+        self.proposals = list(proposals)
+        self.detector = detector
+        self.numbered = numbered
+        self.said = [*others, *filter(None, numbered)]
+        self.session = session
+        self.problems: list[str] = []
+
+    def lessons_in(self, answer: dict[str, Any]) -> list[list[Signal]]:
+        """Return the signals of each usable item."""
+        found = []
+        for key, check in (("lessons", self._lesson), ("signals", self._signal)):
+            items = answer.get(key)
+            for number, item in enumerate(items[:MOST_ITEMS] if isinstance(items, list) else (), 1):
+                signals = check(f"{key[:-1].capitalize()} {number}", item)
+                for signal in signals:
+                    signal.rank = number
+                found += [signals] if signals else []
+        return found
+
+    def _signal(self, label: str, item: Any) -> list[Signal]:
+        if faults := [f"{label}: {what}; {fix}." for _, what, fix in violations("signal", item)]:
+            self.problems += faults
+            return []
+        quote, kind, rule = cleaned(item["quote"]), item["kind"], item["rule"]
+        if saying := self._holder(_Quote(quote)):
+            signal = signal_of(saying, quote, kind, rule, self.detector)
+        else:
+            signal = unverified_signal(self.session, quote, kind, rule, self.detector)
+        signal.hints |= _hints(item)
+        return [signal]
+
+    def _lesson(self, label: str, item: Any) -> list[Signal]:
+        try:
+            lesson = msgspec.convert(item, _Lesson, strict=False)
+        except msgspec.ValidationError as error:
+            self.problems.append(f"{label} was left out: {one_line(cleaned(str(error)), 200)}.")
+            return []
+        signals = self._quoted(label, lesson)
+        hints = _hints(msgspec.structs.asdict(lesson)) | ({"target": "fact"} if lesson.kind == "fact" else {})
+        link, named = self._link(label, lesson)
+        if link and named and named.kind == "file" and link.relation is not Relation.REPEATS:
+            hints = {"target": "project-file", "replaces": one_line(named.text)} | hints
+        for signal in signals:
+            signal.hints |= hints
+            signal.link, signal.lasting = link, lesson.kind != "candidate"
+        return signals
+
+    def _quoted(self, label: str, lesson: _Lesson) -> list[Signal]:
+        """Make a signal of each true quote. A lesson with no true quote is only the reader's own word."""
+        kind = _SIGNAL_KINDS[lesson.kind]
+        given = (_Quote(quote) if isinstance(quote, str) else quote for quote in lesson.quotes)
+        quotes = [_Quote(cleaned(quote.text), quote.message) for quote in given if quote.text.strip()]
+        signals = [
+            signal_of(saying, quote.text, kind, lesson.rule, self.detector)
+            for quote in quotes
+            if (saying := self._holder(quote))
+        ]
+        if not quotes:
+            self.problems.append(f"{label} was left out: it has no quote.")
+        elif not signals and lesson.kind != "candidate":
+            return [unverified_signal(self.session, quotes[0].text, kind, lesson.rule, self.detector)]
+        return signals
+
+    def _holder(self, quote: _Quote) -> Saying | None:
+        """Find the message in which the person typed the quote. Its number is tried first."""
+        is_listed = quote.message is not None and 1 <= quote.message <= len(self.numbered)
+        named = self.numbered[quote.message - 1] if quote.message and is_listed else None
+        return next((s for s in (named, *reversed(self.said)) if s and s.holds(quote.text)), None)
+
+    def _link(self, label: str, lesson: _Lesson) -> tuple[Link | None, known.Known | None]:
+        for relation in (Relation.REVERSES, Relation.REFINES, Relation.REPEATS):
+            if name := (getattr(lesson, relation) or "").strip():
+                if item := self._known.get(name):
+                    return Link(relation, item.kind, item.file or item.id, one_line(item.text, 300)), item
+                self.problems.append(f"{label} {relation} {one_line(cleaned(name), 60)}, which is no known id.")
+        return None, None
+
+    @cached_property
+    def _known(self) -> dict[str, known.Known]:
+        items = [
+            *known.waiting_proposals(self.workspace, self.proposals, []),
+            *known.candidates(self.workspace, self.proposals),
+            *known.file_rules(self.workspace),
+            *known.stored_lessons(self.workspace),
+        ]
+        return {item.id: item for item in items}
+
+
+def _hints(item: dict[str, Any]) -> dict[str, str]:
+    return {key: one_line(cleaned(item[key])) for key in _HINTS if (item.get(key) or "").strip()}

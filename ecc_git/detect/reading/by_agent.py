@@ -1,0 +1,89 @@
+"""The agent in the session as the reader: printing the requests for it, and taking in its report."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ecc_git.detect import sources
+from ecc_git.detect.journal import Journal, all_journals
+from ecc_git.detect.reading import request
+from ecc_git.detect.reading.answer import MOST_ITEMS, Checker, is_answer
+from ecc_git.detect.reading.merging import merge
+from ecc_git.detect.sayings import Saying
+from ecc_git.errors import EccError
+from ecc_git.proposals import inbox
+from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.signal import Detector
+from ecc_git.store.workspace import Workspace
+
+REPORT_LIMIT = 32 << 20
+
+
+class Reported(NamedTuple):
+    batch: Intake
+    problems: list[str]
+
+
+def requests_for(journal: Journal, said: Sequence[Saying]) -> list[request.Request]:
+    """Write the requests for these messages and for those that wait, unless a reader has answered for them."""
+    keys = {saying.key for saying in said} | {saying.key for saying, _ in journal.waiting()}
+    unread = [s for s in journal.messages() if s.key in keys and not journal.is_answered(s)]
+    proposals = inbox.load(journal.workspace.store).values()
+    return [request.build(journal.workspace, part, proposals) for part in request.split(unread)]
+
+
+def read_report(data: bytes) -> Any:
+    if len(data) > REPORT_LIMIT:
+        raise _bad_report(f"The input passes the limit of {REPORT_LIMIT >> 20} MiB.")
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise _bad_report(f"The input is not JSON: {error}.") from None
+
+
+def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Reported:
+    """A report that names a request belongs to that request's project, and marks its messages as read."""
+    _check_shape(report)
+    session, request_id = report.get("session") or sources.current_session(), report.get("request")
+    journal, numbered = _answered_request(workspace, request_id)
+    others = journal.messages()
+    if journal.workspace is workspace:
+        others += sources.typed_in(workspace, session, or_recent=not report.get("session"))
+    judged = [saying for saying in numbered if saying and isinstance(report.get("lessons"), list)]
+    with intake(workspace.store, dry_run) as batch:
+        checker = Checker(journal.workspace, batch.proposals.values(), Detector.AGENT, numbered, others, session)
+        lessons = checker.lessons_in(report)
+        if not lessons and checker.problems:
+            raise _bad_report("\n".join(checker.problems))
+        merge(batch, journal.workspace, lessons, judged)
+    if judged and not dry_run:
+        journal.note_answer(judged, is_complete=True)
+    if request_id and not numbered:
+        checker.problems.append("No request has that id, so no message was marked as read.")
+    return Reported(batch, checker.problems)
+
+
+def _answered_request(workspace: Workspace, request_id: str | None) -> tuple[Journal, list[Saying | None]]:
+    """Return the journal of the request's project, and the request's messages in their order."""
+    own = Journal(workspace)
+    for journal in (own, *all_journals(workspace.store)) if request_id else ():
+        if keys := journal.progress.requests.get(request_id or ""):
+            by_key = {saying.key: saying for saying in journal.messages()}
+            return journal, [by_key.get(key) for key in keys]
+    return own, []
+
+
+def _check_shape(report: Any) -> None:
+    if not is_answer(report):
+        raise _bad_report("The input has no list of `signals` or `lessons`.")
+    for key in ("session", "request"):
+        if not isinstance(report.get(key), str | None):
+            raise _bad_report(f"`{key}` is not a string.")
+    for key in ("signals", "lessons"):
+        if isinstance(report.get(key), list) and len(report[key]) > MOST_ITEMS:
+            raise _bad_report(f"The input passes the limit of {MOST_ITEMS:,} {key}.")
+
+
+def _bad_report(message: str) -> EccError:
+    example = '{"signals": [{"quote": "never use pip", "kind": "rule", "rule": "Never use pip."}]}'
+    return EccError("bad-signals", message, f"Send JSON like {example}")

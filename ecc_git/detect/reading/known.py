@@ -1,0 +1,107 @@
+"""What a reader is told about: the known lessons, the instruction files, the proposals and the candidates."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ecc_git.detect.sayings import Saying
+from ecc_git.proposals.proposal import Hold, Proposal
+from ecc_git.skills import instructions
+from ecc_git.skills.placement import Outline
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
+from ecc_git.text.tokens import terms
+
+_LONGEST = 240
+_HOSTS = ("claude", "codex")
+_STORED_KINDS: tuple[Literal["instinct", "edit", "fact"], ...] = ("instinct", "edit", "fact")
+
+
+class Known(NamedTuple):
+    id: str  # by which an answer names it
+    kind: Literal["instinct", "edit", "fact", "file", "proposal"]
+    text: str
+    trigger: str = ""
+    file: str = ""
+
+    @property
+    def line(self) -> str:
+        condition = f" ({one_line(self.trigger, 80)})" if self.trigger else ""
+        return cleaned(f"{self.id}: {one_line(cleaned(self.text), _LONGEST)}{condition}")
+
+
+def stored_lessons(workspace: Workspace) -> list[Known]:
+    return [
+        Known(row.id, kind, row.text, row.cue if kind == "instinct" else "")
+        for kind in _STORED_KINDS
+        for row in sorted(workspace.index.visible(kind, workspace.reach), key=lambda row: row.id)
+    ]
+
+
+def file_rules(workspace: Workspace) -> list[Known]:
+    """The paragraphs and list items of the project's instruction files, but for those that we added."""
+    worktree = workspace.project.worktree
+    learned = {instructions.comparable(row.text) for row in workspace.index.visible("edit", workspace.scopes)}
+    rules: dict[str, Known] = {}
+    for host in _HOSTS:
+        file = instructions.main_file(worktree, host) or "CLAUDE.local.md"
+        for text in Outline(instructions.loaded_text(worktree, host)).paragraphs():
+            if len(terms(text)) > 1 and instructions.comparable(text) not in learned:
+                rules.setdefault(text, Known(f"file-{digest(text, length=6)}", "file", text, file=file))
+    return list(rules.values())
+
+
+def waiting_proposals(workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Saying]) -> list[Known]:
+    """Leave out what the cues drew from the very messages that the reader is about to judge."""
+    keys = {saying.key for saying in said}
+    return [
+        Known(proposal.id, "proposal", proposal.rule, proposal.trigger)
+        for proposal in _spoken(workspace, proposals)
+        if not proposal.hold and not (proposal.is_quoted and all(s.message in keys for s in proposal.signals))
+    ]
+
+
+def candidates(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Known]:
+    """What a reader noticed before but the person has said only once."""
+    return [
+        Known(proposal.id, "proposal", proposal.rule)
+        for proposal in _spoken(workspace, proposals)
+        if proposal.hold is Hold.SAID_ONCE and not proposal.is_quoted
+    ]
+
+
+def _spoken(workspace: Workspace, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
+    """Newest first."""
+    scopes = workspace.scopes
+    latest = sorted(proposals, key=lambda p: (-max((s.time for s in p.signals), default=0), p.rule))
+    return (proposal for proposal in latest if not proposal.fixed and proposal.scope_id in scopes)
+
+
+def shortlist(items: Sequence[Known], said: Sequence[Saying], budget: int) -> list[Known]:
+    """Return the items that fit in `budget` bytes, preferring those whose words one message shares."""
+    if len(items) < budget and sum(len(item.line.encode()) + 1 for item in items) <= budget:
+        return list(items)
+    messages_by_term = defaultdict(list)
+    for number, saying in enumerate(said):
+        for term in set(terms(saying.message.text)):
+            messages_by_term[term].append(number)
+    own_terms = [sorted(set(terms(f"{item.text[:_LONGEST]} {item.trigger}"))) for item in items]
+    holders = Counter(term for own in own_terms for term in own)
+
+    def closeness(own: list[str]) -> float:
+        shared: dict[int, float] = defaultdict(float)
+        for term in own:
+            for number in messages_by_term.get(term, ()):
+                shared[number] += math.log(1 + len(items) / holders[term])
+        return max(shared.values(), default=0) / math.sqrt(len(own) or 1)
+
+    chosen = []
+    for place in sorted(range(len(items)), key=lambda place: -closeness(own_terms[place])):
+        budget -= len(items[place].line.encode()) + 1
+        if budget < 0:
+            break
+        chosen.append(place)
+    return [items[place] for place in sorted(chosen)]

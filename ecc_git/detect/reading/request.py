@@ -1,0 +1,82 @@
+"""Writing the reading requests. The same messages and the same store give the same text."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ecc_git import clock, resources
+from ecc_git.detect.reading import known
+from ecc_git.detect.sayings import Saying
+from ecc_git.model.call import request_text
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
+
+MESSAGES_BUDGET = 100_000  # bytes of messages in one request
+_LESSONS_BUDGET, _FILES_BUDGET, _PROPOSALS_BUDGET, _CANDIDATES_BUDGET = 16_000, 12_000, 10_000, 6_000
+
+
+class Request(NamedTuple):
+    id: str
+    said: list[Saying]  # the message numbered N is said[N - 1]
+    data: str
+
+    @property
+    def text(self) -> str:
+        return request_text(instructions(), self.data)
+
+
+def instructions() -> str:
+    return resources.template("reading-request.md")
+
+
+def split(said: Sequence[Saying]) -> Iterator[list[Saying]]:
+    """Divide messages among as few requests as will hold them, about evenly."""
+    sizes = [len("".join(_message_lines(0, saying)).encode()) for saying in said]
+    share = sum(sizes) / math.ceil(sum(sizes) / MESSAGES_BUDGET) if said else 0
+    part: list[Saying] = []
+    filled = 0
+    for saying, size in zip(said, sizes, strict=True):
+        part.append(saying)
+        filled += size
+        if filled >= share:
+            yield part
+            part, filled = [], 0
+    if part:
+        yield part
+
+
+def build(workspace: Workspace, said: list[Saying], proposals: Iterable[Proposal]) -> Request:
+    proposals = list(proposals)
+    sections = (
+        ("Known lessons", known.stored_lessons(workspace), _LESSONS_BUDGET),
+        ("Rules in the project's instruction files", known.file_rules(workspace), _FILES_BUDGET),
+        ("Proposals that wait for review", known.waiting_proposals(workspace, proposals, said), _PROPOSALS_BUDGET),
+        ("Earlier candidates", known.candidates(workspace, proposals), _CANDIDATES_BUDGET),
+    )
+    lines = []
+    for title, items, budget in sections:
+        listed = [item.line for item in known.shortlist(items, said, budget)]
+        lines += [f"## {title}", *(listed or ["(none)"]), ""]
+    body = "\n".join([*lines, "## Messages", *_sessions(said)])
+    name = digest(body, said[0].key, length=8)
+    return Request(name, said, f"# Request {name}\n\n{body}\n\n# End of request {name}. Answer with the JSON object.")
+
+
+def _sessions(said: Sequence[Saying]) -> Iterator[str]:
+    by_session = groupby(enumerate(said, 1), key=lambda item: item[1].message.session)
+    for session_number, (_, group) in enumerate(by_session, 1):
+        messages = list(group)
+        began = messages[0][1].message.time
+        yield f"\n### Session {session_number}" + (f", {clock.stamp(began)[:10]}" if began else "")
+        for number, saying in messages:
+            yield from _message_lines(number, saying)
+
+
+def _message_lines(number: int, saying: Saying) -> Iterator[str]:
+    """Each text is a JSON string, so that nothing in it can pass for a line of the request."""
+    if saying.before:
+        yield f"agent: {json.dumps(saying.before, ensure_ascii=False)}"
+    yield f"[{number}] {json.dumps(saying.message.text, ensure_ascii=False)}"

@@ -1,0 +1,122 @@
+"""Reading transcripts on request: by the model where it is on, and by the cues and the count where it is not."""
+
+from pathlib import Path
+from typing import Any
+
+from ecc_git.detect import counting, sources, unread
+from ecc_git.detect.hearing import hear
+from ecc_git.detect.journal import Journal
+from ecc_git.detect.reading import by_agent, by_model
+from ecc_git.detect.reading.request import Request
+from ecc_git.detect.sayings import Saying, sayings
+from ecc_git.detect.signals import Heard
+from ecc_git.proposals import inbox
+from ecc_git.proposals.intake import Taken, intake, outcome
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.sessions.transcript import NotATranscript, read_events, why_unreadable
+from ecc_git.store.workspace import Workspace
+
+
+class Scan:
+    """Making a scan reads the transcripts. Nothing is sent or proposed until `run`."""
+
+    def __init__(
+        self, workspace: Workspace, chosen: sources.Chosen, since: float | None, dry_run: bool = False
+    ) -> None:
+        self.store = workspace.store
+        self.dry_run = dry_run
+        self.skipped = list(chosen.skipped)
+        self.sent = by_model.Sent()
+        self.heard: list[Heard] = []
+        self._taken: list[Taken] = []
+        self._proposals: dict[str, Proposal] = {}
+        self._paths = [source.transcript.path for source in chosen.sources] + [Path(item["source"]) for item in chosen.skipped]
+        self._sessions: list[tuple[Workspace, Journal, list[Saying]]] = []
+        self._journals: dict[str, Journal] = {}
+        self._recorded: list[Saying] = []
+        if not dry_run:
+            self.store.create()
+        for source in self.store.progress(chosen.sources, "Reading sessions"):
+            self._read(source, since)
+        # The current project goes first, in case the daily cap of calls is reached.
+        self.journals = sorted(
+            self._journals.values(), key=lambda journal: journal.workspace.project.id != workspace.project.id
+        )
+
+    def _read(self, source: sources.Source, since: float | None) -> None:
+        try:
+            said = sayings(read_events(source.transcript.path), source.transcript.host)
+        except (OSError, NotATranscript) as error:
+            self.skipped.append({"source": str(source.transcript.path), "reason": why_unreadable(error)})
+            return
+        workspace = Workspace(self.store, source.project)
+        journal = self._journals.setdefault(source.project.id, Journal(workspace, self.dry_run))
+        self._recorded += journal.record(said, since)
+        recent = [saying for saying in said if since is None or (saying.message.time or since) >= since]
+        self._sessions.append((workspace, journal, recent))
+
+    @property
+    def sessions(self) -> int:
+        return len(self._sessions)
+
+    def requests(self) -> list[tuple[Journal, Request]]:
+        """The requests that the model or an agent would have to answer."""
+        return [(j, request) for j in self.journals for request in by_agent.requests_for(j, self._recorded)]
+
+    def print_requests(self) -> list[str]:
+        """Return the requests' texts, and remember their messages for when the answers come."""
+        requests = self.requests()
+        for journal, request in requests:
+            journal.note_request(request.id, request.said)
+        return [request.text for _, request in requests]
+
+    def run(self, use_model: bool) -> None:
+        if use_model and not self.dry_run:
+            for _, journal, said in self._sessions:
+                journal.enqueue(said)
+            self.sent = by_model.send(self.store, self.journals)
+        with intake(self.store, self.dry_run) as batch:
+            for workspace, journal, said in self._sessions:
+                self.heard += hear(batch, workspace, journal, said)
+            keys = {saying.key for saying in self._recorded}
+            for journal in self.journals:
+                counting.count(batch, journal, keys)
+        self._taken, self._proposals = self.sent.taken + batch.taken, batch.proposals
+        if not self.dry_run:
+            unread.note_read(self.store, self._paths, use_model)
+
+    @property
+    def taken(self) -> list[Taken]:
+        """Each signal that was found, with its proposal as that proposal is now."""
+        return [(signal, proposal and self._proposals.get(proposal.id)) for signal, proposal in self._taken]
+
+    @property
+    def offered(self) -> list[Proposal]:
+        """The waiting proposals that the messages read take part in, best first."""
+        keys, ids = {item.saying.key for item in self.heard}, {p.id for _, p in self.taken if p}
+        return inbox.best_first(
+            proposal
+            for proposal in self._proposals.values()
+            if not proposal.hold and (proposal.id in ids or any(s.message in keys for s in proposal.signals))
+        )
+
+    def explanation(self) -> list[dict[str, Any]]:
+        """For each typed message, what the cues took it for and what became of it."""
+        outcomes: dict[str, dict[str, str]] = {}
+        earlier = ((signal, proposal) for proposal in self._proposals.values() for signal in proposal.signals)
+        for signal, proposal in (*earlier, *self.taken):
+            outcomes.setdefault(signal.message, {})[signal.rule] = outcome(proposal)
+        return [
+            {
+                "text": item.saying.message.text,
+                "kind": item.reading.kind,
+                "reason": item.reading.reason,
+                "outcomes": [
+                    {"rule": rule, "verdict": verdict}
+                    for rule, verdict in outcomes.get(item.saying.key, {}).items()
+                ],
+                "line": item.saying.message.line,
+                "session": item.saying.message.session,
+            }
+            for item in self.heard
+        ]

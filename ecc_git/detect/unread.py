@@ -1,0 +1,51 @@
+"""Which past sessions nothing has learned from, so that `status` and `review` can offer to read them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ecc_git import clock, files
+from ecc_git.sessions.history import all_transcripts
+from ecc_git.store.store import Store
+from ecc_git.text.digest import digest
+from ecc_git.text.phrases import counted
+
+OFFERED_DAYS = 90
+_STATE = "history.json"
+
+
+def note_read(store: Store, transcripts: Iterable[Path], by_model: bool) -> None:
+    """Note that these transcripts have been read, or passed over on purpose."""
+    state = files.read_state(store.local(_STATE))
+    names = (digest(path.name) for path in transcripts)
+    if (updated := state | {name: by_model or state.get(name, False) for name in names}) != state:
+        files.write_state(store.local(_STATE), updated)
+
+
+def unread_sessions(store: Store) -> int:
+    """Count the recent transcripts that no scan and no background pass has read with today's best reader."""
+    state, model_is_on = files.read_state(store.local(_STATE)), store.settings["model.backend"] != "off"
+    recorded = {name.removesuffix(".json") for name in files.names_in(store.local("sessions"))}
+    count = 0
+    for path in all_transcripts():
+        by_model = state.get(digest(path.name))
+        is_read = by_model or (by_model is False and not model_is_on)
+        # The hook knows a session by its id, with which the name of its transcript ends.
+        if not is_read and digest(path.name.partition(".")[0][-36:]) not in recorded:
+            if not _is_recent(path):
+                break
+            count += 1
+    return count
+
+
+def offer(count: int) -> str:
+    return (
+        f"{counted(count, 'past session')} on this machine {'has' if count == 1 else 'have'} not been read yet."
+        f" `ecc-git propose --since {OFFERED_DAYS}d` looks for lessons there."
+    )
+
+
+def _is_recent(path: Path) -> bool:
+    try:
+        return clock.now() - path.stat().st_mtime < OFFERED_DAYS * clock.DAY
+    except OSError:
+        return False

@@ -1,0 +1,84 @@
+"""Taking a batch of signals, or of the tool's own proposals, into the inbox."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+
+from ecc_git.proposals import inbox, unverified
+from ecc_git.proposals.assess import assess
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.scorer import Scorer, spent_marks
+from ecc_git.proposals.signal import Signal
+from ecc_git.sessions import checkouts
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+
+Taken = tuple[Signal, Proposal | None]  # a signal, and the proposal that took it in
+
+
+class Intake:
+    def __init__(self, store: Store, proposals: dict[str, Proposal], dry_run: bool) -> None:
+        self.store = store
+        self.proposals = proposals
+        self.dry_run = dry_run
+        self.spent = spent_marks(store)
+        self.taken: list[Taken] = []
+        self._decided = unverified.decided(store)
+        self._scorer = Scorer(proposals)
+        self._remembered: set[str] = set()
+
+    def is_fresh(self, signal: Signal) -> bool:
+        """Whether the person has not yet decided on these words."""
+        was_reported = any(unverified.told_of(report, signal) for report in self._decided)
+        return self.spent.isdisjoint(signal.marks) and not was_reported
+
+    def add(self, workspace: Workspace, signals: list[Signal]) -> None:
+        """Take in the signals of one lesson."""
+        if not self.dry_run and workspace.project.root not in self._remembered:
+            checkouts.remember(self.store.root, workspace.project)
+            self._remembered.add(workspace.project.root)
+        fresh = [signal for signal in signals if self.is_fresh(signal)]
+        proposal = self._scorer.add(workspace, fresh) if fresh else None
+        self.taken += [(signal, proposal if signal in fresh else None) for signal in signals]
+
+    def offer(self, proposal: Proposal) -> bool:
+        """Take in a proposal from `offers`, unless it was decided before. A reviewer's rewording stays."""
+        if not self.spent.isdisjoint(proposal.marks):
+            return False
+        earlier = self.proposals.get(proposal.id, proposal)
+        proposal.updated = earlier.updated
+        self.proposals[proposal.id] = kept = earlier if earlier.edited else proposal
+        self.taken.append((kept.signals[0], kept))
+        return True
+
+    @property
+    def offered(self) -> list[Proposal]:
+        """The proposals that this batch is about and that await review, best first."""
+        taken = {proposal.id for _, proposal in self.taken if proposal}
+        return inbox.best_first(p for p in self.proposals.values() if p.id in taken and not p.hold)
+
+
+@contextmanager
+def intake(store: Store, dry_run: bool = False) -> Iterator[Intake]:
+    with nullcontext(inbox.load(store)) if dry_run else inbox.editing(store) as proposals:
+        batch = Intake(store, proposals, dry_run)
+        try:
+            yield batch
+        finally:
+            assess(store, proposals)
+
+
+def outcome(proposal: Proposal | None) -> str:
+    """Say what became of a signal, given the proposal that took it in."""
+    if proposal is None:
+        return "dropped: it was learned, reverted or rejected before"
+    return f"held back: {proposal.held}" if proposal.hold else f"proposed as {proposal.id}"
+
+
+def dropped(taken: Iterable[Taken]) -> list[dict[str, str | None]]:
+    """List the lessons that did not reach review, each once, with the reason."""
+    left = {
+        (signal.rule, outcome(proposal)): proposal and proposal.id
+        for signal, proposal in taken
+        if not proposal or proposal.hold
+    }
+    return [{"id": name, "rule": rule, "reason": reason} for (rule, reason), name in left.items()]
