@@ -22,7 +22,8 @@ class Call:
         self.tool = self.string("tool_name")[:200]
         arguments = payload.get("tool_input")
         self.arguments: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
-        is_codex = "turn_id" in payload or "rollout-" in self.string("transcript_path")
+        transcript_name = os.path.basename(self.string("transcript_path"))
+        is_codex = "turn_id" in payload or transcript_name.startswith("rollout-")
         self.host = "codex" if is_codex else "claude"
         # A Codex started from inside Claude Code inherits that session's project folder.
         folder = self.string("cwd").replace("\0", "")
