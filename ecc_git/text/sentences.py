@@ -3,25 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ecc_git.text.pasted import LIST_MARK, pasted_lines
+
 _FENCE = re.compile(r"`{3,}|~{3,}")
-_LIST_MARK = re.compile(r"(?:[-*+•]\s+(?:\[[ xX]\]\s+)?|\d{1,3}[.)]\s+|\d{1,3}[、）]\s*|#{1,6}\s+)")
-_PASTED_LINE = re.compile(
-    r"""
-      [>❯➜⎿│├└┌+|✓✔✗✘●] | \$\s | //|/\* | @@\s | diff\ --git       # quotes, prompts, trees, diffs
-    | \[?\d{4}[-/]\d\d[-/]\d\d[T\s]\d | \[?\d\d:\d\d:\d\d            # timestamps
-    | \[(?i:trace|debug|info|warn|warning|error|fatal)\]
-    | (?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b
-    | (?:error|warning|fatal|hint|help|remote|panic)(?:\[\w{1,20}\]|\ TS\d+)?:\s
-    | npm\ (?:ERR!|WARN|warn|error) | E\ {3} | Warning:\s
-    | [\w.]{0,80}(?:Error|Exception|[a-z]Warning):
-    | Traceback\ \( | File\ " | at\ [^\s(]{1,200}(?:\ ?\(.{0,300})?:\d+(?::\d+)?\)?$
-    | [\w./\\:-]{1,300}:\d+(?::\d+:?|:)(?:\s|$)                      # compiler and linter positions
-    | \d+:\d+\s+(?:error|warning)\s
-    | "[^"]{1,80}":\s | [}\])][;,]?$
-    """,
-    re.VERBOSE,
-)
-_CODE_ENDINGS = ("{", ");", "};", "*/")
 # Spans come first, so that the stops inside them are stepped over. Their bounds keep the scan linear.
 _SPAN_OR_STOP = re.compile(
     r"""
@@ -47,10 +31,13 @@ def _passages(text: str) -> Iterator[tuple[int, int]]:
     """Yield the span of each line of prose, or of the lines of a hard-wrapped paragraph."""
     start = end = 0
     wrapped = False
-    for offset, line in _lines_outside_fences(text):
-        mark = _LIST_MARK.match(line)
+    lines = list(_lines_outside_fences(text))
+    for (offset, raw), is_pasted in zip(lines, pasted_lines([raw for _, raw in lines]), strict=True):
+        line = raw.lstrip()
+        offset += len(raw) - len(line)
+        mark = LIST_MARK.match(line)
         body = line[mark.end() :] if mark else line
-        if not body or _PASTED_LINE.match(body) or body.endswith(_CODE_ENDINGS):
+        if not body or is_pasted:
             wrapped = False
             continue
         if not (wrapped and not mark and body[0].islower()):
@@ -69,20 +56,19 @@ def _is_wrapped(line: str) -> bool:
 
 
 def _lines_outside_fences(text: str) -> Iterator[tuple[int, str]]:
-    """Yield each stripped line with its offset; a fenced line comes as an empty one."""
+    """Yield each line with its offset and indentation; a fenced line comes as a bare quotation mark."""
     fence = ""
     offset = 0
     for raw in text.splitlines(keepends=True):
         line = raw.strip()
-        start = offset + len(raw) - len(raw.lstrip())
-        offset += len(raw)
         if fence:
             if line.startswith(fence) or line.endswith(fence):
                 fence = ""
-            line = ""
+            line = ">"
         elif (mark := _FENCE.search(line)) and _opens_fence(line, mark):
             fence, line = mark[0], line[: mark.start()].rstrip()
-        yield start, line
+        yield offset, raw[: len(raw) - len(raw.lstrip())] + line
+        offset += len(raw)
 
 
 def _opens_fence(line: str, mark: re.Match[str]) -> bool:
