@@ -1,5 +1,6 @@
 """Sessions that the hook has seen."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from ecc_git import clock
 from ecc_git.detect.sayings import Saying, sayings
 from ecc_git.sessions import observations, observed, state
 from ecc_git.sessions.events import Event
+from ecc_git.sessions.history import find_session
 from ecc_git.store.workspace import Workspace
 
 
@@ -37,13 +39,21 @@ class Session:
 
     @cached_property
     def events(self) -> list[Event]:
-        named = next(
-            (Path(entry["transcript"]) for entry in reversed(self.entries) if entry.get("transcript")), None
-        )
+        root, project = self.workspace.store.root, self.workspace.project
+        # A scheduled prompt can outlast the session that set it.
+        schedules = observations.entries(root, project.id, "tool", "CronCreate") if self.entries else []
+        logged = observed.from_log(self.entries, [one for one in schedules if one["session"] != self.name])
         # The transcript also holds what was said while recording was off.
-        private = state.read(self.workspace.store.root, self.name)["gaps"]
-        path = self.transcript or (None if private or not (named and named.is_file()) else named)
-        return observed.with_transcript(observed.from_log(self.entries), path)
+        if not self.transcript and state.read(root, self.name)["gaps"]:
+            return observed.checked_against(logged, self._logged_transcript())
+        return observed.with_transcript(logged, self.transcript or self._logged_transcript())
+
+    def _logged_transcript(self) -> Path | None:
+        name = next((entry["transcript"] for entry in reversed(self.entries) if entry.get("transcript")), "")
+        if not name or os.path.isfile(name):
+            return Path(name) if name else None
+        # Codex moves a session when it archives it, and renames it when it compresses it.
+        return find_session(self.name) if os.path.basename(name).startswith("rollout-") else None
 
     @cached_property
     def said(self) -> list[Saying]:

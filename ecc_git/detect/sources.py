@@ -9,10 +9,12 @@ from typing import NamedTuple
 from ecc_git.detect.sayings import Saying
 from ecc_git.detect.sessions import Session, recently_observed
 from ecc_git.errors import EccError
+from ecc_git.sessions.checkouts import known_ids
 from ecc_git.sessions.history import all_transcripts, find_session
-from ecc_git.sessions.pausing import is_paused
-from ecc_git.sessions.project import Project, identify
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe
+from ecc_git.sessions.owners import Owners
+from ecc_git.sessions.pausing import SKIP_VARIABLE, is_paused, is_skipped_folder
+from ecc_git.sessions.project import Project
+from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, why_unreadable
 from ecc_git.store.workspace import Workspace
 
 _RECENT = 3  # sessions searched for a quote that names none
@@ -27,24 +29,32 @@ class Chosen(NamedTuple):
     sources: list[Source]
     skipped: list[dict[str, str]]
 
+    def skip(self, path: Path, reason: str) -> None:
+        self.skipped.append({"source": str(path), "reason": reason})
+
 
 def current_session() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CODEX_THREAD_ID") or ""
 
 
 def named(workspace: Workspace, paths: list[Path]) -> Chosen:
-    sources = []
+    """A file that cannot be read is skipped, unless none can be."""
+    chosen, owners = Chosen([], []), Owners(workspace.store.root)
+    failures = []
     for path in paths:
         try:
             transcript = describe(path)
         except (OSError, NotATranscript) as error:
-            message = (
+            chosen.skip(path, why_unreadable(error))
+            failures.append(
                 f"{path} cannot be read: {error.strerror}." if isinstance(error, OSError) else f"{error}."
             )
-            hint = "Name a .jsonl file from ~/.claude/projects or ~/.codex/sessions."
-            raise EccError("bad-transcript", message, hint) from None
-        sources.append(Source(transcript, _project_of(transcript) or workspace.project))
-    return Chosen(sources, [])
+        else:
+            chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project))
+    if failures and not chosen.sources:
+        hint = "Name a .jsonl file from ~/.claude/projects or ~/.codex/sessions."
+        raise EccError("bad-transcript", " ".join(failures), hint)
+    return chosen
 
 
 def latest(workspace: Workspace) -> Chosen:
@@ -60,27 +70,33 @@ def latest(workspace: Workspace) -> Chosen:
 def from_history(
     last: int | None, since: float | None, store: Path | None = None, project: Project | None = None
 ) -> Chosen:
-    """Return the past sessions, oldest first, of all projects or of `project`."""
-    chosen = Chosen([], [])
+    """Return the past sessions, oldest first, of all projects or of `project`.
+
+    Given the root of the `store`, the sessions of paused projects are skipped.
+    `last` counts the sessions that are returned.
+    """
+    chosen, owners = Chosen([], []), Owners(store)
+    wanted = project and (known_ids(store, project) if store else [project.id])
     for path in all_transcripts():
-        if last is not None and len(chosen.sources) + len(chosen.skipped) >= last:
-            break
         try:
-            if since is not None and path.stat().st_mtime < since:
+            if len(chosen.sources) == last or (since is not None and path.stat().st_mtime < since):
                 break
             transcript = describe(path)
-        except (OSError, NotATranscript):
-            chosen.skipped.append({"source": str(path), "reason": "it cannot be read as a transcript"})
+        except (OSError, NotATranscript) as error:
+            chosen.skip(path, why_unreadable(error))
             continue
-        owner = _project_of(transcript)
-        if project and not (owner and owner.id == project.id):
+        owner = owners.of(transcript)
+        if not transcript.cwd or (wanted and not (owner and owner.id in wanted)):
             continue
-        if owner and store and is_paused(store, owner):
-            chosen.skipped.append({"source": str(path), "reason": "recording is paused in its project"})
-        elif owner:
-            chosen.sources.insert(0, Source(transcript, owner))
-        elif transcript.cwd:
-            chosen.skipped.append({"source": str(path), "reason": f"its folder {transcript.cwd} is gone"})
+        if is_skipped_folder(transcript.cwd):
+            chosen.skip(path, f"its folder {transcript.cwd} is one that {SKIP_VARIABLE} leaves out")
+        elif not owner:
+            chosen.skip(path, f"its folder {transcript.cwd} is gone")
+        elif store and is_paused(store, owner):
+            chosen.skip(path, "recording is paused in its project")
+        else:
+            chosen.sources.append(Source(transcript, owner))
+    chosen.sources.reverse()
     return chosen
 
 
@@ -98,15 +114,12 @@ def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Saying
 
 
 def _of_project(workspace: Workspace) -> Iterator[Source]:
+    owners = Owners(workspace.store.root)
     for path in all_transcripts():
         try:
             transcript = describe(path)
         except (OSError, NotATranscript):
             continue
-        if (project := _project_of(transcript)) and project.id == workspace.project.id:
+        project = None if is_skipped_folder(transcript.cwd or "") else owners.of(transcript)
+        if project and project.id == workspace.project.id:
             yield Source(transcript, project)
-
-
-def _project_of(transcript: Transcript) -> Project | None:
-    folder = transcript.cwd
-    return identify(folder) if folder and os.path.isabs(folder) and os.path.isdir(folder) else None

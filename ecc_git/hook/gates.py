@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ecc_git.locations import ecc_roots, local
-from ecc_git.sessions.pausing import ending
+from ecc_git.sessions.pausing import SKIP_VARIABLE, ending, is_skipped_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ecc_git.sessions.project import Project
 
 INTERNAL = "ECC_GIT_INTERNAL"  # set for our own calls of a model
-_SKIPPED_PATHS = "observer-sessions,.claude-mem"
 
 
 def closed_gate(store: StrPath, project: Project, payload: dict[str, Any]) -> tuple[str, str] | None:
@@ -35,10 +34,8 @@ def closed_gate(store: StrPath, project: Project, payload: dict[str, Any]) -> tu
         return _variable("ECC_SKIP_OBSERVE")
     if os.environ.get("ECC_HOOK_PROFILE") == "minimal":
         return _variable("ECC_HOOK_PROFILE")
-    folder = str(payload.get("cwd") or project.worktree)
-    skipped = (os.environ.get("ECC_OBSERVE_SKIP_PATHS") or _SKIPPED_PATHS).split(",")
-    if any(part and part in folder for part in map(str.strip, skipped)):
-        return _variable("ECC_OBSERVE_SKIP_PATHS")
+    if is_skipped_folder(str(payload.get("cwd") or project.worktree)):
+        return _variable(SKIP_VARIABLE)
     return None
 
 

@@ -18,6 +18,7 @@ _TOOL_EVENTS = {
     "PostToolUseFailure": "tool_failure",
 }
 _SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end", "Stop": "stop"}
+_SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 _KEEP_CUES = ("remember", "in mind", "forget", "a note", "note for", "future reference")
 _KEEP_CUES_CHINESE = ("记住", "记下", "记一下", "别忘了", "下次", "偏好")
 _MARK = 16  # bytes that an observation adds to the tally
@@ -40,9 +41,21 @@ def record(call: Call) -> None:
     elif call.event == "UserPromptSubmit":
         _record_prompt(call)
     elif call.event in _SESSION_EVENTS:
-        call.log(
-            _SESSION_EVENTS[call.event], transcript=call.string("transcript_path")[:4096], host=call.host
-        )
+        transcript = call.string("transcript_path")[:4096]
+        call.log(_SESSION_EVENTS[call.event], transcript=transcript, host=call.host, **_scheduled(call))
+
+
+def _scheduled(call: Call) -> dict[str, list[str]]:
+    """The prompts that the agent has set to come later. They will arrive as if the person had typed them."""
+    jobs = [call.arguments] if call.tool in _SCHEDULING_TOOLS else call.payload.get("session_crons")
+    if not jobs or not isinstance(jobs, list):
+        return {}
+    from ecc_git.sessions.typed import typed_text, without_command
+
+    prompts = (job.get("prompt") for job in jobs if isinstance(job, dict))
+    return {
+        "scheduled": [cut(without_command(typed_text(text))) for text in prompts if isinstance(text, str)]
+    }
 
 
 def _record_tool(call: Call) -> None:
@@ -53,7 +66,13 @@ def _record_tool(call: Call) -> None:
         fields["output"] = cut(call.payload.get("error") or _output(call.payload.get("tool_response", "")))
     elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
         fields["input"] = cut(rest)
-    call.log(_TOOL_EVENTS[call.event], id=call.string("tool_use_id")[:200], tool=call.tool, **fields)
+    call.log(
+        _TOOL_EVENTS[call.event],
+        id=call.string("tool_use_id")[:200],
+        tool=call.tool,
+        **fields,
+        **_scheduled(call),
+    )
 
 
 def _output(response: object) -> object:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,10 @@ from ecc_git.errors import EccError
 from ecc_git.index.ranking import whole_word
 from ecc_git.sessions.events import Message, Reply, ToolCall
 from ecc_git.sessions.history import all_transcripts
+from ecc_git.sessions.owners import Owners
+from ecc_git.sessions.rows import COMPRESSED
 from ecc_git.sessions.summary import FLAG_AT, Summary, peak, summarise
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events
+from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events, why_unreadable
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 from ecc_git.text.tokens import terms
@@ -23,22 +25,34 @@ _EXCERPT = 200
 _SUBJECTS = ("command", "file_path", "pattern", "url", "query")  # of a tool call
 
 
-def transcripts(workspace: Workspace, everywhere: bool) -> list[Transcript]:
-    """Newest first."""
-    if not everywhere:
-        found = reversed(sources.from_history(None, None).sources)
-        return [source.transcript for source in found if source.project.id in workspace.project_ids]
+@contextmanager
+def _skipping(path: Path, skipped: list[dict[str, str]] | None) -> Iterator[None]:
+    """Go on without a file that is damaged, or that the host deletes while we look."""
+    try:
+        yield
+    except (OSError, NotATranscript) as error:
+        if skipped is not None:
+            skipped.append({"source": str(path), "reason": why_unreadable(error)})
+
+
+def transcripts(
+    workspace: Workspace, everywhere: bool, skipped: list[dict[str, str]] | None = None
+) -> list[Transcript]:
+    """Newest first. The files that cannot be read are added to `skipped`."""
     readable = []
     for path in all_transcripts():
-        with suppress(OSError, NotATranscript):
+        with _skipping(path, skipped):
             readable.append(describe(path))
-    return readable
+    if everywhere:
+        return readable
+    owners, ids = Owners(workspace.store.root), workspace.project_ids
+    return [transcript for transcript in readable if (owner := owners.of(transcript)) and owner.id in ids]
 
 
 def pick(workspace: Workspace, name: str) -> Transcript:
     """By the session's id, the start of it, or its file."""
-    if name.endswith(".jsonl"):
-        return sources.named(workspace, [Path(name)]).sources[0].transcript
+    if name.removesuffix(COMPRESSED).endswith(".jsonl"):
+        return _read_through(sources.named(workspace, [Path(name)]).sources[0].transcript)
     found = {t.session: t for t in reversed(transcripts(workspace, True)) if t.session.startswith(name)}
     if not found:
         raise EccError("not-found", f"No session has the id {name}.", "See `ecc-git session list --all`.")
@@ -46,12 +60,22 @@ def pick(workspace: Workspace, name: str) -> Transcript:
         raise EccError(
             "ambiguous", f"Several sessions start with {name}.", "Name one: " + ", ".join(list(found)[:10])
         )
-    return found.get(name) or next(iter(found.values()))
+    return _read_through(found.get(name) or next(iter(found.values())))
 
 
-def summaries(found: list[Transcript]) -> Iterator[Summary]:
+def _read_through(transcript: Transcript) -> Transcript:
+    """Refuse a file whose damage lies past the head, which is all that `describe` reads."""
+    try:
+        summarise(transcript)
+    except (OSError, NotATranscript) as error:
+        message = f"{transcript.path} is not shown: {why_unreadable(error)}."
+        raise EccError("bad-transcript", message, "See `ecc-git session list --all`.") from None
+    return transcript
+
+
+def summaries(found: list[Transcript], skipped: list[dict[str, str]] | None = None) -> Iterator[Summary]:
     for transcript in found:
-        with suppress(OSError, NotATranscript):  # the host deletes old sessions while we look
+        with _skipping(transcript.path, skipped):
             yield summarise(transcript)
 
 
@@ -83,11 +107,13 @@ def turns(transcript: Transcript) -> Iterator[dict[str, Any]]:
         yield {"role": role, "text": text, "line": event.line, "time": event.time and clock.stamp(event.time)}
 
 
-def search(found: list[Transcript], query: str) -> Iterator[dict[str, Any]]:
+def search(
+    found: list[Transcript], query: str, skipped: list[dict[str, str]] | None = None
+) -> Iterator[dict[str, Any]]:
     """The turns that hold the query as it is, or all its words."""
     wanted, literal = set(terms(query)), one_line(query).lower()
     for transcript in found if literal else ():
-        with suppress(OSError, NotATranscript):
+        with _skipping(transcript.path, skipped):
             for turn in turns(transcript):
                 text = one_line(turn["text"])
                 at = match.start() if (match := re.search(whole_word(literal), text.lower())) else -1

@@ -1,10 +1,11 @@
 """Events from a Claude Code transcript."""
 
-import re
 from collections.abc import Iterable, Iterator
 
+from ecc_git.sessions import answers, rejections
 from ecc_git.sessions.events import (
     OUTPUT_LIMIT,
+    Disowned,
     Event,
     Interrupt,
     Message,
@@ -25,17 +26,11 @@ from ecc_git.sessions.rows import (
     element_text,
     texts_of,
 )
-from ecc_git.sessions.typed import typed_text
+from ecc_git.sessions.typed import feedback_on_plan, typed_blocks, typed_text, without_command
 
-_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 # The built-in commands that expand to a prompt, and so are written like custom ones.
 _BUILT_IN_PROMPTS = ("init", "review", "security-review", "pr-comments", "statusline", "insights")
-_REJECTION = re.compile(
-    r"The user doesn't want to proceed with this tool use\.[^\n]{0,200}?"
-    r"(?:reason for the rejection|the user said):"
-)
-_NOTE_AFTER_FEEDBACK = "\n\nNote: The user's next message"
-_FEEDBACK_FIELD_SINCE = (2, 1, 358)
 
 
 def recognises(row: Row) -> bool:
@@ -55,8 +50,14 @@ def identify(head: Iterable[Row]) -> tuple[str, str]:
     return session, ""
 
 
-def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event]:
+def checkout(head: Iterable[Row]) -> tuple[str, str]:
+    """The git remote, which this host does not record, and the branch that the session began on."""
+    return "", next((as_text(row.get("gitBranch")) for row in head if row.get("cwd")), "")
+
+
+def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event | Disowned]:
     seen: Recent[None] = Recent()
+    questions: Recent[Row] = Recent()  # by call id: the input of AskUserQuestion, and {} for another tool
     meter = _Meter()
     for line, row in rows:
         uuid = as_text(row.get("uuid"))
@@ -69,15 +70,22 @@ def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iter
         match row.get("type"):
             case "assistant":
                 yield from meter.observe(as_object(row.get("message")), blank.time)
-                yield from _assistant_events(row, blank.time, line)
+                for event in _assistant_events(row, blank.time, line):
+                    if isinstance(event, ToolCall):
+                        questions.add(event.id, event.input if event.tool == "AskUserQuestion" else {})
+                    yield event
             case "user":
-                events = list(_user_events(row, blank))
-                if any(isinstance(event, Message) and not event.after_rejection for event in events):
+                events = list(_user_events(row, questions, blank))
+                if any(map(_starts_turn, events)):
                     yield from meter.flush()
                 yield from events
             case "attachment":
                 yield from _mid_turn_events(row, blank)
     yield from meter.flush()
+
+
+def _starts_turn(event: Event | Disowned) -> bool:
+    return isinstance(event, Message) and not event.after_rejection and not event.is_answer
 
 
 class _Meter:
@@ -133,7 +141,7 @@ def _skill_name(arguments: Row) -> str:
     return invocation.strip().removeprefix("/").partition(" ")[0]
 
 
-def _user_events(row: Row, blank: Message) -> Iterator[Event]:
+def _user_events(row: Row, questions: Recent[Row], blank: Message) -> Iterator[Event | Disowned]:
     content = as_object(row.get("message")).get("content")
     results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
     for block in results:
@@ -145,35 +153,31 @@ def _user_events(row: Row, blank: Message) -> Iterator[Event]:
         yield Interrupt(blank.time, blank.line)
     if not results:
         yield from _prompt_events(row, texts, blank)
-    elif feedback := typed_text(_rejection_feedback(row, results)):
-        yield blank._replace(text=feedback, after_rejection=True)
+        return
+    blank = blank._replace(scripted=_is_scripted(row))
+    call = questions.get(as_text(results[0].get("tool_use_id")))
+    yield from rejections.read(row, results, call or {}, blank)
+    # Another tool can return fields of the same names.
+    if call != {} and not results[0].get("is_error"):
+        yield from answers.from_claude(call or {}, as_object(row.get("toolUseResult")), blank)
 
 
-def _rejection_feedback(row: Row, results: list[Row]) -> str:
-    # Where the host has a field for it, only that counts: a tool can print a rejection's wording.
-    version = tuple(map(int, re.findall(r"[0-9]{1,9}", as_text(row.get("version")))))
-    if "userFeedback" in row or "toolDenialKind" in row or version >= _FEEDBACK_FIELD_SINCE:
-        return as_text(row.get("userFeedback"))
-    for block in results:
-        output = "\n".join(texts_of(block.get("content")))
-        if block.get("is_error") and (wording := _REJECTION.match(output)):
-            return output[wording.end() :].partition(_NOTE_AFTER_FEEDBACK)[0]
-    return ""
-
-
-def _mid_turn_events(row: Row, blank: Message) -> Iterator[Event]:
+def _mid_turn_events(row: Row, blank: Message) -> Iterator[Event | Disowned]:
     attachment = as_object(row.get("attachment"))
-    if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
+    if attachment.get("type") == "queued_command":
         yield from _prompt_events(row | attachment, texts_of(attachment.get("prompt")), blank)
 
 
-def _prompt_events(row: Row, texts: list[str], blank: Message) -> Iterator[Event]:
-    # Older versions record no origin.
+def _prompt_events(row: Row, texts: list[str], blank: Message) -> Iterator[Event | Disowned]:
     origin = as_object(row.get("origin")).get("kind")
-    source = row.get("promptSource")
-    if origin not in (None, "human") or source == "system" or any(row.get(flag) for flag in _MACHINE_FLAGS):
-        return
     command = next((text for text in map(str.strip, texts) if _is_command(text)), None)
+    if _is_machine_text(row):
+        whole = element_text(command, "command-args") if command else typed_blocks(texts)
+        yield Disowned(without_command(whole), blank.line)
+        plan = as_text(row.get("planContent")).strip()
+        if plan and (text := typed_text(feedback_on_plan("\n".join(texts).partition(plan)[2]))):
+            yield blank._replace(text=text)
+        return
     if command is not None:
         name = element_text(command, "command-name").removeprefix("/")
         is_custom = origin == "human" or command.startswith("<command-message>")
@@ -181,9 +185,22 @@ def _prompt_events(row: Row, texts: list[str], blank: Message) -> Iterator[Event
             return
         yield SkillUse(name, blank.time, blank.line)
         texts = [element_text(command, "command-args")]
-    if text := "\n".join(filter(None, map(typed_text, texts))):
-        is_headless = source == "sdk" or as_text(row.get("entrypoint")).startswith("sdk")
-        yield blank._replace(text=text, scripted=is_headless and origin is None)
+    if text := typed_blocks(texts):
+        yield blank._replace(text=text, scripted=_is_scripted(row))
+
+
+def _is_machine_text(row: Row) -> bool:
+    return (
+        as_object(row.get("origin")).get("kind") not in (None, "human")  # older versions record no origin
+        or row.get("promptSource") == "system"
+        or row.get("commandMode", "prompt") != "prompt"
+        or any(row.get(flag) for flag in _MACHINE_FLAGS)
+    )
+
+
+def _is_scripted(row: Row) -> bool:
+    is_headless = row.get("promptSource") == "sdk" or as_text(row.get("entrypoint")).startswith("sdk")
+    return is_headless and as_object(row.get("origin")).get("kind") is None
 
 
 def _is_command(text: str) -> bool:

@@ -7,9 +7,11 @@ add events that tell a person's prompt from the other text that is sent in the u
 import re
 from collections.abc import Iterable, Iterator
 
+from ecc_git.sessions import answers
 from ecc_git.sessions.codex_tools import ToolReader
-from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, Usage
+from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.sessions.rows import (
+    Recent,
     Row,
     as_count,
     as_object,
@@ -17,9 +19,10 @@ from ecc_git.sessions.rows import (
     as_text,
     as_time,
     element_text,
+    parse_object,
     texts_of,
 )
-from ecc_git.sessions.typed import typed_text
+from ecc_git.sessions.typed import typed_blocks
 
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
 # Further into a prompt, `$name` is more often a variable; there the injected body tells.
@@ -41,6 +44,13 @@ def identify(head: Iterable[Row]) -> tuple[str, str]:
         if cwd := _cwd_in(kind, payload):
             return session, cwd
     return session, ""
+
+
+def checkout(head: Iterable[Row]) -> tuple[str, str]:
+    """The git remote and the branch that the session began on; "" for what the header does not say."""
+    header = next((payload for kind, payload in map(_unwrap, head) if kind == "session_meta"), {})
+    git = as_object(header.get("git"))
+    return as_text(git.get("repository_url")), as_text(git.get("branch"))
 
 
 def starts_subagent(row: Row) -> bool:
@@ -102,6 +112,7 @@ class _Reader:
         self._model = ""
         self._token_totals: object = None
         self._tools = ToolReader()
+        self._questions: Recent[Row] = Recent()  # the input of each request_user_input call, by its id
         self._prompts, self._replies = _Echoes(), _Echoes()
         self._skills_this_turn: set[str] = set()
         self._has_prompt_events = False
@@ -128,7 +139,17 @@ class _Reader:
                 yield from self._confirm()
                 if payload.get("type") == "message":
                     yield from self._reply(texts_of(payload.get("content")), kind)
-                yield from self._tools.read(payload, time, line)
+                yield from self._tool_item(payload)
+
+    def _tool_item(self, item: Row) -> Iterator[Event]:
+        for event in self._tools.read(item, self._here.time, self._here.line):
+            yield event
+            if isinstance(event, ToolCall) and event.tool == "request_user_input":
+                self._questions.add(event.id, event.input)
+            elif isinstance(event, ToolResult) and (call := self._questions.get(event.id)):
+                # The event's own output is cut short.
+                output = as_object(item.get("output")).get("content", item.get("output"))
+                yield from answers.from_codex(call, parse_object("".join(texts_of(output))), self._here)
 
     def _event(self, event: Row) -> Iterator[Event]:
         item = as_object(event.get("item"))
@@ -155,7 +176,7 @@ class _Reader:
 
     def _prompt(self, texts: list[str], kind: str) -> Iterator[Event]:
         self._has_prompt_events, self._unconfirmed = True, None
-        text = _typed(texts)
+        text = typed_blocks(texts)
         if text and self._prompts.is_new(text, kind):
             yield from self._say(self._here._replace(text=text))
 
@@ -164,7 +185,7 @@ class _Reader:
             if text.startswith("<skill>"):
                 yield from self._confirm()
                 yield from self._skill(element_text(text, "name"))
-        if not self._has_prompt_events and (text := _typed(texts)):
+        if not self._has_prompt_events and (text := typed_blocks(texts)):
             self._unconfirmed = self._here._replace(text=text)
 
     def _confirm(self) -> Iterator[Event]:
@@ -207,7 +228,3 @@ class _Reader:
             model=self._model,
             time=self._here.time,
         )
-
-
-def _typed(texts: list[str]) -> str:
-    return "\n".join(filter(None, map(typed_text, texts)))

@@ -19,6 +19,17 @@ class Message(NamedTuple):
     scripted: bool = False  # the prompt of a headless run, which a program may have written
     after_rejection: bool = False  # typed into the dialog that rejects a tool call
     id: str = ""  # the host's name for the row, which a fork of the session keeps
+    is_answer: bool = False  # typed into a dialog in which the agent asks questions
+
+
+class Disowned(NamedTuple):
+    """A prompt that does not count as the person's: a machine wrote it, or the person took it back.
+
+    It is not an event. It keeps the hook's record of the same prompt from counting.
+    """
+
+    text: str
+    line: int
 
 
 class ToolCall(NamedTuple):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ecc_git.locations import claude_home, codex_home
 from ecc_git.sessions.codex import starts_subagent
-from ecc_git.sessions.rows import parse_object, read_lines
-from ecc_git.sessions.transcript import NotATranscript, describe
+from ecc_git.sessions.rows import COMPRESSED, parse_object, read_lines
+from ecc_git.sessions.transcript import NotATranscript, describe, stem_of
 
 
 def all_transcripts() -> list[Path]:
@@ -18,7 +18,7 @@ def find_session(session_id: str) -> Path | None:
     """The transcript of a session. The id is only ever compared, so any string is safe."""
     if not session_id:
         return None
-    named = [path for path in (*_claude_files(), *_codex_files()) if path.stem.endswith(session_id)]
+    named = [path for path in (*_claude_files(), *_codex_files()) if stem_of(path).endswith(session_id)]
     return next((path for path in _newest_first(named) if _holds_session(path, session_id)), None)
 
 
@@ -30,11 +30,11 @@ def _claude_files() -> list[Path]:
 
 def _codex_files() -> list[Path]:
     home = Path(codex_home())
-    return [
-        path
-        for folder in ("sessions", "archived_sessions")
-        for path in _matching(home / folder, "**/*.jsonl")
-    ]
+    folders = (home / "sessions", home / "archived_sessions")
+    plain = [path for folder in folders for path in _matching(folder, "**/*.jsonl")]
+    compressed = (path for folder in folders for path in _matching(folder, f"**/*.jsonl{COMPRESSED}"))
+    # Both files exist while Codex compresses a session or resumes it.
+    return [*plain, *(path for path in compressed if not os.path.exists(path.with_suffix("")))]
 
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
@@ -50,7 +50,7 @@ def _is_top_level_rollout(path: Path) -> bool:
 
 def _holds_session(path: Path, session_id: str) -> bool:
     try:
-        return path.stem == session_id or describe(path).session == session_id
+        return stem_of(path) == session_id or describe(path).session == session_id
     except (OSError, NotATranscript):
         return False
 

@@ -1,4 +1,4 @@
-"""`pause` and `resume`: a marker for one project, or one for all."""
+"""Where nothing is learned: the projects that are paused, and the folders that are always skipped."""
 
 from __future__ import annotations
 
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from ecc_git.sessions.project import Project
 
 ALL = "all"
+SKIP_VARIABLE = "ECC_OBSERVE_SKIP_PATHS"
+_SKIPPED_PATHS = "observer-sessions,.claude-mem"  # where other memory tools run sessions of their own
+
+
+def is_skipped_folder(folder: str) -> bool:
+    parts = (os.environ.get(SKIP_VARIABLE) or _SKIPPED_PATHS).split(",")
+    return any(part and part in folder for part in map(str.strip, parts))
 
 
 def _marker(store: StrPath, project: Project | None) -> str:

@@ -1,10 +1,13 @@
 """Read a JSON Lines file that another program wrote, and may still be writing."""
 
 import codecs
+import errno
 import json
 import re
+import sys
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Generic, TextIO, TypeVar
@@ -13,6 +16,7 @@ Row = dict[str, Any]
 
 # A longer line is an embedded file, not something that was typed.
 LINE_LIMIT = 64 * 1024 * 1024
+COMPRESSED = ".zst"  # Codex adds this to the name of an idle session that it compresses
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 _Value = TypeVar("_Value")
@@ -46,12 +50,25 @@ def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
 
 def read_lines(path: Path) -> Iterator[str]:
     """Every line; one past LINE_LIMIT is cut short."""
-    with _open_text(path) as file:
+    with _open_compressed(path) if path.suffix == COMPRESSED else _open_text(path) as file:
         while line := file.readline(LINE_LIMIT):
             rest = line
             while rest and not rest.endswith("\n"):
                 rest = file.readline(LINE_LIMIT)
             yield line
+
+
+@contextmanager
+def _open_compressed(path: Path) -> Iterator[TextIO]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(path, "rt", encoding="utf-8", errors="replace") as file:
+            yield file
+    except (zstd.ZstdError, EOFError):
+        raise OSError(errno.EIO, "its compressed data is damaged", str(path)) from None
 
 
 def _open_text(path: Path) -> TextIO:
@@ -95,6 +112,8 @@ def as_time(value: object) -> float | None:
         moment = datetime.fromisoformat(as_text(value))
     except ValueError:
         return None
+    if not 1970 <= moment.year < 9999:
+        return None  # not every system can turn such a time back into a date
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 

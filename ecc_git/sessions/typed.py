@@ -19,6 +19,14 @@ _MACHINE_STARTS = (
     "<task-notification>",
     "<skill>",
 )
+# The hosts open the work on an approved plan with one of these, and then the agent's plan.
+_PLAN_STARTS = (
+    "Implement the following plan:\n",
+    "Implement the following plan:\r\n",
+    "A previous agent produced the plan below",
+    "PLEASE IMPLEMENT THIS PLAN:",
+)
+_PLAN_BUTTON = "Implement the plan."
 _HOST_TAGS = frozenset(
     (
         *("pasted_content", "system-reminder", "task-notification", "teammate-message", "bash-notification"),
@@ -46,7 +54,27 @@ def typed_text(raw: str) -> str:
     if any(start in text for start in _ATTACHMENT_STARTS):
         text = re.sub(r"\[(?:Pasted text #|Pasted Content \d|Image #|Image: )[^\[\]\n]*\] ?", "", text)
     text = text.strip()
-    return "" if text.startswith(_MACHINE_STARTS) else text
+    if text.startswith(_PLAN_STARTS):
+        return feedback_on_plan(text)
+    return "" if text.startswith(_MACHINE_STARTS) or text == _PLAN_BUTTON else text
+
+
+def typed_blocks(texts: list[str]) -> str:
+    """The typed words of a prompt that comes as several blocks of text."""
+    return "\n".join(filter(None, map(typed_text, texts)))
+
+
+def feedback_on_plan(prompt: str) -> str:
+    """Return the remark that a person added when they approved the plan in `prompt`."""
+    # The host's pointer to the transcript ends the plan, which could itself hold the same heading.
+    after_plan = prompt.rpartition("read the full transcript at:")[2]
+    _, heading, feedback = after_plan.rpartition("\nUser feedback on this plan: ")
+    return feedback.strip() if heading else ""
+
+
+def without_command(text: str) -> str:
+    """Return the arguments of a prompt that starts with a slash command, and any other prompt whole."""
+    return re.sub(r"^/[\w:-]+(?:\s+|$)", "", text) if text.startswith("/") else text
 
 
 def _request_after_ide_context(text: str) -> str:
