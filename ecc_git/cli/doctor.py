@@ -68,7 +68,7 @@ def _background(workspace: Workspace) -> Iterator[Check]:
 
 
 def _proposals(workspace: Workspace) -> Iterator[Check]:
-    unreadable = inbox.unreadable(workspace.store)
+    _, unreadable = inbox.contents(workspace.store)
     for path, reason in unreadable:
         fix = "Repair that file, or delete it and run `ecc-git propose` on its session again."
         yield Check("proposals", "warning", f"{path} cannot be read: {reason}.", fix)

@@ -56,8 +56,8 @@ def tidy(workspace: Workspace, dry_run: bool) -> Result:
 
     Example: ecc-git memory tidy
     """
-    from ecc_git.proposals.intake import intake
     from ecc_git.learning import tidy as tidying
+    from ecc_git.proposals.intake import intake
 
     with intake(workspace.store, dry_run) as batch:
         for proposal in tidying.proposals(workspace):

@@ -55,7 +55,4 @@ def proposals(workspace: Workspace) -> Result:
 
     Example: ecc-git proposals
     """
-    return {
-        "proposals": [proposal.summary() for proposal in inbox.waiting(workspace.store)],
-        "unreadable": [item._asdict() for item in inbox.unreadable(workspace.store)],
-    }
+    return inbox.listing(workspace.store)

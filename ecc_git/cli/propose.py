@@ -31,7 +31,8 @@ def _show(result: Result) -> None:
     if "sessions" in result:
         calls = result.get("model", {}).get("calls")
         by_model = f", with {counted(calls, 'call')} of the model" if calls else ""
-        say(f"Read {counted(result['typed'], 'message')} in {counted(result['sessions'], 'session')}{by_model}.")
+        messages, sessions = counted(result["typed"], "message"), counted(result["sessions"], "session")
+        say(f"Read {messages} in {sessions}{by_model}.")
     else:
         listed("Not proposed:", [[d["rule"], (f" ({d['reason']})", "dim")] for d in result["dropped"]], 50)
     for notice in result["notices"]:
@@ -96,7 +97,9 @@ def propose(
     if bool(transcripts) + from_history + bool(report) > 1:
         raise click.UsageError("Give transcripts, --last and --since, or --from-json, but not a mix.")
     if request and report:
-        raise click.UsageError("--request prints the requests, and --from-json takes their answers afterwards.")
+        raise click.UsageError(
+            "--request prints the requests, and --from-json takes their answers afterwards."
+        )
     if report:
         answer = by_agent.read_report(report.read(by_agent.REPORT_LIMIT + 1))
         explained: Result = {"messages": []} if explain else {}

@@ -45,7 +45,7 @@ def recent_history(workspace: Workspace, dry_run: bool = False) -> Scan:
 def offer_to_read(workspace: Workspace, unread: int) -> None:
     """Ask in the terminal whether to read the past sessions, and read them on a yes."""
     use_model = is_on(workspace.store.settings)
-    say(f"This machine has {counted(unread, 'session')} from the last {OFFERED_DAYS} days that ecc-git has not read.")
+    say(f"ecc-git has not read {counted(unread, 'session')} of the last {OFFERED_DAYS} days on this machine.")
     if not use_model:
         say("No model is turned on, so reading them sends nothing anywhere.")
     elif amount := amount_to_send(recent_history(workspace, dry_run=True)):

@@ -4,7 +4,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import Part, say, table
+from ecc_git.cli.output import Part, say, table, warn
 from ecc_git.learning import past
 from ecc_git.sessions.summary import summarise
 from ecc_git.store.workspace import Workspace
@@ -31,7 +31,13 @@ def _row(found: Result) -> list[Part]:
     return [(found["id"], "name"), found["host"], found["started"] or "", _window(found), found["title"]]
 
 
+def _show_skipped(result: Result) -> None:
+    for skipped in result["skipped"]:
+        warn(f"Skipped {skipped['source']}: {skipped['reason']}.")
+
+
 def _show_list(result: Result) -> None:
+    _show_skipped(result)
     table([_row(found) for found in result["sessions"]])
     if not result["sessions"]:
         say("No session was found. --all looks in every project.")
@@ -45,8 +51,9 @@ def list_sessions(workspace: Workspace, everywhere: bool, limit: int) -> Result:
 
     Example: ecc-git session list --all
     """
-    found = past.summaries(past.transcripts(workspace, everywhere)[:limit])
-    return {"sessions": [past.figures(summary) for summary in found]}
+    skipped: list[dict[str, str]] = []
+    found = past.summaries(past.transcripts(workspace, everywhere, skipped)[:limit], skipped)
+    return {"sessions": [past.figures(summary) for summary in found], "skipped": skipped}
 
 
 def _show_one(result: Result) -> None:
@@ -67,6 +74,7 @@ def show(workspace: Workspace, name: str) -> Result:
 
 
 def _show_found(result: Result) -> None:
+    _show_skipped(result)
     table(
         [[(f"{hit['session']}:{hit['line']}", "name"), hit["role"], hit["text"]] for hit in result["results"]]
     )
@@ -83,5 +91,6 @@ def search(workspace: Workspace, query: tuple[str, ...], everywhere: bool, limit
 
     Example: ecc-git session search login timeout
     """
-    found = past.search(past.transcripts(workspace, everywhere), " ".join(query))
-    return {"results": list(islice(found, limit))}
+    skipped: list[dict[str, str]] = []
+    found = past.search(past.transcripts(workspace, everywhere, skipped), " ".join(query), skipped)
+    return {"results": list(islice(found, limit)), "skipped": skipped}

@@ -7,9 +7,9 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, bar, listed, more, say
 from ecc_git.detect import unread
-from ecc_git.model import usage
 from ecc_git.instincts import listing
 from ecc_git.locations import GLOBAL
+from ecc_git.model import usage
 from ecc_git.sessions import health, pausing
 from ecc_git.skills import links
 from ecc_git.store.uncommitted import start_listing
@@ -133,4 +133,5 @@ def _inbox(workspace: Workspace) -> tuple[int, list[str]]:
         return 0, []
     from ecc_git.proposals import inbox
 
-    return len(inbox.waiting(workspace.store)), [item.notice for item in inbox.unreadable(workspace.store)]
+    waiting, unreadable = inbox.contents(workspace.store)
+    return len(waiting), [item.notice for item in unreadable]

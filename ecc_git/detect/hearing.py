@@ -9,7 +9,9 @@ from ecc_git.proposals.intake import Intake
 from ecc_git.store.workspace import Workspace
 
 
-def hear(batch: Intake, workspace: Workspace, journal: Journal, said: Sequence[Saying]) -> list[signals.Heard]:
+def hear(
+    batch: Intake, workspace: Workspace, journal: Journal, said: Sequence[Saying]
+) -> list[signals.Heard]:
     """Run the cues over one session. What they find in a message that a reader has judged is left out."""
     for proposal in batch.proposals.values():
         for signal in proposal.signals if proposal.project["id"] == workspace.project.id else ():

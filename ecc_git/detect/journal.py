@@ -38,7 +38,7 @@ class _Session(msgspec.Struct):
 
 class _Progress(msgspec.Struct):
     project: dict[str, str] = {}
-    answered: dict[str, bool] = {}  # by mark: whether the answer was complete, so that the cues are not needed
+    answered: dict[str, bool] = {}  # by mark: whether the answer took the place of the cues
     requests: dict[str, list[str]] = {}  # by the id of a printed request, the keys of its messages
     failed: float = 0  # when the last call failed, unless one has succeeded since
 
@@ -91,7 +91,9 @@ class Journal:
         """The messages that wait for the model, each with the time since when it has waited."""
         sessions = self._sessions()
         queued = {key: time for session in sessions for key, time in session.queued.items()}
-        return [(s, queued[s.key]) for s in _in_order(sessions) if s.key in queued and not self.is_answered(s)]
+        return [
+            (s, queued[s.key]) for s in _in_order(sessions) if s.key in queued and not self.is_answered(s)
+        ]
 
     def note_answer(self, said: Iterable[Saying], is_complete: bool) -> None:
         self._update(answered={mark: is_complete for saying in said for mark in saying.identity}, failed=0)

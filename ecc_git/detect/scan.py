@@ -1,4 +1,4 @@
-"""Reading transcripts on request: by the model where it is on, and by the cues and the count where it is not."""
+"""Reading transcripts on request: by the model if it is on, and otherwise by the cues and the count."""
 
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,9 @@ class Scan:
         self.heard: list[Heard] = []
         self._taken: list[Taken] = []
         self._proposals: dict[str, Proposal] = {}
-        self._paths = [source.transcript.path for source in chosen.sources] + [Path(item["source"]) for item in chosen.skipped]
+        self._paths = [source.transcript.path for source in chosen.sources] + [
+            Path(item["source"]) for item in chosen.skipped
+        ]
         self._sessions: list[tuple[Workspace, Journal, list[Saying]]] = []
         self._journals: dict[str, Journal] = {}
         self._recorded: list[Saying] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git import clock, files
-from ecc_git.sessions.history import all_transcripts
+from ecc_git.sessions.history import is_top_level, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
@@ -26,22 +26,20 @@ def unread_sessions(store: Store) -> int:
     state, model_is_on = files.read_state(store.local(_STATE)), store.settings["model.backend"] != "off"
     recorded = {name.removesuffix(".json") for name in files.names_in(store.local("sessions"))}
     count = 0
-    for path in all_transcripts():
+    for path in transcript_files():
         by_model = state.get(digest(path.name))
         is_read = by_model or (by_model is False and not model_is_on)
         # The hook knows a session by its id, with which the name of its transcript ends.
         if not is_read and digest(path.name.partition(".")[0][-36:]) not in recorded:
             if not _is_recent(path):
                 break
-            count += 1
+            count += is_top_level(path)
     return count
 
 
 def offer(count: int) -> str:
-    return (
-        f"{counted(count, 'past session')} on this machine {'has' if count == 1 else 'have'} not been read yet."
-        f" `ecc-git propose --since {OFFERED_DAYS}d` looks for lessons there."
-    )
+    command = f"`ecc-git propose --since {OFFERED_DAYS}d`"
+    return f"ecc-git has not read {counted(count, 'past session')} yet. {command} looks for lessons there."
 
 
 def _is_recent(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Where each host keeps its settings."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ class Place(NamedTuple):
 
     def command(self, verb: str) -> str:
         return f"`ecc-git {verb} {self.host}{' --project' if self.project else ''}`"
+
+
+def found_hosts() -> list[str]:
+    """The hosts whose program or settings folder is on this machine."""
+    return [host for host in HOSTS if shutil.which(host) or for_user(host).folder.is_dir()]
 
 
 def for_user(host: str) -> Place:

@@ -5,30 +5,29 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecc_git import clock
-from pathlib import Path
 from ecc_git.detect import counting, unread
 from ecc_git.detect.hearing import hear
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import by_model
-from ecc_git.learning.sticking.follow_up import follow_up
-from ecc_git.proposals.amending import Amendment
-from ecc_git.proposals.signal import Detector
-from ecc_git.proposals.intake import Intake, intake
 from ecc_git.detect.sessions import Session
-from ecc_git.errors import EccError
 from ecc_git.learning import habits, skill_uses, upkeep
 from ecc_git.learning.backlog import Backlog
 from ecc_git.learning.daily.gathered import gather
 from ecc_git.learning.distill.proposing import distill
 from ecc_git.learning.rounds import Round
 from ecc_git.learning.sticking import outcomes, relapses
+from ecc_git.learning.sticking.follow_up import follow_up
 from ecc_git.locks import Busy, Lock
 from ecc_git.model import call as model
 from ecc_git.proposals import decide, inbox
+from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Detector
 from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store

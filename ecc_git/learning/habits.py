@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git import clock, files
-from ecc_git.proposals.intake import Intake
 from ecc_git.detect.sessions import Session
 from ecc_git.learning import procedures
 from ecc_git.learning.mining import Habit, Sighting, recurring, sightings
 from ecc_git.proposals import offers
-from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.changes import NewInstinct
+from ecc_git.proposals.intake import Intake
+from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.routing import Router
 from ecc_git.sessions.observations import KEPT_DAYS

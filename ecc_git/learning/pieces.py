@@ -9,13 +9,13 @@ from typing import Any
 
 from ecc_git import clock
 from ecc_git.detect.cues import detect
-from ecc_git.text.quotes import cleaned
 from ecc_git.learning.mining.errors import is_rejection
 from ecc_git.learning.mining.steps import Change, Run, read_steps
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.tasks.figures import subject_terms
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms
 
@@ -151,7 +151,7 @@ def _requests(events: list[Event]) -> Iterator[str]:
 
 
 def _continues(message: Message) -> bool:
-    if message.after_rejection or _only_goes_on(message.text):
+    if message.after_rejection or message.is_answer or _only_goes_on(message.text):
         return True
     is_short = len(terms(message.text)) <= _SHORT_REPLY
     return is_short and detect(message.text).kind in ("approval", "correction")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ecc_git.proposals.intake import intake
 from ecc_git.detect.sessions import Session
+from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Signal
 from ecc_git.sessions import observations

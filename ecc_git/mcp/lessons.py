@@ -66,10 +66,7 @@ def context(workspace: Workspace, prompt: str = "") -> Result:
 
 def proposals(workspace: Workspace) -> Result:
     """What awaits the person's review."""
-    return {
-        "proposals": [proposal.summary() for proposal in inbox.waiting(workspace.store)],
-        "unreadable": [item._asdict() for item in inbox.unreadable(workspace.store)],
-    }
+    return inbox.listing(workspace.store)
 
 
 def apply(workspace: Workspace, ids: list[str]) -> Result:
@@ -103,4 +100,6 @@ def propose(
     Give `signals`, or else the `request` and `lessons` that answer a reading request.
     """
     items = None if signals is None else [signal.model_dump() for signal in signals]
-    return from_report(workspace, {"session": session, "signals": items, "request": request, "lessons": lessons})
+    return from_report(
+        workspace, {"session": session, "signals": items, "request": request, "lessons": lessons}
+    )

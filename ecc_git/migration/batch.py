@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
-from ecc_git.proposals.intake import intake
 from ecc_git.index.reader import Row
 from ecc_git.index.search import best_matches, frequencies
 from ecc_git.instincts.confidence import CONFIRM
@@ -16,6 +15,7 @@ from ecc_git.migration.incoming import Incoming, distinct_id, refusal
 from ecc_git.migration.report import Report
 from ecc_git.migration.wording import fingerprint
 from ecc_git.proposals import offers
+from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.document import Document, parse, render
 from ecc_git.records.problems import Fault

@@ -76,7 +76,9 @@ def _route(router: Router, proposal: Proposal) -> None:
 
 def _ask_about_wording(proposal: Proposal) -> None:
     if proposal.needs_rewording:
-        proposal.question = "This sentence is unclear without its conversation. How should it read (--action)?"
+        proposal.question = (
+            "This sentence is unclear without its conversation. How should it read (--action)?"
+        )
         proposal.must_answer = True
     elif proposal.is_only_counted:
         proposal.question = "You keep saying this. Should the agent do it without being asked?"

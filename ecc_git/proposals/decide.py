@@ -61,7 +61,9 @@ def apply_each(
     """Apply the proposals with these ids, one commit each. A refused proposal stays as it was."""
     result: dict[str, Any] = {"applied": [], "skipped": []}
     refusal = None
-    with _deciding(store, dry_run) if chosen else nullcontext({}) as proposals:
+    if not chosen:
+        return result
+    with _deciding(store, dry_run) as proposals:
         batch = _Batch(store, proposals, approval, chosen, dry_run)
         for name in chosen:
             try:
@@ -102,7 +104,7 @@ class _Batch:
         self.approval = approval
         self.named = set(chosen) if approval.named else set()
         self.dry_run = dry_run
-        self.committed = history.applied_proposals(store) if chosen else {}
+        self.committed = history.applied_proposals(store)
         self.settled_by: dict[str, str] = {}
 
     def apply(self, name: str) -> Applied | str | None:

@@ -1,17 +1,16 @@
 """Facts on their way to review."""
 
-from ecc_git.text.quotes import cleaned
 from ecc_git.memory import likeness
 from ecc_git.memory.saving import Facts
 from ecc_git.memory.wording import why_passing
-from ecc_git.proposals import offers
-from ecc_git.proposals import known
+from ecc_git.proposals import known, offers
 from ecc_git.proposals.changes import NewFact
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import Detector, Origin
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 
 
 def fact_proposal(workspace: Workspace, text: str, reason: str, origin: Origin = "observed") -> Proposal:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ecc_git import clock, files
 from ecc_git.errors import EccError
@@ -29,12 +29,26 @@ class Unreadable(NamedTuple):
 
 def waiting(store: Store) -> list[Proposal]:
     """The proposals that await review, best first."""
-    found = (item for item in _read(store, _OFFERED) if isinstance(item, Proposal))
-    return best_first(proposal for proposal in found if not is_expired(proposal))
+    return _offered(_read(store, _OFFERED))
 
 
-def unreadable(store: Store) -> list[Unreadable]:
-    return [item for item in _read(store, _OFFERED, _HELD) if isinstance(item, Unreadable)]
+def contents(store: Store) -> tuple[list[Proposal], list[Unreadable]]:
+    """The proposals that await review, best first, and the files that cannot be read."""
+    items = list(_read(store, _OFFERED, _HELD))
+    return _offered(items), [item for item in items if isinstance(item, Unreadable)]
+
+
+def listing(store: Store) -> dict[str, list[dict[str, Any]]]:
+    """The contents as commands and tools print them in JSON."""
+    proposals, unreadable = contents(store)
+    return {
+        "proposals": [proposal.summary() for proposal in proposals],
+        "unreadable": [item._asdict() for item in unreadable],
+    }
+
+
+def _offered(items: Iterable[Proposal | Unreadable]) -> list[Proposal]:
+    return best_first(p for p in items if isinstance(p, Proposal) and not p.hold and not is_expired(p))
 
 
 def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -95,13 +109,10 @@ def remove_file(store: Store, name: str) -> None:
 
 def resolve(store: Store, names: Sequence[str]) -> list[str]:
     """Return whole ids. An unknown id is refused before anything is done with the others."""
-    known, broken = load(store), None
-    for name in names:
-        if not any(other.startswith(name) for other in known):
-            broken = next((item for item in unreadable(store) if Path(item.path).stem == name), None)
-        if broken:
-            message = f"Proposal {name} cannot be read: {broken.reason}."
-            raise EccError("unreadable", message, f"Repair or delete {broken.path}.")
+    for path, reason in contents(store)[1]:
+        if Path(path).stem in names:
+            raise EccError("unreadable", f"{path} cannot be read: {reason}.", "Repair or delete that file.")
+    known = load(store)
     return list(dict.fromkeys(pick(known, name).id for name in names))
 
 
@@ -123,7 +134,9 @@ def _path(store: Store, folder: tuple[str, ...], name: str) -> Path:
 
 
 def _read(store: Store, *folders: tuple[str, ...]) -> Iterator[Proposal | Unreadable]:
-    paths = (store.local(*folder, name) for folder in folders for name in files.names_in(store.local(*folder)))
+    paths = (
+        store.local(*folder, name) for folder in folders for name in files.names_in(store.local(*folder))
+    )
     for path in paths:
         if path.suffix == ".json":
             try:

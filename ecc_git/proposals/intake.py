@@ -77,7 +77,7 @@ def outcome(proposal: Proposal | None) -> str:
 def dropped(taken: Iterable[Taken]) -> list[dict[str, str | None]]:
     """List the lessons that did not reach review, each once, with the reason."""
     left = {
-        (signal.rule, outcome(proposal)): proposal and proposal.id
+        (signal.rule, outcome(proposal)): proposal.id if proposal else None
         for signal, proposal in taken
         if not proposal or proposal.hold
     }

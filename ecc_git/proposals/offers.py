@@ -7,13 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecc_git import clock
-from ecc_git.errors import EccError
 from ecc_git.locations import GLOBAL
 from ecc_git.proposals.changes import WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Origin, Signal
-from ecc_git.records.merge import merge
-from ecc_git.skills.editor import Editor
 from ecc_git.store import objects
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
@@ -41,7 +38,10 @@ def of_lesson(
         domain=domain,
         scope=GLOBAL if workspace.project.id == GLOBAL else "project",
         updated=now,
-        signals=[Signal(quote, "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks]) for name in sessions],
+        signals=[
+            Signal(quote, "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks])
+            for name in sessions
+        ],
         fixed=True,
         given_reason=reason,
     )

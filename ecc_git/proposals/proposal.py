@@ -228,7 +228,9 @@ class Proposal(Struct):
 
     def _edit_summary(self, edit: FileEdit) -> dict[str, Any]:
         """The repository and branch are given as they are now, since the edit would be committed there."""
-        file = Path(self.home.worktree, edit.target.path) if edit.target.root == "project" else Path(edit.file)
+        file = (
+            Path(self.home.worktree, edit.target.path) if edit.target.root == "project" else Path(edit.file)
+        )
         return {
             "section": edit.section,
             "new_section": edit.new_section,

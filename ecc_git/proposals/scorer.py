@@ -81,12 +81,11 @@ class Scorer:
         for proposal in self.proposals.values():
             if proposal.fixed or proposal.scope_id not in scopes or proposal.id == opposite:
                 continue
-            if is_fact:  # one word more makes another fact
-                if id_for(proposal.rule) == id_for(signal.rule):
-                    return proposal
-            elif proposal.rule == signal.rule or same_advice(proposal.advice, advice):
-                if proposal.hint("target") != "fact":
-                    return proposal
+            if is_fact and id_for(proposal.rule) == id_for(signal.rule):  # one word more makes another fact
+                return proposal
+            is_same = not is_fact and (proposal.rule == signal.rule or same_advice(proposal.advice, advice))
+            if is_same and proposal.hint("target") != "fact":
+                return proposal
         return None
 
 

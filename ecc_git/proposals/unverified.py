@@ -9,11 +9,11 @@ from collections.abc import Iterable
 import msgspec
 
 from ecc_git import files
-from ecc_git.text.quotes import plain
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.signal import Signal
 from ecc_git.proposals.scorer import retells
+from ecc_git.proposals.signal import Signal
 from ecc_git.store.store import Store
+from ecc_git.text.quotes import plain
 
 _STATE = "unverified.json"
 _MOST_KEPT = 500

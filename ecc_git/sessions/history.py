@@ -5,20 +5,25 @@ from pathlib import Path
 
 from ecc_git.locations import claude_home, codex_home
 from ecc_git.sessions.codex import starts_subagent
-from ecc_git.sessions.rows import parse_object, read_lines
-from ecc_git.sessions.transcript import NotATranscript, describe
+from ecc_git.sessions.rows import COMPRESSED, parse_object, read_lines
+from ecc_git.sessions.transcript import NotATranscript, describe, stem_of
 
 
 def all_transcripts() -> list[Path]:
     """The top-level sessions of both hosts, newest first."""
-    return _newest_first([*_claude_files(), *filter(_is_top_level_rollout, _codex_files())])
+    return list(filter(is_top_level, transcript_files()))
+
+
+def transcript_files() -> list[Path]:
+    """The files that may be sessions, newest first. None of them is opened."""
+    return _newest_first([*_claude_files(), *_codex_files()])
 
 
 def find_session(session_id: str) -> Path | None:
     """The transcript of a session. The id is only ever compared, so any string is safe."""
     if not session_id:
         return None
-    named = [path for path in (*_claude_files(), *_codex_files()) if path.stem.endswith(session_id)]
+    named = [path for path in (*_claude_files(), *_codex_files()) if stem_of(path).endswith(session_id)]
     return next((path for path in _newest_first(named) if _holds_session(path, session_id)), None)
 
 
@@ -30,18 +35,21 @@ def _claude_files() -> list[Path]:
 
 def _codex_files() -> list[Path]:
     home = Path(codex_home())
-    return [
-        path
-        for folder in ("sessions", "archived_sessions")
-        for path in _matching(home / folder, "**/*.jsonl")
-    ]
+    folders = (home / "sessions", home / "archived_sessions")
+    plain = [path for folder in folders for path in _matching(folder, "**/*.jsonl")]
+    compressed = (path for folder in folders for path in _matching(folder, f"**/*.jsonl{COMPRESSED}"))
+    # Both files exist while Codex compresses a session or resumes it.
+    return [*plain, *(path for path in compressed if not os.path.exists(path.with_suffix("")))]
 
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
     return list(filter(os.path.isfile, folder.glob(pattern))) if os.path.isdir(folder) else []
 
 
-def _is_top_level_rollout(path: Path) -> bool:
+def is_top_level(path: Path) -> bool:
+    """Whether a person opened the session. Only a Codex rollout has to be read to tell that."""
+    if not path.is_relative_to(codex_home()):
+        return True
     try:
         return not starts_subagent(parse_object(next(read_lines(path), "")))
     except OSError:
@@ -50,7 +58,7 @@ def _is_top_level_rollout(path: Path) -> bool:
 
 def _holds_session(path: Path, session_id: str) -> bool:
     try:
-        return path.stem == session_id or describe(path).session == session_id
+        return stem_of(path) == session_id or describe(path).session == session_id
     except (OSError, NotATranscript):
         return False
 

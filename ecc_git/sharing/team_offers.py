@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pygit2 import Tree
 
 from ecc_git import git
-from ecc_git.proposals.intake import intake
 from ecc_git.locations import GLOBAL, scope_folder
 from ecc_git.proposals import inbox, offers
 from ecc_git.proposals.guarding import described
+from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import GUARDED, read_guard
@@ -66,8 +66,15 @@ def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[P
             reason = "A team's skills and commands take effect only after your own approval."
             key = digest(*texts, *texts.values())
             proposal = offers.of_files(
-                workspace, place.kind.name, {**texts}, key=key, summary=summary, reason=reason, origin="team", team=team,
-                executable=[name for name in texts if (f := objects.read(tree, name)) and f.mode & 0o100]
+                workspace,
+                place.kind.name,
+                {**texts},
+                key=key,
+                summary=summary,
+                reason=reason,
+                origin="team",
+                team=team,
+                executable=[name for name in texts if (f := objects.read(tree, name)) and f.mode & 0o100],
             )
             proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
             yield proposal

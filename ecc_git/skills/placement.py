@@ -87,7 +87,11 @@ class Outline:
     def paragraphs(self) -> list[str]:
         """The text of every paragraph and list item outside code. A heading states nothing."""
         pairs = zip(self.tokens, self.tokens[1:], strict=False)
-        return [text.content for opening, text in pairs if text.type == "inline" and opening.type != "heading_open"]
+        return [
+            text.content
+            for opening, text in pairs
+            if text.type == "inline" and opening.type != "heading_open"
+        ]
 
     def statements(self) -> list[str]:
         """Every paragraph and list item, and each of their sentences."""

@@ -55,7 +55,9 @@ class _Lesson(msgspec.Struct):
 
 
 def is_answer(answer: object) -> bool:
-    return isinstance(answer, dict) and any(isinstance(answer.get(key), list) for key in ("lessons", "signals"))
+    return isinstance(answer, dict) and any(
+        isinstance(answer.get(key), list) for key in ("lessons", "signals")
+    )
 
 
 class Checker:
@@ -70,7 +72,7 @@ class Checker:
         others: Sequence[Saying] = (),
         session: str = "",
     ) -> None:
-        """`numbered` are the request's messages. A quote may also be in `others`, of which the last is tried first."""
+        """`numbered` holds the request's messages. A quote may also be in `others`, newest last."""
         self.workspace = workspace
         self.proposals = list(proposals)
         self.detector = detector
@@ -146,7 +148,9 @@ class Checker:
             if name := (getattr(lesson, relation) or "").strip():
                 if item := self._known.get(name):
                     return Link(relation, item.kind, item.file or item.id, one_line(item.text, 300)), item
-                self.problems.append(f"{label} {relation} {one_line(cleaned(name), 60)}, which is no known id.")
+                self.problems.append(
+                    f"{label} {relation} {one_line(cleaned(name), 60)}, which is no known id."
+                )
         return None, None
 
     @cached_property

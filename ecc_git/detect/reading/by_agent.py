@@ -25,7 +25,7 @@ class Reported(NamedTuple):
 
 
 def requests_for(journal: Journal, said: Sequence[Saying]) -> list[request.Request]:
-    """Write the requests for these messages and for those that wait, unless a reader has answered for them."""
+    """Write the requests for the unanswered messages among these and among those that wait."""
     keys = {saying.key for saying in said} | {saying.key for saying, _ in journal.waiting()}
     unread = [s for s in journal.messages() if s.key in keys and not journal.is_answered(s)]
     proposals = inbox.load(journal.workspace.store).values()
@@ -51,7 +51,9 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
         others += sources.typed_in(workspace, session, or_recent=not report.get("session"))
     judged = [saying for saying in numbered if saying and isinstance(report.get("lessons"), list)]
     with intake(workspace.store, dry_run) as batch:
-        checker = Checker(journal.workspace, batch.proposals.values(), Detector.AGENT, numbered, others, session)
+        checker = Checker(
+            journal.workspace, batch.proposals.values(), Detector.AGENT, numbered, others, session
+        )
         lessons = checker.lessons_in(report)
         if not lessons and checker.problems:
             raise _bad_report("\n".join(checker.problems))

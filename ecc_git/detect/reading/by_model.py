@@ -50,11 +50,15 @@ def send(store: Store, journals: Sequence[Journal], deadline: float | None = Non
     sent = Sent()
     try:
         # The lock keeps two commands from sending the same messages. A background pass does not wait for it.
-        with Lock(store.local("reading.lock"), wait=0 if deadline else store.settings["model.timeout_seconds"]):
+        with Lock(
+            store.local("reading.lock"), wait=0 if deadline else store.settings["model.timeout_seconds"]
+        ):
             _send_all(store, journals, deadline, sent)
     except Busy:
         if not deadline:
-            sent.notices.append("Another ecc-git command is calling the model. Run this again when it has ended.")
+            sent.notices.append(
+                "Another ecc-git command is calling the model. Run this again when it has ended."
+            )
     return sent
 
 
@@ -68,7 +72,7 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
         except ModelUnavailable as error:
             journal.note_failure()
             sent.notices.append(
-                f"{error.message} Until the model reads them, only the offline detector has read some messages."
+                f"{error.message} So far only the offline detector has read some messages."
                 f" They are kept, and will be sent later. {error.hint}"
             )
             if error.code not in _OF_ONE_REQUEST:

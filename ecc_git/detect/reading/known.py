@@ -54,7 +54,9 @@ def file_rules(workspace: Workspace) -> list[Known]:
     return list(rules.values())
 
 
-def waiting_proposals(workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Saying]) -> list[Known]:
+def waiting_proposals(
+    workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Saying]
+) -> list[Known]:
     """Leave out what the cues drew from the very messages that the reader is about to judge."""
     keys = {saying.key for saying in said}
     return [

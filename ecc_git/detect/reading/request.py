@@ -53,7 +53,11 @@ def build(workspace: Workspace, said: list[Saying], proposals: Iterable[Proposal
     sections = (
         ("Known lessons", known.stored_lessons(workspace), _LESSONS_BUDGET),
         ("Rules in the project's instruction files", known.file_rules(workspace), _FILES_BUDGET),
-        ("Proposals that wait for review", known.waiting_proposals(workspace, proposals, said), _PROPOSALS_BUDGET),
+        (
+            "Proposals that wait for review",
+            known.waiting_proposals(workspace, proposals, said),
+            _PROPOSALS_BUDGET,
+        ),
         ("Earlier candidates", known.candidates(workspace, proposals), _CANDIDATES_BUDGET),
     )
     lines = []
@@ -62,7 +66,9 @@ def build(workspace: Workspace, said: list[Saying], proposals: Iterable[Proposal
         lines += [f"## {title}", *(listed or ["(none)"]), ""]
     body = "\n".join([*lines, "## Messages", *_sessions(said)])
     name = digest(body, said[0].key, length=8)
-    return Request(name, said, f"# Request {name}\n\n{body}\n\n# End of request {name}. Answer with the JSON object.")
+    return Request(
+        name, said, f"# Request {name}\n\n{body}\n\n# End of request {name}. Answer with the JSON object."
+    )
 
 
 def _sessions(said: Sequence[Saying]) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 import json
 
-from ecc_git.text.quotes import cleaned
 from ecc_git.learning.daily.items import is_history
 from ecc_git.learning.rounds import Round
 from ecc_git.model import call as model
 from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 
 _INSTRUCTIONS = (
     "Write a daily note. The JSON list below holds what a person typed to a coding agent in one day;"

@@ -10,7 +10,9 @@ from ecc_git.learning.rounds import Round, Write
 from ecc_git.memory.daily import note_path, oldest_day
 from ecc_git.proposals import inbox
 from ecc_git.proposals.facts import fact_proposal
+from typing import cast
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.signal import Origin
 from ecc_git.records.markdown import blocks
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
@@ -41,7 +43,7 @@ def promotions(workspace: Workspace, day: str) -> list[Proposal]:
     for text in (text for name in PROMOTED for text in note.get(name, ())):
         marks[text] = [mark.partition(":")[2] for mark in note["marks"] if mark.startswith(tag(text))]
     proposed = marks_of(workspace.store, inbox.waiting(workspace.store))
-    reason, own_origin = f"From the daily note of {day}.", row.origin if row else ""
+    reason, own_origin = f"From the daily note of {day}.", cast(Origin, row.origin if row else "observed")
     return [
         *(fact_proposal(workspace, text, reason) for text in marks if proposed.isdisjoint(marks[text])),
         *(fact_proposal(workspace, text, reason, own_origin) for text in _paragraphs(note.get("own", ""))),

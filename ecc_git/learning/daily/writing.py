@@ -7,7 +7,6 @@ from functools import partial
 
 from ecc_git import clock, resources
 from ecc_git.detect.cues.patterns import is_chinese
-from ecc_git.text.quotes import cleaned
 from ecc_git.learning.daily import by_model, gathered
 from ecc_git.learning.daily.gathered import Day
 from ecc_git.learning.daily.items import Item, core_topics, is_history
@@ -27,6 +26,7 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.tasks.record import DONE, Task
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 
 PROMOTED = ("preferences", "facts", "decisions")  # the parts that may become facts
 _ENTITIES = 3

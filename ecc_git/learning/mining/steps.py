@@ -84,7 +84,7 @@ class _Reader:
 
     def message(self, message: Message) -> Iterator[Step]:
         # A skill lasts until the person's next request. A typed command's own arguments are not that.
-        if self.skill_has_worked and not message.after_rejection:
+        if self.skill_has_worked and not (message.after_rejection or message.is_answer):
             self.skill = ""
         text = "" if message.scripted else message.text[:_LONGEST_TEXT]
         self.asked_to_move = bool(_ABOUT_NAMES.search(text))

@@ -7,11 +7,11 @@ from typing import Any
 from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
-from ecc_git.proposals.intake import intake
 from ecc_git.index.reader import Row
 from ecc_git.learning.sticking.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.locations import GLOBAL
 from ecc_git.proposals import offers
+from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 
@@ -42,7 +42,9 @@ class _Sessions:
         """A session counts on the side on which it began. A subject is shared if half of its terms are."""
         subject = set(subject_of(row.text)) if self.corrections else set()
         near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
-        by_words = Counter(n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other)))
+        by_words = Counter(
+            n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other))
+        )
         in_session = by_words | self.relapsed_in[row.id]  # a relapse in other words is a correction too
         earlier = bisect_right(self.times, learned)
         before = sum(count for number, count in in_session.items() if number < earlier)

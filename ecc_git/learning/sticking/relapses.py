@@ -1,9 +1,8 @@
 """The person had to repeat a stored lesson. What helps depends on whether the agent had been shown it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from ecc_git import clock
-from ecc_git.proposals.intake import Intake
 from ecc_git.detect.sessions import Session
 from ecc_git.index.reader import Row
 from ecc_git.instincts.confidence import APPROVED, CEILING, CONFIRM
@@ -11,14 +10,14 @@ from ecc_git.learning.sticking import outcomes
 from ecc_git.learning.sticking.outcomes import Relapse
 from ecc_git.learning.sticking.verdicts import verdicts
 from ecc_git.proposals import guarding, offers
-from ecc_git.proposals.known import stored_neighbours
+from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Signal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
 from ecc_git.store.evidence import stated_now
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import covers, gist
+from ecc_git.text.advice import gist
 from ecc_git.text.tokens import words
 
 _MOST_TRIGGER_WORDS = 4

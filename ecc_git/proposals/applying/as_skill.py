@@ -2,8 +2,8 @@
 
 from ecc_git.errors import EccError
 from ecc_git.locations import scope_folder
-from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.changes import NewSkill
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.skills import generate
 from ecc_git.skills.editor import Editor
 
