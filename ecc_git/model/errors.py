@@ -3,6 +3,10 @@
 from ecc_git.errors import EccError
 
 CHECK_COMMAND = "Check `model.backend` and `model.command` with `ecc-git config`."
+CHOOSE_MODEL = (
+    "Name a model that you can use with `ecc-git config set model.name NAME`."
+    " The name `default` leaves the choice to the client."
+)
 
 
 class ModelUnavailable(EccError):

@@ -76,6 +76,11 @@ def test_an_unchecked_answer_may_be_any_object(tmp_path):
     assert ask(tmp_path, answering({"signals": []}), "", "", SCHEMA, check=False) == {"signals": []}
 
 
+def test_the_command_is_told_the_name_of_the_model(tmp_path):
+    settings = running("print(json.dumps({'prompt': os.environ['ECC_GIT_MODEL']}))", name="small")
+    assert ask(tmp_path, settings, "", "", SCHEMA) == {"prompt": "small"}
+
+
 def test_a_deadline_shortens_the_time_out(tmp_path):
     with pytest.raises(ModelUnavailable, match=r"timed out after [34] s"):
         ask(tmp_path, running("time.sleep(60)"), "", "", SCHEMA, deadline=time.monotonic() + 4.5)
@@ -96,6 +101,7 @@ def test_no_call_is_made_just_before_the_deadline(tmp_path):
         (running("", backend="claude", command="./no/such/claude"), "model-not-found"),
         (running("sys.exit(3)"), "model-failed"),
         (running("sys.exit('Not logged in')"), "model-login"),
+        (running("sys.exit('Error: model \\'big\\' not found')"), "model-name"),
         (running("print('Sure!')"), "model-output"),
         (running("print(' ' * 2**21, '{\"signals\": []}')"), "model-output"),
         (answering([]), "model-output"),

@@ -1,0 +1,88 @@
+"""Running a model's program in an empty folder, within limits of time and output."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ecc_git.model.errors import CHECK_COMMAND, CHOOSE_MODEL, ModelUnavailable, invalid_output
+from ecc_git.model.request import Request
+
+OUTPUT_LIMIT = 1 << 20
+
+_NO_LOGIN = re.compile(r"not logged in|/login|invalid api key|unauthorized|authentication_error", re.I)
+_NO_MODEL = re.compile(
+    r"selected model|(unknown|invalid|unsupported) model|(model|deployment)_?not_?found"
+    r"|\bmodel\b.{0,80}(does not exist|not found|not supported|not available)",
+    re.I,
+)
+
+
+def run(
+    request: Request,
+    arguments: Sequence[str],
+    stdin_text: str,
+    variables: Mapping[str, str],
+    limit: int = OUTPUT_LIMIT,
+) -> str:
+    """Run the request's program with these arguments and variables, and return its output."""
+    name, command = os.path.basename(request.program[0]), [*request.program, *arguments]
+    # Files stand in for pipes, which a child of the program could hold open for ever.
+    given, out, err, empty = (request.folder / part for part in ("stdin", "stdout", "stderr", "work"))
+    given.write_bytes(stdin_text.encode(errors="replace"))
+    empty.mkdir(exist_ok=True)
+    env = {**os.environ, **variables, "ECC_GIT_INTERNAL": "1", "ECC_SKIP_OBSERVE": "1", "PWD": str(empty)}
+    with given.open("rb") as stdin, out.open("wb") as stdout, err.open("wb") as stderr:
+        try:
+            process = subprocess.Popen(
+                command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=empty, env=env, start_new_session=True
+            )
+        except OSError as error:
+            message = f"The model program `{name}` could not start: {error.strerror}."
+            raise ModelUnavailable("model-failed", message, CHECK_COMMAND) from None
+    try:
+        status = process.wait(request.seconds)
+    except subprocess.TimeoutExpired:
+        message = f"The model timed out after {request.seconds:.0f} s."
+        raise ModelUnavailable("model-timeout", message, "Raise `model.timeout_seconds`.") from None
+    finally:
+        _end_with_children(process)
+    if status:
+        raise failure(name, status, _tail(out, limit), _tail(err, limit))
+    if out.stat().st_size > limit:
+        raise invalid_output(f"passes the limit of {limit >> 20} MiB")
+    return _tail(out, limit)
+
+
+def failure(name: str, status: int, *outputs: str) -> ModelUnavailable:
+    """Name the cause of a failure. An output may echo the prompt, so it is never shown."""
+    # The last lines hold the error; earlier ones may hold the same words from the prompt.
+    ending = "\n".join(line for output in outputs for line in output.splitlines()[-3:])
+    if _NO_MODEL.search(ending):
+        message = f"The chosen model is not available to the account or provider that `{name}` uses."
+        return ModelUnavailable("model-name", message, CHOOSE_MODEL)
+    if _NO_LOGIN.search(ending):
+        return ModelUnavailable("model-login", f"`{name}` is not logged in.", f"Run `{name}` and log in.")
+    message = f"The model program `{name}` failed with exit code {status}."
+    return ModelUnavailable(
+        "model-failed", message, f"Run `{name}` by hand to see why. If it works there, check `model.name`."
+    )
+
+
+def _end_with_children(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _tail(path: Path, limit: int) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - limit))
+        return file.read(limit).decode(errors="replace")
