@@ -1,12 +1,11 @@
 """The optional model back end: the user's own `claude -p`, `codex exec`, or any command."""
 
-import json
 import os
 import shlex
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,9 @@ from ecc_git.model.errors import CHECK_COMMAND, invalid_output
 from ecc_git.model.errors import ModelUnavailable as ModelUnavailable
 from ecc_git.model.request import Request
 from ecc_git.model.usage import count_call
-from ecc_git.records.schemas import violations
-from ecc_git.resources import SCHEMAS, template
 from ecc_git.text.secrets import redact
 
 TEXT_LIMIT = 200_000  # characters in one call
-MESSAGE_LIMIT = 4_000
 _SHORTEST_CALL = 3  # seconds
 
 Settings = Mapping[str, Any]
@@ -88,35 +84,6 @@ def _seconds_allowed(settings: Settings, deadline: float | None) -> int:
         hint = "Try again, or raise `observer.time_limit_seconds`."
         raise ModelUnavailable("model-late", "No time was left to call the model.", hint)
     return min(timeout, remaining)
-
-
-def find_signals(store_root: Path, settings: Settings, messages: list[str]) -> list[Json]:
-    """Signals as `propose --from-json` takes them. Messages that do not fit in one call take several."""
-    schema = json.loads((SCHEMAS / "model-signals.schema.json").read_bytes())
-    signals = []
-    for batch in _batches(messages):
-        # The schema sent is the strict one that providers ask for. A command may leave optional keys out.
-        found = ask(store_root, settings, template("model-prompt.md"), batch, schema, check=False).get(
-            "signals"
-        )
-        if not isinstance(found, list) or any(any(violations("signal", item)) for item in found):
-            raise invalid_output("is not a list of valid signals")
-        signals += [{key: value for key, value in item.items() if value is not None} for item in found]
-    return signals
-
-
-def _batches(messages: list[str]) -> Iterator[str]:
-    batch: list[str] = []
-    size = 0
-    for message in filter(str.strip, messages):
-        line = json.dumps(redact(message)[:MESSAGE_LIMIT], ensure_ascii=False)
-        if size + len(line) > TEXT_LIMIT * 0.9:  # room for commas and a second redaction
-            yield "[" + ",\n".join(batch) + "]"
-            batch, size = [], 0
-        batch.append(line)
-        size += len(line) + 2
-    if batch:
-        yield "[" + ",\n".join(batch) + "]"
 
 
 def _program(settings: Settings) -> list[str]:
