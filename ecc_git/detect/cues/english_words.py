@@ -39,7 +39,7 @@ _RECURRING = pattern(
              | (?:when|before|after)\ you
                (?!(?:'?re|\ are)?\ (?:done|finish|start|continue|do\ th|\w+\ (?:this|that|it|the)\b))
              | if\ you(?:'?re|\ are)?\ (?:not\ sure|unsure|change|add|touch|modify|edit) | when\ in\ doubt
-             | when\ i\ (?:say|ask|tell) | (?:when|where|if)(?:ever)?\ possible | did\ ?n[o']?t\ ask )"""
+             | when\ i\ (?:say|ask|tell) | (?:when|where)(?:ever|ver)?\ possible | did\ ?n[o']?t\ ask )"""
 )
 THIS_TASK = pattern(
     r"""\b(?:this|these|those|it|them|above|below)\b | \b(?:line|step|phase|option)\ \d | \bthe\ (?:new|old)\b

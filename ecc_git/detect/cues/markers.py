@@ -41,7 +41,7 @@ STANDING = pattern(
     """
 )
 PROJECT_WIDE = pattern(rf"{IN_THIS_PROJECT} | {IN_THIS_PROJECT_ZH}")
-UNIVERSAL = terms("always never", "每次 总是要 都要 都用 统一 记住")
+UNIVERSAL = terms("always never", "每次 总是要 都要 都用 统一使?用 记住")
 _ONE_OFF = terms(
     r"""
     for~now right~now this~time this~once just~once yet today tonight tomorrow temporarily for~the~moment
@@ -86,12 +86,6 @@ def standing_weight(masked: str) -> int:
     if STANDING.search(_TRAILING_FUTURE.sub("", masked)):
         return 3
     return 2 if _TRAILING_FUTURE.search(masked) else int(bool(PROJECT_WIDE.search(masked)))
-
-
-def is_marked_general(text: str) -> bool:
-    """Whether the words themselves, and not only the grammar, extend the text beyond this once."""
-    masked = mask(text)
-    return bool(STANDING.search(masked) or UNIVERSAL.search(masked))
 
 
 def is_one_off(quote: str) -> bool:

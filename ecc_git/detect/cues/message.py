@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ecc_git.detect.cues import chinese, english, feedback, markers
+from ecc_git.detect.cues.lasting import is_lasting
 from ecc_git.detect.cues.patterns import is_chinese, mask, pattern
 from ecc_git.detect.cues.verdict import Kind, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import MALFUNCTION
@@ -27,6 +28,8 @@ _EXPLICIT_WORDS = (
     "永远",
 )
 _LONGEST_ALTERNATIVE = 12
+_LONGEST_REMARK = 500
+_OPENING_SENTENCES = 3
 _STRENGTH: tuple[Kind, ...] = ("rule", "correction", "approval", "none")
 _NEGATIVE = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|avoid|stop)\b|.{0,12}(?:不要|禁止|避免|别)")
 _CHOICE = pattern(r"(?:we\ |always\ |only\ )?(?:use|prefer|stick)\b|.*\binstead\b|(?:请|[使改要]|统一)?用")
@@ -66,7 +69,8 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
     """
     sentences = _worth_reading(split_sentences(message))
     judged = list(_judge_all(sentences))
-    if any(item.verdict.sets_task for item in judged) and any(item.verdict.kind == "rule" for item in judged):
+    sets_task = any(item.verdict.sets_task for item in judged)
+    if sets_task and any(item.verdict.kind == "rule" for item in judged):
         # What comes with a task is mostly a term of that task, so a rule must be plainer there.
         judged = list(_judge_all(sentences, bonus=-1))
     judged = _as_corrections(_join_alternatives(judged, message), after_rejection)
@@ -77,7 +81,13 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
     verdicts = [item.verdict for item in judged]
     kind = min((verdict.kind for verdict in verdicts), key=_STRENGTH.index)
     reason = min((v.reason for v in verdicts if v.kind == kind), key=lambda reason: reason.rank)
-    return Reading(kind, reason.value, _findings(judged, kind))
+    return Reading(kind, reason.value, _findings(judged, kind, is_brief=_is_brief(sentences)))
+
+
+def _is_brief(sentences: list[str]) -> bool:
+    """Whether the message is so long that it describes a task, and does not introduce a list of rules."""
+    lists_rules = any(feedback.RULES_FOLLOW.search(mask(sentence)) for sentence in sentences[:_OPENING_SENTENCES])
+    return sum(map(len, sentences)) > _LONGEST_REMARK and not lists_rules
 
 
 def _worth_reading(sentences: list[str]) -> list[str]:
@@ -187,7 +197,7 @@ def _as_corrections(judged: list[_Judged], after_rejection: bool) -> list[_Judge
     return result
 
 
-def _findings(judged: list[_Judged], strongest: Kind) -> tuple[Finding, ...]:
+def _findings(judged: list[_Judged], strongest: Kind, *, is_brief: bool) -> tuple[Finding, ...]:
     """Give each sentence that holds an instruction one finding, from its strongest clause."""
     instructing = [i for i in judged if i.verdict.instruction and i.verdict.kind in ("rule", "correction")]
     by_position: dict[int, _Judged] = {}
@@ -195,15 +205,14 @@ def _findings(judged: list[_Judged], strongest: Kind) -> tuple[Finding, ...]:
         for position in range(item.position, item.position + 1 + item.is_pair):
             by_position.setdefault(position, item)
     if by_position or strongest == "none":
-        return tuple(dict.fromkeys(_finding(by_position[position]) for position in sorted(by_position)))
+        return tuple(dict.fromkeys(_finding(by_position[position], is_brief) for position in sorted(by_position)))
     bare = [item for item in judged if item.verdict.kind == strongest]
-    return (_finding(min(bare, key=lambda item: item.verdict.reason.rank)),)
+    return (_finding(min(bare, key=lambda item: item.verdict.reason.rank), is_brief),)
 
 
-def _finding(item: _Judged) -> Finding:
+def _finding(item: _Judged, is_brief: bool) -> Finding:
     verdict = item.verdict
     rule = " ".join(item.quote.split()) if verdict.instruction else ""
-    marked = markers.is_marked_general(rule) and not markers.is_one_off(rule)
-    lasting = bool(rule) and (verdict.kind == "rule" or marked)
+    lasting = bool(rule) and is_lasting(rule, verdict, in_brief=is_brief)
     kind = "correction" if verdict.kind == "none" else verdict.kind
     return Finding(item.quote, "pattern" if verdict.repeated else kind, rule, lasting)

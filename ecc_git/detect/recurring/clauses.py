@@ -1,0 +1,159 @@
+"""Pick the clauses of a message that may be requests, and reduce each to terms that can be compared."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+
+from ecc_git.detect.cues.markers import is_one_off
+from ecc_git.detect.cues.patterns import fold
+from ecc_git.detect.recurring import wording
+from ecc_git.text.sentences import split_sentences
+from ecc_git.text.tokens import terms
+
+# Inflected languages change the end of a word, so only its start is compared.
+_STEM_LENGTH = 6
+_RUSSIAN_ENDINGS = "аеиоуыяюьй"
+_LONGEST_SENTENCE = 300
+# A longer message is mostly a paste or a specification, and people type before and after those.
+_MOST_SENTENCES = 8
+_SENTENCES_AT_EACH_END = 2
+_ADDRESS = re.compile(r"@?https?://[!-~]+")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_PATH = re.compile(r"(?<![\w@./-])@?(?:[\w.-]*/)*([\w-]+)(?:\.[a-z]{1,4}\b)?", re.ASCII)
+_NOT_PROSE = re.compile(r"^[/$\[<{]|[:：]\W*$|[={}|\\\t]|\w\(|\*\*[:：]|^[!-~]+$")
+# These stand in for words that `terms` drops although they change what is asked.
+_USES, _FORBIDS, _ORDERS = "<use>", "<never>", "<before>"
+
+
+@dataclass(frozen=True)
+class Clause:
+    terms: frozenset[str]
+    # The terms that say more than "go on", "commit" or "run the tests".
+    telling: frozenset[str]
+    # The terms that speak of how the work is done.
+    practice: frozenset[str]
+    # Whether the clause is negated, says "without" and takes something away.
+    stance: tuple[bool, ...]
+    # The terms on the far side of "without", "before" or "instead of".
+    trailing: frozenset[str]
+    # What the clause says to use, if anything.
+    choice: str
+    sets_task: bool
+
+    def opposes(self, other: "Clause") -> bool:
+        """Whether one clause forbids what the other asks, turns it round or chooses something else."""
+        if self.stance != other.stance or (self.choice and other.choice and self.choice != other.choice):
+            return True
+        shared = self.terms & other.terms
+        if self.trailing and other.trailing and (self.trailing ^ other.trailing) & shared:
+            return True
+        mine, theirs = self.terms - shared, other.terms - shared
+        if len(mine) != 1 or len(theirs) != 1:
+            return False
+        is_number = all(term.isdigit() for term in mine | theirs)
+        return is_number or (mine <= self.practice and theirs <= other.practice)
+
+
+def typed_sentences(message: str) -> list[str]:
+    """Return the sentences of a message, except those that look pasted or belong to a slash command."""
+    if message.lstrip().startswith("/"):
+        return []
+    sentences = split_sentences(message)
+    if len(sentences) > _MOST_SENTENCES:
+        sentences = sentences[:_SENTENCES_AT_EACH_END] + sentences[-_SENTENCES_AT_EACH_END:]
+    return [sentence for sentence in sentences if _is_prose(sentence)]
+
+
+def request_clauses(sentence: str) -> list[Clause]:
+    text = plain(sentence)
+    if wording.QUESTION.search(text) and not wording.PLEA.search(text):
+        return []
+    return [clause for part in _parts(text) if (clause := _read(part))]
+
+
+def plain(sentence: str) -> str:
+    """Put a sentence in lower case, without its links, and with each path as one word: its file's name."""
+    text = _ADDRESS.sub(" ", fold(sentence).lower())
+    return _PATH.sub(lambda path: path[1].replace("_", ""), text)
+
+
+def terms_of(text: str) -> frozenset[str]:
+    """Return the stems of the words that carry the subject of a `plain` text."""
+    return frozenset(_stems(text))
+
+
+def _stems(text: str) -> list[str]:
+    kept = wording.FILLER.sub(" ", wording.NEGATION.sub(" ", text))
+    return [term[:_STEM_LENGTH].rstrip(_RUSSIAN_ENDINGS) or term for term in terms(kept)]
+
+
+def _is_prose(sentence: str) -> bool:
+    if len(sentence) > _LONGEST_SENTENCE:
+        return False
+    return not _NOT_PROSE.search(_ADDRESS.sub("", _CODE_SPAN.sub("code", sentence)).strip())
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Yield the clauses of a text, reading "before pushing, run ruff" as "run ruff before pushing"."""
+    condition = ""
+    for part in filter(None, map(str.strip, wording.JOINT.split(text))):
+        if wording.BEFORE.match(part) and len(part) < len(text) and not condition:
+            condition = part
+        else:
+            yield f"{part} {condition}".strip()
+            condition = ""
+
+
+@cache
+def _routine() -> frozenset[str]:
+    return terms_of(wording.ROUTINE)
+
+
+def _read(text: str) -> Clause | None:
+    if not _is_request(text) or not (own := terms_of(text)):
+        return None
+    forbids = bool(wording.PROHIBITION.search(text))
+    orders = bool(wording.BEFORE.search(text) or wording.AFTER.search(text))
+    if is_one_off(text) if forbids else wording.REPAIR.search(text) and not orders:
+        return None
+    # In "write tests" it is the noun that names the practice.
+    practice = set(terms_of(" ".join(found.split()[-1] for found in wording.PRACTICE.findall(text))))
+    telling = {term for term in terms_of(wording.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()}
+    if forbids:
+        practice.add(_FORBIDS)
+        telling.add(_FORBIDS)
+    if choice := _choice(text):
+        practice.add(_USES + choice)
+    if orders:
+        telling.add(_ORDERS)
+    turns = (wording.NEGATION, wording.WITHOUT, wording.REMOVAL)
+    return Clause(
+        terms=own | practice | (telling & {_ORDERS}),
+        telling=frozenset(telling - _routine()),
+        practice=frozenset(practice),
+        stance=tuple(bool(turn.search(text)) for turn in turns),
+        trailing=_trailing(text),
+        choice=choice,
+        sets_task=bool(wording.BUILDING.search(text)) and not orders and not wording.ALWAYS.search(text),
+    )
+
+
+def _is_request(text: str) -> bool:
+    lead_in = wording.LEAD_IN.match(text)
+    return not wording.REPORT.search(text) and not wording.NO_VERB.match(text, lead_in.end() if lead_in else 0)
+
+
+def _choice(text: str) -> str:
+    """Return the first term of the object of "use", which Japanese puts before the verb."""
+    verb = wording.CHOICE.search(text)
+    return next(chain(_stems(text[verb.end() :]), _stems(text[: verb.start()])), "") if verb else ""
+
+
+def _trailing(text: str) -> frozenset[str]:
+    for pivot in (wording.WITHOUT, wording.INSTEAD, wording.BEFORE):
+        if found := pivot.search(text):
+            return terms_of(text[found.end() :])
+    found = wording.AFTER.search(text)
+    return terms_of(text[: found.start()]) if found else frozenset()
