@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.model import Model
 from tests.support.world import World
 
 settings.register_profile(
@@ -19,6 +20,12 @@ def store(world):
     """A world whose store exists."""
     world.json("init")
     return world
+
+
+@pytest.fixture
+def model(world):
+    """A scripted model, turned on in `world`."""
+    return Model(world)
 
 
 @pytest.fixture

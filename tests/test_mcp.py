@@ -13,7 +13,7 @@ def test_an_agent_runs_the_loop_through_the_tools(store):
         signal = {"quote": "we install with uv", "kind": "rule", "rule": "Install with uv."}
         (proposal,) = (await call("propose", signals=[signal]))["proposals"]
         assert proposal["origin"] == "user"
-        assert await call("proposals") == {"proposals": [proposal]}
+        assert await call("proposals") == {"proposals": [proposal], "unreadable": []}
         assert (await call("context"))["text"] == ""
         (applied,) = (await call("apply", ids=[proposal["id"]]))["applied"]
         assert "Install with uv." in (await call("context"))["text"]

@@ -57,12 +57,12 @@ def _best_host(hosts: list[str]) -> str:
 def _wants_model(workspace: Workspace, host: str) -> bool:
     say()
     say(
-        f"A model finds far more lessons than word matching does. ecc-git can call {HOSTS[host]} with your login."
+        f"A model finds far more lessons than word matching. ecc-git can call {HOSTS[host]} with your login."
     )
     say(WHAT_IS_SENT)
     calls = workspace.store.settings["model.daily_calls"]
     say(
-        f"As you work, that is a few thousand tokens for every 20 or so messages, in at most {calls} calls a day."
+        f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day."
     )
     if amount := scanning.amount_to_send(scanning.recent_history(workspace, dry_run=True)):
         say(f"Your sessions of the last {OFFERED_DAYS} days, if you have them read, are {amount}.")

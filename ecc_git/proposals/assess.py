@@ -82,7 +82,7 @@ def _ask_about_wording(proposal: Proposal) -> None:
         proposal.must_answer = True
     elif proposal.is_only_counted:
         proposal.question = "You keep saying this. Should the agent do it without being asked?"
-    elif proposal.is_quoted and not proposal.question and proposal.kind != "fact":
+    elif not (proposal.edited or proposal.question or proposal.kind == "fact"):
         said, advice = [s for s in proposal.signals if not s.is_echo], read_advice(proposal.rule)
         if all(_HERE.search(signal.quote) and not _EVERYWHERE.search(signal.quote) for signal in said):
             proposal.question = 'It was said of "here". Does it hold in general?'

@@ -52,7 +52,10 @@ def _offered(items: Iterable[Proposal | Unreadable]) -> list[Proposal]:
 
 
 def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
-    """HIGH comes first. Then comes what the person is known to have said, in the most sessions."""
+    """HIGH comes first. Then comes what the person is known to have said, in the most sessions.
+
+    Among equals, an edit of the instruction file comes first, and then those of the most used skills.
+    """
 
     def place(proposal: Proposal) -> tuple[object, ...]:
         return (
@@ -60,6 +63,8 @@ def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
             not any(signal.is_own_word for signal in proposal.signals),
             -proposal.sessions,
             -proposal.score,
+            not proposal.edit,
+            bool(proposal.skill),
             proposal.order,
             min((signal.rank for signal in proposal.signals), default=0),
             proposal.target,

@@ -100,7 +100,8 @@ def retells(first: Signal, second: Signal) -> bool:
 def _outweighs(known: Signal, new: Signal) -> bool:
     """Whether a second signal from the same words adds nothing."""
     adds_link = new.link is not None and new.link != known.link
-    return known.detector == new.detector and known.points >= new.points and not adds_link
+    is_stronger = known.detector == new.detector and known.points >= new.points
+    return (is_stronger or new.detector is Detector.COUNT) and not adds_link
 
 
 def _align_wording(proposal: Proposal, signals: list[Signal]) -> None:

@@ -107,7 +107,7 @@ def covers(known: str, new: str) -> bool:
         return False
     said = a.terms - (frozenset() if b.wanted else a.wanted) - (frozenset() if b.unwanted else a.unwanted)
     shorter, longer = sorted((said, b.terms), key=len)
-    if len(said) == 1 and len(b.terms - FILLER) > 2:  # a bare word, such as "Testing", states no longer rule
+    if len(shorter) == 1 and len(longer - FILLER) > 2:  # a bare word, such as "Testing", is no whole rule
         return False
     return bool(shorter) and shorter <= longer and not _telling(longer - shorter)
 

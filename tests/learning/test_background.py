@@ -225,26 +225,6 @@ def test_no_commit_can_turn_review_off_or_a_model_on(store):
     assert (settings["review.auto_apply_instincts"], settings["model.backend"]) == (False, "off")
 
 
-def use_model(world, script):
-    world.json("config", "set", "model.backend", "command")
-    world.json("config", "set", "model.command", shlex.join([sys.executable, "-c", script]))
-
-
-def test_a_model_finds_what_the_cues_miss(store):
-    signal = {"quote": "type hints on everything", "kind": "rule", "rule": "Annotate every function."}
-    use_model(store, f"print({json.dumps({'signals': [signal]})!r})")
-    store.prompt("type hints on everything")
-    store.json("observer", "run")
-    assert [(p["summary"], p["origin"]) for p in waiting(store)] == [("Annotate every function.", "user")]
-
-
-def test_a_failing_model_falls_back_with_a_notice(store):
-    use_model(store, "raise SystemExit(1)")
-    store.prompt(UV)
-    assert len(store.json("observer", "run")["proposals"]) == 1
-    assert "offline detector" in store.run("status").out
-
-
 def test_a_pass_is_stopped_at_its_time_limit_and_its_cursor_stays(store):
     store.json("config", "set", "observer.time_limit_seconds", "1")
     store.prompt(UV)

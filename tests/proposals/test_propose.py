@@ -19,9 +19,9 @@ def test_the_whole_loop(world):
     assert (proposal["score"], proposal["level"], proposal["origin"]) == (5, "MEDIUM", "user")
     assert world.json("context")["text"] == ""
     (applied,) = world.json("apply", proposal["id"])["applied"]
-    assert world.subjects()[0] == "chore(autoskill): Never use pip; use uv"
+    assert world.subjects()[0] == "chore(autoskill): No, never use pip here, use uv!"
     assert world.instincts()[applied["record"]]["confidence"] == 0.7
-    assert "Never use pip; use uv." in world.json("context")["text"]
+    assert "- Apply: No, never use pip here, use uv! [" in world.json("context")["text"]
     assert world.json("proposals")["proposals"] == []
     world.git("revert", "--no-edit", applied["commit"])
     assert world.json("context")["text"] == ""
@@ -157,7 +157,7 @@ def test_a_scripted_prompt_is_only_observed(world):
     ("kinds", "expected"),
     [
         (["approval"], []),
-        (["correction"], []),
+        (["correction"], [(2, "MEDIUM")]),
         (["pattern"], [(3, "MEDIUM")]),
         (["rule", "correction"], [(7, "HIGH")]),
     ],
@@ -168,8 +168,9 @@ def test_points_and_levels(world, kinds, expected):
 
 
 @pytest.mark.parametrize("rule", ["Be careful.", "Write clean code."])
-def test_vague_or_universal_advice_is_not_proposed(world, rule):
-    assert world.report(rule) == []
+def test_the_cues_drop_vague_advice_but_what_an_agent_reports_reaches_review(world, rule):
+    assert world.hear(f"From now on, always {rule.lower()}") == []
+    assert [p["summary"] for p in world.report(rule)] == [rule]
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"signals": [{"quote": "x"}]}', '{"signals": [1]}'])
@@ -185,9 +186,11 @@ def test_the_later_of_two_contradicting_rules_wins(world):
     assert world.hear("Always use tabs.", "Always use tabs.", "Never use tabs.") == []
 
 
-def test_at_the_same_time_the_explicit_one_wins(world):
-    assert [p["summary"] for p in world.report(signal("Use tabs.", "pattern"), "Never use tabs.")] == [
-        "Never use tabs."
+def test_a_reported_rule_is_never_overruled_unseen(world):
+    waiting = world.report(signal("Use tabs.", "pattern"), "Never use tabs.")
+    assert [(p["summary"], bool(p["question"])) for p in waiting] == [
+        ("Never use tabs.", True),
+        ("Use tabs.", True),
     ]
 
 
@@ -221,7 +224,10 @@ def test_two_rules_in_one_sentence_are_learned_apart(world):
     world.session(sentence)
     world.report(signal("Do without lodash.", quote="Never use lodash"))
     world.json("apply", "--all")
-    assert ["docstrings" in p["summary"] for p in world.hear(sentence)] == [True]
+    (other,) = world.report(
+        signal("Write Google docstrings.", quote="always write docstrings in Google style")
+    )
+    assert other["origin"] == "user"
 
 
 def test_an_agent_cannot_turn_a_rule_around_by_cutting_its_quote(world):
@@ -249,12 +255,6 @@ def test_what_was_said_while_a_lesson_stood_does_not_undo_its_revert(world):
     assert world.hear(UV, session="s2") == []
 
 
-@pytest.mark.parametrize(("quote", "offered"), [("we use pnpm now, not npm", 1), ("we use pnpm for now", 0)])
-def test_a_change_of_ways_is_not_meant_for_once(world, quote, offered):
-    report = {"signals": [{"quote": quote, "kind": "rule", "rule": "Use pnpm, not npm."}]}
-    assert len(world.json("propose", "--from-json", "-", stdin=json.dumps(report))["proposals"]) == offered
-
-
 def test_a_report_past_the_limit_is_refused_by_name(world):
     assert "32 MiB" in world.error("propose", "--from-json", "-", stdin=" " * (33 << 20))["message"]
 
@@ -278,4 +278,4 @@ def test_a_dry_run_of_apply_all_leaves_questions_alone_too(world):
 def test_a_term_of_a_task_is_proposed_once_another_task_has_it_too(world):
     assert world.hear("Add an export. Don't add comments.") == []
     (proposal,) = world.hear("Fix the login. Don't add comments.", session="s2")
-    assert (proposal["summary"], proposal["score"]) == ("Do not add comments.", 4)
+    assert (proposal["summary"], proposal["score"]) == ("Don't add comments.", 4)

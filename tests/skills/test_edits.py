@@ -148,14 +148,14 @@ def test_after_a_plain_revert_in_either_place_status_says_how_to_settle_it(world
 def test_a_correction_during_a_skill_edits_that_skill_wherever_it_is(world, folder):
     path = skill(world, folder)
     world.learn(using("tidy"), TRY)
-    assert path.read_text().endswith("same.\n- Do not add try blocks to internal functions.\n")
+    assert path.read_text().endswith("same.\n- Don't add try blocks to internal functions.\n")
     assert str(world.folder) not in world.git("show")
-    assert "+- Do not add try" in world.run("skill", "diff", "tidy").out
+    assert "+- Don't add try" in world.run("skill", "diff", "tidy").out
 
 
 def test_doubt_makes_it_medium_with_a_question(world, guide):
     skill(world), skill(world, name="other")
-    (several,) = world.hear(using("tidy"), using("other"), TRY, TRY)
+    (several,) = world.hear(using("tidy"), using("other"), *["Never add error handling to helpers."] * 2)
     assert (several["level"], "several skills" in several["question"]) == ("MEDIUM", True)
     (reach,) = world.report(*(told("Use zod.", quote=quote) for quote in ("use zod here", "zod here too")))
     assert (reach["score"], reach["level"]) == (10, "MEDIUM")
@@ -219,19 +219,16 @@ def test_a_skill_in_the_store_changes_in_the_same_commit_and_reverts_exactly(sto
     store.assert_sound()
 
 
-def test_related_corrections_become_one_new_skill_with_a_question_at_six_points(world):
+def test_related_corrections_stay_apart_until_the_reviewer_makes_one_a_skill(world):
     steps = ("Check the token's audience.", "Refresh before expiry.", "Log out on a 401.")
-    (proposal,) = world.report(
+    waiting = world.report(
         *(told(step, kind="correction", trigger="when changing the login flow") for step in steps)
     )
-    assert (proposal["kind"], proposal["score"], bool(proposal["question"])) == ("skill", 6, True)
-    name = world.json("apply", proposal["id"])["applied"][0]["record"]
+    assert [(p["kind"], p["summary"]) for p in waiting] == [("instinct", step) for step in steps]
+    name = world.json("apply", waiting[0]["id"], "--to", "skill")["applied"][0]["record"]
     text = (world.project / ".claude/skills" / name / "SKILL.md").read_text()
-    assert all(step in text for step in (*steps, "Done When"))
-    assert (world.json("proposals")["proposals"], world.git("status", "--porcelain", cwd=world.project)) == (
-        [],
-        "",
-    )
+    assert (name, steps[0] in text, steps[1] in text) == ("changing-the-login-flow", True, False)
+    assert world.git("status", "--porcelain", cwd=world.project) == ""
 
 
 def test_an_error_that_recurs_under_a_skill_proposes_an_edit(store):

@@ -1,6 +1,8 @@
+from itertools import combinations
+
 import pytest
 
-from ecc_git.text.advice import contradicts, same_advice
+from ecc_git.text.advice import contradicts, possible_contradictions, same_advice
 from ecc_git.text.tokens import terms
 
 SAME = [
@@ -16,6 +18,9 @@ SAME = [
     ("不要用 npm，用 pnpm。", "用 pnpm，不要用 npm。"),
 ]
 OPPOSED = [
+    ("Deploy with the cache.", "Deploy without the cache."),
+    ("Ask before installing dependencies.", "Install dependencies without asking."),
+    ("You can use lodash.", "You cannot use lodash."),
     ("Run lint before tests.", "Run tests before lint."),
     ("Convert dates to UTC.", "Convert dates from UTC."),
     ("Use 2 spaces for indentation.", "Use 4 spaces for indentation."),
@@ -32,6 +37,15 @@ OPPOSED = [
     ("总是写注释。", "不要写注释。"),
 ]
 UNRELATED = [
+    ("Turn telemetry on.", "Turn telemetry off."),
+    ("Keep coverage above 80.", "Keep coverage below 80."),
+    ("Squash commits unless asked.", "Squash commits when asked."),
+    ("Don't ask before installing dependencies.", "Never install dependencies without asking."),
+    ("Testing", "Always run the tests with make check."),
+    (
+        "Run lint, types, units, docs, audit, licences and spelling.",
+        "Skip lint, types, units, docs, audit, licences and spelling.",
+    ),
     ("Never push to main.", "Never force push to main."),
     ("永远不要推送到 main", "永远不要强制推送到 main"),
     ("Never delete files.", "Never delete files without asking."),
@@ -63,6 +77,14 @@ UNRELATED = [
 def test_two_rules_are_compared_in_either_order(first, second, expected):
     for a, b in ((first, second), (second, first)):
         assert (same_advice(a, b), contradicts(a, b)) == (expected == "same", expected == "opposed")
+
+
+def test_the_shortlist_holds_every_contradiction_and_few_other_pairs():
+    texts = [text for pair in SAME + OPPOSED + UNRELATED for text in pair]
+    pairs = list(combinations(range(len(texts)), 2))
+    shortlist = possible_contradictions(texts)
+    assert {(a, b) for a, b in pairs if contradicts(texts[a], texts[b])} <= shortlist
+    assert len(shortlist) < len(pairs) / 10
 
 
 @pytest.mark.parametrize(

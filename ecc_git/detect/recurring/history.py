@@ -1,7 +1,7 @@
 """An index of the requests in a project's messages, which finds where each one is repeated."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from typing import cast
 
 from ecc_git.learning.daily import gathered
 from ecc_git.learning.daily.writing import PROMOTED, marks_of, tag
@@ -10,7 +11,6 @@ from ecc_git.learning.rounds import Round, Write
 from ecc_git.memory.daily import note_path, oldest_day
 from ecc_git.proposals import inbox
 from ecc_git.proposals.facts import fact_proposal
-from typing import cast
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Origin
 from ecc_git.records.markdown import blocks
