@@ -36,7 +36,8 @@ def revert(
 ) -> Result:
     """Undo a lesson or a commit, with a new commit.
 
-    With no argument it undoes the latest lesson, and run again it goes further back.
+    With no argument it undoes the latest lesson that is this project's or global. Run again, it goes
+    further back.
 
     Example: ecc-git revert use-uv
     """

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ecc_git import git
 from ecc_git.errors import EccError
 from ecc_git.index.reader import Row
+from ecc_git.locations import scope_folder
 from ecc_git.skills import links, outside
 from ecc_git.skills.editor import Editor
 from ecc_git.store import history, objects, revert
@@ -53,10 +54,33 @@ def _what(store: Store, undone: list[Change], paths: list[str]) -> str:
 
 
 def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
+    """The latest lesson of this project, or the latest global one."""
+    scopes, elsewhere = workspace.scopes, []
     for change in history.standing(history.changes(workspace.store)):
-        if change.is_lesson and revert.undo(transaction, change):
+        if not change.is_lesson:
+            continue
+        if not _belongs_to(scopes, transaction, change):
+            elsewhere.append(change)
+        elif revert.undo(transaction, change):
             return [change]
+    # Undoing tells whether anything of a commit is left, and the error then discards the transaction.
+    if other := next((change for change in elsewhere if revert.undo(transaction, change, insist=True)), None):
+        command, what = f"ecc-git revert {other.commit[:7]}", other.subject.partition(": ")[2]
+        hint = f'Run it in that project, or name the commit: `{command}` undoes "{what}".'
+        raise EccError("nothing-to-revert", "Only lessons of other projects are left to revert.", hint)
     raise _nothing("No lesson is left to revert.")
+
+
+def _belongs_to(scopes: list[str], transaction: Transaction, change: Change) -> bool:
+    """Whether a commit changed these scopes, and taught no other project anything.
+
+    It may have taken records out of other projects, as a promotion does.
+    """
+    touched = revert.touched(transaction, change)
+    paths = [path for path in touched if not path.endswith("/project.md")] or list(touched)
+    folders = tuple(f"{scope_folder(scope)}/" for scope in scopes)
+    foreign = [path for path in paths if path.startswith("projects/") and not path.startswith(folders)]
+    return len(foreign) < len(paths) and all(touched[path][1] is None for path in foreign)
 
 
 def every_lesson(workspace: Workspace, transaction: Transaction) -> list[Change]:

@@ -15,6 +15,35 @@ def test_each_bare_revert_goes_further_back(world):
     assert world.subjects()[0] == 'chore(autoskill): revert "add a"'
 
 
+def test_a_bare_revert_leaves_the_lessons_of_other_projects(world):
+    everywhere, own = world.add("everywhere", "Be brief.", "--scope", "global"), world.add("own")
+    world.cwd = blog = world.repository("blog")
+    theirs = world.add("theirs")
+    world.cwd = world.project
+    assert [world.json("revert")["reverted"] for _ in range(2)] == [[own], [everywhere]]
+    error = world.error("revert")
+    assert "other projects" in error["message"]
+    assert f"ecc-git revert {theirs[:7]}" in error["hint"]
+    world.cwd = blog
+    assert list(world.instincts()) == ["theirs"]
+    world.assert_sound()
+
+
+def test_outside_a_project_a_bare_revert_takes_only_global_lessons(world):
+    everywhere = world.add("everywhere", "Be brief.", "--scope", "global")
+    world.add("own")
+    world.cwd = world.home
+    assert world.json("revert")["reverted"] == [everywhere]
+    assert world.error("revert")["code"] == "nothing-to-revert"
+
+
+def test_a_bare_revert_finds_a_lesson_under_a_former_id_of_the_project(world):
+    world.cwd = world.repository("blog")
+    commit = world.add("a")
+    world.git("remote", "add", "origin", "https://example.com/acme/blog.git", cwd=world.cwd)
+    assert world.json("revert")["reverted"] == [commit]
+
+
 def test_a_bare_revert_skips_what_plain_git_reverted(world):
     first, second = world.add("a"), world.add("b")
     world.git("revert", "--no-edit", second)
