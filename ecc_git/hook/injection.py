@@ -8,7 +8,7 @@ from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.budget import joined, used
 from ecc_git.context.edits import overlay_text
-from ecc_git.hook import notices
+from ecc_git.hook import notices, reminder
 from ecc_git.hook.call import Call
 from ecc_git.index import reader
 from ecc_git.light import sqlite3
@@ -41,6 +41,8 @@ def speak(call: Call) -> None:
         notices.ask_for_feedback(call)
     elif index := _fresh_index(call.store):
         _inject(call, index)
+    if call.event == "UserPromptSubmit":
+        reminder.remind(call)
     if not call.tool:
         notices.give_due(call)
 
