@@ -33,11 +33,14 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="replace")
 
 
+def printable(text: str) -> str:
+    """The text with a mark in place of each character that could steer a terminal."""
+    return text.translate(_CONTROLS)
+
+
 def say(*parts: Part, err: bool = False) -> None:
     line = "".join(
-        part.translate(_CONTROLS)
-        if isinstance(part, str)
-        else click.style(part[0].translate(_CONTROLS), **_STYLES[part[1]])
+        printable(part) if isinstance(part, str) else click.style(printable(part[0]), **_STYLES[part[1]])
         for part in parts
     )
     click.echo(line, err=err, color=False if os.environ.get("NO_COLOR") else None)
@@ -108,6 +111,11 @@ def bar(share: float) -> str:
 
 
 def diff(path: str, old: str, new: str) -> None:
+    for line in diff_lines(path, old, new):
+        say(line)
+
+
+def diff_lines(path: str, old: str, new: str) -> Iterator[Part]:
     from difflib import unified_diff
 
     labels = (path if old else "/dev/null", path if new else "/dev/null")
@@ -115,7 +123,7 @@ def diff(path: str, old: str, new: str) -> None:
         style = (
             "title" if line[:4] in ("--- ", "+++ ") else {"+": "good", "-": "bad", "@": "name"}.get(line[0])
         )
-        say((line, style) if style else line)
+        yield (line, style) if style else line
 
 
 def progress(items: list[Any], what: str) -> Iterator[Any]:

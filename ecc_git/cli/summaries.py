@@ -2,7 +2,7 @@
 
 SUMMARIES = {
     "install": "Set up Claude Code or Codex: hooks, commands, skills and MCP server.",
-    "review": "Walk through the proposals: apply, edit, skip or reject each.",
+    "review": "Tick the proposals to keep, and reword or reject the others.",
     "status": "Show what applies here, and what awaits review.",
     "propose": "Find lasting rules in agent sessions.",
     "proposals": "List what awaits review, in all projects.",
@@ -10,7 +10,7 @@ SUMMARIES = {
     "reject": "Turn proposals down, for good.",
     "context": "Show the lessons, facts, task and days as an agent gets them.",
     "search": "Find records by their words, and by meaning after `semantic setup`.",
-    "show": "Print a record as it is committed.",
+    "show": "Print a record as it is committed, or a proposal in full.",
     "log": "List what was learned, newest first.",
     "revert": "Undo a lesson or a commit, with a new commit.",
     "doctor": "Check the chain from host to store, and say how to fix each break.",

@@ -119,6 +119,7 @@ def test_ctrl_c_at_a_question_changes_nothing(world):
     )
     process.stdout.read(1)
     process.send_signal(signal.SIGINT)
+    os.write(ours, b"\n")  # Python sees a signal that came just before its read only when the read ends
     assert "Traceback" not in process.communicate()[1]
     assert (process.returncode, len(world.json("proposals")["proposals"])) == (130, 1)
     os.close(ours)

@@ -114,8 +114,8 @@ def test_only_a_ban_that_a_glob_can_state_gets_a_draft(rule, globs):
 def test_review_shows_the_drafted_guard_with_what_it_would_have_caught(store):
     store.bash("cd api && pip install flask")
     store.bash("uv pip install flask")
-    store.hear("Never use pip, use uv.")
-    shown = store.run("review", stdin="e\n\n\n\n\ndeny\na\n", terminal=True).out
+    store.report("Never use pip, use uv.")
+    shown = store.run("review", stdin="d1\nc1\nguard\ndeny\n1\n", terminal=True).out
     assert ("pip install flask (1x)" in shown, "uv pip install flask" in shown) == (True, False)
     assert answer(store, command="python3 -m pip install y")["permissionDecision"] == "deny"
 

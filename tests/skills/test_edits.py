@@ -48,7 +48,7 @@ def test_a_convention_is_committed_in_both_places_and_context_does_not_repeat_it
     world.write(world.project / "other.txt", "staged")
     world.git("add", "other.txt", cwd=world.project)
     world.hear(CONVENTION)
-    shown = world.run("review", stdin="a\n", terminal=True).out
+    shown = world.run("review", stdin="d1\n1\n", terminal=True).out
     assert all(
         label in shown
         for label in ("File", "on main", "Conventions (existing)", "Current text", "Proposed text")
@@ -288,7 +288,7 @@ def test_one_that_cannot_be_placed_does_not_stop_apply_all(world, guide):
 
 def test_the_reviewer_answers_a_clash_with_the_file_by_naming_what_is_replaced(world, guide):
     world.report(told("Use pnpm for scripts.", target="project-file"))
-    shown = world.run("review", stdin="e\n\n\nUse npm for scripts\na\n", terminal=True).out
+    shown = world.run("review", stdin="c1\nreplaces\nUse npm for scripts\n1\n", terminal=True).out
     assert shown.count("It stays") == 1
     assert guide.read_text() == GUIDE.replace("npm", "pnpm")
 
@@ -312,7 +312,7 @@ def test_a_lesson_outlives_its_worktree_and_review_names_the_branch_of_now(world
     (proposal,) = world.hear(CONVENTION, cwd=world.folder / "feature")
     assert proposal["repository"].endswith("on feature")
     world.git("worktree", "remove", "../feature", cwd=world.project)
-    assert "shop, on main" in world.run("review", stdin="a\n", terminal=True).out
+    assert "shop, on main" in world.run("review", stdin="d1\n1\n", terminal=True).out
     assert "SQL" in guide.read_text()
 
 

@@ -1,0 +1,155 @@
+"""The state of the checklist, and what each key does to it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.document import Document
+
+from ecc_git.cli.output import Part, printable
+from ecc_git.cli.review import details, fields
+from ecc_git.cli.review.fields import Field
+from ecc_git.cli.review.item import Item
+from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED, Selection
+
+
+class Editing(NamedTuple):
+    field: Field
+    then_mark: str = ""  # the mark whose key opened the rewording
+
+
+class Menu(NamedTuple):
+    title: str
+    entries: list[tuple[str, Callable[[], None]]]
+
+
+class Reading:
+    def __init__(self, lines: list[Part]) -> None:
+        self.lines = lines
+        self.top = 0  # drawing keeps this within the text, whose length depends on the width
+
+    def scroll(self, lines: int) -> None:
+        self.top = max(0, self.top + lines)
+
+
+class Checklist:
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.shows_rest = not selection.best
+        self.view: Editing | Menu | Reading | None = None  # None is the list itself
+        self.buffer = Buffer(multiline=False)
+        self.message = ""  # shown until the next key
+        self.top = 0  # the first item on the screen
+        self._cursors = {False: 0, True: 0}  # on each page
+
+    @property
+    def items(self) -> list[Item]:
+        return self.selection.rest if self.shows_rest else self.selection.best
+
+    @property
+    def other_page(self) -> list[Item]:
+        return self.selection.best if self.shows_rest else self.selection.rest
+
+    @property
+    def cursor(self) -> int:
+        return max(0, min(self._cursors[self.shows_rest], len(self.items) - 1))
+
+    @property
+    def item(self) -> Item:
+        return self.items[self.cursor]
+
+    def move(self, lines: int) -> None:
+        if isinstance(self.view, Reading):
+            self.view.scroll(lines)
+        elif self.view is None:
+            self._cursors[self.shows_rest] = self.cursor + lines
+
+    def switch_page(self) -> None:
+        if self.other_page:
+            self.shows_rest = not self.shows_rest
+
+    def back(self) -> None:
+        self.view = None
+
+    def toggle_tick(self) -> None:
+        if self.selection.is_ticked(self.item.id):
+            del self.selection.marks[self.item.id]
+        else:
+            self._tick_or_reword(TICKED)
+
+    def toggle_keep_both(self) -> None:
+        if self.selection.marks.get(self.item.id) == KEEP_BOTH:
+            del self.selection.marks[self.item.id]
+        elif self.item.proposal.needs_answer:
+            self._tick_or_reword(KEEP_BOTH)
+        else:
+            self.message = "This proposal contradicts nothing."
+
+    def toggle_reject(self) -> None:
+        if self.selection.marks.pop(self.item.id, None) != REJECTED:
+            self.selection.marks[self.item.id] = REJECTED
+
+    def toggle_all(self) -> None:
+        before = dict(self.selection.marks)
+        passed_over = self.selection.tick_all(self.items)
+        ticked = [item.id for item in self.items if self.selection.is_ticked(item.id)]
+        if ticked and self.selection.marks == before:
+            for name in ticked:
+                del self.selection.marks[name]
+        elif passed_over:
+            self.message = f"Passed over {passed_over} with a question or in need of a rewording."
+
+    def _tick_or_reword(self, mark: str) -> None:
+        if self.item.needs_rewording:
+            self._edit(fields.wording(self.item), mark)
+        else:
+            self._tick(mark)
+
+    def _tick(self, mark: str) -> None:
+        if unticked := self.selection.tick(self.item, mark):
+            self.message = f"Unticked its rival: {self.selection.items[unticked[0]].text}"
+
+    def show_details(self) -> None:
+        self.view = Reading(details.describe(self.selection.store, self.item).lines)
+
+    def reword(self) -> None:
+        self._edit(fields.wording(self.item))
+
+    def show_fields(self) -> None:
+        entries: list[tuple[str, Callable[[], None]]] = [
+            (f"{field.label:<10}{field.value}", partial(self._edit, field))
+            for field in fields.changeable(self.item)
+        ]
+        self.view = Menu("What do you want to change?", entries)
+
+    def choose(self, number: int) -> None:
+        if isinstance(self.view, Menu) and number <= len(self.view.entries):
+            self.view.entries[number - 1][1]()
+
+    def _edit(self, field: Field, then_mark: str = "") -> None:
+        if field.choices:
+            self.view = Menu(
+                f"{field.label} is now {field.value}.",
+                [(choice, partial(self._save, field, choice)) for choice in field.choices],
+            )
+        else:
+            shown = field._replace(value=printable(field.value))
+            self.buffer.reset(Document(shown.value))
+            self.view = Editing(shown, then_mark)
+
+    def finish_editing(self) -> None:
+        """If the change is refused, the editor stays open with what was typed."""
+        if isinstance(editing := self.view, Editing):
+            before = self.item
+            self._save(editing.field, self.buffer.text)
+            after = self.selection.items.get(before.id)
+            if editing.then_mark and after and not after.contradicts_anew(before):
+                self._tick(editing.then_mark)
+
+    def _save(self, field: Field, answer: str) -> None:
+        if amendment := field.amendment(answer):
+            self.message = self.selection.amend(self.item, amendment)
+        self.view = None
+        if not self.items:
+            self.switch_page()

@@ -1,0 +1,64 @@
+"""The command itself, which chooses how to ask and reports the result."""
+
+import os
+import sys
+
+from ecc_git.cli import options
+from ecc_git.cli.decide import show_applied
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say
+from ecc_git.cli.review import numbered
+from ecc_git.cli.review.selection import Selection
+from ecc_git.errors import EccError
+from ecc_git.proposals import decide, inbox
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+
+def show_review(result: Result) -> None:
+    if result["applied"] or result["skipped"]:
+        show_applied(result)
+    if result["rejected"]:
+        say(f"Rejected {counted(len(result['rejected']), 'proposal')}.")
+    if commits := [applied["commit"][:7] for applied in result["applied"] if applied["commit"]]:
+        what = "it" if len(commits) == 1 else "the last, and likewise any other"
+        say((f"`ecc-git revert {commits[-1]}` undoes {what}.", "dim"))
+    say(f"{result['left']} left to review." if result["left"] else "Nothing awaits review.")
+
+
+@command(show_review)
+def review(workspace: Workspace) -> Result:
+    """Tick the proposals to keep, and reword or reject the others.
+
+    With --yes it applies the HIGH ones and asks nothing.
+
+    Example: ecc-git review
+    """
+    waiting = inbox.waiting(workspace.store)
+    if options.said_yes():
+        high = [proposal.id for proposal in waiting if proposal.level == "HIGH"]
+        return _result(workspace, decide.apply_each(workspace.store, high, decide.IF_CLEAR))
+    if waiting and (not options.can_ask() or options.wants_json()):
+        hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
+        raise EccError("needs-terminal", "Review asks questions, and there is no terminal to ask on.", hint)
+    return review_in_terminal(workspace)
+
+
+def review_in_terminal(workspace: Workspace) -> Result:
+    """Ask the person at stdin, and carry out their choices. `show_review` prints the result."""
+    selection = Selection(workspace)
+    is_confirmed = bool(selection.items) and _ask(selection)
+    return _result(workspace, selection.carry_out() if is_confirmed else {})
+
+
+def _ask(selection: Selection) -> bool:
+    if not sys.stdout.isatty() or os.environ.get("TERM", "").lower() in ("dumb", "unknown"):
+        return numbered.ask(selection)
+    from ecc_git.cli.review import terminal  # loads prompt_toolkit
+
+    return terminal.ask(selection)
+
+
+def _result(workspace: Workspace, done: Result) -> Result:
+    left = len(inbox.waiting(workspace.store))
+    return {"applied": [], "skipped": [], "rejected": [], **done, "left": left}
