@@ -1,22 +1,25 @@
-"""The real commands, run on a sample session in a folder that is thrown away."""
+"""The real commands, run on sample sessions in a folder that is thrown away."""
 
 import json
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
-from ecc_git import git, resources
+from ecc_git import clock, git, resources
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.errors import EccError
 from ecc_git.processes import own_command
 from ecc_git.store.workspace import Workspace
 
+_REVIEW = "ecc-git review"
 _STEPS = (
-    "ecc-git propose session.jsonl",
-    "ecc-git apply --all",
+    "ecc-git propose --since 30d",
+    _REVIEW,
     "ecc-git context",
     "ecc-git revert",
     "ecc-git status",
@@ -32,7 +35,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 def demo(workspace: Workspace) -> Result:
-    """Run the whole loop on a sample session, in a throw-away store.
+    """Run the whole loop on sample sessions, in a throw-away store.
 
     Example: ecc-git demo
     """
@@ -46,14 +49,35 @@ def demo(workspace: Workspace) -> Result:
             "PYTHONUTF8": "1",
         }
         git.run(scratch, "init", "-q", project.name, env=env)
-        sample = resources.fill("demo/session.jsonl", cwd=json.dumps(str(project)))
-        (project / "session.jsonl").write_text(sample, encoding="utf-8")
+        _write_sessions(Path(scratch, ".claude", "projects", project.name), project)
         return {"steps": [{"command": step, "output": _run(step, project, env)} for step in _STEPS]}
+
+
+def _write_sessions(folder: Path, project: Path) -> None:
+    """Write the sample as Claude Code's transcripts, one a day up to yesterday."""
+    folder.mkdir(parents=True)
+    sessions = json.loads(resources.template("demo/sessions.json"))
+    for number, turns in enumerate(sessions):
+        began = time.time() - (len(sessions) - number) * clock.DAY
+        said = [pair for turn in turns for pair in zip(("user", "assistant"), turn, strict=True)]
+        rows = (
+            {
+                "type": role,
+                "sessionId": f"demo-{number}",
+                "timestamp": clock.stamp(began + 60 * line),
+                "cwd": str(project),
+                "message": {"role": role, "content": text},
+            }
+            for line, (role, text) in enumerate(said)
+        )
+        (folder / f"demo-{number}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
 
 
 def _run(step: str, folder: Path, env: dict[str, str]) -> str:
     program, *arguments = shlex.split(step)
     words = own_command(*arguments) if program == "ecc-git" else [program, *arguments]
+    if step == _REVIEW:  # nobody is there to press the keys
+        words = [sys.executable, "-P", "-m", "ecc_git.cli.review.demo"]
     done = subprocess.run(words, cwd=folder, env=env, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         raise EccError("demo-failed", f"`{step}` failed: {done.stderr.strip()}", "Please report this.")

@@ -8,7 +8,7 @@ from ecc_git import files, settings
 from ecc_git.cli import scanning
 from ecc_git.cli.output import say, warn
 from ecc_git.cli.review import review_in_terminal, show_review
-from ecc_git.detect.unread import OFFERED_DAYS, unread_sessions
+from ecc_git.detect.unread import OFFERED_DAYS
 from ecc_git.hosts.places import HOSTS
 from ecc_git.model.call import is_on
 from ecc_git.proposals import inbox
@@ -28,13 +28,12 @@ def guide(workspace: Workspace, hosts: list[str], ask_about_model: bool) -> None
     if ask_about_model and not was_answered:
         for note in switch_model(store, hosts, turn_on=_wants_model(workspace, _best_host(hosts))):
             warn(note)
-    if unread := unread_sessions(store):
-        say()
-        scanning.offer_to_read(workspace, unread)
+    say()
+    scanning.offer_to_read(workspace)
     if inbox.waiting(store):
         show_review(review_in_terminal(workspace))
     else:
-        say("\nWork as usual. `ecc-git review` shows what has been proposed.")
+        say("Work as usual. `ecc-git review` shows what has been proposed.")
 
 
 def switch_model(store: Store, hosts: list[str], turn_on: bool) -> list[str]:
@@ -56,14 +55,10 @@ def _best_host(hosts: list[str]) -> str:
 
 def _wants_model(workspace: Workspace, host: str) -> bool:
     say()
-    say(
-        f"A model finds far more lessons than word matching. ecc-git can call {HOSTS[host]} with your login."
-    )
+    say(f"A model finds far more lessons than word matching. ecc-git can call {HOSTS[host]} with your login.")
     say(WHAT_IS_SENT)
     calls = workspace.store.settings["model.daily_calls"]
-    say(
-        f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day."
-    )
+    say(f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day.")
     if amount := scanning.amount_to_send(scanning.recent_history(workspace, dry_run=True)):
         say(f"Your sessions of the last {OFFERED_DAYS} days, if you have them read, are {amount}.")
     return click.confirm("Use your model?", default=False)

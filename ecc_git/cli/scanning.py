@@ -7,7 +7,7 @@ from ecc_git.cli.options import Result
 from ecc_git.cli.output import say, warn
 from ecc_git.detect import sources
 from ecc_git.detect.scan import Scan
-from ecc_git.detect.unread import OFFERED_DAYS
+from ecc_git.detect.unread import OFFERED_DAYS, unread_sessions
 from ecc_git.learning.propose import from_scan
 from ecc_git.model.call import is_on
 from ecc_git.store.workspace import Workspace
@@ -42,8 +42,10 @@ def recent_history(workspace: Workspace, dry_run: bool = False) -> Scan:
     return Scan(workspace, sources.from_history(None, since, workspace.store.root), since, dry_run)
 
 
-def offer_to_read(workspace: Workspace, unread: int) -> None:
-    """Ask in the terminal whether to read the past sessions, and read them on a yes."""
+def offer_to_read(workspace: Workspace) -> None:
+    """Ask in the terminal whether to read the unread past sessions, and read them on a yes."""
+    if not (unread := unread_sessions(workspace.store)):
+        return
     use_model = is_on(workspace.store.settings)
     say(f"ecc-git has not read {counted(unread, 'session')} of the last {OFFERED_DAYS} days on this machine.")
     if not use_model:

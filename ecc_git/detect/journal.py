@@ -3,7 +3,8 @@
 Each session has a file of its messages, and `read.json` says which messages have been answered for.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -40,7 +41,7 @@ class _Progress(msgspec.Struct):
     project: dict[str, str] = {}
     answered: dict[str, bool] = {}  # by mark: whether the answer took the place of the cues
     requests: dict[str, list[str]] = {}  # by the id of a printed request, the keys of its messages
-    failed: float = 0  # when the last call failed, unless one has succeeded since
+    failure: tuple[float, str] | None = None  # when and why the last call failed, until a call succeeds
 
 
 class Journal:
@@ -96,13 +97,18 @@ class Journal:
         ]
 
     def note_answer(self, said: Iterable[Saying], is_complete: bool) -> None:
-        self._update(answered={mark: is_complete for saying in said for mark in saying.identity}, failed=0)
+        with self._updating() as progress:
+            progress.answered |= {mark: is_complete for saying in said for mark in saying.identity}
+            progress.failure = None
 
-    def note_failure(self) -> None:
-        self._update(failed=clock.now())
+    def note_failure(self, notice: str) -> None:
+        with self._updating() as progress:
+            progress.failure = clock.now(), notice
 
     def note_request(self, request_id: str, said: Iterable[Saying]) -> None:
-        self._update(requests={request_id: [saying.key for saying in said]})
+        if not self.dry_run:
+            with self._updating() as progress:
+                progress.requests[request_id] = [saying.key for saying in said]
 
     def reload(self) -> None:
         """Forget what was read of `read.json`, which another process may have changed."""
@@ -115,21 +121,14 @@ class Journal:
             if clock.now() - session.heard >= KEPT_DAYS * clock.DAY and not (keep_waiting and any(waits)):
                 files.remove(self.folder / name)
 
-    def _update(
-        self,
-        answered: dict[str, bool] | None = None,
-        requests: dict[str, list[str]] | None = None,
-        failed: float | None = None,
-    ) -> None:
-        if self.dry_run:
-            return
+    @contextmanager
+    def _updating(self) -> Iterator[_Progress]:
         with Lock(self.workspace.store.local("messages.lock")):
             self.reload()
-            progress = self.progress
+            yield (progress := self.progress)
             progress.project = self.workspace.project.state()
-            progress.answered = dict(list((progress.answered | (answered or {})).items())[-_MOST_ANSWERED:])
-            progress.requests = dict(list((progress.requests | (requests or {})).items())[-_MOST_REQUESTS:])
-            progress.failed = progress.failed if failed is None else failed
+            progress.answered = dict(list(progress.answered.items())[-_MOST_ANSWERED:])
+            progress.requests = dict(list(progress.requests.items())[-_MOST_REQUESTS:])
             files.write_state(self.folder / _PROGRESS, msgspec.to_builtins(progress))
 
     def _names(self) -> list[str]:
@@ -146,7 +145,8 @@ class Journal:
             self._unsaved[name] = session
             return
         if not self.progress.project:
-            self._update()
+            with self._updating():  # which names the project
+                pass
         files.write_state(self.folder / name, msgspec.to_builtins(session))
 
 

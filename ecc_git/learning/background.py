@@ -108,8 +108,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         upkeep.run(Round(store, model_deadline, notices, also))
     active = {item.project.id: Workspace(store, item.project) for item in due}
     if model.is_on(store.settings):
-        ready = [j for j in all_journals(store) if by_model.is_worth_a_call(j, retry_at_once=not detached)]
-        sent = by_model.send(store, ready, model_deadline)
+        sent = by_model.send_what_is_due(store, model_deadline, retry_at_once=not detached)
         notices += sent.notices
         heard.update(p.id for signal, p in sent.taken if p and signal.message in new_keys)
     elif active:

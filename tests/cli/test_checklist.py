@@ -144,7 +144,6 @@ def test_text_is_neither_markup_nor_control_codes_and_no_color_is_honoured(world
     assert not re.search(rb"\x1b\]0|\xc2\x9b|\x1b\[(?:\d+;)*(?:3|9)\d[;m]", terminal.written)
 
 
-@pytest.mark.xfail(strict=True, reason="an approval cannot yet go on after a refusal")
 def test_one_refusal_does_not_stop_the_others(world, review):
     guide = world.write(world.project / "CLAUDE.md", "# Shop\n")
     edit = {"quote": RULES[2], "kind": "rule", "rule": RULES[2], "target": "project-file"}

@@ -47,7 +47,8 @@ def test_reading_a_fresh_index_loads_no_parser(world):
 
 
 def test_the_demo_runs_the_loop_and_leaves_the_home_empty(world):
-    log = world.json("demo")["steps"][-1]["output"]
+    _, review, *_, log = (step["output"] for step in world.json("demo")["steps"])
+    assert (review.count("[x]"), "said in 4 sessions" in review) == (3, True)
     assert log.count("chore(autoskill): ") == 4
     assert list(world.home.iterdir()) == []
 

@@ -83,9 +83,7 @@ def test_a_long_history_takes_several_requests_whose_answers_are_merged(world, m
         world.session(
             filler, "keep functions small", session=f"s{number}", start=f"2026-01-05T10:{number:02}:00Z"
         )
-    model.answers(
-        *[[lesson("Keep functions small.", "keep functions small")]] * 2
-    )
+    model.answers(*[[lesson("Keep functions small.", "keep functions small")]] * 2)
     result = scan(world)
     assert [sum(f"Task {n}:" in request for request in model.requests) for n in range(40)] == [1] * 40
     assert [len(request.encode()) < 110_000 for request in model.requests] == [True, True]

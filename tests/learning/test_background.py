@@ -1,6 +1,4 @@
 import json
-import shlex
-import sys
 import time
 
 import pytest

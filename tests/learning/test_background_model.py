@@ -59,7 +59,7 @@ def test_a_failure_is_named_and_tried_again_after_a_pause(world, model):
     assert waiting(world) == ["Never use pip, use uv."]
     assert "offline detector" in world.run("status").out
     world.json("observer", "run", "--background")
-    assert len(model.requests) == 1
+    assert (len(model.requests), "offline detector" in world.run("status").out) == (1, True)
     world.at("2026-01-10T14:00:00Z")
     world.json("observer", "run", "--background")
     assert waiting(world) == ["Annotate every function."]

@@ -81,6 +81,7 @@ def take(folder):
 
 def _learning(world):
     world.json("propose", world.session("Never use yarn, always use pnpm.", session="s2"), "--explain")
+    world.json("propose", "--request")
     world.each(
         "proposals; instinct contradict use-uv; pause; resume; observer run; observer refresh; maintain"
     )
@@ -162,6 +163,7 @@ def _tools(world):
         signal = {"quote": "sort them", "kind": "rule", "rule": "Sort the exports by name."}
         proposed = await call("propose", signals=[signal])
         await call("proposals")
+        await call("reading_request", since="30d")
         await call("apply", ids=[proposed["proposals"][0]["id"]])
         await call("search", query="uv")
         await call("show", id="use-uv")

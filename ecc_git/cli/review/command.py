@@ -6,9 +6,10 @@ import sys
 from ecc_git.cli import options
 from ecc_git.cli.decide import show_applied
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say
+from ecc_git.cli.output import say, warn
 from ecc_git.cli.review import numbered
 from ecc_git.cli.review.selection import Selection
+from ecc_git.detect import unread
 from ecc_git.errors import EccError
 from ecc_git.proposals import decide, inbox
 from ecc_git.store.workspace import Workspace
@@ -24,6 +25,10 @@ def show_review(result: Result) -> None:
         what = "it" if len(commits) == 1 else "the last, and likewise any other"
         say((f"`ecc-git revert {commits[-1]}` undoes {what}.", "dim"))
     say(f"{result['left']} left to review." if result["left"] else "Nothing awaits review.")
+    for item in result["unreadable"]:
+        warn(inbox.Unreadable(**item).notice)
+    if result["unread_sessions"]:
+        say(unread.offer(result["unread_sessions"]))
 
 
 @command(show_review)
@@ -37,10 +42,14 @@ def review(workspace: Workspace) -> Result:
     waiting = inbox.waiting(workspace.store)
     if options.said_yes():
         high = [proposal.id for proposal in waiting if proposal.level == "HIGH"]
-        return _result(workspace, decide.apply_each(workspace.store, high, decide.IF_CLEAR))
+        return review_result(workspace, decide.apply_each(workspace.store, high, decide.IF_CLEAR))
     if waiting and (not options.can_ask() or options.wants_json()):
         hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
         raise EccError("needs-terminal", "Review asks questions, and there is no terminal to ask on.", hint)
+    if not waiting and options.can_ask() and not options.wants_json():
+        from ecc_git.cli.scanning import offer_to_read  # slow to load, and seldom needed
+
+        offer_to_read(workspace)
     return review_in_terminal(workspace)
 
 
@@ -48,7 +57,7 @@ def review_in_terminal(workspace: Workspace) -> Result:
     """Ask the person at stdin, and carry out their choices. `show_review` prints the result."""
     selection = Selection(workspace)
     is_confirmed = bool(selection.items) and _ask(selection)
-    return _result(workspace, selection.carry_out() if is_confirmed else {})
+    return review_result(workspace, selection.carry_out() if is_confirmed else {})
 
 
 def _ask(selection: Selection) -> bool:
@@ -59,6 +68,14 @@ def _ask(selection: Selection) -> bool:
     return terminal.ask(selection)
 
 
-def _result(workspace: Workspace, done: Result) -> Result:
-    left = len(inbox.waiting(workspace.store))
-    return {"applied": [], "skipped": [], "rejected": [], **done, "left": left}
+def review_result(workspace: Workspace, done: Result) -> Result:
+    waiting, unreadable = inbox.contents(workspace.store)
+    return {
+        "applied": [],
+        "skipped": [],
+        "rejected": [],
+        **done,
+        "left": len(waiting),
+        "unreadable": [item._asdict() for item in unreadable],
+        "unread_sessions": unread.unread_sessions(workspace.store),
+    }

@@ -7,7 +7,8 @@ from ecc_git import clock
 from ecc_git.cli.output import Part, diff_lines
 from ecc_git.cli.review.item import Item
 from ecc_git.errors import EccError
-from ecc_git.proposals import decide, guarding
+from ecc_git.proposals import commit, guarding
+from ecc_git.proposals.commit import Preview
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store
 from ecc_git.text.phrases import one_line
@@ -24,10 +25,10 @@ def describe(store: Store, item: Item) -> Details:
     lines: list[Part] = [(item.proposal.rule, "title")]
     lines += [(f"{mark} {text}", "warn") for mark, text in item.cautions]
     try:
-        preview = decide.preview(store, item.proposal)
+        preview = commit.preview(store, item.proposal)
     except EccError as error:
         lines.append((f"It cannot be applied as it is. {error.message} {error.hint}", "bad"))
-        preview = decide.Preview({})
+        preview = Preview({})
     rows = [*_target_rows(item, preview), *_guard_rows(store, item.proposal)]
     lines += [*_quotes(item), "", *(f"{label}: {text}" for label, text in rows if text)]
     for path, (old, new) in preview.texts.items():
@@ -46,7 +47,7 @@ def _quotes(item: Item) -> Iterator[Part]:
             yield f'  {"You" if signal["verified"] else "Unverified"}: "{one_line(signal["quote"])}"'
 
 
-def _target_rows(item: Item, preview: decide.Preview) -> Iterator[tuple[str, str | None]]:
+def _target_rows(item: Item, preview: Preview) -> Iterator[tuple[str, str | None]]:
     proposal, summary = item.proposal, item.summary
     if summary.get("file"):
         yield "File", proposal.target + (", as an overlay" if summary.get("overlay") else "")

@@ -4,6 +4,7 @@ from ecc_git.cli.options import Result
 from ecc_git.cli.review.item import Item
 from ecc_git.errors import EccError
 from ecc_git.proposals import decide, inbox
+from ecc_git.proposals.amending import Amendment
 from ecc_git.store.workspace import Workspace
 
 TICKED, KEEP_BOTH, REJECTED = "x", "+", "-"
@@ -59,7 +60,7 @@ class Selection:
             self.tick(item)
         return len(unmarked) - len(clear)
 
-    def amend(self, item: Item, amendment: decide.Amendment) -> str:
+    def amend(self, item: Item, amendment: Amendment) -> str:
         """Save a change at once, since it decides the target and the question. Returns news of it, if any."""
         decide.amend(self.store, item.id, amendment)
         self.items = self._waiting()
@@ -81,7 +82,7 @@ class Selection:
                 result["skipped"] += [{"id": name, "reason": error.message} for name in rejected]
         for mark in (TICKED, KEEP_BOTH):  # an approval keeps both for all its proposals, or for none
             if names := self.marked(mark):
-                approval = decide.Approval(named=True, keep_both=mark == KEEP_BOTH)
+                approval = decide.Approval(named=True, keep_both=mark == KEEP_BOTH, raise_refusal=False)
                 done = decide.apply_each(self.store, names, approval)
                 result["applied"] += done["applied"]
                 result["skipped"] += done["skipped"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ecc_git import clock
-from ecc_git.detect.journal import Journal
+from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
 from ecc_git.detect.reading.answer import Checker, is_answer
 from ecc_git.detect.reading.merging import merge
@@ -34,12 +34,22 @@ class Sent:
     notices: list[str] = field(default_factory=list)
 
 
-def is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
+def send_what_is_due(store: Store, deadline: float, retry_at_once: bool) -> Sent:
+    """The background pass's turn. A failure stays among the notices until a later call succeeds."""
+    journals = all_journals(store)
+    sent = send(
+        store, [journal for journal in journals if _is_worth_a_call(journal, retry_at_once)], deadline
+    )
+    sent.notices += [j.progress.failure[1] for j in journals if j.progress.failure and j.waiting()]
+    return sent
+
+
+def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
     """Whether the background pass should send what waits: enough text, or some that has waited a day."""
     if not (waiting := journal.waiting()):
         return False
-    if failed := journal.progress.failed:
-        return retry_at_once or abs(clock.now() - failed) >= _RETRY_SECONDS
+    if failure := journal.progress.failure:
+        return retry_at_once or abs(clock.now() - failure[0]) >= _RETRY_SECONDS
     typed = sum(len(saying.message.text.encode()) for saying, _ in waiting)
     is_late = clock.now() - min(since for _, since in waiting) >= _LATE
     return typed >= (_WORTH_A_LATE_CALL if is_late else WORTH_A_CALL)
@@ -70,11 +80,12 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
         try:
             _send_one(journal, said, deadline, sent)
         except ModelUnavailable as error:
-            journal.note_failure()
-            sent.notices.append(
+            notice = (
                 f"{error.message} So far only the offline detector has read some messages."
                 f" They are kept, and will be sent later. {error.hint}"
             )
+            journal.note_failure(notice)
+            sent.notices.append(notice)
             if error.code not in _OF_ONE_REQUEST:
                 return
 

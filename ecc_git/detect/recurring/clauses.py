@@ -142,7 +142,9 @@ def _read(text: str) -> Clause | None:
 
 def _is_request(text: str) -> bool:
     lead_in = wording.LEAD_IN.match(text)
-    return not wording.REPORT.search(text) and not wording.NO_VERB.match(text, lead_in.end() if lead_in else 0)
+    return not wording.REPORT.search(text) and not wording.NO_VERB.match(
+        text, lead_in.end() if lead_in else 0
+    )
 
 
 def _choice(text: str) -> str:

@@ -63,7 +63,10 @@ class History:
         if len(shared) < 2 or shared.isdisjoint(request.telling):
             return False
         if request.practice:
-            return not shared.isdisjoint(request.practice) and self._share(shared, request) >= _SHARE_FOR_PRACTICE
+            return (
+                not shared.isdisjoint(request.practice)
+                and self._share(shared, request) >= _SHARE_FOR_PRACTICE
+            )
         if request.sets_task or other.sets_task or self._share(shared, request) < _SHARE_FOR_OTHERS:
             return False
         # Two words inside a longer clause are mostly the name of what is being worked on.
@@ -71,5 +74,7 @@ class History:
 
     def _share(self, shared: frozenset[str], clause: Clause) -> float:
         """Weigh each term by its rarity, and a word for the way of working twice."""
-        weights = {t: self._rarity[t] * (2 if t in clause.practice and t.isalpha() else 1) for t in clause.terms}
+        weights = {
+            t: self._rarity[t] * (2 if t in clause.practice and t.isalpha() else 1) for t in clause.terms
+        }
         return math.fsum(weights[term] for term in shared) / math.fsum(weights.values())

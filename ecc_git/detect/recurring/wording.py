@@ -46,7 +46,9 @@ REMOVAL = _pattern(
 # The terms on the two sides of these words cannot change places.
 BEFORE = _pattern("before vor bevor antes avant перед до прежде", "之?前(?![端台面缀])")
 AFTER = _pattern("after nach nachdem después depois après после", "之?后(?![端台面缀])")
-INSTEAD = _pattern("instead than over statt anstatt lugar vez~de lieu вместо", "而不是 而非 代替 ではなく 代わりに")
+INSTEAD = _pattern(
+    "instead than over statt anstatt lugar vez~de lieu вместо", "而不是 而非 代替 ではなく 代わりに"
+)
 
 QUESTION = pattern(
     r"""[?？]\W*$ | ¿ | [吗呢] | 什么 | 为啥 | 怎么 | 如何 | 哪 | 是不是 | 是否 | 有没有 | [すの]か | なぜ
@@ -112,7 +114,9 @@ ROUTINE = """
     続 進 コミット プッシュ テスト 実行 一度 再度 確認 変更 次
 """
 ROUTINE_UNSPACED = pattern(
-    either("继续 提交 推送 代码 运行 测试 检查 修改 优化 文件 项目 执行 开始 完成 分析 重新 再次 下一步 可以 一[遍次] [再跑吧]")
+    either(
+        "继续 提交 推送 代码 运行 测试 检查 修改 优化 文件 项目 执行 开始 完成 分析 重新 再次 下一步 可以 一[遍次] [再跑吧]"
+    )
 )
 # With a part of the product as their object, these verbs set a task.
 BUILDING = _pattern(
@@ -133,5 +137,6 @@ PRACTICE = _pattern(
 )
 CHOICE = _pattern("use prefer verwende benutze nutze usa utiliza utilise используй", "使用 改用 使[っう]")
 ALWAYS = _pattern(
-    "always each every whenever immer stets siempre sempre toujours всегда", "每次 总是 始终 一律 以后 毎回 常に 必ず"
+    "always each every whenever immer stets siempre sempre toujours всегда",
+    "每次 总是 始终 一律 以后 毎回 常に 必ず",
 )

@@ -1,0 +1,28 @@
+"""The review in `ecc-git demo`: the real checklist, on which three lines are ticked and Enter is pressed."""
+
+from ecc_git.cli.output import say
+from ecc_git.cli.review import drawing
+from ecc_git.cli.review.checklist import Checklist
+from ecc_git.cli.review.command import review_result, show_review
+from ecc_git.cli.review.selection import Selection
+from ecc_git.opening import open_workspace
+
+_TICKS, _WIDTH, _HEIGHT = 3, 79, 24
+
+
+def main() -> None:
+    workspace = open_workspace(None)
+    checklist = Checklist(Selection(workspace))
+    for tick in range(_TICKS):
+        checklist.move(1 if tick else 0)
+        checklist.toggle_tick()
+    screen = drawing.draw(checklist, _WIDTH, _HEIGHT)
+    lines = ["".join(text for _, text in line).rstrip() for line in (*screen.above, *screen.below)]
+    for line, previous in zip([*lines, ""], ["", *lines], strict=True):
+        if line or previous:  # one empty line stands for the empty part of the screen
+            say(line)
+    show_review(review_result(workspace, checklist.selection.carry_out()))
+
+
+if __name__ == "__main__":
+    main()
