@@ -1,22 +1,7 @@
 import pytest
 
-from ecc_git.detect.cues import describe_rule, is_common_practice, is_general, is_one_off, is_specific
-
-
-@pytest.mark.parametrize(
-    ("rule", "trigger"),
-    [
-        ("Never use pip; use uv instead.", "when installing or managing Python packages"),
-        ("When you add an endpoint, update openapi.yaml.", "when you add an endpoint"),
-        ("Run ruff after editing Python files.", "when editing Python files"),
-        ("Only commit when I tell you to.", "when using git to commit, push, branch or merge"),
-        ("Never use Moment.", "when working with Moment"),
-        ("使用 pnpm，不要用 npm。", "安装 JavaScript 依赖包或运行脚本时"),
-        ("提交之前先跑测试。", "提交时"),
-    ],
-)
-def test_the_trigger_is_the_rules_condition_or_else_its_subject(rule, trigger):
-    assert describe_rule(rule).trigger == trigger
+from ecc_git.detect.cues import Facets, describe, stands_alone
+from ecc_git.detect.cues.checks import is_common_practice, is_specific
 
 
 @pytest.mark.parametrize(
@@ -35,31 +20,55 @@ def test_the_trigger_is_the_rules_condition_or_else_its_subject(rule, trigger):
     ],
 )
 def test_domain_and_scope(rule, domain, scope):
-    facets = describe_rule(rule)
+    facets = describe(rule)
     assert (facets.domain, facets.scope) == (domain, scope)
 
 
 def test_the_persons_words_set_the_scope():
-    assert describe_rule("Never force push.", "never force push in this repo").scope == "project"
-    assert describe_rule("Use uv.", "use uv in all my projects").scope == "global"
+    assert describe("never force push in this repo") == Facets("git", "project", names_project=True)
+    assert describe("Our codebase uses tabs.") == Facets("code-style", "project", names_project=True)
+    assert describe("这个项目不要用 npm") == Facets("tooling", "project", names_project=True)
+    assert describe("we never force push") == Facets("git", "project", names_project=False)
+    assert describe("use uv in all my projects") == Facets("tooling", "global", names_project=False)
 
 
 @pytest.mark.parametrize(
-    ("quote", "general", "one_off"),
+    "sentence",
     [
-        ("never use pip here", True, False),
-        ("from now on use uv", True, False),
-        ("we use pnpm here", True, False),
-        ("以后都用 pnpm", True, False),
-        ("use pnpm", False, False),
-        ("it always crashes", False, False),
-        ("use a map here", False, True),
-        ("skip the tests for now", False, True),
-        ("这次不用写测试", False, True),
+        "No, never use pip here, use uv!",
+        "I told you, use uv, not pip.",
+        "We use pnpm in this repo, don't use npm for it.",
+        "以后都用 pnpm，不要用 npm",
+        "Make sure that tests pass before you push.",
+        "Run the linter and fix what it reports.",
+        "Use uv, it is faster.",
+        "Keep it simple.",
+        "Never use `this` in callbacks.",
+        "Use #fff for backgrounds, never #000.",
+        "can you please stop writing docstrings?",
+        "Antworte immer auf Deutsch.",
     ],
 )
-def test_how_long_a_quote_holds(quote, general, one_off):
-    assert (is_general(quote), is_one_off(quote)) == (general, one_off)
+def test_a_sentence_that_stands_alone(sentence):
+    assert stands_alone(sentence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Never commit it.",
+        "don't check this in",
+        "Always do that before pushing.",
+        "No, always put them in lib/.",
+        "Always use this one.",
+        "From now on go with option B.",
+        "skip #4",
+        "Should we always use uv?",
+        "以后不要这样做",
+    ],
+)
+def test_a_sentence_that_leans_on_the_conversation(sentence):
+    assert not stands_alone(sentence)
 
 
 @pytest.mark.parametrize(

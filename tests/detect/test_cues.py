@@ -12,38 +12,52 @@ def rules(message):
 
 
 @pytest.mark.parametrize(
-    ("message", "rule"),
+    "message",
     [
-        ("always use uv, never pip", "Always use uv, never pip."),
-        ("No, never use pip here, use uv instead!!", "Never use pip; use uv instead."),
-        ("NEVER PUSH TO MAIN!!!", "Never push to main."),
-        ("from now on squash before merging", "Squash before merging."),
-        ("don’t add try blocks to internal functions", "Do not add try blocks to internal functions."),
-        ("we switched to bun", "Use bun."),
-        ("dont forget we moved to vitest", "Use vitest."),
-        ("this project uses poetry", "Use poetry."),
-        ("I prefer tabs", "Prefer tabs."),
-        ("i hate default exports", "Avoid default exports."),
-        ("can you please stop writing docstrings?", "Do not write docstrings."),
-        ("when you write tests use pytest fixtures", "When you write tests, use pytest fixtures."),
-        ("run the tests before committing", "Run the tests before committing."),
-        ("Auth logic goes in middleware, not components", "Put auth logic in middleware, not components."),
-        ("tests shouldn't hit the network", "Tests should not hit the network."),
-        ("Please always use `pathlib.Path` in src/IO.py", "Always use `pathlib.Path` in src/IO.py."),
-        ("never use `any` because it hides bugs", "Never use `any`."),
-        ("ok thats fine dont ever use --no-verify", "Never use --no-verify."),
-        ("Why are you using npm? We use yarn.", "Use yarn."),
-        ("Sort the imports. Remember this for next time.", "Sort the imports."),
-        ("以后都用 pnpm，不要用 npm", "使用 pnpm，不要用 npm。"),
-        ("以後請用繁體中文回覆", "使用繁體中文回覆。"),
-        ("不对，我们已经换成 bun 了", "使用 bun。"),
-        ("记住，提交之前先跑测试", "提交之前先跑测试。"),
-        ("别再生成总结文档了", "不要生成总结文档。"),
-        ("不要给私有函数添加注释", "不要给私有函数添加注释。"),
+        "always use uv, never pip",
+        "No, never use pip here, use uv instead!!",
+        "NEVER PUSH TO MAIN!!!",
+        "from now on squash before merging",
+        "don’t add try blocks to internal functions",
+        "we switched to bun",
+        "dont forget we moved to vitest",
+        "this project uses poetry",
+        "I prefer tabs",
+        "i hate default exports",
+        "can you please stop writing docstrings?",
+        "when you write tests use pytest fixtures",
+        "run the tests before committing",
+        "Auth logic goes in middleware, not components",
+        "tests shouldn't hit the network",
+        "Please always use `pathlib.Path` in src/IO.py",
+        "never use `any` because it hides bugs",
+        "ok thats fine dont ever use --no-verify",
+        "以后都用 pnpm，不要用 npm",
+        "以後請用繁體中文回覆",
+        "不对，我们已经换成 bun 了",
+        "记住，提交之前先跑测试",
+        "别再生成总结文档了",
+        "不要给私有函数添加注释",
     ],
 )
-def test_a_rule_becomes_a_clean_instruction(message, rule):
-    assert (detect(message).kind, rules(message)) == ("rule", [rule])
+def test_a_rule_is_quoted_whole_and_lasts(message):
+    reading = detect(message)
+    assert reading.kind == "rule"
+    assert [(found.quote, found.rule, found.lasting) for found in reading.findings] == [
+        (message, message, True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("message", "rule"),
+    [
+        ("Why are you using npm? We use yarn.", "We use yarn."),
+        ("Sort the imports. Remember this for next time.", "Sort the imports."),
+        ("never   use\tpip", "never use pip"),
+    ],
+)
+def test_the_rule_is_the_one_sentence_on_one_line(message, rule):
+    assert rules(message) == [rule]
 
 
 @pytest.mark.parametrize(
@@ -86,16 +100,16 @@ def test_a_dropped_message_says_why(message, reason):
 @pytest.mark.parametrize(
     ("message", "kind", "finding"),
     [
-        ("No, use the other helper", "correction", ("correction", "Use the other helper.")),
+        ("No, use the other helper", "correction", ("correction", "No, use the other helper")),
         ("that's not what I meant", "correction", ("correction", "")),
         ("don't do that", "correction", ("correction", "")),
         ("不对", "correction", ("correction", "")),
         ("perfect, thanks", "approval", ("approval", "")),
         ("对，就是这样", "approval", ("approval", "")),
-        ("I told you not to use npm", "rule", ("pattern", "Do not use npm.")),
-        ("why do you keep adding emojis?", "rule", ("pattern", "Do not add emojis.")),
-        ("跟你说过多少次了，不要写注释", "rule", ("pattern", "不要写注释。")),
-        ("I told you to rename the parser", "correction", ("pattern", "Rename the parser.")),
+        ("I told you not to use npm", "rule", ("pattern", "I told you not to use npm")),
+        ("why do you keep adding emojis?", "rule", ("pattern", "why do you keep adding emojis?")),
+        ("跟你说过多少次了，不要写注释", "rule", ("pattern", "跟你说过多少次了，不要写注释")),
+        ("I told you to rename the parser", "correction", ("pattern", "I told you to rename the parser")),
         ("you broke it again", "correction", ("pattern", "")),
     ],
 )
@@ -124,7 +138,7 @@ def test_what_comes_with_a_task_is_a_rule_only_if_it_says_so(task, term, lasting
 def test_an_instruction_in_a_rejection_is_at_least_a_correction():
     assert detect("use pnpm").kind == "none"
     assert detect("use pnpm", after_rejection=True).findings == (
-        Finding("use pnpm", "correction", "Use pnpm."),
+        Finding("use pnpm", "correction", "use pnpm"),
     )
     assert detect("the other file", after_rejection=True).kind == "correction"
     assert detect("never use npm", after_rejection=True).kind == "rule"
@@ -132,26 +146,68 @@ def test_an_instruction_in_a_rejection_is_at_least_a_correction():
 
 
 @pytest.mark.parametrize(
-    ("message", "rule"),
+    "message", ["Don't use pip.  Use uv.", "Use uv.\nNever use pip.", "不要用 pip。用 uv。"]
+)
+def test_two_halves_of_a_rule_are_one_finding(message):
+    assert detect(message).findings == (Finding(message, "rule", " ".join(message.split()), lasting=True),)
+
+
+def test_halves_are_not_joined_across_a_paste():
+    assert rules("Never use pip.\n```\npip install x\n```\nAlways use uv.") == [
+        "Never use pip.",
+        "Always use uv.",
+    ]
+
+
+def test_a_sentence_gives_one_finding():
+    message = "always use uv and never commit to main\n- No emojis\n- No emojis"
+    assert rules(message) == ["always use uv and never commit to main", "No emojis"]
+
+
+BACKGROUND = " ".join(f"The report for region {number} shows last week's totals." for number in range(12))
+
+
+@pytest.mark.parametrize(
+    ("message", "lasting"),
     [
-        ("Don't use pip.  Use uv.", "Do not use pip; use uv."),
-        ("不要用 pip。用 uv。", "不要用 pip，使用 uv。"),
+        ("No, use the other helper", False),
+        ("I told you to rename the parser", False),
+        ("don't touch the header", False),
+        ("I told you, use uv, not pip.", True),
+        ("we use pnpm now", True),
+        ("Prefer named exports.", True),
+        (f"{BACKGROUND} Prefer named exports.", False),
+        (f"{BACKGROUND} Never push to main.", True),
+        (f"{BACKGROUND} From now on, prefer named exports.", True),
+        (f"My rules:\n- Prefer named exports.\n{BACKGROUND}", True),
+        ("Always run these commands:", False),
+        (f"we use zod {'and the helper from the old admin forms ' * 3}so the imports stay small", False),
     ],
 )
-def test_the_alternative_joins_the_rule_before_it(message, rule):
-    assert detect(message).findings == (Finding(message, "rule", rule),)
+def test_what_deserves_a_proposal_when_said_once(message, lasting):
+    findings = detect(message).findings
+    assert any(finding.lasting for finding in findings) == lasting
 
 
-def test_each_distinct_rule_is_found_once():
-    message = "always use uv and never commit to main\n- No emojis\n- Always use uv!"
-    assert rules(message) == ["Always use uv.", "Never commit to main.", "Avoid emojis."]
+@pytest.mark.parametrize(
+    "message",
+    [
+        "always be careful",
+        "Never do that again!",
+        "以后注意一点",
+        "Always write clean code.",
+        "一定要遵循最佳实践。",
+    ],
+)
+def test_vague_words_and_platitudes_give_no_rule(message):
+    assert not any(finding.rule or finding.lasting for finding in detect(message).findings)
 
 
 def test_a_rule_is_found_inside_a_huge_message():
     filler = [f"The export of batch {number} looks slow." for number in range(20_000)]
     message = " ".join([*filler[:10_000], "Never mock the database.", *filler[10_000:]])
     assert detect(message).findings == (
-        Finding("Never mock the database.", "rule", "Never mock the database."),
+        Finding("Never mock the database.", "rule", "Never mock the database.", lasting=True),
     )
 
 
@@ -186,5 +242,6 @@ PIECES = [
 def test_quotes_are_verbatim_and_rules_are_one_line(message):
     for finding in detect(message).findings:
         assert finding.quote in message
-        assert "\n" not in finding.rule
+        assert finding.rule in ("", " ".join(finding.quote.split()))
+        assert finding.rule or not finding.lasting
         assert finding.rule or finding.kind != "rule"

@@ -9,7 +9,11 @@ from ecc_git.detect.recurring import Recurring, find_recurring
 from ecc_git.text.sentences import split_sentences
 
 TASKS = {
-    "en": ["Add a search box to the orders page.", "Rename the invoice exporter.", "Speed up the nightly import."],
+    "en": [
+        "Add a search box to the orders page.",
+        "Rename the invoice exporter.",
+        "Speed up the nightly import.",
+    ],
     "de": ["Baue eine Suche für Bestellungen.", "Benenne den Exporter um.", "Beschleunige den Import."],
     "es": ["Añade un buscador de pedidos.", "Renombra el exportador.", "Acelera la importación nocturna."],
     "ru": ["Добавь поиск по заказам.", "Переименуй экспорт счетов.", "Ускорь ночной импорт."],
@@ -46,7 +50,7 @@ REQUESTS = [
     ("de", "Bitte immer die Versionsnummer erhöhen."),
     ("es", "Ejecuta las pruebas antes de hacer commit."),
     ("es", "No uses punto y coma."),
-    ("ru", "Обнови журнал изменений."),
+    ("ru", "Обнови журнал изменений, пожалуйста."),
     ("ru", "Всегда отвечай по-русски."),
     ("ja", "コミットメッセージは日本語で書いてください。"),
     ("ja", "コミットする前にテストを実行してください。"),
@@ -82,9 +86,17 @@ def test_a_request_in_a_message_of_its_own(language, request_):
             "Benenne den Exporter um und aktualisiere den Changelog",
             "Danach bitte den Changelog aktualisieren",
         ),
-        ("Responde en español.", "Renombra el exportador y responde en español", "por favor responde en español"),
+        (
+            "Responde en español.",
+            "Renombra el exportador y responde en español",
+            "por favor responde en español",
+        ),
         ("Обнови документацию.", "Ускорь импорт и обнови документацию", "потом обновить документацию"),
-        ("日本語で答えて。", "検索を追加して、日本語で答えてください。", "原因を調べて、日本語で答えること。"),
+        (
+            "日本語で答えて。",
+            "検索を追加して、日本語で答えてください。",
+            "原因を調べて、日本語で答えること。",
+        ),
         ("写单元测试", "重命名导出器，并写单元测试", "加快导入，然后写单元测试"),
     ],
 )
@@ -96,7 +108,7 @@ def test_the_plainest_of_different_sentences_states_the_request(sentences):
 def test_a_request_that_never_has_a_sentence_of_its_own():
     (result,) = find_recurring(
         in_sessions(
-            "Add a search box with filters for date, customer and total to the orders page and open a draft PR",
+            "Add a search box with filters for date and total to the orders page and open a draft PR",
             "Rename the invoice exporter, then open it as a draft PR",
             "Speed up the nightly import of supplier prices and create a draft PR",
         )
@@ -118,11 +130,20 @@ def test_sessions_count_and_messages_do_not():
     ("language", "text"),
     [
         *(("en", text) for text in ("continue", "commit this", "yes go ahead", "run the tests again")),
-        *(("en", text) for text in ("it still fails", "commit and push", "looks good, thanks", "don't worry")),
-        *(("en", text) for text in ("Fix the lint errors.", "The export button does not work.", "Go with option 2.")),
+        *(
+            ("en", text)
+            for text in ("it still fails", "commit and push", "looks good, thanks", "don't worry")
+        ),
+        *(
+            ("en", text)
+            for text in ("Fix the lint errors.", "The export button does not work.", "Go with option 2.")
+        ),
         *(("en", text) for text in ("Why is the changelog empty?", "Don't commit yet.", "Don't do that.")),
         *(("en", text) for text in ("Let me know what you think.", "Keep going.", "Try it again please.")),
-        *(("de", text) for text in ("Mach bitte weiter.", "Führe die Tests nochmal aus.", "Es geht immer noch nicht.")),
+        *(
+            ("de", text)
+            for text in ("Mach bitte weiter.", "Führe die Tests nochmal aus.", "Es geht immer noch nicht.")
+        ),
         *(("es", text) for text in ("Sí, adelante.", "Ejecuta las pruebas otra vez.", "Sigue fallando.")),
         *(("ru", text) for text in ("Продолжай.", "Запусти тесты ещё раз.", "Всё ещё не работает.")),
         *(("ja", text) for text in ("続けてください。", "もう一度テストを実行して。", "まだ動かない。")),
@@ -140,7 +161,11 @@ def test_a_short_step_in_an_unlisted_language_is_chatter():
 @pytest.mark.parametrize(
     "texts",
     [
-        ["Add a coupon field to the checkout page", "Center the checkout page", "Translate the checkout page"],
+        [
+            "Add a coupon field to the checkout page",
+            "Center the checkout page",
+            "Translate the checkout page",
+        ],
         ["Continue with the checkout page"] * 3,
         ["Look at src/billing/invoice.py", "Split src/billing/invoice.py", "Profile src/billing/invoice.py"],
         ["优化购物车页面", "给购物车页面添加优惠券", "继续优化购物车页面", "购物车页面改成两栏"],
@@ -182,7 +207,9 @@ def test_opposites_are_counted_apart(one, other):
 
 
 def test_a_sentence_with_two_requests_is_counted_once():
-    assert found(*["Update the changelog and open a draft PR."] * 3) == ["Update the changelog and open a draft PR."]
+    assert found(*["Update the changelog and open a draft PR."] * 3) == [
+        "Update the changelog and open a draft PR."
+    ]
 
 
 def test_a_long_history_is_quick():
@@ -200,7 +227,22 @@ def test_a_long_history_is_quick():
     assert "Sign the commits." in [result.sentence for result in results]
 
 
-PIECES = ["use ", "uv ", "don't ", "ask ", "before ", "the docs", ". ", ", ", "\n", "不要", "注释", "`", "İ", "@a/b"]
+PIECES = [
+    "use ",
+    "uv ",
+    "don't ",
+    "ask ",
+    "before ",
+    "the docs",
+    ". ",
+    ", ",
+    "\n",
+    "不要",
+    "注释",
+    "`",
+    "İ",
+    "@a/b",
+]
 
 
 @settings(deadline=None)

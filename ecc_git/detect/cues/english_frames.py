@@ -146,10 +146,8 @@ FRAMES = (
         (2, rf"(?={_IN_A_LANGUAGE})"),
         (1, rf"you\ (?:should|must|are\ supposed\ to|{_MUST}(?=\ use\ ))\ {_VERB}"),
         (1, r"we\ (?:should|must)\ (?=be\ \w+ing|only\ |use\ |keep\ |follow\ |prefer\ |stick\ )"),
-        (
-            1,
-            rf"(?:let'?s\ )?(?=only\ {WORK_VERB}\b|stick\ (?:to|with)\ |default\ to\ |{_HOW_THINGS_ARE_DONE})",
-        ),
+        (1, rf"(?:let'?s\ )?(?=only\ {WORK_VERB}\b|stick\ (?:to|with)\ |default\ to\ )"),
+        (1, rf"(?:let'?s\ )?(?={_HOW_THINGS_ARE_DONE})"),
         (1, r"(?=be\ (?:more\ |less\ )?(?:concise|brief|terse|verbose|direct)\b)"),
         (-1, r"let'?s\ (?=use\ )"),  # a decision about the work at hand
         (0, rf"(?:we|you)\ (?:{_MUST}|want\ to)\ {_VERB}"),

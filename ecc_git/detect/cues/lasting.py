@@ -21,10 +21,10 @@ def is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
         return False
     if markers.UNIVERSAL.search(masked):
         return not in_brief or bool(CRAFT.search(masked) or IDENTIFIER.search(masked))
-    return verdict.kind == "rule" and not in_brief and not _is_long(sentence)
+    return verdict.kind == "rule" and not in_brief and not is_long(sentence)
 
 
-def _is_long(sentence: str) -> bool:
+def is_long(sentence: str) -> bool:
     if is_chinese(sentence):
         return sum(not character.isascii() for character in sentence) > _MOST_CHINESE_CHARACTERS
     return len(sentence.split()) > _MOST_WORDS

@@ -53,6 +53,8 @@ _ONE_OFF = terms(
     """,
     r"这次 这一次 本次 这回 暂时 暂且 临时(?!文件) 先不 先别 (?:^|现在|目前)先 就这一 今天(?!起|开始)",
 )
+# In "we use pnpm now", the "now" lasts.
+_CHANGED_WAYS = pattern(r"(\bwe\ use\b[^.;!?]{0,80}?)(?<!for)(?<!right)\ now\b")
 _THIS_PLACE = terms("here there(?!~is|~are|~should|~must|'s)", "这里 这儿 这边 这个地方 此处 这一?[段行处]")
 # At the end of a clause this is as often a purpose: "so that we can add more in the future".
 _TRAILING_FUTURE = pattern(r"(?<=\w\ )(?<!but\ )(?<!and\ )(?<!so\ )(?:in|for)\ (?:the\ )?future\b")
@@ -90,7 +92,7 @@ def standing_weight(masked: str) -> int:
 
 def is_one_off(quote: str) -> bool:
     """Whether the quote limits itself to now, this time or this one place."""
-    masked = mask(quote)
+    masked = _CHANGED_WAYS.sub(r"\1", mask(quote))
     if STANDING.search(masked):
         return False
     if _ONE_OFF.search(masked):

@@ -86,7 +86,9 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
 def _is_brief(sentences: list[str]) -> bool:
     """Whether the message is so long that it describes a task, and does not introduce a list of rules."""
-    lists_rules = any(feedback.RULES_FOLLOW.search(mask(sentence)) for sentence in sentences[:_OPENING_SENTENCES])
+    lists_rules = any(
+        feedback.RULES_FOLLOW.search(mask(sentence)) for sentence in sentences[:_OPENING_SENTENCES]
+    )
     return sum(map(len, sentences)) > _LONGEST_REMARK and not lists_rules
 
 
@@ -205,7 +207,9 @@ def _findings(judged: list[_Judged], strongest: Kind, *, is_brief: bool) -> tupl
         for position in range(item.position, item.position + 1 + item.is_pair):
             by_position.setdefault(position, item)
     if by_position or strongest == "none":
-        return tuple(dict.fromkeys(_finding(by_position[position], is_brief) for position in sorted(by_position)))
+        return tuple(
+            dict.fromkeys(_finding(by_position[position], is_brief) for position in sorted(by_position))
+        )
     bare = [item for item in judged if item.verdict.kind == strongest]
     return (_finding(min(bare, key=lambda item: item.verdict.reason.rank), is_brief),)
 

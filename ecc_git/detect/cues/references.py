@@ -6,13 +6,14 @@ from ecc_git.detect.cues.markers import REPEATED
 from ecc_git.detect.cues.patterns import mask, pattern
 
 _LISTED_CHOICE = pattern(
-    r"""\#\d | \b(?:option|approach|alternative)\ (?:\d|[b-d]\b|(?-i:A)\b) | ^(?-i:[A-D])[.)]
+    r"""\#\d{1,2}\b | \b(?:option|approach|alternative)\ (?:\d|[b-d]\b|(?-i:A)\b) | ^(?-i:[A-D])[.)]
       | \b(?:this|that|the\ (?:first|second|third|last|other))\ ones?\b | \bthe\ (?:former|latter|above)\b
       | 方案\s*[a-d\d一二三] | 第[一二三\d]+[个种] | 刚才 | 上面"""
 )
 _PRONOUN = pattern(
     r"""\b(?:it|them)\b(?!'?s\b|\ is\b|\ when\b|\ simple\b)
-      | \b(?:this|that|these|those)(?=\s*(?:[,.;!?]|$)|\ (?:in|to|for|on|with|again|way|here|from|every)\b)
+      | \b(?:this|that|these|those)(?=\s*(?:[,.;!?]|$)
+        |\ (?:in|to|for|on|with|again|way|here|from|every|before|after)\b)
       | 它 | [这那][样么]"""
 )
 _QUESTION = pattern(r"(?:[?？]|吗)\W*$")

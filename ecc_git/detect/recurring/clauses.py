@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from ecc_git.detect.cues.markers import is_one_off
 from ecc_git.detect.cues.patterns import fold
@@ -21,14 +22,13 @@ _MOST_SENTENCES = 8
 _SENTENCES_AT_EACH_END = 2
 _ADDRESS = re.compile(r"@?https?://[!-~]+")
 _CODE_SPAN = re.compile(r"`[^`]*`")
-_PATH = re.compile(r"(?<![\w@./-])@?(?:[\w.-]*/)*([\w-]+)(?:\.[a-z]{1,4}\b)?", re.ASCII)
+_PATH = re.compile(r"(?<![\w./-])[\w.-]*[_/.][\w./-]*\w", re.ASCII)
 _NOT_PROSE = re.compile(r"^[/$\[<{]|[:：]\W*$|[={}|\\\t]|\w\(|\*\*[:：]|^[!-~]+$")
 # These stand in for words that `terms` drops although they change what is asked.
-_USES, _FORBIDS, _ORDERS = "<use>", "<never>", "<before>"
+_USE, _NOT, _BEFORE = "<use>", "<not>", "<before>"
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(NamedTuple):
     terms: frozenset[str]
     # The terms that say more than "go on", "commit" or "run the tests".
     telling: frozenset[str]
@@ -66,19 +66,21 @@ def typed_sentences(message: str) -> list[str]:
     return [sentence for sentence in sentences if _is_prose(sentence)]
 
 
-def request_clauses(sentence: str) -> list[Clause]:
+@lru_cache(maxsize=4096)
+def request_clauses(sentence: str) -> tuple[Clause, ...]:
     text = plain(sentence)
     if wording.QUESTION.search(text) and not wording.PLEA.search(text):
-        return []
-    return [clause for part in _parts(text) if (clause := _read(part))]
+        return ()
+    return tuple(clause for part in _parts(text) if (clause := _read(part)))
 
 
 def plain(sentence: str) -> str:
     """Put a sentence in lower case, without its links, and with each path as one word: its file's name."""
     text = _ADDRESS.sub(" ", fold(sentence).lower())
-    return _PATH.sub(lambda path: path[1].replace("_", ""), text)
+    return _PATH.sub(lambda path: PurePosixPath(path[0]).stem.replace("_", ""), text)
 
 
+@lru_cache(maxsize=4096)
 def terms_of(text: str) -> frozenset[str]:
     """Return the stems of the words that carry the subject of a `plain` text."""
     return frozenset(_stems(text))
@@ -112,37 +114,30 @@ def _routine() -> frozenset[str]:
 
 
 def _read(text: str) -> Clause | None:
-    if not _is_request(text) or not (own := terms_of(text)):
+    if wording.NO_REQUEST.match(text) or wording.REPORT.search(text) or not (own := terms_of(text)):
         return None
     forbids = bool(wording.PROHIBITION.search(text))
     orders = bool(wording.BEFORE.search(text) or wording.AFTER.search(text))
     if is_one_off(text) if forbids else wording.REPAIR.search(text) and not orders:
         return None
     # In "write tests" it is the noun that names the practice.
-    practice = set(terms_of(" ".join(found.split()[-1] for found in wording.PRACTICE.findall(text))))
+    practice = {term for found in wording.PRACTICE.findall(text) for term in _stems(found.split()[-1])}
     telling = {term for term in terms_of(wording.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()}
+    negated = bool(wording.NEGATION.search(text))
+    marks = {mark for mark, holds in ((_NOT, negated), (_BEFORE, orders)) if holds}
     if forbids:
-        practice.add(_FORBIDS)
-        telling.add(_FORBIDS)
+        practice.add(_NOT)
     if choice := _choice(text):
-        practice.add(_USES + choice)
-    if orders:
-        telling.add(_ORDERS)
-    turns = (wording.NEGATION, wording.WITHOUT, wording.REMOVAL)
+        practice.add(_USE + choice)
     return Clause(
-        terms=own | practice | (telling & {_ORDERS}),
-        telling=frozenset(telling - _routine()),
+        terms=own | marks | practice,
+        telling=frozenset(telling - _routine() | (marks if forbids else marks - {_NOT})),
         practice=frozenset(practice),
-        stance=tuple(bool(turn.search(text)) for turn in turns),
+        stance=(negated, bool(wording.WITHOUT.search(text)), bool(wording.REMOVAL.search(text))),
         trailing=_trailing(text),
         choice=choice,
         sets_task=bool(wording.BUILDING.search(text)) and not orders and not wording.ALWAYS.search(text),
     )
-
-
-def _is_request(text: str) -> bool:
-    lead_in = wording.LEAD_IN.match(text)
-    return not wording.REPORT.search(text) and not wording.NO_VERB.match(text, lead_in.end() if lead_in else 0)
 
 
 def _choice(text: str) -> str:

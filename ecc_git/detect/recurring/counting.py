@@ -1,27 +1,22 @@
-"""Count the sessions in which each request is made, and choose the sentence that states it best."""
+"""Count the sessions in which each request is made, and keep the requests that recur."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ecc_git.detect.cues import stands_alone
-from ecc_git.detect.cues.markers import is_one_off
-from ecc_git.detect.recurring import wording
-from ecc_git.detect.recurring.clauses import Clause, plain, terms_of
+from ecc_git.detect.recurring.choosing import Statement, best_statement
+from ecc_git.detect.recurring.clauses import Clause
 from ecc_git.detect.recurring.history import History, Mention
 
-# A request about the way of working counts sooner, because it cannot be the subject of the work.
-_SESSIONS_FOR_PRACTICE = 2
-_SESSIONS_FOR_OTHERS = 3
-# Shorter than this, an unknown request that is always a whole message is a step such as "run it again".
-_TERMS_BEYOND_CHATTER = 4
-# This share of the best sentence must be words that recur, unless the request itself is beyond doubt.
-_LEAST_FIT = 0.4
-_FIT_STEP = 0.2
-# This keeps the first count linear. The requests that pass it are counted again in full.
-_MOST_CANDIDATES = 20
-_PARTICULAR = re.compile(r"\d|@|https?://")
+# Two sessions are enough only for a request about the way of working that has a plain sentence of its own.
+_FEWEST_SESSIONS = 2
+_SEVERAL_SESSIONS = 3
+_PLAIN_FIT = 0.4
+_LEAST_FIT = 0.2
+# Shorter than this, a request that is always a whole message is a step such as "run it again".
+_WORDS_BEYOND_CHATTER = 4
+# These keep the work linear: every request gets a quick count, and the promising ones a thorough one.
+_QUICK_COUNT = 20
+_THOROUGH_COUNT = 200
 
 
 @dataclass(frozen=True)
@@ -38,59 +33,53 @@ def find_recurring(messages: Sequence[tuple[str, str]]) -> list[Recurring]:
     The request that is made in the most sessions comes first.
     """
     history = History(messages)
-    counts = {clause: _sessions(history.repeats_of(clause, _MOST_CANDIDATES)) for clause in history.said}
-    repeated = [clause for clause, sessions in counts.items() if sessions > 1]
-    found: dict[Clause, list[Mention]] = {}
-    best: dict[Clause, str] = {}
+    found: dict[Clause, tuple[int, Recurring]] = {}
     taken: set[str] = set()
-    for request in sorted(repeated, key=lambda clause: (-counts[clause], -len(clause.terms))):
+    for request in _most_repeated_first(history):
         if all(mention.sentence in taken for mention in history.said[request]):
             continue
-        mentions = [mention for mention in history.repeats_of(request) if mention.sentence not in taken]
-        if not _recurs(request, mentions) or any(_is_same_request(request, earlier) for earlier in found):
+        mentions = [m for m in history.repeats_of(request, _THOROUGH_COUNT) if m.sentence not in taken]
+        if not _recurs(history, request, mentions) or any(_is_same(request, earlier) for earlier in found):
             continue
-        sentence, fit = _best_sentence(mentions)
-        sure = mentions if request.practice and fit >= _FIT_STEP else history.said[request]
-        if fit >= _LEAST_FIT or _sessions(sure) >= _SESSIONS_FOR_OTHERS:
-            found[request], best[request] = mentions, sentence
+        statement = best_statement(mentions)
+        if statement and _is_worth_proposing(history, request, mentions, statement):
+            found[request] = _sessions(mentions), _recurring(statement.sentence, mentions)
             taken.update(mention.sentence for mention in mentions)
-    ranked = sorted(found, key=lambda request: -_sessions(found[request]))
-    return [_recurring(best[request], found[request]) for request in ranked]
+    return [recurring for _, recurring in sorted(found.values(), key=lambda pair: -pair[0])]
 
 
 def _sessions(mentions: Iterable[Mention]) -> int:
     return len({mention.session for mention in mentions})
 
 
-def _recurs(request: Clause, mentions: list[Mention]) -> bool:
+def _most_repeated_first(history: History) -> list[Clause]:
+    counts = {clause: _sessions(history.repeats_of(clause, _QUICK_COUNT)) for clause in history.said}
+    repeated = [clause for clause, sessions in counts.items() if sessions >= _FEWEST_SESSIONS]
+    return sorted(repeated, key=lambda clause: (-counts[clause], -len(clause.terms)))
+
+
+def _recurs(history: History, request: Clause, mentions: list[Mention]) -> bool:
     if request.practice:
-        return _sessions(mentions) >= _SESSIONS_FOR_PRACTICE
-    is_chatter = len(request.terms) < _TERMS_BEYOND_CHATTER and all(mention.is_alone for mention in mentions)
-    return _sessions(mentions) >= _SESSIONS_FOR_OTHERS and not is_chatter
+        return _sessions(mentions) >= _FEWEST_SESSIONS
+    if _sessions(mentions) < _SEVERAL_SESSIONS or history.is_subject_matter(request, mentions):
+        return False
+    length = max(len(request.terms), len(mentions[0].sentence.split()))
+    return length >= _WORDS_BEYOND_CHATTER or not all(mention.is_alone for mention in mentions)
 
 
-def _is_same_request(one: Clause, other: Clause) -> bool:
+def _is_same(one: Clause, other: Clause) -> bool:
+    """Whether two requests, which are too far apart to be counted together, still say much the same."""
     shared = one.terms & other.terms
     overlaps = len(shared) > 1 and 2 * len(shared) > min(len(one.terms), len(other.terms))
-    return overlaps and bool(shared & one.telling) and not one.opposes(other)
+    return overlaps and not shared.isdisjoint(one.telling) and not one.opposes(other)
 
 
-def _best_sentence(mentions: list[Mention]) -> tuple[str, float]:
-    """Choose the sentence with the largest share of words that recur, and return that share with it."""
-    terms = {mention.sentence: terms_of(plain(mention.sentence)) for mention in mentions}
-    in_sessions = {(mention.session, term) for mention in mentions for term in terms[mention.sentence]}
-    support = Counter(term for _, term in in_sessions)
-    sessions = _sessions(mentions)
-
-    def fit(sentence: str) -> float:
-        recurring = sum(support[term] >= max(2, sessions / 2) for term in terms[sentence])
-        flaws = bool(_PARTICULAR.search(sentence)) + (not stands_alone(sentence)) + is_one_off(sentence)
-        is_general = bool(wording.ALWAYS.search(plain(sentence)))
-        return recurring / (len(terms[sentence]) + 1) + _FIT_STEP * (is_general - flaws)
-
-    said = Counter(mention.sentence for mention in mentions)
-    best = max(terms, key=lambda sentence: (fit(sentence), said[sentence], -len(sentence)))
-    return best, fit(best)
+def _is_worth_proposing(history: History, request: Clause, mentions: list[Mention], best: Statement) -> bool:
+    """The more of the best sentence belongs to one task, the surer the request itself must be."""
+    if _sessions(mentions) < _SEVERAL_SESSIONS:
+        return best.fit >= _PLAIN_FIT and not best.flaws
+    in_the_same_words = _sessions(history.said[request]) >= _SEVERAL_SESSIONS
+    return in_the_same_words or best.fit >= (_LEAST_FIT if request.practice else _PLAIN_FIT)
 
 
 def _recurring(sentence: str, mentions: list[Mention]) -> Recurring:

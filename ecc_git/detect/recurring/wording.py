@@ -30,7 +30,9 @@ JOINT = pattern(
 )
 # These forbid something. Any other negation may just as well report that something is missing.
 PROHIBITION = _pattern(
-    "don'?t do~not never avoid no~need stop(?=~[a-z]+ing) nie niemals nunca jamás jamais evit* никогда нельзя",
+    """
+    don'?t do~not never avoid no~need stop(?=~[a-z]+ing) nie niemals nunca jamás jamais evit* никогда нельзя
+    """,
     "不[要许准用] (?<![分区特级识类个])别 禁止 避免 勿 ないで",
 )
 NEGATION = pattern(
@@ -40,13 +42,18 @@ NEGATION = pattern(
 )
 WITHOUT = _pattern("without ohne sin sem sans без", "无需 ずに なしで")
 REMOVAL = _pattern(
-    "remove delete drop disable off hide entfern* lösch* deaktivier* elimin* quita* desactiv* удал* убер* отключ*",
+    """
+    remove delete drop disable off hide entfern* lösch* deaktivier* elimin* quita* desactiv* удал* убер*
+    отключ*
+    """,
     "删 去掉 移除 关闭 禁用 削除 無効",
 )
 # The terms on the two sides of these words cannot change places.
 BEFORE = _pattern("before vor bevor antes avant перед до прежде", "之?前(?![端台面缀])")
 AFTER = _pattern("after nach nachdem después depois après после", "之?后(?![端台面缀])")
-INSTEAD = _pattern("instead than over statt anstatt lugar vez~de lieu вместо", "而不是 而非 代替 ではなく 代わりに")
+INSTEAD = _pattern(
+    "instead than over statt anstatt lugar vez~de lieu вместо", "而不是 而非 代替 ではなく 代わりに"
+)
 
 QUESTION = pattern(
     r"""[?？]\W*$ | ¿ | [吗呢] | 什么 | 为啥 | 怎么 | 如何 | 哪 | 是不是 | 是否 | 有没有 | [すの]か | なぜ
@@ -54,84 +61,104 @@ QUESTION = pattern(
 )
 # These make a request of a question.
 PLEA = _pattern(
-    "(?:can|could|would)~(?:you|we|u) (?:kannst|könntest)~du puedes podrías peux-tu pouvez-vous можешь",
+    """
+    (?:can|could|would)~(?:you|we|u) (?:kannst|könntest)~du puedes podrías peux-tu pouvez-vous можешь
+    """,
     "能不能 [好行]吗 もらえ くれ",
 )
 # English words that come before the verb of a request.
-LEAD_IN = pattern(
-    rf"""(?:\W|\d|{
-        either('''
-        ok(?:ay)? yes yeah yep please pls also just now next first again actually maybe always never only
-        don'?t do~not no no~need~to let'?s (?:can|could|would)~(?:you|we|u) help~me go~ahead feel~free~to
-        (?:remember|forget|try|(?:make|be)~sure)~to (?:make|be)~sure(?:~you|~we|~that)?
-        i(?:'d|~would)?~(?:want|like|need)~(?:you~)?to (?:we|you)~(?:should|must|(?:need|have)~to)
-        ''')
-    }\b)*+"""
+_LEAD_IN = either(
+    """
+    ok(?:ay)? yes yeah yep please pls also just now next first again actually maybe always never only don'?t
+    do~not no~need~to no let'?s (?:can|could|would)~(?:you|we|u) help~me go~ahead feel~free~to
+    (?:remember|forget|try|(?:make|be)~sure)~to (?:make|be)~sure(?:~that)?(?:~you|~we)?
+    i(?:'d|~would)?~(?:want|like|need)~(?:you~)?to (?:we|you)~(?:should|must|(?:need|have)~to)
+    """
 )
-# An English clause that opens with one of these has a subject or no verb, so it is no request.
-NO_VERB = pattern(
-    either(
-        r"""i we you it they he she there here this that these those the an? my our your some any all more few
-        what why how which who where when if as for in on at of to with from by or not e\.g \w{3,}ing \w{3,}ed
-        like looks seems sounds thanks? once know worry mind"""
-    )
-    + r"\b"
+# Where one of these follows, the clause has a subject or no verb, or it is a turn of speech.
+_NO_VERB = either(
+    r"""
+    i we you it they he she there here this that these those the an? my our your some any all more few what
+    why how which who where when once if as for in on at of to with from by or not e\.g \w{3,}ing
+    \w{2,}[^e\W]ed like thanks? know worry mind let~me might
+    """
 )
+NO_REQUEST = pattern(rf"(?:[\s\d.()*_'-]|{_LEAD_IN}(?!{_LETTER}))*+{_NO_VERB}(?!{_LETTER})")
 # A clause with one of these tells how things are, or what went wrong.
 REPORT = _pattern(
-    """(?:is|are|was|were|has|does|did|wo|ca)(?:n'?t)? looks seems still fail* broken crash* works succeeded
-    ist sind war funktioniert geht immer~noch kaputt están? sigue~[a-z]+ndo falla* funciona todavía ainda est
-    marche работает падает опять вс[её]~ещ[её]""",
-    "还是 仍然 无法 没有 不行 不了 失败 报错 有问题 已经 你是 不存在 不[对到见] まだ ません ました ています できない 動かない",
+    """
+    (?:is|are|was|were|has|does|did|wo|ca)(?:n'?t)? looks seems still fail* broken crash* works succeeded
+    ist sind war funktioniert geht immer~noch kaputt están? sigue~[a-z]+ndo falla* funciona todavía ainda
+    est marche работает падает опять вс[её]~ещ[её]
+    """,
+    """
+    还是 仍然 无法 没有 不行 不了 失败 报错 有问题 已经 你是 不存在 不[对到见] まだ ません ました ています
+    できない 動かない
+    """,
 )
 # A task that repairs something is over once it is done.
 REPAIR = _pattern(
-    """fix debug errors? bugs? problems? conflicts? beheb* fehler* arregl* corrig* errores erros? erreurs?
-    исправ* почини* ошибк*""",
+    """
+    fix debug errors? bugs? problems? conflicts? beheb* fehler* arregl* corrig* errores erros? erreurs?
+    исправ* почини* ошибк*
+    """,
     "修复 解决 排查 问题 错误 修正 直して エラー バグ",
 )
 # Articles, pronouns, politeness and emphasis, which `terms` drops only in English.
 FILLER = _pattern(
-    """der die das den dem des ein eine[mnrs]? du ich wir mir mich es bitte danke immer auch mal noch jetzt mit
+    """
+    der die das den dem des ein eine[mnrs]? du ich wir mir mich es bitte danke immer auch mal noch jetzt mit
     für auf zu[mr]? im von ja el la los las un una de del en con para por favor gracias que lo se siempre sí
-    ahora os um uma com em da na sempre le les une pour avec dans toujours merci oui в на с к по для это вс[её]
-    я ты мне пожалуйста спасибо всегда да ещ[её] теперь
-    feel~free make~sure remember (?:keep~)?in~mind like help""",
+    ahora os um uma com em da na sempre le les une pour avec dans toujours merci oui в на с к по для это
+    вс[её] я ты мне пожалуйста спасибо всегда да ещ[её] теперь feel~free make~sure remember
+    (?:keep~)?in~mind like help
+    """,
     "请你? 帮我 一下 [这那一]个 这些 进行 记得 お願い [ぁ-ゟ]+ 毎回 必ず",
 )
 # A request made of these words alone moves the work along and teaches nothing.
 ROUTINE = """
-    again apply back branch build change check code commit continue everything file fine finish git go good great look
-    main make merge next open option phase pr proceed pull push ready remaining request rest restart resume
-    rerun retry review run see server show start status step sure task test thing think try work keep time best
-    recommendation one more
-    weiter mach machen führe aus ausführen starte lass laufen nochmal erneut wieder committe committen pushe gut
-    passt änderungen prüfe continúa continuar sigue adelante haz ejecuta corre prueba otra vez nuevo vale cambios
-    sube fais lance relance encore testes rode продолжай дальше давай сделай запусти тесты раз снова закоммить
-    коммит запушь хорошо изменения проверь
-    続 進 コミット プッシュ テスト 実行 一度 再度 確認 変更 次
-"""
+    again apply back branch build change check code commit continue everything file fine finish git go good
+    great look main make merge next open option phase pr proceed pull push ready remaining request rest
+    restart resume rerun retry review run see server show start status step sure task test thing think try
+    work keep time best recommendation one more weiter mach machen führe aus ausführen starte lass laufen
+    nochmal erneut wieder committe committen pushe gut passt änderungen prüfe continúa continuar sigue
+    adelante haz ejecuta corre prueba otra vez nuevo vale cambios sube fais lance relance encore testes rode
+    продолжай дальше давай сделай запусти тесты раз снова закоммить коммит запушь хорошо изменения проверь
+    """
 ROUTINE_UNSPACED = pattern(
-    either("继续 提交 推送 代码 运行 测试 检查 修改 优化 文件 项目 执行 开始 完成 分析 重新 再次 下一步 可以 一[遍次] [再跑吧]")
+    either(
+        """
+    继续 提交 推送 代码 运行 测试 检查 修改 优化 文件 项目 执行 开始 完成 分析 重新 再次 下一步 可以 一[遍次]
+    [再跑吧] 続 進 コミット プッシュ テスト 実行 一度 再度 確認 変更 次
+    """
+    )
 )
 # With a part of the product as their object, these verbs set a task.
 BUILDING = _pattern(
-    """add build change continue create delete finish implement improve look make move refactor remove rename
-    review show start test update work write füge bau* ändere erstell* implementier* verbesser* arbeite* weiter*
-    añad* agreg* cambi* crea implementa mejora* continúa sigue trabaj* ajoute добав* измени* сдела* созда* улучши*
-    реализуй доработай продолж* обнови aktualisier* actualiza""",
-    "添加 增加 实现 创建 修改 调整 优化 更新 重构 删除 继续 检查 分析 完善 追加 実装 作成 変更 改善 続",
+    """
+    add build change continue create delete finish implement improve look make(?!~sure) move refactor remove
+    rename review show start test work write füge bau* ändere erstell* implementier* verbesser* arbeite*
+    weiter* añad* agreg* cambi* crea implementa mejora* continúa sigue trabaj* ajoute добав* измени* сдела*
+    созда* улучши* реализуй доработай продолж*
+    """,
+    "添加 增加 实现 创建 修改 调整 优化 重构 删除 继续 检查 分析 完善 追加 実装 作成 変更 改善 続",
 )
 # These speak of how the work is done, whatever the product is.
 PRACTICE = _pattern(
-    """readme changelog docs document* plans? branch draft(?!~(?:an?|the|th[a-z]+)\b) (?:create|open|file|log)~(?:[a-z]+~){0,2}(?:issue|ticket)
-    comments? docstrings? lint* typecheck* coverage tdd (?:write|add|create)~(?:[a-z0-9-]+~){0,2}tests?
-    commit~messages? squash rebase worktrees? sub-?agents? ask questions approv* concise brief simplif* simple
-    emojis? english chinese german spanish dokumentation kommentar* deutsch englisch documentación comentarios
-    español inglés документаци* комментари* русск* английск*""",
-    "文档 注释 计划 分支 中文 英文 (?:写|创建|添加|补充?)(?:单元)?测试 ドキュメント コメント 日本語 英語",
+    """
+    readme changelog docs document* plans? branch draft(?!~(?:an?|the|th[a-z]+)\b)
+    (?:create|open|file|log)~(?:[a-z]+~){0,2}(?:issue|ticket) comments? docstrings? lint* typecheck*
+    coverage tdd (?:write|add|create)~(?:[a-z0-9-]+~){0,2}tests? commit~messages? squash rebase worktrees?
+    sub-?agents? ask(?:ing)? questions approv* concise brief simplif* simple emojis? english chinese german
+    spanish dokumentation kommentar* deutsch englisch documentación comentarios español inglés документаци*
+    комментари* русск* английск*
+    """,
+    """
+    文档 注释 计划 分支 中文 英文 (?:写|创建|添加|补充?)(?:单元)?测试 ドキュメント コメント 日本語 英語
+    """,
 )
 CHOICE = _pattern("use prefer verwende benutze nutze usa utiliza utilise используй", "使用 改用 使[っう]")
 ALWAYS = _pattern(
-    "always each every whenever immer stets siempre sempre toujours всегда", "每次 总是 始终 一律 以后 毎回 常に 必ず"
+    "always each every whenever immer stets siempre sempre toujours всегда",
+    "每次 总是 始终 一律 以后 毎回 常に 必ず",
 )
