@@ -180,6 +180,7 @@ BACKGROUND = " ".join(f"The report for region {number} shows last week's totals.
         (f"{BACKGROUND} Never push to main.", True),
         (f"{BACKGROUND} From now on, prefer named exports.", True),
         (f"My rules:\n- Prefer named exports.\n{BACKGROUND}", True),
+        ("if so, use uv instead of pip", False),
         ("Always run these commands:", False),
         (f"we use zod {'and the helper from the old admin forms ' * 3}so the imports stay small", False),
     ],

@@ -139,7 +139,17 @@ def test_sessions_count_and_messages_do_not():
             for text in ("Fix the lint errors.", "The export button does not work.", "Go with option 2.")
         ),
         *(("en", text) for text in ("Why is the changelog empty?", "Don't commit yet.", "Don't do that.")),
-        *(("en", text) for text in ("Let me know what you think.", "Keep going.", "Try it again please.")),
+        *(
+            ("en", text)
+            for text in (
+                "Let me know what you think.",
+                "Keep going.",
+                "Take a look.",
+                "Good job.",
+                "don't stop",
+                "Try it again please.",
+            )
+        ),
         *(
             ("de", text)
             for text in ("Mach bitte weiter.", "Führe die Tests nochmal aus.", "Es geht immer noch nicht.")

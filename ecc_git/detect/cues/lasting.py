@@ -8,6 +8,8 @@ from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER
 # The whole sentence is proposed, and a long one is mostly about the task at hand.
 _MOST_WORDS = 25
 _MOST_CHINESE_CHARACTERS = 30
+_MOST_UNMARKED_WORDS = 20
+_REPLIES = ("or ", "but ", "if so")
 
 
 def is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
@@ -21,7 +23,9 @@ def is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
         return False
     if markers.UNIVERSAL.search(masked):
         return not in_brief or bool(CRAFT.search(masked) or IDENTIFIER.search(masked))
-    return verdict.kind == "rule" and not in_brief and not is_long(sentence)
+    # Only its grammar speaks for the sentence now, so it must be short and open a thought of its own.
+    is_plain = len(sentence.split()) <= _MOST_UNMARKED_WORDS and not sentence.lower().startswith(_REPLIES)
+    return verdict.kind == "rule" and is_plain and not in_brief and not is_long(sentence)
 
 
 def is_long(sentence: str) -> bool:

@@ -117,8 +117,10 @@ def _read(text: str) -> Clause | None:
     if wording.NO_REQUEST.match(text) or wording.REPORT.search(text) or not (own := terms_of(text)):
         return None
     forbids = bool(wording.PROHIBITION.search(text))
-    orders = bool(wording.BEFORE.search(text) or wording.AFTER.search(text))
-    if is_one_off(text) if forbids else wording.REPAIR.search(text) and not orders:
+    # An order needs two things to put in order, which "commit after that" has not.
+    orders = len(own) > 1 and bool(wording.BEFORE.search(text) or wording.AFTER.search(text))
+    is_repair = bool(wording.REPAIR.search(text)) and not (forbids or orders)
+    if is_repair or (forbids and is_one_off(text)):
         return None
     # In "write tests" it is the noun that names the practice.
     practice = {term for found in wording.PRACTICE.findall(text) for term in _stems(found.split()[-1])}

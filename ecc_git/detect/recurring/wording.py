@@ -6,14 +6,15 @@ A request in another language is judged by its repetition and its punctuation al
 
 import re
 
-from ecc_git.detect.cues.patterns import either, pattern
+from ecc_git.detect.cues.patterns import either, fold, pattern
 
 _LETTER = "[a-zà-ÿа-яё]"
 
 
 def _any_of(words: str, unspaced: str) -> str:
     """Match one of `words` as a whole word, in which `*` stands for any ending, or one of `unspaced`."""
-    return rf"(?<!{_LETTER}){either(words.replace('*', _LETTER + '*'))}(?!{_LETTER}) | {either(unspaced)}"
+    spaced = either(words.replace("*", f"{_LETTER}*"))
+    return f"(?<!{_LETTER}){spaced}(?!{_LETTER}) | {either(fold(unspaced))}"
 
 
 def _pattern(words: str, unspaced: str) -> re.Pattern[str]:
@@ -33,7 +34,7 @@ PROHIBITION = _pattern(
     """
     don'?t do~not never avoid no~need stop(?=~[a-z]+ing) nie niemals nunca jamás jamais evit* никогда нельзя
     """,
-    "不[要许准用] (?<![分区特级识类个])别 禁止 避免 勿 ないで",
+    "不[要许准用] (?<![分区特级识类个])别(?![的人名ぁ-ゟ々]) 禁止 避免 勿 ないで",
 )
 NEGATION = pattern(
     PROHIBITION.pattern
@@ -49,8 +50,8 @@ REMOVAL = _pattern(
     "删 去掉 移除 关闭 禁用 削除 無効",
 )
 # The terms on the two sides of these words cannot change places.
-BEFORE = _pattern("before vor bevor antes avant перед до прежде", "之?前(?![端台面缀])")
-AFTER = _pattern("after nach nachdem después depois après после", "之?后(?![端台面缀])")
+BEFORE = _pattern("before vor bevor antes avant перед до прежде", "之?(?<![名目当提])前(?![端台面缀])")
+AFTER = _pattern("after nach nachdem después depois après после", "之?(?<![最然以今])后(?![端台面缀])")
 INSTEAD = _pattern(
     "instead than over statt anstatt lugar vez~de lieu вместо", "而不是 而非 代替 ではなく 代わりに"
 )
@@ -73,6 +74,7 @@ _LEAD_IN = either(
     do~not no~need~to no let'?s (?:can|could|would)~(?:you|we|u) help~me go~ahead feel~free~to
     (?:remember|forget|try|(?:make|be)~sure)~to (?:make|be)~sure(?:~that)?(?:~you|~we)?
     i(?:'d|~would)?~(?:want|like|need)~(?:you~)?to (?:we|you)~(?:should|must|(?:need|have)~to)
+    i~(?:want|prefer)(?:~an?)? we(?=~use) (?:when|once)(?:~you(?:'re|~are))?~(?:done|finished)
     """
 )
 # Where one of these follows, the clause has a subject or no verb, or it is a turn of speech.
@@ -80,7 +82,7 @@ _NO_VERB = either(
     r"""
     i we you it they he she there here this that these those the an? my our your some any all more few what
     why how which who where when once if as for in on at of to with from by or not e\.g \w{3,}ing
-    \w{2,}[^e\W]ed like thanks? know worry mind let~me might
+    \w{2,}[^e\W]ed like thanks? know worry mind let~me might sounds stop\W*$
     """
 )
 NO_REQUEST = pattern(rf"(?:[\s\d.()*_'-]|{_LEAD_IN}(?!{_LETTER}))*+{_NO_VERB}(?!{_LETTER})")
@@ -88,8 +90,8 @@ NO_REQUEST = pattern(rf"(?:[\s\d.()*_'-]|{_LEAD_IN}(?!{_LETTER}))*+{_NO_VERB}(?!
 REPORT = _pattern(
     """
     (?:is|are|was|were|has|does|did|wo|ca)(?:n'?t)? looks seems still fail* broken crash* works succeeded
-    ist sind war funktioniert geht immer~noch kaputt están? sigue~[a-z]+ndo falla* funciona todavía ainda
-    est marche работает падает опять вс[её]~ещ[её]
+    sieht ist sind war funktioniert geht immer~noch kaputt están? sigue~[a-z]+ndo falla* funciona todavía
+    ainda est marche работает падает опять вс[её]~ещ[её]
     """,
     """
     还是 仍然 无法 没有 不行 不了 失败 报错 有问题 已经 你是 不存在 不[对到见] まだ ません ました ています
@@ -113,7 +115,7 @@ FILLER = _pattern(
     вс[её] я ты мне пожалуйста спасибо всегда да ещ[её] теперь feel~free make~sure remember
     (?:keep~)?in~mind like help
     """,
-    "请你? 帮我 一下 [这那一]个 这些 进行 记得 お願い [ぁ-ゟ]+ 毎回 必ず",
+    "请你? 谢谢你? 帮我 一下 [这那一]个 这些 进行 记得 お願い [ぁ-ゟ]+ 毎回 必ず",
 )
 # A request made of these words alone moves the work along and teaches nothing.
 ROUTINE = """
@@ -123,16 +125,14 @@ ROUTINE = """
     work keep time best recommendation one more weiter mach machen führe aus ausführen starte lass laufen
     nochmal erneut wieder committe committen pushe gut passt änderungen prüfe continúa continuar sigue
     adelante haz ejecuta corre prueba otra vez nuevo vale cambios sube fais lance relance encore testes rode
+    take job nice perfect hard
     продолжай дальше давай сделай запусти тесты раз снова закоммить коммит запушь хорошо изменения проверь
     """
-ROUTINE_UNSPACED = pattern(
-    either(
-        """
+_ROUTINE_UNSPACED = """
     继续 提交 推送 代码 运行 测试 检查 修改 优化 文件 项目 执行 开始 完成 分析 重新 再次 下一步 可以 一[遍次]
     [再跑吧] 続 進 コミット プッシュ テスト 実行 一度 再度 確認 変更 次
     """
-    )
-)
+ROUTINE_UNSPACED = pattern(either(fold(_ROUTINE_UNSPACED)))
 # With a part of the product as their object, these verbs set a task.
 BUILDING = _pattern(
     """
@@ -146,16 +146,15 @@ BUILDING = _pattern(
 # These speak of how the work is done, whatever the product is.
 PRACTICE = _pattern(
     """
-    readme changelog docs document* plans? branch draft(?!~(?:an?|the|th[a-z]+)\b)
-    (?:create|open|file|log)~(?:[a-z]+~){0,2}(?:issue|ticket) comments? docstrings? lint* typecheck*
-    coverage tdd (?:write|add|create)~(?:[a-z0-9-]+~){0,2}tests? commit~messages? squash rebase worktrees?
-    sub-?agents? ask(?:ing)? questions approv* concise brief simplif* simple emojis? english chinese german
-    spanish dokumentation kommentar* deutsch englisch documentación comentarios español inglés документаци*
-    комментари* русск* английск*
+    readme changelog docs document* docstrings? comments? plans? todos? conventions? root~cause
+    branch draft(?!~(?:an?|the|this|these|those)~) commit~messages? squash rebase worktrees?
+    (?:create|open|file|log)~(?:[a-z]+~){0,2}(?:issue|ticket) (?:write|add|create)~(?:[a-z0-9-]+~){0,2}tests?
+    tdd coverage lint* formatter typecheck* type~(?:hints|annotations) sub-?agents? mcp
+    ask(?:ing)? questions approv* concise brief simplif* simple emojis? english chinese german spanish
+    dokumentation kommentar* deutsch englisch documentación comentarios español inglés
+    документаци* комментари* русск* английск*
     """,
-    """
-    文档 注释 计划 分支 中文 英文 (?:写|创建|添加|补充?)(?:单元)?测试 ドキュメント コメント 日本語 英語
-    """,
+    "文档 注释 计划 分支 中文 英文 (?:写|创建|添加|补充?)(?:单元)?测试 ドキュメント コメント 日本語 英語",
 )
 CHOICE = _pattern("use prefer verwende benutze nutze usa utiliza utilise используй", "使用 改用 使[っう]")
 ALWAYS = _pattern(
