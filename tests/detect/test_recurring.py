@@ -50,7 +50,7 @@ REQUESTS = [
     ("de", "Bitte immer die Versionsnummer erhöhen."),
     ("es", "Ejecuta las pruebas antes de hacer commit."),
     ("es", "No uses punto y coma."),
-    ("ru", "Обнови журнал изменений."),
+    ("ru", "Обнови журнал изменений, пожалуйста."),
     ("ru", "Всегда отвечай по-русски."),
     ("ja", "コミットメッセージは日本語で書いてください。"),
     ("ja", "コミットする前にテストを実行してください。"),
@@ -108,7 +108,7 @@ def test_the_plainest_of_different_sentences_states_the_request(sentences):
 def test_a_request_that_never_has_a_sentence_of_its_own():
     (result,) = find_recurring(
         in_sessions(
-            "Add a search box with filters for date, customer and total to the orders page and open a draft PR",
+            "Add a search box with filters for date and total to the orders page and open a draft PR",
             "Rename the invoice exporter, then open it as a draft PR",
             "Speed up the nightly import of supplier prices and create a draft PR",
         )
@@ -139,7 +139,17 @@ def test_sessions_count_and_messages_do_not():
             for text in ("Fix the lint errors.", "The export button does not work.", "Go with option 2.")
         ),
         *(("en", text) for text in ("Why is the changelog empty?", "Don't commit yet.", "Don't do that.")),
-        *(("en", text) for text in ("Let me know what you think.", "Keep going.", "Try it again please.")),
+        *(
+            ("en", text)
+            for text in (
+                "Let me know what you think.",
+                "Keep going.",
+                "Take a look.",
+                "Good job.",
+                "don't stop",
+                "Try it again please.",
+            )
+        ),
         *(
             ("de", text)
             for text in ("Mach bitte weiter.", "Führe die Tests nochmal aus.", "Es geht immer noch nicht.")
