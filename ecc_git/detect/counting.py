@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from ecc_git.detect import cues
-from ecc_git.detect.journal import Journal
+from ecc_git.detect.cues.markers import is_marked_general
+from ecc_git.detect.journal import PASTE, Journal
 from ecc_git.detect.recurring import find_recurring
 from ecc_git.detect.signals import signal_of
 from ecc_git.proposals.intake import Intake
@@ -23,6 +24,8 @@ def count(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:
     for request in find_recurring([(saying.message.session, saying.message.text) for saying in said]):
         if not any(said[index].key in new_keys for index, _ in request.mentions):
             continue
+        if all(PASTE + request.sentence in said[index].message.text for index, _ in request.mentions):
+            continue  # the closing line of a program's output
         signals = [
             signal_of(said[index], sentence, "pattern", request.sentence, Detector.COUNT)
             for index, sentence in request.mentions
@@ -34,6 +37,7 @@ def count(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:
         is_undecided = len(fresh) == len(signals)
         if is_undecided or link or len({signal.session for signal in fresh}) >= _SESSIONS_AFTER_REJECTION:
             batch.add(journal.workspace, fresh)
+            batch.absorb(fresh, lambda signal: not is_marked_general(signal.quote))
 
 
 def _learned_from(workspace: Workspace, signals: list[Signal]) -> Link | None:

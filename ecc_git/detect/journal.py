@@ -24,6 +24,7 @@ from ecc_git.text.sentences import split_sentences
 
 FOLDER = "messages"
 MESSAGE_LIMIT = 4000
+PASTE = "\n```\n[pasted text]\n```\n"  # stands in for a long paste
 _LONGEST_PASTE = 200  # a shorter paste, such as a command, helps to understand the sentence around it
 _PROGRESS = "read.json"
 _MOST_ANSWERED, _MOST_REQUESTS = 100_000, 100
@@ -186,9 +187,9 @@ def _excerpt(saying: Saying) -> Saying:
     for sentence in [*split_sentences(text), ""]:
         start = text.find(sentence, position) if sentence else len(text)
         gap = text[position:start]
-        parts += [gap if len(gap) <= _LONGEST_PASTE else "\n```\n[pasted text]\n```\n", sentence]
+        parts += [gap if len(gap) <= _LONGEST_PASTE else PASTE, sentence]
         position = start + len(sentence)
-    short = "".join(parts).strip()
+    short = "".join(parts)
     if len(short) > MESSAGE_LIMIT:
         short = f"{short[: MESSAGE_LIMIT // 2]}\n[...]\n{short[-MESSAGE_LIMIT // 2 :]}"
     if short == text:

@@ -1,6 +1,6 @@
 """Taking a batch of signals, or of the tool's own proposals, into the inbox."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
 from ecc_git.proposals import inbox, unverified
@@ -39,6 +39,12 @@ class Intake:
         fresh = [signal for signal in signals if self.is_fresh(signal)]
         proposal = self._scorer.add(workspace, fresh) if fresh else None
         self.taken += [(signal, proposal if signal in fresh else None) for signal in signals]
+
+    def absorb(self, counted: list[Signal], is_absorbed: Callable[[Signal], bool]) -> None:
+        """Let the recurring request that was just added take over what the cues made of its sentences."""
+        if counted and (home := self.taken[-1][1]):
+            moved = self._scorer.absorb(home, counted, is_absorbed)
+            self.taken = [(s, home if p and p.id in moved else p) for s, p in self.taken]
 
     def offer(self, proposal: Proposal) -> bool:
         """Take in a proposal from `offers`, unless it was decided before. A reviewer's rewording stays."""

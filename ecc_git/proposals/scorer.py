@@ -1,7 +1,7 @@
 """The one scorer: the signals of every detector add up to proposals."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ecc_git import clock
 from ecc_git.locations import GLOBAL
@@ -45,6 +45,27 @@ class Scorer:
                 self._index(proposal, signal.marks)
         _word(proposal)
         return proposal
+
+    def absorb(
+        self, home: Proposal, counted: list[Signal], is_absorbed: Callable[[Signal], bool]
+    ) -> set[str]:
+        """Move into `home` the proposals that only quote counted sentences, and return their ids."""
+        marks = {mark for signal in counted for mark in signal.marks}
+        holders = {p.id: p for signal in counted for p, _ in self._same_words(signal) if p.is_quoted}
+        moved = set()
+        for proposal in holders.values():
+            said = [s for s in proposal.signals if s.detector is Detector.CUES and not s.is_echo]
+            takeable = [s for s in said if is_absorbed(s) and not marks.isdisjoint(s.marks)]
+            if proposal.hint("target") or (proposal is not home and len(takeable) < len(proposal.counted)):
+                continue
+            for signal in takeable:
+                signal.rule, signal.stands_alone = counted[0].rule, counted[0].stands_alone
+            if proposal is not home:
+                home.signals += self.proposals.pop(proposal.id).signals
+                self._index(home, proposal.marks)
+                moved.add(proposal.id)
+        _word(home)
+        return moved
 
     def _index(self, proposal: Proposal, marks: Iterable[str]) -> None:
         for mark in marks:

@@ -53,3 +53,21 @@ def test_the_background_pass_counts_too(store):
         store.prompt(ASK, session=f"s{number}")
         store.json("observer", "run")
     assert [p["summary"] for p in store.json("proposals")["proposals"]] == [ASK]
+
+
+def test_sentences_that_bundle_the_request_with_a_task_give_no_proposals_of_their_own(world):
+    asks = ("Reply in German.", "Shorten the intro and reply in German.", "Fix the title, reply in German.")
+    for number, ask in enumerate(asks):
+        work(world, number, ask=ask)
+    assert [(p["summary"], p["sessions"]) for p in world.json("proposals")["proposals"]] == [(asks[0], 3)]
+
+
+def test_the_closing_line_of_a_paste_is_no_request(world):
+    trace = "".join(f"    at render (/app/src/view{line}.js:{line}:7)\n" for line in range(10))
+    for number in range(4):
+        work(
+            world,
+            number,
+            ask=f"Error: missing view{number}\n{trace}Press any key to close this overlay panel.",
+        )
+    assert world.json("proposals")["proposals"] == []

@@ -1,4 +1,4 @@
-"""Whether a rule is worth keeping. These also judge what an agent reports, so they drop only clear cases."""
+"""Whether a sentence is too vague or too obvious to keep. Only clear cases are dropped."""
 
 from ecc_git.detect.cues.patterns import either, fold, pattern
 
@@ -15,7 +15,7 @@ _EMPTY_WORD = pattern(
         happens should must can will need want fix change improve add unless asked careful carefully better
         best good bad well right wrong correct correctly proper properly nice nicer hard harder smart smarter
         lazy stupid dumb sloppy silly mistake mistakes mess up screw break think pay attention job work
-        differently different forget mind what said say told how give going
+        differently different forget mind what said say told how give going from
         """
     )
 )

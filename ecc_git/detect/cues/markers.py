@@ -90,6 +90,12 @@ def standing_weight(masked: str) -> int:
     return 2 if _TRAILING_FUTURE.search(masked) else int(bool(PROJECT_WIDE.search(masked)))
 
 
+def is_marked_general(text: str) -> bool:
+    """Whether words such as "always" or "from now on" extend the text beyond this once."""
+    masked = mask(text)
+    return bool(STANDING.search(masked) or UNIVERSAL.search(masked))
+
+
 def is_one_off(quote: str) -> bool:
     """Whether the quote limits itself to now, this time or this one place."""
     masked = _CHANGED_WAYS.sub(r"\1", mask(quote))
