@@ -85,4 +85,4 @@ def _message_lines(number: int, saying: Saying) -> Iterator[str]:
     """Each text is a JSON string, so that nothing in it can pass for a line of the request."""
     if saying.before:
         yield f"agent: {json.dumps(saying.before, ensure_ascii=False)}"
-    yield f"[{number}] {json.dumps(saying.message.text, ensure_ascii=False)}"
+    yield f"[{number}] {json.dumps(saying.message.text.strip(), ensure_ascii=False)}"
