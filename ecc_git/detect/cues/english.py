@@ -33,6 +33,7 @@ _HOLD_OFF = pattern(
     rf"""{NOT}\ (?: {_ANY_WORK}\ (?:any\ |the\ )?(?:code|changes?|edits?|anything|files|other|too\ many)\b
                     (?!\ comments)
                   | (?:code|commit|push|implement)\W*$ | (?:stop|worry|bother)\b )
+        | no\ (?:code|changes|edits)\W*$
         | only\ (?:give|show|tell|list|report|output|fix|change|update)\ (?!.*\b(?:when|if|after)\b)"""
 )
 _DANGLING_PRONOUN = pattern(r"\w+\ (?:it|this|that|them|these|those)\W*$")
