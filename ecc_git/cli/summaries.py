@@ -5,7 +5,7 @@ SUMMARIES = {
     "review": "Tick the proposals to keep, and reword or reject the others.",
     "status": "Show what applies here, and what awaits review.",
     "propose": "Find lasting rules in agent sessions.",
-    "proposals": "List what awaits review, in all projects.",
+    "proposals": "List what awaits review in all projects, best first.",
     "apply": "Approve proposals, with one commit each.",
     "reject": "Turn proposals down, for good.",
     "context": "Show the lessons, facts, task and days as an agent gets them.",
@@ -48,6 +48,6 @@ SUMMARIES = {
     "validate": "Check the store's files, or the files and skills named.",
     "config": "Read and change settings.",
     "semantic": "Search by meaning, with a model that runs on this machine.",
-    "demo": "Run the whole loop on a sample session, in a throw-away store.",
+    "demo": "Run the whole loop on sample sessions, in a throw-away store.",
     "completion": "Print the script that completes commands in a shell.",
 }

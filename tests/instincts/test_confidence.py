@@ -90,7 +90,7 @@ def test_being_shown_and_not_corrected_counts_weekly_and_only_up_to_the_bar(stor
     seen = []
     for day in ("01-10", "01-16", "01-17", "01-24"):
         store.at(f"2026-{day}")
-        seen.append(session(store, day, "install the packages with uv"))
+        seen.append(session(store, day, "how do I install the packages with uv?"))
     assert seen == [0.65, 0.65, 0.7, 0.7]
 
 

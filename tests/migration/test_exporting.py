@@ -57,7 +57,8 @@ def test_a_fresh_store_gets_everything_back_and_exports_the_same(world, awkward)
 
 
 def test_quotes_and_sessions_stay_out(world):
-    world.learn("From now on always use uv instead of pip.", session="session-4711")
+    said = {"quote": "From now on always use uv.", "kind": "rule", "rule": "Use uv."}
+    world.json("apply", world.report(said, session="session-4711")[0]["id"])
     assert "session-4711" in (world.store / next(iter(world.instincts().values()))["path"]).read_text()
     text = world.run("export").out
     assert "uv" in text and "session-4711" not in text and "From now on" not in text

@@ -53,7 +53,7 @@ def test_a_convention_is_committed_in_both_places_and_context_does_not_repeat_it
         label in shown
         for label in ("File", "on main", "Conventions (existing)", "Current text", "Proposed text")
     )
-    assert "scripts.\n- Always keep SQL in the repository layer.\n" in guide.read_text()
+    assert "scripts.\n- In this repo we always keep SQL in the repository layer.\n" in guide.read_text()
     assert world.subjects()[0] == world.subjects(world.project)[0]
     assert world.subjects()[0].endswith("to CLAUDE.md")
     assert world.git("status", "--porcelain", cwd=world.project) == "A  other.txt"
