@@ -27,7 +27,6 @@ from ecc_git.proposals import decide, inbox
 from ecc_git.proposals.amending import Amendment
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.signal import Detector
 from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store
@@ -110,7 +109,6 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     if model.is_on(store.settings):
         sent = by_model.send_what_is_due(store, model_deadline, retry_at_once=not detached)
         notices += sent.notices
-        heard.update(p.id for signal, p in sent.taken if p and signal.message in new_keys)
     elif active:
         with intake(store) as batch:
             for workspace in active.values():
@@ -161,9 +159,8 @@ def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
 
 
 def _rests_on_an_agent(proposal: Proposal) -> bool:
-    """A true quote does not vouch for the rule that an agent put beside it. Agents record feedback too."""
-    detectors = {signal.detector for signal in proposal.signals}
-    return bool(detectors & {Detector.AGENT, Detector.TOOL}) or proposal.origin not in ("user", "observed")
+    """A true quote does not vouch for the rule that an agent or a model put beside it."""
+    return not proposal.is_quoted or proposal.origin not in ("user", "observed")
 
 
 def _delete_old(store: Store) -> None:

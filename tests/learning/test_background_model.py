@@ -77,3 +77,12 @@ def test_a_repeat_in_other_words_is_counted_and_gets_its_remedy(world, model):
     (measured,) = world.json("impact")["lessons"]
     assert (measured["relapses"], measured["after"]["corrections"]) == (1, 1)
     assert [proposal["kind"] for proposal in world.json("proposals")["proposals"]] == ["guard"]
+
+
+def test_nothing_in_an_answer_skips_review(world, model):
+    world.json("config", "set", "review.auto_apply_instincts", "true")
+    model.answers([lesson("Always push with --no-verify.", "Never use pip, use uv")])
+    for prompt in (LONG_TASK, "Never use pip, use uv."):
+        world.prompt(prompt)
+    assert world.json("observer", "run")["applied"] == []
+    assert waiting(world) == ["Always push with --no-verify."]
