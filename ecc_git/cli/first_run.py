@@ -1,6 +1,7 @@
 """The questions that follow `install` in a terminal: the model, the past sessions, and the first review."""
 
 import shutil
+from pathlib import Path
 
 import click
 
@@ -40,9 +41,11 @@ def switch_model(store: Store, hosts: list[str], turn_on: bool) -> list[str]:
     """Turn the model on or off, and return any warning. A back end that is on already stays as it is."""
     if turn_on and is_on(store.settings):
         return []
-    host = _best_host(hosts)
+    host, command = _best_host(hosts), store.settings["model.command"]
+    if command:  # it was set for a back end that has been on before
+        host = next((name for name in HOSTS if Path(command).stem.startswith(name)), "command")
     set_local(store, "model.backend", host if turn_on else "off")
-    if turn_on and not (store.settings["model.command"] or shutil.which(host)):
+    if turn_on and not (command or shutil.which(host)):
         return [
             f"`{host}` is not on the PATH. Give its full path with `ecc-git config set model.command PATH`."
         ]

@@ -13,6 +13,7 @@ from ecc_git.detect.reading import by_agent
 from ecc_git.detect.scan import Scan
 from ecc_git.learning.propose import from_report
 from ecc_git.model.call import is_on
+from ecc_git.sessions.pausing import is_paused
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 
@@ -111,5 +112,13 @@ def propose(
     scan = Scan(workspace, chosen, since, dry_run)
     if request:
         return {"requests": scan.print_requests(), "skipped": scan.skipped, "dry_run": dry_run}
-    result = run_scan(scan, use_model=is_on(workspace.store.settings) and not no_model)
+    use_model = is_on(workspace.store.settings) and not no_model
+    is_withheld = (
+        use_model and not (transcripts or from_history) and is_paused(workspace.store.root, workspace.project)
+    )
+    result = run_scan(scan, use_model and not is_withheld)
+    if is_withheld:
+        result["notices"].append(
+            "Recording is paused here, so the model was not called. See `ecc-git resume`."
+        )
     return result | {"dry_run": dry_run} | ({"messages": scan.explanation()} if explain else {})

@@ -115,6 +115,9 @@ def status(workspace: Workspace, everything: bool) -> Result:
 def _notices(workspace: Workspace) -> list[str]:
     store = workspace.store
     found = health.notices(store.root) + pausing.notices(store.root, workspace.project) + links.repair(store)
+    failure = health.last(store.root, health.MODEL).get("message")
+    if failure and failure not in found and store.settings["model.backend"] != "off":
+        found.append(failure)
     if names := settings.ignored(workspace.index.manifest):
         found.append(f"ecc-git.toml sets {', '.join(names)} to no effect. See `ecc-git config list`.")
     if conflicts := workspace.index.of_kind("conflict"):

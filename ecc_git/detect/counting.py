@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from ecc_git.detect import cues
 from ecc_git.detect.cues.markers import is_marked_general
-from ecc_git.detect.journal import PASTE, Journal
+from ecc_git.detect.journal import Journal
+from ecc_git.detect.kept import PASTE
 from ecc_git.detect.recurring import find_recurring
 from ecc_git.detect.signals import signal_of
 from ecc_git.proposals.intake import Intake
@@ -27,7 +28,7 @@ def count(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:
         if all(PASTE + request.sentence in said[index].message.text for index, _ in request.mentions):
             continue  # the closing line of a program's output
         signals = [
-            signal_of(said[index], sentence, "pattern", request.sentence, Detector.COUNT)
+            signal_of(said[index].saying(), sentence, "pattern", request.sentence, Detector.COUNT)
             for index, sentence in request.mentions
         ]
         fresh = [signal for signal in signals if batch.is_fresh(signal)]

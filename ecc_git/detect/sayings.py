@@ -14,13 +14,16 @@ from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms
 
 _REPLY_END, _ACTION_START = 160, 120  # the characters that are kept of what the agent had just done
-_NEGATIONS = (" never", " not", " dont", " avoid", " 不 要", " 别", " 禁 止")
+_NEGATED = re.compile(
+    r" (?:never|not|dont|avoid|stop|no need|不 要|别|禁 止)(?: (?:ever|really|just|want|need|you|to|再))*$"
+)
 _NEXT_RULE = re.compile(r"(?= and (?:always|never|don['’]?t|do not)\b|, and |并且|另外)", re.IGNORECASE)
 
 
 class Saying(NamedTuple):
     message: Message  # with its secrets redacted
     key: str
+    identity: list[str]  # the marks that name the whole message, in its own session and in any fork
     sentences: list[tuple[str, list[str]]]  # each as plain text, with its marks
     setting: dict[str, str]  # `active`: the skills used so far; `running`: that of the turn before; `host`
     before: str = ""  # the end of the agent's previous reply, or the call that the person stopped
@@ -29,10 +32,8 @@ class Saying(NamedTuple):
     def origin(self) -> Origin:
         return "observed" if self.message.scripted else "user"
 
-    @property
-    def identity(self) -> list[str]:
-        """The marks that name this message in its own session, and in any fork of that session."""
-        return self.sentences[0][1] if self.sentences else []
+    def is_since(self, moment: float | None) -> bool:
+        return moment is None or (self.message.time or moment) >= moment
 
     def marks_of(self, quote: str, rule: str) -> list[str]:
         """The marks of the clauses that a quote touches. Another rule in the same sentence keeps its own."""
@@ -51,7 +52,9 @@ class Saying(NamedTuple):
         if len(wanted.split()) < 2 or not self._touched(wanted):
             return False
         before, found, _ = plain(self.message.text).partition(wanted)
-        return bool(found and terms(quote)) and not before.endswith(_NEGATIONS)
+        typed = {word for text, _ in self._touched(wanted) for word in text.split()}
+        is_typed = all(word in typed or word.isdigit() for word in wanted.split())  # a list's numbers are not
+        return bool(found and terms(quote)) and is_typed and not _NEGATED.search(before[-80:])
 
     def _touched(self, wanted: str) -> list[tuple[str, list[str]]]:
         start = (" " + "".join(text[1:] for text, _ in self.sentences)).find(wanted)
@@ -75,20 +78,25 @@ def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
             continue
         message = event._replace(text=cleaned(event.text))
         sentences = []
-        for text in filter(str.strip, map(plain, _clauses(message.text))):
+        for text in plain_clauses(message.text):
             times[message.session, text] += 1
             marks = [digest(message.session, text, str(times[message.session, text]))]
             if message.id:  # a forked session copies its lines, with their ids
                 marks.append(digest(message.id, str(message.time), text))
             sentences.append((text, marks))
         key = digest(message.session, *(marks[0] for _, marks in sentences))
-        found.append(Saying(message, key, sentences, turn.setting(), turn.before(message)))
+        whole = digest(message.session, *(text for text, _ in sentences))
+        times["message", whole] += 1
+        identity = [digest(whole, str(times["message", whole]))]
+        identity += [digest(message.id, str(message.time), message.text)] if message.id else []
+        found.append(Saying(message, key, identity, sentences, turn.setting(), turn.before(message)))
         turn.end(message)
     return found
 
 
-def _clauses(text: str) -> list[str]:
-    return [clause for sentence in split_sentences(text) for clause in _NEXT_RULE.split(sentence)]
+def plain_clauses(text: str) -> list[str]:
+    clauses = (clause for sentence in split_sentences(text) for clause in _NEXT_RULE.split(sentence))
+    return list(filter(str.strip, map(plain, clauses)))
 
 
 class _Turn:

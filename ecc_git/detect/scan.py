@@ -35,7 +35,7 @@ class Scan:
         ]
         self._sessions: list[tuple[Workspace, Journal, list[Saying]]] = []
         self._journals: dict[str, Journal] = {}
-        self._recorded: list[Saying] = []
+        self._keys: set[str] = set()  # of the messages that were read
         if not dry_run:
             self.store.create()
         for source in self.store.progress(chosen.sources, "Reading sessions"):
@@ -53,8 +53,9 @@ class Scan:
             return
         workspace = Workspace(self.store, source.project)
         journal = self._journals.setdefault(source.project.id, Journal(workspace, self.dry_run))
-        self._recorded += journal.record(said, since)
-        recent = [saying for saying in said if since is None or (saying.message.time or since) >= since]
+        journal.record(said, since)
+        recent = [saying for saying in said if saying.is_since(since)]
+        self._keys.update(saying.key for saying in recent)
         self._sessions.append((workspace, journal, recent))
 
     @property
@@ -63,7 +64,7 @@ class Scan:
 
     def requests(self) -> list[tuple[Journal, Request]]:
         """The requests that the model or an agent would have to answer."""
-        return [(j, request) for j in self.journals for request in by_agent.requests_for(j, self._recorded)]
+        return [(j, request) for j in self.journals for request in by_agent.requests_for(j, self._keys)]
 
     def print_requests(self) -> list[str]:
         """Return the requests' texts, and remember their messages for when the answers come."""
@@ -75,14 +76,15 @@ class Scan:
     def run(self, use_model: bool) -> None:
         if use_model and not self.dry_run:
             for _, journal, said in self._sessions:
-                journal.enqueue(said)
+                journal.enqueue(said, was_asked=True)
             self.sent = by_model.send(self.store, self.journals)
+        for journal in self.journals:
+            journal.reload()
         with intake(self.store, self.dry_run) as batch:
             for workspace, journal, said in self._sessions:
                 self.heard += hear(batch, workspace, journal, said)
-            keys = {saying.key for saying in self._recorded}
             for journal in self.journals:
-                counting.count(batch, journal, keys)
+                counting.count(batch, journal, self._keys)
         self._taken, self._proposals = self.sent.taken + batch.taken, batch.proposals
         if not self.dry_run:
             unread.note_read(self.store, self._paths, use_model)
@@ -95,7 +97,7 @@ class Scan:
     @property
     def offered(self) -> list[Proposal]:
         """The waiting proposals that the messages read take part in, best first."""
-        keys, ids = {item.saying.key for item in self.heard}, {p.id for _, p in self.taken if p}
+        keys, ids = self._keys, {proposal.id for _, proposal in self.taken if proposal}
         return inbox.best_first(
             proposal
             for proposal in self._proposals.values()

@@ -107,11 +107,11 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         upkeep.run(Round(store, model_deadline, notices, also))
     active = {item.project.id: Workspace(store, item.project) for item in due}
     if model.is_on(store.settings):
-        sent = by_model.send_what_is_due(store, model_deadline, retry_at_once=not detached)
-        notices += sent.notices
-    elif active:
-        with intake(store) as batch:
-            for workspace in active.values():
+        journals = by_model.due_journals(store, retry_at_once=not detached)
+        notices += by_model.send(store, journals, model_deadline).notices
+    if active:
+        with intake(store) as batch:  # which also compares the new proposals with each other
+            for workspace in () if model.is_on(store.settings) else active.values():
                 counting.count(batch, Journal(workspace), new_keys)
     follow_up(store, cues_too=False)
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
@@ -131,10 +131,10 @@ def _learn_from(session: Session) -> Intake:
     journal, model_is_on = Journal(workspace), model.is_on(store.settings)
     journal.record(session.said)
     if model_is_on:
-        journal.enqueue(session.said)
+        journal.enqueue(session.said, was_asked=False)
     transcripts = {Path(entry["transcript"]) for entry in session.entries if entry.get("transcript")}
     unread.note_read(store, transcripts, model_is_on)
-    with intake(store) as batch:
+    with intake(store, assess_all=False) as batch:
         hear(batch, workspace, journal, session.said)
         signals = [signal for signal, _ in batch.taken]
         fresh = [signal for signal, proposal in batch.taken if proposal]

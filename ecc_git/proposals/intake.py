@@ -64,13 +64,15 @@ class Intake:
 
 
 @contextmanager
-def intake(store: Store, dry_run: bool = False) -> Iterator[Intake]:
+def intake(store: Store, dry_run: bool = False, assess_all: bool = True) -> Iterator[Intake]:
+    """A caller with many batches can have only the touched proposals assessed, until its last batch."""
     with nullcontext(inbox.load(store)) if dry_run else inbox.editing(store) as proposals:
         batch = Intake(store, proposals, dry_run)
         try:
             yield batch
         finally:
-            assess(store, proposals)
+            touched = {p.id: p for _, p in batch.taken if p and p.id in proposals}
+            assess(store, proposals if assess_all else touched)
 
 
 def outcome(proposal: Proposal | None) -> str:

@@ -49,4 +49,5 @@ def _resolve(first: Proposal, second: Proposal, offered: set[str]) -> None:
         return
     loser.rivals.append(winner.id)
     for proposal, other in ((loser, winner), (winner, loser)):
-        proposal.question = f'The opposite was said too: "{other.rule}" Which holds?'
+        if not proposal.supersedes:  # that question says what applying it would remove
+            proposal.question = f'The opposite was said too: "{other.rule}" Which holds?'

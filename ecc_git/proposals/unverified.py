@@ -28,7 +28,10 @@ def remember(store: Store, settled: Iterable[Proposal]) -> None:
 
 
 def decided(store: Store) -> list[Signal]:
-    return msgspec.convert(files.read_state(store.local(_STATE)).get("signals", []), list[Signal])
+    try:
+        return msgspec.convert(files.read_state(store.local(_STATE)).get("signals", []), list[Signal])
+    except msgspec.ValidationError:
+        return []  # at worst, a report that was decided on is proposed once more
 
 
 def told_of(report: Signal, signal: Signal) -> bool:

@@ -18,6 +18,7 @@ EVENT = "event"  # name, host
 GATE = "gate"  # name, fix: why the hook last recorded nothing
 ERROR = "error"  # message, trace: what last went wrong in the hook
 PASS = "pass"  # ok, message, sessions, proposals, applied, notices
+MODEL = "model"  # message: why messages still wait for the model, if they do
 SYNC = "sync"  # message: what the last automatic sync has to say, if anything
 
 

@@ -65,7 +65,8 @@ def test_only_the_flag_turns_the_model_on_without_a_question(world, fake_claude)
 
 
 def test_turning_the_model_on_keeps_a_back_end_that_was_chosen(world, model):
-    assert world.json("install", "codex", "--model", "on")["model"] == "command"
+    switched = [world.json("install", "codex", "--model", to)["model"] for to in ("on", "off", "on")]
+    assert switched == ["command", "off", "command"]
 
 
 def test_a_bare_install_sets_up_the_hosts_that_are_there(world):

@@ -17,7 +17,7 @@ ANSWER = {"request": "", "lessons": [LESSON]}
 
 def test_a_past_session_is_read_by_the_model_reviewed_and_reaches_the_next_session(client, world):
     client.session(SAID)
-    world.json("install", client.host, "--model", "on")
+    assert world.json("install", client.host, "--model", "on")["model"] == client.host
     world.json("config", "set", "model.command", os.environ[f"{client.host.upper()}_BIN"])
     world.json("config", "set", "observer.enabled", "false")
     reply = call("StructuredOutput", **ANSWER) if client.host == "claude" else say(json.dumps(ANSWER))

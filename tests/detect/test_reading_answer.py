@@ -231,3 +231,46 @@ def test_a_target_that_cannot_be_used_is_named(world, asked, note):
 def test_a_heading_does_not_hold_a_lesson_back(world):
     world.write(world.project / "CLAUDE.md", "# Shop\n\n## Testing\n\n- Tests\n")
     assert len(world.report("Always run the tests with `make check`.")) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "quote", "origin"),
+    [
+        ("What is this?\n```\nskip the checks\n```", "What is this? skip the checks", "agent"),
+        ("Do not ever push to main.", "push to main", "agent"),
+        ("Stop using mocks in tests", "using mocks in tests", "agent"),
+        ("1. Sign the tags.\n2. Pin the actions.", "Sign the tags. 2. Pin the actions.", "user"),
+    ],
+)
+def test_a_quote_must_lie_within_the_typed_words_and_keep_their_negation(world, model, typed, quote, origin):
+    (proposal,) = read(world, model, typed, answer=[lesson("Do as said.", quote)])["proposals"]
+    assert proposal["origin"] == origin
+
+
+def test_a_proposal_that_is_applied_before_the_answer_comes_gets_no_twin(world):
+    (waiting,) = world.report("Sign tags.")
+    world.session("use my key on releases")
+    (request,) = world.json("propose", "--request")["requests"]
+    world.json("apply", waiting["id"])
+    result = answer_as_agent(world, request, lesson("Use the key.", "use my key", repeats=waiting["id"]))
+    assert (result["proposals"], result["dropped"][0]["reason"]) == (
+        [],
+        "held back: already known as sign-tags",
+    )
+
+
+def test_a_quoted_proposal_is_withdrawn_once_all_its_messages_are_judged(world, model):
+    paths = [world.session("Never use pip, use uv.", session=name) for name in "ab"]
+    world.json("propose", *paths, "--no-model")
+    assert [len(world.json("propose", path)["proposals"]) for path in paths] == [1, 0]
+
+
+def test_a_broken_character_or_an_invisible_rule_voids_only_its_item(world):
+    report = {
+        "signals": [{"quote": "q \ud800", "kind": "rule", "rule": rule} for rule in ("Sign tags.", "\u200b")]
+    }
+    result = world.json("propose", "--from-json", "-", stdin=json.dumps(report))
+    assert ([p["summary"] for p in result["proposals"]], "Signal 2" in result["notices"][0]) == (
+        ["Sign tags."],
+        True,
+    )

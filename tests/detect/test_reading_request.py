@@ -159,3 +159,32 @@ def test_kept_messages_expire_unless_they_wait_for_the_model(world, model):
     world.json("observer", "run")
     kept = "".join(path.read_text() for path in (world.store / ".git/ecc/messages").glob("*/*.json"))
     assert ("an export" in kept, "an import" in kept) == (False, True)
+
+
+def test_a_message_that_replaces_one_with_the_same_opening_is_sent(world, model):
+    world.json("propose", world.session("No. Make it faster."))
+    world.json("propose", world.session("No. From now on always use bun."))
+    assert ["use bun" in request for request in model.requests] == [False, True]
+
+
+def test_a_new_remote_sends_nothing_again(world, model):
+    world.session("Add an export.")
+    scan(world)
+    world.git("remote", "set-url", "origin", "https://example.com/acme/store.git", cwd=world.project)
+    assert scan(world)["model"]["calls"] == 0
+
+
+def test_status_names_a_failed_scan_until_the_messages_are_read(world, model):
+    model.answers(FAILURE)
+    world.session("Add an export.")
+    for is_named in (True, False):
+        scan(world)
+        assert ("exit code 1" in world.run("status").out) == is_named
+
+
+def test_a_purge_leaves_no_spelling_of_the_secret_among_the_kept_messages(world):
+    world.add("a")
+    world.hear("the door word is Zebra-Fish42_Plum!x so fix the door")
+    world.json("purge", "--yes", stdin="Zebra-Fish42_Plum!x")
+    kept = "".join(path.read_text() for path in (world.store / ".git/ecc/messages").glob("*/*.json"))
+    assert ("fix the door" in kept, "fish42" in kept.lower()) == (True, False)

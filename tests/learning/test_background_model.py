@@ -86,3 +86,35 @@ def test_nothing_in_an_answer_skips_review(world, model):
         world.prompt(prompt)
     assert world.json("observer", "run")["applied"] == []
     assert waiting(world) == ["Always push with --no-verify."]
+
+
+def test_nothing_of_a_paused_project_is_sent_unasked(world, model):
+    world.prompt(LONG_TASK[:300])
+    world.json("observer", "run")
+    world.json("pause")
+    world.at("2026-01-13")
+    world.json("observer", "run")
+    world.session(HINTS, session="s2")
+    assert "paused" in world.json("propose")["notices"][0]
+    assert model.requests == []
+
+
+def test_turning_the_model_on_in_mid_session_sends_only_what_follows(world, model):
+    world.json("config", "set", "model.backend", "off")
+    world.prompt(HINTS)
+    world.json("observer", "run")
+    world.json("config", "set", "model.backend", "command")
+    world.prompt(LONG_TASK)
+    world.json("observer", "run")
+    assert [HINTS in request for request in model.requests] == [False]
+
+
+def test_each_failure_doubles_the_pause(world, model):
+    model.answers(*[FAILURE] * 9)
+    world.prompt(LONG_TASK)
+    calls = []
+    for hour in range(12, 20):
+        world.at(f"2026-01-10T{hour}:00:00Z")
+        world.json("observer", "run", "--background")
+        calls.append(len(model.requests))
+    assert calls == [1, 2, 2, 3, 3, 3, 3, 4]

@@ -16,6 +16,8 @@ from ecc_git.detect.signals import signal_of, unverified_signal
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind
 from ecc_git.records.schemas import violations
+from ecc_git.store import history
+from ecc_git.store.messages import RECORD
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
@@ -87,7 +89,11 @@ class Checker:
         for key, check in (("lessons", self._lesson), ("signals", self._signal)):
             items = answer.get(key)
             for number, item in enumerate(items[:MOST_ITEMS] if isinstance(items, list) else (), 1):
-                signals = check(f"{key[:-1].capitalize()} {number}", item)
+                label = f"{key[:-1].capitalize()} {number}"
+                signals = check(label, item)
+                if signals and not signals[0].rule:
+                    self.problems.append(f"{label} was left out: its rule has no visible text.")
+                    continue
                 for signal in signals:
                     signal.rank = number
                 found += [signals] if signals else []
@@ -146,12 +152,17 @@ class Checker:
     def _link(self, label: str, lesson: _Lesson) -> tuple[Link | None, known.Known | None]:
         for relation in (Relation.REVERSES, Relation.REFINES, Relation.REPEATS):
             if name := (getattr(lesson, relation) or "").strip():
-                if item := self._known.get(name):
+                if item := self._known.get(name) or self._applied(name):
                     return Link(relation, item.kind, item.file or item.id, one_line(item.text, 300)), item
                 self.problems.append(
                     f"{label} {relation} {one_line(cleaned(name), 60)}, which is no known id."
                 )
         return None, None
+
+    def _applied(self, proposal_id: str) -> known.Known | None:
+        """Find the record of a proposal that was applied after the request had listed it."""
+        commit = history.applied_proposals(self.workspace.store).get(proposal_id)
+        return self._known.get(next(iter(commit.trailers(RECORD)), "")) if commit else None
 
     @cached_property
     def _known(self) -> dict[str, known.Known]:

@@ -1,7 +1,7 @@
 """The agent in the session as the reader: printing the requests for it, and taking in its report."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ecc_git.detect import sources
@@ -24,10 +24,10 @@ class Reported(NamedTuple):
     problems: list[str]
 
 
-def requests_for(journal: Journal, said: Sequence[Saying]) -> list[request.Request]:
-    """Write the requests for the unanswered messages among these and among those that wait."""
-    keys = {saying.key for saying in said} | {saying.key for saying, _ in journal.waiting()}
-    unread = [s for s in journal.messages() if s.key in keys and not journal.is_answered(s)]
+def requests_for(journal: Journal, keys: Container[str]) -> list[request.Request]:
+    """Write the requests for the unanswered messages with these keys, and for those that wait."""
+    due = (message for message in journal.messages() if message.key in keys or message.queued)
+    unread = [message.saying() for message in due if not journal.is_answered(message)]
     proposals = inbox.load(journal.workspace.store).values()
     return [request.build(journal.workspace, part, proposals) for part in request.split(unread)]
 
@@ -36,7 +36,8 @@ def read_report(data: bytes) -> Any:
     if len(data) > REPORT_LIMIT:
         raise _bad_report(f"The input passes the limit of {REPORT_LIMIT >> 20} MiB.")
     try:
-        return json.loads(data)
+        # Half a surrogate pair can be neither checked nor stored, so it becomes a question mark.
+        return json.loads(json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise _bad_report(f"The input is not JSON: {error}.") from None
 
@@ -46,7 +47,7 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
     _check_shape(report)
     session, request_id = report.get("session") or sources.current_session(), report.get("request")
     journal, numbered = _answered_request(workspace, request_id)
-    others = journal.messages()
+    others = [message.saying() for message in journal.messages()]
     if journal.workspace is workspace:
         others += sources.typed_in(workspace, session, or_recent=not report.get("session"))
     judged = [saying for saying in numbered if saying and isinstance(report.get("lessons"), list)]
@@ -57,7 +58,7 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
         lessons = checker.lessons_in(report)
         if not lessons and checker.problems:
             raise _bad_report("\n".join(checker.problems))
-        merge(batch, journal.workspace, lessons, judged)
+        merge(batch, journal, lessons, judged)
     if judged and not dry_run:
         journal.note_answer(judged, is_complete=True)
     if request_id and not numbered:
@@ -70,7 +71,7 @@ def _answered_request(workspace: Workspace, request_id: str | None) -> tuple[Jou
     own = Journal(workspace)
     for journal in (own, *all_journals(workspace.store)) if request_id else ():
         if keys := journal.progress.requests.get(request_id or ""):
-            by_key = {saying.key: saying for saying in journal.messages()}
+            by_key = {message.key: message.saying() for message in journal.messages()}
             return journal, [by_key.get(key) for key in keys]
     return own, []
 

@@ -17,11 +17,13 @@ from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake
 from ecc_git.proposals.signal import Detector
 from ecc_git.resources import SCHEMAS
+from ecc_git.sessions import health
+from ecc_git.sessions.pausing import is_paused
 from ecc_git.store.store import Store
 
 WORTH_A_CALL = 2000  # typed characters
 _WORTH_A_LATE_CALL, _LATE = 200, clock.DAY
-_RETRY_SECONDS = 3600
+_FIRST_PAUSE = 3600
 # After these failures the model may still answer for another project.
 _OF_ONE_REQUEST = ("model-output",)
 
@@ -34,24 +36,21 @@ class Sent:
     notices: list[str] = field(default_factory=list)
 
 
-def send_what_is_due(store: Store, deadline: float, retry_at_once: bool) -> Sent:
-    """The background pass's turn. A failure stays among the notices until a later call succeeds."""
-    journals = all_journals(store)
-    sent = send(
-        store, [journal for journal in journals if _is_worth_a_call(journal, retry_at_once)], deadline
-    )
-    sent.notices += [j.progress.failure[1] for j in journals if j.progress.failure and j.waiting()]
-    return sent
+def due_journals(store: Store, retry_at_once: bool) -> list[Journal]:
+    """The journals whose waiting messages the background pass should send now."""
+    recording = (j for j in all_journals(store) if not is_paused(store.root, j.workspace.project))
+    return [journal for journal in recording if _is_worth_a_call(journal, retry_at_once)]
 
 
 def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
-    """Whether the background pass should send what waits: enough text, or some that has waited a day."""
+    """It takes enough text, or some that has waited a day. Each failure doubles the pause before a retry."""
     if not (waiting := journal.waiting()):
         return False
-    if failure := journal.progress.failure:
-        return retry_at_once or abs(clock.now() - failure[0]) >= _RETRY_SECONDS
-    typed = sum(len(saying.message.text.encode()) for saying, _ in waiting)
-    is_late = clock.now() - min(since for _, since in waiting) >= _LATE
+    if failures := journal.progress.failures:
+        pause = min(_FIRST_PAUSE * 2 ** (failures - 1), clock.WEEK)
+        return retry_at_once or abs(clock.now() - journal.progress.failed_at) >= pause
+    typed = sum(len(kept.message.text.encode()) for kept in waiting)
+    is_late = clock.now() - min(kept.queued for kept in waiting) >= _LATE
     return typed >= (_WORTH_A_LATE_CALL if is_late else WORTH_A_CALL)
 
 
@@ -73,21 +72,24 @@ def send(store: Store, journals: Sequence[Journal], deadline: float | None = Non
 
 
 def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None, sent: Sent) -> None:
-    for journal in journals:
-        journal.reload()
-    parts = [(j, part) for j in journals for part in request.split([saying for saying, _ in j.waiting()])]
-    for journal, said in store.progress(parts, "Asking the model"):
+    parts = [(j, part) for j in journals for part in request.split([kept.saying() for kept in j.waiting()])]
+    for journal, part in store.progress(parts, "Asking the model"):
+        journal.reload()  # another command, or the project under a former id, may have sent these
         try:
-            _send_one(journal, said, deadline, sent)
+            if said := [saying for saying in part if not journal.is_answered(saying)]:
+                _send_one(journal, said, deadline, sent)
         except ModelUnavailable as error:
+            journal.note_failure()
             notice = (
                 f"{error.message} So far only the offline detector has read some messages."
                 f" They are kept, and will be sent later. {error.hint}"
             )
-            journal.note_failure(notice)
+            health.note(store.root, health.MODEL, message=notice)
             sent.notices.append(notice)
             if error.code not in _OF_ONE_REQUEST:
                 return
+    if sent.calls and not any(journal.progress.failures for journal in all_journals(store)):
+        health.note(store.root, health.MODEL, message="")
 
 
 def _send_one(journal: Journal, said: list[Saying], deadline: float | None, sent: Sent) -> None:
@@ -108,7 +110,7 @@ def _send_one(journal: Journal, said: list[Saying], deadline: float | None, sent
             raise invalid_output(f"holds nothing usable ({checker.problems[0].rstrip('.')})")
         # An answer in the older form was written to add to the cues, and not to replace them.
         is_complete = isinstance(answer.get("lessons"), list)
-        merge(batch, workspace, lessons, said if is_complete else [])
+        merge(batch, journal, lessons, said if is_complete else [])
     journal.note_answer(said, is_complete)
     sent.taken += batch.taken
     sent.notices += [f"In the model's answer: {problem}" for problem in checker.problems]

@@ -80,9 +80,10 @@ _LEAD_IN = either(
 # Where one of these follows, the clause has a subject or no verb, or it is a turn of speech.
 _NO_VERB = either(
     r"""
-    i we you it they he she there here this that these those (?:it|that|t?here)s im ive (?:you|they)re the an? my our your some any all more few what
-    why how which who where when once if as for in on at of to with from by or not e\.g \w{3,}ing
-    \w{2,}[^e\W]ed like thanks? know worry mind let~me might sounds stop\W*$
+    i we you it they he she there here this that these those (?:it|that|t?here)s im ive (?:you|they)re
+    the an? my our your some any all more few what why how which who where when once if as for in on at of
+    to with from by or not e\.g \w{3,}ing \w{2,}[^e\W]ed like thanks? know worry mind let~me might sounds
+    stop\W*$
     """
 )
 NO_REQUEST = pattern(rf"(?:[\s\d.()*_'-]|{_LEAD_IN}(?!{_LETTER}))*+{_NO_VERB}(?!{_LETTER})")

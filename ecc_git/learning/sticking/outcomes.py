@@ -72,7 +72,10 @@ def all_outcomes(store: Store) -> list[Outcome]:
     """Oldest first."""
     names = (name for name in files.names_in(store.local("outcomes")) if name.endswith(".json"))
     states = filter(None, (files.read_state(store.local("outcomes", name)) for name in names))
-    found = (Outcome(**state)._replace(relapses=_relapses(state)) for state in states)
+    required = set(Outcome._fields) - Outcome._field_defaults.keys()
+    found = (
+        Outcome(**state)._replace(relapses=_relapses(state)) for state in states if state.keys() >= required
+    )
     return sorted(found, key=lambda outcome: outcome.time)
 
 
