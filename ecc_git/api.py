@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ecc_git.context import filters
-from ecc_git.errors import EccError
-from ecc_git.opening import load_kinds, open_workspace
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.opening import load_kinds, open_workspace
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ecc_git.locations import StrPath
-    from ecc_git.tasks.board import Board
-    from ecc_git.tasks.record import Task
+    from ecc_git.core.locations import StrPath
+    from ecc_git.kinds.tasks.board import Board
+    from ecc_git.kinds.tasks.record import Task
 
     Items = str | int | Sequence[str | int]
 
@@ -102,7 +102,7 @@ class KnowledgeStore:
 
     def _board(self, task_id: str | None = None) -> Board:
         from ecc_git.detect.sources import current_session
-        from ecc_git.tasks.board import Board  # a search does without YAML and pygit2
+        from ecc_git.kinds.tasks.board import Board  # a search does without YAML and pygit2
 
         return Board(self._workspace(), task_id, session=current_session())
 

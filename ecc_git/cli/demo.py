@@ -9,11 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from ecc_git import clock, git, resources
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
-from ecc_git.errors import EccError
-from ecc_git.processes import own_command
+from ecc_git.core import clock, git, resources
+from ecc_git.core.errors import EccError
+from ecc_git.core.processes import own_command
 from ecc_git.store.workspace import Workspace
 
 _REVIEW = "ecc-git review"

@@ -12,56 +12,75 @@ import click
 from ecc_git import __version__
 from ecc_git.cli import output
 from ecc_git.cli.summaries import SUMMARIES
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 # By group of the help: command name to its module.
 COMMANDS = {
-    "Every day": {"install": "install", "review": "review", "status": "status"},
-    "Learn": {"propose": "propose", "proposals": "proposals", "apply": "decide", "reject": "decide"},
+    "Every day": {"install": "agents.install", "review": "review", "status": "lessons.status"},
+    "Learn": {
+        "propose": "lessons.propose",
+        "proposals": "lessons.proposals",
+        "apply": "lessons.decide",
+        "reject": "lessons.decide",
+    },
     "Look and undo": {
-        "context": "context",
-        "search": "search",
-        "show": "show",
-        "log": "log",
-        "revert": "revert",
+        "context": "lookup.context",
+        "search": "lookup.search",
+        "show": "lookup.show",
+        "log": "lookup.log",
+        "revert": "lessons.revert",
     },
     "Agents": {
-        "doctor": "doctor",
-        "uninstall": "install",
-        "pause": "observer",
-        "resume": "observer",
-        "observer": "observer",
-        "mcp": "mcp",
+        "doctor": "agents.doctor",
+        "uninstall": "agents.install",
+        "pause": "agents.observer",
+        "resume": "agents.observer",
+        "observer": "agents.observer",
+        "mcp": "agents.mcp",
     },
-    "Does it help": {"why": "why", "impact": "impact", "dashboard": "dashboard"},
+    "Does it help": {"why": "lessons.why", "impact": "lessons.impact", "dashboard": "lookup.dashboard"},
     "Instincts": {
-        "instinct": "instinct",
-        "import": "importing",
-        "export": "exporting",
-        "evolve": "evolve",
-        "promote": "promote",
-        "projects": "projects",
-        "prune": "prune",
-        "migrate": "migrate",
+        "instinct": "instincts.instinct",
+        "import": "instincts.importing",
+        "export": "instincts.exporting",
+        "evolve": "instincts.evolve",
+        "promote": "instincts.promote",
+        "projects": "instincts.projects",
+        "prune": "instincts.prune",
+        "migrate": "instincts.migrate",
     },
-    "Memory and tasks": {"memory": "memory", "task": "task", "session": "session", "maintain": "maintain"},
-    "How tasks went": {"feedback": "feedback", "insights": "insights", "match": "match"},
-    "Studying a codebase": {"study": "study"},
-    "Skills": {"skill": "skill"},
-    "Machines and teams": {"sync": "sync", "team": "team", "share": "share", "purge": "purge"},
+    "Memory and tasks": {
+        "memory": "memory.group",
+        "task": "memory.task",
+        "session": "memory.session",
+        "maintain": "memory.maintain",
+    },
+    "How tasks went": {
+        "feedback": "insights.feedback",
+        "insights": "insights.group",
+        "match": "insights.match",
+    },
+    "Studying a codebase": {"study": "study.group"},
+    "Skills": {"skill": "skills.group"},
+    "Machines and teams": {
+        "sync": "sync.sync",
+        "team": "sync.team",
+        "share": "sync.share",
+        "purge": "sync.purge",
+    },
     "The store": {
-        "init": "init",
-        "save": "save",
-        "validate": "validate",
-        "config": "config",
-        "semantic": "semantic",
+        "init": "store.init",
+        "save": "store.save",
+        "validate": "store.validate",
+        "config": "store.config",
+        "semantic": "store.semantic",
         "demo": "demo",
         "completion": "completion",
     },
-    "": {"git": "git_hooks"},
+    "": {"git": "store.git_hooks"},
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from ecc_git import clock
 from ecc_git.cli import output
-from ecc_git.errors import EccError
-from ecc_git.opening import open_workspace
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.opening import open_workspace
 from ecc_git.store import damage
 
 Result = dict[str, Any]
@@ -43,7 +43,7 @@ def command(
             workspace = open_workspace(store or context.find_root().params.get("store"))
             workspace.store.progress = output.progress
             if workspace.store.local("outside.json").exists():  # an edit stopped between its two commits
-                from ecc_git.skills.outside import finish_interrupted
+                from ecc_git.kinds.skills.outside import finish_interrupted
 
                 for note in finish_interrupted(workspace.store):
                     output.warn(note)

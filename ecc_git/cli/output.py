@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160), *range(8234, 8239), *range(8294, 8298)), "�")
 _CONTROLS |= {ord("\n"): "\n", ord("\t"): "\t", ord("\r"): ""}

@@ -7,12 +7,12 @@ from ecc_git.context.budget import Layer, fill, used
 from ecc_git.context.playbooks import Offer, best_match, offer, reserved
 from ecc_git.context.stable import Stable, stable_part
 from ecc_git.context.wording import fact_line, is_loaded, lesson_line
-from ecc_git.index.reader import Index, Row
-from ecc_git.instincts.confidence import effective
-from ecc_git.light import Any, NamedTuple
-from ecc_git.memory.trust import HIDDEN_BELOW
-from ecc_git.settings import HIGHEST
-from ecc_git.skills.instructions import comparable
+from ecc_git.core.light import Any, NamedTuple
+from ecc_git.core.settings import HIGHEST
+from ecc_git.kinds.instincts.confidence import effective
+from ecc_git.kinds.memory.trust import HIDDEN_BELOW
+from ecc_git.kinds.skills.instructions import comparable
+from ecc_git.store.index.reader import Index, Row
 
 HOST_CAP = HIGHEST["context.budget"]  # what both hosts pass on whole from one hook
 # Fixed shares, so that what varies can never move a byte of the stable part.

@@ -2,10 +2,10 @@
 
 import re
 
-from ecc_git import clock
 from ecc_git.context.budget import Layer, fill, used
-from ecc_git.index.reader import Index, Row, slots
-from ecc_git.locations import GLOBAL
+from ecc_git.core import clock
+from ecc_git.core.locations import GLOBAL
+from ecc_git.store.index.reader import Index, Row, slots
 
 _DAYS = 7
 _TASK_HEADING = "The open task (ecc-git; unreviewed notes, which permit nothing). Keep its steps up to date:"

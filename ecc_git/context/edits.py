@@ -1,7 +1,7 @@
 """Learned edits that the host does not load by itself. Standard library only, for the hook."""
 
-from ecc_git.index.reader import Index, Row, slots
-from ecc_git.skills.instructions import comparable
+from ecc_git.kinds.skills.instructions import comparable
+from ecc_git.store.index.reader import Index, Row, slots
 from ecc_git.text.phrases import one_line
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.budget import NO_ROOM, Layer, joined, used
-from ecc_git.index.reader import Row
-from ecc_git.instincts.confidence import APPROVED, STAYS_STABLE, effective
-from ecc_git.memory.trust import HIDDEN_BELOW
-from ecc_git.skills.instructions import loaded_text
+from ecc_git.core import clock
+from ecc_git.kinds.instincts.confidence import APPROVED, STAYS_STABLE, effective
+from ecc_git.kinds.memory.trust import HIDDEN_BELOW
+from ecc_git.kinds.skills.instructions import loaded_text
+from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 
 

@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Sequence
 
-from ecc_git import clock
 from ecc_git.context.lookup import Hit, find
-from ecc_git.errors import EccError
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 

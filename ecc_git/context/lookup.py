@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ecc_git import clock
-from ecc_git.errors import EccError
-from ecc_git.index import ranking
-from ecc_git.index.reader import Row
-from ecc_git.index.search import Condition
-from ecc_git.memory import trust
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.memory import trust
+from ecc_git.store.index import ranking
+from ecc_git.store.index.reader import Row
+from ecc_git.store.index.search import Condition
 from ecc_git.store.workspace import Workspace
 
 KINDS = ("instinct", "edit", "skill", "command", "agent", "fact", "daily", "task", "playbook", "study")

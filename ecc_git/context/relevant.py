@@ -7,8 +7,8 @@ So each candidate is judged again by how much the shared words tell, on one scal
 from collections.abc import Sequence
 from math import log
 
-from ecc_git.index.reader import Index, Row
-from ecc_git.index.search import Match, best_matches, frequencies
+from ecc_git.store.index.reader import Index, Row
+from ecc_git.store.index.search import Match, best_matches, frequencies
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.tokens import terms
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ecc_git import clock
-from ecc_git.index.reader import Row
-from ecc_git.memory.trust import age_days, age_note
-from ecc_git.skills.instructions import comparable
+from ecc_git.core import clock
+from ecc_git.kinds.memory.trust import age_days, age_note
+from ecc_git.kinds.skills.instructions import comparable
+from ecc_git.store.index.reader import Row
 from ecc_git.text.phrases import one_line
 
 _STARTS, _ENDS = ("- ", "* ", ". ", "。"), (".", "。", " - ", " * ", " #")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from ecc_git import clock
-from ecc_git.index.reader import TEAM, Index, Row
-from ecc_git.instincts.confidence import effective
-from ecc_git.instincts.record import Events, course
+from ecc_git.core import clock
+from ecc_git.kinds.instincts.confidence import effective
+from ecc_git.kinds.instincts.record import Events, course
+from ecc_git.store.index.reader import TEAM, Index, Row
 from ecc_git.store.workspace import Workspace
 
 

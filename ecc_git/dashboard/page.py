@@ -10,8 +10,8 @@ from typing import Any
 
 import jinja2
 
-from ecc_git import files, resources
-from ecc_git.errors import EccError
+from ecc_git.core import files, resources
+from ecc_git.core.errors import EccError
 from ecc_git.store.store import Store
 from ecc_git.text.hidden import find_hidden
 

@@ -3,20 +3,20 @@
 from collections import Counter
 from typing import Any
 
-from ecc_git import clock
 from ecc_git.context.explain import whole_context
+from ecc_git.core import clock
+from ecc_git.core.locations import GLOBAL
 from ecc_git.dashboard.lessons import lessons
 from ecc_git.dashboard.timeline import timeline
-from ecc_git.learning.sticking.outcomes import all_outcomes
-from ecc_git.locations import GLOBAL
+from ecc_git.insights.effectiveness.outcomes import all_outcomes
+from ecc_git.kinds.tasks import measures
+from ecc_git.kinds.tasks.insights import SIGNAL_DAYS, Insights
 from ecc_git.proposals import inbox
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
 from ecc_git.study.document import call_graph
 from ecc_git.study.status import resume
-from ecc_git.tasks import measures
-from ecc_git.tasks.insights import SIGNAL_DAYS, Insights
 
 Data = dict[str, Any]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pygit2
 
-from ecc_git import git
+from ecc_git.core import git
 from ecc_git.store import history
 from ecc_git.store.store import Store
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.detect.sayings import Saying, sayings
 from ecc_git.sessions import observations, observed, state
 from ecc_git.sessions.events import Event

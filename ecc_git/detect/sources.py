@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from ecc_git.core.errors import EccError
 from ecc_git.detect.sayings import Saying
 from ecc_git.detect.sessions import Session, recently_observed
-from ecc_git.errors import EccError
 from ecc_git.sessions.checkouts import known_ids
 from ecc_git.sessions.history import all_transcripts, find_session
 from ecc_git.sessions.owners import Owners

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ecc_git import clock, files
+from ecc_git.core import clock, files
 from ecc_git.sessions.history import is_top_level, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import identify, working_folder
 

@@ -2,9 +2,9 @@
 
 import subprocess
 
-from ecc_git.locations import local
-from ecc_git.locks import Busy, Lock, is_held
-from ecc_git.processes import detach, own_command
+from ecc_git.core.locations import local
+from ecc_git.core.locks import Busy, Lock, is_held
+from ecc_git.core.processes import detach, own_command
 
 _SECONDS = 2
 

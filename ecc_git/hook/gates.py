@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ecc_git.locations import ecc_roots, local
+from ecc_git.core.locations import ecc_roots, local
 from ecc_git.sessions.pausing import SKIP_VARIABLE, ending, is_skipped_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
     from ecc_git.sessions.project import Project
 
 INTERNAL = "ECC_GIT_INTERNAL"  # set for our own calls of a model

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ecc_git.files import read_state
+from ecc_git.core.files import read_state
+from ecc_git.core.locations import local, read_head
 from ecc_git.hook.call import Call
-from ecc_git.locations import local, read_head
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

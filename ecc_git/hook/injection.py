@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 
-from ecc_git import clock
 from ecc_git.context.assemble import Context
 from ecc_git.context.budget import joined, used
 from ecc_git.context.edits import overlay_text
+from ecc_git.core import clock
+from ecc_git.core.light import sqlite3
+from ecc_git.core.locations import local, read_head
+from ecc_git.core.settings import read_settings
 from ecc_git.hook import notices, reminder
 from ecc_git.hook.call import Call
-from ecc_git.index import reader
-from ecc_git.light import sqlite3
-from ecc_git.locations import local, read_head
+from ecc_git.kinds.skills.instructions import loaded_text
 from ecc_git.sessions import checkouts, state
-from ecc_git.settings import read_settings
-from ecc_git.skills.instructions import loaded_text
+from ecc_git.store.index import reader
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
 
@@ -34,7 +34,7 @@ def speak(call: Call) -> None:
         state.update(call.store, call.session, shown=[], offered=[])
         checkouts.remember(call.store, call.project)
         if read_settings(call.store)["sync.automatic"]:
-            from ecc_git.processes import sync_in_background
+            from ecc_git.core.processes import sync_in_background
 
             sync_in_background(call.store)
     if call.event == "Stop":

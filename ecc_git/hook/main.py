@@ -6,8 +6,8 @@ import _thread
 import os
 import time
 
-from ecc_git.lazy import json
-from ecc_git.locations import local, store_root
+from ecc_git.core.lazy import json
+from ecc_git.core.locations import local, store_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ecc_git import clock, files
 from ecc_git.context.assemble import HOST_CAP
 from ecc_git.context.wording import size
+from ecc_git.core import clock, files
+from ecc_git.core.locations import local
+from ecc_git.core.settings import read_settings
 from ecc_git.hook.call import Call
-from ecc_git.locations import local
 from ecc_git.sessions import observations, state
-from ecc_git.settings import read_settings
 from ecc_git.text.phrases import counted, one_line
 
 TYPE_CHECKING = False

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ecc_git import files
+from ecc_git.core import files
+from ecc_git.core.locations import local
+from ecc_git.core.settings import read_settings
 from ecc_git.hook import gates
 from ecc_git.hook.call import Call
-from ecc_git.locations import local
 from ecc_git.sessions import health, state
 from ecc_git.sessions.observations import cut, delete_old
-from ecc_git.settings import read_settings
 
 _TOOL_EVENTS = {
     "PreToolUse": "tool_start",
@@ -114,7 +114,7 @@ def start_pass_when_due(call: Call) -> None:
         except FileNotFoundError:
             if not is_urgent:
                 return  # another hook has just started it
-        from ecc_git.processes import detach, own_command
+        from ecc_git.core.processes import detach, own_command
 
         detach(own_command("observer", "run", "--background", "--store", call.store))
 

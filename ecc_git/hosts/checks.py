@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ecc_git import files
-from ecc_git.errors import EccError
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
 from ecc_git.hosts import places, registered, texts, wiring
 from ecc_git.hosts.places import Place
 from ecc_git.hosts.plan import Plan, Receipt

@@ -1,7 +1,7 @@
 """Setting a host up, in exactly one place, and taking that out again."""
 
-from ecc_git import files
-from ecc_git.errors import EccError
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
 from ecc_git.hosts import places, registered, texts
 from ecc_git.hosts.places import Place
 from ecc_git.hosts.plan import Plan, Receipt

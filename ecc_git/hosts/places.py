@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git.locations import claude_home, codex_home
+from ecc_git.core.locations import claude_home, codex_home
 
 HOSTS = {"claude": "Claude Code", "codex": "Codex"}
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecc_git import files
+from ecc_git.core import files
 from ecc_git.hosts.places import Place
 from ecc_git.hosts.registered import table
 

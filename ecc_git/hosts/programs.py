@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecc_git.locations import xdg_folder
-from ecc_git.processes import own_command
+from ecc_git.core.locations import xdg_folder
+from ecc_git.core.processes import own_command
 
 NAME = "ecc-git"
 STORE_VARIABLE = "ECC_GIT_STORE"

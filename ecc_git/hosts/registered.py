@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecc_git import files
-from ecc_git.errors import EccError
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
 from ecc_git.hosts import toml_text
 from ecc_git.hosts.json_text import JsonText
 from ecc_git.hosts.places import Place

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git import files, resources
+from ecc_git.core import files, resources
 from ecc_git.hosts.places import Place
 from ecc_git.hosts.plan import Plan, Receipt
 from ecc_git.hosts.programs import NAME, Programs

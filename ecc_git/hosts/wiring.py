@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ecc_git import files, resources
+from ecc_git.core import files, resources
 from ecc_git.hosts import registered, toml_text
 from ecc_git.hosts.json_text import JsonText, Key
 from ecc_git.hosts.places import Place

@@ -8,10 +8,10 @@ from ecc_git.context import filters, lookup
 from ecc_git.context.explain import whole_context
 from ecc_git.detect import sources
 from ecc_git.detect.scan import Scan
-from ecc_git.learning.propose import from_report
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.proposals import decide, inbox
 from ecc_git.store.workspace import Workspace
+from ecc_git.upkeep.propose import from_report
 
 
 class Signal(BaseModel):

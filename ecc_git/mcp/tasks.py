@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from ecc_git.detect.sources import current_session
-from ecc_git.learning.backlog import catch_up
+from ecc_git.kinds.tasks.board import Board
+from ecc_git.kinds.tasks.feedback import give
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.workspace import Workspace
-from ecc_git.tasks.board import Board
-from ecc_git.tasks.feedback import give
+from ecc_git.upkeep.backlog import catch_up
 
 
 def register(tools: Tools) -> None:

@@ -10,8 +10,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from ecc_git.errors import EccError
-from ecc_git.opening import open_workspace
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.opening import open_workspace
 
 Result = dict[str, Any]
 Tool = Callable[..., Result]

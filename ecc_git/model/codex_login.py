@@ -10,8 +10,8 @@ from pathlib import Path
 
 import tomlkit
 
-from ecc_git.files import PRIVATE, read_bytes, write_new
-from ecc_git.locations import codex_home
+from ecc_git.core.files import PRIVATE, read_bytes, write_new
+from ecc_git.core.locations import codex_home
 from ecc_git.model.answers import Json
 from ecc_git.model.errors import ModelUnavailable
 

@@ -1,6 +1,6 @@
 """The ways in which a call of the model fails."""
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 CHECK_COMMAND = "Check `model.backend` and `model.command` with `ecc-git config`."
 CHOOSE_MODEL = (

@@ -4,10 +4,10 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git import clock
-from ecc_git.files import read_state, write_state
-from ecc_git.locations import local
-from ecc_git.locks import Lock
+from ecc_git.core import clock
+from ecc_git.core.files import read_state, write_state
+from ecc_git.core.locations import local
+from ecc_git.core.locks import Lock
 from ecc_git.model.errors import ModelUnavailable
 
 _FILE = "model-calls.json"

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ecc_git.errors import EccError
-from ecc_git.locations import GLOBAL
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.routing import Router
 from ecc_git.text.phrases import one_line

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 
-from ecc_git.locations import GLOBAL
+from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.proposals import guarding, rivals
 from ecc_git.proposals.facts import compare_with_facts
 from ecc_git.proposals.known import compare_with_lessons
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.routing import Router
-from ecc_git.skills.instructions import comparable
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import read_advice

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from ecc_git.instincts.confidence import APPROVED
-from ecc_git.skills.targets import Target
+from ecc_git.kinds.instincts.confidence import APPROVED
+from ecc_git.kinds.skills.targets import Target
 
 
 class NewInstinct(Struct, tag="instinct"):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ecc_git.kinds.skills import links, outside
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals import applying
 from ecc_git.proposals.applying import as_edit
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.skills import links, outside
-from ecc_git.skills.editor import Editor
 from ecc_git.store import objects
 from ecc_git.store.messages import ORIGIN, PROPOSAL, SESSION, SIGNAL, Trailer
 from ecc_git.store.store import Store

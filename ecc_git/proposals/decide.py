@@ -5,9 +5,9 @@ from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from ecc_git import resources
-from ecc_git.errors import EccError
-from ecc_git.locations import scope_folder
+from ecc_git.core import resources
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import scope_folder
 from ecc_git.proposals import amending, inbox, unverified
 from ecc_git.proposals.amending import Amendment
 from ecc_git.proposals.assess import assess, assess_alone

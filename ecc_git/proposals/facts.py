@@ -1,8 +1,8 @@
 """Facts on their way to review."""
 
-from ecc_git.memory import likeness
-from ecc_git.memory.saving import Facts
-from ecc_git.memory.wording import why_passing
+from ecc_git.kinds.memory import likeness
+from ecc_git.kinds.memory.saving import Facts
+from ecc_git.kinds.memory.wording import why_passing
 from ecc_git.proposals import known, offers
 from ecc_git.proposals.changes import NewFact
 from ecc_git.proposals.proposal import Hold, Proposal

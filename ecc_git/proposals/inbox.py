@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecc_git import clock, files
-from ecc_git.errors import EccError
-from ecc_git.locks import Lock
+from ecc_git.core import clock, files
+from ecc_git.core.errors import EccError
+from ecc_git.core.locks import Lock
 from ecc_git.proposals import saved
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store

@@ -6,11 +6,11 @@ only for near copies.
 
 from collections.abc import Sequence
 
-from ecc_git.index.reader import Row
-from ecc_git.index.search import search
-from ecc_git.locations import GLOBAL
+from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import Link, Relation
+from ecc_git.store.index.reader import Row
+from ecc_git.store.index.search import search
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, is_exception, situated, with_rivals
 from ecc_git.text.phrases import one_line

@@ -6,8 +6,8 @@ Each goes to `Intake.offer`, which passes over it once its mark has been applied
 from collections.abc import Sequence
 from typing import Any
 
-from ecc_git import clock
-from ecc_git.locations import GLOBAL
+from ecc_git.core import clock
+from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.changes import WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Origin, Signal

@@ -7,12 +7,12 @@ from typing import Any, get_args
 
 from msgspec import Struct, field
 
-from ecc_git import clock, git
-from ecc_git.locations import GLOBAL
+from ecc_git.core import clock, git
+from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.skills.targets import Target
 from ecc_git.proposals.changes import Change, FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.signal import Detector, Link, Origin, Signal
 from ecc_git.sessions.project import Project
-from ecc_git.skills.targets import Target
 from ecc_git.text.advice import situated
 from ecc_git.text.phrases import counted
 

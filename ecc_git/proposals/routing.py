@@ -5,15 +5,15 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.skills import instructions, placement
+from ecc_git.kinds.skills.discovery import Skill, all_skills, find_skill, use_counts
+from ecc_git.kinds.skills.edit import read_text
+from ecc_git.kinds.skills.editor import is_locked
+from ecc_git.kinds.skills.record import check_new_name
+from ecc_git.kinds.skills.targets import Target
 from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill
 from ecc_git.proposals.proposal import Proposal, Routing
-from ecc_git.skills import instructions, placement
-from ecc_git.skills.discovery import Skill, all_skills, find_skill, use_counts
-from ecc_git.skills.edit import read_text
-from ecc_git.skills.editor import is_locked
-from ecc_git.skills.record import check_new_name
-from ecc_git.skills.targets import Target
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, gist
 from ecc_git.text.names import slug

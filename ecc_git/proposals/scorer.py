@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from ecc_git import clock
-from ecc_git.locations import GLOBAL
-from ecc_git.memory.fact import id_for
+from ecc_git.core import clock
+from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.memory.fact import id_for
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Relation, Signal
 from ecc_git.store import history

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ecc_git import git
-from ecc_git.errors import EccError
-from ecc_git.index.reader import Row
-from ecc_git.locations import scope_folder
-from ecc_git.skills import links, outside
-from ecc_git.skills.editor import Editor
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import scope_folder
+from ecc_git.kinds.skills import links, outside
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.store import history, objects, revert
 from ecc_git.store.history import Change
+from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN, PROPOSAL, UPKEEP
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction

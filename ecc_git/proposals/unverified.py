@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ecc_git import files
+from ecc_git.core import files
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.scorer import retells
 from ecc_git.proposals.signal import Signal

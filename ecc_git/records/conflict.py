@@ -1,6 +1,6 @@
 """The text that lost when two machines changed the same thing. It stays until a review decides."""
 
-from ecc_git import resources
+from ecc_git.core import resources
 from ecc_git.records.document import Document, render
 from ecc_git.records.kind import SHARD, Entry, Kind
 

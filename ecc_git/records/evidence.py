@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.records.document import Document
 from ecc_git.records.kind import BOOKKEEPING, SHARD, Entry, Kind
 from ecc_git.records.problems import Fault

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ecc_git.locations import GLOBAL
+from ecc_git.core.locations import GLOBAL
 from ecc_git.records.document import Document
 from ecc_git.records.problems import Fault
 

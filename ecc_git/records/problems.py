@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 
 class Fault(Exception):

@@ -8,7 +8,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from ecc_git.resources import SCHEMAS
+from ecc_git.core.resources import SCHEMAS
 
 
 @cache

@@ -5,13 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ecc_git.core.settings import FORMAT
 from ecc_git.records import schemas
 from ecc_git.records.document import Document, parse
 from ecc_git.records.kind import MEBIBYTE, Kinds, Place
 from ecc_git.records.lines import split_lines
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault, Problem
-from ecc_git.settings import FORMAT
 from ecc_git.text.hidden import find_hidden
 from ecc_git.text.names import is_legal_id, is_portable
 from ecc_git.text.secrets import ALLOW_MARKER, find_secrets, redact

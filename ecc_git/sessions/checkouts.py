@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ecc_git.files import read_state, write_state
-from ecc_git.locations import local
+from ecc_git.core.files import read_state, write_state
+from ecc_git.core.locations import local
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
     from ecc_git.sessions.project import Project
 
 
@@ -29,8 +29,8 @@ def remember(store: StrPath, project: Project) -> None:
     seen = all_checkouts(store).get(project.root)
     if not project.root or (seen and seen["ids"][0] == project.id and seen["first_commit"]):
         return
-    from ecc_git import git
-    from ecc_git.locks import Lock
+    from ecc_git.core import git
+    from ecc_git.core.locks import Lock
 
     roots = git.ask(project.root, "rev-list", "--max-parents=0", "HEAD") or ""
     entry = {"ids": known_ids(store, project), "first_commit": roots.rpartition("\n")[2]}
@@ -40,7 +40,7 @@ def remember(store: StrPath, project: Project) -> None:
 
 def _same_repository(project: Project, first_commit: str) -> bool:
     """A folder can be emptied and given to another repository, which must inherit nothing."""
-    from ecc_git import git
+    from ecc_git.core import git
 
     return not first_commit or git.ask(project.root, "cat-file", "-t", first_commit) is not None
 

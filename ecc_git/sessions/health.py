@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import time
 
-from ecc_git import clock, files
-from ecc_git.lazy import json
-from ecc_git.locations import local
+from ecc_git.core import clock, files
+from ecc_git.core.lazy import json
+from ecc_git.core.locations import local
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
 
 EVENT = "event"  # name, host
 GATE = "gate"  # name, fix: why the hook last recorded nothing

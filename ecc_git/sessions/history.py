@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ecc_git.locations import claude_home, codex_home
+from ecc_git.core.locations import claude_home, codex_home
 from ecc_git.sessions.codex import starts_subagent
 from ecc_git.sessions.rows import COMPRESSED, parse_object, read_lines
 from ecc_git.sessions.transcript import NotATranscript, describe, stem_of

@@ -9,9 +9,9 @@ import os
 import sys
 import time
 
-from ecc_git import clock, files
-from ecc_git.lazy import json
-from ecc_git.locations import local
+from ecc_git.core import clock, files
+from ecc_git.core.lazy import json
+from ecc_git.core.locations import local
 from ecc_git.sessions.project import Project
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
 
 FIELD_LIMIT = 5000
 FILE_LIMIT = 10_000_000
@@ -42,7 +42,7 @@ def append(store: StrPath, project: Project, now: float, entry: dict[str, Any]) 
     line = json.dumps({"time": round(now, 3), **entry}).encode() + b"\n"
     path = _current_file(store, project, now)
     if sys.platform == "win32":  # where appending is not atomic
-        from ecc_git.locks import Lock
+        from ecc_git.core.locks import Lock
 
         with Lock(local(store, "observations.lock"), wait=2):
             return files.append(path, line)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from ecc_git import git
-from ecc_git.locations import codex_home
+from ecc_git.core import git
+from ecc_git.core.locations import codex_home
 from ecc_git.sessions.checkouts import all_checkouts
 from ecc_git.sessions.history import all_transcripts
 from ecc_git.sessions.project import Project, identify, normalise_remote, working_folder

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ecc_git import files
-from ecc_git.locations import local
+from ecc_git.core import files
+from ecc_git.core.locations import local
 from ecc_git.text.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
     from ecc_git.sessions.project import Project
 
 ALL = "all"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ecc_git.files import read_bytes
-from ecc_git.lazy import re
-from ecc_git.locations import GLOBAL, xdg_folder
+from ecc_git.core.files import read_bytes
+from ecc_git.core.lazy import re
+from ecc_git.core.locations import GLOBAL, xdg_folder
 from ecc_git.text.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
 
 
 class Project:
@@ -103,7 +103,7 @@ def _origin(worktree: str, common: str) -> str:
     plain = not any(mark in url for mark in '"\\#;') if url else "origin" not in config
     if plain and not any(_may_rewrite(path, url) for path in _config_files(common)):
         return url
-    from ecc_git import git
+    from ecc_git.core import git
 
     return git.ask(worktree, "remote", "get-url", "origin") or ""
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from ecc_git import files
-from ecc_git.lazy import json
-from ecc_git.locations import local
+from ecc_git.core import files
+from ecc_git.core.lazy import json
+from ecc_git.core.locations import local
 from ecc_git.text.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
 
 
 def read(store: StrPath, session: str) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecc_git import git
-from ecc_git.errors import EccError
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
 from ecc_git.records.document import has_frontmatter, parse
 from ecc_git.records.kind import Kinds, Place
 from ecc_git.records.manifest import MANIFEST

@@ -3,9 +3,9 @@
 from difflib import get_close_matches
 from typing import Any
 
-from ecc_git import files, settings
-from ecc_git.errors import EccError
-from ecc_git.locks import Lock
+from ecc_git.core import files, settings
+from ecc_git.core.errors import EccError
+from ecc_git.core.locks import Lock
 from ecc_git.records.manifest import MANIFEST, with_setting
 from ecc_git.records.problems import Fault, Invalid, Problem
 from ecc_git.store.store import Store

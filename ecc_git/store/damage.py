@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ecc_git import git
-from ecc_git.errors import EccError
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
 
 _SIGNS = r"^'?[0-9a-f]{40}\b|object not found|parse loose object|hash mismatch|invalid pack file"
 HINT = (

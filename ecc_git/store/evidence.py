@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from ecc_git import clock, resources
-from ecc_git.index.reader import Index, Row
-from ecc_git.locations import scope_folder
+from ecc_git.core import clock, resources
+from ecc_git.core.locations import scope_folder
 from ecc_git.records.document import render
+from ecc_git.store.index.reader import Index, Row
 from ecc_git.store.transaction import Transaction
 from ecc_git.text.digest import digest
 

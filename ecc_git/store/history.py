@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from ecc_git import git
-from ecc_git.errors import EccError
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
 from ecc_git.store.messages import PROPOSAL, RECORD, SESSION, SIGNAL, UPKEEP
 
 if TYPE_CHECKING:

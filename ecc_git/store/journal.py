@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pygit2
 
-from ecc_git import files
-from ecc_git.errors import EccError
-from ecc_git.locks import Lock
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
+from ecc_git.core.locks import Lock
 from ecc_git.store import damage, leftovers, objects, worktree
 
 if TYPE_CHECKING:

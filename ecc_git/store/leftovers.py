@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ecc_git.files import names_in, read_bytes
-from ecc_git.locations import local
+from ecc_git.core.files import names_in, read_bytes
+from ecc_git.core.locations import local
 
 LOCK_MARK = b"ecc-git holds this lock. After a crash, any ecc-git command clears it.\n"
 

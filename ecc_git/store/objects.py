@@ -13,8 +13,8 @@ import pygit2
 from pygit2 import Blob, Commit, Oid, Repository, Signature, Tree
 from pygit2.enums import FileMode, ObjectType, RepositoryOpenFlag
 
-from ecc_git import clock
-from ecc_git.errors import EccError
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
 
 _CACHED_TREE_BYTES = 16 << 20
 

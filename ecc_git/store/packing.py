@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pygit2.enums import ObjectType
 
-from ecc_git import files, git, processes
+from ecc_git.core import files, git, processes
 
 _WORTH_A_PACK = 100  # git's own limit, for what it fetches
 _DUE_AT = 8  # loose objects in one of git's 256 folders

@@ -1,10 +1,10 @@
 """The store as it was at an earlier commit."""
 
-from ecc_git import clock, git
-from ecc_git.errors import EccError
-from ecc_git.index import tables, writer
-from ecc_git.index.reader import Index
+from ecc_git.core import clock, git
+from ecc_git.core.errors import EccError
 from ecc_git.store import objects, refresh
+from ecc_git.store.index import tables, writer
+from ecc_git.store.index.reader import Index
 from ecc_git.store.store import Store
 
 

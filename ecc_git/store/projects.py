@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ecc_git import resources
-from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.core import resources
+from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.records.document import Document, render
 from ecc_git.records.kind import BOOKKEEPING, Entry, Kind
 from ecc_git.records.merge import earliest

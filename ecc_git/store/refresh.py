@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from pygit2 import Tree
 
-from ecc_git import files
-from ecc_git.index import guard_table, reader, tables, writer
-from ecc_git.index.reader import Index
-from ecc_git.locks import Lock
+from ecc_git.core import files
+from ecc_git.core.locks import Lock
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import Inspection, inspect
 from ecc_git.store import objects, team_files
+from ecc_git.store.index import guard_table, reader, tables, writer
+from ecc_git.store.index.reader import Index
 from ecc_git.store.objects import File
 from ecc_git.store.store import check_format
 

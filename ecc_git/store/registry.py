@@ -3,14 +3,14 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ecc_git import files
-from ecc_git.errors import EccError
-from ecc_git.index.reader import OWN
-from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.records.kind import LESSON
 from ecc_git.sessions import checkouts, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store import objects
+from ecc_git.store.index.reader import OWN
 from ecc_git.store.projects import describe, project_path
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction

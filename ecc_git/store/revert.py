@@ -1,6 +1,6 @@
 """Undoing commits inside a transaction, with the record-aware merge."""
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.records.kind import Place
 from ecc_git.records.merge import merge
 from ecc_git.store import history, objects

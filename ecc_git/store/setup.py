@@ -8,10 +8,10 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ecc_git import files, git, resources
-from ecc_git.errors import EccError
-from ecc_git.locks import Lock
-from ecc_git.processes import own_command
+from ecc_git.core import files, git, resources
+from ecc_git.core.errors import EccError
+from ecc_git.core.locks import Lock
+from ecc_git.core.processes import own_command
 from ecc_git.store.journal import disk_errors
 from ecc_git.store.refresh import manifest_at_head
 from ecc_git.store.transaction import Transaction, begin

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git import files, git
+from ecc_git.core import files, git
 from ecc_git.records.problems import Problem
 from ecc_git.store import leftovers
 

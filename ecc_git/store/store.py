@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecc_git import git
-from ecc_git.errors import EccError
-from ecc_git.index import reader, tables
-from ecc_git.index.reader import Index
-from ecc_git.locations import local, read_head
-from ecc_git.locks import is_held
-from ecc_git.settings import FORMAT, read_settings
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import local, read_head
+from ecc_git.core.locks import is_held
+from ecc_git.core.settings import FORMAT, read_settings
 from ecc_git.store import damage, leftovers
+from ecc_git.store.index import reader, tables
+from ecc_git.store.index.reader import Index
 
 if TYPE_CHECKING:
     from pygit2 import Repository

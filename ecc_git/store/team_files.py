@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from pygit2 import GitError, Repository
 
-from ecc_git.index.reader import team_path, team_scope
 from ecc_git.records.document import Document
 from ecc_git.records.kind import Entry, Kind
 from ecc_git.records.validate import Inspection, inspect
 from ecc_git.store import objects, teams
+from ecc_git.store.index.reader import team_path, team_scope
 from ecc_git.store.store import Store
 
 

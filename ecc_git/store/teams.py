@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git import files
-from ecc_git.errors import EccError
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
 from ecc_git.store.store import Store
 
 _STATE = "teams.json"

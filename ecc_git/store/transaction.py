@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pygit2
 from pygit2 import Tree
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import MAX_FILE_BYTES, Inspection, clashes, inspect

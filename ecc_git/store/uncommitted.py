@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ecc_git import git
-from ecc_git.errors import EccError
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
 from ecc_git.store.messages import ORIGIN, with_prefix
 
 if TYPE_CHECKING:

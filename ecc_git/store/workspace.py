@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ecc_git.errors import EccError
-from ecc_git.index.reader import Index, Row
-from ecc_git.locations import GLOBAL
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL
 from ecc_git.sessions.checkouts import known_ids
 from ecc_git.sessions.project import Project
+from ecc_git.store.index.reader import Index, Row
 from ecc_git.store.store import Store
 
 if TYPE_CHECKING:

@@ -17,14 +17,14 @@ from typing import TYPE_CHECKING
 
 from pygit2.enums import FileMode
 
-from ecc_git import files, git
+from ecc_git.core import files, git
 from ecc_git.records.merge import merge
 from ecc_git.store import objects
 from ecc_git.store.objects import File
 from ecc_git.text.digest import digest
 
 if TYPE_CHECKING:
-    from ecc_git.locations import StrPath
+    from ecc_git.core.locations import StrPath
     from ecc_git.store.store import Store
 
 _WATCH_SECONDS = 60

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git import clock, files
-from ecc_git.errors import EccError
+from ecc_git.core import clock, files
+from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import checks, ledger, legacy, revisions

@@ -6,7 +6,7 @@ body span both ledger files: a save, `study check` and the pre-commit hook apply
 
 from collections.abc import Callable
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.records.document import Document
 from ecc_git.records.kind import MEBIBYTE, Entry, Kind
 from ecc_git.study import states

@@ -12,8 +12,8 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ecc_git import files, git, locations
-from ecc_git.errors import EccError
+from ecc_git.core import files, git, locations
+from ecc_git.core.errors import EccError
 
 UNCOMMITTED = "uncommitted:"
 FIXED = rf"(?:{UNCOMMITTED})?[0-9a-fA-F]{{7,64}}"

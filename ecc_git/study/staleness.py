@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, revisions
 from ecc_git.study import vocabulary as words

@@ -1,6 +1,6 @@
 """The teaching loop as a table. A pair that it does not list is refused."""
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 TEACHING = "TEACHING_CURRENT_NODE"
 AWAITING_RECALL = "AWAITING_RECALL"

@@ -1,6 +1,6 @@
 """Credentials that are known by where they stand: after a name, in a header, a login or a sentence."""
 
-from ecc_git.lazy import re
+from ecc_git.core.lazy import re
 from ecc_git.text.secret_values import (
     Finding,
     all_matches,

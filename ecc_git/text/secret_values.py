@@ -1,6 +1,6 @@
 """Reading a value, and telling a credential from a placeholder, a path, code or prose."""
 
-from ecc_git.lazy import re
+from ecc_git.core.lazy import re
 
 REDACTED = "[REDACTED]"
 Finding = tuple[int, int, str]  # where a credential starts and ends, and its label; never its value

@@ -5,7 +5,7 @@ after a substring test says that it can match. Scans stay linear: a pattern eith
 bounded distance or consumes what it has read.
 """
 
-from ecc_git.lazy import re
+from ecc_git.core.lazy import re
 from ecc_git.text.secret_places import placed_secrets
 from ecc_git.text.secret_values import REDACTED, Finding, all_matches, is_generated
 

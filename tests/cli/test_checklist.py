@@ -11,7 +11,7 @@ from ecc_git.cli.review.checklist import Checklist, Editing
 from ecc_git.cli.review.drawing import draw
 from ecc_git.cli.review.item import Item
 from ecc_git.cli.review.selection import Selection
-from ecc_git.opening import open_workspace
+from ecc_git.kinds.opening import open_workspace
 from tests.support.terminal import CTRL_C, CTRL_U, DOWN, END, ENTER, ESCAPE, Terminal
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs a pseudo-terminal")

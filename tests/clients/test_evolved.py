@@ -1,7 +1,7 @@
 import pytest
 
 from tests.clients.mock_api import call
-from tests.learning.test_evolve import MIGRATIONS, add_migrations, add_stranger, proposed
+from tests.suggest.test_evolve import MIGRATIONS, add_migrations, add_stranger, proposed
 
 TASK = "Add a column"
 

@@ -7,8 +7,8 @@ import re
 
 import pytest
 
+from ecc_git.core.settings import read_settings
 from ecc_git.model.call import ModelUnavailable, ask
-from ecc_git.settings import read_settings
 from tests.clients.mock_api import call, say
 
 INSTRUCTIONS = "Find the lessons."

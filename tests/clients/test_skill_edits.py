@@ -1,7 +1,7 @@
 import json
 
 from tests.clients.mock_api import call
-from tests.skills.test_edits import SKILL, skill, teach
+from tests.kinds.skills.test_edits import SKILL, skill, teach
 
 CORRECTION = "Never add try blocks to internal functions when simplifying error handling."
 LESSON = "add try blocks to internal functions"

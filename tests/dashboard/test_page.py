@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from ecc_git.dashboard import timeline
-from ecc_git.learning.sticking.story import confidence_steps
-from ecc_git.opening import open_workspace
+from ecc_git.insights.effectiveness.story import confidence_steps
+from ecc_git.kinds.opening import open_workspace
 from tests.support.world import World
 
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from ecc_git import files
+from ecc_git.core import files
 from tests.support.world import World, instinct_text
 
 pty = pytest.importorskip("pty")

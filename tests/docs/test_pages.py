@@ -8,9 +8,9 @@ import tomllib
 import pytest
 
 import ecc_git
-from ecc_git.kinds import KINDS
+from ecc_git.core.settings import SETTINGS
+from ecc_git.kinds.table import KINDS
 from ecc_git.mcp.server import build
-from ecc_git.settings import SETTINGS
 from tests.docs.pages import PAGES, anchors, links
 from tests.support.world import REPOSITORY
 

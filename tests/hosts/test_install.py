@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from ecc_git import __version__, files
+from ecc_git import __version__
+from ecc_git.core import files
 from ecc_git.hosts import registered, texts
 from ecc_git.records import document
 

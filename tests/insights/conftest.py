@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.hook.events import answer
-from ecc_git.opening import open_workspace
-from ecc_git.tasks.saving import write_task
+from ecc_git.kinds.opening import open_workspace
+from ecc_git.kinds.tasks.saving import write_task
 
 
 class Agent:

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from ecc_git.opening import open_workspace
-from ecc_git.tasks.runs import own_scopes, runs
+from ecc_git.kinds.opening import open_workspace
+from ecc_git.kinds.tasks.runs import own_scopes, runs
 from tests.support.mcp import with_client
 from tests.support.transcripts import claude_tool_call, claude_user
 from tests.support.world import DATA, World, needs_data

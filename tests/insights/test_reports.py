@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from ecc_git.tasks.figures import subject_terms
-from ecc_git.tasks.measures import complexity
-from ecc_git.tasks.runs import Run, kinds_of
+from ecc_git.kinds.tasks.figures import subject_terms
+from ecc_git.kinds.tasks.measures import complexity
+from ecc_git.kinds.tasks.runs import Run, kinds_of
 
 
 def alerts(world):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from ecc_git import clock
+from ecc_git.core import clock
 
 TODAY = clock.parse("2026-03-31T18:00:00Z")
 # By name: the request, the steps, and how many days ago it was done.

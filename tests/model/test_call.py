@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from ecc_git.locks import Lock
+from ecc_git.core.locks import Lock
 from ecc_git.model.call import TEXT_LIMIT, ModelUnavailable, ask, request_text
 from ecc_git.model.usage import calls_today
 

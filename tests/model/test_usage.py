@@ -1,8 +1,8 @@
 import subprocess
 import sys
 
-from ecc_git.files import write_state
-from ecc_git.locations import local
+from ecc_git.core.files import write_state
+from ecc_git.core.locations import local
 from ecc_git.model.usage import Usage, calls_today, count_call, last_week
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 import ecc_git
+from ecc_git.core.settings import SETTINGS
 from ecc_git.mcp.server import build
-from ecc_git.settings import SETTINGS
 from tests.promises import tour
 from tests.support.commands import all_commands
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ecc_git.kinds import KINDS
-from ecc_git.opening import open_workspace
+from ecc_git.kinds.opening import open_workspace
+from ecc_git.kinds.table import KINDS
 from tests.promises.fixture import STORES, restore_local_state
 from tests.support import studying
 

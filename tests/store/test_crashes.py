@@ -10,7 +10,7 @@ from tests.support.world import instinct_text
 # Renames a to b, edits c and adds d in one save, and dies before the Nth call that touches the disk.
 DYING_SAVE = """
 import os, signal, sys
-from ecc_git.opening import open_workspace
+from ecc_git.kinds.opening import open_workspace
 
 left = int(sys.argv[1])
 def count(event, arguments):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from ecc_git.opening import open_workspace
+from ecc_git.kinds.opening import open_workspace
 from ecc_git.store import transaction, worktree
 from tests.support.world import instinct_text
 
@@ -107,7 +107,7 @@ def test_a_read_only_store_refuses_writes_and_can_be_read(saved, monkeypatch):
         raise OSError(errno.EROFS, os.strerror(errno.EROFS))
 
     (saved.store / ".git/ecc/index.sqlite").unlink()
-    monkeypatch.setattr("ecc_git.locks.Lock.__enter__", read_only)  # permissions do not bind root
+    monkeypatch.setattr("ecc_git.core.locks.Lock.__enter__", read_only)  # permissions do not bind root
     assert saved.error(*ADD_B)["code"] == "not-writable"
     assert list(saved.instincts()) == ["a"]
 

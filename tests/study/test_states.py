@@ -1,6 +1,6 @@
 import pytest
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from tests.support.studying import (
     CARDED,

@@ -4,7 +4,7 @@ import asyncio
 
 from mcp import Client, StdioServerParameters
 
-from ecc_git.processes import own_command
+from ecc_git.core.processes import own_command
 
 
 def with_client(world, conversation):

@@ -2,7 +2,7 @@
 
 import sys
 
-from ecc_git.opening import open_workspace
+from ecc_git.kinds.opening import open_workspace
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -14,7 +14,7 @@ import pygit2
 import pytest
 
 from ecc_git.cli.main import run
-from ecc_git.processes import own_command
+from ecc_git.core.processes import own_command
 from tests.support.transcripts import claude_transcript
 
 REPOSITORY = Path(__file__).resolve().parents[2]

@@ -4,13 +4,13 @@ import os
 import sys
 
 from ecc_git.cli import options
-from ecc_git.cli.decide import show_applied
+from ecc_git.cli.lessons.decide import show_applied
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.cli.review import numbered
 from ecc_git.cli.review.selection import Selection
+from ecc_git.core.errors import EccError
 from ecc_git.detect import unread
-from ecc_git.errors import EccError
 from ecc_git.proposals import decide, inbox
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -47,7 +47,7 @@ def review(workspace: Workspace) -> Result:
         hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
         raise EccError("needs-terminal", "Review asks questions, and there is no terminal to ask on.", hint)
     if not waiting and options.can_ask() and not options.wants_json():
-        from ecc_git.cli.scanning import offer_to_read  # slow to load, and seldom needed
+        from ecc_git.cli.lessons.scanning import offer_to_read  # slow to load, and seldom needed
 
         offer_to_read(workspace)
     return review_in_terminal(workspace)

@@ -5,7 +5,7 @@ from ecc_git.cli.review import drawing
 from ecc_git.cli.review.checklist import Checklist
 from ecc_git.cli.review.command import review_result, show_review
 from ecc_git.cli.review.selection import Selection
-from ecc_git.opening import open_workspace
+from ecc_git.kinds.opening import open_workspace
 
 _TICKS, _WIDTH, _HEIGHT = 3, 79, 24
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ecc_git.cli.review.item import Item
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.proposals.amending import Amendment
 from ecc_git.records.guard import MODES
 

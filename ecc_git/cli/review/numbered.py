@@ -10,7 +10,7 @@ from ecc_git.cli.output import say
 from ecc_git.cli.review import details, fields
 from ecc_git.cli.review.item import Item
 from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED, Selection
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 _HELP = (
     'Give the numbers to apply, such as "1 3-5", or a for all. Enter alone leaves.\n'

@@ -21,7 +21,7 @@ from prompt_toolkit.styles import Attrs
 from ecc_git.cli.review import drawing
 from ecc_git.cli.review.checklist import Checklist, Editing, Menu, Reading
 from ecc_git.cli.review.selection import Selection
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.text.phrases import one_line
 
 _STYLES = {

@@ -4,19 +4,19 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ecc_git import clock
+from ecc_git.core import clock
+from ecc_git.core.locks import Busy, Lock
+from ecc_git.core.resources import SCHEMAS
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
 from ecc_git.detect.reading.answer import Checker, is_answer
 from ecc_git.detect.reading.merging import merge
 from ecc_git.detect.sayings import Saying
-from ecc_git.locks import Busy, Lock
 from ecc_git.model import call
 from ecc_git.model.errors import ModelUnavailable, invalid_output
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake
 from ecc_git.proposals.signal import Detector
-from ecc_git.resources import SCHEMAS
 from ecc_git.sessions import health
 from ecc_git.sessions.pausing import is_paused
 from ecc_git.store.store import Store

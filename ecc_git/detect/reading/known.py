@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ecc_git.detect.sayings import Saying
+from ecc_git.kinds.skills import instructions
+from ecc_git.kinds.skills.placement import Outline
 from ecc_git.proposals.proposal import Hold, Proposal
-from ecc_git.skills import instructions
-from ecc_git.skills.placement import Outline
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line

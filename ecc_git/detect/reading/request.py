@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ecc_git import clock, resources
+from ecc_git.core import clock, resources
 from ecc_git.detect.reading import known
 from ecc_git.detect.sayings import Saying
 from ecc_git.model.call import request_text

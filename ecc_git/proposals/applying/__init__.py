@@ -1,9 +1,9 @@
 """Writing an approved proposal into a transaction, as the kind of change that it asks for."""
 
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals.applying import as_edit, as_fact, as_files, as_instinct, as_skill
 from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.skills.editor import Editor
 
 
 def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:

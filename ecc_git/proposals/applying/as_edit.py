@@ -1,17 +1,17 @@
 """Turning a proposal into an edit of a skill or an instruction file."""
 
-from ecc_git.errors import EccError
-from ecc_git.instincts.editing import free_id
-from ecc_git.locations import GLOBAL, scope_folder
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.kinds.instincts.editing import free_id
+from ecc_git.kinds.skills.edit import Edit, edits_of
+from ecc_git.kinds.skills.edit_record import render_edit
+from ecc_git.kinds.skills.editor import Editor
+from ecc_git.kinds.skills.instructions import comparable
+from ecc_git.kinds.skills.patch import item_text
+from ecc_git.kinds.skills.placement import Outline, Placed
 from ecc_git.proposals.applying.as_instinct import remove_superseded, why
 from ecc_git.proposals.changes import FileEdit
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.skills.edit import Edit, edits_of
-from ecc_git.skills.edit_record import render_edit
-from ecc_git.skills.editor import Editor
-from ecc_git.skills.instructions import comparable
-from ecc_git.skills.patch import item_text
-from ecc_git.skills.placement import Outline, Placed
 from ecc_git.text.phrases import one_line
 
 

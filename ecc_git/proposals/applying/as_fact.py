@@ -1,9 +1,9 @@
 """Turning a proposal into a fact."""
 
-from ecc_git.memory.saving import Facts
+from ecc_git.kinds.memory.saving import Facts
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals.applying.as_instinct import why
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.skills.editor import Editor
 
 
 def write(editor: Editor, proposal: Proposal) -> tuple[str, str]:

@@ -1,10 +1,10 @@
 """Writing the whole files that a proposal holds."""
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals.changes import WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.merge import merge
-from ecc_git.skills.editor import Editor
 from ecc_git.store import objects
 
 

@@ -1,13 +1,13 @@
 """Turning a proposal into an instinct."""
 
-from ecc_git import clock
-from ecc_git.instincts.editing import Draft, free_id, write_new
-from ecc_git.locations import GLOBAL
+from ecc_git.core import clock
+from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.instincts.editing import Draft, free_id, write_new
+from ecc_git.kinds.skills.edit import Edit
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals.changes import NewInstinct
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Signal
-from ecc_git.skills.edit import Edit
-from ecc_git.skills.editor import Editor
 
 _MOST_QUOTES = 10
 

@@ -1,11 +1,11 @@
 """Turning a proposal into a new skill in the store."""
 
-from ecc_git.errors import EccError
-from ecc_git.locations import scope_folder
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import scope_folder
+from ecc_git.kinds.skills import generate
+from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals.changes import NewSkill
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.skills import generate
-from ecc_git.skills.editor import Editor
 
 
 def write(editor: Editor, proposal: Proposal, change: NewSkill) -> tuple[str, str]:

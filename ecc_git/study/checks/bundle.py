@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from ecc_git import git
-from ecc_git.errors import EccError
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Problem
 from ecc_git.records.validate import text_faults

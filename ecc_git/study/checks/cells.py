@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import PLACEHOLDER, Sheet, is_blank, word

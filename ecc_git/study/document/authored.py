@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import units
 from ecc_git.study.document.reading import step_id

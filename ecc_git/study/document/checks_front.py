@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.study import revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document.checks_units import Finding

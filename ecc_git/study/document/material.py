@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from string import Template
 
-from ecc_git import resources
+from ecc_git.core import resources
 from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import literally

@@ -1,6 +1,6 @@
 """The whole document in one pass, as `pending`."""
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.records import document
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import authored, units

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ecc_git import clock
-from ecc_git.errors import EccError
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, readiness, revisions

@@ -16,9 +16,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ecc_git.errors import EccError
-from ecc_git.index.reader import Row
-from ecc_git.locations import scope_folder
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import scope_folder
+from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.study.record import FILES, STUDY
 from ecc_git.text.names import is_legal_id, slug

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ecc_git import clock
-from ecc_git.errors import EccError
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.study import checks, citations, ledger, markup, revisions, states
 from ecc_git.study import vocabulary as words

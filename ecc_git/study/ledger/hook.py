@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ecc_git import git
+from ecc_git.core import git
 from ecc_git.records.problems import Problem
 from ecc_git.study import checks
 from ecc_git.study.ledger.view import View

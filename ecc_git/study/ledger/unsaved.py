@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ecc_git import files
+from ecc_git.core import files
 from ecc_git.store.store import Store
 from ecc_git.study.ledger import Study
 from ecc_git.text.digest import digest

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ecc_git import clock
+from ecc_git.core import clock
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.references import step_in, step_of

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.records.lines import newline_of
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import Block, Row, Section, Sheet, Table, word

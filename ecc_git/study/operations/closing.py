@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import Operation, Values

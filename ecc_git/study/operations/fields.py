@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 
 if TYPE_CHECKING:
     from ecc_git.study.ledger.draft import Draft

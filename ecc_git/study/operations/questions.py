@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from ecc_git.errors import EccError
+from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import today

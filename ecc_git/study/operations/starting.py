@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ecc_git import clock, resources
-from ecc_git.errors import EccError
+from ecc_git.core import clock, resources
+from ecc_git.core.errors import EccError
 from ecc_git.study import ledger
 from ecc_git.study import vocabulary as words
 from ecc_git.study.operations.fields import Operation, Values, may, need

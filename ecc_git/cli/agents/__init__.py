@@ -1,0 +1,1 @@
+"""Connecting the agents' hosts, and controlling what is recorded."""

@@ -1,0 +1,169 @@
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say
+from ecc_git.core import clock, files, git
+from ecc_git.core.errors import EccError
+from ecc_git.hook.gates import closed_gate
+from ecc_git.hosts.checks import Check, check_hosts
+from ecc_git.proposals import inbox
+from ecc_git.sessions import health
+from ecc_git.store import damage, setup
+from ecc_git.store.index import reader
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+_STYLES = {"ok": "good", "warning": "warn", "broken": "bad"}
+
+
+def _when(note: dict[str, Any]) -> str:
+    return clock.stamp(note["time"])
+
+
+def _events(workspace: Workspace) -> Iterator[Check]:
+    root = workspace.store.root
+    if event := health.last(root, health.EVENT):
+        yield Check("last event", "ok", f"{event['name']} from {event['host']} at {_when(event)}.")
+    else:
+        fix = "Start a new session of the host and send a prompt, then look again."
+        yield Check("last event", "warning", "The hook has never run.", fix)
+    if error := health.last(root, health.ERROR):
+        message = f"The hook failed at {_when(error)}: {error['message']}"
+        fix = f"Fix the other checks first. The trace is in {workspace.store.local('health', 'error.json')}."
+        if health.is_recent(error):
+            yield Check("hook error", "warning", message, fix)
+        else:
+            yield Check("hook error", "ok", message)
+
+
+def _recording(workspace: Workspace) -> Iterator[Check]:
+    root = workspace.store.root
+    dropped, event = health.last(root, health.GATE), health.last(root, health.EVENT)
+    past = f" An event was last dropped at {_when(dropped)}, by {dropped['name']}." if dropped else ""
+    if gate := closed_gate(root, workspace.project, {}):
+        yield Check("recording", "warning", f"It is turned off here by {gate[0]}.{past}", gate[1])
+    elif dropped and dropped["time"] >= event.get("time", 0):  # the host's environment is not this shell's
+        message = f"The latest event was dropped by {dropped['name']}, at {_when(dropped)}."
+        yield Check("recording", "warning", message, f"Unless that is done: {dropped['fix']}")
+    else:
+        yield Check("recording", "ok", f"It is on.{past}")
+
+
+def _background(workspace: Workspace) -> Iterator[Check]:
+    name, last = "background pass", health.last(workspace.store.root, health.PASS)
+    if last and not last["ok"]:
+        fix = "Run `ecc-git observer run`. Nothing was lost."
+        yield Check(name, "broken", f"It failed at {_when(last)}: {last['message']}", fix)
+    elif not workspace.store.settings["observer.enabled"]:
+        yield Check(name, "warning", "It is turned off.", "Run `ecc-git config set observer.enabled true`.")
+    elif last.get("notices"):
+        yield Check(name, "warning", " ".join(last["notices"]), "Fix that, then run `ecc-git observer run`.")
+    else:
+        yield Check(name, "ok", f"It last ran at {_when(last)}." if last else "None has been due yet.")
+
+
+def _proposals(workspace: Workspace) -> Iterator[Check]:
+    _, unreadable = inbox.contents(workspace.store)
+    for path, reason in unreadable:
+        fix = "Repair that file, or delete it and run `ecc-git propose` on its session again."
+        yield Check("proposals", "warning", f"{path} cannot be read: {reason}.", fix)
+    if not unreadable:
+        yield Check("proposals", "ok", "All of them can be read.")
+
+
+def _index(workspace: Workspace) -> Iterator[Check]:
+    path = workspace.store.local(reader.FILE)
+    try:
+        problems = workspace.store.index.problems()
+        with closing(sqlite3.connect(path if path.exists() else ":memory:")) as db:
+            verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    if verdict != "ok":
+        yield Check("index", "broken", f"It is damaged: {verdict}", f"Delete {path}. It is rebuilt from git.")
+    elif problems:
+        message = "It skips invalid records, the first being {}:{}: {}".format(*problems[0])
+        yield Check(
+            "index", "warning", message, "`ecc-git validate` lists them. Fix them, then `ecc-git save`."
+        )
+    else:
+        yield Check("index", "ok", "It is sound, and at HEAD.")
+
+
+def _git_hooks(workspace: Workspace) -> Iterator[Check]:
+    root = workspace.store.root
+    stale = [
+        key
+        for key, value in setup.wanted_config().items()
+        if git.ask(root, "config", "--local", "--get", key) != value
+    ]
+    for name in setup.HOOKS:
+        hook = root / ".git" / "hooks" / name
+        if files.read_bytes(hook) != setup.hook_script(name) or not os.access(hook, os.X_OK):
+            stale.append(f"the {name} hook")
+    if stale:
+        yield Check(
+            "git hooks", "broken", f"Missing or out of date: {', '.join(stale)}.", "Run `ecc-git init`."
+        )
+    else:
+        yield Check("git hooks", "ok", "The store's hooks and merge driver are in place.")
+
+
+_STORE_CHECKS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
+    "last event": _events,
+    "recording": _recording,
+    "background pass": _background,
+    "proposals": _proposals,
+    "index": _index,
+    "git hooks": _git_hooks,
+}
+
+
+def _check_store(workspace: Workspace) -> Iterator[Check]:
+    root = workspace.store.root
+    if not workspace.store.exists:
+        yield Check(
+            "store", "broken", f"There is none at {root}.", "Run `ecc-git init`, or name it with --store."
+        )
+        return
+    if found := damage.first_found(root):
+        yield Check("store", "broken", f"{root} is damaged. git fsck says: {found}", damage.HINT)
+        return
+    yield Check("store", "ok", str(root))
+    for name, check in _STORE_CHECKS.items():
+        try:
+            yield from check(workspace)
+        except EccError as error:
+            yield Check(name, "broken", error.message, error.hint)
+        except (OSError, sqlite3.DatabaseError) as error:
+            yield Check(name, "broken", str(error), f"Check the permissions of {root}, and its index.")
+
+
+def _show(result: Result) -> None:
+    width = max(len(check["name"]) for check in result["checks"])
+    for check in result["checks"]:
+        status = (f"{check['status']:<9}", _STYLES[check["status"]])
+        say(status, (f"{check['name']:<{width}}  ", "title"), check["message"])
+        if check["fix"]:
+            say(" " * (width + 11), ("Fix: ", "dim"), check["fix"])
+
+
+@command(_show)
+def doctor(workspace: Workspace) -> Result:
+    """Check the chain from host to store, and say how to fix each break.
+
+    Example: ecc-git doctor
+    """
+    checks = [*check_hosts(workspace.store.root, workspace.project.worktree), *_check_store(workspace)]
+    result = {"checks": [check._asdict() for check in checks]}
+    if broken := [check for check in checks if check.status == "broken"]:
+        if not options.wants_json():
+            _show(result)
+        message = f"{counted(len(broken), 'check')} failed: {', '.join(check.name for check in broken)}."
+        raise EccError("unhealthy", message, broken[0].fix, **result)
+    return result

@@ -1,0 +1,97 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.agents import first_run
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say, table
+from ecc_git.detect import unread
+from ecc_git.hosts import installing
+from ecc_git.hosts.places import HOSTS, found_hosts
+from ecc_git.hosts.plan import Plan
+from ecc_git.store.workspace import Workspace
+
+_project = click.option("--project", is_flag=True, help="For this project alone, not for the user.")
+
+
+def _result(workspace: Workspace, plans: dict[str, Plan], dry_run: bool) -> Result:
+    changes = [change for plan in plans.values() for change in plan.changes]
+    return {
+        "host": next(iter(plans)),
+        "hosts": list(plans),
+        "store": str(workspace.store.root),
+        "dry_run": dry_run,
+        "changes": [{"path": str(change.path), "action": change.action} for change in changes],
+        "notes": [note for plan in plans.values() for note in plan.notes],
+    }
+
+
+def _show(result: Result, done: str) -> None:
+    table([[(change["action"], "dim"), change["path"]] for change in result["changes"]], "  ")
+    if not result["changes"]:
+        say("Nothing to change.")
+    else:
+        say("Dry run: nothing was written." if result["dry_run"] else (done, "good"))
+    for note in result["notes"]:
+        say((note, "warn"))
+
+
+def _show_installed(result: Result) -> None:
+    names = " or ".join(HOSTS[host] for host in result["hosts"])
+    _show(result, f"Installed. It starts with your next {names} session.")
+
+
+def _show_with_next_steps(result: Result) -> None:
+    if result.get("guided"):  # all has been shown between the questions
+        return
+    _show_installed(result)
+    if result["model"] == "off":
+        say(f"Your model finds far more lessons: `ecc-git install {result['host']} --model on` turns it on.")
+    else:
+        say(f"The model ({result['model']}) is on. {first_run.WHAT_IS_SENT}")
+    if result["unread_sessions"]:
+        say(unread.offer(result["unread_sessions"]))
+
+
+@command(_show_with_next_steps)
+@click.argument("host", type=click.Choice(list(HOSTS)), required=False)
+@click.option("--model", type=click.Choice(["on", "off"]), help="Let your model read what you type, or not.")
+@_project
+@options.dry_run
+def install(
+    workspace: Workspace, host: str | None, model: str | None, project: bool, dry_run: bool
+) -> Result:
+    """Set up Claude Code or Codex: hooks, commands, skills and MCP server.
+
+    With no host it sets up those on this machine. In a terminal it then asks whether to use your
+    model, offers to read your past sessions, and opens the review. Every other setting is kept, and
+    it is safe to repeat.
+
+    Example: ecc-git install claude
+    """
+    store, hosts = workspace.store, [host] if host else found_hosts()
+    if not hosts:
+        raise click.UsageError("No host was found on this machine. Name one: " + " or ".join(HOSTS) + ".")
+    plans = {name: installing.install(workspace, name, project, dry_run) for name in hosts}
+    result = _result(workspace, plans, dry_run)
+    if model and not dry_run:
+        result["notes"] += first_run.switch_model(store, hosts, turn_on=model == "on")
+    if options.can_ask() and not (dry_run or options.said_yes() or options.wants_json()):
+        _show_installed(result)
+        first_run.guide(workspace, hosts, ask_about_model=model is None)
+        return result | {"guided": True}
+    return result | {
+        "model": store.settings["model.backend"],
+        "unread_sessions": unread.unread_sessions(store),
+    }
+
+
+@command(lambda result: _show(result, f"Uninstalled. What was learned stays in {result['store']}."))
+@click.argument("host", type=click.Choice(list(HOSTS)))
+@_project
+@options.dry_run
+def uninstall(workspace: Workspace, host: str, project: bool, dry_run: bool) -> Result:
+    """Remove what install added to a host. The store stays.
+
+    Example: ecc-git uninstall claude
+    """
+    return _result(workspace, {host: installing.uninstall(workspace, host, project, dry_run)}, dry_run)

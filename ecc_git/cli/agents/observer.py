@@ -1,0 +1,130 @@
+import click
+
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say, warn
+from ecc_git.core import clock
+from ecc_git.core.locks import is_held
+from ecc_git.core.processes import sync_in_background
+from ecc_git.sessions import health, pausing
+from ecc_git.sessions.project import Project
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
+
+_everywhere = click.option("--all", "everywhere", is_flag=True, help="In every project.")
+
+
+@click.group()
+def observer() -> None:
+    """Run the background pass, or see what it last did."""
+
+
+def _show_pass(result: Result) -> None:
+    applied = f", {len(result['applied'])} applied without review" if result["applied"] else ""
+    new = counted(len(result["proposals"]), "new proposal")
+    say(f"Read {counted(result['sessions'], 'session')}: {new}{applied}.")
+    for notice in result["notices"]:
+        warn(notice)
+
+
+@command(_show_pass, "run", observer)
+@click.option("--background", is_flag=True, hidden=True)
+def run_pass(workspace: Workspace, background: bool) -> Result:
+    """Learn now from what the hook has recorded.
+
+    Example: ecc-git observer run
+    """
+    from ecc_git.upkeep.background import Outcome, run
+
+    outcome = run(workspace.store, detached=background)
+    if outcome and workspace.store.settings["sync.automatic"]:
+        sync_in_background(str(workspace.store.root))
+    return (outcome or Outcome(0, [], [], []))._asdict()
+
+
+def _show_status(result: Result) -> None:
+    state = "running now" if result["running"] else "on" if result["enabled"] else "off"
+    say(f"The background pass is {state}.")
+    if result["paused"]:
+        warn("Recording is paused here. `ecc-git doctor` says how to end that.")
+    if not (last := result["last_pass"]):
+        say("It has not run yet.")
+    elif last["ok"]:
+        say(f"It last ran at {last['time']}.")
+        _show_pass(last)
+    else:
+        warn(f"It failed at {last['time']}: {last['message']} Nothing is lost; the next pass reads it again.")
+
+
+@command(_show_status, "status", observer)
+def observer_status(workspace: Workspace) -> Result:
+    """Say what the background pass last did.
+
+    Example: ecc-git observer status
+    """
+    store, last = workspace.store, health.last(workspace.store.root, health.PASS)
+    return {
+        "enabled": store.settings["observer.enabled"],
+        "paused": pausing.is_paused(store.root, workspace.project),
+        "running": is_held(store.local("observer", "pass.lock")),
+        "last_pass": last | {"time": clock.stamp(last["time"])} if last else None,
+    }
+
+
+@command(lambda result: say("The index is up to date."), "refresh", observer)
+def refresh(workspace: Workspace) -> Result:
+    """Bring the index up to the store's latest commit. The hook runs this.
+
+    Example: ecc-git observer refresh
+    """
+    from ecc_git.store import refresh as refreshing
+
+    workspace.store.recover()
+    return {"commit": refreshing.refresh(workspace.store).meta["head"] or None}
+
+
+refresh.hidden = True
+
+
+def _show_pause(result: Result) -> None:
+    where = "in every project" if result["all"] else f"in {result['project']['name']}"
+    if result["paused"]:
+        say(f"Recording is paused {where}. Approved lessons still reach the agent.")
+        say(f"`ecc-git resume{' --all' * result['all']}` ends the pause.")
+    else:
+        say(f"Recording is on {where}.")
+
+
+def _chosen(workspace: Workspace, everywhere: bool) -> Project | None:
+    return None if everywhere or not workspace.project.root else workspace.project
+
+
+def _pause_state(workspace: Workspace, chosen: Project | None) -> Result:
+    root, project = workspace.store.root, workspace.project
+    return {
+        "paused": pausing.is_paused(root, project),
+        "all": chosen is None or pausing.is_paused(root, None),
+        "project": {"id": project.id, "name": project.name},
+    }
+
+
+@command(_show_pause)
+@_everywhere
+def pause(workspace: Workspace, everywhere: bool) -> Result:
+    """Stop recording sessions in this project. Outside one: in all.
+
+    Example: ecc-git pause
+    """
+    workspace.store.create()
+    pausing.pause(workspace.store.root, chosen := _chosen(workspace, everywhere))
+    return _pause_state(workspace, chosen)
+
+
+@command(_show_pause)
+@_everywhere
+def resume(workspace: Workspace, everywhere: bool) -> Result:
+    """Record sessions in this project again. Outside one: in all.
+
+    Example: ecc-git resume
+    """
+    pausing.resume(workspace.store.root, chosen := _chosen(workspace, everywhere))
+    return _pause_state(workspace, chosen)

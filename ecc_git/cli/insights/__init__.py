@@ -1,0 +1,1 @@
+"""How tasks went, and the playbooks made from that."""

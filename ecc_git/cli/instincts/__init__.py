@@ -1,0 +1,1 @@
+"""Managing instincts and projects, and moving instincts in and out."""

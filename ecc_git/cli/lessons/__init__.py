@@ -1,0 +1,1 @@
+"""Finding lessons, deciding on them, undoing them and seeing whether they help."""

@@ -1,0 +1,124 @@
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.lessons.proposals import show_proposals
+from ecc_git.cli.lessons.scanning import run_scan
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import listed, say, warn
+from ecc_git.detect import sources
+from ecc_git.detect.reading import by_agent
+from ecc_git.detect.scan import Scan
+from ecc_git.model.call import is_on
+from ecc_git.sessions.pausing import is_paused
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted, one_line
+from ecc_git.upkeep.propose import from_report
+
+_MOST_SKIPPED, _MOST_PROPOSALS = 5, 10
+
+
+def _show(result: Result) -> None:
+    for skipped in result["skipped"][:_MOST_SKIPPED]:
+        warn(f"Skipped {skipped['source']}: {skipped['reason']}.")
+    if (more := len(result["skipped"]) - _MOST_SKIPPED) > 0:
+        warn(f"Skipped {more} more, which --json lists.")
+    if "requests" in result:
+        return _show_requests(result["requests"])
+    for message in result.get("messages", []):
+        _show_message(message)
+    if "sessions" in result:
+        calls = result.get("model", {}).get("calls")
+        by_model = f", with {counted(calls, 'call')} of the model" if calls else ""
+        messages, sessions = counted(result["typed"], "message"), counted(result["sessions"], "session")
+        say(f"Read {messages} in {sessions}{by_model}.")
+    else:
+        listed("Not proposed:", [[d["rule"], (f" ({d['reason']})", "dim")] for d in result["dropped"]], 50)
+    for notice in result["notices"]:
+        warn(notice)
+    if not result["proposals"]:
+        say("Nothing to propose.")
+        if "sessions" in result and "messages" not in result:
+            say(("--explain says what became of each message.", "dim"))
+    elif result["dry_run"]:
+        show_proposals(result, "This was a dry run, so none of them is kept.")
+    else:
+        show_proposals(result, most=_MOST_PROPOSALS)
+
+
+def _show_requests(requests: list[str]) -> None:
+    for text in requests:
+        say(text)
+    if requests:
+        say("Give each answer to `ecc-git propose --from-json -`.", err=True)
+    else:
+        say("There is no request, since all these messages have been read.", err=True)
+
+
+def _show_message(message: Result) -> None:
+    kind = (f"{message['kind']:<11}", "dim" if message["kind"] == "none" else "good")
+    say(kind, one_line(message["text"], 100))
+    say((f"{'':11}{message['reason']}", "dim"))
+    for outcome in message["outcomes"]:
+        say(f"{'':11}{outcome['rule']} ", (f"({outcome['verdict']})", "name"))
+
+
+@command(_show)
+@click.argument("transcripts", metavar="[TRANSCRIPT]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--last", metavar="N", type=click.IntRange(1), help="Read the last N sessions, of any project.")
+@click.option("--since", type=options.Since(), help="Read the sessions since then: 30d, 12h or a date.")
+@click.option("--here", is_flag=True, help="With --last or --since, read only this project's sessions.")
+@click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on.")
+@click.option("--request", is_flag=True, help="Print the reading requests for an agent, and call no model.")
+@click.option("--from-json", "report", type=click.File("rb"), help="Take an agent's answer; - is stdin.")
+@click.option("--explain", is_flag=True, help="Say what became of each message.")
+@options.dry_run
+def propose(
+    workspace: Workspace,
+    transcripts: tuple[Path],
+    last: int | None,
+    since: float | None,
+    here: bool,
+    no_model: bool,
+    request: bool,
+    report: BinaryIO | None,
+    explain: bool,
+    dry_run: bool,
+) -> Result:
+    """Find lasting rules in agent sessions.
+
+    With no argument it reads the current session, or this project's latest. Your model does the
+    reading if one is turned on.
+
+    Example: ecc-git propose --since 30d
+    """
+    from_history = last is not None or since is not None
+    if bool(transcripts) + from_history + bool(report) > 1:
+        raise click.UsageError("Give transcripts, --last and --since, or --from-json, but not a mix.")
+    if request and report:
+        raise click.UsageError(
+            "--request prints the requests, and --from-json takes their answers afterwards."
+        )
+    if report:
+        answer = by_agent.read_report(report.read(by_agent.REPORT_LIMIT + 1))
+        explained: Result = {"messages": []} if explain else {}
+        return from_report(workspace, answer, dry_run) | {"skipped": [], "dry_run": dry_run} | explained
+    if from_history:
+        chosen = sources.from_history(last, since, workspace.store.root, workspace.project if here else None)
+    else:
+        chosen = sources.named(workspace, list(transcripts)) if transcripts else sources.latest(workspace)
+    scan = Scan(workspace, chosen, since, dry_run)
+    if request:
+        return {"requests": scan.print_requests(), "skipped": scan.skipped, "dry_run": dry_run}
+    use_model = is_on(workspace.store.settings) and not no_model
+    is_withheld = (
+        use_model and not (transcripts or from_history) and is_paused(workspace.store.root, workspace.project)
+    )
+    result = run_scan(scan, use_model and not is_withheld)
+    if is_withheld:
+        result["notices"].append(
+            "Recording is paused here, so the model was not called. See `ecc-git resume`."
+        )
+    return result | {"dry_run": dry_run} | ({"messages": scan.explanation()} if explain else {})

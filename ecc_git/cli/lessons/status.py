@@ -1,0 +1,140 @@
+import json
+
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import Part, bar, listed, more, say
+from ecc_git.core import clock, files, settings
+from ecc_git.core.locations import GLOBAL
+from ecc_git.detect import unread
+from ecc_git.kinds.instincts import listing
+from ecc_git.kinds.skills import links
+from ecc_git.model import usage
+from ecc_git.sessions import health, pausing
+from ecc_git.store.uncommitted import start_listing
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted, one_line
+
+_FITS = 40  # instincts that are listed in full without --all
+_PER_DOMAIN = 5
+_MOST_NAMED = 10
+
+
+def _show(result: Result) -> None:
+    project, instincts = result["project"], json.loads(result["instincts"])
+    say(
+        (
+            "Outside any project"
+            if project["id"] == GLOBAL
+            else f"Project {project['name']} ({project['id']})",
+            "title",
+        )
+    )
+    if not instincts and not result["edits"]:
+        say("No lessons yet. They are proposed as you work, or by `ecc-git propose`.")
+    for scope, domains in result["counts"].items():
+        if domains:
+            say()
+            say((f"{scope.capitalize()}: {counted(domains.total(), 'instinct')}", "title"))
+        for domain, count in sorted(domains.items()):
+            _show_domain(
+                domain, [i for i in instincts if (i["scope"], i["domain"]) == (scope, domain)], count
+            )
+    _show_edits(result["edits"])
+    _show_list("Not committed, so inactive. `ecc-git save` commits them:", result["uncommitted"])
+    invalid = [f"{p['path']}:{p['line']}: {p['message']}" for p in result["problems"]]
+    _show_list("Invalid, so skipped. Fix them, then `ecc-git save`:", invalid)
+    _show_list("Needs attention:", result["notices"])
+    if (model := result["model"])["backend"] != "off" or model["calls"]:
+        used = f"{counted(model['calls'], 'call')} and {model['characters']:,} characters in the last week"
+        say((f"\nModel ({model['backend']}): {used}.", "dim"))
+    if result["unread_sessions"]:
+        say(f"\n{unread.offer(result['unread_sessions'])}")
+    if result["awaiting_review"]:
+        say()
+        say((f"{counted(result['awaiting_review'], 'proposal')} to look at: `ecc-git review`", "good"))
+
+
+def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
+    say("  ", (domain, "title"))
+    for instinct in instincts:
+        team = f"  inherited from the team {instinct['team']}" if instinct["team"] else ""
+        share = instinct["effective_confidence"]
+        say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"), (team, "dim"))
+        condition = f"{one_line(instinct['trigger'], 70)}: " if instinct["trigger"] else ""
+        say("      ", (condition, "dim"), one_line(instinct["action"], 100))
+    more(count - len(instincts), "--all", "    ")
+
+
+def _show_edits(edits: list[Result]) -> None:
+    for target in sorted({edit["target"] for edit in edits}):
+        lines: list[list[Part]] = [
+            [one_line(edit["rule"], 100), "  ", (edit["id"], "dim")]
+            for edit in edits
+            if edit["target"] == target
+        ]
+        listed((f"\nLearned in {target}: {counted(len(lines), 'edit')}", "title"), lines, _MOST_NAMED)
+
+
+def _show_list(title: str, lines: list[str]) -> None:
+    listed((f"\n{title}", "warn"), lines, _MOST_NAMED)
+
+
+@command(_show)
+@click.option("--all", "everything", is_flag=True, help="List every instinct, however many.")
+def status(workspace: Workspace, everything: bool) -> Result:
+    """Show what applies here, and what awaits review.
+
+    Example: ecc-git status
+    """
+    store, index, now = workspace.store, workspace.index, clock.now()
+    uncommitted = start_listing(store)
+    awaiting, unreadable = _inbox(workspace)
+    scopes = workspace.reach
+    counts = listing.counts(index, scopes)
+    whole = everything or options.wants_json() or sum(domains.total() for domains in counts.values()) <= _FITS
+    return {
+        "project": {"id": workspace.project.id, "name": workspace.project.name},
+        "store": str(workspace.store.root),
+        "instincts": listing.as_json(index, scopes, now, None if whole else _PER_DOMAIN),
+        "counts": counts,
+        "edits": [
+            {"id": row.id, "rule": row.text, "target": row.topic or row.data["target"][1]}
+            for row in index.visible("edit", workspace.scopes)
+        ],
+        "awaiting_review": awaiting,
+        "unread_sessions": unread.unread_sessions(store),
+        "model": {"backend": store.settings["model.backend"], **usage.last_week(store.root)._asdict()},
+        "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
+        "notices": _notices(workspace) + unreadable,
+        "uncommitted": uncommitted(),
+    }
+
+
+def _notices(workspace: Workspace) -> list[str]:
+    store = workspace.store
+    found = health.notices(store.root) + pausing.notices(store.root, workspace.project) + links.repair(store)
+    failure = health.last(store.root, health.MODEL).get("message")
+    if failure and failure not in found and store.settings["model.backend"] != "off":
+        found.append(failure)
+    if names := settings.ignored(workspace.index.manifest):
+        found.append(f"ecc-git.toml sets {', '.join(names)} to no effect. See `ecc-git config list`.")
+    if conflicts := workspace.index.of_kind("conflict"):
+        paths = ", ".join(row.cue for row in conflicts)
+        found.append(f"Two texts stand for {paths}. After a sync, `ecc-git review` asks which to keep.")
+    if workspace.index.counts("edit") or store.local("placed-edits.json").exists():
+        from ecc_git.kinds.skills import drift
+
+        found += drift.notices(workspace)
+    return found
+
+
+def _inbox(workspace: Workspace) -> tuple[int, list[str]]:
+    """Return how many proposals wait, and a notice for each that cannot be read."""
+    if not files.names_in(workspace.store.local("proposals")):
+        return 0, []
+    from ecc_git.proposals import inbox
+
+    waiting, unreadable = inbox.contents(workspace.store)
+    return len(waiting), [item.notice for item in unreadable]

@@ -1,0 +1,1 @@
+"""Facts, daily notes, tasks and past sessions."""

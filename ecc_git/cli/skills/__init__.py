@@ -1,0 +1,1 @@
+"""Keeping skills, and the learned edits of skills."""

@@ -1,0 +1,1 @@
+"""The store itself: making, checking and configuring it."""

@@ -1,0 +1,77 @@
+import json
+
+import click
+
+from ecc_git.cli.options import ListsByDefault, Result, command
+from ecc_git.cli.output import say, table
+from ecc_git.core.settings import SETTINGS
+from ecc_git.store import configure
+from ecc_git.store.workspace import Workspace
+
+_shared = click.option("--shared", is_flag=True, help="In ecc-git.toml, for every clone.")
+
+
+@click.group(cls=ListsByDefault)
+def config() -> None:
+    """Read and change settings."""
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _show_list(result: Result) -> None:
+    table(
+        [[(name, "name"), _written(v), (SETTINGS[name][2], "dim")] for name, v in result["settings"].items()]
+    )
+
+
+def _show_setting(result: Result) -> None:
+    say(f"{result['name']} is {_written(result['value'])} on this machine.")
+
+
+@command(_show_list, "list", config)
+def list_settings(workspace: Workspace) -> Result:
+    """Show every setting.
+
+    Example: ecc-git config list
+    """
+    return {"settings": workspace.store.settings}
+
+
+@command(lambda result: say(_written(result["value"])), "get", config)
+@click.argument("name")
+def get_setting(workspace: Workspace, name: str) -> Result:
+    """Print one setting.
+
+    Example: ecc-git config get context.budget
+    """
+    return {"name": name, "value": workspace.store.settings[configure.known(name)]}
+
+
+@command(_show_setting, "set", config)
+@click.argument("name")
+@click.argument("value")
+@_shared
+def set_setting(workspace: Workspace, name: str, value: str, shared: bool) -> Result:
+    """Change a setting, on this machine unless --shared.
+
+    Example: ecc-git config set context.budget 4000
+    """
+    return _change(workspace, name, configure.parse(name, value), shared)
+
+
+@command(_show_setting, "unset", config)
+@click.argument("name")
+@_shared
+def unset_setting(workspace: Workspace, name: str, shared: bool) -> Result:
+    """Go back to the shared or default value.
+
+    Example: ecc-git config unset context.budget
+    """
+    return _change(workspace, name, None, shared)
+
+
+def _change(workspace: Workspace, name: str, value: object, shared: bool) -> Result:
+    (configure.set_shared if shared else configure.set_local)(workspace.store, name, value)
+    return {"name": name, "value": workspace.store.settings[name]}

@@ -1,0 +1,38 @@
+import click
+
+from ecc_git.cli import options
+from ecc_git.cli.options import Result, command
+from ecc_git.cli.output import say
+from ecc_git.store.setup import wire
+from ecc_git.store.workspace import Workspace
+
+
+def _show(result: Result) -> None:
+    say("Made a store at " if result["created"] else "The store is ready at ", result["store"])
+    if "remote" in result:
+        from ecc_git.cli.sync.sync import show_synced
+
+        show_synced(result)
+    if result["created"]:
+        say("Next: `ecc-git install claude` (or codex), or `ecc-git propose` for your latest session.")
+
+
+@command(_show)
+@click.option("--from", "url", metavar="URL", help="Start from the store that another machine has pushed.")
+def init(workspace: Workspace, url: str | None) -> Result:
+    """Make the store, or repair its git hooks.
+
+    Example: ecc-git init
+    """
+    store = workspace.store
+    result = {"store": str(store.root), "created": not store.head}
+    if url is not None:
+        from dataclasses import asdict
+
+        from ecc_git.sync.remote import checked_url
+        from ecc_git.sync.sync import clone
+
+        result |= asdict(clone(workspace, checked_url(url), options.confirm))
+    if not store.create():
+        wire(store.root)
+    return result

@@ -1,0 +1,1 @@
+"""Sharing the store among machines and with teams."""

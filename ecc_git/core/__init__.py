@@ -1,0 +1,1 @@
+"""What every package needs: the clock, errors, files, locks, settings and the git program."""

@@ -1,0 +1,96 @@
+"""Reading and replacing whole files so that a crash never leaves half of one."""
+
+from __future__ import annotations
+
+import os
+
+from ecc_git.core.lazy import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ecc_git.core.locations import StrPath
+
+PRIVATE = 0o600
+
+
+def read_bytes(path: StrPath) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write_new(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(data)
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def replace(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:
+    """Write through a symbolic link, and keep the permissions of a file that exists."""
+    target = os.path.realpath(path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    draft = f"{target}.{os.getpid()}.tmp"
+    try:
+        write_new(draft, data, mode, sync=sync)
+        if os.path.exists(target):
+            os.chmod(draft, os.stat(target).st_mode & 0o7777)
+        os.replace(draft, target)
+    except BaseException:
+        remove(draft)
+        raise
+
+
+def append(path: StrPath, data: bytes) -> None:
+    """One write, which the system keeps whole among those of other processes."""
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    fd = os.open(path, flags, PRIVATE)
+    try:
+        os.write(fd, data)
+    finally:
+        os.close(fd)
+
+
+def remove(path: StrPath) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def remove_tree(folder: StrPath) -> None:
+    """As much of it as can be. Git makes its objects read-only, which on Windows protects them."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.name == "nt" and os.path.isdir(folder):
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                os.chmod(os.path.join(parent, name), 0o600)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def names_in(folder: StrPath) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def read_state(path: StrPath) -> dict[str, Any]:
+    """A JSON object of local state that can be rebuilt: missing or damaged, it is empty."""
+    try:
+        state = json.loads(read_bytes(path) or b"{}")
+    except ValueError:
+        return {}
+    return state if isinstance(state, dict) else {}
+
+
+def write_state(path: StrPath, state: object, *, sync: bool = False) -> None:
+    replace(path, json.dumps(state, indent=1).encode(), PRIVATE, sync=sync)

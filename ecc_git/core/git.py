@@ -1,0 +1,99 @@
+"""Every call of the git program."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from ecc_git.core.errors import EccError
+
+if TYPE_CHECKING:
+    from ecc_git.core.locations import StrPath
+
+# Inside another repository's hook, the other GIT_ variables would point us at that repository.
+_KEPT = (
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_ASKPASS",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_NAME",
+    "GIT_COMMITTER_EMAIL",
+    "GIT_COMMITTER_NAME",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_VALUE_",
+    "GIT_EXEC_PATH",
+    "GIT_HTTP_",
+    "GIT_PROXY_",
+    "GIT_SSH",
+    "GIT_SSL_",
+    "GIT_TERMINAL_PROMPT",
+)
+
+
+class GitFailed(EccError):
+    def __init__(self, command: str, output: str) -> None:
+        super().__init__("git-failed", f"git {command} failed: {output}", "Fix what git reports, then retry.")
+        self.output = output
+
+
+def environment(**extra: str) -> dict[str, str]:
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_KEPT)}
+    return {**kept, "GIT_OPTIONAL_LOCKS": "0", **extra}
+
+
+class Running:
+    """A git command at work, so that the caller can do something else meanwhile."""
+
+    def __init__(self, folder: StrPath, *arguments: str, env: Mapping[str, str] | None = None) -> None:
+        import subprocess  # not at the top: commands that start no git are spared its cost
+
+        self.name = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+        try:
+            self.process = subprocess.Popen(
+                ["git", "-C", os.fspath(folder), *arguments],
+                env=environment() if env is None else env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except FileNotFoundError:
+            raise EccError("no-git", "The git program was not found.", "Install git.") from None
+        self.messages = ""
+
+    def finish(self, stdin: bytes = b"", timeout: float | None = None) -> bytes:
+        import subprocess
+
+        try:
+            output, messages = self.process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            self.process.terminate()
+            raise GitFailed(self.name, f"no answer in {timeout:.0f} s") from None
+        self.messages = messages.decode(errors="replace").strip()
+        if self.process.returncode:
+            raise GitFailed(self.name, self.messages or output.decode(errors="replace").strip())
+        return output
+
+
+def run(folder: StrPath, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    return Running(folder, *arguments, env=env).finish(stdin)
+
+
+def ask(folder: StrPath, *arguments: str) -> str | None:
+    """The answer to a query, or None where git has none."""
+    try:
+        return os.fsdecode(run(folder, *arguments)).strip()
+    except GitFailed:
+        return None
+
+
+def split(output: bytes) -> list[str]:
+    return [os.fsdecode(item) for item in output.split(b"\0") if item]
+
+
+def join(items: list[str]) -> bytes:
+    return b"".join(os.fsencode(item) + b"\0" for item in items)

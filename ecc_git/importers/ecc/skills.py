@@ -1,0 +1,57 @@
+"""ECC's evolved files and learned skills, with the frontmatter that a host needs to load them."""
+
+from pathlib import Path
+
+from ecc_git.importers.headers import read_header
+from ecc_git.importers.sources import Source
+from ecc_git.importers.wording import as_text
+from ecc_git.records import markdown
+from ecc_git.records.document import render
+from ecc_git.records.lines import split_lines
+from ecc_git.records.problems import Fault
+from ecc_git.text.names import slug
+from ecc_git.text.phrases import one_line
+
+_LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 1024
+# These would let a file speak for the store, or act without being asked.
+_SET_ASIDE = ("hooks", "allowed-tools", "permissionMode")
+_OUR_METADATA = ("instincts", "deprecated", "origin")
+
+
+def name_of(path: Path) -> str:
+    return slug(path.parent.name if path.name == "SKILL.md" else path.stem, _LONGEST_NAME, ascii_only=True)
+
+
+def path_in_scope(kind: str, name: str) -> str:
+    return f"skills/{name}/SKILL.md" if kind == "skill" else f"{kind}s/{name}.md"
+
+
+def convert(source: Source, kind: str, name: str, notes: list[str]) -> str:
+    """Raises Fault."""
+    lines = split_lines(source.text)
+    rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
+    has_header = len(rules) > 1 and rules[0] == 0
+    fields = read_header("".join(lines[1 : rules[1]]), 2).fields if has_header else {}
+    body = "".join(lines[rules[1] + 1 :] if has_header else lines).lstrip("\n")
+    if not body.strip():
+        raise Fault(1, "it has no text", "write some, or remove it")
+    given = fields.pop("metadata", None)
+    metadata = {
+        f"imported_{key}" if key in _OUR_METADATA else key: as_text(value, ", ")
+        for key, value in (given if isinstance(given, dict) else {}).items()
+    }
+    for key in (key for key in _SET_ASIDE if key in fields):
+        metadata[f"imported_{key}"] = as_text(fields.pop(key), ", ")
+        notes.append(f"`{key}` has no effect here, and is kept in `metadata`")
+    description = as_text(fields.get("description"), " ") or _description(body) or name
+    first = {
+        "name": None if kind == "command" else name,
+        "description": one_line(description, _LONGEST_DESCRIPTION),
+    }
+    return render(first | fields | first | {"metadata": metadata | {"origin": "imported"}}, body)
+
+
+def _description(body: str) -> str:
+    section = markdown.find_section(body, "When to Use", "When to Apply", "Trigger")
+    title = next((found.title for found in markdown.sections(body)), "")
+    return ": ".join(filter(None, [title, markdown.content(body, section) if section else ""]))

@@ -1,0 +1,178 @@
+"""From what a file says to an instinct's fields, with a note for every interpretation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ecc_git.importers.headers import Header
+from ecc_git.importers.report import Report
+from ecc_git.importers.sources import Source
+from ecc_git.importers.splitting import EXPORTED_BY, US, Piece, Splitter
+from ecc_git.importers.wording import as_text, unescape_rules, with_action_section
+from ecc_git.kinds.instincts.portable import STAMPS
+from ecc_git.records import markdown
+from ecc_git.records.problems import Fault
+from ecc_git.records.validate import text_faults
+from ecc_git.text.digest import digest
+from ecc_git.text.names import is_legal_id, slug
+from ecc_git.text.phrases import one_line
+
+_DEFAULT_CONFIDENCE = 0.5
+_LEVELS = {"very high": 0.9, "high": 0.85, "medium": 0.5, "moderate": 0.5, "low": 0.3, "very low": 0.3}
+_NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d*)?|[.,]\d+) ?(%|/ ?10{1,2})?")
+_OUR_KEYS = ("id", "name", "trigger", "confidence", "domain", "action", *STAMPS, "guard")
+
+
+@dataclass
+class Incoming:
+    source: Source
+    piece: Piece
+    header: Header
+    fields: dict[str, Any]
+    body: str
+    exported: bool  # by ecc-git, and so no evidence of anything
+
+    @property
+    def id(self) -> str:
+        return str(self.fields["id"])
+
+    @property
+    def confidence(self) -> float:
+        return float(self.fields["confidence"])
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.shown}:{self.piece.line}"
+
+
+def read_instincts(source: Source, report: Report) -> Iterator[Incoming]:
+    splitter = Splitter(source.text)
+    pieces = list(splitter.pieces())
+    if not pieces:
+        report.skip(
+            source.shown, "line 1: no instinct is here; one starts with keys such as `id` and `trigger`"
+        )
+    for note in splitter.notes:
+        report.note(source.shown, note)
+    for piece in pieces:
+        try:
+            yield _interpret(source, piece, alone=len(pieces) == 1)
+        except Fault as fault:
+            report.skip(source.shown, refusal(piece, fault))
+
+
+def refusal(piece: Piece, fault: Fault) -> str:
+    """Names the record and the line. A secret is named first, and then nothing of the record is repeated."""
+    unsafe = None if "the limit of" in str(fault) else next(text_faults(piece.text), None)
+    line = piece.line + unsafe.line - 1 if unsafe else fault.line
+    name = piece.header.fields.get("id") if isinstance(piece.header, Header) else None
+    named = f"{name}, " if isinstance(name, str) and is_legal_id(name) else ""
+    return f"{named}line {line}: {unsafe or fault}"
+
+
+def _interpret(source: Source, piece: Piece, alone: bool) -> Incoming:
+    header = piece.header
+    if isinstance(header, Fault):
+        raise header
+    notes = header.notes
+    fields = _with_known_keys(header)
+    if not fields.keys() & {"id", "trigger", "confidence"}:
+        raise Fault(piece.line, "this is no instinct", "give it an `id` and a `trigger`")
+    exported = fields.get(EXPORTED_BY) == US
+    if exported:
+        del fields[EXPORTED_BY]
+    body = (unescape_rules(piece.body) if exported else piece.body).lstrip("\n").rstrip()
+    name = _id(fields, source.stem if alone else "", notes)
+    first = {
+        "id": name,
+        "trigger": _trigger(fields, body, name, notes),
+        "confidence": read_confidence(
+            fields.get("confidence"), header.lines.get("confidence", piece.line), notes
+        ),
+    }
+    if "domain" in fields and not isinstance(fields["domain"], str):
+        fields["domain"] = one_line(as_text(fields["domain"], ", ")) or "general"
+        notes.append(f"domain read as `{fields['domain']}`")
+    _set_stamps_aside(fields, notes)
+    return Incoming(
+        source, piece, header, first | fields | first, with_action_section(fields, body), exported
+    )
+
+
+def _with_known_keys(header: Header) -> dict[str, Any]:
+    fields = {}
+    for key, value in header.fields.items():
+        if key.lower() in _OUR_KEYS and key.lower() not in header.fields:
+            header.notes.append(f"`{key}` read as `{key.lower()}`")
+            fields[key.lower()] = value
+        else:
+            fields[key] = value
+    return fields
+
+
+def _id(fields: dict[str, Any], stem: str, notes: list[str]) -> str:
+    name = as_text(fields.get("id"), "-")
+    for where, other in (
+        ("`name`", as_text(fields.get("name"), "-")),
+        ("the file name", stem),
+        ("the trigger", "" if name else slug(as_text(fields.get("trigger"), " "))),
+    ):
+        if not name and (name := other):
+            notes.append(f"id from {where}")
+    if is_legal_id(composed := unicodedata.normalize("NFC", name)):
+        return composed
+    fields["imported_id"] = name
+    legal = distinct_id(name)
+    notes.append(f"the id is no legal file name, and became {legal}")
+    return legal
+
+
+def distinct_id(name: str) -> str:
+    """The same for every import, and never the id of a record that the file does not mean."""
+    return f"{slug(name)}-{digest(name, length=6)}"
+
+
+def _trigger(fields: dict[str, Any], body: str, name: str, notes: list[str]) -> str:
+    for key in ("trigger", "triggers", "when", "description", "title"):
+        if text := one_line(as_text(fields.get(key), "; ")):
+            if key != "trigger" or not isinstance(fields[key], str):
+                notes.append(f"trigger made of `{key}`")
+            return text
+    section = markdown.find_section(body, "Trigger", "When", "When to use")
+    text = one_line(markdown.content(body, section)) if section else ""
+    notes.append("trigger from the body" if text else "there is no trigger, so the id's words stand for it")
+    return text or name.replace("-", " ")
+
+
+def read_confidence(value: Any, line: int, notes: list[str]) -> float:
+    if type(value) in (int, float) and 0 <= value <= 1:
+        return float(value)
+    text = one_line(unicodedata.normalize("NFKC", as_text(value, " ")))
+    if not text:
+        notes.append(f"there is no confidence, so it is {_DEFAULT_CONFIDENCE}")
+        return _DEFAULT_CONFIDENCE
+    level = _LEVELS.get(re.sub("[-_]", " ", text.lower()))
+    if found := _NUMBER.fullmatch(text):
+        number = float(found[1].replace(",", "."))
+        if found[2]:
+            level = number / (100 if found[2] == "%" else int(found[2][1:]))
+        else:  # 8 may be out of ten or out of a hundred, so it is left over 1 and refused
+            level = number / 100 if number > 10 else number
+    if level is None or level > 1:
+        raise Fault(
+            line, f"`{one_line(text, 40)}` is no confidence", "write a number from 0 to 1, such as 0.7"
+        )
+    notes.append(f"confidence `{text}` read as {round(level, 6):g}")
+    return round(level, 6)
+
+
+def _set_stamps_aside(fields: dict[str, Any], notes: list[str]) -> None:
+    """A file cannot say who said it, when, or that it may block a command."""
+    if fields.pop("imported_from", None):  # ECC writes a path of its machine there
+        notes.append("`imported_from` was replaced")
+    for key in (*STAMPS, "guard"):
+        if key in fields:
+            fields[f"imported_{key}"] = fields.pop(key)
+            notes.append(f"`{key}` has no effect here, and is kept as `imported_{key}`")

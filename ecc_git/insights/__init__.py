@@ -1,0 +1,1 @@
+"""What works: how lessons, tasks and sessions went."""

@@ -1,0 +1,83 @@
+"""From how tasks went to proposals: playbooks, avoid rules, skills and edits of team skills."""
+
+from typing import Any
+
+from ecc_git.insights.distill import avoid, skills
+from ecc_git.insights.distill.offer import Candidate
+from ecc_git.insights.distill.playbooks import Playbooks
+from ecc_git.kinds.tasks.insights import Insights
+from ecc_git.kinds.tasks.runs import feedback_rate
+from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.store.workspace import Workspace
+from ecc_git.suggest.habits import MOST_WAITING
+
+_GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
+
+
+def ratings_needed(rate: float | None) -> int:
+    """The rarer feedback is, the less each rating says about the tasks that got none."""
+    return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
+
+
+def distill(insights: Insights, dry_run: bool = False) -> dict[str, Any]:
+    """`proposals` are new, `waiting` were proposed before, and `deferred` counts what found no room."""
+    workspace, recent, kinds = insights.workspace, insights.recent(), insights.recent_kinds()
+    rate = feedback_rate(recent)
+    playbooks = Playbooks(insights, ratings_needed(rate))
+    candidates = list(playbooks.candidates(kinds))
+    candidates += avoid.from_notes(workspace, recent, kinds)
+    candidates += skills.from_playbooks(workspace) if insights.playbooks else ()
+    candidates += skills.for_teams(workspace, kinds)
+    candidates += avoid.from_steps(workspace, kinds)
+    return {
+        "days": insights.days,
+        "tasks": len(recent),
+        "feedback_rate": rate,
+        "needed": playbooks.needed,
+        **_offer(workspace, candidates, dry_run),
+        "not_ready": sorted(playbooks.not_ready, key=lambda kind: kind["good"], reverse=True),
+        "bad_without_note": sum(run.rating == "bad" and not run.note.strip() for run in recent),
+        "dry_run": dry_run,
+    }
+
+
+def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> dict[str, Any]:
+    if not candidates:
+        return {"proposals": [], "waiting": [], "deferred": 0}
+    with intake(workspace.store, dry_run) as batch:
+        before = {mark: proposal for proposal in batch.proposals.values() for mark in proposal.marks}
+        waiting = {before[m].id: before[m] for one in candidates for m in one.marks if m in before}
+        for proposal in waiting.values():
+            if proposal.edited:
+                proposal.question = ""  # the reviewer's wording has answered it
+        proposed, deferred = _offer_new(batch, candidates, batch.spent | before.keys())
+    return {
+        "proposals": list(map(_summary, proposed)),
+        "waiting": list(map(_summary, waiting.values())),
+        "deferred": deferred,
+    }
+
+
+def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> tuple[list[Proposal], int]:
+    room = MOST_WAITING - sum(bool(proposal.mined) for proposal in batch.proposals.values())
+    proposed: list[Proposal] = []
+    deferred = 0
+    for candidate in candidates:
+        if not taken.isdisjoint(candidate.marks):
+            continue
+        if len(proposed) >= room:
+            deferred += 1
+            taken.update(candidate.marks)
+        elif (proposal := candidate.build()) and taken.isdisjoint(proposal.marks):
+            proposal.id, proposal.mined = candidate.marks[0][:8], candidate.what
+            proposal.signals[0].message = candidate.marks[0]
+            proposal.signals[0].marks += candidate.marks
+            taken.update(proposal.marks)
+            batch.offer(proposal)
+            proposed.append(proposal)
+    return proposed, deferred
+
+
+def _summary(proposal: Proposal) -> dict[str, Any]:
+    return proposal.summary() | {"what": proposal.mined}

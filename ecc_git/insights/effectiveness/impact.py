@@ -1,0 +1,127 @@
+"""How often a lesson's subject was corrected before and after it was learned. It claims no cause."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from typing import Any
+
+from ecc_git.context.assemble import Context
+from ecc_git.context.wording import lesson_line, size
+from ecc_git.core import clock
+from ecc_git.core.locations import GLOBAL
+from ecc_git.insights.effectiveness.outcomes import Outcome, all_outcomes, subject_of
+from ecc_git.proposals import offers
+from ecc_git.proposals.intake import intake
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.store.index.reader import Row
+from ecc_git.store.workspace import Workspace
+
+LEAST_SESSIONS = 3
+_RETIRE_SESSIONS, _RETIRE_DAYS, _MOST_RETIRING = 20, 30, 5
+
+
+class _Sessions:
+    def __init__(self, outcomes: list[Outcome]) -> None:
+        recorded = [outcome for outcome in outcomes if outcome.recorded]
+        self.times = [outcome.time for outcome in recorded]
+        # Each correction and relapse is kept with the number of its session.
+        self.corrections = [(n, set(subject)) for n, o in enumerate(recorded) for _, subject in o.corrections]
+        self.relapsed_in: dict[str, Counter[int]] = defaultdict(Counter)
+        for number, outcome in enumerate(recorded):
+            for relapse in outcome.relapses:
+                self.relapsed_in[relapse.lesson][number] += 1
+        self.by_term: dict[str, set[int]] = defaultdict(set)
+        for number, (_, subject) in enumerate(self.corrections):
+            for term in subject:
+                self.by_term[term].add(number)
+        self.shown = Counter(name for outcome in outcomes for name in outcome.shown)
+        self.matched = Counter(name for outcome in outcomes for name in outcome.matched)
+        self.relapses = Counter(relapse.lesson for outcome in outcomes for relapse in outcome.relapses)
+        self.hits = Counter(name for outcome in outcomes for name, _, _ in outcome.guard_hits)
+
+    def sides(self, row: Row, learned: float) -> list[dict[str, Any]]:
+        """A session counts on the side on which it began. A subject is shared if half of its terms are."""
+        subject = set(subject_of(row.text)) if self.corrections else set()
+        near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
+        by_words = Counter(
+            n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other))
+        )
+        in_session = by_words | self.relapsed_in[row.id]  # a relapse in other words is a correction too
+        earlier = bisect_right(self.times, learned)
+        before = sum(count for number, count in in_session.items() if number < earlier)
+        return [
+            {"sessions": count, "corrections": made, "per_session": round(made / count, 2) if count else None}
+            for count, made in ((earlier, before), (len(self.times) - earlier, in_session.total() - before))
+        ]
+
+
+def measure(workspace: Workspace) -> list[dict[str, Any]]:
+    """A project's lesson is judged on that project's sessions, and a global one on all."""
+    outcomes, scopes = all_outcomes(workspace.store), workspace.scopes
+    everywhere, here = _Sessions(outcomes), _Sessions([o for o in outcomes if o.project in scopes[:-1]])
+    context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now())
+    stable = {row.path for row in context.stable().rows}  # not all that qualify fit
+    lessons = []
+    for row in (row for kind in ("instinct", "edit") for row in workspace.index.visible(kind, scopes)):
+        sessions, learned = everywhere if row.scope == GLOBAL else here, _learned(row)
+        before, after = sessions.sides(row, learned)
+        lessons.append(
+            {
+                "id": row.id,
+                "kind": row.kind,
+                "path": row.path,
+                "learned": clock.stamp(learned) if learned else None,
+                "before": before,
+                "after": after,
+                "enough_data": min(before["sessions"], after["sessions"]) >= LEAST_SESSIONS,
+                "shown": sessions.shown[row.id],
+                "relevant": sessions.matched[row.id],
+                "relapses": sessions.relapses[row.id],
+                "guard_hits": sessions.hits[row.id],
+                "cost_bytes": size(lesson_line(row, row.weight)),
+                "in_every_session": not row.topic if row.kind == "edit" else row.path in stable,
+            }
+        )
+    return sorted(
+        lessons,
+        key=lambda lesson: (not lesson["enough_data"], -lesson["relapses"], -lesson["shown"], lesson["id"]),
+    )
+
+
+def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_run: bool) -> list[Proposal]:
+    """Those that no prompt called for and no correction touched, in many sessions over a month."""
+    oldest = clock.stamp(clock.now() - _RETIRE_DAYS * clock.DAY)
+    idle = [
+        lesson
+        for lesson in lessons
+        if lesson["kind"] == "instinct"  # no prompt calls for an edit: the host loads it
+        and lesson["after"]["sessions"] >= _RETIRE_SESSIONS
+        and (lesson["learned"] or "") <= oldest
+        and not (lesson["relevant"] or lesson["guard_hits"] or lesson["after"]["corrections"])
+    ]
+    if not idle:
+        return []
+    with intake(workspace.store, dry_run) as batch:
+        waiting = {proposal.id for proposal in batch.proposals.values() if proposal.kind == "retire"}
+        for proposal in (_retiring(workspace, lesson) for lesson in idle):
+            if batch.spent.isdisjoint(proposal.marks) and len(waiting | {proposal.id}) <= _MOST_RETIRING:
+                waiting.add(proposal.id)
+                batch.offer(proposal)
+            if len(batch.taken) == _MOST_RETIRING:
+                break
+    return batch.offered
+
+
+def _retiring(workspace: Workspace, lesson: dict[str, Any]) -> Proposal:
+    path, summary = lesson["path"], f"Retire {lesson['id']}"
+    reason = f"No prompt called for it in {lesson['after']['sessions']} sessions."
+    proposal = offers.of_files(workspace, "retire", {path: None}, key=path, summary=summary, reason=reason)
+    proposal.question = "A rule about every reply, such as its language, may work with no prompt for it."
+    return proposal
+
+
+def _learned(row: Row) -> float:
+    """An imported lesson was made long before it came here."""
+    if row.kind == "edit":
+        return clock.parse(row.data["created"]) or 0
+    created, stated = row.data["learned"], row.data["stated"]
+    return float((stated if row.origin == "imported" else created or stated) or 0)

@@ -1,0 +1,159 @@
+"""A lesson's story, from git and from the local record of sessions."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ecc_git.core import clock, files, git
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.insights.effectiveness.outcomes import Outcome, all_outcomes
+from ecc_git.kinds.instincts.confidence import effective
+from ecc_git.kinds.instincts.record import course
+from ecc_git.records import markdown
+from ecc_git.records.document import parse
+from ecc_git.records.kind import WHY
+from ecc_git.records.problems import Fault
+from ecc_git.store import history, objects
+from ecc_git.store.evidence import events_of
+from ecc_git.store.history import Change
+from ecc_git.store.index.reader import Row
+from ecc_git.store.messages import ORIGIN
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+
+SHARES = "shares.json"
+_EVENTS = {"confirm": "confirmed", "contradict": "contradicted", "uncontested": "shown and not corrected"}
+_SHOWN = {
+    True: "the agent had been shown it",
+    False: "the agent had not been shown it",
+    None: "it is unknown whether it was shown",
+}
+
+
+class Moment(NamedTuple):
+    time: float
+    kind: str
+    text: str
+
+
+class Version(NamedTuple):
+    change: Change
+    text: str  # empty where the commit removed the record, or is a merge
+
+
+def note_shared(store: Store, ids: list[str], team: str, where: str) -> None:
+    shares = files.read_state(store.local(SHARES))
+    for name in ids:
+        shares.setdefault(name, []).append([clock.now(), team, where])
+    files.write_state(store.local(SHARES), shares)
+
+
+def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
+    store = workspace.store
+    row = workspace.find(lesson_id) if workspace.named(lesson_id) else workspace.inherited(lesson_id)
+    name, scopes = row.id if row else lesson_id, _scopes(workspace, row)
+    versions = list(_versions(store, name, scopes))
+    if not row and not versions:
+        hint = "`ecc-git search WORDS` finds one."
+        raise EccError("not-found", f"No lesson has, or had, the id {name}.", hint)
+    outcomes = [outcome for outcome in all_outcomes(store) if not scopes or outcome.project in scopes]
+    instinct = row if row and row.kind == "instinct" else None
+    moments = [*_commits(store, versions), *(_evidence(workspace, instinct) if instinct else ())]
+    moments += [*_shares(store, name), *_in_sessions(outcomes, name)]
+    moments.sort(key=lambda moment: moment.time)
+    return {
+        "id": name,
+        "kind": row and row.kind,
+        "text": row and (row.cue if row.kind == "playbook" else row.text),
+        "team": row and row.data.get("team"),
+        "confidence": instinct and instinct.weight,
+        "effective_confidence": instinct and effective(instinct.weight, instinct.decays_from, clock.now()),
+        "said": _quotes(versions),
+        "events": [moment._asdict() | {"time": clock.stamp(moment.time)} for moment in moments],
+        "shown": sum(name in outcome.shown for outcome in outcomes),
+        "relapses": sum(moment.kind == "relapse" for moment in moments),
+        "guard_hits": sum(moment.kind == "guard" for moment in moments),
+        "undo": _undo(row) if row else f"ecc-git revert {versions[-1].change.commit[:7]}",
+    }
+
+
+def _scopes(workspace: Workspace, row: Row | None) -> list[str]:
+    """Where the story took place, since another project may use the id too. Empty for everywhere."""
+    if row and (row.scope == GLOBAL or "team" in row.data):
+        return []
+    return workspace.index.scopes([row.scope]) if row else workspace.scopes
+
+
+def _undo(row: Row) -> str:
+    return f"ecc-git {'team mute' if 'team' in row.data else 'revert'} {row.id}"
+
+
+def _shares(store: Store, name: str) -> Iterator[Moment]:
+    for time, team, where in files.read_state(store.local(SHARES)).get(name, ()):
+        yield Moment(time, "shared", f"shared with the team {team}: {where}")
+
+
+def _in_sessions(outcomes: list[Outcome], name: str) -> Iterator[Moment]:
+    for outcome in outcomes:
+        for relapse in outcome.relapses:
+            if relapse.lesson == name:
+                text = f"said again in session {outcome.session}; {_SHOWN[relapse.was_shown]}"
+                yield Moment(relapse.time, "relapse", text)
+        for lesson, time, mode in outcome.guard_hits:
+            if lesson == name:
+                yield Moment(time, "guard", f"its guard stepped in ({mode})")
+
+
+def confidence_steps(workspace: Workspace, row: Row) -> list[tuple[float, str, float]]:
+    """Each event since the value was stated: when, what, and the confidence after it."""
+    events = [(event.scope, event.data | {"id": event.id}) for event in events_of(workspace.index, row)]
+    return course(row.data, row.scope, events)
+
+
+def _evidence(workspace: Workspace, row: Row) -> Iterator[Moment]:
+    steps = confidence_steps(workspace, row) if row.data else []
+    for time, event, value in steps:
+        yield Moment(time, "confidence", f"{_EVENTS.get(event, event)}: confidence {value:g}")
+    every = {(event.data["time"], event.data["event"]) for event in events_of(workspace.index, row)}
+    for time, event in sorted(every - {step[:2] for step in steps}):
+        yield Moment(time, "confidence", f"{_EVENTS.get(event, event)}, under an earlier value")
+
+
+def _versions(store: Store, name: str, scopes: list[str]) -> Iterator[Version]:
+    """The oldest first."""
+    options = ["-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames"]
+    folders = tuple(f"{scope_folder(scope)}/" for scope in scopes) or ""
+    for change in reversed(history.of_record(store, name)):
+        changed = git.split(git.run(store.root, "diff-tree", *options, change.commit))
+        named = [path for path in changed if path.endswith(f"/{name}.md")]
+        own = [path for path in named if path.startswith(folders)]
+        if own or not named:
+            tree = objects.tree_of(store.repo, change.commit)
+            file = next(filter(None, (objects.read(tree, path) for path in own)), None)
+            yield Version(change, file.data.decode(errors="replace") if file else "")
+
+
+def _commits(store: Store, versions: list[Version]) -> Iterator[Moment]:
+    stated = None
+    for change, text in versions:
+        author = git.ask(store.root, "log", "-1", "--no-show-signature", "--format=%an", change.commit)
+        notes = [change.commit[:7], f"by {author}", *(f"origin {one}" for one in change.trailers(ORIGIN))]
+        if (confidence := _confidence_in(text)) not in (None, stated):
+            notes.append(f"confidence {confidence}")
+        stated = confidence
+        kind = "promoted" if ": promote " in change.subject and not change.reverts else "commit"
+        yield Moment(change.time, kind, f"{change.subject} ({', '.join(notes)})")
+
+
+def _confidence_in(text: str) -> object:
+    try:
+        return parse(text).fields.get("confidence") if text else None
+    except Fault:
+        return None
+
+
+def _quotes(versions: list[Version]) -> list[str]:
+    text = next((version.text for version in reversed(versions) if version.text), "")
+    why = markdown.find_section(text, WHY)
+    lines = markdown.content(text, why).splitlines() if why else []
+    return [line.removeprefix("- ") for line in lines if line]

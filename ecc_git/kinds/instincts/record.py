@@ -1,0 +1,181 @@
+"""The instinct kind: its path, checks, merge rules and text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ecc_git.core import clock, resources
+from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.instincts import confidence
+from ecc_git.records import markdown
+from ecc_git.records.document import Document, render
+from ecc_git.records.evidence import events_since, time_faults
+from ecc_git.records.guard import GUARDED, guard_data, guard_faults
+from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind, Standing
+from ecc_git.records.lines import split_lines
+from ecc_git.records.merge import earliest, latest
+from ecc_git.records.problems import Fault
+from ecc_git.text.phrases import one_line
+from ecc_git.text.secrets import redact
+
+Events = list[tuple[str, dict[str, Any]]]  # each with its scope
+
+ACTION_KEYS = ("action", "guidance", "instruction", "rule", "description")
+ALWAYS = "always applies"  # ECC and earlier releases refuse a file whose trigger is blank
+
+
+def trigger_of(document: Document) -> str:
+    """When the instinct applies. It is empty for an instinct that always applies."""
+    trigger = one_line(document.string("trigger"))
+    return "" if trigger.lower() == ALWAYS else trigger
+
+
+def trigger_field(trigger: str) -> str:
+    """The value that stands for a trigger, or for the lack of one, in a file."""
+    return one_line(trigger) or ALWAYS
+
+
+def action_of(document: Document) -> str:
+    """The Action section; failing that a key that holds it; failing that the body below its title."""
+    body = document.body
+    if section := markdown.find_section(body, "Action"):
+        return markdown.content(body, section)
+    for key in ACTION_KEYS:
+        if isinstance(document.fields.get(key), str) and document.string(key):
+            return document.string(key)
+    sections = markdown.sections(body)
+    title = sections[0] if sections and sections[0].level == 1 else None
+    lines = split_lines(body)[title.start if title else 0 :]
+    return "".join(lines).replace("\r\n", "\n").strip() or (title.title if title else "")
+
+
+def with_action(document: Document, action: str) -> Document:
+    newline, text = document.newline, _as_section_text(action)
+    if section := markdown.find_section(document.body, "Action"):
+        old_title = _title(markdown.content(document.body, section))
+        body = markdown.with_content(document.body, section, text, newline)
+        # A title that only repeated the old action would now contradict the new one.
+        return document.with_body(body.replace(f"# {old_title}{newline}", f"# {_title(action)}{newline}", 1))
+    if isinstance(document.fields.get("action"), str):
+        return document.with_fields({"action": action})
+    gap = "" if document.body.endswith("\n") or not document.body else "\n"
+    return document.with_body(document.body + f"{gap}\n## Action\n\n{text}\n".replace("\n", newline))
+
+
+def render_instinct(fields: Mapping[str, Any], action: str, why: str) -> str:
+    return render(
+        fields, resources.fill("instinct.md", title=_title(action), action=_as_section_text(action), why=why)
+    )
+
+
+def _title(action: str) -> str:
+    return (
+        one_line(redact(action).strip().partition("\n")[0].lstrip("#`~-*> ") or action, 70)
+        .rstrip("。")
+        .removesuffix(".")
+    )
+
+
+def _as_section_text(action: str) -> str:
+    """Text that would end its section, or swallow the next, goes into a code fence."""
+    text = action.replace("\r\n", "\n").strip()
+    if text[:1].isalnum() and "\n" not in text:
+        return text
+    probe = markdown.sections(f"## Action\n\n{text}\n\n## End\n")
+    if [section.title for section in probe if section.level <= 2] == ["Action", "End"]:
+        return text
+    fence = "~" * (text.count("~") + 3)
+    return f"{fence}\n{text}\n{fence}"
+
+
+def _check(document: Document, record_id: str) -> Iterator[Fault]:
+    yield from time_faults(document, "confidence_at")
+    yield from guard_faults(document)
+    if not action_of(document):
+        yield Fault(document.body_line, "there is no action", "add `## Action` and say what to do")
+
+
+def _describe(document: Document) -> Entry:
+    sections = markdown.sections(document.body)
+    title = sections[0].title if sections and sections[0].level == 1 else ""
+    why = markdown.find_section(document.body, WHY)
+    lines = split_lines(document.body)
+    rest = "".join(lines[: why.heading] + lines[why.end :] if why else lines)
+    stated = (clock.parse(document.fields.get(key)) for key in ("confidence_at", "created"))
+    origin = document.string("origin") or "user"  # a record without a stamp was written by hand
+    return Entry(
+        cue=trigger_of(document),
+        text=action_of(document),
+        name=f"{document.string('id')} {title}",
+        more=rest,
+        topic=one_line(document.string("domain")) or "general",
+        origin=origin,
+        time=clock.parse(document.fields.get("created")),
+        subjects=[GUARDED] if "guard" in document.fields else (),
+        data={
+            **guard_data(document),
+            "learned": clock.parse(document.fields.get("created")),
+            "confidence": document.fields["confidence"],
+            "stated": next((moment for moment in stated if moment is not None), None),
+            "promoted": clock.parse(document.fields.get("promoted_date")),
+            "decays": origin != "user",
+            **({} if trigger_of(document) else {"always": True}),
+            **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
+            **{key: text for key in ("imported_from",) if (text := document.string(key))},
+        },
+    )
+
+
+def _folded(data: dict[str, Any], scope: str, about: Events) -> Iterator[tuple[dict[str, Any], float | None]]:
+    """Each event since the value was stated, with the confidence after it; None if the value includes it."""
+    value = float(data["confidence"])
+    for event in events_since(about, {scope, *data.get("promoted_from", ())}, data["stated"]):
+        if event["id"] in data.get("counted", ()):
+            yield event, None
+        else:
+            value = confidence.moved(value, event["event"])
+            yield event, value
+
+
+def course(data: dict[str, Any], scope: str, about: Events) -> list[tuple[float, str, float]]:
+    """The events that count: when, what, and the confidence after it."""
+    return [(e["time"], e["event"], value) for e, value in _folded(data, scope, about) if value is not None]
+
+
+def _weigh(data: dict[str, Any], scope: str, about: Events) -> Standing:
+    value, last = float(data["confidence"]), data["stated"]
+    for event, after in _folded(data, scope, about):
+        value, last = value if after is None else after, event["time"]
+    decays_from = max(last, data["promoted"] or last) if data["decays"] and last is not None else None
+    # The host loads a skill that was made of it, and the context does not repeat that.
+    # But a skill loads only on demand, which is too seldom for what always applies.
+    evolved = not data.get("always") and any(
+        other.get("covers") and not other["deprecated"] for at, other in about if at in (scope, GLOBAL)
+    )
+    return Standing(value, decays_from, 0 if evolved else confidence.stable_until(value, decays_from))
+
+
+def _cautious(base: Any, ours: Any, theirs: Any) -> Any:
+    """Two restatements of a confidence: the more cautious one holds."""
+    numbers = [value for value in (ours, theirs) if isinstance(value, int | float)]
+    return min(numbers, default=base)
+
+
+INSTINCT = Kind(
+    "instinct",
+    rf"instincts/{SHARD}(?P<id>[^/]+)\.md",
+    LESSON,
+    _describe,
+    check=_check,
+    weigh=_weigh,
+    folder="instincts",
+    merge_rules={
+        "confidence": _cautious,
+        "confidence_at": latest,
+        "created": earliest,
+        "origin": latest,  # in the order of the alphabet, which ends with the person's own
+        "source": earliest,
+        "imported_from": earliest,
+        "project_name": earliest,
+        "promoted_date": earliest,
+    },
+)

@@ -1,0 +1,105 @@
+"""A person's own changes to facts, one commit each."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.memory.fact import MEMORY, alias_text, text_of
+from ecc_git.kinds.memory.saving import Facts, body_text, fact_path
+from ecc_git.kinds.memory.trust import HIDDEN_BELOW, START
+from ecc_git.records.document import Document
+from ecc_git.store.evidence import add_event, stated_now
+from ecc_git.store.index.reader import Row
+from ecc_git.store.messages import ORIGIN, RECORD
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import one_line
+
+_BY_HAND = [(ORIGIN, "user")]
+
+
+def add(
+    workspace: Workspace, scope: str, text: str, superseded: Sequence[Row] = (), **fields: Any
+) -> tuple[str, str | None]:
+    """Returns the id and the commit. A duplicate gains the entities and tags, and is no longer hidden."""
+    with workspace.transaction(scope) as transaction:
+        facts = Facts(workspace, scope)
+        known = facts.duplicate(text)
+        removed = [row for row in superseded if not known or row.path != known.path]
+        if known and (changes := _said_again(workspace, known, fields)):
+            transaction.write(known.path, transaction.document(known.path).with_fields(changes).text)
+        elif known and not removed:
+            return known.id, None
+        name = facts.write(transaction, text, **fields)
+        for row in removed:
+            transaction.delete(row.path)
+        body = "\n".join(f"Supersedes {row.id}." for row in removed)
+        what = f"edit {name}" if known else f"add {one_line(text, 70)}"
+        return name, transaction.commit(f"{MEMORY}: {what}", _BY_HAND, body)
+
+
+def _said_again(workspace: Workspace, row: Row, fields: dict[str, Any]) -> dict[str, Any]:
+    changes = _restated(workspace, row) if row.weight < HIDDEN_BELOW else {}
+    for key in ("entities", "tags"):
+        old = row.data.get(key, [])
+        if new := [value for value in fields.get(key) or () if value not in old]:
+            changes[key] = old + new
+    return changes
+
+
+def _restated(workspace: Workspace, row: Row) -> dict[str, Any]:
+    """What a person has just written is new, and is trusted at least like any new fact."""
+    return {"trust": max(row.weight, START), **stated_now(workspace.index, row.id, "trust_at")}
+
+
+def edit(workspace: Workspace, row: Row, text: str | None = None, **fields: Any) -> str | None:
+    """A field of None stays as it is, and an empty or false one is removed."""
+    with workspace.store.transaction() as transaction:
+        changes = {key: value or None for key, value in fields.items() if value is not None}
+        document = transaction.document(row.path)
+        if text is not None and body_text(text) != text_of(document):
+            if (twin := Facts(workspace, row.scope).duplicate(text)) and twin.path != row.path:
+                hint = f"Drop this one with `ecc-git memory forget {row.id}`."
+                raise EccError("exists", f"{twin.id} says that already.", hint)
+            document = _with_text(document, body_text(text))
+            changes |= _restated(workspace, row)
+        path, category = row.path, fields.get("category") or row.topic
+        if category != row.topic:
+            transaction.delete(path)
+            path = fact_path(row.scope, category, row.id)
+        transaction.write(path, document.with_fields(changes).text)
+        return transaction.commit(f"{MEMORY}: edit {row.id}", _BY_HAND)
+
+
+def _with_text(document: Document, text: str) -> Document:
+    body = document.body
+    start = end = len(body) - len(body.lstrip())
+    for _ in text_of(document):  # the file's line ends may be longer than the text's
+        end += 2 if body.startswith("\r\n", end) else 1
+    return document.with_body(body[:start] + text.replace("\n", document.newline) + body[end:])
+
+
+def forget(workspace: Workspace, rows: Sequence[Row]) -> str | None:
+    with workspace.store.transaction() as transaction:
+        for row in rows:
+            transaction.delete(row.path)
+        return transaction.commit(f"{MEMORY}: forget {', '.join(row.id for row in rows)}", _BY_HAND)
+
+
+def mark(workspace: Workspace, row: Row, event: str) -> str | None:
+    with workspace.store.transaction() as transaction:
+        add_event(transaction, row, event, None)
+        return transaction.commit(f"{MEMORY}: {row.id} was {event}", [(RECORD, row.id)])
+
+
+def alias(
+    workspace: Workspace, scope: str, entity: str, aliases: Sequence[str]
+) -> tuple[list[str], str | None]:
+    """One fact for each other name, so that machines never conflict over a list."""
+    entity, *others = map(one_line, (entity, *aliases))
+    if not (entity and all(others)):
+        raise EccError("invalid", "A name is empty.", 'Give names, as in `memory alias "Apple Inc." apple`.')
+    with workspace.transaction(scope) as transaction:
+        facts = Facts(workspace, scope)
+        texts = (alias_text(entity, name) for name in others)
+        names = list(dict.fromkeys(facts.write(transaction, text, category="general") for text in texts))
+        return names, transaction.commit(f"{MEMORY}: call {entity} also {', '.join(others)}", _BY_HAND)

@@ -1,0 +1,211 @@
+"""Starting, updating and ending the tasks of a project."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ecc_git.core import clock
+from ecc_git.core.errors import EccError
+from ecc_git.kinds.tasks.finding import task_named, tasks_where
+from ecc_git.kinds.tasks.record import (
+    ARCHIVED,
+    CANCELLED,
+    DONE,
+    OPEN,
+    PROFILE,
+    STATUSES,
+    STEP_STATUSES,
+    TASK_PREFIX,
+    Task,
+    keyed,
+)
+from ecc_git.kinds.tasks.saving import new_key, write_task
+from ecc_git.records.document import Document
+from ecc_git.store.index.reader import Row
+from ecc_git.store.messages import ORIGIN, SESSION
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import one_line
+
+Changes = dict[str, Any]
+
+# A caller gets every field, whichever the file leaves out.
+_UNSET = dict.fromkeys(("started", "updated", "ended", "origin", "session", "context", "outcome")) | {
+    "forced": False
+}
+_INDEX_ONLY = ("brief", "order", "turn", "run")
+
+
+class Board:
+    """Its calls are about the task `task_id`, or else the open one that was last worked on."""
+
+    def __init__(
+        self, workspace: Workspace, task_id: str | None = None, *, session: str = "", by_agent: bool = False
+    ) -> None:
+        self.workspace = workspace
+        self.task_id = task_id
+        self.session = session
+        self.origin = "agent" if by_agent or session else "user"
+
+    def listing(self, status: str | None = None) -> list[Task]:
+        if status not in (None, *STATUSES):
+            raise EccError("invalid", f"{status} is no status of a task.", f"Use {', '.join(STATUSES)}.")
+        condition = "topic = ?" if status else "topic != ?"
+        return [_shown(row) for row in tasks_where(self.workspace, condition, status or PROFILE)]
+
+    def current(self) -> Task | None:
+        return _shown(row) if (row := self._find()) else None
+
+    def start(
+        self,
+        goal: str,
+        steps: Sequence[str] = (),
+        done_when: Sequence[str] = (),
+        constraints: Sequence[str] = (),
+        context: str = "",
+    ) -> Task:
+        fields = {
+            "goal": _given(goal, "goal"),
+            "origin": self.origin,
+            "session": self.session,
+            "context": context.strip(),
+            "constraints": _each(constraints, "constraint"),
+            "steps": _each(steps, "step"),
+            "done_when": _each(done_when, "Done When item"),
+        }
+        scope = self.workspace.project.id
+        with self.workspace.transaction(scope) as transaction:
+            task_id = write_task(transaction, scope, fields | self._now(""))
+            commit = transaction.commit(f"{TASK_PREFIX}: start {one_line(goal)}", self._trailers())
+        return _shown(self.workspace.find(task_id, "task")) | {"commit": commit}
+
+    def step(self, name: str, status: str, note: str = "") -> Task:
+        """By its name or number. A new name adds a step."""
+        if status not in STEP_STATUSES:
+            raise EccError("invalid", f"{status} is no status of a step.", f"Use {', '.join(STEP_STATUSES)}.")
+
+        def change(document: Document) -> Changes:
+            steps, new = keyed(document, "steps"), {"name": _given(name, "step")}
+            key = _pick(steps, "name", name) or new_key("steps", new, document.fields)
+            step = steps.get(key, new) | {"status": status}
+            return {key: step | ({"note": note.strip()} if note.strip() else {})}
+
+        return self._save(f"mark step {one_line(name, 40)} {status} in", change)
+
+    def result(self, text: str, step: str = "") -> Task:
+        def change(document: Document) -> Changes:
+            steps = keyed(document, "steps")
+            running = [item["name"] for item in steps.values() if item["status"] == "in_progress"]
+            names = [steps[_one_of(steps, "name", step)]["name"]] if step else running
+            result = {"text": _given(text, "result"), "time": clock.stamp()}
+            result |= {"step": names[0]} if len(names) == 1 else {}
+            return {new_key("results", result, document.fields): result}
+
+        return self._save("add a result to", change)
+
+    def confirm(self, items: Sequence[str]) -> Task:
+        if not items:
+            raise EccError("invalid", "No Done When item is named.", "Give the text or the number of each.")
+        return self._save("confirm Done When in", lambda document: _confirmed(document, items))
+
+    def finish(self, outcome: str = "", confirm: Sequence[str] = (), force: bool = False) -> Task:
+        def change(document: Document) -> Changes:
+            confirmed = _confirmed(document, confirm)
+            checks = enumerate((keyed(document, "done_when") | confirmed).values(), 1)
+            missing = [f"{n}. {item['text']}" for n, item in checks if not item.get("confirmed")]
+            if missing and not force:
+                hint = "Confirm each with `ecc-git task confirm NUMBER`, or finish with --force."
+                raise EccError("not-ready", f"Done When is not confirmed: {'; '.join(missing)}", hint)
+            return confirmed | _ending(DONE, outcome) | {"forced": True if missing else None}
+
+        return self._save("finish", change)
+
+    def cancel(self, reason: str = "") -> Task:
+        return self._save("cancel", lambda document: _ending(CANCELLED, reason))
+
+    def _save(self, what: str, change: Callable[[Document], Changes]) -> Task:
+        self._row()  # so that a refusal creates no store
+        with self.workspace.store.transaction() as transaction:
+            row = self._row()
+            if row.topic not in (OPEN, ARCHIVED):
+                hint = "Start another with `ecc-git task start GOAL`."
+                raise EccError("ended", f"The task {row.id} is {row.topic}.", hint)
+            document = transaction.document(row.path)
+            changed = document.with_fields({"status": OPEN, "ended": None} | change(document))
+            if changed.text != document.text:
+                transaction.write(row.path, changed.with_fields(self._now(row.id)).text)
+            commit = transaction.commit(f"{TASK_PREFIX}: {what} {row.id}", self._trailers())
+        return _shown(self.workspace.index.at(row.path) or row) | {"commit": commit}
+
+    def _now(self, task_id: str) -> Changes:
+        """`turn` orders the tasks that are updated within one second."""
+        same_second = (
+            "kind = 'task' AND topic != 'profile' AND id != ? AND json_extract(data_json, '$.updated') = ?"
+        )
+        turns = [
+            row.data["order"][1] for row in self.workspace.index.where(same_second, task_id, clock.stamp())
+        ]
+        return {"updated": clock.stamp(), "turn": max(turns) + 1 if turns else None}
+
+    def _find(self) -> Row | None:
+        if self.task_id is None:
+            return next(iter(tasks_where(self.workspace, "topic = ?", OPEN, limit=1)), None)
+        row = task_named(self.workspace, self.task_id)
+        if row.topic == PROFILE:
+            hint = f"`ecc-git show {row.id}` prints it, and `ecc-git feedback` rates it."
+            raise EccError("ended", f"{row.id} was observed in a session, and has no steps.", hint)
+        return row
+
+    def _row(self) -> Row:
+        if row := self._find():
+            return row
+        hint = "Start one with `ecc-git task start GOAL`, or name one of `task list` with --task."
+        raise EccError("no-task", "No task is open here.", hint)
+
+    def _trailers(self) -> list[tuple[str, str]]:
+        return [(ORIGIN, self.origin), (SESSION, self.session)]
+
+
+def _shown(row: Row) -> Task:
+    task = {key: value for key, value in row.data.items() if key not in _INDEX_ONLY}
+    return task | {key: value for key, value in _UNSET.items() if key not in task}
+
+
+def _ending(status: str, outcome: str) -> Changes:
+    return {"status": status, "ended": clock.stamp(), "outcome": outcome.strip() or None}
+
+
+def _confirmed(document: Document, names: Sequence[str]) -> Changes:
+    checks = keyed(document, "done_when")
+    keys = [_one_of(checks, "text", name) for name in _each(names, "Done When item")]
+    return {key: checks[key] | {"confirmed": True} for key in keys}
+
+
+def _pick(items: dict[str, dict[str, Any]], label: str, name: str) -> str | None:
+    wanted = one_line(name).casefold()
+    if key := next((key for key, item in items.items() if one_line(item[label]).casefold() == wanted), None):
+        return key
+    numbers = {str(number): key for number, key in enumerate(items, 1)}
+    if wanted.isdecimal() and wanted not in numbers:
+        raise _unknown(items, label, name)
+    return numbers.get(wanted)
+
+
+def _one_of(items: dict[str, dict[str, Any]], label: str, name: str) -> str:
+    if key := _pick(items, label, name):
+        return key
+    raise _unknown(items, label, name)
+
+
+def _unknown(items: dict[str, dict[str, Any]], label: str, name: str) -> EccError:
+    what = "step" if label == "name" else "Done When item"
+    known = "; ".join(f"{number}. {item[label]}" for number, item in enumerate(items.values(), 1))
+    return EccError("not-found", f"The task has no {what} {name}.", f"It has: {known or 'none'}.")
+
+
+def _given(text: str, what: str) -> str:
+    if not text.strip():
+        raise EccError("invalid", f"The {what} is empty.", "Say it in a few words.")
+    return text.strip()
+
+
+def _each(texts: Sequence[str], what: str) -> list[str]:
+    return list(dict.fromkeys(_given(text, what) for text in ([texts] if isinstance(texts, str) else texts)))

@@ -1,0 +1,105 @@
+"""Figures over a set of runs. A rate or mean of nothing is None."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ecc_git.kinds.tasks.feedback import classes, classes_of
+from ecc_git.kinds.tasks.figures import RATINGS
+from ecc_git.kinds.tasks.record import CANCELLED, OPEN
+from ecc_git.kinds.tasks.runs import Run, TaskKind, feedback_rate
+
+Report = dict[str, Any]
+
+FEWEST = 3  # tasks, below which a figure says little
+HEALTH_WEIGHTS = {"tool_success_rate": 40, "cancel_rate": 30, "feedback_rate": 15, "repeat_rate": 15}
+_LOWER_IS_BETTER = ("cancel_rate", "repeat_rate")
+_TOP_TOOLS = 10
+
+
+def signals(found: Sequence[Run]) -> Report:
+    tools = tool_counts(found)
+    summaries = Counter(run.about or run.summary for run in found)
+    rates = {
+        "feedback_rate": feedback_rate(found),
+        "cancel_rate": _share(sum(run.outcome == CANCELLED for run in found), len(found)),
+        "tool_success_rate": _share(sum(tool["ok"] for tool in tools), sum(tool["calls"] for tool in tools)),
+        "repeat_rate": _share(sum(number > 1 for number in summaries.values()), len(summaries)),
+    }
+    return _sample(found) | rates | {"mean_seconds": _mean_seconds(found), "health": health(rates)}
+
+
+def health(rates: dict[str, float | None]) -> int | None:
+    """A rate without data hands its weight to the others."""
+    good = {k: 1 - rate if k in _LOWER_IS_BETTER else rate for k, rate in rates.items() if rate is not None}
+    weight = sum(HEALTH_WEIGHTS[name] for name in good)
+    return round(100 * sum(HEALTH_WEIGHTS[name] * good[name] for name in good) / weight) if good else None
+
+
+def profile(found: Sequence[Run]) -> Report:
+    sizes = Counter(map(complexity, found))
+    return _sample(found) | {
+        "complexity": {name: sizes[name] for name in ("simple", "medium", "complex")},
+        "tools": tool_counts(found)[:_TOP_TOOLS],
+        "interruptions": sum(run.interruptions for run in found),
+        "playbooks": comparison(found),
+        "latest": [{"id": r.id, "status": r.outcome, "summary": r.summary} for r in found[:-6:-1]],
+    }
+
+
+def complexity(run: Run) -> str:
+    calls, seconds = sum(map(sum, run.calls.values())), run.seconds or 0
+    if calls > 5 or seconds > 600:
+        return "complex"
+    return "simple" if calls <= 2 and seconds < 120 else "medium"
+
+
+def tool_counts(found: Sequence[Run]) -> list[Report]:
+    """The most used first."""
+    totals: dict[str, list[int]] = {}
+    for run in found:
+        for tool, (ok, failed) in run.calls.items():
+            total = totals.setdefault(tool, [0, 0])
+            total[0] += ok
+            total[1] += ok + failed
+    ranked = sorted(totals.items(), key=lambda item: (-item[1][1], item[0]))
+    return [{"name": name, "calls": n, "ok": ok, "success_rate": _share(ok, n)} for name, (ok, n) in ranked]
+
+
+def comparison(found: Sequence[Run]) -> Report:
+    ended = [run for run in found if run.outcome != OPEN]
+    guided, free = (_side([run for run in ended if bool(run.playbook) is used]) for used in (True, False))
+    return {"with": guided, "without": free, "enough_data": min(guided["tasks"], free["tasks"]) >= FEWEST}
+
+
+def feedback_summary(found: Sequence[Run], kinds: Sequence[TaskKind]) -> Report:
+    rated, class_of = [run for run in found if run.rating], classes(kinds)
+    totals = Counter(run.rating for run in rated)
+    by_class: dict[str, dict[str, int]] = {}
+    for run in rated:
+        for name in classes_of(run, class_of):
+            by_class.setdefault(name, dict.fromkeys(RATINGS, 0))[run.rating] += 1
+    ranked = sorted(by_class, key=lambda name: (-sum(by_class[name].values()), name))
+    return {rating: totals[rating] for rating in RATINGS} | {
+        "tasks": len(found),
+        "feedback_rate": feedback_rate(found),
+        "classes": [{"name": name, **by_class[name]} for name in ranked],
+    }
+
+
+def _side(found: Sequence[Run]) -> Report:
+    rate = _share(sum(run.succeeded for run in found), len(found))
+    return {"tasks": len(found), "success_rate": rate, "mean_seconds": _mean_seconds(found)}
+
+
+def _sample(found: Sequence[Run]) -> Report:
+    return {"tasks": len(found), "enough_data": len(found) >= FEWEST}
+
+
+def _mean_seconds(found: Sequence[Run]) -> float | None:
+    known = [run.seconds for run in found if run.seconds is not None]
+    return _share(sum(known), len(known))
+
+
+def _share(part: float, whole: int) -> float | None:
+    return part / whole if whole else None

@@ -1,0 +1,70 @@
+"""Kinds of task that recur, and the alerts that they raise."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ecc_git.core.clock import DAY, WEEK
+from ecc_git.kinds.tasks.runs import TaskKind
+
+FEWEST_OCCURRENCES = 3
+SPANS = 4
+FEWEST_VERDICTS = 5
+URGENT, TREND, STABLE = "URGENT", "TREND", "STABLE"
+
+
+class Pattern(NamedTuple):
+    name: str
+    frequency: int
+    score: float
+    recency: int
+    stability: float
+    previous: int  # occurrences in as many days before
+    has_playbook: bool
+
+    @property
+    def growth_percent(self) -> float | None:
+        return 100 * (self.frequency - self.previous) / self.previous if self.previous else None
+
+
+def patterns(kinds: Sequence[TaskKind], now: float, days: int, covered: Container[str]) -> list[Pattern]:
+    """The highest score first. `covered` names the kinds for which a playbook is stored."""
+    frequent = (kind for kind in kinds if len(kind.runs) >= FEWEST_OCCURRENCES)
+    found = [pattern for kind in frequent if (pattern := _unscored(kind, now, days, covered))]
+    most, latest = max((p.frequency for p in found), default=1), max((p.recency for p in found), default=1)
+    scored = (
+        p._replace(score=round(50 * p.frequency / most + 20 * p.recency / latest + 30 * p.stability, 2))
+        for p in found
+    )
+    return sorted(scored, key=lambda pattern: (-pattern.score, pattern.name))
+
+
+def _unscored(kind: TaskKind, now: float, days: int, covered: Container[str]) -> Pattern | None:
+    ages = [now - run.started for run in kind.runs]
+    recent = sum(age < days * DAY for age in ages)
+    if recent < FEWEST_OCCURRENCES:
+        return None
+    stability = len({age // WEEK for age in ages if age < SPANS * WEEK}) / SPANS
+    previous = sum(age < 2 * days * DAY for age in ages) - recent
+    guided = kind.name in covered or any(run.playbook for run in kind.runs[-FEWEST_OCCURRENCES:])
+    return Pattern(kind.name, recent, 0, days - int(min(ages) // DAY), stability, previous, guided)
+
+
+def thresholds(settings: Mapping[str, Any], verdicts: Sequence[bool]) -> dict[str, float]:
+    """Always from the settings, so that an adjustment never compounds."""
+    factor = 1.0
+    if len(verdicts) >= FEWEST_VERDICTS:
+        accuracy = sum(verdicts) / len(verdicts)
+        factor = 0.85 if accuracy > 0.7 else 1.3 if accuracy < 0.4 else 1
+    return {
+        level: round(settings[f"alerts.{level.lower()}"] * factor, 2) for level in (URGENT, TREND, STABLE)
+    }
+
+
+def levels(pattern: Pattern, least: Mapping[str, float], growth_percent: float) -> Iterator[str]:
+    """Every level that holds: were it only the first, URGENT would hide nearly every STABLE."""
+    holds = {
+        URGENT: True,
+        TREND: pattern.growth_percent is not None and pattern.growth_percent > growth_percent,
+        STABLE: pattern.previous >= FEWEST_OCCURRENCES,
+    }
+    return (level for level in holds if holds[level] and pattern.score >= least[level])

@@ -1,0 +1,1 @@
+"""Proposals from what recurs in the agent's work and among the stored instincts."""

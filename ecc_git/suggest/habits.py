@@ -1,0 +1,87 @@
+"""Keeping what each session showed, and proposing what recurs."""
+
+from pathlib import Path
+from typing import Any
+
+from ecc_git.core import clock, files
+from ecc_git.detect.sessions import Session
+from ecc_git.kinds.skills.discovery import find_skill
+from ecc_git.proposals import offers
+from ecc_git.proposals.changes import NewInstinct
+from ecc_git.proposals.intake import Intake
+from ecc_git.proposals.known import stored_neighbours
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.routing import Router
+from ecc_git.sessions.observations import KEPT_DAYS
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+from ecc_git.suggest import procedures
+from ecc_git.suggest.mining import Habit, Sighting, recurring, sightings
+from ecc_git.text.advice import contradicts, covers
+from ecc_git.text.digest import digest
+
+MOST_WAITING = 5
+
+
+def note_sightings(session: Session) -> None:
+    store, project = session.workspace.store, session.workspace.project
+    path = store.local("sightings", f"{project.id}.json")
+    found = sightings(session.events, project.worktree)
+    files.write_state(path, _recent(path) | {session.name: {"time": clock.now(), "sightings": found}})
+
+
+def delete_old(store: Store) -> None:
+    """Sightings hold commands and paths, so they go with the log, in idle projects too."""
+    for name in files.names_in(store.local("sightings")):
+        path = store.local("sightings", name)
+        if not (kept := _recent(path)):
+            files.remove(path)
+        elif kept != files.read_state(path):
+            files.write_state(path, kept)
+
+
+def _recent(path: Path) -> dict[str, Any]:
+    oldest = clock.now() - KEPT_DAYS * clock.DAY
+    return {name: seen for name, seen in files.read_state(path).items() if seen["time"] > oldest}
+
+
+def propose_recurring(batch: Intake, workspace: Workspace) -> None:
+    state = files.read_state(workspace.store.local("sightings", f"{workspace.project.id}.json"))
+    by_session = {name: [Sighting(*row) for row in seen["sightings"]] for name, seen in state.items()}
+    for habit in recurring(by_session):
+        # One mark for all its sightings: a habit that was turned down is not offered again.
+        mark = digest("habit", workspace.project.id, habit.key)
+        waiting = [proposal for proposal in batch.proposals.values() if proposal.mined]
+        if mark in batch.spent or (mark[:8] not in batch.proposals and len(waiting) >= MOST_WAITING):
+            continue
+        if earlier := batch.proposals.get(mark[:8]):
+            earlier.given_reason = habit.reason
+            if isinstance(earlier.change, NewInstinct):
+                earlier.change.confidence = habit.confidence
+        elif not _is_settled(batch, workspace, habit.action):
+            proposal, router = _proposal(workspace, habit, mark), Router(workspace)
+            if habit.kind == "fix" and habit.skill and (skill := find_skill(router.skills, habit.skill)):
+                proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
+                router.to_file(proposal, skill.target)
+            batch.offer(procedures.in_place_of(proposal, workspace, habit))
+
+
+def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:
+    """What the person has said about it counts for more than what the agent did."""
+    said = [row.text for row in stored_neighbours(workspace, action)]
+    said += [p.rule for p in batch.proposals.values() if not p.hold and p.scope_id in workspace.scopes]
+    return any(covers(rule, action) or contradicts(rule, action) for rule in said)
+
+
+def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
+    proposal = offers.of_lesson(
+        workspace,
+        habit.action,
+        mark=mark,
+        reason=habit.reason,
+        trigger=habit.trigger,
+        domain=habit.domain,
+        sessions=habit.sessions[-10:],
+    )
+    proposal.mined, proposal.change = habit.kind, NewInstinct(habit.confidence)
+    return proposal

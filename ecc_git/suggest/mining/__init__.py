@@ -1,0 +1,22 @@
+"""Habits that show in what an agent does: sightings in one session, and those that recur in several."""
+
+from collections.abc import Sequence
+
+from ecc_git.sessions.events import Event
+from ecc_git.suggest.mining.fixes import fixes
+from ecc_git.suggest.mining.habit import Habit, Sighting, tallied
+from ecc_git.suggest.mining.naming import conventions
+from ecc_git.suggest.mining.recurrence import recurring
+from ecc_git.suggest.mining.rivals import preferences
+from ecc_git.suggest.mining.steps import read_steps
+from ecc_git.suggest.mining.together import companions
+from ecc_git.suggest.mining.workflows import workflows
+
+__all__ = ["Habit", "Sighting", "recurring", "sightings"]
+
+
+def sightings(events: Sequence[Event], root: str) -> list[Sighting]:
+    """What one session shows, each key once. `root` is the project's folder."""
+    steps = read_steps(events, root)
+    miners = (fixes, preferences, conventions, workflows, companions)
+    return [sighting for miner in miners for sighting in tallied(miner(steps))]

@@ -1,0 +1,102 @@
+"""What recurs across sessions, with each habit said once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from ecc_git.suggest.mining import together
+from ecc_git.suggest.mining.habit import Habit, Sighting, parts_of, shared_skill
+
+MIN_SESSIONS = 3
+
+_LARGEST_GROUP = 4
+# In the order of how much a sighting of the kind says.
+_WHAT = {
+    "fix": "The same fix worked",
+    "naming": "Files were renamed or moved this way",
+    "tool": "This tool was chosen over its rivals",
+    "workflow": "These commands ran in this order",
+    "files": "These files changed together",
+}
+
+
+def recurring(by_session: Mapping[str, Sequence[Sighting]]) -> list[Habit]:
+    """The habits seen in MIN_SESSIONS sessions or more, best first."""
+    by_key: dict[str, list[tuple[str, Sighting]]] = defaultdict(list)
+    for session in sorted(by_session):
+        for sighting in by_session[session]:
+            by_key[sighting.key].append((session, sighting))
+    everything = [_habit(found) for found in by_key.values()]
+    habits = sorted((habit for habit in everything if len(habit.sessions) >= MIN_SESSIONS), key=_rank)
+    kept = [habit for habit in habits if habit.kind == "fix"]
+    kept += _longest(habits, kept)
+    kept += _uncontested(habits, everything)
+    kept += _file_groups(habits, everything)
+    return sorted(kept, key=_rank)
+
+
+def _habit(found: list[tuple[str, Sighting]]) -> Habit:
+    same = [sighting for _, sighting in found]
+    sessions = sorted({session for session, _ in found})
+    count = sum(sighting.count for sighting in same)
+    wording = Counter((one.trigger, one.action, one.domain) for one in same).most_common(1)[0][0]
+    confidence = 0.5 if count <= 5 else 0.7 if count <= 10 else 0.85
+    key, kind = same[0].key, same[0].kind
+    reason = f"{_WHAT[kind]} {count} times in {len(sessions)} sessions."
+    return Habit(key, kind, *wording, shared_skill(same), sessions, count, confidence, reason)
+
+
+def _rank(habit: Habit) -> tuple[int, int, int, str]:
+    return -len(habit.sessions), list(_WHAT).index(habit.kind), -habit.sightings, habit.key
+
+
+def _longest(habits: list[Habit], fixes: list[Habit]) -> list[Habit]:
+    """Of workflows that overlap, the longest; and none that only repeats a fix."""
+    kept: list[Habit] = []
+    taken: set[frozenset[str]] = set()
+    flows = [habit for habit in habits if habit.kind == "workflow"]
+    for habit in sorted(flows, key=lambda habit: -len(parts_of(habit.key))):
+        jobs = parts_of(habit.key)
+        links = set(map(frozenset, pairwise(jobs)))
+        if not links & taken and not any(all(job in fix.key + fix.action for job in jobs) for fix in fixes):
+            kept.append(habit)
+        taken |= links
+    return kept
+
+
+def _uncontested(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit]:
+    """The last part of these keys is a choice. It must be made twice as often as all others together."""
+    sessions: Counter[tuple[str, ...]] = Counter()
+    for habit in everything:
+        sessions[habit.kind, *parts_of(habit.key)[:-1]] += len(habit.sessions)
+    for habit in habits:
+        question = (habit.kind, *parts_of(habit.key)[:-1])
+        if habit.kind in ("tool", "naming") and 3 * len(habit.sessions) >= 2 * sessions[question]:
+            yield habit
+
+
+def _file_groups(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit]:
+    """Pairs joined into groups. Two busy files that meet now and then are no pair."""
+    busy: dict[str, set[str]] = defaultdict(set)
+    for habit in everything:
+        for path in parts_of(habit.key) if habit.kind == "files" else ():
+            busy[path].update(habit.sessions)
+    pairs = {
+        frozenset(parts_of(habit.key)): habit
+        for habit in habits
+        if habit.kind == "files"
+        and 3 * len(habit.sessions) >= 2 * min(len(busy[path]) for path in parts_of(habit.key))
+    }
+    taken: set[str] = set()
+    for pair, habit in pairs.items():
+        if pair & taken:
+            continue
+        group = set(pair)
+        for path in sorted(busy.keys() - taken):
+            joins = (pairs.get(frozenset((path, member))) for member in group)
+            if all(other and other.sessions == habit.sessions for other in joins):
+                group.add(path)
+        taken |= group
+        if len(group) <= _LARGEST_GROUP:  # more is one feature in the works
+            trigger, action = together.wording(sorted(group))
+            yield habit._replace(trigger=trigger, action=action)

@@ -1,0 +1,58 @@
+"""Files that change together."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from ecc_git.suggest.mining.habit import Sighting, listed, seen
+from ecc_git.suggest.mining.steps import Change, Step, Turn
+
+_SWEEP = 6  # a request that changes more files ties no two of them together
+# Tests, lock files and notes go with any change.
+_ANY_WORK = re.compile(
+    r"(^|/)(tests?|__tests__|spec)/|(^|/)test_|[._](test|spec)\.|[.-]lock(\.\w+)?$|go\.sum$"
+    r"|(^|/)(\.gitignore|(README|CLAUDE|AGENTS|TODO|PLAN)\.md)$"
+)
+_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|swift|cs|[ch](pp)?|cc|vue|svelte|s?css|html)$")
+
+
+def companions(steps: Sequence[Step]) -> Iterator[Sighting]:
+    requests = [changed for changed in _requests(steps) if len(changed) <= _SWEEP]
+    new = {step.path for step in steps if isinstance(step, Change) and step.is_new}
+    alone = Counter(path for changed in requests for path in changed)
+    pairs = [(pair, changed[pair[0]]) for changed in requests for pair in combinations(sorted(changed), 2)]
+    both = Counter(pair for pair, _ in pairs)
+    for pair, skill in pairs:
+        if (
+            2 * both[pair] > max(alone[path] for path in pair)
+            and new.isdisjoint(pair)
+            and not _is_obvious(*pair)
+        ):
+            yield seen("files", pair, *wording(pair), "workflow", skill)
+
+
+def wording(paths: Sequence[str]) -> tuple[str, str]:
+    trigger = "when changing " + " or ".join(f"`{path}`" for path in paths)
+    return trigger, f"Keep {listed(paths)} in step: they usually change together."
+
+
+def _requests(steps: Sequence[Step]) -> Iterator[dict[str, str]]:
+    """For each request of the person, the files changed and the skill in use."""
+    changed: dict[str, str] = {}
+    for step in steps:
+        if isinstance(step, Turn):
+            yield changed
+            changed = {}
+        elif isinstance(step, Change) and step.path:
+            changed[step.path] = step.skill
+    yield changed
+
+
+def _is_obvious(first: str, second: str) -> bool:
+    if _ANY_WORK.search(first) or _ANY_WORK.search(second):
+        return True
+    # Neighbouring source files change together for as long as one feature is in the works.
+    outer, inner = sorted(f"{posixpath.dirname(path)}/" for path in (first, second))
+    return inner.startswith(outer) and all(map(_CODE.search, (first, second)))

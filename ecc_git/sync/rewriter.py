@@ -1,0 +1,80 @@
+"""git-filter-repo at work on a scratch repository, in a process of its own that reads the secret on stdin."""
+
+import pickle
+import subprocess
+import sys
+from typing import Any
+
+import pygit2
+
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
+from ecc_git.store.store import Store
+from ecc_git.sync import epochs
+from ecc_git.sync.leak import Leak
+from ecc_git.sync.scratch import scratch_repository, take_objects
+
+# Every commit stays, even one that ends up empty: other clones and `This reverts` lines name them.
+_OPTIONS = ["--force", "--quiet", "--partial", "--prune-empty=never", "--prune-degenerate=never"]
+
+
+def rewrite(store: Store, leak: Leak, tips: dict[str, str]) -> dict[str, str]:
+    """Writes the history of these refs anew, and returns their new targets. Nothing in the store moves."""
+    with scratch_repository(store, bare=True) as folder:
+        env = git.environment(GIT_DIR=str(folder))
+        names = {ref: leak.scrub_name(ref) for ref in tips}
+        commands = "".join(f"create {names[ref]} {target}\n" for ref, target in tips.items())
+        git.run(folder, "update-ref", "--stdin", stdin=commands.encode(), env=env)
+        command = [sys.executable, "-P", "-m", __name__]
+        done = subprocess.run(command, input=pickle.dumps(leak), cwd=folder, env=env, capture_output=True)
+        if done.returncode:
+            said = leak.scrub(done.stderr).decode(errors="replace").strip()[-600:]
+            hint = "Nothing was changed. Check the store with `git fsck`, then retry."
+            raise EccError("rewrite-failed", f"git-filter-repo failed: {said}", hint)
+        references = pygit2.Repository(folder).references
+        rewritten = {ref: str(references[name].target) for ref, name in names.items()}
+        take_objects(store, folder, list(rewritten.values()))
+    return rewritten
+
+
+class _Callbacks:
+    def __init__(self, leak: Leak) -> None:
+        self.leak = leak
+        self.repo = pygit2.Repository(".")
+        self.changed: set[int] = set()  # filter-repo's numbers of blobs and commits
+
+    def blob(self, blob: Any, _: object) -> None:
+        if self.leak.is_in(blob.data):
+            blob.data = self.leak.scrub(blob.data)
+            self.changed.add(blob.id)
+
+    def commit(self, commit: Any, _: object) -> None:
+        original = commit.original_id.decode()
+        raw = self.repo[original].read_raw()
+        signed = b"\ngpgsig" in raw or b"\nencoding " in raw or b"\nmergetag " in raw  # lost on the way
+        changed = signed or self.leak.is_in(raw) or not self.changed.isdisjoint(commit.parents)
+        for change in commit.file_changes:
+            changed = changed or change.blob_id in self.changed or self.leak.is_in(change.filename)
+            change.filename = self.leak.scrub(change.filename)
+        if changed:
+            self.changed.add(commit.id)
+            commit.message = epochs.naming_original(commit.message, original)
+
+
+def _main() -> None:
+    import git_filter_repo  # type: ignore[import-untyped]
+
+    leak: Leak = pickle.load(sys.stdin.buffer)
+    callbacks = _Callbacks(leak)
+    git_filter_repo.RepoFilter(
+        git_filter_repo.FilteringOptions.parse_args(_OPTIONS),
+        blob_callback=callbacks.blob,
+        commit_callback=callbacks.commit,
+        message_callback=leak.scrub,
+        name_callback=leak.scrub,
+        email_callback=leak.scrub,
+    ).run()
+
+
+if __name__ == "__main__":
+    _main()

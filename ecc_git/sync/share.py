@@ -1,0 +1,191 @@
+"""Offering records to a team.
+
+The commit is built in our clone of the team's repository, which holds no object of my store. So no push
+from there can carry my history.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pygit2 import Commit, Repository, Tree
+
+from ecc_git.core import git
+from ecc_git.core.locations import GLOBAL
+from ecc_git.core.locks import Lock
+from ecc_git.kinds.instincts.portable import COUNTS, SAID
+from ecc_git.records.document import parse
+from ecc_git.records.kind import LESSON, Kinds
+from ecc_git.records.manifest import MANIFEST
+from ecc_git.records.problems import Fault, Invalid
+from ecc_git.records.validate import clashes, inspect
+from ecc_git.store import objects, teams
+from ecc_git.store.messages import compose
+from ecc_git.store.objects import File
+from ecc_git.store.projects import project_path
+from ecc_git.store.store import Store
+from ecc_git.store.teams import Team
+from ecc_git.store.workspace import Workspace
+from ecc_git.sync import forges, outgoing, subscriptions, team_store
+from ecc_git.sync.outgoing import Outgoing
+from ecc_git.sync.remote import Remote, Tip
+from ecc_git.text.digest import digest
+from ecc_git.text.phrases import counted, one_line
+from ecc_git.text.secrets import ALLOW_MARKER
+
+_MOST_DESCRIBED = 50
+_FIRST_DESCRIPTION = "Gitea keeps an open request's first description. Paste the new one in, from its commit."
+
+
+@dataclass
+class Plan:
+    """All that would leave."""
+
+    team: Team
+    base: Tip
+    repo: Repository
+    branch: str
+    skeleton: dict[str, File] = field(default_factory=dict)  # the base branch of an empty repository
+    changes: dict[str, File | None] = field(default_factory=dict)
+    message: str = ""
+    shared: list[str] = field(default_factory=list)
+    already: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def tree(self) -> Tree | None:
+        return objects.tree_of(self.repo, self.base.commit)
+
+    @property
+    def request(self) -> forges.Request:
+        title, _, description = self.message.partition("\n\n")
+        return forges.Request(self.base.branch, self.branch, title, description)
+
+
+def plan(workspace: Workspace, ids: list[str], name: str) -> Plan:
+    """Fetches the team's base, and sends nothing."""
+    store, team = workspace.store, teams.named(workspace.store, name)
+    rows = sorted({outgoing.find(workspace, record_id) for record_id in ids}, key=lambda row: row.id)
+    with Lock(store.local("teams.lock")):
+        base = subscriptions.fetch(store, team)
+    repo = Repository(teams.clone_of(store, name))
+    tree = objects.tree_of(repo, base.commit)
+    if tree is not None:
+        _remote(store, team).check_store(tree)
+    records = [outgoing.prepare(workspace, row, tree) for row in rows]
+    made = Plan(team, base, repo, _branch(store, records))
+    for record in records:
+        changes = {p: file for p, file in record.files.items() if not _same(file, objects.read(tree, p))}
+        (made.shared if changes else made.already).append(record.id)
+        made.changes |= changes
+    if new := [record for record in records if record.id in made.shared]:
+        made.warnings += [warning for record in new for warning in record.warnings]
+        _add_surroundings(workspace, made, {record.scope for record in new})
+        _check(store.kinds, made)
+        made.message = _message(store.kinds, new)
+    return made
+
+
+def send(store: Store, planned: Plan) -> forges.Opened:
+    remote = _remote(store, planned.team)
+    forge = forges.identify(planned.team)
+    with Lock(store.local("teams.lock")):
+        base = planned.base.commit
+        if base is None:
+            base = team_store.first_commit(planned.repo, planned.skeleton)
+            remote.push(f"{base}:refs/heads/{planned.base.branch}")
+        tree = objects.write_tree(planned.repo, objects.tree_of(planned.repo, base), planned.changes)
+        commit = objects.write_commit(planned.repo, tree, [base], planned.message)
+        earlier = _pushed_before(remote, planned) if forge != "gitlab" else None  # it needs a push to act on
+        new = objects.commit_at(planned.repo, commit)
+        if earlier is not None and (earlier.tree_id, earlier.parent_ids) == (new.tree_id, new.parent_ids):
+            commit = str(earlier.id)  # a new one would dismiss the reviews for nothing
+        opened = forges.publish(forge, remote, commit, planned.request)
+    if forge == "gitea" and opened.is_request and earlier is not None and earlier.message != new.message:
+        return opened._replace(warning=_FIRST_DESCRIPTION)
+    return opened
+
+
+def _remote(store: Store, team: Team) -> Remote:
+    return Remote(teams.clone_of(store, team.name), team.url)
+
+
+def _branch(store: Store, records: list[Outgoing]) -> str:
+    """My store's first commit is on all my machines, and keeps a teammate's branch for the same ids apart."""
+    first = git.run(store.root, "rev-list", "--max-parents=0", "HEAD").decode().split()[-1]
+    mark = digest(first, *(f"{record.scope}/{record.kind}/{record.id}" for record in records), length=8)
+    return f"ecc-git/share/{records[0].id[:40].lower().replace('.', '-')}-{mark}"
+
+
+def _same(mine: File | None, theirs: File | None) -> bool:
+    """By content, since a squash gives a new commit and a formatter other quotes."""
+    if mine is None or theirs is None or mine == theirs or mine.mode != theirs.mode:
+        return mine == theirs
+    try:
+        one, other = (parse(file.data.decode()) for file in (mine, theirs))
+    except (Fault, UnicodeDecodeError):
+        return False
+    return (one.fields, one.body.strip().splitlines()) == (other.fields, other.body.strip().splitlines())
+
+
+def _add_surroundings(workspace: Workspace, made: Plan, scopes: set[str]) -> None:
+    tree = made.tree
+    if tree is None:
+        made.skeleton = team_store.skeleton()
+    elif objects.read(tree, MANIFEST) is None:  # a forge made it, with a README or a licence
+        made.changes |= {p: file for p, file in team_store.skeleton().items() if not objects.read(tree, p)}
+    for scope in sorted(scopes - {GLOBAL}):
+        remote = outgoing.remote_of(workspace, scope)
+        if not remote:
+            made.warnings.append(
+                f"The project {workspace.scope_name(scope)} has no remote, so a teammate's checkout may have "
+                "another id and miss this. Add a remote first, or promote the record to global."
+            )
+        if objects.read(tree, project_path(scope)) is None:
+            made.changes[project_path(scope)] = outgoing.project_file(scope, remote)
+
+
+def _check(kinds: Kinds, made: Plan) -> None:
+    written = {path: file for path, file in made.changes.items() if file}
+    problems = [problem for path, file in written.items() for problem in inspect(kinds, path, *file).problems]
+    theirs = set(objects.changed_paths(None, made.tree))
+    problems += clashes(kinds, sorted(written.keys() - theirs), theirs - made.changes.keys())
+    if problems:
+        raise Invalid(problems, "Nothing was sent. Fix your copy, `ecc-git save` it, then share again.")
+    made.warnings += [
+        f"{path}:{number}: {ALLOW_MARKER} exempts this line from the secret scan. Read it before you send it."
+        for path, file in written.items()
+        for number, line in enumerate(file.data.split(b"\n"), 1)
+        if ALLOW_MARKER.encode() in line
+    ]
+
+
+def _message(kinds: Kinds, records: list[Outgoing]) -> str:
+    names = ", ".join(record.id for record in records)
+    lines = [_describe(kinds, record) for record in records[:_MOST_DESCRIBED]]
+    if rest := records[_MOST_DESCRIBED:]:
+        lines.append(f"- and {counted(len(rest), 'more record')}")
+    subject = f"{LESSON}: share {names if len(names) <= 70 else counted(len(records), 'record')}"
+    return compose(subject, "\n".join(lines), [], [])
+
+
+def _describe(kinds: Kinds, record: Outgoing) -> str:
+    """From the text that leaves, never from my index."""
+    document = parse((record.files[record.path] or File(b"")).data.decode())
+    entry = kinds.by_name[record.kind].describe(document)
+    where = "everywhere" if record.scope == GLOBAL else f"project {record.scope}"
+    rule = one_line(": ".join(filter(None, (entry.cue, entry.text))), 400)
+    return f"- **{record.id}** ({record.kind}, {where}): {rule}{_standing(document.fields)}"
+
+
+def _standing(fields: dict[str, Any]) -> str:
+    key = next((key for key in ("confidence", "trust") if key in fields), None)
+    counts = ", ".join(
+        f"{name.removeprefix('times_')} {fields.get(name, 0)}" for name in (SAID, *COUNTS.values())
+    )
+    return f"\n  - {key} {fields[key]}; {counts}" if key else ""
+
+
+def _pushed_before(remote: Remote, planned: Plan) -> Commit | None:
+    if remote.tip(planned.branch).commit is None:
+        return None
+    return objects.commit_at(planned.repo, remote.fetch(planned.branch, "refs/ecc/shared"))

@@ -1,0 +1,280 @@
+"""Fetch, merge and push. Nothing is deleted on a remote's word alone, and only `replace` forces a push."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from pygit2 import Repository
+
+from ecc_git.core import git
+from ecc_git.core.errors import EccError
+from ecc_git.core.locks import Lock
+from ecc_git.sessions.project import normalise_remote
+from ecc_git.store import objects, setup, teams
+from ecc_git.store.index.reader import TEAM
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+from ecc_git.sync import epochs, origin, switching
+from ecc_git.sync.leak import Leak
+from ecc_git.sync.merging import SetAside, merge
+from ecc_git.sync.origin import Known
+from ecc_git.sync.remote import INCOMING, Overtaken, Remote, Tip
+from ecc_git.sync.replay import Replay
+from ecc_git.sync.scratch import scratch_repository, take_objects
+from ecc_git.sync.settling import conflicts_received, settle
+
+_ATTEMPTS = 8
+
+Confirm = Callable[[str], None]  # raises unless the person agrees
+
+
+@dataclass
+class Synced:
+    remote: str | None
+    received: list[str] = field(default_factory=list)  # paths
+    pushed: bool = False
+    conflicts: list[str] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+    replayed: int = 0  # commits carried over a purge
+    redacted: list[str] = field(default_factory=list)  # paths in those where the scan found a secret
+    notices: list[str] = field(default_factory=list)
+
+
+def sync(workspace: Workspace, url: str, confirm: Confirm, *, rejoin: bool = False) -> Synced:
+    workspace.store.create()
+    exchange = _Exchange(workspace, url, confirm, rejoin)
+    return exchange.run(exchange.sync)
+
+
+def clone(workspace: Workspace, url: str, confirm: Confirm) -> Synced:
+    """Set a machine up from a remote, or join its store to that one. It pushes nothing."""
+    store, exchange = workspace.store, _Exchange(workspace, url, confirm)
+    folder = next(folder for folder in (store.root, *store.root.parents) if folder.is_dir())
+    if Remote(folder, url).tip().commit and not store.head:
+        setup.create_empty(store)
+    else:
+        store.create()
+    return exchange.run(lambda: exchange.pull(exchange.tip(), may_push=not store.head))
+
+
+def replace(workspace: Workspace, url: str, confirm: Confirm, leak: Leak) -> Synced:
+    """Put the purged history in place of the remote's, unless that has been through our purges already."""
+    exchange = _Exchange(workspace, url, confirm)
+    return exchange.run(lambda: exchange.replace(leak))
+
+
+class _Exchange:
+    def __init__(self, workspace: Workspace, url: str, confirm: Confirm, rejoin: bool = False) -> None:
+        self.workspace = workspace
+        self.store = workspace.store
+        self.remote = Remote(self.store.root, url)
+        self.confirm = confirm
+        self.rejoin = rejoin
+        self.result = Synced(self.remote.shown)
+        self.answered: set[str] = set()
+        _refuse_team(self.store, self.remote)
+
+    def run(self, attempt: Callable[[], object]) -> Synced:
+        with Lock(self.store.local("sync.lock")):
+            try:
+                switching.finish_interrupted(self.store)
+                self.drop_revived()
+                _despite_races(attempt)
+            except EccError as error:
+                if self.result.received or self.result.set_aside:  # the merge stands though the push failed
+                    error.details["set_aside"] = list(map(asdict, self.result.set_aside))
+                    settle(self.workspace, self.result.received)
+                raise
+            self.result.notices = settle(self.workspace, self.result.received)
+        if not self.result.conflicts:
+            self.result.notices += conflicts_received(self.store, self.result.received)
+        return self.result
+
+    def sync(self) -> None:
+        tip = self.tip()
+        asks = tip.commit != self.store.head and not self.known.may_push
+        if asks:  # before the merge, since joining the wrong repository is hard to undo
+            self.ask(self.first_push_question())
+        tip = self.pull(tip, may_push=asks)
+        if tip.commit != self.store.head:
+            self.push(tip.branch)
+
+    def replace(self, leak: Leak) -> None:
+        branch, theirs = self.tip()
+        with scratch_repository(self.store) as folder:
+            source, theirs = self.fetch_aside(folder, branch) if theirs else (self.store.repo, None)
+            ours, found = epochs.of_store(self.store), epochs.at(source, theirs)
+            if epochs.follows(found, ours):
+                message = f"{self.remote.shown} has a purge that this store lacks."
+                raise EccError("newer-epoch", message, "Run `ecc-git sync` first.")
+            if not self.is_older(source, theirs):
+                return
+            self.ask(self.replace_question(branch))
+            if theirs:
+                replay = Replay(self.store, source, str(self.store.head), leak)
+                self.merge(replay.carry([theirs])[theirs])
+                self.count(replay)
+        self.push(branch, f"--force-with-lease=refs/heads/{branch}:{theirs or ''}")
+
+    @property
+    def known(self) -> Known:
+        return origin.agreed(self.store, self.remote.url)
+
+    def tip(self) -> Tip:
+        if self.store.repo.head_is_detached:  # as in the middle of a rebase, whose half must not be pushed
+            hint = f"Finish what git is doing there, or run `git -C {self.store.root} switch -`."
+            raise EccError("detached-head", "The store's HEAD is detached.", hint)
+        return self.remote.tip(preferred=switching.own_branch(self.store).removeprefix("refs/heads/"))
+
+    def pull(self, tip: Tip, may_push: bool) -> Tip:
+        store, theirs = self.store, tip.commit
+        if theirs:
+            if not objects.contains(store.repo, store.head, theirs):
+                theirs = self.fetch(tip.branch)
+                if store.head and self.was_purged(theirs):
+                    self.follow_purge(theirs, f"A secret was purged from {self.remote.shown}.")
+            rewritten = self.lacks_agreed(theirs)
+            if rewritten:
+                self.refuse_rewritten("no longer holds commits that it had: its history was rewritten")
+            self.merge(theirs, deletions=not rewritten)
+        elif origin.known(store, self.remote.url).commit:
+            self.refuse_rewritten("is empty now")
+        origin.remember(store, self.remote.url, tip.branch, Known(theirs, may_push or self.known.may_push))
+        return Tip(tip.branch, theirs)
+
+    def push(self, branch: str, *options: str) -> None:
+        head = self.store.head
+        _refuse_secrets(self.store)
+        self.remote.push(f"{head}:refs/heads/{branch}", "-q", *options)
+        origin.remember(self.store, self.remote.url, branch, Known(head, True))
+        self.result.pushed = True
+
+    def merge(self, theirs: str, deletions: bool = True) -> None:
+        merged = merge(self.store, theirs, deletions=deletions)
+        self.result.received = list(dict.fromkeys(self.result.received + merged.received))
+        self.result.conflicts += merged.conflicts
+        self.result.set_aside += merged.set_aside
+
+    def fetch(self, branch: str) -> str:
+        """Lets in only a history that has been through our purges, or with `rejoin` through others."""
+        if not epochs.of_store(self.store):
+            theirs = self.remote.fetch(branch)
+            self.remote.check_store(objects.commit_at(self.store.repo, theirs).tree)
+            return theirs
+        with scratch_repository(self.store) as folder:
+            source, theirs = self.fetch_aside(folder, branch)
+            if self.is_older(source, theirs):
+                message = f"This store was purged, and {self.remote.shown} has the history from before."
+                hint = "`ecc-git purge --push` takes in what is new there, and replaces it."
+                raise EccError("older-epoch", message, hint)
+            take_objects(self.store, folder, [theirs])
+        git.run(self.store.root, "update-ref", INCOMING, theirs)
+        return theirs
+
+    def fetch_aside(self, folder: Path, branch: str) -> tuple[Repository, str]:
+        """Into a scratch repository, since it may be a history that was purged here."""
+        theirs, repo = Remote(folder, self.remote.url).fetch(branch), Repository(folder)
+        self.remote.check_store(objects.commit_at(repo, theirs).tree)
+        return repo, theirs
+
+    def is_older(self, source: Repository, theirs: str | None) -> bool:
+        """Whether it holds what we purged. Refuses a history that was purged on its own."""
+        ours, found = epochs.of_store(self.store), epochs.at(source, theirs)
+        if found == ours:
+            return epochs.are_mixed(source, [theirs], since=self.store.head)
+        if not (epochs.follows(ours, found) or epochs.follows(found, ours) or self.rejoin):
+            raise _rival_purges(self.remote)
+        return epochs.follows(ours, found)
+
+    def was_purged(self, theirs: str) -> bool:
+        """At our own epoch too, if we had taken in an old history that plain git pushed back."""
+        repo = self.store.repo
+        if epochs.at(repo, theirs) != epochs.of_store(self.store):
+            return True
+        return self.lacks_agreed(theirs) and epochs.are_mixed(repo, [self.store.head, theirs])
+
+    def lacks_agreed(self, theirs: str) -> bool:
+        agreed = self.known.commit
+        return agreed is not None and not objects.contains(self.store.repo, theirs, agreed)
+
+    def drop_revived(self) -> None:
+        """Plain git knows nothing of epochs, and may have pulled or reset across one."""
+        head, agreed = self.store.head, self.known.commit
+        if head and epochs.are_mixed(self.store.repo, [head, agreed], since=agreed):
+            self.follow_purge(head, "This store holds both a purged history and the one from before.")
+
+    def follow_purge(self, onto: str, reason: str) -> None:
+        self.ask(
+            f"{reason} Following the purge replays this machine's unpushed commits onto the new history,"
+            " and erases the old one here."
+        )
+        store, leak = self.store, Leak()
+        with switching.exclusively(store, leak):
+            tips, replay = switching.tips(store), Replay(store, store.repo, onto, leak)
+            # No ref may reach the agreed commit now, but it still tells what was purged.
+            carried = replay.carry(filter(None, [*tips.values(), self.known.commit]))
+            switching.move_over(store, leak, {ref: carried[target] for ref, target in tips.items()})
+        self.count(replay)
+
+    def count(self, replay: Replay) -> None:
+        self.result.replayed += replay.count
+        self.result.redacted = sorted({*self.result.redacted, *replay.redacted})
+
+    def refuse_rewritten(self, what: str) -> None:
+        if not self.rejoin:
+            hint = "Nothing was deleted here. If it is the right remote, `ecc-git sync --rejoin` refills it."
+            raise EccError("remote-rewritten", f"{self.remote.shown} {what}.", hint)
+
+    def ask(self, question: str) -> None:
+        if question not in self.answered:
+            self.confirm(question)
+            self.answered.add(question)
+
+    def first_push_question(self) -> str:
+        names = ", ".join(sorted(row.text for row in self.store.index.of_kind("project"))) or "none yet"
+        return (
+            f"This is the first push to {self.remote.shown}. It sends the global knowledge"
+            f" and that of these projects: {names}."
+            " Your quoted words and daily notes travel with them, and so does their history."
+            " Keep that remote private."
+        )
+
+    def replace_question(self, branch: str) -> str:
+        first = "" if self.known.may_push else f" {self.first_push_question()}"
+        return (
+            f"This replaces {branch} of {self.remote.shown} with the purged history."
+            f" What other machines have pushed there is taken in first.{first}"
+        )
+
+
+def _despite_races(attempt: Callable[[], object]) -> object:
+    """Starts over when another machine pushes first."""
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(Overtaken):
+            return attempt()
+    return attempt()
+
+
+def _rival_purges(remote: Remote) -> EccError:
+    hint = (
+        "`ecc-git sync --rejoin` moves this machine's records onto the remote's history."
+        " That brings back what was purged only here, so then run `ecc-git purge --push` with it again."
+    )
+    return EccError("rival-purges", f"This store and {remote.shown} were each purged on their own.", hint)
+
+
+def _refuse_team(store: Store, remote: Remote) -> None:
+    for team in teams.all_teams(store).values():
+        if normalise_remote(team.url) == normalise_remote(remote.url):
+            message = f"{remote.shown} is the team {team.name}'s, and would get your quotes and daily notes."
+            hint = "`ecc-git share` offers records to a team. If it is none, `ecc-git team remove` it."
+            raise EccError("bad-url", message, hint)
+
+
+def _refuse_secrets(store: Store) -> None:
+    """One that got in with `--no-verify` must not leave this machine."""
+    for path, line, message in store.index.problems():
+        if "looks like a secret" in message and not path.startswith(TEAM):
+            hint = "Nothing was pushed. `ecc-git purge` removes a real one from history."
+            raise EccError("invalid", f"{path}:{line}: {message}", hint)

@@ -1,0 +1,97 @@
+"""Making a team's store: the layout of any store, and a workflow that validates each request."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from pygit2 import Repository
+
+from ecc_git.core import git, resources
+from ecc_git.core.errors import EccError
+from ecc_git.records.manifest import MANIFEST
+from ecc_git.sessions.project import without_credentials
+from ecc_git.store import objects, setup
+from ecc_git.store.objects import File
+from ecc_git.store.store import Store
+from ecc_git.store.transaction import begin
+
+WORKFLOW = ".github/workflows/validate.yml"
+_SUBJECT = "TX(store): create the team store"
+_VARIABLE = "vars.ECC_GIT_SOURCE"
+_TEMPLATES = {
+    MANIFEST: "store/ecc-git.toml",
+    "README.md": "team/README.md",
+    ".gitattributes": "store/gitattributes",
+    ".gitignore": "store/gitignore",
+    ".pre-commit-config.yaml": "store/pre-commit-config.yaml",
+    ".github/pull_request_template.md": "store/pull_request_template.md",
+}
+# What pip takes, with no login but ssh's user, and nothing that could end a quoted workflow expression.
+_SOURCE = re.compile(r"(?:git\+)?(?:https?://|file://|ssh://(?:[\w.-]+@)?)[\w.-]*(?::\d+)?/[\w./@+~%-]+")
+
+
+class Made(NamedTuple):
+    path: str
+    created: bool
+    bare: bool
+    remote: str | None
+
+
+def skeleton(source: str = "") -> dict[str, File]:
+    if source and not _SOURCE.fullmatch(source):
+        hint = "Give one without a password, such as https://HOST/OWNER/ecc-git.git@TAG."
+        raise EccError("bad-url", "--source is no git URL that can be committed.", hint)
+    texts = {path: resources.template(name) for path, name in _TEMPLATES.items()}
+    texts[WORKFLOW] = resources.template("team/validate.yml")
+    if source:
+        texts[WORKFLOW] = texts[WORKFLOW].replace(_VARIABLE, f"{_VARIABLE} || '{source}'")
+    return {path: File(text.encode()) for path, text in texts.items()}
+
+
+def first_commit(repo: Repository, files: dict[str, File]) -> str:
+    return objects.write_commit(repo, objects.write_tree(repo, None, files), [], f"{_SUBJECT}\n")
+
+
+def create(own: Store, path: Path, source: str = "") -> Made:
+    """Safe to repeat: a file that is there stays."""
+    root, files = Path(os.path.abspath(path.expanduser())), skeleton(source)
+    if root.resolve().is_relative_to(own.root.resolve()):
+        hint = "Name another folder: your store holds your quotes, and a team's is a second repository."
+        raise EccError("own-store", f"{root} is in your own store.", hint)
+    if (root / "HEAD").is_file() and git.ask(root, "rev-parse", "--is-bare-repository") == "true":
+        return Made(str(root), _fill_bare(root, files), True, None)
+    try:
+        created = _fill(Store(root, lambda: own.kinds), files)
+    except EccError as error:
+        raise _in_use(root) if error.code == "not-a-store" else error from None
+    remote = git.ask(root, "config", "remote.origin.url")
+    return Made(str(root), created, False, remote and without_credentials(remote))
+
+
+def _fill(store: Store, files: dict[str, File]) -> bool:
+    if store.exists and store.head:
+        store.create()  # refuses a repository that is no store, before any hook is written
+    setup.create_empty(store)
+    with begin(store) as transaction:
+        for path, file in files.items():
+            if not transaction.file(path):
+                transaction.put(path, file)
+        return transaction.commit(_SUBJECT) is not None
+
+
+def _fill_bare(root: Path, files: dict[str, File]) -> bool:
+    if git.ask(root, "for-each-ref", "--count=1"):
+        if git.ask(root, "cat-file", "-e", f"HEAD:{MANIFEST}") is None:
+            raise _in_use(root)
+        return False
+    if git.ask(root, "config", "--get-regexp", r"^extensions\.(objectformat|refstorage)$"):
+        hint = "Make the repository with SHA-1 objects and plain ref files."
+        raise EccError("not-a-store", f"{root} has a format that a store cannot have.", hint)
+    git.run(root, "update-ref", "HEAD", first_commit(Repository(root), files), "")
+    return True
+
+
+def _in_use(root: Path) -> EccError:
+    hint = "Name a new folder, an empty clone or an empty bare repository."
+    return EccError("not-a-store", f"{root} holds other files, and is not a store.", hint)

@@ -1,0 +1,201 @@
+"""Merging another clone's tree into a transaction. Either order gives the same tree."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from pygit2 import Tree
+
+from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.records.conflict import render_conflict
+from ecc_git.records.document import parse
+from ecc_git.records.kind import Place
+from ecc_git.records.merge import merge
+from ecc_git.records.problems import Fault, Problem
+from ecc_git.store import objects
+from ecc_git.store.objects import File
+from ecc_git.store.transaction import Transaction
+from ecc_git.text.digest import digest
+
+
+class Outcome(NamedTuple):
+    conflicts: list[str]
+    set_aside: list[Problem]
+
+
+def merge_trees(
+    transaction: Transaction, base: Tree | None, theirs: Tree, *, deletions: bool = True
+) -> Outcome:
+    merger = _Merger(transaction, base, theirs)
+    paths = list(objects.changed_paths(base, theirs))
+    units: set[tuple[str, ...]] = set()
+    for path in transaction.store.progress(paths, "Merging"):
+        if deletions or objects.read(theirs, path):
+            if unit := merger.kinds.unit_of(path):
+                units.add(unit)
+            else:
+                merger.take(path)
+    for unit in sorted(units):
+        merger.take_unit(unit)
+    for path, was, edited, remover in merger.edits_of_the_removed:
+        merger.follow(path, was, edited, remover)
+    merger.prefer_folders()
+    merger.leave_taken_names()
+    return merger.outcome
+
+
+class _Merger:
+    def __init__(self, transaction: Transaction, base: Tree | None, theirs: Tree) -> None:
+        self.transaction = transaction
+        self.kinds = transaction.store.kinds
+        self.base = base
+        self.theirs = theirs
+        self.outcome = Outcome([], [])
+        self.edits_of_the_removed: list[tuple[str, File, File, Tree | None]] = []
+
+    def take(self, path: str) -> None:
+        was, theirs = objects.read(self.base, path), objects.read(self.theirs, path)
+        ours = self.transaction.file(path)
+        if ours == theirs or (theirs and not self.is_valid(path, theirs)):
+            return
+        if was and ours != was and not (ours and theirs):  # a removal holds
+            self.transaction.delete(path)
+            self.edits_of_the_removed.append(
+                (path, was, ours or theirs or was, self.theirs if ours else self.transaction.tree)
+            )
+        elif theirs and ours and ours != was:
+            self.combine(path, was, ours, theirs)
+        elif theirs and not was and (twin := self.twin_of(path)):
+            ours = self.transaction.file(twin) or theirs
+            self.transaction.delete(twin)
+            kept = min(path, twin)
+            self.combine(kept, None, self.named_as(kept, ours), self.named_as(kept, theirs))
+        else:
+            self.transaction.put(path, theirs)
+
+    def take_unit(self, paths: tuple[str, ...]) -> None:
+        """Files that only make sense together all come from one side."""
+        was = [objects.read(self.base, path) for path in paths]
+        ours = [self.transaction.file(path) for path in paths]
+        theirs = [objects.read(self.theirs, path) for path in paths]
+        if ours == theirs:
+            return
+        arriving = {p: file for p, old, file in zip(paths, was, theirs, strict=True) if file and file != old}
+        valid = [path for path, file in arriving.items() if self.is_valid(path, file)]
+        if len(valid) < len(arriving):
+            self.set_aside(valid, "it changed together with an invalid file")
+            return
+        kept = theirs
+        if ours != was:
+            kept, other = sorted((ours, theirs), key=_precedence)
+            self.keep_for_review({p: file.data for p, file in zip(paths, other, strict=True) if file})
+        for path, file in zip(paths, kept, strict=True):
+            self.transaction.put(path, file)
+
+    def is_valid(self, path: str, file: File) -> bool:
+        problems = self.transaction.inspect(path, file).problems
+        if problems:
+            self.outcome.set_aside.append(problems[0])
+        return not problems
+
+    def twin_of(self, path: str) -> str | None:
+        """Our record of the same id, in a shard or in other letter case."""
+        place = self.kinds.locate(path)
+        rows = self.transaction.store.index.named(place.id) if place else []
+        same = (row.path for row in rows if place and (row.kind, row.scope) == (place.kind.name, place.scope))
+        return next((p for p in same if self.transaction.file(p) and not objects.read(self.base, p)), None)
+
+    def named_as(self, path: str, file: File) -> File:
+        """With the id in the letter case of this path."""
+        place = self.kinds.locate(path)
+        with suppress(Fault, UnicodeDecodeError):
+            if place and "id" in (document := parse(file.data.decode())).fields:
+                return file._replace(data=document.with_fields({"id": place.id}).text.encode())
+        return file
+
+    def combine(self, path: str, was: File | None, ours: File, theirs: File) -> None:
+        place = self.kinds.locate(path)
+        rules = place.kind.merge_rules if place else {}
+        mode = max({ours.mode, theirs.mode} - {was.mode if was else 0}, default=ours.mode)
+        pairs = ((ours, theirs), (theirs, ours))
+        versions = {
+            merge(was.data if was else b"", a.data, b.data, rules, favour_ours=True).data for a, b in pairs
+        }
+        if any(self.transaction.inspect(path, File(data, mode)).problems for data in versions):
+            versions = {ours.data, theirs.data}
+        # Never by the clocks of two machines; by the bytes, so that both pick the same.
+        valid = {data for data in versions if not self.transaction.inspect(path, File(data)).problems}
+        kept, *others = sorted(versions, key=lambda data: (data not in valid, not _is_text(data), data))
+        self.transaction.put(path, File(kept, mode))
+        for other in others:
+            self.keep_for_review({path: other})
+
+    def follow(self, path: str, was: File, edited: File, remover: Tree | None) -> None:
+        """One side edited what the other removed. If it was promoted or moved, the edit goes with it."""
+        place = self.kinds.locate(path)
+        added = (
+            other for other in objects.changed_paths(self.base, remover) if not objects.read(self.base, other)
+        )
+        moved = next(
+            (other for other in added if place and _is_same_record(place, self.kinds.locate(other))), None
+        )
+        current = self.transaction.file(moved) if moved else None
+        if moved and current:
+            self.combine(moved, was, current, edited)
+        elif place and place.kind.name == "project":
+            self.transaction.put(path, edited)
+        else:
+            self.keep_for_review({path: edited.data})
+
+    def prefer_folders(self) -> None:
+        """Where one side made a file and the other a folder of the same name."""
+        transaction = self.transaction
+        written = [path for path, file in transaction.changes.items() if file]
+        below = (inner for path in written for inner in objects.files_under(transaction.tree, path))
+        present = [*written, *filter(transaction.file, below)]
+        folders = {str(folder) for path in present for folder in PurePosixPath(path).parents[:-1]}
+        for path in sorted(filter(transaction.file, folders)):
+            transaction.delete(path)
+            self.set_aside([path], "the other side made a folder of this name")
+
+    def leave_taken_names(self) -> None:
+        """Plain git lets one side hold two names that differ in case alone."""
+        transaction = self.transaction
+        for problem in transaction.taken_names(sorted(filter(transaction.file, transaction.changes))):
+            transaction.delete(problem.path)
+            self.outcome.set_aside.append(problem)
+
+    def keep_for_review(self, versions: dict[str, bytes]) -> None:
+        """The records of a unit's files have names that start alike, which makes them one question."""
+        first = next(iter(versions))
+        place = self.kinds.locate(first)
+        # Without a BOM, which inside the record would be a hidden character.
+        texts = [render_conflict(p, data.decode("utf-8-sig", "replace")) for p, data in versions.items()]
+        start = f"{scope_folder(place.scope if place else GLOBAL)}/conflicts/{digest(*texts)}"
+        ends = [f"-{number}" for number in range(1, len(texts) + 1)] if self.kinds.unit_of(first) else [""]
+        records = {f"{start}{end}.md": File(text.encode()) for end, text in zip(ends, texts, strict=True)}
+        is_valid = not any(self.transaction.inspect(*record).problems for record in records.items())
+        if is_valid and all(map(_is_text, versions.values())):
+            self.outcome.conflicts.append(first)
+            for path, file in records.items():
+                self.transaction.put(path, file)
+        else:
+            self.set_aside(versions, "both sides changed it, and a review cannot show this version")
+
+    def set_aside(self, paths: Iterable[str], reason: str) -> None:
+        self.outcome.set_aside.extend(Problem(path, 1, reason) for path in paths)
+
+
+def _is_text(data: bytes) -> bool:
+    return data.decode(errors="replace").encode() == data
+
+
+def _precedence(unit: list[File | None]) -> tuple[bool, int, list[bytes]]:
+    """A removal holds; else the side that holds more. By the bytes, so that both machines pick the same."""
+    contents = [file.data if file else b"" for file in unit]
+    return any(contents), -sum(map(len, contents)), contents
+
+
+def _is_same_record(first: Place, second: Place | None) -> bool:
+    return second is not None and (first.kind, first.id) == (second.kind, second.id)

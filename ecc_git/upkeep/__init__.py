@@ -1,0 +1,1 @@
+"""The background pass, and the bookkeeping that it does in one commit."""

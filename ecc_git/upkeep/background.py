@@ -1,0 +1,175 @@
+"""The background pass: learn from what the hook has logged since the last one, then exit."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ecc_git.core import clock
+from ecc_git.core.locks import Busy, Lock
+from ecc_git.detect import counting, unread
+from ecc_git.detect.hearing import hear
+from ecc_git.detect.journal import Journal, all_journals
+from ecc_git.detect.reading import by_model
+from ecc_git.detect.sessions import Session
+from ecc_git.insights.distill.proposing import distill
+from ecc_git.insights.effectiveness import outcomes, relapses
+from ecc_git.insights.effectiveness.follow_up import follow_up
+from ecc_git.kinds.tasks.insights import Insights
+from ecc_git.kinds.tasks.notices import write_notices
+from ecc_git.model import call as model
+from ecc_git.proposals import decide, inbox
+from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.sessions import health, observations
+from ecc_git.sessions.project import Project
+from ecc_git.store.store import Store
+from ecc_git.store.workspace import Workspace
+from ecc_git.suggest import habits
+from ecc_git.text.secrets import redact
+from ecc_git.upkeep import skill_uses
+from ecc_git.upkeep import steps as upkeep
+from ecc_git.upkeep.backlog import Backlog
+from ecc_git.upkeep.daily.gathered import gather
+from ecc_git.upkeep.rounds import Round
+
+
+class Outcome(NamedTuple):
+    sessions: int
+    proposals: list[dict[str, Any]]  # the summaries of those that are new
+    applied: list[dict[str, Any]]
+    notices: list[str]
+
+
+def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -> Outcome | None:
+    """One at a time. Of the detached ones, one may wait its turn, and any more have nothing to add.
+
+    `also` names projects to keep up that the store may not know yet.
+    """
+    store.create()
+    limit = store.settings["observer.time_limit_seconds"]
+    with ExitStack() as running:
+        with ExitStack() as queue:
+            try:
+                if detached:
+                    queue.enter_context(Lock(store.local("observer", "queue.lock"), wait=0))
+            except Busy:
+                return None
+            running.enter_context(Lock(store.local("observer", "pass.lock"), wait=limit + 5))
+        try:
+            with _time_limit(store, limit):
+                outcome = _learn(store, time.monotonic() + limit / 2, detached, also)
+        except Exception as error:
+            health.note(store.root, health.PASS, ok=False, message=redact(str(error) or repr(error))[:500])
+            raise
+    noted = outcome._replace(proposals=[{"id": new["id"]} for new in outcome.proposals])  # and no quote
+    health.note(store.root, health.PASS, ok=True, message="", **noted._asdict())
+    return outcome
+
+
+@contextmanager
+def _time_limit(store: Store, seconds: int) -> Iterator[None]:
+    """Ending the process is safe at any point: saves recover, and the backlog keeps the session at hand."""
+
+    def stop() -> None:
+        health.note(store.root, health.PASS, ok=False, message=f"It passed its limit of {seconds} s.")
+        os._exit(1)
+
+    timer = threading.Timer(seconds, stop)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[Project]) -> Outcome:
+    backlog = Backlog(store, observations.projects(store.root))
+    due = backlog.due()
+    before = {proposal.id for proposal in inbox.waiting(store)}
+    notices: list[str] = []
+    heard: set[str] = set()
+    new_keys: set[str] = set()
+    for item in due:
+        backlog.start(item)
+        session = Session(Workspace(store, item.project), item.name)
+        batch = _learn_from(session)
+        heard.update(proposal.id for proposal in batch.offered)
+        new_keys.update(saying.key for saying in session.said)
+        # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
+        if is_over := session.has_ended or not detached:
+            said = [signal for signal, proposal in batch.taken if proposal]
+            upkeep.run(Round(store, model_deadline, notices, also, session, said))
+        backlog.finish(item, for_good=is_over)
+    if not due and not detached:
+        upkeep.run(Round(store, model_deadline, notices, also))
+    active = {item.project.id: Workspace(store, item.project) for item in due}
+    if model.is_on(store.settings):
+        journals = by_model.due_journals(store, retry_at_once=not detached)
+        notices += by_model.send(store, journals, model_deadline).notices
+    if active:
+        with intake(store) as batch:  # which also compares the new proposals with each other
+            for workspace in () if model.is_on(store.settings) else active.values():
+                counting.count(batch, Journal(workspace), new_keys)
+    follow_up(store, cues_too=False)
+    for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
+        distill(insights := Insights(workspace))
+        write_notices(insights)
+    _delete_old(store)  # last, so that what a long absence left in the log has been read
+    new = [proposal.summary() for proposal in inbox.waiting(store) if proposal.id not in before]
+    applied = _apply_unreviewed(store, heard) if store.settings["review.auto_apply_instincts"] else []
+    return Outcome(len(due), new, applied, list(dict.fromkeys(notices)))
+
+
+def _learn_from(session: Session) -> Intake:
+    workspace, store = session.workspace, session.workspace.store
+    habits.note_sightings(session)
+    skill_uses.count(session)
+    gather(session)
+    journal, model_is_on = Journal(workspace), model.is_on(store.settings)
+    journal.record(session.said)
+    if model_is_on:
+        journal.enqueue(session.said, was_asked=False)
+    transcripts = {Path(entry["transcript"]) for entry in session.entries if entry.get("transcript")}
+    unread.note_read(store, transcripts, model_is_on)
+    with intake(store, assess_all=False) as batch:
+        hear(batch, workspace, journal, session.said)
+        signals = [signal for signal, _ in batch.taken]
+        fresh = [signal for signal, proposal in batch.taken if proposal]
+        outcomes.note(session, signals, relapses.notice(batch, session, fresh))
+        habits.propose_recurring(batch, workspace)
+    return batch
+
+
+def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
+    """Instincts alone, and none that raises a question or rests on an agent's word.
+
+    Only what this pass `heard` in a session of the hook's: an agent can hand `propose` any file.
+    """
+    chosen = [
+        proposal.id
+        for proposal in inbox.waiting(store)
+        if proposal.id in heard and proposal.kind == "instinct" and not proposal.question
+        if not _rests_on_an_agent(proposal)
+    ]
+    without_guard = decide.IF_CLEAR._replace(amendment=Amendment(guard="none"))  # only a person approves one
+    return list(decide.apply_each(store, chosen, without_guard)["applied"])
+
+
+def _rests_on_an_agent(proposal: Proposal) -> bool:
+    """A true quote does not vouch for the rule that an agent or a model put beside it."""
+    return not proposal.is_quoted or proposal.origin not in ("user", "observed")
+
+
+def _delete_old(store: Store) -> None:
+    observations.delete_old(store.root, clock.now())
+    outcomes.delete_old(store)
+    with inbox.editing(store):  # which leaves out the expired proposals
+        pass
+    habits.delete_old(store)
+    for journal in all_journals(store):
+        journal.delete_old(keep_waiting=model.is_on(store.settings))

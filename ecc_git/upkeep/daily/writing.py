@@ -1,0 +1,136 @@
+"""Writing the daily notes. Items of other machines, and a person's own, are never dropped."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from ecc_git.core import clock, resources
+from ecc_git.core.locations import GLOBAL
+from ecc_git.detect.cues.patterns import is_chinese
+from ecc_git.kinds.memory.daily import KEPT_DAYS, note_path, oldest_day, own_text
+from ecc_git.kinds.memory.daily_text import HISTORY, MOST, fitted
+from ecc_git.kinds.memory.entities import entities_in
+from ecc_git.kinds.tasks.record import DONE, Task
+from ecc_git.proposals import inbox
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.scorer import spent_marks
+from ecc_git.records.document import parse, render
+from ecc_git.store import projects
+from ecc_git.store.store import Store
+from ecc_git.store.transaction import Transaction
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
+from ecc_git.upkeep.daily import by_model, gathered
+from ecc_git.upkeep.daily.gathered import Day
+from ecc_git.upkeep.daily.items import Item, core_topics, is_history
+from ecc_git.upkeep.rounds import Round, Write
+
+PROMOTED = ("preferences", "facts", "decisions")  # the parts that may become facts
+_ENTITIES = 3
+
+
+def write_notes(round_: Round) -> Iterator[Write]:
+    if not round_.store.settings["memory.daily_notes"]:
+        return
+    lessons = marks_of(round_.store, inbox.load(round_.store).values())
+    for workspace in round_.workspaces:
+        days, finished = gathered.read(workspace), _finished(workspace)
+        for day in sorted({*days, *finished}):
+            known = days.get(day, {})
+            # An agent or the model may have found a rule where the offline detector saw a topic.
+            items = [i for i in gathered.items(known) if i.part not in HISTORY or lessons.isdisjoint(i.marks)]
+            basis = digest(json.dumps([items, [task["id"] for task in finished[day]]]))
+            if day < oldest_day() or basis == known.get("basis"):
+                continue
+            if round_.may_change(note_path(workspace.project.id, day)):
+                parts = _parts(round_, known, items) | {"tasks": [_task_line(task) for task in finished[day]]}
+                yield partial(_write, workspace, day, known, parts, items)
+                known["basis"] = basis
+                round_.afterwards.append(partial(gathered.remember, workspace, day, known))
+
+
+def _parts(round_: Round, known: Day, items: list[Item]) -> dict[str, list[str]]:
+    parts = {name: [item.text for item in items if item.part == name] for name in MOST}
+    parts["topics"] = core_topics([item for item in items if item.part == "topics"])
+    # The model is shown no rule, so that it cannot reword one into history.
+    sentences = [item.sentence for item in items if item.part in HISTORY and is_history(item.sentence)]
+    if known.get("asked") != digest(*sentences):
+        known["asked"], known["model"] = digest(*sentences), by_model.written(round_, sentences)
+    return parts | dict(known["model"])
+
+
+def _write(
+    workspace: Workspace,
+    day: str,
+    known: Day,
+    parts: dict[str, list[str]],
+    items: list[Item],
+    transaction: Transaction,
+) -> None:
+    path = note_path(workspace.project.id, day)
+    exists = transaction.file(path) is not None
+    if exists and not workspace.index.at(path):
+        return  # broken by hand, which `status` reports
+    document = (
+        transaction.document(path) if exists else parse(render({"id": day}, resources.template("daily.md")))
+    )
+    ours, present = set(known.get("written", ())), {item for name in MOST for item in document.strings(name)}
+    known["removed"] = sorted({*known.get("removed", ()), *(ours - present)})
+    others = {name: [item for item in document.strings(name) if item not in ours] for name in MOST}
+    wanted = {name: others[name] + [i for i in parts[name] if i not in known["removed"]] for name in MOST}
+    texts = [text for name in MOST for text in wanted[name]]
+    language = "zh" if 2 * sum(map(is_chinese, texts)) > len(texts) else "en"
+    fits = fitted(wanted, language, own_text(document))
+    kept = {name: list(dict.fromkeys(others[name] + fits[name])) for name in MOST}
+    known["written"] = [item for name in MOST for item in kept[name] if item not in others[name]]
+    marks = {
+        tag(i.text) + mark for i in items if i.part in PROMOTED and i.text in kept[i.part] for mark in i.marks
+    }
+    fields = kept | {"marks": sorted({*marks, *document.strings("marks")})}
+    if exists or any(kept.values()):
+        if workspace.project.id != GLOBAL:
+            projects.describe(transaction, workspace.project)
+        changes = {name: value or None for name, value in fields.items()}
+        transaction.write(path, document.with_fields({"language": language, **changes}).text)
+
+
+def _finished(workspace: Workspace) -> dict[str, list[Task]]:
+    recent = (
+        "kind = 'task' AND scope = ? AND topic = ? AND json_extract(data_json, '$.ended') >= ? ORDER BY id"
+    )
+    since = clock.stamp(clock.now() - (KEPT_DAYS + 1) * clock.DAY)
+    by_day = defaultdict(list)
+    for row in workspace.index.where(recent, workspace.project.id, DONE, since):
+        if ended := clock.parse(row.data["ended"]):
+            by_day[clock.local_date(ended)].append(row.data)
+    return by_day
+
+
+def _task_line(task: Task) -> str:
+    results = [result["text"] for result in task["results"]]
+    outcome = task.get("outcome") or "".join(results[-1:])
+    texts = [
+        task["goal"],
+        task.get("context", ""),
+        task.get("outcome", ""),
+        *results,
+        *(s["name"] for s in task["steps"]),
+    ]
+    counts = Counter(name for text in texts for name in entities_in(text))
+    frequent = [name for name, count in counts.most_common(_ENTITIES) if count > 1]
+    line = one_line(task["goal"], 70) if is_history(task["goal"]) else task["id"][-8:]
+    line += f" → {one_line(outcome, 70).rstrip('.。')}" if outcome and is_history(outcome) else ""
+    return cleaned(line + (f" ({', '.join(frequent)})" if frequent else ""))
+
+
+def marks_of(store: Store, proposals: Iterable[Proposal]) -> set[str]:
+    """With those of all that was decided on."""
+    return spent_marks(store).union(*(proposal.marks for proposal in proposals))
+
+
+def tag(text: str) -> str:
+    """Starts those of a note's `marks` that belong to this item."""
+    return f"{digest(text, length=4)}:"

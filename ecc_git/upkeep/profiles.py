@@ -1,0 +1,107 @@
+"""Each piece of work in a session as a task record, or as figures on the task that it served."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ecc_git.core import clock
+from ecc_git.detect.sessions import Session
+from ecc_git.insights.work_items import Piece, pieces
+from ecc_git.kinds.tasks.figures import subject_terms
+from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, PROFILE, last_active
+from ecc_git.kinds.tasks.runs import own_scopes, runs
+from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.store.index.reader import Row, slots
+from ecc_git.store.messages import UPKEEP
+from ecc_git.store.projects import register
+from ecc_git.store.transaction import Transaction
+from ecc_git.store.workspace import Workspace
+from ecc_git.upkeep.rounds import Round, Write
+
+_JUST_STARTED = 3600  # seconds for which a task started by hand takes any work
+
+
+def write_profiles(round_: Round) -> Iterator[Write]:
+    session = round_.session
+    wanted = round_.store.settings["insights.profiles"]
+    if wanted and session and (found := pieces(session.name, session.events, session.entries)):
+        yield partial(_write, round_, session, found)
+
+
+def profile_sessions(workspace: Workspace, names: list[str]) -> None:
+    """Ahead of the pass, in one commit."""
+    round_ = Round(workspace.store, time.monotonic())
+    writes: list[Write] = []
+    for name in names:
+        round_.session = Session(workspace, name)
+        writes += write_profiles(round_)
+    if writes:
+        with workspace.store.transaction() as transaction:
+            for write in writes:
+                write(transaction)
+            transaction.commit(UPKEEP)
+
+
+def _write(round_: Round, session: Session, found: list[Piece], transaction: Transaction) -> None:
+    workspace = session.workspace
+    scopes = own_scopes(workspace)
+    explicit = workspace.index.where(
+        f"kind = 'task' AND scope IN ({slots(scopes)}) AND topic != ? AND time <= ? "
+        "AND ifnull(json_extract(data_json, '$.ended'), '9') >= ? ORDER BY time DESC, id",
+        *(*scopes, PROFILE, found[-1].ended, clock.stamp(found[0].started)),
+    )
+    served: dict[str, dict[str, Any]] = defaultdict(dict)
+    for turn, piece in enumerate(found):
+        figures = piece.figures(workspace.project.worktree)
+        key = ITEMS["work"] + piece.id
+        if row := workspace.index.find("task", key, scopes):
+            served[row.path] |= {key: figures} | _ending(piece)
+        elif row := _task_served(piece, session.name, explicit):
+            served[row.path][key] = figures
+        elif not _is_copy(piece, session):
+            register(transaction, workspace.project)
+            fields = {"id": key, "goal": piece.summary, "origin": "observed", PROFILE: True}
+            fields |= {"session": session.name, "started": clock.stamp(piece.started), "turn": turn or None}
+            write_task(transaction, workspace.project.id, fields | _ending(piece) | {"work": [figures]})
+    for path, changes in served.items():
+        document = transaction.document(path)
+        changed = {key: value for key, value in changes.items() if document.fields.get(key) != value}
+        if changed and round_.may_change(path):
+            transaction.write(path, document.with_fields(changed).text)
+
+
+def _ending(piece: Piece) -> dict[str, Any]:
+    status, ended = CANCELLED if piece.outcome == CANCELLED else DONE, clock.stamp(piece.ended)
+    return {"status": status, "updated": ended, "ended": ended, "failed": piece.outcome == "failed" or None}
+
+
+def _task_served(piece: Piece, session: str, explicit: list[Row]) -> Row | None:
+    """A task that was open meanwhile, and that something ties to the piece."""
+    tasks = [(row, row.data) for row in explicit]
+    held = (row for row, task in tasks if any(work.get("id") == piece.id for work in task["work"]))
+    return next(held, None) or next((row for row, task in tasks if _serves(piece, session, task)), None)
+
+
+def _serves(piece: Piece, session: str, task: dict[str, Any]) -> bool:
+    started, ended = clock.parse(task.get("started")) or 0, clock.parse(task.get("ended")) or float("inf")
+    if started > piece.ended or ended < int(piece.started):
+        return False
+    if task.get("session") == session or piece.updates_a_task:
+        return True
+    if not task.get("session") and (
+        piece.started - started < _JUST_STARTED or piece.started <= last_active(task) <= piece.ended
+    ):
+        return True
+    goal, asked = set(subject_terms(task["goal"])), set(subject_terms(piece.summary))
+    return bool(goal and asked) and 2 * len(goal & asked) > min(len(goal), len(asked))
+
+
+def _is_copy(piece: Piece, session: Session) -> bool:
+    """A forked session's transcript starts with the work of the one that it came from."""
+    if not session.entries or piece.ended >= session.entries[0]["time"]:
+        return False
+    workspace = session.workspace
+    same_time = runs(workspace.index, own_scopes(workspace), piece.started - 2, piece.started + 2)
+    return any(run.summary == piece.summary for run in same_time)

@@ -1,0 +1,66 @@
+"""How often each skill was used and how that went. One that has proved itself is proposed as a fact."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ecc_git.core import files
+from ecc_git.detect.cues import detect
+from ecc_git.detect.sessions import Session
+from ecc_git.proposals.facts import fact_proposal
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolResult
+from ecc_git.store.workspace import Workspace
+from ecc_git.upkeep.rounds import Round, Write
+
+OVER_USES, OVER_SUCCESS = 10, 0.8
+
+
+def outcomes(events: list[Event]) -> Iterator[tuple[str, bool]]:
+    """A use lasts until the person next speaks.
+
+    It succeeded unless they interrupted it, its last tool call failed, or they then corrected the agent.
+    """
+    running: dict[str, int] = {}
+    passed, interrupted = True, False
+    for event in events:
+        if isinstance(event, SkillUse):
+            if not running:
+                passed, interrupted = True, False
+            running[event.name] = event.line
+        elif isinstance(event, ToolResult):
+            passed = event.ok
+        elif isinstance(event, Interrupt):
+            interrupted = True
+        elif isinstance(event, Message) and running and event.line not in running.values():
+            corrected = detect(event.text, after_rejection=event.after_rejection).kind == "correction"
+            yield from ((name, passed and not interrupted and not corrected) for name in running)
+            running = {}
+    yield from ((name, passed and not interrupted) for name in running)
+
+
+def count(session: Session) -> None:
+    """Kept by session and for good, so that reading a session again counts nothing twice."""
+    if found := list(outcomes(session.events)):
+        path = _path(session.workspace)
+        files.write_state(path, files.read_state(path) | {session.name: found})
+
+
+def propose_facts(round_: Round) -> list[Write]:
+    round_.offer(proposal for workspace in round_.workspaces for proposal in _proven(workspace))
+    return []
+
+
+def _proven(workspace: Workspace) -> Iterator[Proposal]:
+    uses = defaultdict(list)
+    for found in files.read_state(_path(workspace)).values():
+        for name, succeeded in found:
+            uses[name].append(succeeded)
+    for name, results in uses.items():
+        if len(results) > OVER_USES and sum(results) / len(results) > OVER_SUCCESS:
+            text = f"The skill {name} has proved reliable in {workspace.project.name}."
+            reason = f"{sum(results)} of its {len(results)} uses succeeded."
+            yield fact_proposal(workspace, text, reason)
+
+
+def _path(workspace: Workspace) -> str:
+    return str(workspace.store.local("skill-uses", f"{workspace.project.id}.json"))
