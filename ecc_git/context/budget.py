@@ -1,7 +1,8 @@
 """One budget over all layers of the context, and an account of what it left out."""
 
+from typing import NamedTuple
+
 from ecc_git.context.wording import size
-from ecc_git.core.light import NamedTuple
 from ecc_git.store.index.reader import Row
 
 NO_ROOM = "there was no room"

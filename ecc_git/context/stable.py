@@ -1,9 +1,10 @@
 """What is shown at the start of every session. The same knowledge gives the same bytes."""
 
+from typing import NamedTuple
+
 from ecc_git.context.budget import Layer, fill, joined, used
 from ecc_git.context.edits import lacking
 from ecc_git.context.wording import fact_line, is_loaded, lesson_line, pointer_line
-from ecc_git.core.light import NamedTuple
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW
 from ecc_git.store.index.reader import Index, Row, slots
 from ecc_git.text.phrases import counted

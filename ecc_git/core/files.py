@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ecc_git.core import utf8
 from ecc_git.core.lazy import json
 
 TYPE_CHECKING = False
@@ -21,6 +22,11 @@ def read_bytes(path: StrPath) -> bytes | None:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def read_text(path: StrPath) -> str:
+    """Return the text of a file that will only be read, or an empty string if the file is missing."""
+    return utf8.decode(read_bytes(path) or b"")
 
 
 def write_new(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:

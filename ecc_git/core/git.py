@@ -83,6 +83,11 @@ def run(folder: StrPath, *arguments: str, stdin: bytes = b"", env: Mapping[str, 
     return Running(folder, *arguments, env=env).finish(stdin)
 
 
+def text(folder: StrPath, *arguments: str) -> str:
+    """Run git and return what it prints."""
+    return run(folder, *arguments).decode(errors="replace")
+
+
 def ask(folder: StrPath, *arguments: str) -> str | None:
     """The answer to a query, or None where git has none."""
     try:

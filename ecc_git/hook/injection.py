@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 
 from ecc_git.context.assemble import Context
 from ecc_git.context.budget import joined, used
 from ecc_git.context.edits import overlay_text
 from ecc_git.core import clock
-from ecc_git.core.light import sqlite3
 from ecc_git.core.locations import local, read_head
 from ecc_git.core.settings import read_settings
 from ecc_git.hook import notices, reminder

@@ -73,4 +73,4 @@ def preview(store: Store, proposal: Proposal) -> Preview:
 
 
 def _text(file: objects.File | None) -> str:
-    return file.data.decode(errors="replace") if file else ""
+    return file.text if file else ""

@@ -61,7 +61,7 @@ def of_files(
     """`files` and `details` are the fields of `WholeFiles`. The same `key` gives the same proposal."""
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
-    bases = {p: file.data.decode(errors="replace") for p in files if (file := objects.read(tree, p))}
+    bases = {p: file.text for p in files if (file := objects.read(tree, p))}
     proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
     proposal.change = change = WholeFiles(kind, files, bases, **details)
     proposal.scope = GLOBAL if change.record_path.startswith(f"{GLOBAL}/") else "project"

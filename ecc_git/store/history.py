@@ -43,7 +43,7 @@ def changes(store: Store, *arguments: str) -> list[Change]:
         return []
     options = ["-z", "--date-order", "--no-show-signature", "--no-follow", "--encoding=UTF-8", _FORMAT]
     found = []
-    for row in git.run(store.root, "log", *options, *arguments).decode(errors="replace").split("\0")[:-1]:
+    for row in git.text(store.root, "log", *options, *arguments).split("\0")[:-1]:
         head, _, message = row.partition("\n")
         commit, time, *parents = head.split()
         found.append(Change(commit, int(time), parents, message))

@@ -23,6 +23,11 @@ class File(NamedTuple):
     data: bytes
     mode: int = FileMode.BLOB
 
+    @property
+    def text(self) -> str:
+        """The validators keep a record to UTF-8. Any other file may hold bytes that are replaced here."""
+        return self.data.decode(errors="replace")
+
 
 def open_repository(root: Path) -> Repository:
     # By default libgit2 caches no tree over 4 kB, and reads a large folder again for each file in it.

@@ -90,7 +90,7 @@ class Store:
         if path.startswith(reader.TEAM):
             team, _, path = path.removeprefix(reader.TEAM).partition("/")
             folder, commit = self.local("teams", team), self.index.teams[team][0]
-        return git.run(folder, "cat-file", "blob", f"{commit}:{path}").decode(errors="replace")
+        return git.text(folder, "cat-file", "blob", f"{commit}:{path}")
 
     def use_index(self, index: Index) -> None:
         self._index = index

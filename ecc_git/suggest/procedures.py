@@ -14,17 +14,11 @@ from ecc_git.suggest.mining import Habit
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
 from ecc_git.text.tokens import overlap, terms
-from ecc_git.upkeep.rounds import Round, Write
 
 TIMES = 3
 _ALIKE = 0.6
 _LEAST_STEPS, _LEAST_COMMANDS = 2, 3
 _LATEST = 300  # finished tasks that are compared
-
-
-def propose_skills(round_: Round) -> list[Write]:
-    round_.offer(proposal for workspace in round_.workspaces for proposal in from_tasks(workspace))
-    return []
 
 
 def from_tasks(workspace: Workspace) -> Iterator[Proposal]:

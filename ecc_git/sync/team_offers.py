@@ -127,6 +127,6 @@ def _texts(store: Store, tree: Tree | None, path: str) -> dict[str, str] | None:
         file = objects.read(tree, name)
         if file is None or inspect(store.kinds, name, *file).problems:
             return None
-        if "\ufffd" not in (text := file.data.decode(errors="replace")):
+        if "\ufffd" not in (text := file.text):
             texts[name] = text
     return texts

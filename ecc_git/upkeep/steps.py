@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from ecc_git.core import clock, files
-from ecc_git.insights.effectiveness import verdicts
 from ecc_git.kinds.tasks.record import ARCHIVED, OPEN, last_active
 from ecc_git.store.messages import SESSION, UPKEEP
 from ecc_git.store.transaction import Transaction
@@ -11,6 +10,7 @@ from ecc_git.suggest import procedures
 from ecc_git.upkeep import profiles, skill_uses, tidy
 from ecc_git.upkeep.daily.expiry import expire_notes
 from ecc_git.upkeep.daily.writing import write_notes
+from ecc_git.upkeep.evidence import record_evidence
 from ecc_git.upkeep.rounds import Round, Step, Write
 
 IDLE_DAYS = 7
@@ -51,13 +51,18 @@ def check_duplicates(round_: Round) -> list[Write]:
     return []
 
 
+def propose_skills(round_: Round) -> list[Write]:
+    round_.offer(proposal for workspace in round_.workspaces for proposal in procedures.from_tasks(workspace))
+    return []
+
+
 STEPS: tuple[Step, ...] = (
     profiles.write_profiles,
-    verdicts.evidence,
+    record_evidence,
     write_notes,
     expire_notes,
     archive_idle_tasks,
-    procedures.propose_skills,
+    propose_skills,
     skill_uses.propose_facts,
     check_duplicates,
 )

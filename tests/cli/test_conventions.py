@@ -15,7 +15,8 @@ def test_wrong_usage_exits_2_and_is_json_when_asked(world):
 
 
 def test_our_own_bug_exits_3_with_a_log_and_no_traceback(world):
-    script = "import ecc_git.cli.lessons.status as s; s.start_listing = None; from ecc_git.cli.main import main; main()"
+    script = "import ecc_git.cli.lessons.status as s; s.start_listing = None\n"
+    script += "from ecc_git.cli.main import main; main()"
     env = world.env | {"TMPDIR": str(world.folder)}
     done = subprocess.run(
         [sys.executable, "-c", script, "status"], env=env, cwd=world.cwd, capture_output=True, text=True

@@ -175,7 +175,7 @@ def _removed(store: Store) -> set[tuple[str, str, str]]:
     if not store.head:
         return set()
     options = ["--diff-filter=D", "--no-renames", "--name-only", "--format=", "-z", "--no-show-signature"]
-    paths = git.run(store.root, "log", *options).decode(errors="replace").split("\0")
+    paths = git.text(store.root, "log", *options).split("\0")
     places = filter(None, (store.kinds.locate(path.strip("\n")) for path in paths))
     return {(place.kind.name, place.scope, place.id.casefold()) for place in places}
 

@@ -121,7 +121,7 @@ class MemoryImport:
         """A recent day becomes a note. What is older, or finds no room there, becomes facts."""
         path = note_path(self.scope, day.date)
         existing = self.transaction.file(path)
-        noted = existing.data.decode(errors="replace") if existing else ""
+        noted = existing.text if existing else ""
         is_open = not existing and day.date >= oldest_day()
         body, rest = "", []
         for text in day.lines:

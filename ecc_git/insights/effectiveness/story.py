@@ -130,7 +130,7 @@ def _versions(store: Store, name: str, scopes: list[str]) -> Iterator[Version]:
         if own or not named:
             tree = objects.tree_of(store.repo, change.commit)
             file = next(filter(None, (objects.read(tree, path) for path in own)), None)
-            yield Version(change, file.data.decode(errors="replace") if file else "")
+            yield Version(change, file.text if file else "")
 
 
 def _commits(store: Store, versions: list[Version]) -> Iterator[Moment]:

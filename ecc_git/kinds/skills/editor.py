@@ -36,7 +36,7 @@ class Editor:
     def read(self, edit: Edit) -> str | None:
         if edit.target.root == "store":
             stored = self.transaction.file(edit.target.path)
-            return stored.data.decode(errors="replace") if stored else None
+            return stored.text if stored else None
         file = edit.file(self.workspace)
         return self.outside.read(file) if file else None
 

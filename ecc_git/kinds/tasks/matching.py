@@ -1,8 +1,8 @@
 """Which playbook a request calls for. Standard library only, for the hook."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from ecc_git.core.light import Any, NamedTuple
 from ecc_git.store.index.reader import Index, Row, slots
 from ecc_git.text.tokens import overlap, terms
 

@@ -3,10 +3,11 @@
 Annotations are not postponed in the hook's named tuples: each would be compiled, at 3 ms for the first.
 """
 
+import sqlite3
 from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from ecc_git.core.lazy import json
-from ecc_git.core.light import Any, NamedTuple, sqlite3
 from ecc_git.core.locations import GLOBAL
 
 FILE = "index.sqlite"

@@ -1,8 +1,8 @@
 """Full-text search. Standard library only, for the hook."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from ecc_git.core.light import NamedTuple
 from ecc_git.store.index.reader import COLUMNS, Index, Row, slots
 from ecc_git.text.tokens import terms
 

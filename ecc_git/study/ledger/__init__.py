@@ -95,7 +95,7 @@ def read(workspace: Workspace, study: Study) -> Files:
 
     tree = objects.tree_of(workspace.store.repo, workspace.store.head)
     found = (objects.read(tree, study.path(name)) for name in FILES)
-    return Files(*(file.data.decode(errors="replace") if file else "" for file in found))
+    return Files(*(file.text if file else "" for file in found))
 
 
 @contextmanager

@@ -33,7 +33,7 @@ class Numbers:
             tree = objects.tree_of(store.repo, change.commit)
             for name in (LOG, QA):
                 if file := objects.read(tree, f"{folder}/{name}"):
-                    self.see(file.data.decode(errors="replace"))
+                    self.see(file.text)
 
     def trailer(self) -> tuple[str, str]:
         return TRAILER, " ".join(_written(*pair) for pair in sorted(self.highest.items()))
