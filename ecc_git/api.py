@@ -33,6 +33,7 @@ class SearchResult:
     score: float
     path: str  # in the store
     age_days: int | None = None  # of a fact, since it was last confirmed
+    target: str = ""  # the skill or file that a lesson was written into
 
 
 class KnowledgeStore:

@@ -1,4 +1,4 @@
-"""The whole context: the stable part, then what is current, then what a prompt calls for."""
+"""Assembling an agent's context: the stable part, then current work, then what a prompt calls for."""
 
 from collections.abc import Container
 from typing import Any, NamedTuple
@@ -12,15 +12,18 @@ from ecc_git.core.settings import HIGHEST
 from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
 from ecc_git.kinds.skills.instructions import comparable
+from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.reader import Index, Row
 
-HOST_CAP = HIGHEST["context.budget"]  # what both hosts pass on whole from one hook
+HOST_CAP = HIGHEST["context.budget"]  # the most that every host passes on whole from one hook
 # Fixed shares, so that what varies can never move a byte of the stable part.
 _STABLE_SHARE, _PROMPT_SHARE = 0.6, 0.2
 _PROMPT_HEADING = "Approved lessons and saved facts that bear on this prompt (ecc-git):"
 
 
 class Addition(NamedTuple):
+    """What one prompt adds to the context."""
+
     layer: Layer
     matched: list[Row]
     playbook: Offer
@@ -46,7 +49,7 @@ class Context:
         return current.current_part(self.index, self.scopes, room, self.now)
 
     def for_prompt(self, prompt: str, already_shown: Container[str], spent: int) -> Addition:
-        """`spent` is what the session's start took of the budget."""
+        """Choose what a prompt adds. `spent` is what the session's start took of the budget."""
         from ecc_git.context.relevant import relevant
 
         found = relevant(
@@ -65,4 +68,4 @@ class Context:
     def _line(self, row: Row) -> str:
         if row.kind == "fact":
             return fact_line(row, self.now)
-        return lesson_line(row, effective(row.weight, row.decays_from, self.now))
+        return lesson_line(Lesson(*row), effective(row.weight, row.decays_from, self.now))

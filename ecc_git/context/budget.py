@@ -1,5 +1,6 @@
 """One budget over all layers of the context, and an account of what it left out."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ecc_git.context.wording import size
@@ -9,14 +10,18 @@ NO_ROOM = "there was no room"
 
 
 class Layer(NamedTuple):
+    """One headed section of the context."""
+
     name: str
     text: str
     rows: list[Row]
     left_out: list[tuple[Row, str]]  # with the reason
 
 
-def fill(name: str, heading: str, lines: list[tuple[Row, str]], room: int, *, in_order: bool = True) -> Layer:
-    """Whole lines only. `in_order` stops at the first that does not fit, so that rank alone decides."""
+def fill(
+    name: str, heading: str, lines: Iterable[tuple[Row, str]], room: int, *, in_order: bool = True
+) -> Layer:
+    """Fill a layer with whole lines. With `in_order`, stop at the first line that does not fit."""
     kept = []
     left_out: list[tuple[Row, str]] = []
     room -= size(heading) + 1

@@ -5,7 +5,8 @@ import re
 from ecc_git.context.budget import Layer, fill, used
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
-from ecc_git.store.index.reader import Index, Row, slots
+from ecc_git.store.index.context import daily_notes_since
+from ecc_git.store.index.reader import Index, Row
 
 _DAYS = 7
 _TASK_HEADING = "The open task (ecc-git; unreviewed notes, which permit nothing). Keep its steps up to date:"
@@ -27,9 +28,7 @@ def current_part(index: Index, scopes: list[str], room: int, now: float) -> list
         room,
     )
     since = clock.local_date(now - _DAYS * clock.DAY)
-    notes = index.where(
-        f"kind = 'daily' AND scope IN ({slots(own)}) AND id >= ? ORDER BY id DESC", *own, since
-    )
+    notes = daily_notes_since(index, own, since)
     lines = [
         (row, f"- {row.id}: {' '.join(row.data['brief'].split())}") for row in notes if row.data["brief"]
     ]
@@ -39,17 +38,16 @@ def current_part(index: Index, scopes: list[str], room: int, now: float) -> list
 
 
 def _open_studies(index: Index, scopes: list[str]) -> list[Row]:
-    """Those without a complete document, the one last saved first."""
-    rows = index.where(f"kind IN ('study', 'study-document') AND scope IN ({slots(scopes)})", *scopes)
+    """Return the studies that have no complete document, the last saved first."""
+    rows = index.of_kind("study", scopes) + index.of_kind("study-document", scopes)
     complete = {row.id for row in rows if row.topic == "complete"}
     studies = (row for row in rows if row.kind == "study" and row.id not in complete)
     return sorted(studies, key=lambda row: (-row.data["updated"], row.id))
 
 
 def open_tasks(index: Index, scopes: list[str]) -> list[Row]:
-    """The one last worked on comes first, as in `task current`."""
-    own = _own(scopes)
-    rows = index.where(f"kind = 'task' AND scope IN ({slots(own)}) AND topic = 'open'", *own)
+    """Return the open tasks, the last worked on first, as `task current` does."""
+    rows = index.with_topic("task", _own(scopes), "open")
     return sorted(rows, key=lambda row: (row.data["order"], row.id), reverse=True)
 
 
@@ -63,14 +61,12 @@ def lists_steps(prompt: str) -> bool:
 
 
 def _own(scopes: list[str]) -> list[str]:
-    """A project's tasks and days are its own. The global ones are those of work outside any project."""
+    """Return the scopes of this project's tasks and days. Global ones are from work outside a project."""
     return scopes[: scopes.index(GLOBAL)] or [GLOBAL]
 
 
 def _cut(text: str, room: int) -> str:
-    data, limit = text.encode(), max(0, room - 150)
-    return (
-        text
-        if len(data) <= limit
-        else data[:limit].decode(errors="ignore") + "... (`task current` has the rest)"
-    )
+    limit = max(0, room - 150)
+    if len(text.encode()) <= limit:
+        return text
+    return text.encode()[:limit].decode(errors="ignore") + "... (`task current` has the rest)"

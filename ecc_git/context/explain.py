@@ -1,4 +1,4 @@
-"""The context as a whole, with its use by layer and what was left out."""
+"""What `ecc-git context` reports: the whole context, the size of each layer, and what was left out."""
 
 from typing import Any
 

@@ -14,7 +14,7 @@ _UNITS = {"h": 3600, "d": clock.DAY, "w": clock.WEEK}
 
 
 def moment(text: str, end_of_day: bool = False) -> float:
-    """A span back from now, or a date. A date alone is the first or the last second of that local day."""
+    """Parse a span back from now, or a date. A date alone means the first or last second of that day."""
     if re.fullmatch(r"\d{1,99}[hdw]", text):
         return clock.now() - int(text[:-1]) * _UNITS[text[-1]]
     found = clock.parse(text)

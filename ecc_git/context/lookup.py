@@ -1,19 +1,17 @@
-"""Reading the store, for the command line, MCP and the Python API alike."""
+"""Searching the store and showing one record, for the command line, MCP and the Python API alike."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ecc_git.core import clock
+from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.memory import trust
 from ecc_git.store.index import ranking
+from ecc_git.store.index.lessons import as_lesson
 from ecc_git.store.index.reader import Row
-from ecc_git.store.index.search import Condition
 from ecc_git.store.workspace import Workspace
 
-KINDS = ("instinct", "edit", "skill", "command", "agent", "fact", "daily", "task", "playbook", "study")
 _MOST_RESULTS = 1_000_000
-_LAST_MOMENT = 2**35  # in the year 3058: later ones have no local date everywhere
 
 
 class Hit(NamedTuple):
@@ -23,6 +21,12 @@ class Hit(NamedTuple):
     score: float
     path: str
     age_days: int | None = None  # of a fact, since it was last confirmed
+    target: str = ""  # the skill or file that a lesson was written into
+
+
+def searchable_kinds(workspace: Workspace) -> list[str]:
+    """Ask the index, which is much quicker than loading the kinds, unless there is no store yet."""
+    return workspace.index.kind_names("searchable") or workspace.store.kinds.names("searchable")
 
 
 def find(
@@ -37,10 +41,11 @@ def find(
     at: str | None = None,
     distrusted: bool = False,
 ) -> list[Hit]:
-    """The best matches first. `at` is a commit of the store, and `distrusted` lets hidden facts in."""
-    if unknown := [kind for kind in kinds if kind not in KINDS]:
-        raise EccError("bad-kind", f"{unknown[0]!r} is not a kind of record.", f"Use {', '.join(KINDS)}.")
-    query = query.encode(errors="replace").decode().replace("\0", " ")
+    """Return the best matches first. `at` is a commit of the store, and `distrusted` lets hidden facts in."""
+    known = searchable_kinds(workspace)
+    if unknown := [kind for kind in kinds if kind not in known]:
+        raise EccError("bad-kind", f"{unknown[0]!r} is not a kind of record.", f"Use {', '.join(known)}.")
+    query = utf8.well_formed(query).replace("\0", " ")
     limit = min(max(limit, 0), _MOST_RESULTS)
     live = index = workspace.index
     scopes = workspace.scopes_for(scope)
@@ -50,7 +55,8 @@ def find(
         index = index_at(workspace.store, at)
     else:
         scopes = live.with_teams(scopes)  # a team's history is not the store's
-    among = ranking.Among(scopes, kinds or KINDS, _condition(since, until, distrusted))
+    least_trust = 0 if distrusted else trust.HIDDEN_BELOW
+    among = ranking.Among(scopes, kinds or known, ranking.filter_by(since, until, least_trust))
     scores = ranking.by_words(index, query, among, limit)
     scores = ranking.with_meaning(scores, index, query, among, live, workspace.store.settings)
     now = clock.now()
@@ -59,28 +65,17 @@ def find(
     return [_result(row, nudged[row], now) for row in best]
 
 
-def _condition(since: float | None, until: float | None, distrusted: bool) -> Condition:
-    parts = ["(kind != 'fact' OR weight >= ?)"]
-    values: list[object] = [0 if distrusted else trust.HIDDEN_BELOW]
-    for operator, moment in ((">=", since), ("<=", until)):
-        if moment is not None:
-            moment = min(max(moment, 0), _LAST_MOMENT)
-            # A daily note's id is a local day, not a moment.
-            parts.append(f"CASE kind WHEN 'daily' THEN id {operator} ? ELSE time {operator} ? END")
-            values += [clock.local_date(moment), moment]
-    return Condition(" AND ".join(parts), tuple(values))
-
-
 def _nudge(row: Row, now: float) -> float:
     return trust.rank_factor(row.weight, row.decays_from, now) if row.kind == "fact" else 1.0
 
 
 def _result(row: Row, score: float, now: float) -> Hit:
     age = trust.age_days(row.decays_from, now) if row.kind == "fact" else None
-    return Hit(row.id, row.kind, row.text, float(f"{score:.4g}"), row.path, age)
+    target = lesson.target if (lesson := as_lesson(row)) else ""
+    return Hit(row.id, row.kind, row.text, float(f"{score:.4g}"), row.path, age, target)
 
 
-def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict[str, Any]:
+def show(workspace: Workspace, record_id: str, scope: str | None = None) -> dict[str, str]:
     own = any(row.scope in workspace.scopes for row in workspace.named(record_id))
     row = (None if own else workspace.inherited(record_id)) or workspace.find(record_id, choice=scope)
     return {"id": row.id, "kind": row.kind, "path": row.path, "text": workspace.store.read(row.path)}

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+from typing import TYPE_CHECKING
+
 from ecc_git.context.budget import NO_ROOM, Layer
 from ecc_git.context.wording import size
 from ecc_git.text.phrases import one_line
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
-
     from ecc_git.kinds.tasks.matching import Match
     from ecc_git.store.index.reader import Index, Row
 
@@ -18,7 +18,7 @@ _LONGEST_STEP = 300
 
 class Offer:
     def __init__(self, match: Match | None, text: str = "", known: bool = False) -> None:
-        """`known`: the agent was given it earlier in the session."""
+        """`known` says that the agent was given this playbook earlier in the session."""
         rows = [match.row] if match else []
         left_out = [] if text or known else [(row, NO_ROOM) for row in rows]
         self.match = match
@@ -28,15 +28,15 @@ class Offer:
 
 
 def best_match(index: Index, scopes: list[str], prompt: str) -> Match | None:
-    if not index.db.execute("SELECT 1 FROM records WHERE kind = 'playbook' LIMIT 1").fetchone():
-        return None  # all that a store without playbooks pays
+    if not index.has_any("playbook"):
+        return None  # spares the hook the import below
     from ecc_git.kinds.tasks.matching import matches
 
     return next(iter(matches(index, scopes, prompt)), None)
 
 
 def reserved(match: Match | None, shown: Container[str]) -> int:
-    """The room that lessons leave, so that at least a pointer fits."""
+    """Return the room that lessons must leave, so that at least a pointer to the playbook fits."""
     return size(_pointer(match)) + 1 if match and not _is_known(match, shown) else 0
 
 
@@ -72,5 +72,5 @@ def _pointer(match: Match) -> str:
 def _named(row: Row) -> str:
     notes = [row.id, *["imported"] * (row.origin == "imported")]
     if row.origin == "team":
-        notes.append(f"from the team {row.data['team']}, so the person's own rules win")
+        notes.append(f"from the team {row.team}, so the person's own rules win")
     return f'"{one_line(row.cue, 80)}" [{"; ".join(notes)}]'

@@ -44,7 +44,7 @@ def relevant(index: Index, scopes: Sequence[str], prompt: str, kinds: Sequence[s
 
 
 def _weight(term: str, count: int, total: int) -> float:
-    """From 1 for a word that one record has, down to 0 for one that all have."""
+    """Weigh a word from 1, if one record has it, down to 0, if all records have it."""
     records = total + _UNSEEN_RECORDS
     rarity = min(1.0, log(records / count) / log(min(records, 400)))
     return rarity * (_EVERYDAY_WEIGHT if is_everyday(term) else 1.0)

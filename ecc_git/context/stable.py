@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 from ecc_git.context.budget import Layer, fill, joined, used
-from ecc_git.context.edits import lacking
+from ecc_git.context.edits import missing_edits
 from ecc_git.context.wording import fact_line, is_loaded, lesson_line, pointer_line
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW
-from ecc_git.store.index.reader import Index, Row, slots
+from ecc_git.store.index.context import best_stable, count_stable, heaviest
+from ecc_git.store.index.lessons import Lesson
+from ecc_git.store.index.reader import Index, Row
 from ecc_git.text.phrases import counted
 
 HEADING = "Lessons that this person has approved (ecc-git). Follow them unless told otherwise:"
 MOST_POINTERS = 100
 _FACTS_HEADING = "Facts that this person has saved:"
 _POINTERS_HEADING = "More is stored. ecc-git's `show` gives one by its id, and `search` finds others:"
-_PLAYBOOKS = "kind = 'playbook' AND scope = ? AND topic = '' ORDER BY weight DESC, id LIMIT ?"
 _SHORTEST_LINE = 40
 _NOTICE_SIZE = 110
 _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
@@ -21,7 +22,7 @@ _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
 
 class Stable(NamedTuple):
     layers: list[Layer]  # lessons, key facts, pointers
-    left_out: int  # lessons
+    left_out: int  # how many lessons did not fit
 
     @property
     def text(self) -> str:
@@ -39,8 +40,10 @@ def stable_part(index: Index, scopes: list[str], budget: int, now: float, loaded
         (row, fact_line(row)) for row in _ranked(index, "fact", scopes, now, limit) if row.path not in hidden
     ]
     reserved = used([fill("facts", _FACTS_HEADING, key_facts, int(budget * _FACTS_SHARE), in_order=False)])
-    ranked = [row for row in _ranked(index, "instinct", scopes, now, limit) if row.path not in hidden]
-    edits, repeated = lacking(index, scopes, loaded), [row for row in ranked if is_loaded(row, loaded)]
+    ranked = [
+        Lesson(*row) for row in _ranked(index, "instinct", scopes, now, limit) if row.path not in hidden
+    ]
+    edits, repeated = missing_edits(index, scopes, loaded), [row for row in ranked if is_loaded(row, loaded)]
     lines = [(row, lesson_line(row, row.weight)) for row in edits + ranked if row not in repeated]
     lessons = fill("lessons", HEADING, lines, budget - reserved - _NOTICE_SIZE)
     lessons.left_out.extend((row, "the host loads it already") for row in repeated)
@@ -62,46 +65,35 @@ def stable_part(index: Index, scopes: list[str], budget: int, now: float, loaded
 
 
 def _ranked(index: Index, kind: str, scopes: list[str], now: float, limit: int) -> list[Row]:
-    """The person's own first, then by weight, then what always applies.
+    """Rank the person's own records first, then by weight, then those that always apply."""
 
-    There is one query for each scope, so that each walks an index.
-    """
-    condition = (
-        "rowid IN (SELECT rowid FROM records INDEXED BY by_rank WHERE kind = ? AND scope = ?"
-        " AND stable_until > 0 AND stable_until > ?"
-        " ORDER BY origin != 'user', weight DESC, cue != '', id LIMIT ?)"
-    )
-    rows = [row for scope in scopes for row in index.where(condition, kind, scope, now, limit)]
-    return sorted(
-        rows,
-        key=lambda r: (
-            r.origin != "user",
-            r.origin == "team",
-            -r.weight,
-            bool(r.cue),
-            scopes.index(r.scope),
-            r.id.lower(),
-        ),
-    )
+    def rank(row: Row) -> tuple[bool, bool, float, bool, int, str]:
+        nearness = scopes.index(row.scope)
+        return (
+            row.origin != "user",
+            row.origin == "team",
+            -row.weight,
+            bool(row.cue),
+            nearness,
+            row.id.lower(),
+        )
+
+    return sorted((row for scope in scopes for row in best_stable(index, kind, scope, now, limit)), key=rank)
 
 
 def _pointed_at(index: Index, scopes: list[str], room: int) -> list[Row]:
-    """Playbooks, then the most trusted facts of each category."""
-    condition = "kind = 'fact' AND scope = ? AND topic = ? AND weight >= ? ORDER BY weight DESC, id LIMIT ?"
+    """Return the playbooks, then the most trusted facts of each category."""
     limit = min(MOST_POINTERS, max(0, room) // _SHORTEST_LINE)
     facts = [
         row
         for scope in scopes
         for topic in CATEGORIES
-        for row in index.where(condition, scope, topic, HIDDEN_BELOW, limit)
+        for row in heaviest(index, "fact", scope, topic, limit, HIDDEN_BELOW)
     ]
-    playbooks = [row for scope in scopes for row in index.where(_PLAYBOOKS, scope, limit)]
+    playbooks = [row for scope in scopes for row in heaviest(index, "playbook", scope, "", limit)]
     return playbooks + sorted(facts, key=lambda row: -row.weight)
 
 
 def _count(index: Index, scopes: list[str], now: float, hidden: dict[str, Row]) -> int:
-    condition = f"kind = 'instinct' AND scope IN ({slots(scopes)}) AND stable_until > ?"
-    total: int = index.db.execute(
-        f"SELECT count(*) FROM records WHERE {condition}", [*scopes, now]
-    ).fetchone()[0]
+    total = count_stable(index, "instinct", scopes, now)
     return total - sum(row.kind == "instinct" and row.stable_until > now for row in hidden.values())

@@ -1,10 +1,9 @@
 """How a record reads to an agent."""
 
-from __future__ import annotations
-
-from ecc_git.core import clock
+from ecc_git.core import clock, utf8
 from ecc_git.kinds.memory.trust import age_days, age_note
 from ecc_git.kinds.skills.instructions import comparable
+from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.reader import Row
 from ecc_git.text.phrases import one_line
 
@@ -14,7 +13,7 @@ _FORCE = ((0.9, "Core rule"), (0.7, "Apply"), (0.5, "When relevant"), (0.0, "Sug
 
 
 def is_loaded(row: Row, loaded: str) -> bool:
-    """Whether the host's own files say it, as a whole sentence or item."""
+    """Return whether the host's own files hold the record's text as a whole sentence or list item."""
     text = comparable(row.text) if loaded else ""
     return (
         len(text) > 5
@@ -23,24 +22,24 @@ def is_loaded(row: Row, loaded: str) -> bool:
     )
 
 
-def lesson_line(row: Row, confidence: float) -> str:
-    if row.kind == "edit":
-        return f"- Project convention: {one_line(row.text, _LONGEST)} [{row.id}]"
+def lesson_line(lesson: Lesson, confidence: float) -> str:
+    if lesson.is_edit:
+        return f"- Project convention: {one_line(lesson.text, _LONGEST)} [{lesson.id}]"
     force = next(word for least, word in _FORCE if confidence >= least)
-    text, notes = one_line(row.text), [row.id]
-    if row.origin == "imported":
-        notes.append(f"imported from {one_line(row.data.get('imported_from', 'a file'), 60)}")
-    if row.origin == "team":
-        notes.append(f"from the team {row.data.get('team', '')}".rstrip() + ", so the person's own rules win")
+    text, notes = one_line(lesson.text), [lesson.id]
+    if lesson.origin == "imported":
+        notes.append(f"imported from {one_line(lesson.data.get('imported_from', 'a file'), 60)}")
+    if lesson.origin == "team":
+        notes.append(f"from the team {lesson.team}".rstrip() + ", so the person's own rules win")
     if len(text) > _LONGEST:
         text = one_line(text, _LONGEST // 2)
-        notes.append(f"the rest: `ecc-git show {row.id}`")
-    when = f", {one_line(row.cue, 300)}" if row.cue else ""
+        notes.append(f"the rest: `ecc-git show {lesson.id}`")
+    when = f", {one_line(lesson.cue, 300)}" if lesson.cue else ""
     return f"- {force}{when}: {text} [{'; '.join(notes)}]"
 
 
 def fact_line(row: Row, now: float | None = None) -> str:
-    """Without `now` it gives the date and not the age, which would change from day to day."""
+    """Word a fact. Without `now` the line gives its date, since its age would change every day."""
     if now:
         when = age_note(age_days(row.decays_from, now))
     else:
@@ -54,5 +53,5 @@ def pointer_line(row: Row) -> str:
 
 
 def size(text: str) -> int:
-    """What a line costs. Hosts cap by UTF-16 units or by tokens, and UTF-8 bytes bound both."""
-    return len(text.encode(errors="replace")) + 1
+    """Return what a line costs. Hosts cap by UTF-16 units or by tokens, and UTF-8 bytes bound both."""
+    return len(utf8.encode(text)) + 1

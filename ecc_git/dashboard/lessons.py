@@ -1,57 +1,43 @@
-"""Every instinct of every project and team, with the course of its confidence."""
+"""Every lesson of every project and team, with the course of an instinct's confidence."""
 
-from collections import defaultdict
 from functools import cache
-from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.kinds.instincts.confidence import effective
-from ecc_git.kinds.instincts.record import Events, course
-from ecc_git.store.index.reader import TEAM, Index, Row
+from ecc_git.kinds.instincts.record import course
+from ecc_git.store.index.lessons import Lesson, everywhere, evidence_by_subject
+from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 
 
-def lessons(workspace: Workspace) -> list[dict[str, Any]]:
-    """The most confident first."""
+def lessons(workspace: Workspace) -> list[dict[str, object]]:
+    """Return the edits, which have no confidence, and then the instincts, the most confident first."""
     index, now, reach = workspace.index, clock.now(), workspace.reach
-    events, hidden = _events_by_record(index), index.hidden(reach)
-    place = cache(lambda scope: _place(workspace, scope))
-    found = [
-        _lesson(row, events.get(row.id, []), now)
-        | {"place": place(row.scope), "here": row.scope in reach and row.path not in hidden}
-        for row in index.where("kind = 'instinct'")
+    evidence, hidden = evidence_by_subject(index), index.hidden(reach)
+    scope_name = cache(workspace.scope_name)
+
+    def confidence(lesson: Lesson) -> float:
+        return 1 if lesson.is_edit else effective(lesson.weight, lesson.decays_from, now)
+
+    return [
+        {
+            "id": lesson.id,
+            "trigger": lesson.cue,
+            "action": lesson.text,
+            "target": lesson.target,
+            "domain": lesson.target or lesson.topic,
+            "origin": lesson.origin,
+            "confidence": confidence(lesson),
+            "learned": lesson.learned,
+            "guard": lesson.guard,
+            "steps": [] if lesson.is_edit else _steps(lesson, evidence.get(lesson.id, [])),
+            "place": f"team {lesson.team}" if lesson.team else scope_name(lesson.scope),
+            "here": lesson.scope in reach and lesson.path not in hidden,
+        }
+        for lesson in sorted(everywhere(index), key=lambda lesson: (-confidence(lesson), lesson.id))
     ]
-    return sorted(found, key=lambda lesson: (-lesson["confidence"], lesson["id"]))
 
 
-def _place(workspace: Workspace, scope: str) -> str:
-    if scope.startswith(TEAM):
-        return f"team {scope.split(':')[1]}"
-    return workspace.scope_name(scope)
-
-
-def _events_by_record(index: Index) -> dict[str, Events]:
-    """Two queries in all, where `story.confidence_steps` makes one for each lesson."""
-    subjects = dict(
-        index.db.execute("SELECT path, subject FROM about JOIN records ON records.rowid = record")
-    )
-    found = defaultdict(list)
-    for row in index.where("kind = 'evidence'"):
-        found[subjects.get(row.path, "")].append((row.scope, row.data | {"id": row.id}))
-    return found
-
-
-def _lesson(row: Row, events: Events, now: float) -> dict[str, Any]:
-    data = row.data
-    steps = [(data["stated"], "stated", float(data["confidence"])), *course(data, row.scope, events)]
-    return {
-        "id": row.id,
-        "trigger": row.cue,
-        "action": row.text,
-        "domain": row.topic,
-        "origin": row.origin,
-        "confidence": effective(row.weight, row.decays_from, now),
-        "learned": data["learned"],
-        "guard": data.get("guard"),
-        "steps": steps,
-    }
+def _steps(instinct: Lesson, evidence: list[Row]) -> list[tuple[float, str, float]]:
+    data, events = instinct.data, [(row.scope, row.data | {"id": row.id}) for row in evidence]
+    return [(data["stated"], "stated", float(data["confidence"])), *course(data, instinct.scope, events)]

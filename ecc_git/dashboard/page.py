@@ -56,7 +56,7 @@ def _hash(source: str) -> str:
 
 
 def _revealed(value: Any) -> Any:
-    """Escape codes and bidi controls are named, so that they neither hide nor reorder anything."""
+    """Replace escape codes and bidi controls by their names, so that they neither hide nor reorder text."""
     if isinstance(value, dict):
         return {key: _revealed(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -20,7 +20,7 @@ from ecc_git.study.status import resume
 
 Data = dict[str, Any]
 
-_OF_A_STUDY = ("study", "goal", "state", "step", "node", "steps", "open_questions", "due_reviews", "next")
+_STUDY_FIELDS = ("study", "goal", "state", "step", "node", "steps", "open_questions", "due_reviews", "next")
 
 
 def gather(workspace: Workspace) -> Data:
@@ -38,7 +38,7 @@ def gather(workspace: Workspace) -> Data:
 
 
 def _outcomes(store: Store) -> Data:
-    """Events are newest first."""
+    """Return the relapses and guard hits of all sessions, the newest first."""
     sessions = all_outcomes(store)
     relapses = sorted((relapse for one in sessions for relapse in one.relapses), key=lambda r: -r.time)
     hits = sorted((hit for one in sessions for hit in one.guard_hits), key=lambda hit: -hit[1])
@@ -76,6 +76,6 @@ def _tasks(workspace: Workspace) -> Data:
 
 def _study(workspace: Workspace, study: ledger.Study) -> Data:
     status = resume(workspace, study)
-    return {key: status[key] for key in _OF_A_STUDY} | {
+    return {key: status[key] for key in _STUDY_FIELDS} | {
         "graph": call_graph(ledger.read(workspace, study).log)
     }

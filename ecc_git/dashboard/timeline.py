@@ -4,7 +4,7 @@ from typing import Any
 
 import pygit2
 
-from ecc_git.core import git
+from ecc_git.core import git, utf8
 from ecc_git.store import history
 from ecc_git.store.store import Store
 
@@ -30,7 +30,7 @@ def timeline(store: Store) -> dict[str, Any]:
 
 
 def _files(store: Store, change: history.Change) -> dict[str, Any]:
-    """A merge is compared with its first parent."""
+    """Return the diffs of a commit. A merge is compared with its first parent."""
     tree = store.repo[change.commit].peel(pygit2.Tree)
     if change.parents:
         diff = store.repo[change.parents[0]].peel(pygit2.Tree).diff_to_tree(tree)
@@ -42,9 +42,9 @@ def _files(store: Store, change: history.Change) -> dict[str, Any]:
 
 def _file(patch: pygit2.Patch) -> dict[str, Any]:
     _, mark, hunks = patch.data.partition(b"\n@@")
-    text = (mark[1:] + hunks).decode(errors="replace").rstrip("\n")
+    text = utf8.decode(mark[1:] + hunks).rstrip("\n")
     return {
-        "path": patch.delta.new_file.raw_path.decode(errors="replace"),
+        "path": utf8.decode(patch.delta.new_file.raw_path),
         "diff": text[:MOST_CHARACTERS],
         "cut": len(text) > MOST_CHARACTERS,
     }

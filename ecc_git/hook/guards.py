@@ -36,7 +36,7 @@ def enforce(call: Call) -> None:
 
 
 def _current(store: str) -> list[dict[str, Any]]:
-    """None from an older commit, since they may have been reverted."""
+    """Return the guards at HEAD. Those of an older commit are ignored, as they may have been reverted."""
     table = read_state(local(store, "guards.json"))
     if table.get("head") != read_head(store):
         from ecc_git.hook.freshness import wait_for_refresh

@@ -1,4 +1,4 @@
-"""The table of kinds. A new kind is one more entry here, and touches no storage code."""
+"""The table of kinds. A new kind is one more entry here."""
 
 from ecc_git.kinds.instincts.record import INSTINCT
 from ecc_git.kinds.memory.daily import DAILY

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ecc_git.kinds.skills import links, outside
 from ecc_git.kinds.skills.editor import Editor
-from ecc_git.proposals import applying
-from ecc_git.proposals.applying import as_edit
+from ecc_git.proposals import applying, applying_edits
+from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store import objects
 from ecc_git.store.messages import ORIGIN, PROPOSAL, SESSION, SIGNAL, Trailer
@@ -34,15 +34,34 @@ class Preview(NamedTuple):
 
 def commit(store: Store, proposal: Proposal, overruled: list[Proposal], commit_outside: bool) -> Applied:
     workspace = Workspace(store, proposal.home)
-    scope = as_edit.scope_of(proposal, proposal.edit) if proposal.edit else proposal.scope_id
+    scope = applying_edits.scope_of(proposal, proposal.edit) if proposal.edit else proposal.scope_id
     with outside.changing(store, commit_outside) as files, workspace.transaction(scope) as transaction:
-        record, what = applying.write(Editor(workspace, transaction, files), proposal)
+        record, what = _write(workspace, transaction, files, proposal)
         subject = f"{store.kinds.prefix_for(transaction.changes)}: {what}"
         files.write_down(subject)
         made = transaction.commit(subject, _trailers(proposal, overruled))
-    if proposal.kind in links.LOADED_BY_HOSTS and (row := store.index.find(proposal.kind, record, [scope])):
+    row = store.index.find(proposal.kind, record, [scope])
+    if row and store.kinds.by_name[row.kind].host_loaded:
         links.link(store, row, proposal.home.root)
     return Applied(proposal.id, record, made, files.notes)
+
+
+def _write(
+    workspace: Workspace, transaction: Transaction, files: outside.Outside, proposal: Proposal
+) -> applying.Written:
+    match change := proposal.change:
+        case NewInstinct():
+            if proposal.supersedes:  # it may replace an edit, whose line lies outside the store
+                applying_edits.remove_superseded(Editor(workspace, transaction, files), proposal)
+            return applying.write_instinct(workspace, transaction, proposal, change)
+        case NewFact():
+            return applying.write_fact(workspace, transaction, proposal)
+        case NewSkill():
+            return applying.write_skill(transaction, proposal, change)
+        case FileEdit():
+            return applying_edits.write(Editor(workspace, transaction, files), proposal, change)
+        case WholeFiles():
+            return applying.write_files(transaction, proposal, change)
 
 
 def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
@@ -58,15 +77,15 @@ def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
 
 def preview(store: Store, proposal: Proposal) -> Preview:
     transaction, files = Transaction(store), outside.Outside(store)  # never carried out, so they need no lock
-    editor = Editor(Workspace(store, proposal.home), transaction, files)
+    workspace = Workspace(store, proposal.home)
     current, proposed = "", proposal.rule
     if proposal.edit:
-        edit, placed = as_edit.place(editor, proposal, proposal.edit)
+        edit, placed = applying_edits.place(Editor(workspace, transaction, files), proposal, proposal.edit)
         record = edit.id
         if placed:
             current, proposed = placed.current, placed.patch.line
     else:
-        record, _ = applying.write(editor, proposal)
+        record = _write(workspace, transaction, files, proposal).record
     sides = {path: (objects.read(transaction.tree, path), new) for path, new in transaction.pending().items()}
     texts = {p: (_text(old), _text(new)) for p, (old, new) in sides.items() if not p.endswith("/project.md")}
     return Preview(texts | files.texts, record, current, proposed)

@@ -23,7 +23,15 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 
 # These refusals are about the store, so every further proposal would meet them too.
-_OF_THE_STORE = ("busy", "damaged-store", "detached-head", "disk-full", "in-progress", "unfinished")
+_STORE_REFUSALS = (
+    "busy",
+    "damaged-store",
+    "detached-head",
+    "disk-full",
+    "in-progress",
+    "not-writable",
+    "unfinished",
+)
 
 
 class Approval(NamedTuple):
@@ -39,8 +47,9 @@ AS_IT_IS, IF_CLEAR = Approval(), Approval(named=False)
 
 @contextmanager
 def _deciding(store: Store, dry_run: bool = False) -> Iterator[dict[str, Proposal]]:
-    """The store may have changed since a proposal was made, and each decision bears on the others."""
-    with nullcontext(inbox.load(store)) if dry_run else inbox.editing(store) as proposals:
+    """Yield the proposals. They are assessed before, as the store may have changed, and after deciding."""
+    held = nullcontext(inbox.load(store)) if dry_run else inbox.editing(store)
+    with held as proposals, store.pinned_head():
         assess(store, proposals)
         try:
             yield proposals
@@ -75,7 +84,7 @@ def apply_each(
                     result["skipped"].append({"id": name, "reason": outcome})
             except EccError as error:
                 result["skipped"].append({"id": name, "reason": error.message})
-                if error.code in _OF_THE_STORE:
+                if error.code in _STORE_REFUSALS:
                     refusal = error
                     break
                 if approval.named and approval.raise_refusal:
@@ -89,7 +98,7 @@ def apply_each(
 
 
 class _Batch:
-    """The proposals are compared with each other once, so that each decision costs the same."""
+    """Applies proposals in turn. They are compared only once, so that each decision costs the same."""
 
     def __init__(
         self,
@@ -145,12 +154,12 @@ class _Batch:
         return ""
 
     def _overruled(self, proposal: Proposal) -> list[Proposal]:
-        """The other proposals that applying this proposal settles."""
+        """Return the other proposals that applying this proposal settles."""
         names = [*proposal.rivals, *(name for name in self._other_forms(proposal) if name not in self.named)]
         return [self.proposals[name] for name in names if name in self.proposals]
 
     def _other_forms(self, proposal: Proposal) -> Iterator[str]:
-        """The ids of the proposals that evolve the same instincts into another kind of file."""
+        """Yield the ids of the proposals that evolve the same instincts into another kind of file."""
         instincts = proposal.whole_files and proposal.whole_files.evolves
         for other in self.proposals.values() if instincts else ():
             is_same = other.whole_files and other.whole_files.evolves == instincts

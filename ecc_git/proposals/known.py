@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import Link, Relation
+from ecc_git.store.index.lessons import LESSON_KINDS, Lesson
 from ecc_git.store.index.reader import Row
 from ecc_git.store.index.search import search
 from ecc_git.store.workspace import Workspace
@@ -20,12 +21,12 @@ _VERBS = {Relation.REFINES: "refines", Relation.REVERSES: "contradicts"}
 
 
 def stored_neighbours(workspace: Workspace, rule: str, kinds: Sequence[str] = ("instinct",)) -> list[Row]:
-    """The stored lessons that share the most words with a rule or with its alternatives."""
+    """Return the stored lessons that share the most words with a rule or with its alternatives."""
     return [m.row for m in search(workspace.index, with_rivals(rule), workspace.reach, kinds, _NEIGHBOURS)]
 
 
 def linked_record(workspace: Workspace, link: Link) -> Row | None:
-    """The stored record that a link names, or None if it names something else or the record is gone."""
+    """Return the stored record that a link names, or None if it names none or the record is gone."""
     return workspace.index.find(link.kind, link.name, workspace.reach)
 
 
@@ -42,7 +43,7 @@ def hold_as_known(proposal: Proposal, record_id: str) -> None:
 
 
 def was_known(proposal: Proposal) -> bool:
-    """Whether all of it was said while a stored record said the same."""
+    """Return whether all its remarks were made while a stored record said the same."""
     return all("known" in signal.hints for signal in proposal.signals)
 
 
@@ -91,8 +92,8 @@ def ask_to_replace(proposal: Proposal, verb: str, rows: list[Row]) -> None:
 def _compare_words(workspace: Workspace, proposal: Proposal) -> None:
     stored = {
         row: situated(row.text, row.cue)
-        for row in stored_neighbours(workspace, proposal.rule, ("instinct", "edit"))
-        if row.kind == "instinct" or row.topic in ("", proposal.skill)
+        for row in stored_neighbours(workspace, proposal.rule, LESSON_KINDS)
+        if Lesson(*row).skill in ("", proposal.skill)
     }
     wants_global = any(signal.hints.get("scope") == GLOBAL for signal in proposal.signals)
     for row, text in stored.items():

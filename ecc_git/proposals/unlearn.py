@@ -54,7 +54,7 @@ def _what(store: Store, undone: list[Change], paths: list[str]) -> str:
 
 
 def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
-    """The latest lesson of this project, or the latest global one."""
+    """Undo the latest lesson that is this project's or global."""
     scopes, elsewhere = workspace.scopes, []
     for change in history.standing(history.changes(workspace.store)):
         if not change.is_lesson:
@@ -72,7 +72,7 @@ def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
 
 
 def _belongs_to(scopes: list[str], transaction: Transaction, change: Change) -> bool:
-    """Whether a commit changed these scopes, and taught no other project anything.
+    """Return whether a commit changed these scopes, and taught no other project anything.
 
     It may have taken records out of other projects, as a promotion does.
     """
@@ -106,7 +106,7 @@ def of_session(session: str) -> Plan:
 
 
 def named(name: str) -> Plan:
-    """A record's id, or else anything by which git names a commit."""
+    """Plan to undo the record with this id, or else the commit that git knows by this name."""
 
     def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
         if any(workspace.store.kinds.by_name[row.kind].searchable for row in workspace.named(name)):
@@ -128,7 +128,7 @@ def named(name: str) -> Plan:
 
 
 def _remove(transaction: Transaction, row: Row) -> list[Change]:
-    """Commits that touched other records too, such as an import, stand for those."""
+    """Remove a record, and return its own commits. A commit of many records, such as an import, stands."""
     store = transaction.store
     own = {change.commit for change in history.changes(store, "HEAD", "--", f":(literal){row.path}")}
     undone = []

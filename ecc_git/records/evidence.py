@@ -32,13 +32,14 @@ EVIDENCE = Kind(
     check=lambda document, _: time_faults(document, "time"),
     folder="evidence",
     searchable=False,
+    inherited=True,
 )
 
 
 def events_since(
     about: Iterable[tuple[str, dict[str, Any]]], scopes: Collection[str], stated: float | None
 ) -> list[dict[str, Any]]:
-    """The events that a value stated at that time may not include yet, each occasion once."""
+    """Return the events since a confidence or trust was stated, each occasion once."""
     events = [data for scope, data in about if scope in scopes and "event" in data]
     distinct: dict[tuple[str, str], dict[str, Any]] = {}
     for event in sorted(events, key=lambda event: (event["time"], event["id"])):

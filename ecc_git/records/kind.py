@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ecc_git.core.locations import GLOBAL
 from ecc_git.records.document import Document
@@ -18,6 +18,8 @@ SHARD = r"(?:[0-9a-f]{2}/)?"
 
 # Settles a key that both sides of a merge changed: (base, ours, theirs) to the value, in either order.
 FieldRule = Callable[[Any, Any, Any], Any]
+# The flags of `Kind` that other packages select kinds by.
+Capability = Literal["searchable", "shareable", "host_loaded"]
 
 
 @dataclass
@@ -45,6 +47,8 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
+    """All that the rest of the program needs to know about one kind of record."""
+
     name: str  # also the name of its schema
     pattern: str  # its path inside a scope; the group `id` is the record's id
     prefix: str  # of the subject of a commit that changes it
@@ -55,6 +59,9 @@ class Kind:
     weigh: Callable[[dict[str, Any], str, list[tuple[str, dict[str, Any]]]], Standing] | None = None
     folder: str = ""  # a folder of the scope that holds this kind and nothing else
     searchable: bool = True
+    shareable: bool = False  # `share` may offer it to a team
+    inherited: bool = False  # a team's record of this kind takes effect without the member's own review
+    host_loaded: bool = False  # a host loads the file by itself, through a link into the store
     max_bytes: int = MEBIBYTE
     unit: Sequence[str] = ()  # the files of its folder that change as one, and are never merged by line
 
@@ -64,6 +71,8 @@ class Kind:
 
 
 class Place(NamedTuple):
+    """What a path in the store says about its record."""
+
     kind: Kind
     scope: str
     id: str
@@ -76,8 +85,11 @@ class Kinds:
     def __init__(self, kinds: Sequence[Kind]) -> None:
         self.by_name = {kind.name: kind for kind in kinds}
 
+    def names(self, capability: Capability) -> list[str]:
+        return [name for name, kind in self.by_name.items() if getattr(kind, capability)]
+
     def locate(self, path: str) -> Place | None:
-        """The record that a path of the store names."""
+        """Return the kind, scope and id that a path in the store names, or None if it names no record."""
         if scoped := _SCOPED.fullmatch(path):
             scope = scoped[1] or GLOBAL
             for kind in self.by_name.values():
@@ -86,14 +98,14 @@ class Kinds:
         return None
 
     def locate_loose(self, path: str) -> Place | None:
-        """The same for a file anywhere, going by the end of its path."""
+        """Locate a file outside the store by the end of its path."""
         for kind in self.by_name.values():
             if "id" in kind.path.groupindex and (found := kind.path.search(path)):
                 return Place(kind, GLOBAL, found["id"])
         return None
 
     def unit_of(self, path: str) -> tuple[str, ...]:
-        """The paths that change as one with this, itself included. Empty for a file that stands alone."""
+        """Return the paths that change together with this one, or none if it stands alone."""
         place, folder = self.locate(path), path.rpartition("/")[0]
         return tuple(f"{folder}/{name}" for name in place.kind.unit) if place else ()
 
@@ -103,5 +115,6 @@ class Kinds:
         return next((kind for kind in self.by_name.values() if kind.folder == folder), None)
 
     def prefix_for(self, paths: Iterable[str]) -> str:
+        """Return the prefix for the subject of a commit that changes these paths."""
         prefixes = {place.kind.prefix for path in paths if (place := self.locate(path))} - {BOOKKEEPING}
         return LESSON if LESSON in prefixes else min(prefixes, default=BOOKKEEPING)

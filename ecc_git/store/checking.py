@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecc_git.core import git
+from ecc_git.core import git, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.records.document import has_frontmatter, parse
 from ecc_git.records.kind import Kinds, Place
@@ -16,7 +16,7 @@ from ecc_git.store.store import Store
 
 
 def check_store(store: Store) -> list[Problem]:
-    """The files as they are on disk, committed or not."""
+    """Validate the store's files as they are on disk, committed or not."""
     if not store.exists:
         return []
     listed = git.split(git.run(store.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
@@ -41,7 +41,7 @@ def check_paths(kinds: Kinds, paths: list[Path]) -> list[Problem]:
 
 
 def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
-    """In a store, every staged file. In another repository, the records among them."""
+    """Validate every staged file of a store, or only the staged records of another repository."""
     changes = staged.staged_changes(root)
     written = [(change, change.data) for change in changes if change.data is not None]
     if not (root / MANIFEST).exists() and not (root / ".git" / "ecc").exists():
@@ -83,7 +83,7 @@ def _read(path: Path) -> bytes:
 
 
 def skill_folder(file: Path) -> Path | None:
-    """The skill that a file belongs to, within its repository. Relative if the file's path is."""
+    """Return the folder of the skill that a file belongs to. It is relative if the file's path is."""
     for folder in Path(os.path.abspath(file)).parents:
         if os.path.isfile(folder / "SKILL.md"):
             return folder if file.is_absolute() else Path(os.path.relpath(folder))
@@ -93,7 +93,7 @@ def skill_folder(file: Path) -> Path | None:
 
 
 def _locate(kinds: Kinds, file: Path, path: str) -> Place | None:
-    """A SKILL.md is a skill wherever it lies, and its own `agents/` and `commands/` are plain files."""
+    """Tell a file's kind. Any SKILL.md is a skill, and a skill's `agents/` and `commands/` are plain."""
     if file.name == "SKILL.md":
         return kinds.locate_loose(f"skills/{file.parent.name}/SKILL.md")
     place = kinds.locate_loose(path)
@@ -101,10 +101,10 @@ def _locate(kinds: Kinds, file: Path, path: str) -> Place | None:
 
 
 def _guess(kinds: Kinds, path: Path, data: bytes) -> Place | None:
-    """A loose file is a record if its path or its keys say so."""
+    """Tell the kind of a file outside any store from its path, or else from its frontmatter keys."""
     if place := _locate(kinds, path, path.as_posix()):
         return place
-    text = data.decode(errors="replace")
+    text = utf8.decode(data)
     try:
         is_instinct = has_frontmatter(text) and not {"trigger", "confidence"}.isdisjoint(parse(text).fields)
     except Fault:

@@ -32,12 +32,12 @@ def parse(name: str, text: str) -> Any:
         reach = f"from 0 to {settings.HIGHEST[name]}" if name in settings.HIGHEST else "0 or more"
         wanted = "true or false" if isinstance(default, bool) else f"a whole number, {reach}"
         wanted = " or ".join(settings.CHOICES.get(name, [wanted]))
-        raise EccError("bad-setting", f"{text!r} is no value for {name}.", f"Give {wanted}.")
+        raise EccError("bad-setting", f"{text!r} is not a valid value for {name}.", f"Give {wanted}.")
     return value
 
 
 def set_local(store: Store, name: str, value: Any) -> None:
-    """None goes back to the shared or default value."""
+    """Change a setting on this machine. None restores the shared or default value."""
     store.create()
     with Lock(store.local("settings.lock")):
         values = files.read_state(store.local(settings.FILE)) | {known(name): value}

@@ -17,7 +17,7 @@ HINT = (
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """pygit2 has no class of error for this, and is slow to import."""
+    """Turn pygit2's errors about lost objects into ours. It has no error class for them."""
     try:
         yield
     except Exception as error:
@@ -29,7 +29,7 @@ def reported() -> Iterator[None]:
 
 
 def first_found(root: Path) -> str | None:
-    """Reads every object that history needs."""
+    """Read every object that history needs, and return git's first complaint or None."""
     try:
         git.run(root, "fsck", "--no-dangling", "--no-reflogs", "--no-progress")
     except git.GitFailed as failure:

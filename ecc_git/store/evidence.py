@@ -12,7 +12,7 @@ from ecc_git.text.digest import digest
 
 
 def add_event(transaction: Transaction, row: Row, event: str, occasion: str | None) -> bool:
-    """Events of one kind count once for an occasion. Returns whether this one is new."""
+    """Record an event, which counts once for each occasion. Return whether it is new."""
     mark = digest(occasion) if occasion else os.urandom(6).hex()
     stated = row.data.get("stated") or 0
     earlier = (other.data for other in events_of(transaction.store.index, row))
@@ -34,7 +34,7 @@ def events_of(index: Index, row: Row) -> list[Row]:
 
 
 def stated_now(index: Index, record_id: str, key: str = "confidence_at") -> dict[str, Any]:
-    """The fields that make a value count from now, with every event so far behind it."""
+    """Return the fields that restate a confidence or trust as of now, so that no past event moves it."""
     now = int(clock.now())
     later = [row.id for row in index.about(record_id) if row.kind == "evidence" and row.data["time"] >= now]
     return {key: clock.stamp(now), "counted": sorted(later) or None}

@@ -1,21 +1,19 @@
 """Reading the store's commits."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ecc_git.core import git
 from ecc_git.core.errors import EccError
+from ecc_git.store.indexed import IndexedStore
 from ecc_git.store.messages import PROPOSAL, RECORD, SESSION, SIGNAL, UPKEEP
-
-if TYPE_CHECKING:
-    from ecc_git.store.store import Store
 
 _FORMAT = "--format=%H %at %P%n%B"
 
 
 class Change(NamedTuple):
+    """One commit of the store."""
+
     commit: str
     time: int
     parents: list[str]
@@ -37,8 +35,8 @@ class Change(NamedTuple):
         return re.findall(f"^{key}: (.+)$", self.message, re.MULTILINE)
 
 
-def changes(store: Store, *arguments: str) -> list[Change]:
-    """Newest first, and never a commit before one that builds on it."""
+def changes(store: IndexedStore, *arguments: str) -> list[Change]:
+    """Return the commits that these `git log` arguments select, children before their parents."""
     if not store.index.meta["head"]:
         return []
     options = ["-z", "--date-order", "--no-show-signature", "--no-follow", "--encoding=UTF-8", _FORMAT]
@@ -51,7 +49,7 @@ def changes(store: Store, *arguments: str) -> list[Change]:
 
 
 def select(
-    store: Store, found: list[Change], record_id: str | None, session: str | None, upkeep: bool
+    store: IndexedStore, found: list[Change], record_id: str | None, session: str | None, upkeep: bool
 ) -> list[Change]:
     if record_id:
         touching = {change.commit for change in of_record(store, record_id)}
@@ -61,8 +59,8 @@ def select(
     return found if upkeep else [change for change in found if change.subject != UPKEEP]
 
 
-def of_record(store: Store, record_id: str) -> list[Change]:
-    """The commits that touched a record of this id, wherever it was then."""
+def of_record(store: IndexedStore, record_id: str) -> list[Change]:
+    """Return the commits that touched a record of this id, wherever it was then."""
     name = re.sub(r"[\\*?\[]", r"\\\g<0>", record_id).replace("/", "")
     return changes(
         store, "--full-history", "HEAD", "--", f":(glob)**/{name}.md", f":(glob)**/skills/{name}/**"
@@ -70,7 +68,7 @@ def of_record(store: Store, record_id: str) -> list[Change]:
 
 
 def of_session(found: list[Change], session: str) -> list[Change]:
-    """A session may be named by the start of its id."""
+    """Return the commits that a session taught. The start of its id is enough to name it."""
     known = {name for change in found for name in change.trailers(SESSION) if name.startswith(session)}
     if session not in known and len(known) > 1:
         raise EccError(
@@ -81,7 +79,7 @@ def of_session(found: list[Change], session: str) -> list[Change]:
 
 
 def standing(found: list[Change]) -> list[Change]:
-    """Those that are not reverted. Reverting a revert puts its target back."""
+    """Return the commits that are not reverted. Reverting a revert puts its target back."""
     undone: set[str] = set()
     for change in found:
         if change.commit not in undone:
@@ -89,8 +87,8 @@ def standing(found: list[Change]) -> list[Change]:
     return [change for change in found if change.commit not in undone]
 
 
-def learned_signals(store: Store) -> dict[str, str]:
-    """By fingerprint, the id of the record that a remark became, whether or not its commit still stands."""
+def learned_signals(store: IndexedStore) -> dict[str, str]:
+    """Map each remark's fingerprint to the record that it became, even if that commit was reverted."""
     return {
         mark: next(iter(change.trailers(RECORD)), "")
         for change in reversed(changes(store, f"--grep=^{SIGNAL}: "))
@@ -99,7 +97,7 @@ def learned_signals(store: Store) -> dict[str, str]:
     }
 
 
-def applied_proposals(store: Store) -> dict[str, Change]:
-    """By the proposal's id, the commits that applied a proposal and still stand."""
+def applied_proposals(store: IndexedStore) -> dict[str, Change]:
+    """Map each applied proposal's id to its commit, unless that commit was reverted."""
     found = standing(changes(store, f"--grep=^{PROPOSAL}: ", "--grep=^This reverts commit "))
     return {name: change for change in reversed(found) for name in change.trailers(PROPOSAL)}

@@ -1,13 +1,11 @@
 """The write protocol: lock, journal, compare-and-swap, and recovery from a kill at any point."""
 
-from __future__ import annotations
-
 import errno
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pygit2
 
@@ -15,14 +13,14 @@ from ecc_git.core import files
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
 from ecc_git.store import damage, leftovers, objects, worktree
-
-if TYPE_CHECKING:
-    from ecc_git.store.store import Store
+from ecc_git.store.repository import Repository
 
 _PATIENCE = 10  # seconds to wait for plain git
 
 
 class Journal(NamedTuple):
+    """What the next command needs to know to finish or discard a save that was killed."""
+
     ref: str
     old: str
     new: str
@@ -31,12 +29,13 @@ class Journal(NamedTuple):
 
 
 @contextmanager
-def writing(store: Store) -> Iterator[None]:
+def writing(store: Repository) -> Iterator[None]:
     """Keep out other writers and plain git, and start from a recovered store."""
     with disk_errors(store), Lock(leftovers.lock_path(store.root)) as lock:
         os.write(lock.fd, leftovers.LOCK_MARK)
         _take_index_lock(store)
         try:
+            store.reread_head()
             _recover(store)
             yield
         finally:
@@ -46,7 +45,7 @@ def writing(store: Store) -> Iterator[None]:
 
 
 @contextmanager
-def disk_errors(store: Store) -> Iterator[None]:
+def disk_errors(store: Repository) -> Iterator[None]:
     try:
         with damage.reported():
             yield
@@ -58,13 +57,13 @@ def disk_errors(store: Store) -> Iterator[None]:
         raise EccError("disk-full" if full else "not-writable", message, f"{hint}, then retry.") from error
 
 
-def publish(store: Store, journal: Journal) -> None:
+def publish(store: Repository, journal: Journal) -> None:
     """Move the branch, which is the moment of the save, and then the files."""
     files.write_state(leftovers.journal_path(store.root), journal._asdict(), sync=True)
     try:
         _swap(store, journal)
     except (OSError, pygit2.GitError, EccError):
-        if not objects.contains(store.repo, store.head, journal.new):
+        if not objects.contains(store.repo, store.reread_head(), journal.new):
             files.remove(leftovers.journal_path(store.root))
             raise
     try:
@@ -75,7 +74,7 @@ def publish(store: Store, journal: Journal) -> None:
         raise EccError("unfinished", message, hint, commit=journal.new) from error
 
 
-def _take_index_lock(store: Store) -> None:
+def _take_index_lock(store: Repository) -> None:
     path, deadline = leftovers.index_lock_path(store.root), time.monotonic() + _PATIENCE
     while not leftovers.index_lock_is_ours(store.root):
         try:
@@ -87,13 +86,13 @@ def _take_index_lock(store: Store) -> None:
             time.sleep(0.02)
 
 
-def _swap(store: Store, journal: Journal) -> None:
+def _swap(store: Repository, journal: Journal) -> None:
     deadline = time.monotonic() + _PATIENCE
     while True:
         try:
             with store.repo.transaction() as swap:
                 swap.lock_ref(journal.ref)
-                if (store.head or "") != journal.old:
+                if (store.reread_head() or "") != journal.old:
                     raise EccError("moved", "The store got another commit meanwhile.", "Try again.")
                 commit = objects.commit_at(store.repo, journal.new)
                 reason = "ecc-git: " + commit.message.partition("\n")[0]
@@ -107,7 +106,8 @@ def _swap(store: Store, journal: Journal) -> None:
             time.sleep(0.02)
 
 
-def _finish(store: Store, journal: Journal) -> None:
+def _finish(store: Repository, journal: Journal) -> None:
+    store.reread_head()
     worktree.place(store, journal.old, journal.new, journal.placed)
     worktree.update_git_index(store, journal.placed + journal.adopted)
     files.remove(leftovers.journal_path(store.root))
@@ -115,7 +115,7 @@ def _finish(store: Store, journal: Journal) -> None:
     worktree.rescue_edits(store)
 
 
-def _recover(store: Store) -> None:
+def _recover(store: Repository) -> None:
     if state := files.read_state(leftovers.journal_path(store.root)):
         journal = Journal(**state)
         _remove_ref_lock(store, journal)
@@ -125,8 +125,8 @@ def _recover(store: Store) -> None:
     worktree.rescue_edits(store)
 
 
-def _remove_ref_lock(store: Store, journal: Journal) -> None:
-    """Ours names our commit, or stays empty. Git's own is empty only for a moment."""
+def _remove_ref_lock(store: Repository, journal: Journal) -> None:
+    """Remove the branch's lock if it names our commit or stays empty. Git's is empty only for a moment."""
     lock = store.root / ".git" / f"{journal.ref}.lock"
     with suppress(FileNotFoundError):
         if not lock.read_bytes():

@@ -33,7 +33,7 @@ def exist(root: Path) -> bool:
 
 
 def _edited_aside(root: Path) -> bool:
-    """Whether a file that a save replaced was written to afterwards, through a handle that was open."""
+    """Return whether an editor wrote to a file, through an open handle, after a save replaced it."""
     for name in names_in(local(root, "aside")):
         try:
             saved = os.stat(local(root, "aside", name)).st_mtime

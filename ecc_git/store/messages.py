@@ -29,7 +29,7 @@ def compose(subject: str, body: str, records: Iterable[str], trailers: Iterable[
 
 
 def with_prefix(message: str, prefix: str) -> str:
-    """A person's message with the prefix on its subject. An empty one stays empty, so that git aborts."""
+    """Put the prefix on a person's subject line. An empty message stays empty, so that git aborts."""
     lines = message.split("\n")
     for number, line in enumerate(lines):
         if line.endswith(">8 ------------------------"):  # below it is the diff of `commit -v`

@@ -13,7 +13,7 @@ import pygit2
 from pygit2 import Blob, Commit, Oid, Repository, Signature, Tree
 from pygit2.enums import FileMode, ObjectType, RepositoryOpenFlag
 
-from ecc_git.core import clock
+from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 
 _CACHED_TREE_BYTES = 16 << 20
@@ -25,7 +25,7 @@ class File(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The validators keep a record to UTF-8. Any other file may hold bytes that are replaced here."""
+        """The content, with invalid bytes replaced. The validators allow no such byte in a record."""
         return self.data.decode(errors="replace")
 
 
@@ -72,7 +72,7 @@ def read(tree: Tree | None, path: str) -> File | None:
 
 
 def holds(tree: Tree | None, path: str, file: File | None) -> bool:
-    """Whether `read` would give this. Hashing a file is quicker than fetching one."""
+    """Return whether the tree holds exactly this file. Hashing it is quicker than reading the tree's."""
     entry = blob_at(tree, path)
     if entry is None or file is None:
         return entry is None and file is None
@@ -80,7 +80,7 @@ def holds(tree: Tree | None, path: str, file: File | None) -> bool:
 
 
 def changed_paths(old: Tree | None, new: Tree | None, folder: str = "") -> Iterator[str]:
-    """Files that differ. Equal subtrees are skipped unread, which libgit2's own diff does not do."""
+    """Yield the paths that differ. Unlike libgit2's diff, this skips equal subtrees without reading them."""
     before, after = _entries(old), _entries(new)
     for name in sorted(before.keys() | after.keys()):
         was, now = before.get(name), after.get(name)
@@ -98,7 +98,7 @@ def files_under(tree: Tree | None, folder: str) -> list[str]:
 
 
 def _entries(tree: Tree | None) -> dict[str, pygit2.Object]:
-    return {} if tree is None else {(entry.raw_name or b"").decode(errors="replace"): entry for entry in tree}
+    return {} if tree is None else {utf8.decode(entry.raw_name or b""): entry for entry in tree}
 
 
 def write_tree(repo: Repository, base: Tree | None, changes: Mapping[str, File | None]) -> Oid:
@@ -123,7 +123,7 @@ def write_tree(repo: Repository, base: Tree | None, changes: Mapping[str, File |
 
 
 def _despite_gc(write: Callable[[], Oid]) -> Oid:
-    """`git gc` removes empty object folders, even one that libgit2 has just made for its object."""
+    """Retry a write, since `git gc` may remove the empty folder that libgit2 just made for the object."""
     for _ in range(3):
         try:
             return write()
@@ -134,7 +134,7 @@ def _despite_gc(write: Callable[[], Oid]) -> Oid:
 
 
 def write_commit(repo: Repository, tree: Oid, parents: Sequence[str], message: str) -> str:
-    """Write the object alone: no ref moves."""
+    """Write a commit object and return its id. No branch moves."""
     person = signature(repo)
     ids = [Oid(hex=parent) for parent in parents]
     return str(_despite_gc(lambda: repo.create_commit(None, person, person, message, tree, ids)))

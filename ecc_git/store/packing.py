@@ -26,7 +26,7 @@ def pack_blobs(root: Path, blobs: Collection[bytes]) -> None:
 
 
 def _entry(blob: bytes) -> bytes:
-    """The type and the size's low 4 bits, then 7 bits a byte, then the content (gitformat-pack)."""
+    """Encode a blob as gitformat-pack says: its type, its size in 4 and then 7 bits a byte, its content."""
     header, rest = bytearray([ObjectType.BLOB << 4 | len(blob) & 0x0F]), len(blob) >> 4
     while rest:
         header[-1] |= 0x80

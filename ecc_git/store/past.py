@@ -15,7 +15,7 @@ def commit_named(store: Store, name: str) -> str | None:
 
 
 def commit_before(store: Store, moment: float) -> str:
-    """The last commit up to `moment`, by first parents: a merged side was not here before its merge."""
+    """Return what HEAD was at `moment`. Only first parents count, as merged commits arrived later."""
     if not store.head:
         raise EccError("not-found", "The store has no history yet.", "Search without --at.")
     commit = objects.commit_at(store.repo, store.head)
@@ -28,9 +28,8 @@ def commit_before(store: Store, moment: float) -> str:
 
 
 def index_at(store: Store, commit: str) -> Index:
-    """A copy of the live index, taken back by what differs. It leaves nothing on the disk."""
-    db = tables.connect("")
-    store.index.db.backup(db)
+    """Return a temporary index of an earlier commit, made from a copy of the live index."""
+    db = tables.temporary_copy(store.index.db)
     old, new = (objects.tree_of(store.repo, one) for one in (Index(db).meta["head"], commit))
     writer.update(db, store.kinds, refresh.changes(store, old, new, {}), {"head": commit})
     return Index(db)

@@ -33,7 +33,7 @@ def project_path(project_id: str) -> str:
 
 
 def register(transaction: Transaction, project: Project) -> None:
-    """Call it before anything else is written for a project.
+    """Describe a project in the store. Call this before anything else is written for the project.
 
     A new project's description rides along with its first record. Former ids get a commit of their
     own, so that reverting a lesson never cuts a project off from its older knowledge.
@@ -63,5 +63,5 @@ def describe(transaction: Transaction, project: Project, former_ids: list[str] |
 
 
 def _is_local(remote: str) -> bool:
-    """A path of this machine stays out of commits."""
+    """Return whether a remote is a path of this machine, which must stay out of commits."""
     return remote.startswith(("file:", "/", "\\", ".", "~")) or ":" not in remote[2:]

@@ -1,13 +1,10 @@
-"""Feeding the index with what changed since the commit that it holds."""
-
-from __future__ import annotations
+"""Updating the index with the files that changed since the commit that it holds."""
 
 import json
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from pygit2 import Tree
 
@@ -20,16 +17,13 @@ from ecc_git.store import objects, team_files
 from ecc_git.store.index import guard_table, reader, tables, writer
 from ecc_git.store.index.reader import Index
 from ecc_git.store.objects import File
-from ecc_git.store.store import check_format
-
-if TYPE_CHECKING:
-    from ecc_git.store.store import Store
+from ecc_git.store.repository import Repository, check_format
 
 # Files that a transaction has just validated, so that they are not parsed twice.
 Inspected = Mapping[str, tuple[File, Inspection]]
 
 
-def refresh(store: Store, inspected: Inspected | None = None) -> Index:
+def refresh(store: Repository, inspected: Inspected | None = None) -> Index:
     manifest = manifest_at_head(store)
     if store.head:
         try:
@@ -42,8 +36,8 @@ def refresh(store: Store, inspected: Inspected | None = None) -> Index:
     return _update(store, tables.in_memory(), manifest, {})
 
 
-def manifest_at_head(store: Store) -> dict[str, object]:
-    """Also refuses a repository that is no store, before anything is written into it."""
+def manifest_at_head(store: Repository) -> dict[str, object]:
+    """Return the shared settings. Refuse a repository that is no store, before anything is written there."""
     if not store.exists or (store.repo.head_is_unborn and not store.head):
         return {}
     file = objects.read(objects.tree_of(store.repo, store.head), MANIFEST)
@@ -55,7 +49,7 @@ def manifest_at_head(store: Store) -> dict[str, object]:
     return manifest
 
 
-def _open(store: Store) -> sqlite3.Connection:
+def _open(store: Repository) -> sqlite3.Connection:
     path = store.local(reader.FILE)
     if path.exists():
         db = tables.connect(path)
@@ -71,10 +65,10 @@ def _open(store: Store) -> sqlite3.Connection:
     return db
 
 
-def _update(store: Store, db: sqlite3.Connection, manifest: dict[str, object], inspected: Inspected) -> Index:
-    db.execute("PRAGMA synchronous = NORMAL")
-    db.execute("PRAGMA cache_size = -32000")  # kB; a large update holds up no reader until it spills
-    head, held = store.head, reader.read_meta(db).get("head")
+def _update(
+    store: Repository, db: sqlite3.Connection, manifest: dict[str, object], inspected: Inspected
+) -> Index:
+    head, held = store.reread_head(), reader.read_meta(db).get("head")
     old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
     meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": team_files.state(store)}
     inherited = team_files.changes(store, reader.read_meta(db).get("teams", "{}"), meta["teams"])
@@ -83,7 +77,7 @@ def _update(store: Store, db: sqlite3.Connection, manifest: dict[str, object], i
 
 
 def changes(
-    store: Store, old: Tree | None, new: Tree | None, inspected: Inspected
+    store: Repository, old: Tree | None, new: Tree | None, inspected: Inspected
 ) -> Iterator[tuple[str, Inspection | None]]:
     for path in store.progress(list(objects.changed_paths(old, new)), "Indexing"):
         if path in inspected and objects.holds(new, path, inspected[path][0]):

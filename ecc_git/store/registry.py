@@ -1,6 +1,5 @@
 """The projects of a store: listing, tying, merging and deleting them."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from ecc_git.core import files
@@ -10,7 +9,6 @@ from ecc_git.records.kind import LESSON
 from ecc_git.sessions import checkouts, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store import objects
-from ecc_git.store.index.reader import OWN
 from ecc_git.store.projects import describe, project_path
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
@@ -29,13 +27,9 @@ class Listed(NamedTuple):
 
 
 def listing(store: Store) -> list[Listed]:
-    """The latest first."""
+    """Return every project that has records or sessions, the most recently used first."""
     index = store.index
-    records: dict[str, Counter[str]] = {}
-    for scope, kind, count in index.db.execute(
-        f"SELECT scope, kind, count(*) FROM records WHERE {OWN} GROUP BY 1, 2"
-    ):
-        records.setdefault(scope, Counter())[kind] = count * (kind != "project")
+    records = index.counts_by_scope()
     seen = {project.id: project for project in observations.projects(store.root)}
     found = []
     for name in sorted({*records, *seen} - {GLOBAL}):
@@ -52,7 +46,7 @@ def listing(store: Store) -> list[Listed]:
                 row.data["remotes"] if row else [],
                 checkouts.roots_of(store.root, name),
                 index.scopes([name])[1:-1],
-                dict(+records.get(name, Counter())),
+                {kind: count for kind, count in records.get(name, {}).items() if kind != "project"},
                 len(times),
                 max(times, default=None),
             )
@@ -61,7 +55,7 @@ def listing(store: Store) -> list[Listed]:
 
 
 def pick(store: Store, name: str) -> Listed:
-    """By its id, the start of it, or its name."""
+    """Return the project with this id or name, or whose id starts with it."""
     known = listing(store)
     matches = [p for p in known if p.id == name] or [
         p for p in known if name and (p.name == name or p.id.startswith(name))
@@ -76,7 +70,7 @@ def pick(store: Store, name: str) -> Listed:
 
 
 def link(workspace: Workspace, other: Listed) -> str | None:
-    """Each then reads the other's knowledge."""
+    """Link two projects, so that each reads the other's knowledge."""
     workspace.scope_for("project")
     if other.id == workspace.project.id:
         raise EccError("same-project", "A project cannot be linked with itself.", "Name the other one.")
@@ -88,7 +82,7 @@ def link(workspace: Workspace, other: Listed) -> str | None:
 
 
 def tie_for_merge(transaction: Transaction, source: Listed, into: Listed) -> None:
-    """A checkout that still has the old id goes on seeing everything."""
+    """Record the merged project's ids as former ids, so that a checkout with an old id sees everything."""
     describe(
         transaction,
         Project(into.id, into.name),
@@ -98,7 +92,7 @@ def tie_for_merge(transaction: Transaction, source: Listed, into: Listed) -> Non
 
 
 def delete(store: Store, projects: list[Listed]) -> str | None:
-    """History keeps the records. The local log goes for good."""
+    """Delete projects. History keeps their records, but their local logs are gone for good."""
     with store.transaction() as transaction:
         for path in (
             path
@@ -111,13 +105,13 @@ def delete(store: Store, projects: list[Listed]) -> str | None:
     for project in projects:
         for folder in ("observations", "messages"):
             files.remove_tree(store.local(folder, project.id))
-        for drawn_from_it in ("days", "sightings", "skill-uses", "notices"):
-            store.local(drawn_from_it, f"{project.id}.json").unlink(missing_ok=True)
+        for folder in ("days", "sightings", "skill-uses", "notices"):
+            store.local(folder, f"{project.id}.json").unlink(missing_ok=True)
     return commit
 
 
 def unused(store: Store) -> list[Listed]:
-    """A project that is tied to another is in use, even with nothing of its own."""
+    """Return the projects that have no records, no sessions and no link to another project."""
     paths = objects.files_under(objects.tree_of(store.repo, store.head), "projects") if store.head else []
     with_files = {path.split("/")[1] for path in paths if not path.endswith("/project.md")}
     return [p for p in listing(store) if not (p.id in with_files or p.observations or p.linked)]

@@ -10,7 +10,7 @@ from ecc_git.store.transaction import Transaction
 
 
 def touched(transaction: Transaction, change: Change) -> dict[str, tuple[File | None, File | None]]:
-    """Each file of a commit, as it was before and after."""
+    """Return each file that a commit changed, as it was before and after."""
     repo = transaction.store.repo
     before, after = objects.tree_of(repo, change.parents[0]), objects.tree_of(repo, change.commit)
     paths = objects.changed_paths(before, after)
@@ -18,7 +18,7 @@ def touched(transaction: Transaction, change: Change) -> dict[str, tuple[File | 
 
 
 def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool:
-    """Take one commit's changes out of the transaction's state. Returns whether any was left to take.
+    """Undo a commit in the transaction, and return whether anything of it was left to undo.
 
     With `insist`, a file that cannot be merged goes back whole.
     """
@@ -52,7 +52,7 @@ def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool
 
 
 def _moved_to(transaction: Transaction, path: str, place: Place) -> str | None:
-    """Where a record went that was promoted or moved by hand, unless others were joined with it."""
+    """Return the new path of a record that was promoted or moved, unless others were merged into it."""
     store = transaction.store
     if not store.index.named(place.id):
         return None

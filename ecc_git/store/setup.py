@@ -1,23 +1,18 @@
 """Making a store, and wiring a clone's hooks and merge driver."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ecc_git.core import files, git, resources
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
 from ecc_git.core.processes import own_command
+from ecc_git.store.indexed import IndexedStore
 from ecc_git.store.journal import disk_errors
 from ecc_git.store.refresh import manifest_at_head
 from ecc_git.store.transaction import Transaction, begin
-
-if TYPE_CHECKING:
-    from ecc_git.store.store import Store
 
 HOOKS = ("pre-commit", "commit-msg", "pre-rebase")
 _HOOK_MARK = b"# Installed by ecc-git"
@@ -34,7 +29,7 @@ _SKELETON = {
 }
 
 
-def create(store: Store) -> bool:
+def create(store: IndexedStore) -> bool:
     if store.exists and store.head:
         manifest_at_head(store)
         if not store.local("wired").exists():  # a plain `git clone` of a store
@@ -50,8 +45,8 @@ def create(store: Store) -> bool:
     return True
 
 
-def create_empty(store: Store) -> None:
-    """A wired repository without a commit."""
+def create_empty(store: IndexedStore) -> None:
+    """Make a repository with our hooks and merge driver, and no commit."""
     with disk_errors(store):
         refuse_foreign_folder(store)
         if not store.exists:
@@ -65,7 +60,7 @@ def add_skeleton(transaction: Transaction) -> None:
             transaction.write(path, resources.template(source))
 
 
-def refuse_foreign_folder(store: Store) -> None:
+def refuse_foreign_folder(store: IndexedStore) -> None:
     names = [
         n for n in files.names_in(store.root) if n not in (".git", ".DS_Store") and not n.startswith(_DRAFT)
     ]
@@ -75,7 +70,7 @@ def refuse_foreign_folder(store: Store) -> None:
 
 
 def _init_repository(root: Path) -> None:
-    """The repository appears whole or not at all, however many processes make it at once."""
+    """Make the repository appear whole or not at all, however many processes make it at once."""
     root.mkdir(0o700, parents=True, exist_ok=True)  # it will hold what a person typed
     draft = root / f"{_DRAFT}{os.getpid()}"
     try:
@@ -107,7 +102,7 @@ def hook_script(name: str) -> bytes:
 
 
 def wire(root: Path) -> None:
-    """Safe to repeat. A hook that someone else wrote is kept, and runs before ours."""
+    """Install our hooks and merge driver. A hook that someone else wrote is kept, and runs before ours."""
     local = root / ".git" / "ecc"
     with Lock(local / "wire.lock"):
         local.chmod(0o700)

@@ -18,7 +18,7 @@ class Staged(NamedTuple):
 
 
 def _ask(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """`commit -a` and `commit PATH` stage into another index, which git names in the environment."""
+    """Run git on the index that is being committed. `commit -a` and `commit PATH` use a temporary one."""
     index = os.environ.get("GIT_INDEX_FILE")
     git_dir = git.ask(root, "rev-parse", "--absolute-git-dir") if index else None
     ours = index and git_dir and Path(index).resolve().parent == Path(git_dir).resolve()
@@ -51,7 +51,7 @@ def _blobs(root: Path, names: list[str]) -> Iterator[bytes]:
 
 
 def stale_index(root: Path, changes: list[Staged]) -> Iterator[Problem]:
-    """A save that lands while `git commit` starts leaves git an index that would undo that save."""
+    """Report a git index that would undo a save, as when the save landed while `git commit` started."""
     if leftovers.journal_path(root).exists():
         yield Problem(".git/index", 1, "a save is not finished; run `ecc-git status`, then commit again")
     unlike_disk = [change.path for change in changes if files.read_bytes(root / change.path) != change.data]

@@ -4,22 +4,22 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pygit2 import GitError, Repository
+import pygit2
 
 from ecc_git.records.document import Document
 from ecc_git.records.kind import Entry, Kind
 from ecc_git.records.validate import Inspection, inspect
 from ecc_git.store import objects, teams
 from ecc_git.store.index.reader import team_path, team_scope
-from ecc_git.store.store import Store
+from ecc_git.store.repository import Repository
 
 
-def state(store: Store) -> str:
-    """What the index must hold of each team, as text to compare."""
+def state(store: Repository) -> str:
+    """Return each team's commit and muted ids as JSON, to compare with what the index holds."""
     return json.dumps({name: [team.commit, team.muted] for name, team in teams.all_teams(store).items()})
 
 
-def changes(store: Store, held: str, wanted: str) -> Iterator[tuple[str, Inspection | None]]:
+def changes(store: Repository, held: str, wanted: str) -> Iterator[tuple[str, Inspection | None]]:
     before, after = json.loads(held), json.loads(wanted)
     for name in before | after:
         (old_commit, old_muted), (new_commit, new_muted) = (
@@ -28,9 +28,9 @@ def changes(store: Store, held: str, wanted: str) -> Iterator[tuple[str, Inspect
         if (old_commit, old_muted) == (new_commit, new_muted):
             continue
         try:
-            repo = Repository(teams.clone_of(store, name))
+            repo = pygit2.Repository(teams.clone_of(store, name))
             old, new = objects.tree_of(repo, old_commit), objects.tree_of(repo, new_commit)
-        except (KeyError, GitError):
+        except (KeyError, pygit2.GitError):
             continue  # the clone is lost; `team update` fetches it again
         paths = set(objects.changed_paths(old, new))
         if toggled := {*old_muted} ^ {*new_muted}:
@@ -49,16 +49,16 @@ def changes(store: Store, held: str, wanted: str) -> Iterator[tuple[str, Inspect
 def _stamped(team: str, inspection: Inspection) -> Inspection:
     place, document, problems = inspection
     renamed = [problem._replace(path=team_path(team, problem.path)) for problem in problems]
-    if place is None or place.kind.name not in teams.INHERITED:
+    if place is None or not place.kind.inherited:
         return Inspection(None, None, renamed)
     return Inspection(
-        place._replace(kind=_as_teams(place.kind, team), scope=team_scope(team, place.scope)),
+        place._replace(kind=_stamped_kind(place.kind, team), scope=team_scope(team, place.scope)),
         document,
         renamed,
     )
 
 
-def _as_teams(kind: Kind, team: str) -> Kind:
+def _stamped_kind(kind: Kind, team: str) -> Kind:
     def describe(document: Document) -> Entry:
         entry = kind.describe(document)
         data = {key: value for key, value in entry.data.items() if key not in ("promoted_from", "guard")}

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.store.store import Store
+from ecc_git.store.repository import Repository
 
 _STATE = "teams.json"
-INHERITED = ("instinct", "playbook", "evidence")  # what takes effect without a review of one's own
 
 
 class Team(NamedTuple):
@@ -16,19 +15,19 @@ class Team(NamedTuple):
     url: str
     branch: str = ""  # empty for the remote's default
     pin: str = ""  # a commit that updates never move
-    forge: str = ""  # empty to find out
-    commit: str = ""  # the one in use; empty while the repository is
+    forge: str = ""  # empty to detect the forge from the URL
+    commit: str = ""  # the commit in use; empty if the repository has none
     muted: tuple[str, ...] = ()
 
 
-def all_teams(store: Store) -> dict[str, Team]:
+def all_teams(store: Repository) -> dict[str, Team]:
     stored = files.read_state(store.local(_STATE))
     return {
         name: Team(**{**fields, "muted": tuple(fields["muted"])}) for name, fields in sorted(stored.items())
     }
 
 
-def named(store: Store, name: str) -> Team:
+def named(store: Repository, name: str) -> Team:
     if team := all_teams(store).get(name):
         return team
     raise EccError(
@@ -36,16 +35,12 @@ def named(store: Store, name: str) -> Team:
     )
 
 
-def clone_of(store: Store, name: str) -> Path:
+def clone_of(store: Repository, name: str) -> Path:
     return store.local("teams", name)
 
 
-def write(store: Store, name: str, team: Team | None) -> None:
-    """None unsubscribes. The caller holds teams.lock."""
-    from ecc_git.store.refresh import refresh
-
+def save(store: Repository, name: str, team: Team | None) -> None:
     teams = all_teams(store) | {name: team}
     files.write_state(
         store.local(_STATE), {key: item._asdict() for key, item in teams.items() if item}, sync=True
     )
-    store.use_index(refresh(store))

@@ -7,23 +7,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pygit2
 from pygit2 import Tree
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import MAX_FILE_BYTES, Inspection, clashes, inspect
 from ecc_git.store import journal, objects, packing, worktree
+from ecc_git.store.indexed import IndexedStore
 from ecc_git.store.messages import Trailer, compose
 from ecc_git.store.objects import File
 from ecc_git.store.refresh import Inspected, refresh
 from ecc_git.text.digest import digest
-
-if TYPE_CHECKING:
-    from ecc_git.store.store import Store
 
 FOLDER_LIMIT = 1000
 _BULK = 64
@@ -37,7 +35,7 @@ _IN_PROGRESS = {
 
 
 @contextmanager
-def begin(store: Store) -> Iterator[Transaction]:
+def begin(store: IndexedStore) -> Iterator[Transaction]:
     with journal.writing(store):
         for marker, operation in _IN_PROGRESS.items():
             if (store.root / ".git" / marker).exists():
@@ -50,7 +48,9 @@ def begin(store: Store) -> Iterator[Transaction]:
 
 
 class Transaction:
-    def __init__(self, store: Store) -> None:
+    """The changes to the files at HEAD that the next commit will make."""
+
+    def __init__(self, store: IndexedStore) -> None:
         self.store = store
         self.base = store.head
         self.tree = objects.tree_of(store.repo, self.base)
@@ -81,7 +81,7 @@ class Transaction:
 
     def write(self, path: str, text: str) -> None:
         current = self.file(path)
-        data = text.encode(errors="replace")
+        data = utf8.encode(text)
         self.put(path, current._replace(data=data) if current else File(data))
 
     def delete(self, path: str) -> None:
@@ -94,7 +94,7 @@ class Transaction:
         self._adopted.add(path)
 
     def path_for(self, folder: str, name: str) -> str:
-        """Where a file of this name is or goes: past a thousand files, a folder grows shards."""
+        """Return where a file of this name is, or should go. A folder of a thousand files grows shards."""
         flat, sharded = f"{folder}/{name}", f"{folder}/{digest(name, length=2)}/{name}"
         if existing := next((path for path in (flat, sharded) if self.file(path)), None):
             return existing
@@ -103,10 +103,11 @@ class Transaction:
         return flat if size < FOLDER_LIMIT else sharded
 
     def pending(self) -> dict[str, File | None]:
+        """Return the changes that differ from HEAD. None stands for a deletion."""
         return {path: file for path, file in self.changes.items() if not objects.holds(self.tree, path, file)}
 
     def inspect(self, path: str, file: File) -> Inspection:
-        """For a caller that checks its files one by one: the commit does not check them again."""
+        """Validate one file, and remember the result so that the commit need not validate it again."""
         if (found := self._inspected.get((path, file))) is None:
             found = self._inspected[path, file] = inspect(self.store.kinds, path, *file)
         return found
@@ -125,14 +126,14 @@ class Transaction:
         return inspected
 
     def taken_names(self, paths: Iterable[str]) -> list[Problem]:
-        """Those of these files that are new, and that some system would confuse with another."""
+        """Report each new file whose name some file system would confuse with an existing name."""
         added = [path for path in paths if objects.blob_at(self.tree, path) is None]
         index, places = self.store.index, filter(None, map(self.store.kinds.locate, added))
         taken = (row.path for row in index.named_any(place.id for place in places))
         return list(clashes(self.store.kinds, added, filter(self.file, taken)))
 
     def commit(self, subject: str, trailers: Iterable[Trailer] = (), body: str = "") -> str | None:
-        """Returns the commit, or None when there was nothing to change."""
+        """Return the new commit, or None when there was nothing to change."""
         changes = self.pending()
         if not changes:
             return None

@@ -1,17 +1,12 @@
-"""Hand edits that are not committed yet."""
-
-from __future__ import annotations
+"""Listing and committing the edits that a person made by hand."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ecc_git.core import git
 from ecc_git.core.errors import EccError
 from ecc_git.store.messages import ORIGIN, with_prefix
-
-if TYPE_CHECKING:
-    from ecc_git.store.store import Store
+from ecc_git.store.store import Store
 
 
 def start_listing(store: Store) -> Callable[[], list[str]]:
@@ -25,7 +20,7 @@ def start_listing(store: Store) -> Callable[[], list[str]]:
 def save(
     store: Store, message: str | None, only: Sequence[str], check: Callable[[list[str]], None]
 ) -> tuple[str | None, list[str]]:
-    """Commit hand edits. Returns the commit and its paths. `check` may refuse what spans several files."""
+    """Commit hand edits, and return the commit and its paths. `check` validates across files."""
     with store.transaction() as transaction:
         edited = start_listing(store)()
         for path in _chosen(store, edited, only) if only else edited:
@@ -35,20 +30,18 @@ def save(
             transaction.adopt(path)
         changes = transaction.pending()
         check(list(changes))
-        verbs = {
-            "remove"
-            if file is None
-            else "edit"
-            if store.index.at(path) or not store.kinds.locate(path)
-            else "add"
-            for path, file in changes.items()
-        }
+        verbs = {"remove" if file is None else _verb(store, path) for path, file in changes.items()}
         names = [place.id if (place := store.kinds.locate(path)) else path for path in changes]
         what = ", ".join(names) if len(names) <= 3 else f"{len(names)} files"
         described = f"{verbs.pop() if len(verbs) == 1 else 'edit'} {what} by hand"
         text = with_prefix((message or "").strip() or described, store.kinds.prefix_for(changes))
         subject, _, body = text.partition("\n")
         return transaction.commit(subject, [(ORIGIN, "user")], body), list(changes)
+
+
+def _verb(store: Store, path: str) -> str:
+    is_new_record = store.kinds.locate(path) and not store.index.at(path)
+    return "add" if is_new_record else "edit"
 
 
 def _chosen(store: Store, edited: list[str], only: Sequence[str]) -> list[str]:

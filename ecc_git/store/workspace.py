@@ -38,22 +38,23 @@ class Workspace:
 
     @property
     def reach(self) -> list[str]:
-        """All that applies here: one's own scopes, then the teams', which are read-only."""
+        """Every scope that applies here: the person's own scopes, then the teams' read-only scopes."""
         return self.index.with_teams(self.scopes)
 
     def inherited(self, record_id: str) -> Row | None:
-        rows = (row for row in self.index.named(record_id, teams_too=True) if "team" in row.data)
+        """Return a team's record with this id that applies here."""
+        rows = (row for row in self.index.named(record_id, teams_too=True) if row.team)
         return next((row for row in rows if row.scope in self.reach), None)
 
     def scope_for(self, choice: str | None) -> str:
-        """The scope that `--scope project|global` names."""
+        """Return the scope that `--scope project|global` writes to."""
         if choice == "project" and self.project.id == GLOBAL:
             hint = "Run it inside a git repository, or use --scope global."
             raise EccError("no-project", "This folder is not in a project.", hint)
         return GLOBAL if choice == GLOBAL else self.project.id
 
     def scopes_for(self, choice: str | None) -> list[str]:
-        """The scopes to read under `--scope`."""
+        """Return the scopes that `--scope` reads."""
         if choice in (None, "all"):
             return self.scopes
         if self.scope_for(choice) == GLOBAL:
@@ -62,7 +63,7 @@ class Workspace:
 
     @contextmanager
     def transaction(self, scope: str) -> Iterator[Transaction]:
-        """For a save that may add records to `scope`."""
+        """Begin a save that may add records to `scope`, and describe the project if it is new."""
         from ecc_git.store.projects import register
 
         with self.store.transaction() as transaction:
@@ -72,7 +73,7 @@ class Workspace:
 
     @contextmanager
     def rehearsing(self) -> Iterator[Workspace]:
-        """An empty store elsewhere, since a dry run must not create the real one."""
+        """Yield an empty temporary store, since a dry run must not create the real store."""
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -81,14 +82,14 @@ class Workspace:
             yield Workspace(empty, self.project)
 
     def find(self, record_id: str, kind: str | None = None, choice: str | None = None) -> Row:
-        """The record that this project sees under an id, or else the only one in the store."""
+        """Return the record that this project sees under an id, or else the only one with that id."""
         scopes = self.scopes_for(choice)
         rows = [row for row in self.named(record_id) if kind in (None, row.kind)]
         if near := [row for row in rows if row.scope in scopes]:
             return min(near, key=lambda row: (scopes.index(row.scope), row.kind != "instinct"))
         if team_row := self.inherited(record_id):
             hint = f"Mute it with `ecc-git team mute {record_id}`, or add your own under the same id."
-            raise EccError("read-only", f"{record_id} belongs to the team {team_row.data['team']}.", hint)
+            raise EccError("read-only", f"{record_id} belongs to the team {team_row.team}.", hint)
         if len(rows) == 1 and choice is None:
             return rows[0]
         if rows:
@@ -101,7 +102,7 @@ class Workspace:
         )
 
     def named(self, record_id: str) -> list[Row]:
-        """An invalid record counts too, so that it can be shown and removed."""
+        """Return the records with this id, invalid ones too, so that they can be shown and removed."""
         rows = self.index.named(record_id)
         for path in dict.fromkeys(
             path for path, _, _ in self.index.problems() if record_id in path and ":" not in path

@@ -21,17 +21,17 @@ from ecc_git.core import files, git
 from ecc_git.records.merge import merge
 from ecc_git.store import objects
 from ecc_git.store.objects import File
+from ecc_git.store.repository import Repository
 from ecc_git.text.digest import digest
 
 if TYPE_CHECKING:
     from ecc_git.core.locations import StrPath
-    from ecc_git.store.store import Store
 
 _WATCH_SECONDS = 60
 _FEW = 64
 
 
-def read_working(store: Store, path: str, most: int = -1) -> File | None:
+def read_working(store: Repository, path: str, most: int = -1) -> File | None:
     target = os.path.join(store.root, path)
     try:
         mode = os.lstat(target).st_mode
@@ -47,13 +47,13 @@ def read_working(store: Store, path: str, most: int = -1) -> File | None:
     return File(data, FileMode.BLOB_EXECUTABLE if executable else FileMode.BLOB)
 
 
-def staged_blobs(store: Store, paths: list[str]) -> dict[str, str]:
+def staged_blobs(store: Repository, paths: list[str]) -> dict[str, str]:
     limit = paths if len(paths) <= _FEW else []
     rows = git.split(git.run(store.root, "--literal-pathspecs", "ls-files", "-sz", "--", *limit))
     return {row.partition("\t")[2]: row.split()[1] for row in rows}
 
 
-def prepare(store: Store, changes: Mapping[str, File | None]) -> None:
+def prepare(store: Repository, changes: Mapping[str, File | None]) -> None:
     """Write the new files beforehand, so that a full disk shows while nothing has changed yet."""
     drafts = store.local("drafts")
     files.remove_tree(drafts)
@@ -64,7 +64,7 @@ def prepare(store: Store, changes: Mapping[str, File | None]) -> None:
             files.write_new(_draft(drafts, path), file.data, mode, sync=len(changes) <= _FEW)
 
 
-def place(store: Store, old_commit: str, new_commit: str, paths: list[str]) -> None:
+def place(store: Repository, old_commit: str, new_commit: str, paths: list[str]) -> None:
     """Put the prepared files in place. Safe to repeat after a kill at any point."""
     old = objects.tree_of(store.repo, old_commit)
     drafts, asides = store.local("drafts"), store.local("aside", f"{old_commit}-{new_commit}")
@@ -90,7 +90,7 @@ def _draft(drafts: Path, path: str) -> str:
 
 
 def link_new(source: StrPath, target: StrPath) -> None:
-    """Make `target` appear whole, or raise FileExistsError."""
+    """Link or copy `source` to `target` so that it appears whole. Raise FileExistsError if it exists."""
     try:
         os.link(source, target)
     except FileExistsError:
@@ -101,8 +101,8 @@ def link_new(source: StrPath, target: StrPath) -> None:
         shutil.copymode(source, target)
 
 
-def update_git_index(store: Store, paths: list[str]) -> None:
-    """We hold index.lock, so git works on a copy that then replaces the index."""
+def update_git_index(store: Repository, paths: list[str]) -> None:
+    """Stage these paths. We hold index.lock, so git works on a copy that then replaces the index."""
     index, copy = store.root / ".git" / "index", store.local("drafts", f"index-{time.time_ns()}")
     copy.parent.mkdir(exist_ok=True)
     with suppress(FileNotFoundError):
@@ -122,8 +122,8 @@ def update_git_index(store: Store, paths: list[str]) -> None:
         os.replace(copy, index)
 
 
-def rescue_edits(store: Store) -> None:
-    """Give back what a person wrote into a file while we were replacing it."""
+def rescue_edits(store: Repository) -> None:
+    """Restore what a person wrote into a file while we were replacing it."""
     for name in files.names_in(store.local("aside")):
         folder, old_commit = store.local("aside", name), name.partition("-")[0]
         expired = time.time() - folder.stat().st_mtime > _WATCH_SECONDS
@@ -131,13 +131,13 @@ def rescue_edits(store: Store) -> None:
         for aside in [path for path in folder.rglob("*") if path.is_file()]:
             path, data = aside.relative_to(folder).as_posix(), aside.read_bytes()
             if (expected := objects.read(old, path)) and data != expected.data:
-                _give_back(store, path, expected.data, data)
+                _restore_edit(store, path, expected.data, data)
                 aside.unlink()
         if expired:
             files.remove_tree(folder)
 
 
-def _give_back(store: Store, path: str, base: bytes, edited: bytes) -> None:
+def _restore_edit(store: Repository, path: str, base: bytes, edited: bytes) -> None:
     target = store.root / path
     current = files.read_bytes(target)
     merged = merge(base, base if current is None else current, edited)

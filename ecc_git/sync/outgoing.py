@@ -1,4 +1,4 @@
-"""One of my records as a team gets it: at the team's path, and without what is personal."""
+"""Preparing a record for a team: at the team's path, and without what is personal."""
 
 import os
 import re
@@ -10,7 +10,6 @@ from ecc_git.core import resources
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.kinds.instincts.portable import for_a_team, without_why
-from ecc_git.kinds.skills.links import LOADED_BY_HOSTS
 from ecc_git.records import markdown
 from ecc_git.records.document import parse, render
 from ecc_git.records.kind import WHY
@@ -22,7 +21,6 @@ from ecc_git.store.index.reader import Row
 from ecc_git.store.objects import File
 from ecc_git.store.workspace import Workspace
 
-_SHARED_KINDS = ("instinct", "playbook", *LOADED_BY_HOSTS)
 _STARTS, _ENDS = r"(?:(?<![\w.~/-])|(?<=file://))", r"(?![\w-]|\.\w)"
 _ANY_HOME = re.compile(_STARTS + r"(?:/home/|/Users/|[A-Z]:\\{1,2}Users\\{1,2})[\w-]+(?:\.[\w-]+)*")
 _SESSION = re.compile(r"(?i)\b(session(?:[ _]id)?):? `?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`?")
@@ -33,20 +31,20 @@ class Outgoing(NamedTuple):
     id: str
     scope: str  # in the team's store
     path: str  # of the record itself
-    files: dict[str, File | None]  # None removes a file that my skill no longer has
+    files: dict[str, File | None]  # None removes a file that the skill no longer has
     warnings: list[str]
 
 
 def find(workspace: Workspace, record_id: str) -> Row:
     row = workspace.find(record_id)
-    if row.kind not in _SHARED_KINDS:
+    if not workspace.store.kinds.by_name[row.kind].shareable:
         hint = "Share instincts, playbooks, skills, commands and agents."
         raise EccError("not-shareable", f"{record_id} is of the kind {row.kind}, which stays with you.", hint)
     return row
 
 
 def prepare(workspace: Workspace, row: Row, base: Tree | None, commit: str | None = None) -> Outgoing:
-    """As it is now, or was at a commit of my store."""
+    """Prepare a record as it is now, or as it was at a commit of the person's own store."""
     store = workspace.store
     scope = _current_scope(workspace, row.scope)
     own = objects.tree_of(store.repo, commit or store.head)
@@ -73,14 +71,14 @@ def remote_of(workspace: Workspace, scope: str) -> str:
 
 
 def project_file(scope: str, remote: str) -> File:
-    """The same bytes from every member, whatever their folder or protocol, so that two requests merge."""
+    """Return a project.md that is the same from every member, so that two pull requests merge."""
     name = re.split(r"[/:\\]", remote.partition("?")[0].rstrip("/"))[-1].lower().removesuffix(".git")
     fields: dict[str, object] = {"id": scope, "name": name or scope, "remotes": [], "former_ids": []}
     return File(render(fields, resources.template("project.md")).encode())
 
 
 def _current_scope(workspace: Workspace, scope: str) -> str:
-    """Teammates know a project by the id that it has today."""
+    """Return the id that a project has today, by which teammates know it."""
     if scope == GLOBAL:
         return scope
     if scope in workspace.scopes:
@@ -90,7 +88,7 @@ def _current_scope(workspace: Workspace, scope: str) -> str:
 
 
 def _path_in_team(workspace: Workspace, row: Row, scope: str, base: Tree | None) -> str:
-    """Where the team has it already, in a shard or not."""
+    """Return the record's path in the team's store, which may hold it already in another shard."""
     inside = row.path.removeprefix(f"{scope_folder(row.scope)}/")
     folder = f"{scope_folder(scope)}/{inside.partition('/')[0]}"
     for path in objects.files_under(base, folder):
@@ -103,7 +101,7 @@ def _record(workspace: Workspace, row: Row, scope: str, file: File) -> File:
     if problems := inspect(workspace.store.kinds, row.path, *file).problems:
         raise Invalid(problems, "Nothing was sent. Fix the file by hand, then `ecc-git save`.")
     document = parse(file.data.decode())
-    if row.kind not in LOADED_BY_HOSTS:
+    if not workspace.store.kinds.by_name[row.kind].host_loaded:
         document = for_a_team(document, row, workspace.index)
         if "project_id" in document.fields and scope != GLOBAL:
             document = document.with_fields({"project_id": scope})
@@ -113,7 +111,7 @@ def _record(workspace: Workspace, row: Row, scope: str, file: File) -> File:
 
 
 def _local_folders(workspace: Workspace, scope: str) -> list[tuple[str, str]]:
-    """Each with what stands for it, the longest first."""
+    """Return this machine's folders, the longest first, each with the text that replaces it."""
     project = workspace.project
     roots = [project.root, project.worktree, *checkouts.roots_of(workspace.store.root, scope)]
     folders = {**dict.fromkeys(roots, "."), os.path.expanduser("~"): "~"}

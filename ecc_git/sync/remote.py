@@ -14,7 +14,7 @@ from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.sessions.project import without_credentials
 from ecc_git.store import objects
-from ecc_git.store.store import check_format
+from ecc_git.store.repository import check_format
 from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 

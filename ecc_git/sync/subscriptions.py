@@ -69,7 +69,7 @@ def update_all(workspace: Workspace) -> list[Update]:
 def remove(store: Store, name: str) -> None:
     teams.named(store, name)
     with Lock(store.local("teams.lock")):
-        teams.write(store, name, None)
+        store.set_team(name, None)
         files.remove_tree(teams.clone_of(store, name))
     team_offers.withdraw(store, name)
 
@@ -85,7 +85,7 @@ def mute(store: Store, record_id: str, name: str | None, muted: bool) -> list[st
             raise EccError("not-found", message, "`ecc-git status` and `ecc-git team list` show the ids.")
         for team in chosen:
             ids = {*team.muted, record_id} if muted else set(team.muted) - {record_id}
-            teams.write(store, team.name, team._replace(muted=tuple(sorted(ids))))
+            store.set_team(team.name, team._replace(muted=tuple(sorted(ids))))
     return [team.name for team in chosen]
 
 
@@ -122,7 +122,7 @@ def _follow(workspace: Workspace, team: Team) -> Update:
         git.run(folder, "update-ref", "refs/heads/in-use", commit)
     updated = team._replace(commit=commit or "", pin=commit or "" if team.pin else "")
     if updated != teams.all_teams(store).get(team.name):
-        teams.write(store, team.name, updated)
+        store.set_team(team.name, updated)
     result, prefix = Update(team.name, commit), team_path(team.name, "")
     for path in objects.changed_paths(old, new):
         if (place := store.kinds.locate(path)) and place.kind.searchable:

@@ -14,7 +14,6 @@ from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
 from ecc_git.store import journal, objects, uncommitted, worktree
 from ecc_git.store.index import reader
-from ecc_git.store.refresh import refresh
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import begin
 from ecc_git.sync import scratch
@@ -113,7 +112,7 @@ def erase(store: Store, leak: Leak) -> None:
         for path in store.local().glob("*.sqlite*"):  # the index, and vectors made of the old text
             files.remove(path)
     files.remove(store.local("dashboard.html"))  # in which the text may stand escaped or cut
-    store.use_index(refresh(store))
+    store.refresh_index()
     files.remove(store.local(_ERASING))
 
 

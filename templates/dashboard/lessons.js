@@ -30,6 +30,9 @@ function confidenceChart(lesson) {
 }
 
 function lessonDetail(lesson) {
+  if (lesson.target) {
+    return [html("p.dim", `Written in ${lesson.target}. Origin: ${lesson.origin}.`), html("div.line", command(`why ${lesson.id}`))];
+  }
   const [time, event, value] = lesson.steps.at(-1);
   const decay = lesson.confidence < value ? ` It has decayed to ${percent(lesson.confidence)} since.` : "";
   const hits = hitsOf.get(lesson.id)?.length ?? 0;
@@ -53,8 +56,8 @@ function lessonRow(lesson) {
         tag(lesson.place), tag(lesson.domain),
         lesson.guard && tag(`guard: ${lesson.guard.mode}`, "good"),
         relapses && tag(counted(relapses, "relapse"), "warn"))),
-    svg("svg.spark", { width: 84, height: 36, "aria-hidden": true }, course(lesson, 2, 2, 80, 32).trace),
-    html("span.figure", { title: "Confidence" }, percent(lesson.confidence)),
+    !lesson.target && svg("svg.spark", { width: 84, height: 36, "aria-hidden": true }, course(lesson, 2, 2, 80, 32).trace),
+    !lesson.target && html("span.figure", { title: "Confidence" }, percent(lesson.confidence)),
   ], () => lessonDetail(lesson));
 }
 
@@ -72,7 +75,7 @@ function lessonMenus() {
       ["Relapsed", only((one) => relapsesOf.has(one.id))],
       ["Guarded", only((one) => one.guard)],
       ["Under 70%", only((one) => one.confidence < 0.7)],
-      ["Never shown", only((one) => !timesShown.has(one.id))],
+      ["Never shown", only((one) => !one.target && !timesShown.has(one.id))],
     ]),
     menu("Order", [
       ["Most confident", all],

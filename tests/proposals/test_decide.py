@@ -3,6 +3,7 @@ from unittest import mock
 import pytest
 
 from ecc_git.proposals import known
+from ecc_git.store import repository
 
 
 def test_an_apply_that_was_killed_after_its_commit_is_not_repeated(world):
@@ -86,3 +87,11 @@ def test_a_sentence_that_cannot_stand_alone_waits_for_a_rewording(world):
     assert (proposal["needs_rewording"], world.json("apply", "--all")["applied"]) == (True, [])
     world.json("apply", proposal["id"], "--action", "Put sample files in the fixtures folder.")
     assert list(world.instincts()) == ["put-sample-files-in-the-fixtures-folder"]
+
+
+def test_applying_reads_head_only_to_save(world):
+    (proposal,) = world.report("Sign tags.")
+    with mock.patch.object(repository, "read_head", wraps=repository.read_head) as read_head:
+        world.json("apply", proposal["id"])
+    # Once to choose, once to decide, and then under the lock: before, at and after the move of the branch.
+    assert read_head.call_count <= 8

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import click
 
@@ -8,10 +9,11 @@ from ecc_git.cli.output import Part, bar, listed, more, say
 from ecc_git.core import clock, files, settings
 from ecc_git.core.locations import GLOBAL
 from ecc_git.detect import unread
-from ecc_git.kinds.instincts import listing
+from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.skills import links
 from ecc_git.model import usage
 from ecc_git.sessions import health, pausing
+from ecc_git.store.index import lessons
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
@@ -23,20 +25,16 @@ _MOST_NAMED = 10
 
 def _show(result: Result) -> None:
     project, instincts = result["project"], json.loads(result["instincts"])
-    say(
-        (
-            "Outside any project"
-            if project["id"] == GLOBAL
-            else f"Project {project['name']} ({project['id']})",
-            "title",
-        )
+    title = (
+        "Outside any project" if project["id"] == GLOBAL else f"Project {project['name']} ({project['id']})"
     )
+    say((title, "title"))
     if not instincts and not result["edits"]:
         say("No lessons yet. They are proposed as you work, or by `ecc-git propose`.")
     for scope, domains in result["counts"].items():
         if domains:
             say()
-            say((f"{scope.capitalize()}: {counted(domains.total(), 'instinct')}", "title"))
+            say((f"{scope.capitalize()}: {counted(sum(domains.values()), 'instinct')}", "title"))
         for domain, count in sorted(domains.items()):
             _show_domain(
                 domain, [i for i in instincts if (i["scope"], i["domain"]) == (scope, domain)], count
@@ -92,16 +90,17 @@ def status(workspace: Workspace, everything: bool) -> Result:
     uncommitted = start_listing(store)
     awaiting, unreadable = _inbox(workspace)
     scopes = workspace.reach
-    counts = listing.counts(index, scopes)
-    whole = everything or options.wants_json() or sum(domains.total() for domains in counts.values()) <= _FITS
+    counts = lessons.instinct_counts(index, scopes)
+    total = sum(sum(domains.values()) for domains in counts.values())
+    per_domain = None if everything or options.wants_json() or total <= _FITS else _PER_DOMAIN
     return {
         "project": {"id": workspace.project.id, "name": workspace.project.name},
         "store": str(workspace.store.root),
-        "instincts": listing.as_json(index, scopes, now, None if whole else _PER_DOMAIN),
+        "instincts": lessons.instincts_as_json(index, scopes, partial(effective, now=now), per_domain),
         "counts": counts,
         "edits": [
-            {"id": row.id, "rule": row.text, "target": row.topic or row.data["target"][1]}
-            for row in index.visible("edit", workspace.scopes)
+            {"id": edit.id, "rule": edit.text, "target": edit.target}
+            for edit in lessons.visible(index, workspace.scopes, ["edit"])
         ],
         "awaiting_review": awaiting,
         "unread_sessions": unread.unread_sessions(store),
@@ -123,7 +122,7 @@ def _notices(workspace: Workspace) -> list[str]:
     if conflicts := workspace.index.of_kind("conflict"):
         paths = ", ".join(row.cue for row in conflicts)
         found.append(f"Two texts stand for {paths}. After a sync, `ecc-git review` asks which to keep.")
-    if workspace.index.counts("edit") or store.local("placed-edits.json").exists():
+    if workspace.index.has_any("edit") or store.local("placed-edits.json").exists():
         from ecc_git.kinds.skills import drift
 
         found += drift.notices(workspace)

@@ -19,6 +19,8 @@ def _show(result: Result) -> None:
     say((result["id"], "name"), "  ", (title, "title"))
     if result["team"]:
         say(f"It is inherited from the team {result['team']}.")
+    if result["target"]:
+        say(f"It is written in {result['target']}.")
     for line in result["said"]:
         say("  ", line)
     say()

@@ -6,15 +6,15 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.context.filters import commit_at
-from ecc_git.context.lookup import KINDS, find
+from ecc_git.context.lookup import find, searchable_kinds
 from ecc_git.kinds.memory.trust import age_note
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 
 
 def _text(found: Result) -> str:
-    age = age_note(found["age_days"])
-    return one_line(found["text"], 100) + (f" ({age})" if age else "")
+    note = f"in {found['target']}" if found["target"] else age_note(found["age_days"])
+    return one_line(found["text"], 100) + (f" ({note})" if note else "")
 
 
 def _show(result: Result) -> None:
@@ -27,7 +27,13 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.argument("query", nargs=-1, required=True)
-@click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind of record.")
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    metavar="KIND",
+    help="Search only one kind, such as instinct, fact or task.",
+)
 @click.option(
     "--limit", "-n", default=10, type=click.IntRange(0, 100_000), show_default=True, help="Most results."
 )
@@ -47,6 +53,9 @@ def search(
 
     Example: ecc-git search python packages --since 30d
     """
+    for kind in kinds:
+        if kind not in (known := searchable_kinds(workspace)):
+            raise click.BadParameter(f"{kind!r} is not one of {', '.join(known)}.", param_hint="'--kind'")
     commit = None if at is None else commit_at(workspace.store, at)
     found = find(workspace, " ".join(query), limit, kinds, at=commit, **filters)
     return {"results": [result._asdict() for result in found], **({"at": commit} if commit else {})}

@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
-from ecc_git.context.lookup import KINDS
+from ecc_git.context.lookup import searchable_kinds
 from ecc_git.store.index import setup as meaning_setup
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -27,7 +27,9 @@ def _show(result: Result) -> None:
 
 
 def _status(workspace: Workspace) -> Result:
-    return meaning_setup.status(workspace.index, workspace.store.settings, KINDS)._asdict()
+    return meaning_setup.status(
+        workspace.index, workspace.store.settings, searchable_kinds(workspace)
+    )._asdict()
 
 
 @command(_show, parent=semantic)
@@ -37,7 +39,9 @@ def setup(workspace: Workspace) -> Result:
     Example: ecc-git semantic setup
     """
     workspace.store.create()
-    meaning_setup.set_up(workspace.index, workspace.store.settings, KINDS, workspace.store.progress)
+    meaning_setup.set_up(
+        workspace.index, workspace.store.settings, searchable_kinds(workspace), workspace.store.progress
+    )
     return _status(workspace)
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from typing import Any
+from typing import TypedDict
 
 from ecc_git.context.assemble import Context
 from ecc_git.context.wording import lesson_line, size
@@ -12,11 +12,35 @@ from ecc_git.insights.effectiveness.outcomes import Outcome, all_outcomes, subje
 from ecc_git.proposals import offers
 from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.store.index.reader import Row
+from ecc_git.store.index.lessons import Lesson, visible
 from ecc_git.store.workspace import Workspace
 
 LEAST_SESSIONS = 3
 _RETIRE_SESSIONS, _RETIRE_DAYS, _MOST_RETIRING = 20, 30, 5
+
+
+class Period(TypedDict):
+    """The sessions before or after a lesson was learned, and their corrections on its subject."""
+
+    sessions: int
+    corrections: int
+    per_session: float | None
+
+
+class Impact(TypedDict):
+    id: str
+    kind: str
+    path: str
+    learned: str | None
+    before: Period
+    after: Period
+    enough_data: bool
+    shown: int
+    relevant: int
+    relapses: int
+    guard_hits: int
+    cost_bytes: int
+    in_every_session: bool
 
 
 class _Sessions:
@@ -38,15 +62,15 @@ class _Sessions:
         self.relapses = Counter(relapse.lesson for outcome in outcomes for relapse in outcome.relapses)
         self.hits = Counter(name for outcome in outcomes for name, _, _ in outcome.guard_hits)
 
-    def sides(self, row: Row, learned: float) -> list[dict[str, Any]]:
-        """A session counts on the side on which it began. A subject is shared if half of its terms are."""
+    def periods(self, row: Lesson) -> list[Period]:
+        """Count the corrections before and after a lesson that share half of their main words with it."""
         subject = set(subject_of(row.text)) if self.corrections else set()
         near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
         by_words = Counter(
             n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other))
         )
         in_session = by_words | self.relapsed_in[row.id]  # a relapse in other words is a correction too
-        earlier = bisect_right(self.times, learned)
+        earlier = bisect_right(self.times, row.learned)
         before = sum(count for number, count in in_session.items() if number < earlier)
         return [
             {"sessions": count, "corrections": made, "per_session": round(made / count, 2) if count else None}
@@ -54,22 +78,22 @@ class _Sessions:
         ]
 
 
-def measure(workspace: Workspace) -> list[dict[str, Any]]:
-    """A project's lesson is judged on that project's sessions, and a global one on all."""
+def measure(workspace: Workspace) -> list[Impact]:
+    """Measure a project's lessons on that project's sessions, and global lessons on all sessions."""
     outcomes, scopes = all_outcomes(workspace.store), workspace.scopes
     everywhere, here = _Sessions(outcomes), _Sessions([o for o in outcomes if o.project in scopes[:-1]])
     context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now())
     stable = {row.path for row in context.stable().rows}  # not all that qualify fit
-    lessons = []
-    for row in (row for kind in ("instinct", "edit") for row in workspace.index.visible(kind, scopes)):
-        sessions, learned = everywhere if row.scope == GLOBAL else here, _learned(row)
-        before, after = sessions.sides(row, learned)
+    lessons: list[Impact] = []
+    for row in visible(workspace.index, scopes):
+        sessions = everywhere if row.scope == GLOBAL else here
+        before, after = sessions.periods(row)
         lessons.append(
             {
                 "id": row.id,
                 "kind": row.kind,
                 "path": row.path,
-                "learned": clock.stamp(learned) if learned else None,
+                "learned": clock.stamp(row.learned) if row.learned else None,
                 "before": before,
                 "after": after,
                 "enough_data": min(before["sessions"], after["sessions"]) >= LEAST_SESSIONS,
@@ -78,7 +102,7 @@ def measure(workspace: Workspace) -> list[dict[str, Any]]:
                 "relapses": sessions.relapses[row.id],
                 "guard_hits": sessions.hits[row.id],
                 "cost_bytes": size(lesson_line(row, row.weight)),
-                "in_every_session": not row.topic if row.kind == "edit" else row.path in stable,
+                "in_every_session": not row.skill if row.is_edit else row.path in stable,
             }
         )
     return sorted(
@@ -87,8 +111,8 @@ def measure(workspace: Workspace) -> list[dict[str, Any]]:
     )
 
 
-def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_run: bool) -> list[Proposal]:
-    """Those that no prompt called for and no correction touched, in many sessions over a month."""
+def propose_retiring(workspace: Workspace, lessons: list[Impact], dry_run: bool) -> list[Proposal]:
+    """Propose to retire the instincts that never came up in many sessions over a month."""
     oldest = clock.stamp(clock.now() - _RETIRE_DAYS * clock.DAY)
     idle = [
         lesson
@@ -111,17 +135,9 @@ def propose_retiring(workspace: Workspace, lessons: list[dict[str, Any]], dry_ru
     return batch.offered
 
 
-def _retiring(workspace: Workspace, lesson: dict[str, Any]) -> Proposal:
+def _retiring(workspace: Workspace, lesson: Impact) -> Proposal:
     path, summary = lesson["path"], f"Retire {lesson['id']}"
     reason = f"No prompt called for it in {lesson['after']['sessions']} sessions."
     proposal = offers.of_files(workspace, "retire", {path: None}, key=path, summary=summary, reason=reason)
     proposal.question = "A rule about every reply, such as its language, may work with no prompt for it."
     return proposal
-
-
-def _learned(row: Row) -> float:
-    """An imported lesson was made long before it came here."""
-    if row.kind == "edit":
-        return clock.parse(row.data["created"]) or 0
-    created, stated = row.data["learned"], row.data["stated"]
-    return float((stated if row.origin == "imported" else created or stated) or 0)

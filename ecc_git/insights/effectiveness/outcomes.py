@@ -1,4 +1,4 @@
-"""What happened to the lessons in each session. Local, and kept longer than the log: it holds no text."""
+"""A local record of what happened to lessons in each session. It holds no text, so it outlives the log."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,11 +33,12 @@ class Outcome(NamedTuple):
 
 
 def subject_of(rule: str) -> list[str]:
+    """Return hashes of a rule's main words, by which corrections are compared without keeping text."""
     return sorted(digest(term, length=8) for term in gist(rule))
 
 
 def note(session: Session, said: list[Signal], relapses: list[Relapse]) -> None:
-    """Reading a session again replaces its outcome."""
+    """Record a session's outcome, in place of any that an earlier reading of it recorded."""
     entries = session.entries
     if not any(entry["event"] == "prompt" for entry in entries):
         return
@@ -69,7 +70,7 @@ def noted_relapses(session: Session) -> list[Relapse]:
 
 
 def all_outcomes(store: Store) -> list[Outcome]:
-    """Oldest first."""
+    """Return the outcome of every session, the oldest first."""
     names = (name for name in files.names_in(store.local("outcomes")) if name.endswith(".json"))
     states = filter(None, (files.read_state(store.local("outcomes", name)) for name in names))
     required = set(Outcome._fields) - Outcome._field_defaults.keys()
@@ -84,7 +85,7 @@ def _relapses(state: dict[str, Any]) -> list[Relapse]:
 
 
 def _path(session: Session, began: float) -> Path:
-    """The name begins with the day of the first note on the session, by which the file expires."""
+    """Return a session's file. Its name begins with the day of the first note, by which it expires."""
     store, ending = session.workspace.store, f"-{digest(session.workspace.project.id, session.name)}.json"
     existing = (name for name in files.names_in(store.local("outcomes")) if name.endswith(ending))
     return store.local("outcomes", next(existing, f"{clock.stamp(began)[:10]}{ending}"))

@@ -1,4 +1,4 @@
-"""The person had to repeat a stored lesson. What helps depends on whether the agent had been shown it."""
+"""Noting a relapse, in which the person had to repeat a stored lesson, and proposing a remedy."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,7 @@ from ecc_git.proposals.signal import Signal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
 from ecc_git.store.evidence import stated_now
-from ecc_git.store.index.reader import Row
+from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import gist
 from ecc_git.text.tokens import words
@@ -32,18 +32,18 @@ def notice(batch: Intake, session: Session, said: list[Signal]) -> list[Relapse]
     judged only once.
     """
     noted = {(relapse.lesson, relapse.message): relapse for relapse in outcomes.noted_relapses(session)}
-    for row, event, signal in verdicts(session.workspace, [s for s in said if s.kind != "approval"]):
-        if event == CONFIRM and (row.id, signal.message) not in noted:
+    for lesson, event, signal in verdicts(session.workspace, [s for s in said if s.kind != "approval"]):
+        if event == CONFIRM and (lesson.id, signal.message) not in noted:
             # The host loads an edited file, or the hook supplies what the file lacks.
-            was_shown = row.kind == "edit" or _was_shown(session, row, signal)
-            noted[row.id, signal.message] = Relapse(row.id, signal.time, was_shown, signal.message)
-            if session.entries and (remedy := _remedy(session, row, signal, was_shown)):
+            was_shown = lesson.is_edit or _was_shown(session, lesson, signal)
+            noted[lesson.id, signal.message] = Relapse(lesson.id, signal.time, was_shown, signal.message)
+            if session.entries and (remedy := _remedy(session, lesson, signal, was_shown)):
                 batch.offer(remedy)
     return list(noted.values())
 
 
-def _was_shown(session: Session, row: Row, signal: Signal) -> bool | None:
-    """Before the correction, whose own prompt may well have called the lesson up."""
+def _was_shown(session: Session, lesson: Lesson, signal: Signal) -> bool | None:
+    """Return whether the agent was shown the lesson before the correction, or None if that is unknown."""
     entries = session.entries
     prompts = [
         n
@@ -53,65 +53,68 @@ def _was_shown(session: Session, row: Row, signal: Signal) -> bool | None:
     own = min(prompts, key=lambda n: abs(entries[n]["time"] - signal.time), default=None)
     earlier = [entry for entry in entries if entry["time"] <= signal.time]
     before = earlier if own is None else entries[:own]
-    if any(row.id in entry.get("ids", ()) for entry in before):
+    if any(lesson.id in entry.get("ids", ()) for entry in before):
         return True
     return False if any(entry["event"] in ("session_start", "prompt") for entry in before) else None
 
 
-def _remedy(session: Session, row: Row, signal: Signal, was_shown: bool | None) -> Proposal | None:
+def _remedy(session: Session, lesson: Lesson, signal: Signal, was_shown: bool | None) -> Proposal | None:
+    """Propose more force for a lesson that was ignored, and more reach for one that was not shown."""
     workspace = session.workspace
-    if was_shown is None or (row.kind == "edit" and row.topic):
+    if was_shown is None or lesson.skill:
         return None
     if was_shown:
-        return _stricter_guard(workspace, row) or _core_rule(workspace, row)
-    return _stable_place(workspace, row, signal) or _wider_trigger(session, row, signal)
+        return _stricter_guard(workspace, lesson) or _core_rule(workspace, lesson)
+    return _stable_place(workspace, lesson, signal) or _wider_trigger(session, lesson, signal)
 
 
-def _stricter_guard(workspace: Workspace, row: Row) -> Proposal | None:
-    old = row.data.get("guard")
-    guard = guard_fields("deny", old["commands"], old["paths"]) if old else guarding.draft(row.text, "deny")
+def _stricter_guard(workspace: Workspace, lesson: Lesson) -> Proposal | None:
+    old = lesson.guard
+    guard = (
+        guard_fields("deny", old["commands"], old["paths"]) if old else guarding.draft(lesson.text, "deny")
+    )
     if not guard or (old and old["mode"] == "deny"):
         return None
-    summary = f"Guard {row.id}: {guarding.described(guard)}"
-    proposal = _change(workspace, row, "guard", {"guard": guard}, summary, _IGNORED)
+    summary = f"Guard {lesson.id}: {guarding.described(guard)}"
+    proposal = _change(workspace, lesson, "guard", {"guard": guard}, summary, _IGNORED)
     proposal.guard = guard
     return proposal
 
 
-def _core_rule(workspace: Workspace, row: Row) -> Proposal | None:
-    if row.kind != "instinct" or row.weight >= CEILING:
+def _core_rule(workspace: Workspace, lesson: Lesson) -> Proposal | None:
+    if lesson.is_edit or lesson.weight >= CEILING:
         return None
-    fields = {"confidence": CEILING, **stated_now(workspace.index, row.id)}
-    why = "Its guard did not prevent that." if row.data.get("guard") else "No guard can state it."
-    return _change(workspace, row, "core", fields, f"Make {row.id} a core rule", f"{_IGNORED} {why}")
+    fields = {"confidence": CEILING, **stated_now(workspace.index, lesson.id)}
+    why = "Its guard did not prevent that." if lesson.guard else "No guard can state it."
+    return _change(workspace, lesson, "core", fields, f"Make {lesson.id} a core rule", f"{_IGNORED} {why}")
 
 
-def _stable_place(workspace: Workspace, row: Row, signal: Signal) -> Proposal | None:
-    if row.stable_until > clock.now() or (row.weight >= APPROVED and not row.stable_until):
+def _stable_place(workspace: Workspace, lesson: Lesson, signal: Signal) -> Proposal | None:
+    if lesson.stable_until > clock.now() or (lesson.weight >= APPROVED and not lesson.stable_until):
         return None
-    fields = {"confidence": max(APPROVED, row.weight), "origin": signal.origin}
-    fields |= stated_now(workspace.index, row.id)
-    return _change(workspace, row, "stable", fields, f"Show {row.id} in every session", _MISSED)
+    fields = {"confidence": max(APPROVED, lesson.weight), "origin": signal.origin}
+    fields |= stated_now(workspace.index, lesson.id)
+    return _change(workspace, lesson, "stable", fields, f"Show {lesson.id} in every session", _MISSED)
 
 
-def _wider_trigger(session: Session, row: Row, signal: Signal) -> Proposal | None:
-    """By the words of the request that came before the correction."""
-    if not row.cue:  # it applies always
+def _wider_trigger(session: Session, lesson: Lesson, signal: Signal) -> Proposal | None:
+    """Propose to add the words of the request before the correction to the lesson's trigger."""
+    if not lesson.cue:  # it applies always
         return None
     others = (said.message for said in reversed(session.said) if said.key != signal.message)
     request = next((message.text for message in others if (message.time or 0) <= signal.time), "")
-    known = gist(f"{row.cue} {row.text}")
+    known = gist(f"{lesson.cue} {lesson.text}")
     if not (new := list(dict.fromkeys(word for word in words(request[:300]) if gist(word) - known))):
         return None
-    trigger = f"{row.cue}, or working on {' '.join(new[:_MOST_TRIGGER_WORDS])}"
-    summary = f'Widen the trigger of {row.id} to "{trigger}"'
-    return _change(session.workspace, row, "trigger", {"trigger": trigger}, summary, _MISSED)
+    trigger = f"{lesson.cue}, or working on {' '.join(new[:_MOST_TRIGGER_WORDS])}"
+    summary = f'Widen the trigger of {lesson.id} to "{trigger}"'
+    return _change(session.workspace, lesson, "trigger", {"trigger": trigger}, summary, _MISSED)
 
 
 def _change(
-    workspace: Workspace, row: Row, kind: str, fields: Mapping[str, object], summary: str, reason: str
+    workspace: Workspace, lesson: Lesson, kind: str, fields: Mapping[str, object], summary: str, reason: str
 ) -> Proposal:
-    text = parse(workspace.store.read(row.path)).with_fields(fields).text
+    text = parse(workspace.store.read(lesson.path)).with_fields(fields).text
     return offers.of_files(
-        workspace, kind, {row.path: text}, key=f"{row.path} {summary}", summary=summary, reason=reason
+        workspace, kind, {lesson.path: text}, key=f"{lesson.path} {summary}", summary=summary, reason=reason
     )

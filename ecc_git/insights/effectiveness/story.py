@@ -1,4 +1,4 @@
-"""A lesson's story, from git and from the local record of sessions."""
+"""The history of one lesson for `ecc-git why`, from git and from the local record of sessions."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from ecc_git.records.problems import Fault
 from ecc_git.store import history, objects
 from ecc_git.store.evidence import events_of
 from ecc_git.store.history import Change
+from ecc_git.store.index.lessons import as_lesson
 from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.store import Store
@@ -57,7 +58,8 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
         hint = "`ecc-git search WORDS` finds one."
         raise EccError("not-found", f"No lesson has, or had, the id {name}.", hint)
     outcomes = [outcome for outcome in all_outcomes(store) if not scopes or outcome.project in scopes]
-    instinct = row if row and row.kind == "instinct" else None
+    lesson = as_lesson(row) if row else None
+    instinct = lesson if lesson and not lesson.is_edit else None
     moments = [*_commits(store, versions), *(_evidence(workspace, instinct) if instinct else ())]
     moments += [*_shares(store, name), *_in_sessions(outcomes, name)]
     moments.sort(key=lambda moment: moment.time)
@@ -65,7 +67,8 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
         "id": name,
         "kind": row and row.kind,
         "text": row and (row.cue if row.kind == "playbook" else row.text),
-        "team": row and row.data.get("team"),
+        "team": row.team or None if row else None,
+        "target": lesson.target if lesson and lesson.data else "",
         "confidence": instinct and instinct.weight,
         "effective_confidence": instinct and effective(instinct.weight, instinct.decays_from, clock.now()),
         "said": _quotes(versions),
@@ -78,14 +81,14 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
 
 
 def _scopes(workspace: Workspace, row: Row | None) -> list[str]:
-    """Where the story took place, since another project may use the id too. Empty for everywhere."""
-    if row and (row.scope == GLOBAL or "team" in row.data):
+    """Return the lesson's scopes, as another project may use its id too. No scopes means everywhere."""
+    if row and (row.scope == GLOBAL or row.team):
         return []
     return workspace.index.scopes([row.scope]) if row else workspace.scopes
 
 
 def _undo(row: Row) -> str:
-    return f"ecc-git {'team mute' if 'team' in row.data else 'revert'} {row.id}"
+    return f"ecc-git {'team mute' if row.team else 'revert'} {row.id}"
 
 
 def _shares(store: Store, name: str) -> Iterator[Moment]:
@@ -105,7 +108,7 @@ def _in_sessions(outcomes: list[Outcome], name: str) -> Iterator[Moment]:
 
 
 def confidence_steps(workspace: Workspace, row: Row) -> list[tuple[float, str, float]]:
-    """Each event since the value was stated: when, what, and the confidence after it."""
+    """Return the time and name of each event since the confidence was stated, and the value after it."""
     events = [(event.scope, event.data | {"id": event.id}) for event in events_of(workspace.index, row)]
     return course(row.data, row.scope, events)
 
@@ -120,7 +123,7 @@ def _evidence(workspace: Workspace, row: Row) -> Iterator[Moment]:
 
 
 def _versions(store: Store, name: str, scopes: list[str]) -> Iterator[Version]:
-    """The oldest first."""
+    """Yield the record's text after each commit that touched it, the oldest first."""
     options = ["-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames"]
     folders = tuple(f"{scope_folder(scope)}/" for scope in scopes) or ""
     for change in reversed(history.of_record(store, name)):

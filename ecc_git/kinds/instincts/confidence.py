@@ -1,7 +1,5 @@
 """How evidence and time move an instinct's confidence. Standard library only, for the hook."""
 
-from __future__ import annotations
-
 from ecc_git.core.clock import WEEK
 
 FLOOR, CEILING = 0.3, 0.9
@@ -15,7 +13,7 @@ _STEPS = {CONFIRM: (0.05, CEILING), CONTRADICT: (-0.1, FLOOR), UNCONTESTED: (0.0
 
 
 def moved(confidence: float, event: str) -> float:
-    """A value that is already past the bound, as an imported one can be, stays."""
+    """Return the confidence after an event. A value past the bound, as an imported one can be, stays."""
     step, bound = _STEPS.get(event, (0, confidence))
     if step > 0:
         return round(max(confidence, min(confidence + step, bound)), 4)
@@ -23,12 +21,14 @@ def moved(confidence: float, event: str) -> float:
 
 
 def effective(confidence: float, decays_from: float | None, now: float) -> float:
+    """Return the confidence after decay."""
     if decays_from is None or confidence <= FLOOR or now - decays_from < WEEK:
         return confidence
     return round(max(FLOOR, confidence - WEEKLY_DECAY * ((now - decays_from) // WEEK)), 4)
 
 
 def stable_until(confidence: float, decays_from: float | None) -> float:
+    """Return the time at which decay takes an instinct out of every session's context."""
     if confidence < APPROVED:
         return 0
     if decays_from is None:

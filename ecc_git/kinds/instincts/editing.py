@@ -37,7 +37,7 @@ def instinct_path(transaction: Transaction, scope: str, instinct_id: str) -> str
 
 
 def scope_fields(workspace: Workspace, scope: str) -> dict[str, Any]:
-    """ECC's labels. It is the folder that decides."""
+    """Return the scope fields that ECC reads. For us, the folder alone decides the scope."""
     if scope == GLOBAL:
         return {"scope": GLOBAL, "project_id": None, "project_name": None}
     return {"scope": "project", "project_id": scope, "project_name": workspace.scope_name(scope)}
@@ -62,7 +62,7 @@ def write_new(workspace: Workspace, transaction: Transaction, scope: str, draft:
 
 
 def free_id(workspace: Workspace, text: str) -> str:
-    """An id that hides nothing and that nothing hides."""
+    """Make an id from a text that no record in any scope has."""
     name, number = slug(text), 1
     broken = {path.rpartition("/")[2] for path, _, _ in workspace.index.problems()}
     while (candidate := f"{name}-{number}" if number > 1 else name) and (
@@ -73,7 +73,7 @@ def free_id(workspace: Workspace, text: str) -> str:
 
 
 def add(workspace: Workspace, scope: str, draft: Draft) -> str | None:
-    """Adding the same instinct again changes nothing, so a save that was not acknowledged can be retried."""
+    """Add an instinct. Adding the same one again changes nothing, so a save can safely be retried."""
     with workspace.transaction(scope) as transaction:
         same_scope = workspace.scopes_for(GLOBAL if scope == GLOBAL else "project")
         known = workspace.index.find("instinct", draft.id, same_scope)

@@ -16,7 +16,7 @@ from ecc_git.text.advice import same_advice
 def merge_projects(
     store: Store, source: registry.Listed, into: registry.Listed
 ) -> tuple[str | None, list[str]]:
-    """Returns the commit, and the ids given to instincts whose own was taken by another text."""
+    """Return the commit, and the new ids of the instincts whose ids the other project had taken."""
     if source.id == into.id:
         raise EccError("same-project", "A project cannot be merged into itself.", "Name two projects.")
     renamed = []

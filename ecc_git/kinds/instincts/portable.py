@@ -23,12 +23,12 @@ _PERSONAL_KEY = re.compile(
 
 
 def portable(document: Document, row: Row, index: Index) -> Document:
-    """With its evidence folded into the confidence and given as counts. Every value is on one line."""
+    """Return an instinct for export, with its evidence folded into the confidence and given as counts."""
     return parse(render(_folded(document, row, index), without_why(document.body)))
 
 
 def for_a_team(document: Document, row: Row, index: Index) -> Document:
-    """Any learned record. Stricter than an export: what another tool recorded stays behind too."""
+    """Return a record for a team. Unlike an export, it also loses the evidence that other tools wrote."""
     fields = {k: v for k, v in _folded(document, row, index).items() if not _PERSONAL_KEY.fullmatch(k)}
     fields[SAID] = _times_said(document, row) or None
     return parse(render(fields, _without(without_why(document.body), _EVIDENCE)))
@@ -46,7 +46,7 @@ def _folded(document: Document, row: Row, index: Index) -> dict[str, Any]:
 
 
 def _times_said(document: Document, row: Row) -> int:
-    """At least this often: a record keeps only its latest quotes."""
+    """Return how often a lesson was said at least, since a record keeps only its latest quotes."""
     why, evidence = (
         markdown.content(document.body, section)
         if (section := markdown.find_section(document.body, title))
@@ -61,7 +61,7 @@ def _times_said(document: Document, row: Row) -> int:
 
 
 def without_why(body: str) -> str:
-    """That section holds the person's words, session ids and paths."""
+    """Remove the section on why it was learned, which holds the person's words, sessions and paths."""
     return _without(body, WHY)
 
 

@@ -24,7 +24,7 @@ LEAST_MEAN = 0.8
 
 
 def candidates(index: Index, now: float) -> list[list[Row]]:
-    """Instincts that stand in several projects with a high mean confidence, the most confident copy first."""
+    """Return the copies of each instinct that several projects hold with a high mean confidence."""
     found = []
     for group in _alike([row for row in index.of_kind("instinct") if row.scope != GLOBAL]):
         projects = {frozenset(index.scopes([row.scope])) for row in group}
@@ -35,11 +35,11 @@ def candidates(index: Index, now: float) -> list[list[Row]]:
 
 
 def copies_of(workspace: Workspace, instinct_id: str) -> list[Row]:
-    """This project's instinct, and those of the same id in the others."""
+    """Return this project's instinct, then the instincts of the same id in other projects."""
     row = workspace.find(instinct_id, "instinct")
     if _global_namesake(workspace.index, [row]):
         hint = (
-            "Nothing is to do."
+            "There is nothing to do."
             if row.scope == GLOBAL
             else "Remove one of the two with `ecc-git instinct remove`."
         )
@@ -62,7 +62,7 @@ def refuse_clash(group: list[Row]) -> None:
 
 
 def promote(workspace: Workspace, group: list[Row]) -> str | None:
-    """One commit, which git sees as a move of the first copy."""
+    """Promote the copies of an instinct in one commit, which git sees as a move of the first copy."""
     refuse_clash(group)
     with workspace.store.transaction() as transaction:
         path = instinct_path(transaction, GLOBAL, group[0].id)
@@ -76,9 +76,10 @@ def promote(workspace: Workspace, group: list[Row]) -> str | None:
 
 
 def _pooled(index: Index, group: list[Row]) -> dict[str, object]:
-    """The mean counts from the earliest stated time, less the events that it already holds.
+    """Return the fields of the promoted instinct, with the mean confidence of its copies.
 
-    So an event that another machine recorded before it heard of the promotion still counts.
+    The mean is dated to the earliest copy, and lists the events that it includes. So an event that another
+    machine recorded before it heard of the promotion still counts.
     """
     fields: dict[str, object] = {
         "scope": GLOBAL,
@@ -108,7 +109,7 @@ def _with_other_wordings(workspace: Workspace, document: Document, group: list[R
 
 
 def _alike(rows: list[Row]) -> list[list[Row]]:
-    """Joined by id, or by plainly the same advice."""
+    """Group the instincts that have the same id, or plainly give the same advice."""
     by_id: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         by_id[row.id.lower()].append(row)

@@ -20,22 +20,23 @@ from ecc_git.text.secrets import redact
 Events = list[tuple[str, dict[str, Any]]]  # each with its scope
 
 ACTION_KEYS = ("action", "guidance", "instruction", "rule", "description")
+_ORIGINS_BY_TRUST = ("agent", "imported", "observed", "team", "user")
 ALWAYS = "always applies"  # ECC and earlier releases refuse a file whose trigger is blank
 
 
 def trigger_of(document: Document) -> str:
-    """When the instinct applies. It is empty for an instinct that always applies."""
+    """Return when the instinct applies, or an empty string if it always applies."""
     trigger = one_line(document.string("trigger"))
     return "" if trigger.lower() == ALWAYS else trigger
 
 
 def trigger_field(trigger: str) -> str:
-    """The value that stands for a trigger, or for the lack of one, in a file."""
+    """Return the frontmatter value for a trigger, or for the lack of one."""
     return one_line(trigger) or ALWAYS
 
 
 def action_of(document: Document) -> str:
-    """The Action section; failing that a key that holds it; failing that the body below its title."""
+    """Return the Action section, or else a key that holds the action, or else the body below its title."""
     body = document.body
     if section := markdown.find_section(body, "Action"):
         return markdown.content(body, section)
@@ -76,7 +77,7 @@ def _title(action: str) -> str:
 
 
 def _as_section_text(action: str) -> str:
-    """Text that would end its section, or swallow the next, goes into a code fence."""
+    """Put an action into a code fence if it would otherwise end its section or swallow the next."""
     text = action.replace("\r\n", "\n").strip()
     if text[:1].isalnum() and "\n" not in text:
         return text
@@ -126,7 +127,7 @@ def _describe(document: Document) -> Entry:
 
 
 def _folded(data: dict[str, Any], scope: str, about: Events) -> Iterator[tuple[dict[str, Any], float | None]]:
-    """Each event since the value was stated, with the confidence after it; None if the value includes it."""
+    """Yield each later event with the confidence after it, or with None if the value includes it."""
     value = float(data["confidence"])
     for event in events_since(about, {scope, *data.get("promoted_from", ())}, data["stated"]):
         if event["id"] in data.get("counted", ()):
@@ -137,7 +138,7 @@ def _folded(data: dict[str, Any], scope: str, about: Events) -> Iterator[tuple[d
 
 
 def course(data: dict[str, Any], scope: str, about: Events) -> list[tuple[float, str, float]]:
-    """The events that count: when, what, and the confidence after it."""
+    """Return the time and name of each event that counts, and the confidence after it."""
     return [(e["time"], e["event"], value) for e, value in _folded(data, scope, about) if value is not None]
 
 
@@ -155,9 +156,14 @@ def _weigh(data: dict[str, Any], scope: str, about: Events) -> Standing:
 
 
 def _cautious(base: Any, ours: Any, theirs: Any) -> Any:
-    """Two restatements of a confidence: the more cautious one holds."""
+    """Merge two restatements of a confidence by taking the lower."""
     numbers = [value for value in (ours, theirs) if isinstance(value, int | float)]
     return min(numbers, default=base)
+
+
+def _most_trusted(base: Any, ours: Any, theirs: Any) -> Any:
+    stated = [origin for origin in (ours, theirs) if origin in _ORIGINS_BY_TRUST]
+    return max(stated, key=_ORIGINS_BY_TRUST.index) if stated else latest(base, ours, theirs)
 
 
 INSTINCT = Kind(
@@ -168,11 +174,13 @@ INSTINCT = Kind(
     check=_check,
     weigh=_weigh,
     folder="instincts",
+    shareable=True,
+    inherited=True,
     merge_rules={
         "confidence": _cautious,
         "confidence_at": latest,
         "created": earliest,
-        "origin": latest,  # in the order of the alphabet, which ends with the person's own
+        "origin": _most_trusted,
         "source": earliest,
         "imported_from": earliest,
         "project_name": earliest,

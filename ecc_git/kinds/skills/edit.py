@@ -8,7 +8,7 @@ from ecc_git.kinds.skills.patch import Patch
 from ecc_git.kinds.skills.targets import Target
 from ecc_git.sessions.checkouts import roots_of
 from ecc_git.store.index.reader import Row
-from ecc_git.store.store import Store
+from ecc_git.store.repository import Repository
 from ecc_git.store.workspace import Workspace
 
 _PLACED = "placed-edits.json"
@@ -57,18 +57,18 @@ class Placement(NamedTuple):
     patch: Patch
 
 
-def placements(store: Store) -> list[Placement]:
+def placements(store: Repository) -> list[Placement]:
     rows = files.read_state(store.local(_PLACED)).get("placed", [])
     return [Placement(record, file, Patch(*patch)) for record, file, patch in rows]
 
 
-def note_placement(store: Store, record: str, file: Path, patch: Patch | None) -> None:
+def note_placement(store: Repository, record: str, file: Path, patch: Patch | None) -> None:
     others = [item for item in placements(store) if (item.record, item.file) != (record, str(file))]
     placed = others + ([Placement(record, str(file), patch)] if patch else [])
     files.write_state(store.local(_PLACED), {"placed": placed}, sync=True)
 
 
-def patch_here(store: Store, edit: Edit, file: Path) -> Patch | None:
+def patch_here(store: Repository, edit: Edit, file: Path) -> Patch | None:
     own = (item.patch for item in placements(store) if (item.record, item.file) == (edit.path, str(file)))
     return next(own, edit.patch) if edit.patch else None
 

@@ -1,6 +1,7 @@
 """The kinds that a host loads itself: skills, slash commands and agents."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ecc_git.core.errors import EccError
 from ecc_git.records import schemas
@@ -12,7 +13,7 @@ from ecc_git.text.phrases import one_line
 
 
 def metadata(document: Document) -> dict[str, str]:
-    """Agent Skills allows keys of our own only here, and only strings."""
+    """Return the `metadata` block, the one place where Agent Skills allows keys of our own."""
     found = document.fields.get("metadata")
     return {key: str(value) for key, value in found.items()} if isinstance(found, dict) else {}
 
@@ -24,7 +25,7 @@ def check_new_name(name: str) -> None:
 
 
 def without_fence(quoted: str) -> str:
-    """The Agent Skills validator ends the frontmatter at any three hyphens, even inside quotes."""
+    """Escape three hyphens, at which the Agent Skills validator ends frontmatter even inside quotes."""
     return quoted.replace("---", "-\\u002d-")
 
 
@@ -51,6 +52,7 @@ def _check_name(document: Document, folder: str) -> Iterator[Fault]:
         yield Fault(document.line_of("name"), "`name` differs from the folder's name", "make them the same")
 
 
-SKILL = Kind("skill", r"skills/(?P<id>[^/]+)/SKILL\.md", LESSON, _describe, check=_check_name)
-COMMAND = Kind("command", r"commands/(?P<id>[^/]+)\.md", LESSON, _describe, folder="commands")
-AGENT = Kind("agent", r"agents/(?P<id>[^/]+)\.md", LESSON, _describe, folder="agents")
+_HostLoaded = partial(Kind, prefix=LESSON, describe=_describe, shareable=True, host_loaded=True)
+SKILL = _HostLoaded("skill", r"skills/(?P<id>[^/]+)/SKILL\.md", check=_check_name)
+COMMAND = _HostLoaded("command", r"commands/(?P<id>[^/]+)\.md", folder="commands")
+AGENT = _HostLoaded("agent", r"agents/(?P<id>[^/]+)\.md", folder="agents")

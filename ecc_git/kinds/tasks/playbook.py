@@ -81,4 +81,6 @@ PLAYBOOK = Kind(
     _check,
     {"created": earliest},
     folder="playbooks",
+    shareable=True,
+    inherited=True,
 )

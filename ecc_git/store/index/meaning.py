@@ -28,7 +28,7 @@ UNUSABLE = (ImportError, EccError, OSError, sqlite3.Error)
 def near(
     index: Index, settings: Settings, text: str, scopes: Sequence[str], kind: str, least: float = 0.85
 ) -> list[Row]:
-    """The records that mean much the same as `text`, the closest first. Opposites are close too."""
+    """Return the records that mean much the same as `text`, closest first. Opposites are close too."""
     if not is_on(index, settings):
         return []
     rows = index.visible(kind, scopes)
@@ -38,7 +38,7 @@ def near(
 
 
 def cosines(index: Index, settings: Settings, query: str, texts: Sequence[str]) -> list[float | None]:
-    """For each text, how close it is to `query`, or None where the model cannot tell."""
+    """Return how close each text is to `query`, or None where the model cannot tell."""
     try:
         if texts and is_on(index, settings):
             return open_vectors(index, settings).cosines(query, texts)
@@ -55,7 +55,7 @@ def pairs(index: Index, settings: Settings, texts: Mapping[str, str], least: flo
 
 
 def text_of(cue: str, text: str) -> str:
-    """What is embedded of a record."""
+    """Return the text by which a record is embedded."""
     return f"{cue}: {text}" if cue else text
 
 

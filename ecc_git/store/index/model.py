@@ -9,6 +9,7 @@ import numpy
 import onnxruntime
 from tokenizers import Tokenizer
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 
 Matrix = Any  # a numpy array with one vector of length 1 in each row
@@ -22,7 +23,7 @@ _ANOTHER = "Name another with `ecc-git config set search.model NAME`. It needs t
 
 
 def fetch(name: str) -> Path:
-    """The model's folder. This is the only use of the network."""
+    """Return the model's folder, and download the model unless `name` is a folder."""
     if (folder := Path(name).expanduser()).is_dir():
         return folder.resolve()
     if name.startswith(("/", ".", "~")):
@@ -73,18 +74,18 @@ class Model:
         return (found / numpy.linalg.norm(found, axis=1, keepdims=True).clip(1e-9)).astype(numpy.float32)
 
     def reads(self, text: str) -> bool:
-        """An English model spells other scripts out or skips them, and finds all such texts alike."""
+        """Return whether the model knows the text's script. An English model finds all Chinese alike."""
         letters = [character for character in text[:_MOST_CHARACTERS] if character.isalnum()]
         foreign = 0 if self.multilingual else sum(letter > _LAST_LATIN for letter in letters)
         return foreign * 10 < len(letters)
 
     def _ids(self, text: str) -> list[int]:
-        ids = list(self.tokenizer.encode(text[:_MOST_CHARACTERS].encode(errors="replace").decode()).ids)
+        ids = list(self.tokenizer.encode(utf8.well_formed(text[:_MOST_CHARACTERS])).ids)
         return ids[:-1][: _MOST_TOKENS - 1] + ids[-1:]  # the last one closes the text
 
 
 def _tokenizer(path: Path) -> tuple[Any, int]:
-    """With the id of its unknown token. It neither cuts nor pads: versions differ in how they are told to."""
+    """Return a tokenizer that neither cuts nor pads, and the id of its unknown token."""
     described = json.loads(path.read_bytes()) | {"truncation": None, "padding": None}
     model = described["model"]
     unknown = model["unk_id"] if "unk_id" in model else model["vocab"].get(model.get("unk_token"), -1)

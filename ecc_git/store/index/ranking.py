@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
+from ecc_git.core import clock
 from ecc_git.store.index import meaning
 from ecc_git.store.index.reader import COLUMNS, Index, Row, slots
 from ecc_git.store.index.search import EVERYTHING, MOST_TERMS, Condition, Match, best_matches, frequencies
@@ -20,6 +21,7 @@ _COLUMN_WEIGHTS = (1.3, 1.0, 0.35)
 _VERBATIM = 1.5
 _MEANING_SHARE = 0.6
 _LEAST_COSINE = 0.3  # for a record that shares no word with the query
+_LAST_MOMENT = 2**35  # in the year 3058: later moments have no local date on some systems
 
 Scores = dict[Row, float]
 
@@ -36,8 +38,21 @@ class Among(NamedTuple):
         return Condition(own, (*self.scopes, *self.kinds, *self.condition.values))
 
 
+def filter_by(since: float | None, until: float | None, least_trust: float) -> Condition:
+    """Return the condition for the records of a span of time, without the facts that are trusted less."""
+    parts = ["(kind != 'fact' OR weight >= ?)"]
+    values: list[object] = [least_trust]
+    for operator, moment in ((">=", since), ("<=", until)):
+        if moment is not None:
+            moment = min(max(moment, 0), _LAST_MOMENT)
+            # A daily note's id is a local day, not a moment.
+            parts.append(f"CASE kind WHEN 'daily' THEN id {operator} ? ELSE time {operator} ? END")
+            values += [clock.local_date(moment), moment]
+    return Condition(" AND ".join(parts), tuple(values))
+
+
 def by_words(index: Index, query: str, among: Among, limit: int) -> Scores:
-    """Every score is above zero. More than `limit` records may come back."""
+    """Score the records that share words with the query. More than `limit` may come back."""
     pool = max(_CANDIDATES, 2 * limit)
     scores = _by_terms(index, query, among, pool) or _by_spelling(index, query, among, pool)
     phrase = " ".join(query.casefold().split())
@@ -47,7 +62,7 @@ def by_words(index: Index, query: str, among: Among, limit: int) -> Scores:
 def with_meaning(
     scores: Scores, index: Index, query: str, among: Among, live: Index, settings: meaning.Settings
 ) -> Scores:
-    """Blend scores, not ranks: a rank forgets how far ahead a match of a rare word is."""
+    """Blend likeness of meaning into the scores. Blending ranks would lose the lead of a rare word."""
     if not meaning.is_on(live, settings):
         return scores
     sql, values = among.sql()
@@ -89,7 +104,7 @@ def _by_terms(index: Index, query: str, among: Among, pool: int) -> Scores:
 
 
 def _holding(index: Index, character: str) -> dict[str, int]:
-    """Chinese and Japanese are indexed as pairs, so one character is found by the pairs that hold it."""
+    """Return the terms that hold a character, since Chinese and Japanese are indexed as pairs."""
     query = "SELECT term, records FROM frequencies WHERE term >= ? AND instr(term, ?)"
     return dict(index.db.execute(query, ["\u3040", character]))
 
@@ -97,7 +112,7 @@ def _holding(index: Index, character: str) -> dict[str, int]:
 def _candidates(
     index: Index, counts: dict[str, int], forms: dict[str, dict[str, int]], among: Among, pool: int
 ) -> list[Match]:
-    """Common terms are left out for speed, until the rarer ones have found too little."""
+    """Find records to score. For speed, common terms are used only if rarer terms find too little."""
     found: dict[str, Match] = {}
     left = dict(counts)
     while left and len(found) < pool:
@@ -109,7 +124,7 @@ def _candidates(
 
 
 def _tally(match: Match, wanted: dict[str, float], characters: list[str]) -> tuple[dict[str, float], float]:
-    """How often the record holds each wanted term, and its length, both weighted by column."""
+    """Return how often a record holds each wanted term, and its length, both weighted by column."""
     found: dict[str, float] = {}
     length = 0.0
     for column, weight in zip(match.columns, _COLUMN_WEIGHTS, strict=True):
@@ -122,7 +137,7 @@ def _tally(match: Match, wanted: dict[str, float], characters: list[str]) -> tup
 
 
 def _by_spelling(index: Index, query: str, among: Among, pool: int) -> Scores:
-    """What has no term, such as stop words and `=>`, is looked for as it is written."""
+    """Search literally for a query that has no indexed term, such as stop words or `=>`."""
     pieces = list(dict.fromkeys(query.split()))
     if not 0 < len(pieces) <= MOST_TERMS or len(query) > 1000:
         return {}

@@ -1,7 +1,4 @@
-"""Questions to the index. The hook asks them too, so this imports the standard library only.
-
-Annotations are not postponed in the hook's named tuples: each would be compiled, at 3 ms for the first.
-"""
+"""The general queries of the index. The hook runs them too, so this imports the standard library only."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -26,6 +23,8 @@ def team_scope(team: str, scope: str) -> str:
 
 
 class Row(NamedTuple):
+    """A record as the index holds it: its place, its `Entry` and its `Standing` (see records/kind.py)."""
+
     path: str
     kind: str
     scope: str
@@ -43,6 +42,11 @@ class Row(NamedTuple):
     def data(self) -> dict[str, Any]:
         return dict(json.loads(self.data_json))
 
+    @property
+    def team(self) -> str:
+        """The team that the record is inherited from. It is empty for the person's own record."""
+        return self.scope.split(":")[1] if self.scope.startswith(TEAM) else ""
+
 
 COLUMNS = ", ".join(f"records.{name}" for name in Row._fields)
 
@@ -52,7 +56,7 @@ def slots(values: Sequence[object]) -> str:
 
 
 def read_meta(db: sqlite3.Connection) -> dict[str, str]:
-    """Empty for an index that is new, damaged or of another version."""
+    """Return what the index says of itself, or nothing if it is new, damaged or of another version."""
     try:
         meta = dict(db.execute("SELECT key, value FROM meta"))
     except sqlite3.DatabaseError as error:
@@ -72,7 +76,7 @@ class Index:
 
     @property
     def file(self) -> str:
-        """Empty for an index in memory."""
+        """The path of the database. It is empty for an index in memory."""
         return str(self.db.execute("PRAGMA database_list").fetchone()[2])
 
     @property
@@ -81,14 +85,19 @@ class Index:
 
     @property
     def teams(self) -> dict[str, list[Any]]:
-        """By name: the commit in use, and the muted ids."""
+        """The commit in use and the muted ids of each team, by the team's name."""
         return dict(json.loads(self.meta.get("teams", "{}")))
 
     def with_teams(self, scopes: list[str]) -> list[str]:
-        """One's own come first, and so hide a team's record of the same id."""
+        """Add the teams' scopes. They come last, so the person's record hides a team's of the same id."""
         return scopes + [team_scope(team, scope) for scope in scopes for team in self.teams]
 
+    def kind_names(self, capability: str) -> list[str]:
+        """Return the kinds with a capability of `Kind`, without loading the kinds and their parsers."""
+        return self.meta.get(capability, "").split()
+
     def where(self, condition: str, *values: object) -> list[Row]:
+        """Return the records that meet an SQL condition. Only this package may call it."""
         return list(
             map(Row._make, self.db.execute(f"SELECT {COLUMNS} FROM records WHERE {condition}", values))
         )
@@ -97,19 +106,20 @@ class Index:
         return next(iter(self.where("path = ?", path)), None)
 
     def named(self, record_id: str, teams_too: bool = False) -> list[Row]:
-        """Every record with this id, in any letter case."""
+        """Return every record with this id, in any letter case."""
         return self.where(f"id = ? AND {teams_too or OWN} ORDER BY path", record_id)
 
     def named_any(self, record_ids: Iterable[str]) -> list[Row]:
-        """For thousands of ids, since each query takes and frees the file's lock."""
+        """Look up many ids in one query, since each query takes and frees the file's lock."""
         return self.where(f"id IN (SELECT value FROM json_each(?)) AND {OWN}", json.dumps(list(record_ids)))
 
     def find(self, kind: str, record_id: str, scopes: Sequence[str]) -> Row | None:
-        """The record in the first of `scopes` that has it."""
+        """Return the record from the first of `scopes` that has it."""
         rows = [row for row in self.named(record_id, True) if row.kind == kind and row.scope in scopes]
         return min(rows, key=lambda row: scopes.index(row.scope), default=None)
 
     def about(self, subject: str) -> list[Row]:
+        """Return the records that name this subject, such as the evidence about a lesson."""
         return self.where("rowid IN (SELECT record FROM about WHERE subject = ?)", subject)
 
     def of_kind(self, kind: str, scopes: Sequence[str] | None = None) -> list[Row]:
@@ -122,7 +132,7 @@ class Index:
         return [row for row in self.of_kind(kind, scopes) if row.path not in hidden]
 
     def hidden(self, scopes: Sequence[str]) -> dict[str, Row]:
-        """By path, the records that one with the same id in an earlier scope hides."""
+        """Return, by path, the records that are hidden by the same id in an earlier scope."""
         twins = [row for row in self.where("twin") if row.scope in scopes]
         first: dict[tuple[str, str], Row] = {}
         for row in sorted(twins, key=lambda row: (scopes.index(row.scope), row.path)):
@@ -130,14 +140,29 @@ class Index:
         return {row.path: row for row in twins if first[row.kind, row.id.lower()] is not row}
 
     def counts(self, kind: str) -> dict[str, int]:
-        """By scope."""
+        """Return how many records of a kind each scope holds."""
         return dict(self.db.execute("SELECT scope, count(*) FROM records WHERE kind = ? GROUP BY 1", [kind]))
+
+    def counts_by_scope(self) -> dict[str, dict[str, int]]:
+        """Return how many records of each kind the person's own scopes hold."""
+        counts: dict[str, dict[str, int]] = {}
+        query = f"SELECT scope, kind, count(*) FROM records WHERE {OWN} GROUP BY 1, 2"
+        for scope, kind, count in self.db.execute(query):
+            counts.setdefault(scope, {})[kind] = count
+        return counts
+
+    def has_any(self, kind: str) -> bool:
+        return bool(self.where("kind = ? LIMIT 1", kind))
+
+    def with_topic(self, kind: str, scopes: Sequence[str], topic: str) -> list[Row]:
+        condition = f"kind = ? AND scope IN ({slots(scopes)}) AND topic = ? ORDER BY id"
+        return self.where(condition, kind, *scopes, topic)
 
     def problems(self) -> list[tuple[str, int, str]]:
         return self.db.execute("SELECT path, line, message FROM problems ORDER BY 1, 2").fetchall()
 
     def scopes(self, project_ids: Iterable[str]) -> list[str]:
-        """Where a project's knowledge is, nearest first: its ids, every id tied to them, then global."""
+        """Return a project's scopes, nearest first: its ids, every id linked to them, then global."""
         family = [project_id for project_id in dict.fromkeys(project_ids) if project_id != GLOBAL]
         ties = [{row.scope, *row.data["former_ids"]} for row in self.of_kind("project")] if family else []
         for member in family:  # grows while it is walked

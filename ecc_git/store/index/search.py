@@ -17,7 +17,7 @@ class Match(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """SQL over the columns of `records`."""
+    """An SQL condition on the columns of `records`, with its values."""
 
     sql: str
     values: tuple[object, ...] = ()
@@ -27,7 +27,7 @@ EVERYTHING = Condition("1")
 
 
 def frequencies(index: Index, wanted: Iterable[str]) -> dict[str, int]:
-    """How many records hold each term that any does. The empty term counts them all."""
+    """Count the records that hold each term, omitting absent terms. The empty term counts all records."""
     query = "SELECT term, records FROM frequencies WHERE term = ?"
     return dict(found for term in wanted if (found := index.db.execute(query, [term]).fetchone()))
 

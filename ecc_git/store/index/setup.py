@@ -80,6 +80,6 @@ def _texts(index: Index, kinds: Sequence[str]) -> list[str]:
 
 
 def _version(folder: Path) -> str:
-    """Differs once the weights do, so that the vectors of two models never meet."""
+    """Return a hash that changes with the weights, so that the vectors of two models never mix."""
     stats = [path.stat() for path in sorted([*folder.glob("model.onnx"), *folder.glob("onnx/model.onnx")])]
     return digest(str(folder), *(f"{stat.st_size} {stat.st_mtime}" for stat in stats))

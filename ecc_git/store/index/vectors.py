@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy
 
-from ecc_git.core import files
+from ecc_git.core import files, utf8
 from ecc_git.store.index.model import Matrix, Model
 from ecc_git.text.similarity import Pair
 
@@ -27,7 +27,7 @@ _load = lru_cache(maxsize=1)(Model)
 
 
 def _key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+    return hashlib.blake2b(utf8.encode(text), digest_size=16).digest()
 
 
 class Vectors:
@@ -41,7 +41,7 @@ class Vectors:
         return [text for text in dict.fromkeys(texts) if _key(text) not in held]
 
     def add(self, texts: Sequence[str], progress: Progress = lambda items, what: items) -> None:
-        """Each batch is kept as it is done, so an interrupted run resumes."""
+        """Embed texts. Each batch is saved when it is done, so an interrupted run resumes."""
         batch: list[str] = []
         with closing(self._open()) as db:
             for number, text in enumerate(progress(sorted(texts, key=len), "Embedding"), 1):
@@ -60,7 +60,7 @@ class Vectors:
             db.executemany("DELETE FROM vectors WHERE key = ?", stale)
 
     def cosines(self, query: str, texts: Sequence[str]) -> list[float | None]:
-        """None for a text that has no vector yet, or that the model cannot read."""
+        """Compare each text with the query. A text without a vector, or in a foreign script, gives None."""
         if not self.model.reads(query):
             return [None] * len(texts)
         self.add(self.missing(texts)[:_MOST_AT_ONCE])
@@ -72,7 +72,7 @@ class Vectors:
         return found
 
     def pairs(self, texts: Mapping[str, str], least: float) -> list[Pair]:
-        """By key, the texts whose cosine is `least` or more."""
+        """Return the pairs of keys whose texts have a cosine of `least` or more."""
         keys = sorted(texts)
         self.add(self.missing(list(texts.values())))
         with closing(self._open()) as db:

@@ -4,8 +4,9 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
+from typing import get_args
 
-from ecc_git.records.kind import Kinds
+from ecc_git.records.kind import Capability, Kinds
 from ecc_git.records.validate import Inspection
 from ecc_git.text.tokens import terms
 
@@ -18,8 +19,11 @@ def update(
     changes: Iterable[tuple[str, Inspection | None]],
     meta: dict[str, str],
 ) -> None:
-    """Apply changed files, None being a deleted one, as one SQLite transaction."""
+    """Index the changed files in one SQLite transaction. None stands for a deleted file."""
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -32000")  # kB; a large update holds up no reader until it spills
     writer = _Writer(db, kinds)
+    meta = meta | {capability: " ".join(kinds.names(capability)) for capability in get_args(Capability)}
     with db:
         for path, inspection in changes:
             writer.remove(path)

@@ -3,8 +3,7 @@ import random
 import pytest
 
 import ecc_git
-from ecc_git.context.lookup import KINDS
-from ecc_git.kinds.table import KINDS as EVERY_KIND
+from ecc_git.kinds.table import KINDS
 from ecc_git.store.index import ranking, setup
 
 TEXTS = {
@@ -58,8 +57,10 @@ def test_a_tiny_store_has_positive_scores_in_order(store, facts):
         assert [vars(result) for result in ecc_git.open_store().search("redis cache")] == results
 
 
-def test_every_searchable_kind_is_offered():
-    assert set(KINDS) == {name for name, kind in EVERY_KIND.by_name.items() if kind.searchable}
+def test_an_unknown_kind_is_refused_with_every_searchable_kind(store):
+    result = store.run("search", "x", "--kind", "evidence")
+    assert result.code == 2
+    assert ", ".join(KINDS.names("searchable")) in result.err
 
 
 def test_filters(store, facts, found):
