@@ -4,120 +4,60 @@ import gc
 import os
 import sqlite3
 import sys
-from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from ecc_git import __version__
 from ecc_git.cli import output
-from ecc_git.cli.summaries import SUMMARIES
+from ecc_git.cli.commands import AREAS, COMMANDS, DAILY, LISTED
 from ecc_git.core.errors import EccError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# By group of the help: command name to its module.
-COMMANDS = {
-    "Every day": {"install": "agents.install", "review": "review", "status": "lessons.status"},
-    "Learn": {
-        "propose": "lessons.propose",
-        "proposals": "lessons.proposals",
-        "apply": "lessons.decide",
-        "reject": "lessons.decide",
-    },
-    "Look and undo": {
-        "context": "lookup.context",
-        "search": "lookup.search",
-        "show": "lookup.show",
-        "log": "lookup.log",
-        "revert": "lessons.revert",
-    },
-    "Agents": {
-        "doctor": "agents.doctor",
-        "uninstall": "agents.install",
-        "pause": "agents.observer",
-        "resume": "agents.observer",
-        "observer": "agents.observer",
-        "mcp": "agents.mcp",
-    },
-    "Does it help": {"why": "lessons.why", "impact": "lessons.impact", "dashboard": "lookup.dashboard"},
-    "Instincts": {
-        "instinct": "instincts.instinct",
-        "import": "instincts.importing",
-        "export": "instincts.exporting",
-        "evolve": "instincts.evolve",
-        "promote": "instincts.promote",
-        "projects": "instincts.projects",
-        "prune": "instincts.prune",
-        "migrate": "instincts.migrate",
-    },
-    "Memory and tasks": {
-        "memory": "memory.group",
-        "task": "memory.task",
-        "session": "memory.session",
-        "maintain": "memory.maintain",
-    },
-    "How tasks went": {
-        "feedback": "insights.feedback",
-        "insights": "insights.group",
-        "match": "insights.match",
-    },
-    "Studying a codebase": {"study": "study.group"},
-    "Skills": {"skill": "skills.group"},
-    "Machines and teams": {
-        "sync": "sync.sync",
-        "team": "sync.team",
-        "share": "sync.share",
-        "purge": "sync.purge",
-    },
-    "The store": {
-        "init": "store.init",
-        "save": "store.save",
-        "validate": "store.validate",
-        "config": "store.config",
-        "semantic": "store.semantic",
-        "demo": "demo",
-        "completion": "completion",
-    },
-    "": {"git": "store.git_hooks"},
-}
-_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
-
 
 class _LazyGroup(click.Group):
+    """The top-level group, which imports only the command that is run."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            from difflib import get_close_matches
+        if cmd_name in COMMANDS:
+            return COMMANDS[cmd_name].load()
+        from difflib import get_close_matches
 
-            near = get_close_matches(cmd_name, _MODULES, 1)
-            if near and not ctx.resilient_parsing:
-                ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
-            return None
-        members = vars(import_module(f"ecc_git.cli.{_MODULES[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        if not ctx.resilient_parsing and (near := get_close_matches(cmd_name, COMMANDS, 1)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
+        return None
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, group in COMMANDS.items():
-            if title:
-                with formatter.section(title):
-                    formatter.write_dl([(f"{name:<10}", SUMMARIES[name]) for name in group])
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write the overview of commands. It must fit one screen, so the usage line names the options."""
+        with formatter.section(DAILY):
+            formatter.write_dl([(entry.name, entry.summary) for entry in AREAS[DAILY]])
+        areas = [(title, ", ".join(entry.name for entry in entries)) for title, entries in AREAS.items()]
+        with formatter.section("Other commands"):
+            formatter.write_dl([(title, names) for title, names in areas if title != DAILY])
+        formatter.write("\nRun `ecc-git help COMMAND` for one command, or `ecc-git help --all` for all.\n")
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
-        names = [CompletionItem(n, help=text) for n, text in SUMMARIES.items() if n.startswith(incomplete)]
-        return names + click.Command.shell_complete(self, ctx, incomplete)
+        names = [name for name in LISTED if name.startswith(incomplete)]
+        items = [CompletionItem(name, help=LISTED[name].summary) for name in names]
+        return items + click.Command.shell_complete(self, ctx, incomplete)
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--store", metavar="PATH", help="The store; else ECC_GIT_STORE, else the default.")
+@click.group(
+    cls=_LazyGroup,
+    options_metavar="[--store PATH] [--version]",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option("--store", metavar="PATH", help="Use this store instead of ECC_GIT_STORE or the default one.")
 @click.version_option(__version__, prog_name="ecc-git")
 def cli(store: str | None) -> None:
-    """Tell a coding agent something once. Lessons are reviewed, committed to git, and can be reverted."""
+    """Tell a coding agent something once. You review the lesson, and git keeps it."""
 
 
 def main() -> NoReturn:

@@ -1,6 +1,7 @@
 """Help, completion, colour, pipes and Ctrl-C."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,16 +11,44 @@ import pytest
 
 from ecc_git import __version__
 from ecc_git.cli import output
-from ecc_git.cli.main import COMMANDS, cli
-from ecc_git.cli.summaries import SUMMARIES
+from ecc_git.cli.commands import AREAS, LISTED
+from tests.support.commands import all_commands
 
 _GIT_COMPLETION = Path("/usr/share/bash-completion/completions/git")
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="bash is absent")
 
 
-def test_the_summaries_are_those_of_the_commands():
-    names = [name for title, group in COMMANDS.items() if title for name in group]
-    assert {name: cli.get_command(None, name).get_short_help_str(200) for name in names} == SUMMARIES
+def test_the_help_fits_one_screen_and_names_every_command(world):
+    world.env["COLUMNS"] = "80"
+    out = world.spawn("--help").communicate()[0]
+    assert len(out.splitlines()) <= 24
+    assert max(map(len, out.splitlines())) <= 80
+    assert set(LISTED) <= set(out.replace(",", " ").split())
+
+
+def test_help_all_lists_every_command_and_subcommand(world):
+    world.env["COLUMNS"] = "80"
+    out = world.spawn("help", "--all").communicate()[0]
+    assert all(f"{title}:\n" in out for title in AREAS)
+    assert [name for name, entry in LISTED.items() if f"  {name:<10}  {entry.summary}\n" not in out] == []
+    joined = re.sub(r"-\n +", "-", out)  # a line may break at a hyphen
+    sections = dict(re.findall(r"^  ([a-z]+) (.*(?:\n   .*)*)", joined, re.MULTILINE))
+    for words, command in all_commands().items():
+        group, _, name = words.partition(" ")
+        if name and group in LISTED:
+            listed = sections[group].partition("Subcommands:")[2].replace(",", " ").split()
+            assert (name in listed) != command.hidden, words
+
+
+@pytest.mark.parametrize("words", [[], ["review"], ["memory"], ["memory", "add"], ["study", "start"]])
+def test_help_with_a_command_is_that_commands_help(world, words):
+    assert world.run("help", *words) == world.run(*words, "--help")
+    assert world.json("help", *words)["text"] + "\n" == world.run(*words, "--help").out
+
+
+@pytest.mark.parametrize("words", [["stats"], ["memory", "nothing"], ["review", "all"], ["review", "--all"]])
+def test_help_on_an_unknown_command_is_wrong_usage(world, words):
+    assert world.run("help", *words).code == 2
 
 
 def test_the_help_opens_with_the_daily_commands_and_loads_none(world):

@@ -1,0 +1,96 @@
+"""The table of commands. The help and shell completion read it, so they import no command."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+import click
+
+
+class Entry(NamedTuple):
+    name: str
+    module: str  # relative to ecc_git.cli
+    summary: str  # short enough for one line of `ecc-git help --all`
+
+    def load(self) -> click.Command:
+        """Import the module and return its command of this name."""
+        members = vars(import_module(f"ecc_git.cli.{self.module}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == self.name)
+
+
+DAILY = "Every day"
+AREAS = {
+    DAILY: [
+        Entry("install", "agents.install", "Connect a coding agent, such as Claude Code or Codex."),
+        Entry("review", "review", "Choose which proposed lessons your agent should keep."),
+        Entry("status", "lessons.status", "Show the lessons that apply here and what awaits review."),
+    ],
+    "Learning": [
+        Entry("propose", "lessons.propose", "Read agent sessions and propose lessons."),
+        Entry("proposals", "lessons.proposals", "List the proposals that await review."),
+        Entry("apply", "lessons.decide", "Approve proposals and commit them."),
+        Entry("reject", "lessons.decide", "Reject proposals."),
+        Entry("revert", "lessons.revert", "Undo a lesson or a commit."),
+        Entry("prune", "instincts.prune", "Delete old proposals."),
+    ],
+    "Looking up": [
+        Entry("search", "lookup.search", "Search lessons, facts and other records."),
+        Entry("show", "lookup.show", "Print one record or proposal in full."),
+        Entry("log", "lookup.log", "List the store's commits, newest first."),
+        Entry("context", "lookup.context", "Print the text that an agent is given."),
+        Entry("why", "lessons.why", "Show where a lesson came from and what happened since."),
+        Entry("impact", "lessons.impact", "Compare corrections before and after each lesson."),
+        Entry("dashboard", "lookup.dashboard", "Write an HTML overview of the store."),
+    ],
+    "Agents": [
+        Entry("doctor", "agents.doctor", "Check the installation and say how to fix each problem."),
+        Entry("uninstall", "agents.install", "Disconnect a coding agent."),
+        Entry("pause", "agents.observer", "Stop recording sessions."),
+        Entry("resume", "agents.observer", "Start recording sessions again."),
+        Entry("observer", "agents.observer", "Run the background pass, or show its last result."),
+        Entry("mcp", "agents.mcp", "Serve the store to an agent over MCP."),
+    ],
+    "Instincts": [
+        Entry("instinct", "instincts.instinct", "Add, edit, confirm, guard or remove an instinct."),
+        Entry("evolve", "instincts.evolve", "Group related instincts into skills, commands and agents."),
+        Entry("promote", "instincts.promote", "Make a project's instinct apply in every project."),
+        Entry("import", "instincts.importing", "Import instincts from files, folders or URLs."),
+        Entry("export", "instincts.exporting", "Export instincts in a format that ECC can read."),
+        Entry("migrate", "instincts.migrate", "Import all the data of ECC or WorkBuddy."),
+    ],
+    "Skills": [Entry("skill", "skills.group", "Store skills, link them to agents and restore their edits.")],
+    "Memory": [
+        Entry("memory", "memory.group", "Manage facts and daily notes."),
+        Entry("session", "memory.session", "List, show and search past agent sessions."),
+        Entry("maintain", "memory.maintain", "Run overdue upkeep in all projects."),
+    ],
+    "Tasks": [
+        Entry("task", "memory.task", "Track a task's goal, steps and results across sessions."),
+        Entry("feedback", "insights.feedback", "Rate how a task went."),
+        Entry("insights", "insights.group", "Report on past tasks and propose playbooks."),
+        Entry("match", "insights.match", "Find the playbooks that fit a request."),
+    ],
+    "Studying code": [
+        Entry("study", "study.group", "Study a codebase step by step and record the progress.")
+    ],
+    "Sharing": [
+        Entry("sync", "sync.sync", "Fetch, merge and push the store, and update team stores."),
+        Entry("team", "sync.team", "Create a team store or subscribe to one."),
+        Entry("share", "sync.share", "Offer records to a team as a pull request."),
+        Entry("purge", "sync.purge", "Remove a secret from the store and its history."),
+    ],
+    "The store": [
+        Entry("init", "store.init", "Create the store, or repair its git hooks."),
+        Entry("save", "store.save", "Validate and commit the files that you edited by hand."),
+        Entry("validate", "store.validate", "Check records and skills for errors."),
+        Entry("projects", "instincts.projects", "List, link, merge or delete projects."),
+        Entry("config", "store.config", "Read and change settings."),
+        Entry("semantic", "store.semantic", "Set up search by meaning, with a local model."),
+    ],
+    "Getting help": [
+        Entry("help", "help", "Show the help of a command, or list every command."),
+        Entry("demo", "demo", "Try ecc-git on sample sessions in a temporary store."),
+        Entry("completion", "completion", "Print a shell completion script."),
+    ],
+}
+LISTED = {entry.name: entry for entries in AREAS.values() for entry in entries}
+COMMANDS = LISTED | {"git": Entry("git", "store.git_hooks", "Run the store's git hooks and merge driver.")}
