@@ -30,7 +30,7 @@ AREAS = {
         Entry("apply", "lessons.decide", "Approve proposals and commit them."),
         Entry("reject", "lessons.decide", "Reject proposals."),
         Entry("revert", "lessons.revert", "Undo a lesson or a commit."),
-        Entry("prune", "instincts.prune", "Delete old proposals."),
+        Entry("prune", "lessons.proposals", "Delete old proposals."),
     ],
     "Looking up": [
         Entry("search", "lookup.search", "Search lessons, facts and other records."),
@@ -52,16 +52,16 @@ AREAS = {
     "Instincts": [
         Entry("instinct", "instincts.instinct", "Add, edit, confirm, guard or remove an instinct."),
         Entry("evolve", "instincts.evolve", "Group related instincts into skills, commands and agents."),
-        Entry("promote", "instincts.promote", "Make a project's instinct apply in every project."),
-        Entry("import", "instincts.importing", "Import instincts from files, folders or URLs."),
-        Entry("export", "instincts.exporting", "Export instincts in a format that ECC can read."),
-        Entry("migrate", "instincts.migrate", "Import all the data of ECC or WorkBuddy."),
+        Entry("promote", "instincts.instinct", "Make a project's instinct apply in every project."),
+        Entry("import", "instincts.transfer", "Import instincts from files, folders or URLs."),
+        Entry("export", "instincts.transfer", "Export instincts in a format that ECC can read."),
+        Entry("migrate", "instincts.transfer", "Import all the data of ECC or WorkBuddy."),
     ],
     "Skills": [Entry("skill", "skills.group", "Store skills, link them to agents and restore their edits.")],
     "Memory": [
-        Entry("memory", "memory.group", "Manage facts and daily notes."),
+        Entry("memory", "memory.facts", "Manage facts and daily notes."),
         Entry("session", "memory.session", "List, show and search past agent sessions."),
-        Entry("maintain", "memory.maintain", "Run overdue upkeep in all projects."),
+        Entry("maintain", "memory.upkeep", "Run overdue upkeep in all projects."),
     ],
     "Tasks": [
         Entry("task", "memory.task", "Track a task's goal, steps and results across sessions."),
@@ -80,7 +80,7 @@ AREAS = {
     ],
     "The store": [
         Entry("init", "store.init", "Create the store, or repair its git hooks."),
-        Entry("save", "store.save", "Validate and commit the files that you edited by hand."),
+        Entry("save", "store.validate", "Validate and commit the files that you edited by hand."),
         Entry("validate", "store.validate", "Check records and skills for errors."),
         Entry("projects", "instincts.projects", "List, link, merge or delete projects."),
         Entry("config", "store.config", "Read and change settings."),

@@ -6,9 +6,8 @@ from unittest import mock
 
 import pytest
 
-from ecc_git.cli.review.cells import width_of
 from ecc_git.cli.review.checklist import Checklist, Editing
-from ecc_git.cli.review.drawing import draw
+from ecc_git.cli.review.drawing import draw, width_of
 from ecc_git.cli.review.item import Item
 from ecc_git.cli.review.selection import Selection
 from ecc_git.kinds.opening import open_workspace

@@ -4,13 +4,15 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Action, Result, command
-from ecc_git.cli.output import say
+from ecc_git.cli.output import say, warn
+from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
-from ecc_git.kinds.instincts import confidence, editing
+from ecc_git.kinds.instincts import confidence, editing, promotion
 from ecc_git.proposals import guarding
 from ecc_git.records.guard import MODES, guard_fields
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
 
 _id = click.argument("instinct_id", metavar="ID")
 _session = click.option("--session", metavar="ID", help="The host session in which it happened.")
@@ -177,3 +179,48 @@ def guard(
     where = None if row.scope == GLOBAL else workspace.project
     caught = guarding.would_have_caught(workspace.store, where, fields).most_common(5) if fields else []
     return {"id": row.id, "commit": commit, "guard": fields, "would_have_caught": dict(caught)}
+
+
+def _show_promoted(result: Result) -> None:
+    for item in result["promoted"]:
+        verb = "Would promote " if result["dry_run"] else "Promoted "
+        say(verb, (item["id"], "name"), f" from {', '.join(item['projects'])}")
+    for item in result["skipped"]:
+        warn(f"Left {item['id']}: {item['reason']}.")
+    if not result["promoted"] and not result["skipped"]:
+        say("No instinct stands in 2 or more projects at a mean confidence of 0.8 or more.")
+
+
+@command(_show_promoted)
+@click.argument("instinct_id", metavar="[ID]", required=False)
+@options.force
+@options.dry_run
+def promote(workspace: Workspace, instinct_id: str | None, force: bool, dry_run: bool) -> Result:
+    """Make a project's instinct global. `revert` demotes it.
+
+    Without an id: every instinct that stands in 2 or more projects at a mean confidence of 0.8 or more.
+
+    Example: ecc-git promote use-uv
+    """
+    skipped = []
+    if instinct_id:
+        groups = [promotion.copies_of(workspace, instinct_id)]
+        promotion.refuse_clash(groups[0])
+    else:
+        found = promotion.candidates(workspace.index, clock.now())
+        skipped = [
+            {"id": group[0].id, "reason": reason} for group in found if (reason := promotion.clash(group))
+        ]
+        groups = [group for group in found if not promotion.clash(group)]
+        if groups and not dry_run:
+            names = ", ".join(group[0].id for group in groups)
+            options.confirm(f"This makes {counted(len(groups), 'instinct')} global: {names}.", force)
+    promoted = [
+        {
+            "id": group[0].id,
+            "projects": [workspace.scope_name(row.scope) for row in group],
+            "commit": None if dry_run else promotion.promote(workspace, group),
+        }
+        for group in groups
+    ]
+    return {"promoted": promoted, "skipped": skipped, "dry_run": dry_run}

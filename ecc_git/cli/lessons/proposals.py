@@ -1,3 +1,6 @@
+import click
+
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import more, say, warn
 from ecc_git.proposals import inbox
@@ -56,3 +59,34 @@ def proposals(workspace: Workspace) -> Result:
     Example: ecc-git proposals
     """
     return inbox.listing(workspace.store)
+
+
+def _show_pruned(result: Result) -> None:
+    if not click.get_current_context().params["quiet"]:
+        verb = "Would delete" if result["dry_run"] else "Deleted"
+        say(f"{verb} {counted(len(result['pruned']), 'old proposal')}.")
+
+
+@command(_show_pruned)
+@click.option(
+    "--max-age",
+    metavar="DAYS",
+    type=click.IntRange(0),
+    default=inbox.LIFETIME_DAYS,
+    show_default=True,
+    help="Delete from this age.",
+)
+@click.option("--quiet", is_flag=True, help="Print nothing.")
+@options.dry_run
+def prune(workspace: Workspace, max_age: int, quiet: bool, dry_run: bool) -> Result:
+    """Delete old proposals, in all projects.
+
+    Example: ecc-git prune --max-age 14
+    """
+    store = workspace.store
+    old = [name for name, p in inbox.load(store, expired_too=True).items() if inbox.is_expired(p, max_age)]
+    if old and not dry_run:
+        with inbox.editing(store, expired_too=True) as proposals:
+            for name in old:
+                proposals.pop(name, None)
+    return {"pruned": old, "dry_run": dry_run}

@@ -100,6 +100,3 @@ def cache(workspace: Workspace, paths: tuple[Path, ...], days: int, everywhere: 
     named = [source.transcript for source in sources.named(workspace, list(paths)).sources]
     sessions = list(past.summaries(named or past.transcripts(workspace, everywhere)))
     return cache_use.report(workspace, sessions, 0 if named else clock.now() - days * clock.DAY)
-
-
-COMMANDS = [stats, tidy, cache]

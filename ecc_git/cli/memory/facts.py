@@ -1,14 +1,19 @@
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ecc_git.cli import options
+from ecc_git.cli.instincts.transfer import show_export, show_import
+from ecc_git.cli.memory import costs, upkeep
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
-from ecc_git.importers.memory.exporting import described
+from ecc_git.importers.memory.exporting import as_json_lines, as_markdown, described
+from ecc_git.kinds.memory import trust
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW, age_days
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
@@ -31,6 +36,11 @@ _entities = click.option(
     "--entity", "entities", multiple=True, callback=_distinct, help="Something that it is about."
 )
 _tags = click.option("--tag", "tags", multiple=True, callback=_distinct, help="A word to find it by.")
+
+
+@click.group(cls=options.ListsByDefault, commands=[costs.stats, costs.tidy, costs.cache, upkeep.daily])
+def memory() -> None:
+    """Keep facts and daily notes, and see what they cost."""
 
 
 def listed(row: Row) -> Result:
@@ -78,7 +88,7 @@ def _ask_about(rivals: dict[Row, str]) -> list[Row]:
     return list(rivals) if answer == "supersede" else []
 
 
-@command(_show_added)
+@command(_show_added, parent=memory)
 @click.argument("text")
 @_category
 @_entities
@@ -127,7 +137,7 @@ def _show_list(result: Result) -> None:
         say("No facts. Save one with `ecc-git memory add`.")
 
 
-@command(_show_list, name="list")
+@command(_show_list, name="list", parent=memory)
 @_category
 @click.option("--tag", help="Only those with this tag.")
 @click.option("--all", "everything", is_flag=True, help="Those with little trust too.")
@@ -149,7 +159,7 @@ def list_(
     return {"facts": list(map(listed, shown)), "hidden": len(rows) - len(shown)}
 
 
-@command(lambda result: options.saved(result, f"Changed {result['id']}"))
+@command(lambda result: options.saved(result, f"Changed {result['id']}"), parent=memory)
 @click.argument("fact_id", metavar="ID")
 @click.argument("text", required=False)
 @_category
@@ -172,7 +182,9 @@ def edit(workspace: Workspace, fact_id: str, text: str | None, scope: str | None
     return {"id": row.id, "commit": editing.edit(workspace, row, text, **fields)}
 
 
-@command(lambda r: options.saved(r, f"Forgot {', '.join(r['forgotten'])}. History keeps the text"))
+@command(
+    lambda r: options.saved(r, f"Forgot {', '.join(r['forgotten'])}. History keeps the text"), parent=memory
+)
 @click.argument("fact_ids", metavar="ID...", nargs=-1, required=True)
 @options.scope
 def forget(workspace: Workspace, fact_ids: tuple[str, ...], scope: str | None) -> Result:
@@ -186,4 +198,119 @@ def forget(workspace: Workspace, fact_ids: tuple[str, ...], scope: str | None) -
     return {"forgotten": [row.id for row in rows], "commit": editing.forget(workspace, rows)}
 
 
-COMMANDS = [add, list_, edit, forget]
+def _show_about(result: Result) -> None:
+    for entity in result["entities"]:
+        say((entity["name"], "title"), f" ({', '.join(entity['aliases'])})" if entity["aliases"] else "")
+    show_facts(result["facts"])
+    if not result["facts"]:
+        say("No fact names all of these." if len(result["entities"]) > 1 else "No fact names it.")
+    if result["related"]:
+        say("Related: ", ", ".join(f"{other['name']} ({other['facts']})" for other in result["related"]))
+
+
+@command(_show_about, parent=memory)
+@click.argument("names", metavar="ENTITY...", nargs=-1, required=True)
+@options.scope
+def about(workspace: Workspace, names: tuple[str, ...], scope: str | None) -> Result:
+    """Show the facts that name all these entities, and what else they name.
+
+    Example: ecc-git memory about apple
+    """
+    from ecc_git.kinds.memory import entities
+
+    found = entities.about(workspace.index, workspace.scopes_for(scope), names)
+    return {
+        "entities": [{"name": group[0], "aliases": group[1:]} for group in found.entities],
+        "facts": list(map(listed, found.facts)),
+        "related": [{"name": name, "facts": number} for name, number in found.related],
+    }
+
+
+@command(lambda result: options.saved(result, f"Saved as {', '.join(result['ids'])}"), parent=memory)
+@click.argument("entity")
+@click.argument("aliases", metavar="ALIAS...", nargs=-1, required=True)
+@options.scope
+def alias(workspace: Workspace, entity: str, aliases: tuple[str, ...], scope: str | None) -> Result:
+    """Give an entity other names. Each is a fact, which `memory forget` removes.
+
+    Example: ecc-git memory alias "Apple Inc." apple 苹果公司
+    """
+    from ecc_git.kinds.memory import editing
+
+    ids, commit = editing.alias(workspace, workspace.scope_for(scope), entity, aliases)
+    return {"ids": ids, "commit": commit}
+
+
+def _show_trust(result: Result) -> None:
+    say(f"{result['id']} is at trust {result['trust']:g}{', and is hidden' * result['hidden']}.")
+
+
+def _mark(workspace: Workspace, name: str, scope: str | None, event: str) -> Result:
+    from ecc_git.kinds.memory import editing
+
+    row = workspace.find(name, "fact", scope)
+    commit = editing.mark(workspace, row, event)
+    value = (workspace.index.at(row.path) or row).weight
+    return {"id": row.id, "trust": value, "hidden": value < trust.HIDDEN_BELOW, "commit": commit}
+
+
+@command(_show_trust, parent=memory)
+@click.argument("fact_id", metavar="ID")
+@options.scope
+def helpful(workspace: Workspace, fact_id: str, scope: str | None) -> Result:
+    """Record that a fact helped: trust +0.05.
+
+    Example: ecc-git memory helpful f-3b1c9a07d2e4
+    """
+    return _mark(workspace, fact_id, scope, trust.HELPFUL)
+
+
+@command(_show_trust, parent=memory)
+@click.argument("fact_id", metavar="ID")
+@options.scope
+def unhelpful(workspace: Workspace, fact_id: str, scope: str | None) -> Result:
+    """Record that a fact misled: trust -0.1. Under 0.3 it is hidden.
+
+    Example: ecc-git memory unhelpful f-3b1c9a07d2e4
+    """
+    return _mark(workspace, fact_id, scope, trust.UNHELPFUL)
+
+
+@command(show_import, name="import", parent=memory)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.scope
+@options.dry_run
+def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dry_run: bool) -> Result:
+    """Import Claude Code's auto-memory, Hermes, a Markdown list or JSON Lines, in one commit.
+
+    Example: ecc-git memory import ~/.hermes --scope global
+    """
+    from ecc_git.importers.memory.importing import import_memory
+
+    with workspace.rehearsing() if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
+        return vars(import_memory(used, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}
+
+
+@command(lambda result: show_export(result, "fact"), parent=memory)
+@click.option(
+    "--format", "form", type=click.Choice(["markdown", "jsonl"]), help="Else as the file's name says."
+)
+@click.option("--output", "-o", metavar="FILE", help="Write here, and not to standard output.")
+@click.option("--all", "everything", is_flag=True, help="Those with little trust too.")
+@options.scope
+def export(
+    workspace: Workspace, form: str | None, output: str | None, everything: bool, scope: str | None
+) -> Result:
+    """Write the facts as Markdown or JSON Lines.
+
+    Example: ecc-git memory export --format jsonl
+    """
+    from ecc_git.importers.exporting import write
+
+    stored = workspace.index.visible("fact", workspace.scopes_for(scope))
+    rows = [row for row in stored if everything or row.weight >= HIDDEN_BELOW]
+    rows.sort(key=lambda row: (row.data["created"] or 0, row.id))
+    as_lines = form == "jsonl" if form else (output or "").endswith((".jsonl", ".ndjson", ".json"))
+    text = as_json_lines(rows) if as_lines else as_markdown(rows)
+    path = str(write(output, text)) if output else None
+    return {"exported": [row.id for row in rows], "path": path, "text": None if path else text}

@@ -8,9 +8,8 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 
 from ecc_git.cli.output import Part, printable
-from ecc_git.cli.review import details, fields
-from ecc_git.cli.review.fields import Field
-from ecc_git.cli.review.item import Item
+from ecc_git.cli.review import details
+from ecc_git.cli.review.item import Field, Item, changeable, wording
 from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED, Selection
 
 
@@ -102,7 +101,7 @@ class Checklist:
 
     def _tick_or_reword(self, mark: str) -> None:
         if self.item.needs_rewording:
-            self._edit(fields.wording(self.item), mark)
+            self._edit(wording(self.item), mark)
         else:
             self._tick(mark)
 
@@ -114,12 +113,11 @@ class Checklist:
         self.view = Reading(details.describe(self.selection.store, self.item).lines)
 
     def reword(self) -> None:
-        self._edit(fields.wording(self.item))
+        self._edit(wording(self.item))
 
     def show_fields(self) -> None:
         entries: list[tuple[str, Callable[[], None]]] = [
-            (f"{field.label:<10}{field.value}", partial(self._edit, field))
-            for field in fields.changeable(self.item)
+            (f"{field.label:<10}{field.value}", partial(self._edit, field)) for field in changeable(self.item)
         ]
         self.view = Menu("What do you want to change?", entries)
 

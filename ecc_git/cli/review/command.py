@@ -47,7 +47,7 @@ def review(workspace: Workspace) -> Result:
         hint = "Use `ecc-git proposals`, then `ecc-git apply ID` or `ecc-git reject ID`."
         raise EccError("needs-terminal", "Review asks questions, and there is no terminal to ask on.", hint)
     if not waiting and options.can_ask() and not options.wants_json():
-        from ecc_git.cli.lessons.scanning import offer_to_read  # slow to load, and seldom needed
+        from ecc_git.cli.lessons.propose import offer_to_read  # slow to load, and seldom needed
 
         offer_to_read(workspace)
     return review_in_terminal(workspace)

@@ -1,10 +1,9 @@
-"""The lines of the checklist's screen, for a terminal of any size."""
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ecc_git.cli.output import Part
-from ecc_git.cli.review.cells import cut, padded, width_of, wrapped
+from prompt_toolkit.utils import get_cwidth
+
+from ecc_git.cli.output import Part, printable
 from ecc_git.cli.review.checklist import Checklist, Editing, Menu, Reading
 from ecc_git.cli.review.item import Item
 from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED
@@ -174,3 +173,47 @@ def _lines(parts: Sequence[Part], width: int) -> list[Line]:
 
 def _filled(lines: Sequence[Line], height: int) -> list[Line]:
     return [*lines, *([] for _ in range(height))][: max(0, height)]
+
+
+_ELLIPSIS = "..."
+
+
+def width_of(text: str) -> int:
+    # By character, as the renderer counts. Its cache would also keep every whole text that it was given.
+    return sum(map(get_cwidth, text))
+
+
+def cut(text: str, width: int) -> str:
+    """One printable line of at most this width."""
+    text = printable(text).replace("\n", " ").replace("\t", " ")
+    if _fitting(text, width) == len(text):
+        return text
+    return text[: _fitting(text, width - len(_ELLIPSIS))].rstrip() + _ELLIPSIS[: max(0, width)]
+
+
+def padded(text: str, width: int) -> str:
+    text = cut(text, width)
+    return text + " " * (width - width_of(text))
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Printable lines, broken at spaces where there are any. Each keeps the indent of its first line."""
+    lines = []
+    for rest in printable(text).expandtabs(4).split("\n"):
+        indent = " " * min(len(rest) - len(rest.lstrip(" ")), width // 4)
+        while (end := max(len(indent) + 1, _fitting(rest, width))) < len(rest):
+            space = rest.rfind(" ", end // 2 + 1, end + 1)
+            end = space if space > len(indent) else end
+            lines.append(rest[:end])
+            rest = indent + rest[end:].lstrip(" ")
+        lines.append(rest)
+    return lines
+
+
+def _fitting(text: str, width: int) -> int:
+    """How many characters from the start of the text fit."""
+    for count, character in enumerate(text):
+        width -= get_cwidth(character)
+        if width < 0:
+            return count
+    return len(text)

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 import click
 
 from ecc_git.cli.output import say
-from ecc_git.cli.review import details, fields
-from ecc_git.cli.review.item import Item
+from ecc_git.cli.review import details
+from ecc_git.cli.review.item import Field, Item, changeable, wording
 from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED, Selection
 from ecc_git.core.errors import EccError
 
@@ -94,7 +94,7 @@ class _NumberedList:
                 "conflict", "Two of those contradict each other.", "Choose one, or keep both with b."
             )
         elif item.needs_rewording:
-            self._change(item, fields.wording(item))
+            self._change(item, wording(item))
 
     def _look_or_change(self, orders: list[tuple[str, Item]]) -> None:
         if len(orders) > 1:
@@ -104,10 +104,10 @@ class _NumberedList:
             for line in details.describe(self.selection.store, item).lines:
                 say(line)
             return
-        self._change(item, fields.wording(item) if letter == "e" else _choose_field(item))
+        self._change(item, wording(item) if letter == "e" else _choose_field(item))
         self._print()
 
-    def _change(self, item: Item, field: fields.Field) -> None:
+    def _change(self, item: Item, field: Field) -> None:
         emptying = f' "{_NOTHING}" empties it.' if field.may_be_empty else ""
         say(f"{field.label} is now: {field.value or _NOTHING}")
         say((f"{field.hint} Enter keeps it.{emptying}".lstrip(), "dim"))
@@ -118,6 +118,6 @@ class _NumberedList:
             say((news, "warn"))
 
 
-def _choose_field(item: Item) -> fields.Field:
-    by_name = {field.label.split()[0].lower(): field for field in fields.changeable(item)}
+def _choose_field(item: Item) -> Field:
+    by_name = {field.label.split()[0].lower(): field for field in changeable(item)}
     return by_name[click.prompt("Change", type=click.Choice(list(by_name)))]

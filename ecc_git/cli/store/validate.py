@@ -3,15 +3,19 @@ from pathlib import Path
 
 import click
 
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, warn
 from ecc_git.core import git
+from ecc_git.core.files import read_bytes
 from ecc_git.kinds.skills import folder
 from ecc_git.kinds.skills.lint import Findings, lint
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Invalid, Problem
-from ecc_git.store import checking
+from ecc_git.store import checking, uncommitted
 from ecc_git.store.workspace import Workspace
+from ecc_git.study.ledger.hook import problems_of
+from ecc_git.text.phrases import counted
 
 
 def _warn(result: Result) -> None:
@@ -72,3 +76,30 @@ def _staging_root(workspace: Workspace) -> Path | None:
     ):
         return Path(here)
     return workspace.store.root if workspace.store.exists else None
+
+
+@command(lambda result: options.saved(result, f"Saved {counted(len(result['paths']), 'file')}"))
+@click.argument("paths", nargs=-1)
+@click.option("--message", "-m", help="The commit's message. It gets the right prefix.")
+def save(workspace: Workspace, paths: tuple[str], message: str | None) -> Result:
+    """Validate and commit your hand edits in the store.
+
+    Example: ecc-git save -m "say which tests"
+    """
+
+    def check_together(changed: list[str]) -> None:
+        touched = [
+            s
+            for s in folder.in_store(workspace.store)
+            if any(path.startswith(f"{s.path}/") for path in changed)
+        ]
+        problems, root = lint(touched, []).problems, workspace.store.root
+        for log, qa, _ in sorted(set(filter(None, map(workspace.store.kinds.unit_of, changed)))):
+            problems += problems_of(
+                root, log, qa, {path: read_bytes(root / path) for path in (log, qa) if path in changed}
+            )
+        if problems:
+            raise Invalid(problems)
+
+    commit, saved = uncommitted.save(workspace.store, message, paths, check_together)
+    return {"commit": commit, "paths": saved}
