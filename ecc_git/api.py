@@ -25,22 +25,23 @@ __all__ = ["EccError", "KnowledgeStore", "SearchResult", "open_store"]
 
 @dataclass(frozen=True, kw_only=True)
 class SearchResult:
-    """No tuple, so that a later version can add a field."""
+    """A record that matches a query. Later versions may add fields, so this is not a tuple."""
 
     id: str
     kind: str
     text: str
     score: float
-    path: str  # in the store
-    age_days: int | None = None  # of a fact, since it was last confirmed
+    path: str  # relative to the store
+    age_days: int | None = None  # for a fact, the days since it was last confirmed
     target: str = ""  # the skill or file that a lesson was written into
 
 
 class KnowledgeStore:
-    """A store, as the project in which it was opened sees it. Every call sees the latest commit.
+    """The records that apply to the project in which the store was opened, as of the latest commit.
 
-    A task is a dict, as `task current --json` gives it, and a call that saves adds `commit`. Without
-    `task_id`, a call is about the current task. A step or a Done When item is named by its text or number.
+    A task is a dict with the fields of `ecc-git task current --json`, plus `commit` after a change.
+    Methods act on the current task unless `task_id` names another. Name a step or a `done_when` item
+    by its text or its number.
     """
 
     def __init__(self, path: StrPath | None = None) -> None:
@@ -58,7 +59,7 @@ class KnowledgeStore:
         until: str | None = None,
         at: str | None = None,
     ) -> list[SearchResult]:
-        """The filters are those of `ecc-git search`, written the same way: "30d", "2026-01-31"."""
+        """Return the best matches. Write the filters as for `ecc-git search`: "30d", "2026-01-31"."""
         kinds = [kind] if kind else []
         hits = filters.search(self._workspace(), query, limit, kinds, scope, since, until, at)
         return [SearchResult(**hit._asdict()) for hit in hits]
@@ -98,12 +99,12 @@ class KnowledgeStore:
         return self._board(task_id).cancel(reason)
 
     def _workspace(self) -> Workspace:
-        """A new one for each call, which any thread may make, and which sees what a team has changed."""
+        """Return a new workspace, so that each call is safe in any thread and sees updated team stores."""
         return Workspace(Store(self._root, load_kinds), self._project)
 
     def _board(self, task_id: str | None = None) -> Board:
         from ecc_git.detect.sources import current_session
-        from ecc_git.kinds.tasks.board import Board  # a search does without YAML and pygit2
+        from ecc_git.kinds.tasks.board import Board  # This loads YAML and pygit2, which search avoids.
 
         return Board(self._workspace(), task_id, session=current_session())
 

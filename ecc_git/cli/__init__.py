@@ -1,1 +1,1 @@
-"""The command line: parse, call, print."""
+"""The command line. Each command parses its arguments, calls the library and prints the result."""

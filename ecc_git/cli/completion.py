@@ -1,12 +1,10 @@
-import sys
-
 import click
 from click.shell_completion import get_completion_class
 
 from ecc_git.cli.options import Result, command
 from ecc_git.store.workspace import Workspace
 
-# Git's own bash completion calls this for `git ecc`, with its variables set.
+# Git's bash completion calls this function for `git ecc`, after setting `words` and `cword`.
 _AFTER_GIT = """
 _git_ecc() {
     local at=${__git_cmd_idx:-1}
@@ -16,14 +14,10 @@ _git_ecc() {
 """
 
 
-def _show(result: Result) -> None:
-    sys.stdout.write(result["script"])
-
-
-@command(_show)
+@command(lambda result: print(result["script"], end=""))
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(workspace: Workspace, shell: str) -> Result:
-    """Print the script that completes commands in a shell.
+    """Print a script that makes your shell complete ecc-git's commands.
 
     \b
     bash, in ~/.bashrc:    eval "$(ecc-git completion bash)"

@@ -1,4 +1,4 @@
-"""The real commands, run on sample sessions in a folder that is thrown away."""
+"""The `demo` command, which runs the real commands on sample sessions in a temporary folder."""
 
 import json
 import os
@@ -35,7 +35,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 def demo(workspace: Workspace) -> Result:
-    """Run the whole loop on sample sessions, in a throw-away store.
+    """Propose, review and revert lessons from sample sessions, in a temporary store.
 
     Example: ecc-git demo
     """
@@ -54,7 +54,7 @@ def demo(workspace: Workspace) -> Result:
 
 
 def _write_sessions(folder: Path, project: Path) -> None:
-    """Write the sample as Claude Code's transcripts, one a day up to yesterday."""
+    """Write the sample sessions as Claude Code transcripts, one for each day up to yesterday."""
     folder.mkdir(parents=True)
     sessions = json.loads(resources.template("demo/sessions.json"))
     for number, turns in enumerate(sessions):
@@ -76,7 +76,7 @@ def _write_sessions(folder: Path, project: Path) -> None:
 def _run(step: str, folder: Path, env: dict[str, str]) -> str:
     program, *arguments = shlex.split(step)
     words = own_command(*arguments) if program == "ecc-git" else [program, *arguments]
-    if step == _REVIEW:  # nobody is there to press the keys
+    if step == _REVIEW:  # The demo has no user to press keys, so a script presses them.
         words = [sys.executable, "-P", "-m", "ecc_git.cli.review.demo"]
     done = subprocess.run(words, cwd=folder, env=env, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:

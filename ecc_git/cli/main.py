@@ -1,4 +1,4 @@
-"""The entry point: it loads one command, and decides how every failure looks."""
+"""The entry point, which runs one command and turns any failure into a message and an exit code."""
 
 import gc
 import os
@@ -11,6 +11,7 @@ import click
 from ecc_git import __version__
 from ecc_git.cli import output
 from ecc_git.cli.commands import AREAS, COMMANDS, DAILY, LISTED
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 
 if TYPE_CHECKING:
@@ -61,14 +62,15 @@ def cli(store: str | None) -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(100_000)  # a command is short, and most of what it allocates lives to its end
+    gc.set_threshold(100_000)  # A command is short, so collecting garbage often only slows it down.
     output.prepare_streams()
     code = run(sys.argv[1:])
-    gc.freeze()  # or the interpreter would search it all for cycles once more, on its way out
+    gc.freeze()  # This skips the interpreter's final search for reference cycles.
     sys.exit(code)
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command line and return its exit code."""
     as_json = "--json" in arguments
     try:
         code = cli.main(arguments or ["--help"], "ecc-git", standalone_mode=False)
@@ -82,18 +84,19 @@ def run(arguments: list[str]) -> int:
             error.show()
         return 2
     except (click.Abort, KeyboardInterrupt):
-        output.fail(EccError("interrupted", "Interrupted.", "What was saved before stays saved."), as_json)
+        output.fail(EccError("interrupted", "Interrupted.", "Changes saved earlier are kept."), as_json)
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        failure = _expected(error)
-        output.fail(failure or _bug(), as_json)
+        failure = _as_user_error(error)
+        output.fail(failure or _log_bug(), as_json)
         return 1 if failure else 3
 
 
-def _expected(error: Exception) -> EccError | None:
+def _as_user_error(error: Exception) -> EccError | None:
+    """Describe an error that the user can fix. Return None for a bug in ecc-git."""
     if isinstance(error, EccError):
         return error
     if isinstance(error, click.ClickException):
@@ -102,21 +105,19 @@ def _expected(error: Exception) -> EccError | None:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         return EccError("file-error", message, "Check the path, its permissions and the free disk space.")
     if type(error) is sqlite3.DatabaseError:
-        hint = "Delete .git/ecc/index.sqlite in the store. It is rebuilt, and nothing is lost."
+        hint = "Delete .git/ecc/index.sqlite in the store. It will be rebuilt from git, so nothing is lost."
         return EccError("bad-index", "The index is damaged.", hint)
     return None
 
 
-def _bug() -> EccError:
+def _log_bug() -> EccError:
     import tempfile
     import traceback
 
     from ecc_git.text.secrets import redact
 
-    with tempfile.NamedTemporaryFile(
-        "w", prefix="ecc-git-", suffix=".log", delete=False, errors="replace"
-    ) as log:
-        log.write(redact(f"ecc-git {__version__}, Python {sys.version}\n{traceback.format_exc()}"))
-    return EccError(
-        "bug", "ecc-git met an error of its own.", f"Please report it, with {log.name}", log=log.name
-    )
+    report = redact(f"ecc-git {__version__}, Python {sys.version}\n{traceback.format_exc()}")
+    with tempfile.NamedTemporaryFile(prefix="ecc-git-", suffix=".log", delete=False) as log:
+        log.write(utf8.encode(report))
+    hint = f"Please report it, with {log.name}"
+    return EccError("bug", "ecc-git failed because of an internal error.", hint, log=log.name)

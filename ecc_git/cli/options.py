@@ -1,4 +1,4 @@
-"""What commands share: the store, --json, and the options that mean the same everywhere."""
+"""The `command` decorator, the options that several commands share, and questions to the user."""
 
 import sys
 from collections.abc import Callable
@@ -13,49 +13,61 @@ from ecc_git.core.errors import EccError
 from ecc_git.kinds.opening import open_workspace
 from ecc_git.store import damage
 
-Result = dict[str, Any]
+Result = dict[str, Any]  # the JSON object that a command prints under --json
 Action = Callable[..., Result]
+Show = Callable[[Result], None]
 
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
-force = click.option("--force", is_flag=True, help="The same as --yes.")
-no_commit = click.option("--no-commit", is_flag=True, help="Leave a file in another repository uncommitted.")
+force = click.option("--force", is_flag=True, help="Do not ask for confirmation, like --yes.")
+no_commit = click.option("--no-commit", is_flag=True, help="Do not commit files outside the store.")
 scope = click.option(
-    "--scope", type=click.Choice(["project", "global"]), help="This project's, or that of all your projects."
+    "--scope", type=click.Choice(["project", "global"]), help="Use this project's records or the global ones."
 )
+all_projects = click.option("--all", "everywhere", is_flag=True, help="Include every project.")
+output_file = click.option("--output", "-o", metavar="FILE", help="Write to this file instead of stdout.")
+
+
+def limit(default: int) -> Callable[[Action], Action]:
+    text = "Show at most this many results."
+    return click.option(
+        "--limit", "-n", type=click.IntRange(1), default=default, show_default=True, help=text
+    )
 
 
 def days(default: int | None) -> Callable[[Action], Action]:
-    span = click.IntRange(1, 36_500)
-    return click.option("--days", type=span, default=default, show_default=True, help="How far back.")
+    span, text = click.IntRange(1, 36_500), "Look back this many days."
+    return click.option("--days", metavar="N", type=span, default=default, show_default=True, help=text)
 
 
 def command(
-    show: Callable[[Result], None], name: str | None = None, parent: click.Group | None = None
+    show: Show, name: str | None = None, parent: click.Group | None = None
 ) -> Callable[[Action], click.Command]:
-    """Make a command of a function from the workspace to its JSON, which `show` puts into words."""
+    """Turn a function that takes a workspace and returns a result into a command.
+
+    The command gains --store, --json and --yes. Without --json, `show` prints the result as text.
+    """
 
     def decorate(function: Action) -> click.Command:
         @wraps(function)
         def run(store: str | None, as_json: bool, yes: bool, **arguments: Any) -> None:
             context = click.get_current_context()
             context.meta.update(json=as_json, yes=yes)
-            clock.now()  # a bad ECC_GIT_NOW is refused before anything is done
+            clock.now()  # This refuses an invalid ECC_GIT_NOW before anything is written.
             workspace = open_workspace(store or context.find_root().params.get("store"))
             workspace.store.progress = output.progress
-            if workspace.store.local("outside.json").exists():  # an edit stopped between its two commits
+            if workspace.store.local("outside.json").exists():  # An edit was interrupted between its commits.
                 from ecc_git.kinds.skills.outside import finish_interrupted
 
-                for note in finish_interrupted(workspace.store):
-                    output.warn(note)
+                output.warn(*finish_interrupted(workspace.store))
             with damage.reported():
                 result = function(workspace, **arguments)
             (output.print_json if as_json else show)(result)
 
         made = (parent.command if parent else click.command)(name)(run)
         made.params += [
-            click.Option(["--store"], metavar="PATH", help="The store to use."),
-            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
-            click.Option(["--yes", "-y"], is_flag=True, help="Answer confirmations with yes."),
+            click.Option(["--store"], metavar="PATH", help="Use this store instead of the default one."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print the result as one JSON object."),
+            click.Option(["--yes", "-y"], is_flag=True, help="Answer yes to every confirmation."),
         ]
         return made
 
@@ -75,19 +87,19 @@ def can_ask() -> bool:
 
 
 def confirm(question: str, answered: bool = False) -> None:
+    """Raise an error unless the user agrees, now or beforehand with --yes."""
     if answered or said_yes():
         return
     if not can_ask():
-        raise EccError(
-            "needs-confirmation", question, "There is no terminal to ask on. Add --yes to go ahead."
-        )
+        hint = "There is no terminal to ask on. Add --yes to go ahead."
+        raise EccError("needs-confirmation", question, hint)
     output.say(question, err=True)
     if not click.confirm("Go ahead?", err=True):
         raise EccError("cancelled", "Cancelled.", "Nothing was changed.")
 
 
 def choose(question: str, choices: list[str]) -> str:
-    """By the whole word or its first letter."""
+    """Ask until the user types one of the choices or its first letter, and return that choice."""
     menu = ", ".join(f"[{word[0]}]{word[1:]}" for word in choices)
     while True:
         answer = click.prompt(f"{question} {menu}".lstrip(" ")).strip().lower()
@@ -96,22 +108,22 @@ def choose(question: str, choices: list[str]) -> str:
 
 
 class ListsByDefault(click.Group):
-    """`ecc-git projects --json` is `ecc-git projects list --json`."""
+    """A group that runs `list` when no subcommand is named, as in `ecc-git projects --json`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        at = 0  # past the options of every command, which may also stand before its name
+        at = 0  # The shared options may come before the subcommand's name, so look past them.
         while at < len(args) and args[at].partition("=")[0] in ("--json", "--yes", "-y", "--store"):
             at += 2 if args[at] == "--store" else 1
         if at < len(args) and not args[at].startswith("-"):
             args = [args[at], *args[:at], *args[at + 1 :]]
         only_options = not args or (args[0].startswith("-") and args[0] not in ("-h", "--help"))
-        return super().parse_args(
-            ctx, ["list", *args] if only_options and not ctx.resilient_parsing else args
-        )
+        if only_options and not ctx.resilient_parsing:
+            args = ["list", *args]
+        return super().parse_args(ctx, args)
 
 
 class Since(click.ParamType):  # type: ignore[type-arg, unused-ignore]
-    """A span back from now, or a date."""
+    """A point in time, written as a date or as a span back from now, such as 30d."""
 
     name = "when"
 
@@ -128,8 +140,13 @@ class Since(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
 
 def saved(result: Result, what: str) -> None:
-    """The line that ends a command which makes one commit."""
+    """Print what was done and the commit that did it, or say that nothing changed."""
     if result["commit"]:
         output.say(f"{what} ", (f"({result['commit'][:7]})", "dim"))
     else:
         output.say("Nothing changed.")
+
+
+def show_saved(template: str) -> Show:
+    """Return a `show` function that calls `saved`, filling the template with the result's fields."""
+    return lambda result: saved(result, template.format_map(result))

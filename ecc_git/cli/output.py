@@ -1,4 +1,4 @@
-"""The one way to print. Whatever a record or a message holds, it reaches the terminal as plain text."""
+"""Terminal output. Control characters are replaced, so that stored text cannot send escape codes."""
 
 import io
 import json
@@ -22,19 +22,22 @@ _STYLES: dict[str, dict[str, Any]] = {
     "warn": {"fg": "yellow"},
     "name": {"fg": "cyan"},
 }
+_DIFF_STYLES = {"+": "good", "-": "bad", "@": "name"}
+# How many items an activity needs before it gets a progress bar. Any other activity needs 2,000.
 _WORTH_A_BAR = {"Reading sessions": 2, "Asking the model": 1, "Embedding": 50}
 
 Part = str | tuple[str, str]  # text, or (text, style)
 
 
 def prepare_streams() -> None:
+    """Print `?` for a character that the terminal cannot encode, instead of failing."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
 
 
 def printable(text: str) -> str:
-    """The text with a mark in place of each character that could steer a terminal."""
+    """Replace control characters and bidirectional overrides with a visible mark."""
     return text.translate(_CONTROLS)
 
 
@@ -46,15 +49,16 @@ def say(*parts: Part, err: bool = False) -> None:
     click.echo(line, err=err, color=False if os.environ.get("NO_COLOR") else None)
 
 
-def warn(text: str) -> None:
-    say((text, "warn"), err=True)
+def warn(*lines: str) -> None:
+    for line in lines:
+        say((line, "warn"), err=True)
 
 
 def print_json(result: dict[str, Any]) -> None:
-    """A value of bytes is JSON already."""
+    """Print a result as one JSON object. A value of type bytes is taken to be encoded JSON."""
     encoded = {key: v if isinstance(v, bytes) else json.dumps(v).encode() for key, v in result.items()}
     sys.stdout.flush()
-    write = sys.stdout.buffer.write  # piece by piece, since joining would copy megabytes twice
+    write = sys.stdout.buffer.write  # Joining the pieces first would copy megabytes twice.
     write(b"{")
     for number, (key, value) in enumerate(encoded.items()):
         write(b'%b"%b": ' % (b", " * bool(number), key.encode()))
@@ -64,16 +68,17 @@ def print_json(result: dict[str, Any]) -> None:
 
 def fail(error: EccError, as_json: bool) -> None:
     if as_json:
-        print_json(
-            {"error": {"code": error.code, "message": error.message, "hint": error.hint}, **error.details}
-        )
+        fields = {"code": error.code, "message": error.message, "hint": error.hint}
+        print_json({"error": fields, **error.details})
     else:
         say(("Error: ", "bad"), error.message, err=True)
         say(("Hint: ", "dim"), error.hint, err=True)
 
 
-def table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
-    """Aligned columns; the last may be of any length."""
+def table(rows: Sequence[Sequence[Part]], indent: str = "", if_empty: str = "") -> None:
+    """Print rows in aligned columns. The last column may have any width."""
+    if if_empty and not rows:
+        say(if_empty)
     used = [[_width(cell if isinstance(cell, str) else cell[0]) for cell in row[:-1]] + [0] for row in rows]
     widths = [max(column) for column in zip(*used, strict=True)]
     for row, cells in zip(rows, used, strict=True):
@@ -81,23 +86,23 @@ def table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
         say(indent, *[part for pair in zip(row, gaps, strict=True) for part in pair][:-1])
 
 
-def listed(title: Part, lines: Sequence[Part | list[Part]], most: int) -> None:
-    """A titled list, if there is anything in it. A line of several parts is a list."""
+def listed(title: Part, lines: Sequence[Part | list[Part]], most: int, flag: str = "--json") -> None:
+    """Print a title and at most `most` lines under it. Print nothing if there are no lines."""
     if lines:
         say(title)
         for line in lines[:most]:
             say("  ", *(line if isinstance(line, list) else [line]))
-        more(len(lines) - most)
+        more(len(lines) - most, flag)
 
 
 def more(count: int, flag: str = "--json", indent: str = "  ") -> None:
-    """The last line of a list that was cut short."""
+    """Say how many items were left out of a list, and which flag shows them."""
     if count > 0:
         say((f"{indent}and {count} more, which {flag} lists", "dim"))
 
 
 def _width(text: str) -> int:
-    """In a terminal's cells: two for a Chinese character, none for an accent."""
+    """Return the width in terminal cells. A Chinese character takes two, and a combining accent none."""
     if text.isascii():
         return len(text)
     shown = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
@@ -120,9 +125,7 @@ def diff_lines(path: str, old: str, new: str) -> Iterator[Part]:
 
     labels = (path if old else "/dev/null", path if new else "/dev/null")
     for line in unified_diff(old.splitlines(), new.splitlines(), *labels, lineterm=""):
-        style = (
-            "title" if line[:4] in ("--- ", "+++ ") else {"+": "good", "-": "bad", "@": "name"}.get(line[0])
-        )
+        style = "title" if line.startswith(("--- ", "+++ ")) else _DIFF_STYLES.get(line[0])
         yield (line, style) if style else line
 
 

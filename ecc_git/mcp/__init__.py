@@ -1,1 +1,1 @@
-"""The MCP server. The SDK is slow to import, and nothing else imports it."""
+"""The MCP server. Only this package imports the MCP SDK, which is slow to load."""

@@ -1,4 +1,4 @@
-"""The tools of the learning loop."""
+"""The MCP tools that read records, and that propose and apply lessons."""
 
 from typing import Any, Literal
 
@@ -34,7 +34,7 @@ def register(tools: Tools) -> None:
         tools.reads(tool)
     tools.records(reading_request)
     tools.records(propose)
-    tools.needs_the_person(apply)
+    tools.needs_approval(apply)
 
 
 def search(
@@ -52,7 +52,7 @@ def search(
 
 
 def show(workspace: Workspace, id: str) -> Result:
-    """The whole text of one record."""
+    """Return the whole text of one record."""
     record = lookup.show(workspace, id)
     row = workspace.index.at(record["path"])
     # A daily note's file also holds preferences that no one has reviewed.
@@ -60,17 +60,17 @@ def show(workspace: Workspace, id: str) -> Result:
 
 
 def context(workspace: Workspace, prompt: str = "") -> Result:
-    """The approved lessons for this project, and those that bear on a prompt."""
+    """Return the approved lessons for this project, and those that are relevant to `prompt`."""
     return whole_context(workspace, prompt)
 
 
 def proposals(workspace: Workspace) -> Result:
-    """What awaits the person's review."""
+    """List the proposals that await the person's review."""
     return inbox.listing(workspace.store)
 
 
 def apply(workspace: Workspace, ids: list[str]) -> Result:
-    """Commit proposals. Only after the person has seen them and clearly said yes."""
+    """Commit proposals. Call this only after the person has seen them and clearly said yes."""
     return decide.apply_each(workspace.store, inbox.resolve(workspace.store, ids))
 
 
@@ -95,11 +95,10 @@ def propose(
     request: str | None = None,
     lessons: list[dict[str, Any]] | None = None,
 ) -> Result:
-    """Report the person's lasting preferences and corrections. They only wait for review.
+    """Report the person's lasting preferences and corrections. They take effect only after review.
 
     Give `signals`, or else the `request` and `lessons` that answer a reading request.
     """
     items = None if signals is None else [signal.model_dump() for signal in signals]
-    return from_report(
-        workspace, {"session": session, "signals": items, "request": request, "lessons": lessons}
-    )
+    report = {"session": session, "signals": items, "request": request, "lessons": lessons}
+    return from_report(workspace, report)

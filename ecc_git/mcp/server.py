@@ -1,4 +1,4 @@
-"""The server, with the tools of every part."""
+"""The MCP server, assembled from the lesson, task and study tools."""
 
 from mcp.server import MCPServer
 
@@ -7,8 +7,8 @@ from ecc_git.mcp import lessons, study, tasks
 from ecc_git.mcp.tools import Tools
 
 _INSTRUCTIONS = (
-    "What this person has taught their agents. Report a lasting preference or a correction with `propose`."
-    " Call `apply` only after they have said yes to that proposal."
+    "This server holds what the user has taught their agents. Report a lasting preference or a correction"
+    " with `propose`. Call `apply` only after the user has said yes to that proposal."
 )
 
 

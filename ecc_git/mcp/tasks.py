@@ -1,4 +1,4 @@
-"""The tools for tasks."""
+"""The MCP tools that track tasks and record the user's feedback on them."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -29,7 +29,7 @@ def task(
     force: bool = False,
     id: str | None = None,
 ) -> Result:
-    """Keep a task of several steps, which survives compaction.
+    """Track a task of several steps. The task survives compaction of the conversation.
 
     start: `text` is the goal, with `steps`, `done_when`, `constraints` and `context`.
     step: set `step` (a name or number) to `status`. result: record `text`.
@@ -38,9 +38,8 @@ def task(
     """
     board = Board(workspace, id or None, session=current_session(), by_agent=True)
     if action == "list":
-        return {
-            "tasks": [{key: found[key] for key in ("id", "goal", "status")} for found in board.listing()[:50]]
-        }
+        latest = board.listing()[:50]
+        return {"tasks": [{key: found[key] for key in ("id", "goal", "status")} for found in latest]}
     actions: dict[str, Callable[[], Result | None]] = {
         "start": lambda: board.start(text, steps or (), done_when or (), constraints or (), context),
         "current": board.current,

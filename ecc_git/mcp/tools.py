@@ -1,4 +1,4 @@
-"""How a function of the workspace becomes a tool."""
+"""Registration of functions as MCP tools. Each function takes a workspace as its first argument."""
 
 import inspect
 import sqlite3
@@ -26,12 +26,12 @@ class Tools:
         self._add(function, ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
     def records(self, function: Tool) -> None:
-        """For a tool that writes, but changes no behaviour."""
-        self._add(
-            function, ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
-        )
+        """Add a tool that writes to the store but does not change how agents behave."""
+        annotations = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+        self._add(function, annotations)
 
-    def needs_the_person(self, function: Tool) -> None:
+    def needs_approval(self, function: Tool) -> None:
+        """Add a tool that changes how agents behave, so that the host asks the user before each call."""
         annotations = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
         self._add(function, annotations, {"anthropic/requiresUserInteraction": True})
 

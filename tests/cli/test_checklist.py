@@ -108,7 +108,7 @@ def test_ticking_a_rival_unticks_the_other_unless_both_are_kept(world, review):
     question = world.json("proposals")["proposals"][0]["question"]
     assert (terminal.text.count("[ ] ?"), question[:40] in terminal.text) == (2, True)
     assert "[x]" not in terminal.press("a", until="Passed over 2")
-    assert terminal.press(f" {DOWN} ", until="Unticked its rival").count("[x]") == 1
+    assert terminal.press(f" {DOWN} ", until="Unticked the proposal that it contradicts").count("[x]") == 1
     assert terminal.press("bk ", until="2 ticked").count("[+]") == 2
     terminal.finish(ENTER)
     assert learned(world) == set(RIVALS)

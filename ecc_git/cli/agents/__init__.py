@@ -1,1 +1,1 @@
-"""Connecting the agents' hosts, and controlling what is recorded."""
+"""Commands that connect coding agents, check the connection and control recording."""

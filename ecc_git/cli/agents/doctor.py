@@ -25,12 +25,12 @@ def _when(note: dict[str, Any]) -> str:
     return clock.stamp(note["time"])
 
 
-def _events(workspace: Workspace) -> Iterator[Check]:
+def _check_events(workspace: Workspace) -> Iterator[Check]:
     root = workspace.store.root
     if event := health.last(root, health.EVENT):
         yield Check("last event", "ok", f"{event['name']} from {event['host']} at {_when(event)}.")
     else:
-        fix = "Start a new session of the host and send a prompt, then look again."
+        fix = "Start a new session of the host and send a prompt, then run doctor again."
         yield Check("last event", "warning", "The hook has never run.", fix)
     if error := health.last(root, health.ERROR):
         message = f"The hook failed at {_when(error)}: {error['message']}"
@@ -41,42 +41,43 @@ def _events(workspace: Workspace) -> Iterator[Check]:
             yield Check("hook error", "ok", message)
 
 
-def _recording(workspace: Workspace) -> Iterator[Check]:
+def _check_recording(workspace: Workspace) -> Iterator[Check]:
     root = workspace.store.root
     dropped, event = health.last(root, health.GATE), health.last(root, health.EVENT)
     past = f" An event was last dropped at {_when(dropped)}, by {dropped['name']}." if dropped else ""
     if gate := closed_gate(root, workspace.project, {}):
-        yield Check("recording", "warning", f"It is turned off here by {gate[0]}.{past}", gate[1])
-    elif dropped and dropped["time"] >= event.get("time", 0):  # the host's environment is not this shell's
+        yield Check("recording", "warning", f"Recording is turned off here by {gate[0]}.{past}", gate[1])
+    elif dropped and dropped["time"] >= event.get("time", 0):  # The host may have another environment.
         message = f"The latest event was dropped by {dropped['name']}, at {_when(dropped)}."
-        yield Check("recording", "warning", message, f"Unless that is done: {dropped['fix']}")
+        yield Check("recording", "warning", message, f"If you have not done so yet: {dropped['fix']}")
     else:
-        yield Check("recording", "ok", f"It is on.{past}")
+        yield Check("recording", "ok", f"Recording is on.{past}")
 
 
-def _background(workspace: Workspace) -> Iterator[Check]:
+def _check_background_pass(workspace: Workspace) -> Iterator[Check]:
     name, last = "background pass", health.last(workspace.store.root, health.PASS)
     if last and not last["ok"]:
         fix = "Run `ecc-git observer run`. Nothing was lost."
-        yield Check(name, "broken", f"It failed at {_when(last)}: {last['message']}", fix)
+        yield Check(name, "broken", f"The last pass failed at {_when(last)}: {last['message']}", fix)
     elif not workspace.store.settings["observer.enabled"]:
-        yield Check(name, "warning", "It is turned off.", "Run `ecc-git config set observer.enabled true`.")
+        fix = "Run `ecc-git config set observer.enabled true`."
+        yield Check(name, "warning", "The background pass is turned off.", fix)
     elif last.get("notices"):
         yield Check(name, "warning", " ".join(last["notices"]), "Fix that, then run `ecc-git observer run`.")
     else:
-        yield Check(name, "ok", f"It last ran at {_when(last)}." if last else "None has been due yet.")
+        yield Check(name, "ok", f"The last pass ran at {_when(last)}." if last else "No pass has run yet.")
 
 
-def _proposals(workspace: Workspace) -> Iterator[Check]:
+def _check_proposals(workspace: Workspace) -> Iterator[Check]:
     _, unreadable = inbox.contents(workspace.store)
     for path, reason in unreadable:
         fix = "Repair that file, or delete it and run `ecc-git propose` on its session again."
         yield Check("proposals", "warning", f"{path} cannot be read: {reason}.", fix)
     if not unreadable:
-        yield Check("proposals", "ok", "All of them can be read.")
+        yield Check("proposals", "ok", "Every proposal can be read.")
 
 
-def _index(workspace: Workspace) -> Iterator[Check]:
+def _check_index(workspace: Workspace) -> Iterator[Check]:
     path = workspace.store.local(reader.FILE)
     try:
         problems = workspace.store.index.problems()
@@ -85,17 +86,17 @@ def _index(workspace: Workspace) -> Iterator[Check]:
     except sqlite3.DatabaseError as error:
         verdict = str(error)
     if verdict != "ok":
-        yield Check("index", "broken", f"It is damaged: {verdict}", f"Delete {path}. It is rebuilt from git.")
+        fix = f"Delete {path}. It will be rebuilt from git."
+        yield Check("index", "broken", f"The index is damaged: {verdict}", fix)
     elif problems:
-        message = "It skips invalid records, the first being {}:{}: {}".format(*problems[0])
-        yield Check(
-            "index", "warning", message, "`ecc-git validate` lists them. Fix them, then `ecc-git save`."
-        )
+        message = "The index skips invalid records. The first is {}:{}: {}".format(*problems[0])
+        fix = "`ecc-git validate` lists them. Fix them, then run `ecc-git save`."
+        yield Check("index", "warning", message, fix)
     else:
-        yield Check("index", "ok", "It is sound, and at HEAD.")
+        yield Check("index", "ok", "The index is intact and up to date.")
 
 
-def _git_hooks(workspace: Workspace) -> Iterator[Check]:
+def _check_git_hooks(workspace: Workspace) -> Iterator[Check]:
     root = workspace.store.root
     stale = [
         key
@@ -107,29 +108,27 @@ def _git_hooks(workspace: Workspace) -> Iterator[Check]:
         if files.read_bytes(hook) != setup.hook_script(name) or not os.access(hook, os.X_OK):
             stale.append(f"the {name} hook")
     if stale:
-        yield Check(
-            "git hooks", "broken", f"Missing or out of date: {', '.join(stale)}.", "Run `ecc-git init`."
-        )
+        message = f"Missing or out of date: {', '.join(stale)}."
+        yield Check("git hooks", "broken", message, "Run `ecc-git init`.")
     else:
         yield Check("git hooks", "ok", "The store's hooks and merge driver are in place.")
 
 
 _STORE_CHECKS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
-    "last event": _events,
-    "recording": _recording,
-    "background pass": _background,
-    "proposals": _proposals,
-    "index": _index,
-    "git hooks": _git_hooks,
+    "last event": _check_events,
+    "recording": _check_recording,
+    "background pass": _check_background_pass,
+    "proposals": _check_proposals,
+    "index": _check_index,
+    "git hooks": _check_git_hooks,
 }
 
 
 def _check_store(workspace: Workspace) -> Iterator[Check]:
     root = workspace.store.root
     if not workspace.store.exists:
-        yield Check(
-            "store", "broken", f"There is none at {root}.", "Run `ecc-git init`, or name it with --store."
-        )
+        fix = "Run `ecc-git init`, or name your store with --store."
+        yield Check("store", "broken", f"There is no store at {root}.", fix)
         return
     if found := damage.first_found(root):
         yield Check("store", "broken", f"{root} is damaged. git fsck says: {found}", damage.HINT)
@@ -155,7 +154,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 def doctor(workspace: Workspace) -> Result:
-    """Check the chain from host to store, and say how to fix each break.
+    """Check the agent's hooks, the recording and the store, and say how to fix each problem.
 
     Example: ecc-git doctor
     """

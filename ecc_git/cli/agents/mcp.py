@@ -2,12 +2,12 @@ import click
 
 
 @click.command()
-@click.option("--store", metavar="PATH", help="The store to use.")
-@click.option("--json", "--yes", "-y", is_flag=True, hidden=True, expose_value=False)  # as every command does
+@click.option("--store", metavar="PATH", help="Use this store instead of the default one.")
+@click.option("--json", "--yes", "-y", is_flag=True, hidden=True, expose_value=False)  # accepted and ignored
 def mcp(store: str | None) -> None:
     """Serve the store to an agent over MCP, on stdin and stdout.
 
-    `install` registers it with the host.
+    `ecc-git install` registers this server with the agent, which then starts it.
     """
     from ecc_git.mcp.server import build
 

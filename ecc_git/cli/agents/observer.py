@@ -1,6 +1,8 @@
+"""Commands that control the recording of sessions and the background pass that learns from them."""
+
 import click
 
-from ecc_git.cli.options import Result, command
+from ecc_git.cli.options import Result, all_projects, command
 from ecc_git.cli.output import say, warn
 from ecc_git.core import clock
 from ecc_git.core.locks import is_held
@@ -10,26 +12,23 @@ from ecc_git.sessions.project import Project
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
-_everywhere = click.option("--all", "everywhere", is_flag=True, help="In every project.")
-
 
 @click.group()
 def observer() -> None:
-    """Run the background pass, or see what it last did."""
+    """Run the background pass, which learns from recorded sessions, or show its last result."""
 
 
 def _show_pass(result: Result) -> None:
     applied = f", {len(result['applied'])} applied without review" if result["applied"] else ""
     new = counted(len(result["proposals"]), "new proposal")
     say(f"Read {counted(result['sessions'], 'session')}: {new}{applied}.")
-    for notice in result["notices"]:
-        warn(notice)
+    warn(*result["notices"])
 
 
 @command(_show_pass, "run", observer)
 @click.option("--background", is_flag=True, hidden=True)
 def run_pass(workspace: Workspace, background: bool) -> Result:
-    """Learn now from what the hook has recorded.
+    """Run the background pass now on the sessions that the hook has recorded.
 
     Example: ecc-git observer run
     """
@@ -45,7 +44,7 @@ def _show_status(result: Result) -> None:
     state = "running now" if result["running"] else "on" if result["enabled"] else "off"
     say(f"The background pass is {state}.")
     if result["paused"]:
-        warn("Recording is paused here. `ecc-git doctor` says how to end that.")
+        warn("Recording is paused here. `ecc-git doctor` says how to resume it.")
     if not (last := result["last_pass"]):
         say("It has not run yet.")
     elif last["ok"]:
@@ -57,7 +56,7 @@ def _show_status(result: Result) -> None:
 
 @command(_show_status, "status", observer)
 def observer_status(workspace: Workspace) -> Result:
-    """Say what the background pass last did.
+    """Show whether the background pass is on, and its last result.
 
     Example: ecc-git observer status
     """
@@ -72,7 +71,7 @@ def observer_status(workspace: Workspace) -> Result:
 
 @command(lambda result: say("The index is up to date."), "refresh", observer)
 def refresh(workspace: Workspace) -> Result:
-    """Bring the index up to the store's latest commit. The hook runs this.
+    """Update the index to the store's latest commit. The hook runs this command.
 
     Example: ecc-git observer refresh
     """
@@ -95,6 +94,7 @@ def _show_pause(result: Result) -> None:
 
 
 def _chosen(workspace: Workspace, everywhere: bool) -> Project | None:
+    """Return the project to pause or resume, or None for all projects."""
     return None if everywhere or not workspace.project.root else workspace.project
 
 
@@ -108,9 +108,9 @@ def _pause_state(workspace: Workspace, chosen: Project | None) -> Result:
 
 
 @command(_show_pause)
-@_everywhere
+@all_projects
 def pause(workspace: Workspace, everywhere: bool) -> Result:
-    """Stop recording sessions in this project. Outside one: in all.
+    """Stop recording sessions in this project. Outside a project, stop in all projects.
 
     Example: ecc-git pause
     """
@@ -120,9 +120,9 @@ def pause(workspace: Workspace, everywhere: bool) -> Result:
 
 
 @command(_show_pause)
-@_everywhere
+@all_projects
 def resume(workspace: Workspace, everywhere: bool) -> Result:
-    """Record sessions in this project again. Outside one: in all.
+    """Record sessions in this project again. Outside a project, resume in all projects.
 
     Example: ecc-git resume
     """

@@ -1,1 +1,1 @@
-"""How tasks went, and the playbooks made from that."""
+"""Commands that rate tasks, report on them and find playbooks for them."""

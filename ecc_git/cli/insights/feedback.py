@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import Part, say, table
+from ecc_git.cli.output import Part, table
 from ecc_git.core import clock
 from ecc_git.detect.sources import current_session
 from ecc_git.kinds.tasks.feedback import give, listing
@@ -15,7 +15,7 @@ from ecc_git.upkeep.backlog import catch_up
 
 @click.group(cls=options.ListsByDefault)
 def feedback() -> None:
-    """Say how the latest task went."""
+    """Rate how a task went, or list past ratings."""
 
 
 def _show_saved(result: Result) -> None:
@@ -23,9 +23,9 @@ def _show_saved(result: Result) -> None:
 
 
 def _add_rating(rating: str) -> None:
-    @click.option("--tag", "tags", metavar="TAG", multiple=True, help="The kind of task; repeat it for more.")
-    @click.option("--note", default="", help="What went well, or what went wrong and what to do instead.")
-    @click.option("--task", "task_id", metavar="ID", help="Another task than the latest.")
+    @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Name the kind of task. Repeatable.")
+    @click.option("--note", default="", help="Say what went well, or what went wrong and what to do instead.")
+    @click.option("--task", "task_id", metavar="ID", help="Rate this task instead of the latest one.")
     def rate(workspace: Workspace, tags: tuple[str, ...], note: str, task_id: str | None) -> Result:
         catch_up(workspace)
         return give(workspace, rating, tags, note, task_id, session=current_session())
@@ -39,21 +39,20 @@ for _rating in RATINGS:
 
 
 def _show_list(result: Result) -> None:
-    table([_row(one) for one in result["feedback"]])
-    if not result["feedback"]:
-        say(f"No feedback in {result['days']} days. Rate the latest task with `ecc-git feedback good`.")
+    hint = f"No feedback in {result['days']} days. Rate the latest task with `ecc-git feedback good`."
+    table([_row(rated) for rated in result["feedback"]], if_empty=hint)
 
 
-def _row(one: Result) -> list[Part]:
-    day = clock.local_date(clock.parse(one["started"]) or 0)
-    about = one_line(one["summary"], 60) + (f": {one_line(one['note'])}" if one["note"] else "")
-    return [(one["id"], "name"), day, one["rating"], ", ".join(one["classes"]), about]
+def _row(rated: Result) -> list[Part]:
+    day = clock.local_date(clock.parse(rated["started"]) or 0)
+    about = one_line(rated["summary"], 60) + (f": {one_line(rated['note'])}" if rated["note"] else "")
+    return [(rated["id"], "name"), day, rated["rating"], ", ".join(rated["classes"]), about]
 
 
 @command(_show_list, "list", feedback)
 @options.days(PATTERN_DAYS)
 def list_feedback(workspace: Workspace, days: int) -> Result:
-    """The rated tasks, the newest first. One without a tag is classed by what it was about.
+    """List the rated tasks, newest first. A task without a tag is classified by its subject.
 
     Example: ecc-git feedback list --days 7
     """

@@ -1,3 +1,5 @@
+"""The `insights` commands, which report on past tasks and distil proposals from them."""
+
 import click
 
 from ecc_git.cli import options
@@ -12,11 +14,11 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 from ecc_git.upkeep.backlog import catch_up
 
-_MOST_ROWS, _MOST_KINDS = 20, 10
+_MAX_ROWS, _MAX_KINDS = 20, 10
 
 
 def show_signals(result: Result) -> None:
-    if _heading("Signals", result):
+    if _show_heading("Signals", result):
         rows = [
             ["Health", f"{result['health']} of 100"],
             ["Mean duration", _duration(result["mean_seconds"])],
@@ -27,7 +29,7 @@ def show_signals(result: Result) -> None:
 
 
 def show_profile(result: Result) -> None:
-    if not _heading("Profile", result):
+    if not _show_heading("Profile", result):
         return
     sizes = ", ".join(f"{number} {name}" for name, number in result["complexity"].items())
     say(f"  {sizes}; {counted(result['interruptions'], 'interruption')}")
@@ -53,20 +55,20 @@ def show_comparison(result: Result) -> None:
 
 
 def show_patterns(result: Result) -> None:
-    if _heading("Patterns", result) and not result["patterns"]:
+    if _show_heading("Patterns", result) and not result["patterns"]:
         say(f"  No kind of task came up {FEWEST_OCCURRENCES} times.")
     rows = []
     for one in result["patterns"]:
         advice = "has a playbook" if one["has_playbook"] else "worth a playbook" * one["worth_a_playbook"]
         score = f"{bar(one['score'] / 100)} {one['score']:3.0f}"
         rows.append([score, f"{one['frequency']} times", one["name"], advice])
-    _some(rows)
+    _short_table(rows)
 
 
 def show_alerts(result: Result) -> None:
-    if _heading("Alerts", result) and not result["alerts"]:
+    if _show_heading("Alerts", result) and not result["alerts"]:
         say("  None.")
-    _some([[alert["level"], alert["text"]] for alert in result["alerts"]])
+    _short_table([[alert["level"], alert["text"]] for alert in result["alerts"]])
     least = ", ".join(f"{level} {score:g}" for level, score in result["thresholds"].items())
     right = f", {_percent(result['accuracy'])} confirmed" if result["verdicts"] else ""
     say((f"  Thresholds: {least} ({counted(result['verdicts'], 'verdict')}{right})", "dim"))
@@ -77,7 +79,7 @@ def show_feedback(result: Result) -> None:
         return f"{one['good']} good, {one['neutral']} neutral, {one['bad']} bad"
 
     say(("Feedback", "title"), f": {ratings(result)} on {counted(result['tasks'], 'task')}")
-    _some([[one["name"], ratings(one)] for one in result["classes"]])
+    _short_table([[one["name"], ratings(one)] for one in result["classes"]])
 
 
 def show_distilled(result: Result) -> None:
@@ -88,11 +90,11 @@ def show_distilled(result: Result) -> None:
         say(f"{rated}: a kind of task needs {result['needed']} good ratings for a playbook.")
     _show_proposals("Would propose" if result["dry_run"] else "Proposed", result["proposals"])
     _show_proposals("Proposed before", result["waiting"])
-    listed(("Not ready", "title"), [_progress(kind) for kind in result["not_ready"]], _MOST_KINDS)
+    listed(("Not ready", "title"), [_progress(kind) for kind in result["not_ready"]], _MAX_KINDS)
     if result["bad_without_note"]:
-        say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note makes an avoid rule.")
+        say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note can become a rule.")
     if result["deferred"]:
-        say(f"{result['deferred']} more may follow as those that wait are reviewed.")
+        say(f"{result['deferred']} more may follow once the waiting proposals are reviewed.")
     if result["waiting"] or result["deferred"] or (result["proposals"] and not result["dry_run"]):
         say("Run `ecc-git review`.")
 
@@ -120,17 +122,17 @@ def show_full(result: Result) -> None:
     show_comparison(result["playbooks"])
 
 
-def _heading(title: str, result: Result) -> bool:
-    """Whether there is anything to show under it."""
+def _show_heading(title: str, result: Result) -> bool:
+    """Print a report's heading, and return whether the report covers any task."""
     say((title, "title"), f": {counted(result['tasks'], 'task')} in {counted(result['days'], 'day')}")
     if not result["enough_data"]:
-        say((f"  Too little data: it takes {FEWEST} tasks to say much.", "warn"))
+        say((f"  Too little data: these figures need at least {FEWEST} tasks.", "warn"))
     return bool(result["tasks"])
 
 
-def _some(rows: list[list[str]]) -> None:
-    table(rows[:_MOST_ROWS], "  ")
-    more(len(rows) - _MOST_ROWS)
+def _short_table(rows: list[list[str]]) -> None:
+    table(rows[:_MAX_ROWS], "  ")
+    more(len(rows) - _MAX_ROWS)
 
 
 def _percent(rate: float | None) -> str:
@@ -143,7 +145,8 @@ def _duration(seconds: float | None) -> str:
     return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
 
 
-def _current(workspace: Workspace, days: int) -> Insights:
+def _updated_insights(workspace: Workspace, days: int) -> Insights:
+    """Record the tasks that are still in the log, refresh the notices, and return the insights."""
     catch_up(workspace)
     found = Insights(workspace, days)
     write_notices(found)
@@ -152,73 +155,71 @@ def _current(workspace: Workspace, days: int) -> Insights:
 
 @click.group()
 def insights() -> None:
-    """See how tasks went, what recurs, and what is worth a playbook."""
+    """Report how tasks went, which kinds recur, and which deserve a playbook."""
 
 
 @command(show_signals, parent=insights)
 @options.days(SIGNAL_DAYS)
 def signals(workspace: Workspace, days: int) -> Result:
-    """Task health, and the rates behind it.
+    """Show the health score of recent tasks and the rates that it is made from.
 
     Example: ecc-git insights signals --days 14
     """
-    return {"days": days} | measures.signals(_current(workspace, days).recent())
+    return {"days": days} | measures.signals(_updated_insights(workspace, days).recent())
 
 
 @command(show_profile, parent=insights)
 @options.days(PATTERN_DAYS)
 def profile(workspace: Workspace, days: int) -> Result:
-    """Tasks by size, the top tools, and how playbooks fare.
+    """Show tasks by size, the most used tools, and whether playbooks help.
 
     Example: ecc-git insights profile
     """
-    return {"days": days} | measures.profile(_current(workspace, days).recent())
+    return {"days": days} | measures.profile(_updated_insights(workspace, days).recent())
 
 
 @command(show_patterns, parent=insights)
 @options.days(PATTERN_DAYS)
 def patterns(workspace: Workspace, days: int) -> Result:
-    """Score the kinds of task that recur.
-
-    The score weighs frequency, recency and stability.
+    """Score the kinds of task that recur, by their frequency, recency and stability.
 
     Example: ecc-git insights patterns
     """
-    return _current(workspace, days).pattern_report()
+    return _updated_insights(workspace, days).pattern_report()
 
 
 @command(show_alerts, parent=insights)
 @options.days(PATTERN_DAYS)
 def alerts(workspace: Workspace, days: int) -> Result:
-    """Patterns that are urgent, growing or stable. Judge one with `insights confirm` or `reject`.
+    """List urgent, growing and stable patterns. Judge an alert with `insights confirm` or `reject`.
 
     Example: ecc-git insights alerts
     """
-    return _current(workspace, days).alert_report()
+    return _updated_insights(workspace, days).alert_report()
 
 
 def _judge(workspace: Workspace, name: str, days: int, confirmed: bool) -> Result:
-    verdict = _current(workspace, days).judge(name, confirmed)
+    verdict = _updated_insights(workspace, days).judge(name, confirmed)
     write_notices(after := Insights(workspace))
     return verdict | {"thresholds": after.thresholds}
 
 
-@command(lambda result: options.saved(result, f"Confirmed the alert on {result['name']}"), parent=insights)
+@command(options.show_saved("Confirmed the alert on {name}"), parent=insights)
 @click.argument("name")
 @options.days(PATTERN_DAYS)
 def confirm(workspace: Workspace, name: str, days: int) -> Result:
-    """Say that the alert on a pattern was right.
+    """Record that the alert on a pattern was right.
 
     Example: ecc-git insights confirm "weekly report"
     """
     return _judge(workspace, name, days, True)
 
 
-@command(lambda result: options.saved(result, f"Rejected the alert on {result['name']}"), parent=insights)
+@command(options.show_saved("Rejected the alert on {name}"), parent=insights)
 @click.argument("name")
 @options.days(PATTERN_DAYS)
 def reject(workspace: Workspace, name: str, days: int) -> Result:
-    """Say that the alert on a pattern was wrong. It is not announced for 30 days.
+    """Record that the alert on a pattern was wrong, and silence it for 30 days.
 
     Example: ecc-git insights reject "weekly report"
     """
@@ -229,25 +230,25 @@ def reject(workspace: Workspace, name: str, days: int) -> Result:
 @options.days(PATTERN_DAYS)
 @options.dry_run
 def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
-    """Propose playbooks, avoid rules and skills from past tasks.
+    """Propose playbooks, skills and rules about what to avoid, based on past tasks.
 
     Example: ecc-git insights distill --dry-run
     """
     from ecc_git.insights.distill.proposing import distill
 
-    return distill(Insights(workspace, days) if dry_run else _current(workspace, days), dry_run)
+    return distill(Insights(workspace, days) if dry_run else _updated_insights(workspace, days), dry_run)
 
 
 @command(show_full, parent=insights)
 @options.days(None)
 def full(workspace: Workspace, days: int | None) -> Result:
-    """Print every report, and propose what the tasks teach.
+    """Print every report, and make the same proposals as `insights distill`.
 
     Example: ecc-git insights full
     """
     from ecc_git.insights.distill.proposing import distill
 
-    found = _current(workspace, days or PATTERN_DAYS)
+    found = _updated_insights(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS
     return {
         "feedback": measures.feedback_summary(recent, found.kinds),

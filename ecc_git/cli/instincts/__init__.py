@@ -1,1 +1,1 @@
-"""Managing instincts and projects, and moving instincts in and out."""
+"""Commands that edit, import and export instincts, and manage the projects that hold them."""

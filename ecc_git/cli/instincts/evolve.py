@@ -3,25 +3,20 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.lessons.proposals import show_proposals
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say
+from ecc_git.cli.output import Part, listed, say
 from ecc_git.core import clock
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.evolve import clusters, proposing
 from ecc_git.text.phrases import counted
 
-_HIGH = 0.8
-_DEFAULT_LIMIT = 5
+_HIGH = 0.8  # the confidence from which the summary counts an instinct as strong
 
 
-def _list(title: str, items: list[tuple[str, str]], limit: int) -> None:
-    if not items:
-        return
-    say()
-    say((f"{title} ({len(items)})", "title"))
-    for name, detail in items[: limit or None]:
-        say("  ", (name, "name"), "  ", detail)
-    if 0 < limit < len(items):
-        say((f"  and {len(items) - limit} more, which --limit 0 shows", "dim"))
+def _show_section(title: str, items: list[tuple[str, str]], limit: int) -> None:
+    if items:
+        say()
+        lines: list[list[Part]] = [[(name, "name"), "  ", detail] for name, detail in items]
+        listed((f"{title} ({len(items)})", "title"), lines, limit or len(items), "--limit 0")
 
 
 def _show(result: Result) -> None:
@@ -30,13 +25,14 @@ def _show(result: Result) -> None:
     for kind in clusters.KINDS:
         own = [cluster for cluster in result["clusters"] if cluster["kind"] == kind]
         lines = [(c["name"], f"{c['confidence']:.0%}  {', '.join(c['instincts'])}") for c in own]
-        _list(f"{kind.capitalize()}s", lines, limit)
-    _list("Likely duplicates", [(first, ", ".join(rest)) for first, *rest in result["duplicates"]], limit)
+        _show_section(f"{kind.capitalize()}s", lines, limit)
+    duplicates = [(first, ", ".join(rest)) for first, *rest in result["duplicates"]]
+    _show_section("Likely duplicates", duplicates, limit)
     ready = [(group["id"], "in " + ", ".join(group["projects"])) for group in result["promotable"]]
-    _list("Ready for `ecc-git promote`", ready, limit)
+    _show_section("Ready for `ecc-git promote`", ready, limit)
     say()
     if not result["clusters"]:
-        say("There is nothing new to make a skill, command or agent of.")
+        say("No new group of instincts could become a skill, command or agent.")
     elif not result["generate"]:
         say("Next: `ecc-git evolve --generate` turns these into proposals.")
     elif not result["proposals"]:
@@ -52,15 +48,15 @@ def _show(result: Result) -> None:
 @click.option(
     "--limit",
     "-n",
-    type=click.IntRange(min=0),
-    default=_DEFAULT_LIMIT,
+    type=click.IntRange(0),
+    default=5,
     show_default=True,
     metavar="N",
-    help="How many of each kind to show and propose; 0 for all.",
+    help="Show and propose this many of each kind; 0 means all.",
 )
 @options.dry_run
 def evolve(workspace: Workspace, generate: bool, limit: int, dry_run: bool) -> Result:
-    """Cluster instincts into skills, commands and agents, and list duplicates.
+    """Group related instincts into possible skills, commands and agents, and list duplicates.
 
     Example: ecc-git evolve --generate
     """

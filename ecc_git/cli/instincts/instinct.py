@@ -1,9 +1,9 @@
-from collections.abc import Callable
+"""Commands that change instincts: the `instinct` group and `promote`."""
 
 import click
 
 from ecc_git.cli import options
-from ecc_git.cli.options import Action, Result, command
+from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
@@ -15,38 +15,33 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
 _id = click.argument("instinct_id", metavar="ID")
-_session = click.option("--session", metavar="ID", help="The host session in which it happened.")
+_session = click.option("--session", metavar="ID", help="Name the agent session in which this happened.")
 
 
 def _in_range(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
     if value is not None and not 0 <= value <= 1:
-        raise EccError("invalid", f"{value} is no confidence.", "Give a number from 0 to 1, such as 0.7.")
+        hint = "Give a number from 0 to 1, such as 0.7."
+        raise EccError("invalid", f"{value} is not a valid confidence.", hint)
     return value
 
 
-def _fields(required: bool) -> Callable[[Action], Action]:
-    def decorate(function: Action) -> Action:
-        for option in (
-            options.scope,
-            click.option("--domain", help="Its area, such as testing or git."),
-            click.option("--confidence", "level", type=float, callback=_in_range, help="From 0 to 1."),
-            click.option("--action", required=required, help="What to do."),
-            click.option("--trigger", help='When it applies: "when writing tests". Empty means always.'),
-        ):
-            function = option(function)
-        return function
-
-    return decorate
+_trigger = click.option("--trigger", help='Say when it applies, as in "when testing". Empty means always.')
+_confidence = click.option("--confidence", "level", type=float, callback=_in_range, help="From 0 to 1.")
+_domain = click.option("--domain", help="Name its area, such as testing or git.")
 
 
 @click.group()
 def instinct() -> None:
-    """Add, change, weigh or remove one instinct."""
+    """Manage one instinct: a rule for the agent, with a trigger and a confidence."""
 
 
-@command(lambda result: options.saved(result, f"Added {result['id']}"), parent=instinct)
+@command(options.show_saved("Added {id}"), parent=instinct)
 @_id
-@_fields(required=True)
+@_trigger
+@click.option("--action", required=True, help="Say what the agent should do.")
+@_confidence
+@_domain
+@options.scope
 def add(
     workspace: Workspace,
     instinct_id: str,
@@ -65,13 +60,17 @@ def add(
     return {"id": instinct_id, "commit": editing.add(workspace, workspace.scope_for(scope), draft)}
 
 
-@command(lambda result: options.saved(result, f"Changed {result['id']}"), parent=instinct)
+@command(options.show_saved("Changed {id}"), parent=instinct)
 @_id
-@_fields(required=False)
+@_trigger
+@click.option("--action", help="Say what the agent should do.")
+@_confidence
+@_domain
+@options.scope
 def edit(
     workspace: Workspace, instinct_id: str, level: float | None, scope: str | None, **texts: str | None
 ) -> Result:
-    """Change an instinct, and no other byte of its file.
+    """Change fields of an instinct. The rest of its file stays as it is.
 
     Example: ecc-git instinct edit use-uv --confidence 0.9
     """
@@ -86,11 +85,10 @@ def _show_confidence(result: Result) -> None:
     say(f"{result['id']} is at confidence {result['confidence']:g}.{note}")
 
 
-def _weigh(workspace: Workspace, name: str, scope: str | None, event: str, session: str | None) -> Result:
+def _record(workspace: Workspace, name: str, scope: str | None, event: str, session: str | None) -> Result:
     row = workspace.find(name, "instinct", scope)
-    commit = editing.record_event(
-        workspace, row, event, session if event == confidence.CONFIRM else None, session
-    )
+    once_in = session if event == confidence.CONFIRM else None
+    commit = editing.record_event(workspace, row, event, once_in, session)
     return {"id": row.id, "confidence": (workspace.index.at(row.path) or row).weight, "commit": commit}
 
 
@@ -99,11 +97,11 @@ def _weigh(workspace: Workspace, name: str, scope: str | None, event: str, sessi
 @_session
 @options.scope
 def confirm(workspace: Workspace, instinct_id: str, session: str | None, scope: str | None) -> Result:
-    """Record that an instinct was right: +0.05, once a session.
+    """Record that an instinct was right. Its confidence rises by 0.05, at most once in a session.
 
     Example: ecc-git instinct confirm use-uv
     """
-    return _weigh(workspace, instinct_id, scope, confidence.CONFIRM, session)
+    return _record(workspace, instinct_id, scope, confidence.CONFIRM, session)
 
 
 @command(_show_confidence, parent=instinct)
@@ -111,16 +109,14 @@ def confirm(workspace: Workspace, instinct_id: str, session: str | None, scope: 
 @_session
 @options.scope
 def contradict(workspace: Workspace, instinct_id: str, session: str | None, scope: str | None) -> Result:
-    """Record that an instinct was wrong: -0.1.
+    """Record that an instinct was wrong. Its confidence falls by 0.1.
 
     Example: ecc-git instinct contradict use-uv
     """
-    return _weigh(workspace, instinct_id, scope, confidence.CONTRADICT, session)
+    return _record(workspace, instinct_id, scope, confidence.CONTRADICT, session)
 
 
-@command(
-    lambda result: options.saved(result, f"Removed {result['id']}. History keeps its text"), parent=instinct
-)
+@command(options.show_saved("Removed {id}. History keeps its text"), parent=instinct)
 @_id
 @options.scope
 def remove(workspace: Workspace, instinct_id: str, scope: str | None) -> Result:
@@ -133,29 +129,20 @@ def remove(workspace: Workspace, instinct_id: str, scope: str | None) -> Result:
 
 
 def _show_guard(result: Result) -> None:
-    guard = result["guard"]
-    options.saved(
-        result,
-        f"{result['id']} will {guarding.described(guard)}" if guard else f"{result['id']} has no guard now",
-    )
+    effect = f"will {guarding.described(result['guard'])}" if result["guard"] else "has no guard now"
+    options.saved(result, f"{result['id']} {effect}")
     for call, count in result["would_have_caught"].items():
         say((f"  It would have caught: {call} ({count}x)", "dim"))
 
 
 @command(_show_guard, parent=instinct)
 @_id
+@click.option("--command", "commands", metavar="GLOB", multiple=True, help='Match commands: "pip install *".')
+@click.option("--path", "paths", metavar="GLOB", multiple=True, help='Match edited files: "dist/**".')
 @click.option(
-    "--command", "commands", metavar="GLOB", multiple=True, help='Shell words, such as "pip install *".'
+    "--mode", type=click.Choice(MODES), default="warn", show_default=True, help="Choose what a match does."
 )
-@click.option("--path", "paths", metavar="GLOB", multiple=True, help='Files not to edit, such as "dist/**".')
-@click.option(
-    "--mode",
-    type=click.Choice(MODES),
-    default="warn",
-    show_default=True,
-    help="Tell the agent, ask you, or stop it.",
-)
-@click.option("--remove", "removed", is_flag=True, help="Take the guard away.")
+@click.option("--remove", "removed", is_flag=True, help="Remove the guard.")
 @options.scope
 def guard(
     workspace: Workspace,
@@ -166,7 +153,7 @@ def guard(
     removed: bool,
     scope: str | None,
 ) -> Result:
-    """Have the hook step in when a tool call goes against an instinct.
+    """Warn the agent, ask you, or deny the call when a tool call goes against an instinct.
 
     Example: ecc-git instinct guard use-uv --command "pip install *" --mode deny
     """
@@ -188,7 +175,7 @@ def _show_promoted(result: Result) -> None:
     for item in result["skipped"]:
         warn(f"Left {item['id']}: {item['reason']}.")
     if not result["promoted"] and not result["skipped"]:
-        say("No instinct stands in 2 or more projects at a mean confidence of 0.8 or more.")
+        say("No instinct appears in 2 or more projects at a mean confidence of 0.8 or more.")
 
 
 @command(_show_promoted)
@@ -196,9 +183,9 @@ def _show_promoted(result: Result) -> None:
 @options.force
 @options.dry_run
 def promote(workspace: Workspace, instinct_id: str | None, force: bool, dry_run: bool) -> Result:
-    """Make a project's instinct global. `revert` demotes it.
+    """Make a project's instinct global, so that it applies in every project. `revert` undoes this.
 
-    Without an id: every instinct that stands in 2 or more projects at a mean confidence of 0.8 or more.
+    Without an ID, promote every instinct found in 2 or more projects with a mean confidence of 0.8 or more.
 
     Example: ecc-git promote use-uv
     """

@@ -37,7 +37,7 @@ def _show_list(result: Result) -> None:
 
 @command(_show_list, "list", projects)
 def list_projects(workspace: Workspace) -> Result:
-    """List the projects, the latest first.
+    """List the projects, most recently used first.
 
     Example: ecc-git projects list
     """
@@ -50,19 +50,21 @@ def list_projects(workspace: Workspace) -> Result:
 
 
 def _show_change(result: Result) -> None:
-    if result["dry_run"]:
+    if result.get("deleted") == []:
+        say("No project is empty.")
+    elif result["dry_run"]:
         say(f"Would {result['what']}.")
     else:
         say(f"Done: {result['what']}.", (f" ({result['commit'][:7]})" if result["commit"] else "", "dim"))
     for name in result.get("renamed", ()):
-        say(f"Another instinct had the same id, so one is now {name}.")
+        say(f"Two instincts had the same id, so one was renamed to {name}.")
 
 
 @command(_show_change, parent=projects)
 @click.argument("other", metavar="PROJECT")
 @options.dry_run
 def link(workspace: Workspace, other: str, dry_run: bool) -> Result:
-    """Share knowledge between this project and another: a fork, or a clone with no remote.
+    """Share records between this project and another, such as a fork or a clone without a remote.
 
     Example: ecc-git projects link shop
     """
@@ -77,7 +79,7 @@ def link(workspace: Workspace, other: str, dry_run: bool) -> Result:
 @options.force
 @options.dry_run
 def merge(workspace: Workspace, source: str, into: str, force: bool, dry_run: bool) -> Result:
-    """Move all of one project's knowledge into another.
+    """Move all the records of one project into another.
 
     Example: ecc-git projects merge old-shop shop
     """
@@ -94,16 +96,14 @@ def merge(workspace: Workspace, source: str, into: str, force: bool, dry_run: bo
 @options.force
 @options.dry_run
 def delete(workspace: Workspace, name: str, force: bool, dry_run: bool) -> Result:
-    """Delete a project's records, which history keeps, and its local log.
+    """Delete a project's records and its local log. The records remain in git history.
 
     Example: ecc-git projects delete old-shop
     """
     return _delete(workspace, [registry.pick(workspace.store, name)], force, dry_run)
 
 
-@command(
-    lambda result: _show_change(result) if result["deleted"] else say("No project is empty."), parent=projects
-)
+@command(_show_change, parent=projects)
 @options.force
 @options.dry_run
 def gc(workspace: Workspace, force: bool, dry_run: bool) -> Result:

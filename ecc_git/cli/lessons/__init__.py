@@ -1,1 +1,1 @@
-"""Finding lessons, deciding on them, undoing them and seeing whether they help."""
+"""Commands that propose, apply and revert lessons, and show whether the lessons help."""

@@ -1,3 +1,5 @@
+"""The `apply` and `reject` commands."""
+
 from typing import Any
 
 import click
@@ -7,7 +9,10 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import diff, say, warn
 from ecc_git.proposals import decide, inbox
 from ecc_git.proposals.amending import Amendment
+from ecc_git.records.guard import MODES
 from ecc_git.store.workspace import Workspace
+
+DESTINATIONS = "instinct, fact, project-file, a skill's name, or new-skill:NAME"
 
 
 def show_applied(result: Result) -> None:
@@ -17,8 +22,7 @@ def show_applied(result: Result) -> None:
         say(verb, (applied["record"] or applied["id"], "name"), (commit, "dim"))
         for change in applied["diffs"]:
             diff(change["path"], change["before"], change["after"])
-        for note in applied["notes"]:
-            warn(note)
+        warn(*applied["notes"])
     for skipped in result["skipped"]:
         warn(f"Left {skipped['id']} for `ecc-git review`: {skipped['reason']}")
     if not result["applied"] and not result["skipped"]:
@@ -27,25 +31,19 @@ def show_applied(result: Result) -> None:
 
 @command(show_applied)
 @click.argument("names", metavar="[ID]...", nargs=-1)
-@click.option("--high", is_flag=True, help="Every HIGH proposal.")
-@click.option("--all", "everything", is_flag=True, help="Every proposal that needs no answer.")
-@click.option("--action", help="Reword what to do.")
-@click.option("--trigger", help="Reword when it applies; an empty text means always.")
-@click.option("--domain", help="Change its domain.")
+@click.option("--high", is_flag=True, help="Apply every proposal of level HIGH.")
+@click.option("--all", "everything", is_flag=True, help="Apply every proposal that raises no question.")
+@click.option("--action", help="Reword what the lesson tells the agent to do.")
+@click.option("--trigger", help="Reword when the lesson applies. Empty means always.")
+@click.option("--domain", help="Change the lesson's area, such as testing or git.")
 @options.scope
-@click.option(
-    "--to",
-    metavar="PLACE",
-    help="Redirect it: instinct, fact, project-file, a skill's name, or new-skill:NAME.",
-)
-@click.option("--section", help="For an edit: the section that it goes into.")
-@click.option("--replaces", metavar="TEXT", help="For an edit: the text that it takes the place of.")
-@click.option("--overlay", is_flag=True, help="Leave the skill's file alone; the hook adds the lesson.")
-@click.option(
-    "--guard", type=click.Choice(["warn", "ask", "deny", "none"]), help="The mode of its drafted guard."
-)
+@click.option("--to", metavar="PLACE", help=f"Store the lesson elsewhere: {DESTINATIONS}.")
+@click.option("--section", help="Put an edit under this heading.")
+@click.option("--replaces", metavar="TEXT", help="Make an edit replace this text.")
+@click.option("--overlay", is_flag=True, help="Leave the skill's file unchanged; the hook adds the lesson.")
+@click.option("--guard", type=click.Choice([*MODES, "none"]), help="Set the mode of the proposed guard.")
 @options.no_commit
-@click.option("--keep-both", is_flag=True, help="Keep the lesson that it seems to contradict.")
+@click.option("--keep-both", is_flag=True, help="Also keep the lesson that the proposal seems to contradict.")
 @options.dry_run
 def apply(
     workspace: Workspace,
@@ -58,7 +56,7 @@ def apply(
     no_commit: bool,
     **changes: Any,
 ) -> Result:
-    """Approve proposals, with one commit each.
+    """Approve proposals. Each one becomes a commit.
 
     Example: ecc-git apply --high
     """
@@ -81,7 +79,7 @@ def _show_rejected(result: Result) -> None:
 @command(_show_rejected)
 @click.argument("names", metavar="ID...", nargs=-1, required=True)
 def reject(workspace: Workspace, names: tuple[str]) -> Result:
-    """Turn proposals down, for good.
+    """Reject proposals. The same messages will not propose them again.
 
     Example: ecc-git reject 3f2a9c1e
     """

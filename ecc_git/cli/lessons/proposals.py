@@ -1,3 +1,5 @@
+"""The `proposals` and `prune` commands, and the listing of proposals that other commands print."""
+
 import click
 
 from ecc_git.cli import options
@@ -48,13 +50,12 @@ def _show_proposal(proposal: Result) -> None:
 
 def _show(result: Result) -> None:
     show_proposals(result)
-    for item in result["unreadable"]:
-        warn(inbox.Unreadable(**item).notice)
+    warn(*(inbox.Unreadable(**item).notice for item in result["unreadable"]))
 
 
 @command(_show)
 def proposals(workspace: Workspace) -> Result:
-    """List what awaits review in all projects, best first.
+    """List the proposals that await review in all projects, best first.
 
     Example: ecc-git proposals
     """
@@ -74,7 +75,7 @@ def _show_pruned(result: Result) -> None:
     type=click.IntRange(0),
     default=inbox.LIFETIME_DAYS,
     show_default=True,
-    help="Delete from this age.",
+    help="Delete proposals that are at least this old.",
 )
 @click.option("--quiet", is_flag=True, help="Print nothing.")
 @options.dry_run

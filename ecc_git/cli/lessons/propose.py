@@ -1,3 +1,5 @@
+"""The `propose` command, and the offer to read past sessions that `install` and `review` make."""
+
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,13 +20,13 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 from ecc_git.upkeep.propose import from_report, from_scan
 
-_MOST_SKIPPED, _MOST_PROPOSALS = 5, 10
+_MAX_SKIPPED, _MAX_PROPOSALS = 5, 10
 
 
 def _show(result: Result) -> None:
-    for skipped in result["skipped"][:_MOST_SKIPPED]:
+    for skipped in result["skipped"][:_MAX_SKIPPED]:
         warn(f"Skipped {skipped['source']}: {skipped['reason']}.")
-    if (more := len(result["skipped"]) - _MOST_SKIPPED) > 0:
+    if (more := len(result["skipped"]) - _MAX_SKIPPED) > 0:
         warn(f"Skipped {more} more, which --json lists.")
     if "requests" in result:
         return _show_requests(result["requests"])
@@ -37,8 +39,7 @@ def _show(result: Result) -> None:
         say(f"Read {messages} in {sessions}{by_model}.")
     else:
         listed("Not proposed:", [[d["rule"], (f" ({d['reason']})", "dim")] for d in result["dropped"]], 50)
-    for notice in result["notices"]:
-        warn(notice)
+    warn(*result["notices"])
     if not result["proposals"]:
         say("Nothing to propose.")
         if "sessions" in result and "messages" not in result:
@@ -46,7 +47,7 @@ def _show(result: Result) -> None:
     elif result["dry_run"]:
         show_proposals(result, "This was a dry run, so none of them is kept.")
     else:
-        show_proposals(result, most=_MOST_PROPOSALS)
+        show_proposals(result, most=_MAX_PROPOSALS)
 
 
 def _show_requests(requests: list[str]) -> None:
@@ -69,12 +70,12 @@ def _show_message(message: Result) -> None:
 @command(_show)
 @click.argument("transcripts", metavar="[TRANSCRIPT]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--last", metavar="N", type=click.IntRange(1), help="Read the last N sessions, of any project.")
-@click.option("--since", type=options.Since(), help="Read the sessions since then: 30d, 12h or a date.")
+@click.option("--since", type=options.Since(), help="Read the sessions since 30d, 12h or a date.")
 @click.option("--here", is_flag=True, help="With --last or --since, read only this project's sessions.")
 @click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on.")
 @click.option("--request", is_flag=True, help="Print the reading requests for an agent, and call no model.")
-@click.option("--from-json", "report", type=click.File("rb"), help="Take an agent's answer; - is stdin.")
-@click.option("--explain", is_flag=True, help="Say what became of each message.")
+@click.option("--from-json", "report", type=click.File("rb"), help="Read an agent's answer; - is stdin.")
+@click.option("--explain", is_flag=True, help="Show how each message was classified.")
 @options.dry_run
 def propose(
     workspace: Workspace,
@@ -88,10 +89,10 @@ def propose(
     explain: bool,
     dry_run: bool,
 ) -> Result:
-    """Find lasting rules in agent sessions.
+    """Read agent sessions and propose lessons from your corrections and preferences.
 
-    With no argument it reads the current session, or this project's latest. Your model does the
-    reading if one is turned on.
+    With no argument, read the current session, or else this project's latest one. If you have turned
+    a model on, the model does the reading.
 
     Example: ecc-git propose --since 30d
     """
@@ -99,9 +100,7 @@ def propose(
     if bool(transcripts) + from_history + bool(report) > 1:
         raise click.UsageError("Give transcripts, --last and --since, or --from-json, but not a mix.")
     if request and report:
-        raise click.UsageError(
-            "--request prints the requests, and --from-json takes their answers afterwards."
-        )
+        raise click.UsageError("Run --request first, then give the answers to --from-json.")
     if report:
         answer = by_agent.read_report(report.read(by_agent.REPORT_LIMIT + 1))
         explained: Result = {"messages": []} if explain else {}
@@ -114,21 +113,19 @@ def propose(
     if request:
         return {"requests": scan.print_requests(), "skipped": scan.skipped, "dry_run": dry_run}
     use_model = is_on(workspace.store.settings) and not no_model
-    is_withheld = (
-        use_model and not (transcripts or from_history) and is_paused(workspace.store.root, workspace.project)
-    )
-    result = run_scan(scan, use_model and not is_withheld)
+    is_named = bool(transcripts) or from_history
+    is_withheld = use_model and not is_named and is_paused(workspace.store.root, workspace.project)
+    result = _run_scan(scan, use_model and not is_withheld)
     if is_withheld:
-        result["notices"].append(
-            "Recording is paused here, so the model was not called. See `ecc-git resume`."
-        )
+        notice = "Recording is paused here, so the model was not called. See `ecc-git resume`."
+        result["notices"].append(notice)
     return result | {"dry_run": dry_run} | ({"messages": scan.explanation()} if explain else {})
 
 
 _BYTES_PER_TOKEN = 4
 
 
-def run_scan(scan: Scan, use_model: bool) -> Result:
+def _run_scan(scan: Scan, use_model: bool) -> Result:
     if use_model and (amount := amount_to_send(scan)):
         backend = scan.store.settings["model.backend"]
         verb = "Without --dry-run this would send" if scan.dry_run else "Sending"
@@ -137,7 +134,7 @@ def run_scan(scan: Scan, use_model: bool) -> Result:
 
 
 def amount_to_send(scan: Scan) -> str:
-    """Say how much the model would be sent for this scan. The answer is empty if nothing would be."""
+    """Describe how much text a scan would send to the model. Return "" if it would send nothing."""
     if not (requests := [request for _, request in scan.requests()]):
         return ""
     messages = sum(len(request.said) for request in requests)
@@ -155,7 +152,7 @@ def recent_history(workspace: Workspace, dry_run: bool = False) -> Scan:
 
 
 def offer_to_read(workspace: Workspace) -> None:
-    """Ask in the terminal whether to read the unread past sessions, and read them on a yes."""
+    """Ask whether to look for lessons in the unread past sessions, and do so if the user agrees."""
     if not (unread := unread_sessions(workspace.store)):
         return
     use_model = is_on(workspace.store.settings)
@@ -174,5 +171,4 @@ def offer_to_read(workspace: Workspace) -> None:
     if result["skipped"]:
         skipped = counted(len(result["skipped"]), "session")
         warn(f"{skipped} could not be used. `ecc-git propose --since {OFFERED_DAYS}d` says why.")
-    for notice in result["notices"]:
-        warn(notice)
+    warn(*result["notices"])

@@ -14,15 +14,14 @@ def _show(result: Result) -> None:
         say(verb, (commit[:7], "name"), f"  {subject}")
     if not result["reverted"]:
         say(verb + ", ".join(result["paths"]) if result["paths"] else "No lesson is left to revert.")
-    for note in result["notes"]:
-        warn(note)
+    warn(*result["notes"])
     if result["commit"]:
         say((f"History keeps the text. `ecc-git revert {result['commit'][:7]}` brings it back.", "dim"))
 
 
 @command(_show)
 @click.argument("name", metavar="[COMMIT|ID]", required=False)
-@click.option("--session", metavar="ID", help="Undo all that this host session taught.")
+@click.option("--session", metavar="ID", help="Undo every lesson learned from this agent session.")
 @click.option("--all-autoskill", "everything", is_flag=True, help="Undo every lesson.")
 @options.no_commit
 @options.dry_run
@@ -34,10 +33,9 @@ def revert(
     no_commit: bool,
     dry_run: bool,
 ) -> Result:
-    """Undo a lesson or a commit, with a new commit.
+    """Undo a lesson or a commit by making a new commit.
 
-    With no argument it undoes the latest lesson that is this project's or global. Run again, it goes
-    further back.
+    With no argument, undo the latest lesson that applies here. Each further run undoes an earlier one.
 
     Example: ecc-git revert use-uv
     """

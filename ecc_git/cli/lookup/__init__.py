@@ -1,1 +1,1 @@
-"""Looking at what is stored."""
+"""Commands that read the store without changing it."""

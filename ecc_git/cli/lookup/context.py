@@ -21,13 +21,13 @@ def _show(result: Result) -> None:
 
 
 @command(_show)
-@click.option("--prompt", default="", help="Add what this prompt calls for.")
+@click.option("--prompt", default="", help="Also show the lessons and facts that match this prompt.")
 @click.option(
-    "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Whose files count as loaded."
+    "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Show it for this agent."
 )
-@click.option("--explain", is_flag=True, help="Say what was left out, and why.")
+@click.option("--explain", is_flag=True, help="Show what was left out, and why.")
 def context(workspace: Workspace, prompt: str, host: str, explain: bool) -> Result:
-    """Show the lessons, facts, task and days as an agent gets them.
+    """Print the lessons, facts, current task and daily notes that an agent is given.
 
     Example: ecc-git context --prompt "add a dependency"
     """

@@ -19,15 +19,11 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write it here, and do not open it.",
+    "--output", "-o", type=click.Path(path_type=Path), metavar="FILE", help="Only write the page to FILE."
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
 def dashboard(workspace: Workspace, output: Path | None, no_open: bool) -> Result:
-    """Write one HTML page about the store, and open it.
+    """Write an HTML overview of the store and open it in a browser.
 
     Example: ecc-git dashboard --output dashboard.html
     """

@@ -19,13 +19,13 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.argument("record_id", metavar="[ID]", required=False)
-@click.option("--session", metavar="ID", help="Only what this host session taught.")
-@click.option("--all", "upkeep", is_flag=True, help="Include background upkeep.")
-@click.option("--limit", "-n", type=click.IntRange(0), help="Most commits.")
+@click.option("--session", metavar="ID", help="List only the commits from this agent session.")
+@click.option("--all", "upkeep", is_flag=True, help="Include the commits of background upkeep.")
+@click.option("--limit", "-n", type=click.IntRange(0), help="List at most this many commits.")
 def log(
     workspace: Workspace, record_id: str | None, session: str | None, upkeep: bool, limit: int | None
 ) -> Result:
-    """List what was learned, newest first.
+    """List the store's commits, newest first. With an ID, list those of one record.
 
     Example: ecc-git log use-uv
     """

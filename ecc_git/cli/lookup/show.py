@@ -17,9 +17,7 @@ def _show(result: Result) -> None:
 @click.argument("record_id", metavar="ID")
 @options.scope
 def show(workspace: Workspace, record_id: str, scope: str | None) -> Result:
-    """Print a record as it is committed, or a proposal in full.
-
-    The start of a proposal's id is enough.
+    """Print a committed record, or a proposal in full. A proposal's id may be abbreviated.
 
     Example: ecc-git show use-uv
     """
@@ -32,7 +30,7 @@ def show(workspace: Workspace, record_id: str, scope: str | None) -> Result:
 
 
 def _proposal(workspace: Workspace, name: str) -> Result | None:
-    # These load pygit2 and YAML, which showing a record is spared.
+    # These modules load pygit2 and YAML, which showing a record does not need.
     from ecc_git.cli.review.details import describe
     from ecc_git.cli.review.item import Item
     from ecc_git.proposals import inbox
@@ -55,7 +53,7 @@ def _proposal(workspace: Workspace, name: str) -> Result | None:
 
 
 def _file_or_diff(texts: dict[str, tuple[str, str]]) -> str:
-    """The text of a proposal's one new file, or else the diff of all that it changes."""
+    """Return the file's text if a proposal only adds one file, and otherwise the proposal's diff."""
     match list(texts.values()):
         case [("", new)]:
             return new

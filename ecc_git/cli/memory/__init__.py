@@ -1,1 +1,1 @@
-"""Facts, daily notes, tasks and past sessions."""
+"""Commands for facts, daily notes, tasks and past sessions."""

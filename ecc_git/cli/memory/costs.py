@@ -1,3 +1,5 @@
+"""The `memory` commands that measure and reduce the size and cost of the agent's context."""
+
 from pathlib import Path
 
 import click
@@ -13,23 +15,21 @@ from ecc_git.text.phrases import counted
 def _show_stats(result: Result) -> None:
     budget = max(1, result["budget"])
     say((f"A session starts with {result['used']} of {budget} bytes.", "title"))
-    table(
-        [
-            [name, bar(layer["size"] / budget), f"{layer['size']} bytes", f"{layer['shown']} shown"]
-            for name, layer in result["layers"].items()
-        ],
-        "  ",
-    )
+    rows = [
+        [name, bar(layer["size"] / budget), f"{layer['size']} bytes", f"{layer['shown']} shown"]
+        for name, layer in result["layers"].items()
+    ]
+    table(rows, "  ")
     say("Stored: ", ", ".join(f"{kind} {number}" for kind, number in result["stored"].items()))
     if result["left_out_size"]:
-        say(f"Key facts of {result['left_out_size']} more bytes found no room.")
+        say(f"Another {result['left_out_size']} bytes of key facts did not fit.")
     if result["crowded"]:
-        say((f"It needs {result['share']:.0%} of the budget. Run `ecc-git memory tidy`.", "warn"))
+        say((f"The context needs {result['share']:.0%} of the budget. Run `ecc-git memory tidy`.", "warn"))
 
 
 @command(_show_stats)
 def stats(workspace: Workspace) -> Result:
-    """Show how much of the context's budget each layer uses.
+    """Show how much of the context's size budget each layer uses.
 
     Example: ecc-git memory stats
     """
@@ -52,7 +52,7 @@ def _show_tidy(result: Result) -> None:
 @command(_show_tidy)
 @options.dry_run
 def tidy(workspace: Workspace, dry_run: bool) -> Result:
-    """Propose merges and, above 70% of the budget, removals and shorter pointers.
+    """Propose merging similar facts. Above 70% of the budget, also propose removing or shortening some.
 
     Example: ecc-git memory tidy
     """
@@ -71,10 +71,8 @@ def _show_cache(result: Result) -> None:
         say("No transcript of these days has usage fields, so there is no hit rate. Try --days or --all.")
     else:
         sample = f"{counted(result['requests'], 'request')} in {counted(result['sessions'], 'session')}"
-        say(
-            (f"Hit rate {result['hit_rate']:.1%}", "title"),
-            f" of {result['input_tokens']:,} input tokens, {sample}",
-        )
+        tokens = f"{result['input_tokens']:,} input tokens"
+        say((f"Hit rate {result['hit_rate']:.1%}", "title"), f" of {tokens}, {sample}")
     for change in result["stable_changes"]:
         ids = [f"+{name}" for name in change["added"]] + [f"-{name}" for name in change["removed"]]
         say(f"{change['time']}  the stable part changed: {' '.join(ids) or 'its wording'}")
@@ -87,9 +85,9 @@ def _show_cache(result: Result) -> None:
 @command(_show_cache)
 @click.argument("paths", metavar="[TRANSCRIPT]...", nargs=-1, type=click.Path(path_type=Path))
 @options.days(30)
-@click.option("--all", "everywhere", is_flag=True, help="The sessions of all projects.")
+@options.all_projects
 def cache(workspace: Workspace, paths: tuple[Path, ...], days: int, everywhere: bool) -> Result:
-    """The prompt cache's hit rate, what changed the stable part, and what would raise the rate.
+    """Show the prompt cache's hit rate, the commits that changed the cached context, and advice.
 
     Example: ecc-git memory cache --days 7
     """

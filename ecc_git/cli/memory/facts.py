@@ -1,3 +1,5 @@
+"""The `memory` group, with its commands for facts and the entities that facts name."""
+
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -5,10 +7,10 @@ from typing import Any
 import click
 
 from ecc_git.cli import options
-from ecc_git.cli.instincts.transfer import show_export, show_import
+from ecc_git.cli.instincts.transfer import export_result, show_export, show_import
 from ecc_git.cli.memory import costs, upkeep
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, table
+from ecc_git.cli.output import Part, say, table
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
@@ -21,6 +23,8 @@ from ecc_git.text.phrases import counted, one_line
 
 
 class _Category(click.Choice):  # type: ignore[type-arg, unused-ignore]
+    """A fact's category, which may also be given by another tool's name for it."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         from ecc_git.importers.memory.items import category_named
 
@@ -31,37 +35,30 @@ def _distinct(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
     return list(dict.fromkeys(filter(None, map(one_line, values)))) if values else None
 
 
-_category = click.option("--category", type=_Category(CATEGORIES), help="The kind of fact.")
+_category = click.option("--category", type=_Category(CATEGORIES), help="Name the category of fact.")
 _entities = click.option(
-    "--entity", "entities", multiple=True, callback=_distinct, help="Something that it is about."
+    "--entity", "entities", multiple=True, callback=_distinct, help="Name something that the fact is about."
 )
-_tags = click.option("--tag", "tags", multiple=True, callback=_distinct, help="A word to find it by.")
+_id = click.argument("fact_id", metavar="ID")
+_hidden_too = click.option("--all", "everything", is_flag=True, help="Include the facts with low trust.")
+_tags = click.option("--tag", "tags", multiple=True, callback=_distinct, help="Add a search word.")
 
 
 @click.group(cls=options.ListsByDefault, commands=[costs.stats, costs.tidy, costs.cache, upkeep.daily])
 def memory() -> None:
-    """Keep facts and daily notes, and see what they cost."""
+    """Manage facts and daily notes, and see how much of the agent's context they use."""
 
 
-def listed(row: Row) -> Result:
+def _as_json(row: Row) -> Result:
     age = age_days(row.decays_from, clock.now())
     return described(row) | {"scope": row.scope, "age_days": age, "path": row.path}
 
 
-def show_facts(facts: list[Result]) -> None:
-    table(
-        [
-            [
-                (fact["id"], "name"),
-                "global" if fact["scope"] == GLOBAL else "project",
-                fact["category"],
-                f"trust {fact['trust']:.2f}",
-                ("" if fact["age_days"] is None else f"{counted(fact['age_days'], 'day')} old", "dim"),
-                one_line(fact["text"], 200),
-            ]
-            for fact in facts
-        ]
-    )
+def _fact_row(fact: Result) -> list[Part]:
+    scope = "global" if fact["scope"] == GLOBAL else "project"
+    age = "" if fact["age_days"] is None else f"{counted(fact['age_days'], 'day')} old"
+    text = one_line(fact["text"], 200)
+    return [(fact["id"], "name"), scope, fact["category"], f"trust {fact['trust']:.2f}", (age, "dim"), text]
 
 
 def _show_added(result: Result) -> None:
@@ -73,7 +70,7 @@ def _show_added(result: Result) -> None:
 
 
 def _ask_about(rivals: dict[Row, str]) -> list[Row]:
-    """Returns the facts to supersede."""
+    """Ask what to do with similar or contradicting facts, and return those that the new fact replaces."""
     lines = [
         f'This is a {how.replace("-", " ")} of {r.id}: "{one_line(r.text, 200)}"' for r, how in rivals.items()
     ]
@@ -93,9 +90,9 @@ def _ask_about(rivals: dict[Row, str]) -> list[Row]:
 @_category
 @_entities
 @_tags
-@click.option("--supersede", metavar="ID", multiple=True, help="A fact that this one replaces.")
+@click.option("--supersede", metavar="ID", multiple=True, help="Replace the fact with this id.")
 @click.option("--keep-both", is_flag=True, help="Keep a similar or contradicting fact too, as --yes does.")
-@click.option("--force", is_flag=True, help="Save it even if it reads like passing state.")
+@click.option("--force", is_flag=True, help="Save the text even if it looks like temporary state.")
 @options.scope
 def add(
     workspace: Workspace,
@@ -106,7 +103,7 @@ def add(
     scope: str | None,
     **fields: Any,
 ) -> Result:
-    """Save a fact. One that is stored already gives its id.
+    """Save a fact. If the fact is already stored, print its id.
 
     Example: ecc-git memory add "The API runs on port 8080." --category environment
     """
@@ -121,7 +118,7 @@ def add(
         settled = superseded or keep_both or options.said_yes()
         if not settled and (rivals := likeness.rivals(workspace, text, facts.scopes, by_meaning=True)):
             superseded = _ask_about(rivals)
-    if superseded:  # it takes their place, so other projects lose nothing and a key fact stays one
+    if superseded:  # The new fact inherits their scope and category, so that no project loses it.
         scope = scope or (GLOBAL if any(row.scope == GLOBAL for row in superseded) else None)
         fields["category"] = fields["category"] or superseded[0].topic
     name, commit = editing.add(workspace, workspace.scope_for(scope), text, superseded, **fields)
@@ -130,7 +127,7 @@ def add(
 
 
 def _show_list(result: Result) -> None:
-    show_facts(result["facts"])
+    table([_fact_row(fact) for fact in result["facts"]])
     if result["hidden"]:
         say((f"{counted(result['hidden'], 'fact')} under trust {HIDDEN_BELOW}: see --all.", "dim"))
     elif not result["facts"]:
@@ -139,13 +136,13 @@ def _show_list(result: Result) -> None:
 
 @command(_show_list, name="list", parent=memory)
 @_category
-@click.option("--tag", help="Only those with this tag.")
-@click.option("--all", "everything", is_flag=True, help="Those with little trust too.")
+@click.option("--tag", help="List only the facts with this tag.")
+@_hidden_too
 @options.scope
 def list_(
     workspace: Workspace, category: str | None, tag: str | None, everything: bool, scope: str | None
 ) -> Result:
-    """List the facts with their trust and age, the latest first.
+    """List the facts with their trust and age, newest first.
 
     Example: ecc-git memory list --category environment
     """
@@ -156,19 +153,19 @@ def list_(
     ]
     shown = [row for row in rows if everything or row.weight >= HIDDEN_BELOW]
     shown.sort(key=lambda row: (-(row.decays_from or 0), row.id))
-    return {"facts": list(map(listed, shown)), "hidden": len(rows) - len(shown)}
+    return {"facts": list(map(_as_json, shown)), "hidden": len(rows) - len(shown)}
 
 
-@command(lambda result: options.saved(result, f"Changed {result['id']}"), parent=memory)
-@click.argument("fact_id", metavar="ID")
+@command(options.show_saved("Changed {id}"), parent=memory)
+@_id
 @click.argument("text", required=False)
 @_category
 @_entities
 @_tags
-@click.option("--pointer/--no-pointer", default=None, help="Show only a pointer at a session's start.")
+@click.option("--pointer/--no-pointer", default=None, help="Start sessions with only a pointer to the fact.")
 @options.scope
 def edit(workspace: Workspace, fact_id: str, text: str | None, scope: str | None, **fields: Any) -> Result:
-    """Change a fact. It keeps its id, and a new text starts its age afresh.
+    """Change a fact. The id stays the same, and a new text resets the fact's age.
 
     --entity and --tag replace the list, and --tag "" empties it.
 
@@ -182,9 +179,11 @@ def edit(workspace: Workspace, fact_id: str, text: str | None, scope: str | None
     return {"id": row.id, "commit": editing.edit(workspace, row, text, **fields)}
 
 
-@command(
-    lambda r: options.saved(r, f"Forgot {', '.join(r['forgotten'])}. History keeps the text"), parent=memory
-)
+def _show_forgotten(result: Result) -> None:
+    options.saved(result, f"Forgot {', '.join(result['forgotten'])}. History keeps the text")
+
+
+@command(_show_forgotten, parent=memory)
 @click.argument("fact_ids", metavar="ID...", nargs=-1, required=True)
 @options.scope
 def forget(workspace: Workspace, fact_ids: tuple[str, ...], scope: str | None) -> Result:
@@ -201,9 +200,8 @@ def forget(workspace: Workspace, fact_ids: tuple[str, ...], scope: str | None) -
 def _show_about(result: Result) -> None:
     for entity in result["entities"]:
         say((entity["name"], "title"), f" ({', '.join(entity['aliases'])})" if entity["aliases"] else "")
-    show_facts(result["facts"])
-    if not result["facts"]:
-        say("No fact names all of these." if len(result["entities"]) > 1 else "No fact names it.")
+    nothing = "No fact names all of these." if len(result["entities"]) > 1 else "No fact names it."
+    table([_fact_row(fact) for fact in result["facts"]], if_empty=nothing)
     if result["related"]:
         say("Related: ", ", ".join(f"{other['name']} ({other['facts']})" for other in result["related"]))
 
@@ -212,7 +210,7 @@ def _show_about(result: Result) -> None:
 @click.argument("names", metavar="ENTITY...", nargs=-1, required=True)
 @options.scope
 def about(workspace: Workspace, names: tuple[str, ...], scope: str | None) -> Result:
-    """Show the facts that name all these entities, and what else they name.
+    """Show the facts that name all these entities, and the other entities in those facts.
 
     Example: ecc-git memory about apple
     """
@@ -221,7 +219,7 @@ def about(workspace: Workspace, names: tuple[str, ...], scope: str | None) -> Re
     found = entities.about(workspace.index, workspace.scopes_for(scope), names)
     return {
         "entities": [{"name": group[0], "aliases": group[1:]} for group in found.entities],
-        "facts": list(map(listed, found.facts)),
+        "facts": list(map(_as_json, found.facts)),
         "related": [{"name": name, "facts": number} for name, number in found.related],
     }
 
@@ -231,7 +229,7 @@ def about(workspace: Workspace, names: tuple[str, ...], scope: str | None) -> Re
 @click.argument("aliases", metavar="ALIAS...", nargs=-1, required=True)
 @options.scope
 def alias(workspace: Workspace, entity: str, aliases: tuple[str, ...], scope: str | None) -> Result:
-    """Give an entity other names. Each is a fact, which `memory forget` removes.
+    """Give an entity other names. Each alias is stored as a fact, which `memory forget` removes.
 
     Example: ecc-git memory alias "Apple Inc." apple 苹果公司
     """
@@ -255,10 +253,10 @@ def _mark(workspace: Workspace, name: str, scope: str | None, event: str) -> Res
 
 
 @command(_show_trust, parent=memory)
-@click.argument("fact_id", metavar="ID")
+@_id
 @options.scope
 def helpful(workspace: Workspace, fact_id: str, scope: str | None) -> Result:
-    """Record that a fact helped: trust +0.05.
+    """Record that a fact helped. Its trust rises by 0.05.
 
     Example: ecc-git memory helpful f-3b1c9a07d2e4
     """
@@ -266,10 +264,10 @@ def helpful(workspace: Workspace, fact_id: str, scope: str | None) -> Result:
 
 
 @command(_show_trust, parent=memory)
-@click.argument("fact_id", metavar="ID")
+@_id
 @options.scope
 def unhelpful(workspace: Workspace, fact_id: str, scope: str | None) -> Result:
-    """Record that a fact misled: trust -0.1. Under 0.3 it is hidden.
+    """Record that a fact was misleading. Its trust falls by 0.1, and below 0.3 the fact is hidden.
 
     Example: ecc-git memory unhelpful f-3b1c9a07d2e4
     """
@@ -293,10 +291,10 @@ def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dr
 
 @command(lambda result: show_export(result, "fact"), parent=memory)
 @click.option(
-    "--format", "form", type=click.Choice(["markdown", "jsonl"]), help="Else as the file's name says."
+    "--format", "form", type=click.Choice(["markdown", "jsonl"]), help="By default the file name decides."
 )
-@click.option("--output", "-o", metavar="FILE", help="Write here, and not to standard output.")
-@click.option("--all", "everything", is_flag=True, help="Those with little trust too.")
+@options.output_file
+@_hidden_too
 @options.scope
 def export(
     workspace: Workspace, form: str | None, output: str | None, everything: bool, scope: str | None
@@ -305,12 +303,8 @@ def export(
 
     Example: ecc-git memory export --format jsonl
     """
-    from ecc_git.importers.exporting import write
-
     stored = workspace.index.visible("fact", workspace.scopes_for(scope))
     rows = [row for row in stored if everything or row.weight >= HIDDEN_BELOW]
     rows.sort(key=lambda row: (row.data["created"] or 0, row.id))
     as_lines = form == "jsonl" if form else (output or "").endswith((".jsonl", ".ndjson", ".json"))
-    text = as_json_lines(rows) if as_lines else as_markdown(rows)
-    path = str(write(output, text)) if output else None
-    return {"exported": [row.id for row in rows], "path": path, "text": None if path else text}
+    return export_result(rows, as_json_lines(rows) if as_lines else as_markdown(rows), output)

@@ -9,18 +9,13 @@ from ecc_git.insights import past_sessions as past
 from ecc_git.sessions.summary import summarise
 from ecc_git.store.workspace import Workspace
 
-_everywhere = click.option("--all", "everywhere", is_flag=True, help="The sessions of all projects.")
-_limit = click.option(
-    "--limit", "-n", type=click.IntRange(1), default=20, show_default=True, help="Most results."
-)
-
 
 @click.group(cls=options.ListsByDefault)
 def session() -> None:
-    """List, show and search past sessions. They stay on this machine."""
+    """List, show and search the past agent sessions on this machine."""
 
 
-def _window(found: Result) -> Part:
+def _context_use(found: Result) -> Part:
     if not (use := found["context"]):
         return "no usage", "dim"
     text = f"{use['share']:.0%} of {use['window'] // 1000}k" + " (assumed)" * use["assumed"]
@@ -28,7 +23,7 @@ def _window(found: Result) -> Part:
 
 
 def _row(found: Result) -> list[Part]:
-    return [(found["id"], "name"), found["host"], found["started"] or "", _window(found), found["title"]]
+    return [(found["id"], "name"), found["host"], found["started"] or "", _context_use(found), found["title"]]
 
 
 def _show_skipped(result: Result) -> None:
@@ -38,16 +33,15 @@ def _show_skipped(result: Result) -> None:
 
 def _show_list(result: Result) -> None:
     _show_skipped(result)
-    table([_row(found) for found in result["sessions"]])
-    if not result["sessions"]:
-        say("No session was found. --all looks in every project.")
+    rows = [_row(found) for found in result["sessions"]]
+    table(rows, if_empty="No session was found. --all looks in every project.")
 
 
 @command(_show_list, "list", session)
-@_everywhere
-@_limit
+@options.all_projects
+@options.limit(20)
 def list_sessions(workspace: Workspace, everywhere: bool, limit: int) -> Result:
-    """The latest sessions, with each one's peak use of the context window.
+    """List the latest sessions, with each session's peak use of the context window.
 
     Example: ecc-git session list --all
     """
@@ -65,7 +59,7 @@ def _show_one(result: Result) -> None:
 @command(_show_one, parent=session)
 @click.argument("name", metavar="ID|FILE")
 def show(workspace: Workspace, name: str) -> Result:
-    """One session's prompts, replies and tool calls, redacted.
+    """Print a session's prompts, replies and tool calls, with secrets removed.
 
     Example: ecc-git session show 3f2a
     """
@@ -75,17 +69,16 @@ def show(workspace: Workspace, name: str) -> Result:
 
 def _show_found(result: Result) -> None:
     _show_skipped(result)
-    table(
-        [[(f"{hit['session']}:{hit['line']}", "name"), hit["role"], hit["text"]] for hit in result["results"]]
-    )
-    if not result["results"]:
-        say("Nothing was found. --all looks in every project.")
+    rows: list[list[Part]] = [
+        [(f"{hit['session']}:{hit['line']}", "name"), hit["role"], hit["text"]] for hit in result["results"]
+    ]
+    table(rows, if_empty="Nothing was found. --all looks in every project.")
 
 
 @command(_show_found, parent=session)
 @click.argument("query", nargs=-1, required=True)
-@_everywhere
-@_limit
+@options.all_projects
+@options.limit(20)
 def search(workspace: Workspace, query: tuple[str, ...], everywhere: bool, limit: int) -> Result:
     """Find words in past sessions, the newest session first.
 

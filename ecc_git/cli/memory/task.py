@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 import click
 
 from ecc_git.cli import options
@@ -12,28 +10,24 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 
 Texts = tuple[str, ...]
-_task = click.option("--task", "task_id", metavar="ID", help="Another task than the current one.")
+_task = click.option("--task", "task_id", metavar="ID", help="Use this task instead of the current one.")
 
 
 def _board(workspace: Workspace, task_id: str | None = None) -> Board:
     return Board(workspace, task_id, session=current_session())
 
 
-def _saved(verb: str) -> Callable[[Result], None]:
-    return lambda result: options.saved(result, f"{verb} {result['id']}")
-
-
 @click.group(cls=options.ListsByDefault)
 def task() -> None:
-    """Keep a task's goal, steps and results across sessions and machines."""
+    """Track a task's goal, steps and results across sessions and machines."""
 
 
-@command(_saved("Started"), parent=task)
+@command(options.show_saved("Started {id}"), parent=task)
 @click.argument("goal")
-@click.option("--step", "steps", metavar="NAME", multiple=True, help="A step; repeat it for more.")
-@click.option("--done-when", metavar="TEXT", multiple=True, help="What must be confirmed before it is done.")
-@click.option("--constraint", "constraints", metavar="TEXT", multiple=True, help="A limit to keep to.")
-@click.option("--context", default="", help="What one needs to know to take it up.")
+@click.option("--step", "steps", metavar="NAME", multiple=True, help="Add a step. Repeatable.")
+@click.option("--done-when", metavar="TEXT", multiple=True, help="Add a condition for finishing. Repeatable.")
+@click.option("--constraint", "constraints", metavar="TEXT", multiple=True, help="Add a limit to respect.")
+@click.option("--context", default="", help="Give the background that someone needs to resume the task.")
 def start(
     workspace: Workspace, goal: str, steps: Texts, done_when: Texts, constraints: Texts, context: str
 ) -> Result:
@@ -55,7 +49,7 @@ def _show_current(result: Result) -> None:
 @command(_show_current, parent=task)
 @_task
 def current(workspace: Workspace, task_id: str | None) -> Result:
-    """The open task that was last worked on, with all its results.
+    """Show the open task that was last worked on, with all its results.
 
     Example: ecc-git task current
     """
@@ -73,9 +67,9 @@ def _show_list(result: Result) -> None:
 
 
 @command(_show_list, "list", task)
-@click.option("--status", type=click.Choice(STATUSES), help="Only these.")
+@click.option("--status", type=click.Choice(STATUSES), help="List only the tasks with this status.")
 def list_tasks(workspace: Workspace, status: str | None) -> Result:
-    """This project's tasks, the one last worked on first.
+    """List this project's tasks, most recently worked on first.
 
     Example: ecc-git task list --status open
     """
@@ -83,8 +77,8 @@ def list_tasks(workspace: Workspace, status: str | None) -> Result:
 
 
 def _show_steps(result: Result) -> None:
-    """All of them, so that a mistyped name is seen to have added one."""
-    _saved("Updated")(result)
+    """Print every step, so that the user notices when a mistyped name has added a step."""
+    options.saved(result, f"Updated {result['id']}")
     for line in step_lines(result):
         say("  ", line)
 
@@ -92,7 +86,7 @@ def _show_steps(result: Result) -> None:
 @command(_show_steps, parent=task)
 @click.argument("name")
 @click.argument("status", type=click.Choice(STEP_STATUSES))
-@click.option("--note", default="", help="How it went, or why it failed.")
+@click.option("--note", default="", help="Say how the step went, or why it failed.")
 @_task
 def step(workspace: Workspace, name: str, status: str, note: str, task_id: str | None) -> Result:
     """Set a step's status, by its name or number. A new name adds a step.
@@ -102,9 +96,11 @@ def step(workspace: Workspace, name: str, status: str, note: str, task_id: str |
     return _board(workspace, task_id).step(name, status, note)
 
 
-@command(_saved("Added a result to"), parent=task)
+@command(options.show_saved("Added a result to {id}"), parent=task)
 @click.argument("text")
-@click.option("--step", "name", default="", help="Its step; by default the one in progress.")
+@click.option(
+    "--step", "name", default="", help="Name the result's step. The default is the one in progress."
+)
 @_task
 def result(workspace: Workspace, text: str, name: str, task_id: str | None) -> Result:
     """Record an intermediate result.
@@ -114,11 +110,11 @@ def result(workspace: Workspace, text: str, name: str, task_id: str | None) -> R
     return _board(workspace, task_id).result(text, name)
 
 
-@command(_saved("Updated"), parent=task)
+@command(options.show_saved("Updated {id}"), parent=task)
 @click.argument("items", metavar="ITEM...", nargs=-1, required=True)
 @_task
 def confirm(workspace: Workspace, items: Texts, task_id: str | None) -> Result:
-    """Confirm Done When items, by their text or number.
+    """Confirm that --done-when conditions are met. Name each by its text or number.
 
     Example: ecc-git task confirm 1
     """
@@ -126,18 +122,18 @@ def confirm(workspace: Workspace, items: Texts, task_id: str | None) -> Result:
 
 
 def _show_done(result: Result) -> None:
-    _saved("Finished")(result)
+    options.saved(result, f"Finished {result['id']}")
     if result.get("ask"):
         say(result["ask"])
 
 
 @command(_show_done, parent=task)
-@click.option("--outcome", default="", help="What came of it, for the daily note.")
-@click.option("--confirm", "items", metavar="ITEM", multiple=True, help="Confirm a Done When item first.")
-@click.option("--force", is_flag=True, help="Finish although Done When is not confirmed.")
+@click.option("--outcome", default="", help="Describe the outcome, for the daily note.")
+@click.option("--confirm", "items", metavar="ITEM", multiple=True, help="First confirm this condition.")
+@click.option("--force", is_flag=True, help="Finish even if a condition is not confirmed.")
 @_task
 def done(workspace: Workspace, outcome: str, items: Texts, force: bool, task_id: str | None) -> Result:
-    """Finish the task, once every Done When item is confirmed.
+    """Finish the task. Every --done-when condition must be confirmed.
 
     Example: ecc-git task done --confirm "tests pass" --outcome "Orders are in Postgres"
     """
@@ -147,11 +143,11 @@ def done(workspace: Workspace, outcome: str, items: Texts, force: bool, task_id:
     return finished
 
 
-@command(_saved("Cancelled"), parent=task)
-@click.option("--reason", default="", help="Why.")
+@command(options.show_saved("Cancelled {id}"), parent=task)
+@click.option("--reason", default="", help="Say why the task is cancelled.")
 @_task
 def cancel(workspace: Workspace, reason: str, task_id: str | None) -> Result:
-    """Give the task up.
+    """Cancel the task.
 
     Example: ecc-git task cancel --reason "No longer needed"
     """

@@ -1,3 +1,5 @@
+"""Commands that run upkeep on request: `memory daily` and `maintain`."""
+
 import time
 from datetime import datetime
 
@@ -11,8 +13,7 @@ from ecc_git.text.phrases import counted
 
 
 def _show_days(result: Result) -> None:
-    for notice in result["notices"]:
-        warn(notice)
+    warn(*result["notices"])
     for note in result["notes"]:
         say((note["date"], "title"), "\n", note["text"], "\n")
     if not result["notes"]:
@@ -23,10 +24,10 @@ def _show_days(result: Result) -> None:
 
 @command(_show_days)
 @click.argument("date", required=False, type=click.DateTime(["%Y-%m-%d"]), metavar="[DATE]")
-@click.option("--rewrite", is_flag=True, help="Write the note afresh from its sessions; today's by default.")
-@click.option("--promote", is_flag=True, help="Propose the preferences, facts and decisions as facts now.")
+@click.option("--rewrite", is_flag=True, help="Rewrite the note of DATE, or of today, from its sessions.")
+@click.option("--promote", is_flag=True, help="Propose the notes' preferences and decisions as facts now.")
 def daily(workspace: Workspace, date: datetime | None, rewrite: bool, promote: bool) -> Result:
-    """Bring the daily notes up to date, and show this project's.
+    """Update this project's daily notes and show them.
 
     Example: ecc-git memory daily --promote
     """
@@ -63,8 +64,7 @@ def daily(workspace: Workspace, date: datetime | None, rewrite: bool, promote: b
 
 
 def _show_maintained(result: Result) -> None:
-    for notice in result["notices"]:
-        warn(notice)
+    warn(*result["notices"])
     say(f"Upkeep is committed ({result['commit'][:7]})." if result["commit"] else "Nothing to commit.")
     if result["proposals"]:
         say(f"{counted(len(result['proposals']), 'new proposal')} to review with `ecc-git review`.")
@@ -72,7 +72,7 @@ def _show_maintained(result: Result) -> None:
 
 @command(_show_maintained)
 def maintain(workspace: Workspace) -> Result:
-    """Catch up on daily notes, expiry, idle tasks and the duplicate check, in all projects.
+    """Write daily notes, expire old records, close idle tasks and look for duplicates in all projects.
 
     Example: ecc-git maintain
     """
@@ -88,5 +88,5 @@ def maintain(workspace: Workspace) -> Result:
         store, lambda project: project.id in known and not closed_gate(store.root, project, {})
     )
     outcome = background.run(store, also=[workspace.project])
-    assert outcome  # only a detached pass gives way to another
+    assert outcome  # Only a detached pass returns None, when another pass is running.
     return outcome._asdict() | {"commit": store.head if store.head != before else None}

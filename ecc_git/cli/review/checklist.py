@@ -9,13 +9,13 @@ from prompt_toolkit.document import Document
 
 from ecc_git.cli.output import Part, printable
 from ecc_git.cli.review import details
-from ecc_git.cli.review.item import Field, Item, changeable, wording
-from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED, Selection
+from ecc_git.cli.review.item import Field, Item, editable_fields, text_field
+from ecc_git.cli.review.selection import Mark, Selection
 
 
 class Editing(NamedTuple):
     field: Field
-    then_mark: str = ""  # the mark whose key opened the rewording
+    then_mark: Mark | None = None  # the mark to set once the new wording is saved
 
 
 class Menu(NamedTuple):
@@ -24,9 +24,11 @@ class Menu(NamedTuple):
 
 
 class Reading:
+    """The scrolling view of one proposal's details."""
+
     def __init__(self, lines: list[Part]) -> None:
         self.lines = lines
-        self.top = 0  # drawing keeps this within the text, whose length depends on the width
+        self.top = 0  # The first visible line. `drawing` caps it, since wrapping sets the length.
 
     def scroll(self, lines: int) -> None:
         self.top = max(0, self.top + lines)
@@ -75,19 +77,19 @@ class Checklist:
         if self.selection.is_ticked(self.item.id):
             del self.selection.marks[self.item.id]
         else:
-            self._tick_or_reword(TICKED)
+            self._tick_or_reword(Mark.TICKED)
 
     def toggle_keep_both(self) -> None:
-        if self.selection.marks.get(self.item.id) == KEEP_BOTH:
+        if self.selection.marks.get(self.item.id) == Mark.KEEP_BOTH:
             del self.selection.marks[self.item.id]
         elif self.item.proposal.needs_answer:
-            self._tick_or_reword(KEEP_BOTH)
+            self._tick_or_reword(Mark.KEEP_BOTH)
         else:
             self.message = "This proposal contradicts nothing."
 
     def toggle_reject(self) -> None:
-        if self.selection.marks.pop(self.item.id, None) != REJECTED:
-            self.selection.marks[self.item.id] = REJECTED
+        if self.selection.marks.pop(self.item.id, None) != Mark.REJECTED:
+            self.selection.marks[self.item.id] = Mark.REJECTED
 
     def toggle_all(self) -> None:
         before = dict(self.selection.marks)
@@ -99,25 +101,28 @@ class Checklist:
         elif passed_over:
             self.message = f"Passed over {passed_over} with a question or in need of a rewording."
 
-    def _tick_or_reword(self, mark: str) -> None:
+    def _tick_or_reword(self, mark: Mark) -> None:
         if self.item.needs_rewording:
-            self._edit(wording(self.item), mark)
+            self._edit(text_field(self.item), mark)
         else:
             self._tick(mark)
 
-    def _tick(self, mark: str) -> None:
+    def _tick(self, mark: Mark) -> None:
         if unticked := self.selection.tick(self.item, mark):
-            self.message = f"Unticked its rival: {self.selection.items[unticked[0]].text}"
+            self.message = (
+                f"Unticked the proposal that it contradicts: {self.selection.items[unticked[0]].text}"
+            )
 
     def show_details(self) -> None:
         self.view = Reading(details.describe(self.selection.store, self.item).lines)
 
     def reword(self) -> None:
-        self._edit(wording(self.item))
+        self._edit(text_field(self.item))
 
     def show_fields(self) -> None:
         entries: list[tuple[str, Callable[[], None]]] = [
-            (f"{field.label:<10}{field.value}", partial(self._edit, field)) for field in changeable(self.item)
+            (f"{field.label:<10}{field.value}", partial(self._edit, field))
+            for field in editable_fields(self.item)
         ]
         self.view = Menu("What do you want to change?", entries)
 
@@ -125,7 +130,7 @@ class Checklist:
         if isinstance(self.view, Menu) and number <= len(self.view.entries):
             self.view.entries[number - 1][1]()
 
-    def _edit(self, field: Field, then_mark: str = "") -> None:
+    def _edit(self, field: Field, then_mark: Mark | None = None) -> None:
         if field.choices:
             self.view = Menu(
                 f"{field.label} is now {field.value}.",
@@ -137,7 +142,7 @@ class Checklist:
             self.view = Editing(shown, then_mark)
 
     def finish_editing(self) -> None:
-        """If the change is refused, the editor stays open with what was typed."""
+        """Save the edited text. If the change is refused, the editor stays open with the text in it."""
         if isinstance(editing := self.view, Editing):
             before = self.item
             self._save(editing.field, self.buffer.text)

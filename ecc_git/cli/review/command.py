@@ -1,4 +1,4 @@
-"""The command itself, which chooses how to ask and reports the result."""
+"""The `review` command, which picks the checklist or the numbered list and reports the result."""
 
 import os
 import sys
@@ -22,11 +22,10 @@ def show_review(result: Result) -> None:
     if result["rejected"]:
         say(f"Rejected {counted(len(result['rejected']), 'proposal')}.")
     if commits := [applied["commit"][:7] for applied in result["applied"] if applied["commit"]]:
-        what = "it" if len(commits) == 1 else "the last, and likewise any other"
+        what = "it" if len(commits) == 1 else "the last one, and the others can be undone in the same way"
         say((f"`ecc-git revert {commits[-1]}` undoes {what}.", "dim"))
     say(f"{result['left']} left to review." if result["left"] else "Nothing awaits review.")
-    for item in result["unreadable"]:
-        warn(inbox.Unreadable(**item).notice)
+    warn(*(inbox.Unreadable(**item).notice for item in result["unreadable"]))
     if result["unread_sessions"]:
         say(unread.offer(result["unread_sessions"]))
 
@@ -35,7 +34,7 @@ def show_review(result: Result) -> None:
 def review(workspace: Workspace) -> Result:
     """Tick the proposals to keep, and reword or reject the others.
 
-    With --yes it applies the HIGH ones and asks nothing.
+    With --yes, apply the proposals of level HIGH without asking.
 
     Example: ecc-git review
     """
@@ -54,7 +53,7 @@ def review(workspace: Workspace) -> Result:
 
 
 def review_in_terminal(workspace: Workspace) -> Result:
-    """Ask the person at stdin, and carry out their choices. `show_review` prints the result."""
+    """Let the user review the proposals, carry out the choices, and return a result for `show_review`."""
     selection = Selection(workspace)
     is_confirmed = bool(selection.items) and _ask(selection)
     return review_result(workspace, selection.carry_out() if is_confirmed else {})

@@ -1,4 +1,4 @@
-"""The review in `ecc-git demo`: the real checklist, on which three lines are ticked and Enter is pressed."""
+"""The review step of `ecc-git demo`: it ticks three proposals, prints the checklist and applies them."""
 
 from ecc_git.cli.output import say
 from ecc_git.cli.review import drawing
@@ -19,7 +19,7 @@ def main() -> None:
     screen = drawing.draw(checklist, _WIDTH, _HEIGHT)
     lines = ["".join(text for _, text in line).rstrip() for line in (*screen.above, *screen.below)]
     for line, previous in zip([*lines, ""], ["", *lines], strict=True):
-        if line or previous:  # one empty line stands for the empty part of the screen
+        if line or previous:  # Collapse each run of empty lines.
             say(line)
     show_review(review_result(workspace, checklist.selection.carry_out()))
 

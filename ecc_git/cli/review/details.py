@@ -1,4 +1,4 @@
-"""Everything about one proposal, for the details view and for `show`."""
+"""The full description of a proposal, for the review's details view and for `ecc-git show`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,12 +13,12 @@ from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store
 from ecc_git.text.phrases import one_line
 
-_MOST_CAUGHT = 5
+_MAX_CAUGHT = 5
 
 
 class Details(NamedTuple):
     lines: list[Part]
-    texts: dict[str, tuple[str, str]]  # by path: as it is, and as it would be
+    texts: dict[str, tuple[str, str]]  # the old and new text of each file, by path
 
 
 def describe(store: Store, item: Item) -> Details:
@@ -27,7 +27,7 @@ def describe(store: Store, item: Item) -> Details:
     try:
         preview = commit.preview(store, item.proposal)
     except EccError as error:
-        lines.append((f"It cannot be applied as it is. {error.message} {error.hint}", "bad"))
+        lines.append((f"This proposal cannot be applied as it is. {error.message} {error.hint}", "bad"))
         preview = Preview({})
     rows = [*_target_rows(item, preview), *_guard_rows(store, item.proposal)]
     lines += [*_quotes(item), "", *(f"{label}: {text}" for label, text in rows if text)]
@@ -68,7 +68,7 @@ def _guard_rows(store: Store, proposal: Proposal) -> Iterator[tuple[str, str]]:
     if not proposal.guard:
         return
     project = None if proposal.scope == "global" else proposal.home
-    caught = guarding.would_have_caught(store, project, proposal.guard).most_common(_MOST_CAUGHT)
+    caught = guarding.would_have_caught(store, project, proposal.guard).most_common(_MAX_CAUGHT)
     yield "Guard", guarding.described(proposal.guard)
     for call in [f"{call} ({count}x)" for call, count in caught] or ["no recorded call"]:
         yield "Would have caught", call

@@ -1,3 +1,5 @@
+"""Layout of the checklist as styled lines that fit a terminal of any size."""
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -6,20 +8,21 @@ from prompt_toolkit.utils import get_cwidth
 from ecc_git.cli.output import Part, printable
 from ecc_git.cli.review.checklist import Checklist, Editing, Menu, Reading
 from ecc_git.cli.review.item import Item
-from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED
+from ecc_git.cli.review.selection import Mark
 from ecc_git.proposals import guarding
 
 Line = list[tuple[str, str]]  # pieces as (style, text), which prompt_toolkit never reads as markup
 
-_MARK_STYLES = {TICKED: "good", KEEP_BOTH: "good", REJECTED: "bad"}
+_MARK_STYLES: dict[str, str] = {Mark.TICKED: "good", Mark.KEEP_BOTH: "good", Mark.REJECTED: "bad"}
 _MARGIN = len("> [x] ? ")
 _LEAST_ROWS = 3
 _LEAST_TEXT = 30  # cells that a row keeps for its text before it shortens its note
 _LONGEST_PROJECT = 14
+_ELLIPSIS = "..."
 
 
 class Screen(NamedTuple):
-    """While a text is edited, the editor stands between the lines above and those below."""
+    """The lines to display. While a text is being edited, the editor sits between `above` and `below`."""
 
     above: list[Line]
     editor_height: int = 0
@@ -31,15 +34,15 @@ def draw(checklist: Checklist, width: int, height: int) -> Screen:
     footer = (footer + _key_lines(_keys(checklist), width))[: max(1, height // 2)]
     room, view = max(1, height - len(footer)), checklist.view
     if isinstance(view, Reading):
-        return Screen(_filled(_reading(view, width, room), room) + footer)
+        return Screen(_pad_height(_reading(view, width, room), room) + footer)
     if isinstance(view, Menu):
         entries = [
             [("name", f"{n} "), ("", cut(text, width - 2))] for n, (text, _) in enumerate(view.entries, 1)
         ]
         heading = [[("title", cut(checklist.item.text, width))], [("", cut(view.title, width))], []]
-        return Screen(_filled((heading + entries)[-room:], room) + footer)
+        return Screen(_pad_height((heading + entries)[-room:], room) + footer)
     above, editor_height, below = _list(checklist, width, room)
-    return Screen(above, editor_height, _filled(below, room - len(above) - editor_height) + footer)
+    return Screen(above, editor_height, _pad_height(below, room - len(above) - editor_height) + footer)
 
 
 def editor_prefix(checklist: Checklist) -> str:
@@ -59,7 +62,7 @@ def _list(checklist: Checklist, width: int, room: int) -> Screen:
         own_height = min(width_of(checklist.buffer.text) // cells + 1, max(1, room - 2))
         panel = _lines([(view.field.hint, "dim")], width)
     else:
-        own_height, panel = 1, _lines(_about(checklist, width), width)
+        own_height, panel = 1, _lines(_current_panel(checklist, width), width)
     least = 1 if isinstance(view, Editing) else min(_LEAST_ROWS, room)
     count = min(len(items), max(least, room - len(panel) - own_height))
     top = checklist.top = max(0, cursor - count + 1, min(checklist.top, cursor, len(items) - count))
@@ -76,7 +79,10 @@ def _list(checklist: Checklist, width: int, room: int) -> Screen:
 
 def _heading(checklist: Checklist, width: int, is_scrolling: bool) -> Line:
     selection, total = checklist.selection, len(checklist.items)
-    counts = {"ticked": selection.marked(TICKED, KEEP_BOTH), "to reject": selection.marked(REJECTED)}
+    counts = {
+        "ticked": selection.marked(Mark.TICKED, Mark.KEEP_BOTH),
+        "to reject": selection.marked(Mark.REJECTED),
+    }
     notes = [f"{len(names)} {what}" for what, names in counts.items() if names]
     note = cut(", ".join(notes + [f"{checklist.cursor + 1}/{total}"] * is_scrolling), width - 1)
     title = (
@@ -86,7 +92,7 @@ def _heading(checklist: Checklist, width: int, is_scrolling: bool) -> Line:
 
 
 def _note(checklist: Checklist, item: Item, width: int) -> str:
-    """The end of a row. Where room is short, the count shrinks, and then gives way to the project's name."""
+    """Return a row's project and session count. A narrow terminal shortens the count, then drops it."""
     project = cut(item.summary["project"]["name"], min(_LONGEST_PROJECT, width // 4)) * checklist.shows_rest
     brief = f"{item.summary['sessions']}x" if item.summary["sessions"] else ""
     for count in (item.how_often, brief):
@@ -107,20 +113,20 @@ def _row(checklist: Checklist, item: Item, width: int) -> Line:
         (_MARK_STYLES.get(mark, ""), f"[{mark}] "),
         ("warn", f"{item.cautions[0][0] if item.cautions else ' '} "),
         (
-            "title" if is_current else "dim" if mark == REJECTED else "",
+            "title" if is_current else "dim" if mark == Mark.REJECTED else "",
             padded(item.text, _text_width(checklist, item, width)),
         ),
         ("dim", _note(checklist, item, width)),
     ]
 
 
-def _about(checklist: Checklist, width: int) -> list[Part]:
-    """What stands under the list for the current line."""
+def _current_panel(checklist: Checklist, width: int) -> list[Part]:
+    """Return the lines under the list that describe the current proposal."""
     item, proposal = checklist.item, checklist.item.proposal
     parts: list[Part] = [item.text] if width_of(item.text) > _text_width(checklist, item, width) else []
     parts += [(f"{mark} {text}", "warn") for mark, text in item.cautions]
     if proposal.needs_answer:
-        keeps_both = checklist.selection.marks.get(item.id) == KEEP_BOTH
+        keeps_both = checklist.selection.marks.get(item.id) == Mark.KEEP_BOTH
         parts.append(
             ("Both will be kept." if keeps_both else "Tick it if it holds, or press b to keep both.", "dim")
         )
@@ -171,20 +177,17 @@ def _lines(parts: Sequence[Part], width: int) -> list[Line]:
     return [[(style, line)] for text, style in styled for line in wrapped(text, width)]
 
 
-def _filled(lines: Sequence[Line], height: int) -> list[Line]:
+def _pad_height(lines: Sequence[Line], height: int) -> list[Line]:
     return [*lines, *([] for _ in range(height))][: max(0, height)]
 
 
-_ELLIPSIS = "..."
-
-
 def width_of(text: str) -> int:
-    # By character, as the renderer counts. Its cache would also keep every whole text that it was given.
+    # Measure each character, as the renderer does. Passing whole texts would also fill get_cwidth's cache.
     return sum(map(get_cwidth, text))
 
 
 def cut(text: str, width: int) -> str:
-    """One printable line of at most this width."""
+    """Return the text as one printable line, shortened with an ellipsis to fit the width."""
     text = printable(text).replace("\n", " ").replace("\t", " ")
     if _fitting(text, width) == len(text):
         return text
@@ -197,7 +200,7 @@ def padded(text: str, width: int) -> str:
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """Printable lines, broken at spaces where there are any. Each keeps the indent of its first line."""
+    """Wrap the text to the width, at spaces where possible. A wrapped line keeps its indent."""
     lines = []
     for rest in printable(text).expandtabs(4).split("\n"):
         indent = " " * min(len(rest) - len(rest.lstrip(" ")), width // 4)
@@ -211,7 +214,7 @@ def wrapped(text: str, width: int) -> list[str]:
 
 
 def _fitting(text: str, width: int) -> int:
-    """How many characters from the start of the text fit."""
+    """Return how many of the text's first characters fit in the width."""
     for count, character in enumerate(text):
         width -= get_cwidth(character)
         if width < 0:

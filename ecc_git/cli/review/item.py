@@ -1,6 +1,9 @@
+"""A proposal as the review shows it, and the fields of it that the reviewer can change."""
+
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ecc_git.cli.lessons.decide import DESTINATIONS
 from ecc_git.core.errors import EccError
 from ecc_git.proposals.amending import Amendment
 from ecc_git.proposals.proposal import Proposal
@@ -16,7 +19,7 @@ class Item:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        """Read only when it is shown, since the summary of an edit runs git."""
+        """Return the proposal's JSON form. It is computed on demand, because for an edit that runs git."""
         return self.proposal.summary()
 
     @property
@@ -29,26 +32,23 @@ class Item:
         return bool(self.summary["needs_rewording"] and self.summary["editable"])
 
     def contradicts_anew(self, before: "Item") -> bool:
-        """Whether a change has raised a question that the reviewer has not seen."""
+        """Return whether an amendment has raised a question that the reviewer has not seen yet."""
         return self.proposal.needs_answer and self.proposal.question != before.proposal.question
 
     @property
     def cautions(self) -> list[tuple[str, str]]:
-        """What to know before ticking it, each with its mark, the most important first."""
+        """Return the warnings about the proposal as (symbol, text), most important first."""
         unverified = self.proposal.origin == "agent"
         found = [
             ("?", self.proposal.question),
-            ("~", "It may not stand alone, so it needs a rewording." if self.needs_rewording else ""),
+            ("~", "This may not make sense alone, so it needs a rewording." if self.needs_rewording else ""),
             ("!", "Unverified: the quote was not found among your typed words." if unverified else ""),
         ]
         return [(mark, text) for mark, text in found if text]
 
 
-_TARGETS = "instinct, fact, project-file, a skill's name, or new-skill:NAME"
-
-
 class Field(NamedTuple):
-    key: str  # of an Amendment
+    key: str  # the name of the Amendment field that it sets
     label: str
     value: str
     hint: str = ""
@@ -56,27 +56,27 @@ class Field(NamedTuple):
     may_be_empty: bool = False
 
     def amendment(self, answer: str) -> Amendment | None:
-        """None if the answer changes nothing."""
+        """Return the amendment that sets this field to the answer, or None if nothing would change."""
         if answer.strip() == self.value or not (answer.strip() or self.may_be_empty):
             return None
         changes: dict[str, Any] = {self.key: answer.strip()}
         return Amendment(**changes)
 
 
-def wording(item: Item) -> Field:
+def text_field(item: Item) -> Field:
     if not item.summary["editable"]:
         hint = "Apply it, then edit the file in the store and `ecc-git save`."
         raise EccError("not-editable", "This proposal is a whole file, and cannot be changed here.", hint)
     return Field("rule", "Text", item.text, "Write one sentence that stands alone.")
 
 
-def changeable(item: Item) -> list[Field]:
+def editable_fields(item: Item) -> list[Field]:
     proposal, summary = item.proposal, item.summary
-    found = [wording(item)]
+    found = [text_field(item)]
     if summary.get("file"):
-        hint = "Give the text of the file that it takes the place of, if any."
+        hint = "Give the text in the file that the lesson replaces, if any."
         found += [
-            Field("section", "Section", summary["section"], "Name the heading that it goes under."),
+            Field("section", "Section", summary["section"], "Name the heading to put the lesson under."),
             Field("replaces", "Replaces", summary["replaces"] or "", hint, may_be_empty=True),
         ]
     elif proposal.kind != "fact":
@@ -89,4 +89,4 @@ def changeable(item: Item) -> list[Field]:
         found.append(Field("scope", "Scope", summary["scope"], choices=("project", "global")))
     if proposal.guard:
         found.append(Field("guard", "Guard", proposal.guard["mode"], choices=(*MODES, "none")))
-    return [*found, Field("to", "Move to", "", f"Give {_TARGETS}.")]
+    return [*found, Field("to", "Move to", "", f"Give {DESTINATIONS}.")]

@@ -1,4 +1,4 @@
-"""Review by a numbered list and one prompt, for a terminal that cannot show the checklist."""
+"""The review as a numbered list with a prompt, for terminals that cannot show the checklist."""
 
 import re
 import sys
@@ -8,8 +8,8 @@ import click
 
 from ecc_git.cli.output import say
 from ecc_git.cli.review import details
-from ecc_git.cli.review.item import Field, Item, changeable, wording
-from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED, Selection
+from ecc_git.cli.review.item import Field, Item, editable_fields, text_field
+from ecc_git.cli.review.selection import Mark, Selection
 from ecc_git.core.errors import EccError
 
 _HELP = (
@@ -17,12 +17,12 @@ _HELP = (
     "For number 2: r2 rejects, e2 rewords, d2 details, c2 changes, b2 keeps both."
 )
 _WORD = re.compile(r"([rbdec]?)([0-9]{1,6})(?:-([0-9]{1,6}))?")
-_MARKS = {"": TICKED, "b": KEEP_BOTH, "r": REJECTED}
+_MARKS = {"": Mark.TICKED, "b": Mark.KEEP_BOTH, "r": Mark.REJECTED}
 _NOTHING = "nothing"
 
 
 def ask(selection: Selection) -> bool:
-    """Returns whether the marks are to be carried out."""
+    """Let the user mark proposals, and return whether the user confirmed the marks."""
     is_hidden = not sys.stdout.isatty() and sys.stderr.isatty()  # as under `review > file`
     with redirect_stdout(sys.stderr if is_hidden else sys.stdout):
         return _NumberedList(selection).ask()
@@ -45,7 +45,7 @@ class _NumberedList:
         self._print()
         while (answer := click.prompt("Apply", "", show_default=False).strip().lower()) not in ("", "q"):
             try:
-                if self._take(answer):
+                if self._handle(answer):
                     return True
             except EccError as error:
                 say((f"{error.message} {error.hint}", "warn"))
@@ -62,49 +62,49 @@ class _NumberedList:
             say(f"m lists {more} more.")
         say((_HELP, "dim"))
 
-    def _take(self, answer: str) -> bool:
-        """Returns whether the answer ends the review."""
+    def _handle(self, answer: str) -> bool:
+        """Act on one answer, and return whether it ends the review."""
         if answer in ("m", "more"):
             self.listed = len(self.names)
             self._print()
             return False
         words = answer.replace(",", " ").split()
-        orders = [order for word in words if word not in ("a", "all") for order in self._orders(word)]
-        if any(letter not in _MARKS for letter, _ in orders):
-            self._look_or_change(orders)
+        actions = [action for word in words if word not in ("a", "all") for action in self._parse_word(word)]
+        if any(letter not in _MARKS for letter, _ in actions):
+            self._look_or_change(actions)
             return False
-        for letter, item in orders:
+        for letter, item in actions:
             self._mark(item, _MARKS[letter])
         if {"a", "all"} & set(words) and (left := self.selection.tick_all(list(self.numbered.values()))):
             say((f"Passed over {left} with a question or in need of a rewording.", "warn"))
         return True
 
-    def _orders(self, word: str) -> list[tuple[str, Item]]:
+    def _parse_word(self, word: str) -> list[tuple[str, Item]]:
         found, items = _WORD.fullmatch(word), self.numbered
         numbers = range(int(found[2]), int(found[3] or found[2]) + 1) if found else range(0)
         if not found or not numbers or any(number not in items for number in numbers):
             raise EccError("bad-answer", f"{word} names nothing in the list.", _HELP)
         return [(found[1], items[number]) for number in numbers]
 
-    def _mark(self, item: Item, mark: str) -> None:
-        if mark == REJECTED:
+    def _mark(self, item: Item, mark: Mark) -> None:
+        if mark == Mark.REJECTED:
             self.selection.marks[item.id] = mark
         elif self.selection.tick(item, mark):
             raise EccError(
                 "conflict", "Two of those contradict each other.", "Choose one, or keep both with b."
             )
         elif item.needs_rewording:
-            self._change(item, wording(item))
+            self._change(item, text_field(item))
 
-    def _look_or_change(self, orders: list[tuple[str, Item]]) -> None:
-        if len(orders) > 1:
+    def _look_or_change(self, actions: list[tuple[str, Item]]) -> None:
+        if len(actions) > 1:
             raise EccError("bad-answer", "d, e and c take one proposal.", "Give such an answer by itself.")
-        letter, item = orders[0]
+        letter, item = actions[0]
         if letter == "d":
             for line in details.describe(self.selection.store, item).lines:
                 say(line)
             return
-        self._change(item, wording(item) if letter == "e" else _choose_field(item))
+        self._change(item, text_field(item) if letter == "e" else _choose_field(item))
         self._print()
 
     def _change(self, item: Item, field: Field) -> None:
@@ -119,5 +119,5 @@ class _NumberedList:
 
 
 def _choose_field(item: Item) -> Field:
-    by_name = {field.label.split()[0].lower(): field for field in changeable(item)}
+    by_name = {field.label.split()[0].lower(): field for field in editable_fields(item)}
     return by_name[click.prompt("Change", type=click.Choice(list(by_name)))]

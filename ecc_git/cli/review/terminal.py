@@ -1,4 +1,4 @@
-"""The checklist as a full-screen prompt_toolkit application: its keys and its windows."""
+"""The windows and key bindings that run the checklist as a full-screen prompt_toolkit application."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -36,7 +36,7 @@ _ESCAPE_SECONDS = 0.1  # how long Esc waits to see whether it starts another key
 
 
 def ask(selection: Selection) -> bool:
-    """Returns whether the marks are to be carried out."""
+    """Show the checklist, and return whether the user confirmed the marks."""
     return _Terminal(Checklist(selection)).application.run(set_exception_handler=False)
 
 

@@ -1,1 +1,1 @@
-"""The store itself: making, checking and configuring it."""
+"""Commands that create, check and configure the store."""

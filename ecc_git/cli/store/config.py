@@ -8,7 +8,7 @@ from ecc_git.core.settings import SETTINGS
 from ecc_git.store import configure
 from ecc_git.store.workspace import Workspace
 
-_shared = click.option("--shared", is_flag=True, help="In ecc-git.toml, for every clone.")
+_shared = click.option("--shared", is_flag=True, help="Change ecc-git.toml, which every clone shares.")
 
 
 @click.group(cls=ListsByDefault)
@@ -54,7 +54,7 @@ def get_setting(workspace: Workspace, name: str) -> Result:
 @click.argument("value")
 @_shared
 def set_setting(workspace: Workspace, name: str, value: str, shared: bool) -> Result:
-    """Change a setting, on this machine unless --shared.
+    """Change a setting. Without --shared, the change applies only to this machine.
 
     Example: ecc-git config set context.budget 4000
     """
@@ -65,7 +65,7 @@ def set_setting(workspace: Workspace, name: str, value: str, shared: bool) -> Re
 @click.argument("name")
 @_shared
 def unset_setting(workspace: Workspace, name: str, shared: bool) -> Result:
-    """Go back to the shared or default value.
+    """Remove a setting, so that its shared or default value applies again.
 
     Example: ecc-git config unset context.budget
     """

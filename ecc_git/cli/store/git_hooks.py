@@ -1,10 +1,12 @@
-"""What git calls in a store: its hooks and the merge driver."""
+"""The hidden commands that git runs in a store: three hooks and the merge driver."""
 
 from pathlib import Path
 
 import click
 
 from ecc_git.cli.output import warn
+from ecc_git.cli.store.validate import study_problems
+from ecc_git.core import utf8
 from ecc_git.kinds.skills.folder import about_to_commit
 from ecc_git.kinds.skills.lint import lint
 from ecc_git.kinds.table import KINDS
@@ -19,28 +21,20 @@ _FILE = click.Path(path_type=Path)
 
 @click.group(hidden=True)
 def git() -> None:
-    """Called by git."""
+    """Run the store's git hooks and merge driver."""
 
 
 @git.command("pre-commit")
 def pre_commit() -> None:
-    skills = lint(*about_to_commit(Path.cwd()))
-    for warning in skills.warnings:
-        warn(f"Warning: {warning}")
-    if problems := checking.check_staged(KINDS, Path.cwd()) + skills.problems or _study_problems():
-        raise Invalid(problems, "Nothing was committed. Fix it, stage it and commit again.")
-
-
-def _study_problems() -> list[Problem]:
-    """A ledger's two files are checked together, as they will be committed."""
     root = Path.cwd()
-    changes = {change.path: change.data for change in staged.staged_changes(root)}
-    problems = []
-    for log, qa, _ in sorted(set(filter(None, map(KINDS.unit_of, changes)))):
-        from ecc_git.study.ledger.hook import problems_of
-
-        problems += problems_of(root, log, qa, changes)
-    return problems
+    skills = lint(*about_to_commit(root))
+    warn(*(f"Warning: {warning}" for warning in skills.warnings))
+    problems = checking.check_staged(KINDS, root) + skills.problems
+    if not problems:
+        changes = {change.path: change.data for change in staged.staged_changes(root)}
+        problems = study_problems(KINDS, root, changes)
+    if problems:
+        raise Invalid(problems, "Nothing was committed. Fix the problem, stage the file and commit again.")
 
 
 @git.command("commit-msg")
@@ -50,18 +44,18 @@ def commit_msg(file: Path) -> None:
         from ecc_git.sync.epochs import refuse_crossing
 
         refuse_crossing(Path.cwd(), ["MERGE_HEAD"], "Run `git merge --abort`, then `ecc-git sync`.")
-    message = file.read_bytes().decode(errors="surrogateescape")
+    message = utf8.decode_exactly(file.read_bytes())
     own_words = message.partition(" >8 ------------------------")[0]
     if faults := list(text_faults(own_words)):
         raise Invalid([Problem("commit message", f.line, str(f)) for f in faults], "Nothing was committed.")
     prefix = KINDS.prefix_for(change.path for change in staged.staged_changes(Path.cwd()))
-    file.write_bytes(with_prefix(message, prefix).encode(errors="surrogateescape"))
+    file.write_bytes(utf8.encode_exactly(with_prefix(message, prefix)))
 
 
 @git.command("pre-rebase", context_settings={"ignore_unknown_options": True})
 @click.argument("revisions", nargs=-1)
 def pre_rebase(revisions: tuple[str, ...]) -> None:
-    """`git pull --rebase` names only the fork point."""
+    """Refuse to rebase across a purge. `git pull --rebase` omits the upstream, so it is added here."""
     from ecc_git.sync.epochs import refuse_crossing
 
     refuse_crossing(Path.cwd(), [*revisions, "@{upstream}"], "Run `ecc-git sync` in its place.")
@@ -79,9 +73,8 @@ def merge_driver(base: Path, ours: Path, theirs: Path, path: str) -> int:
         warn(f"  git checkout HEAD -- {folder}    (or MERGE_HEAD, for the other side)")
         return 1
     place = KINDS.locate(path)
-    merged = merge(
-        base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), place.kind.merge_rules if place else {}
-    )
+    rules = place.kind.merge_rules if place else {}
+    merged = merge(base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), rules)
     ours.write_bytes(merged.data)
     # Git runs no pre-commit hook for a merge, and a clean merge can still make an invalid record.
     if merged.clean and (problems := inspect(KINDS, path, merged.data).problems):

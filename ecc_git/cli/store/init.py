@@ -18,9 +18,9 @@ def _show(result: Result) -> None:
 
 
 @command(_show)
-@click.option("--from", "url", metavar="URL", help="Start from the store that another machine has pushed.")
+@click.option("--from", "url", metavar="URL", help="Clone the store that another machine pushed to this URL.")
 def init(workspace: Workspace, url: str | None) -> Result:
-    """Make the store, or repair its git hooks.
+    """Create the store, or repair the git hooks of an existing store.
 
     Example: ecc-git init
     """

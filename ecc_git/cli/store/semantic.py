@@ -3,14 +3,14 @@ import click
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.context.lookup import searchable_kinds
-from ecc_git.store.index import setup as meaning_setup
+from ecc_git.store.index import setup as embeddings
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
 
 @click.group()
 def semantic() -> None:
-    """Search by meaning, with a model that runs on this machine.
+    """Set up search by meaning, with an embedding model that runs on this machine.
 
     Example: ecc-git semantic setup
     """
@@ -27,9 +27,7 @@ def _show(result: Result) -> None:
 
 
 def _status(workspace: Workspace) -> Result:
-    return meaning_setup.status(
-        workspace.index, workspace.store.settings, searchable_kinds(workspace)
-    )._asdict()
+    return embeddings.status(workspace.index, workspace.store.settings, searchable_kinds(workspace))._asdict()
 
 
 @command(_show, parent=semantic)
@@ -38,16 +36,15 @@ def setup(workspace: Workspace) -> Result:
 
     Example: ecc-git semantic setup
     """
-    workspace.store.create()
-    meaning_setup.set_up(
-        workspace.index, workspace.store.settings, searchable_kinds(workspace), workspace.store.progress
-    )
+    store = workspace.store
+    store.create()
+    embeddings.set_up(workspace.index, store.settings, searchable_kinds(workspace), store.progress)
     return _status(workspace)
 
 
 @command(_show, parent=semantic)
 def status(workspace: Workspace) -> Result:
-    """Say whether a model is in use, and if not, why.
+    """Show whether search uses an embedding model, and if not, why not.
 
     Example: ecc-git semantic status
     """

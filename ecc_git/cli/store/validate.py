@@ -1,4 +1,7 @@
+"""The `validate` and `save` commands, which check the files that a person edits by hand."""
+
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -10,11 +13,11 @@ from ecc_git.core import git
 from ecc_git.core.files import read_bytes
 from ecc_git.kinds.skills import folder
 from ecc_git.kinds.skills.lint import Findings, lint
+from ecc_git.records.kind import Kinds
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.store import checking, uncommitted
 from ecc_git.store.workspace import Workspace
-from ecc_git.study.ledger.hook import problems_of
 from ecc_git.text.phrases import counted
 
 
@@ -32,7 +35,7 @@ def _show(result: Result) -> None:
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--staged", is_flag=True, help="Check what git is about to commit.")
 def validate(workspace: Workspace, paths: tuple[Path], staged: bool) -> Result:
-    """Check the store's files, or the files and skills named.
+    """Check records and skills for errors. Without PATHS, check the whole store.
 
     Example: ecc-git validate
     """
@@ -69,37 +72,39 @@ def _check_staged(workspace: Workspace, paths: tuple[Path]) -> Findings:
 
 
 def _staging_root(workspace: Workspace) -> Path | None:
-    """The repository here if it is a store or is committing, and otherwise the store."""
+    """Return the current repository if it is a store or is being committed to, and otherwise the store."""
     here = git.ask(".", "rev-parse", "--show-toplevel")
-    if here and (
-        Path(here, MANIFEST).exists() or "GIT_INDEX_FILE" in os.environ or not workspace.store.exists
-    ):
+    is_committing = "GIT_INDEX_FILE" in os.environ
+    if here and (Path(here, MANIFEST).exists() or is_committing or not workspace.store.exists):
         return Path(here)
     return workspace.store.root if workspace.store.exists else None
 
 
 @command(lambda result: options.saved(result, f"Saved {counted(len(result['paths']), 'file')}"))
 @click.argument("paths", nargs=-1)
-@click.option("--message", "-m", help="The commit's message. It gets the right prefix.")
+@click.option("--message", "-m", help="Use this commit message. The usual prefix is added.")
 def save(workspace: Workspace, paths: tuple[str], message: str | None) -> Result:
-    """Validate and commit your hand edits in the store.
+    """Validate and commit the files that you edited by hand in the store.
 
     Example: ecc-git save -m "say which tests"
     """
+    store = workspace.store
 
     def check_together(changed: list[str]) -> None:
-        touched = [
-            s
-            for s in folder.in_store(workspace.store)
-            if any(path.startswith(f"{s.path}/") for path in changed)
-        ]
-        problems, root = lint(touched, []).problems, workspace.store.root
-        for log, qa, _ in sorted(set(filter(None, map(workspace.store.kinds.unit_of, changed)))):
-            problems += problems_of(
-                root, log, qa, {path: read_bytes(root / path) for path in (log, qa) if path in changed}
-            )
-        if problems:
+        skills = [s for s in folder.in_store(store) if any(path.startswith(f"{s.path}/") for path in changed)]
+        ledgers = {path: read_bytes(store.root / path) for path in changed if store.kinds.unit_of(path)}
+        if problems := lint(skills, []).problems + study_problems(store.kinds, store.root, ledgers):
             raise Invalid(problems)
 
-    commit, saved = uncommitted.save(workspace.store, message, paths, check_together)
+    commit, saved = uncommitted.save(store, message, paths, check_together)
     return {"commit": commit, "paths": saved}
+
+
+def study_problems(kinds: Kinds, root: Path, changes: Mapping[str, bytes | None]) -> list[Problem]:
+    """Check the log and the Q&A file of each changed study together, as they will be committed."""
+    problems = []
+    for log, qa, _ in sorted(set(filter(None, map(kinds.unit_of, changes)))):
+        from ecc_git.study.ledger.hook import problems_of  # slow to import, and seldom needed
+
+        problems += problems_of(root, log, qa, changes)
+    return problems
