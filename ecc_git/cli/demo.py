@@ -35,10 +35,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 def demo(workspace: Workspace) -> Result:
-    """Propose, review and revert lessons from sample sessions, in a temporary store.
-
-    Example: ecc-git demo
-    """
+    """Propose, review and revert lessons from sample sessions, in a temporary store."""
     with tempfile.TemporaryDirectory(prefix="ecc-git-demo-") as scratch:
         project = Path(scratch, "shop")
         env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "PYTHONPATH") if name in os.environ}

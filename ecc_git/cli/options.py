@@ -1,5 +1,6 @@
 """The `command` decorator, the options that several commands share, and questions to the user."""
 
+import inspect
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -45,6 +46,7 @@ def command(
     """Turn a function that takes a workspace and returns a result into a command.
 
     The command gains --store, --json and --yes. Without --json, `show` prints the result as text.
+    If the docstring has no "Example:" paragraph, the command's bare name serves as the example.
     """
 
     def decorate(function: Action) -> click.Command:
@@ -64,6 +66,9 @@ def command(
             (output.print_json if as_json else show)(result)
 
         made = (parent.command if parent else click.command)(name)(run)
+        if made.help and "Example:" not in made.help:
+            words = f"{parent.name} {made.name}" if parent else made.name
+            made.help = f"{inspect.cleandoc(made.help)}\n\nExample: ecc-git {words}"
         made.params += [
             click.Option(["--store"], metavar="PATH", help="Use this store instead of the default one."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print the result as one JSON object."),

@@ -154,10 +154,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 def doctor(workspace: Workspace) -> Result:
-    """Check the agent's hooks, the recording and the store, and say how to fix each problem.
-
-    Example: ecc-git doctor
-    """
+    """Check the agent's hooks, the recording and the store, and say how to fix each problem."""
     checks = [*check_hosts(workspace.store.root, workspace.project.worktree), *_check_store(workspace)]
     result = {"checks": [check._asdict() for check in checks]}
     if broken := [check for check in checks if check.status == "broken"]:

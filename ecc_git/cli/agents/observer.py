@@ -28,10 +28,7 @@ def _show_pass(result: Result) -> None:
 @command(_show_pass, "run", observer)
 @click.option("--background", is_flag=True, hidden=True)
 def run_pass(workspace: Workspace, background: bool) -> Result:
-    """Run the background pass now on the sessions that the hook has recorded.
-
-    Example: ecc-git observer run
-    """
+    """Run the background pass now on the sessions that the hook has recorded."""
     from ecc_git.upkeep.background import Outcome, run
 
     outcome = run(workspace.store, detached=background)
@@ -56,10 +53,7 @@ def _show_status(result: Result) -> None:
 
 @command(_show_status, "status", observer)
 def observer_status(workspace: Workspace) -> Result:
-    """Show whether the background pass is on, and its last result.
-
-    Example: ecc-git observer status
-    """
+    """Show whether the background pass is on, and its last result."""
     store, last = workspace.store, health.last(workspace.store.root, health.PASS)
     return {
         "enabled": store.settings["observer.enabled"],
@@ -71,10 +65,7 @@ def observer_status(workspace: Workspace) -> Result:
 
 @command(lambda result: say("The index is up to date."), "refresh", observer)
 def refresh(workspace: Workspace) -> Result:
-    """Update the index to the store's latest commit. The hook runs this command.
-
-    Example: ecc-git observer refresh
-    """
+    """Update the index to the store's latest commit. The hook runs this command."""
     from ecc_git.store import refresh as refreshing
 
     workspace.store.recover()
@@ -110,10 +101,7 @@ def _pause_state(workspace: Workspace, chosen: Project | None) -> Result:
 @command(_show_pause)
 @all_projects
 def pause(workspace: Workspace, everywhere: bool) -> Result:
-    """Stop recording sessions in this project. Outside a project, stop in all projects.
-
-    Example: ecc-git pause
-    """
+    """Stop recording sessions in this project. Outside a project, stop in all projects."""
     workspace.store.create()
     pausing.pause(workspace.store.root, chosen := _chosen(workspace, everywhere))
     return _pause_state(workspace, chosen)
@@ -122,9 +110,6 @@ def pause(workspace: Workspace, everywhere: bool) -> Result:
 @command(_show_pause)
 @all_projects
 def resume(workspace: Workspace, everywhere: bool) -> Result:
-    """Record sessions in this project again. Outside a project, resume in all projects.
-
-    Example: ecc-git resume
-    """
+    """Record sessions in this project again. Outside a project, resume in all projects."""
     pausing.resume(workspace.store.root, chosen := _chosen(workspace, everywhere))
     return _pause_state(workspace, chosen)

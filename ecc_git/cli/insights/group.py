@@ -171,30 +171,21 @@ def signals(workspace: Workspace, days: int) -> Result:
 @command(show_profile, parent=insights)
 @options.days(PATTERN_DAYS)
 def profile(workspace: Workspace, days: int) -> Result:
-    """Show tasks by size, the most used tools, and whether playbooks help.
-
-    Example: ecc-git insights profile
-    """
+    """Show tasks by size, the most used tools, and whether playbooks help."""
     return {"days": days} | measures.profile(_updated_insights(workspace, days).recent())
 
 
 @command(show_patterns, parent=insights)
 @options.days(PATTERN_DAYS)
 def patterns(workspace: Workspace, days: int) -> Result:
-    """Score the kinds of task that recur, by their frequency, recency and stability.
-
-    Example: ecc-git insights patterns
-    """
+    """Score the kinds of task that recur, by their frequency, recency and stability."""
     return _updated_insights(workspace, days).pattern_report()
 
 
 @command(show_alerts, parent=insights)
 @options.days(PATTERN_DAYS)
 def alerts(workspace: Workspace, days: int) -> Result:
-    """List urgent, growing and stable patterns. Judge an alert with `insights confirm` or `reject`.
-
-    Example: ecc-git insights alerts
-    """
+    """List urgent, growing and stable patterns. Judge an alert with `insights confirm` or `reject`."""
     return _updated_insights(workspace, days).alert_report()
 
 
@@ -242,10 +233,7 @@ def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
 @command(show_full, parent=insights)
 @options.days(None)
 def full(workspace: Workspace, days: int | None) -> Result:
-    """Print every report, and make the same proposals as `insights distill`.
-
-    Example: ecc-git insights full
-    """
+    """Print every report, and make the same proposals as `insights distill`."""
     from ecc_git.insights.distill.proposing import distill
 
     found = _updated_insights(workspace, days or PATTERN_DAYS)

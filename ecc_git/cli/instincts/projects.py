@@ -37,10 +37,7 @@ def _show_list(result: Result) -> None:
 
 @command(_show_list, "list", projects)
 def list_projects(workspace: Workspace) -> Result:
-    """List the projects, most recently used first.
-
-    Example: ecc-git projects list
-    """
+    """List the projects, most recently used first."""
     found = [
         p._asdict()
         | {"instincts": p.records.get("instinct", 0), "last_seen": p.last_seen and clock.stamp(p.last_seen)}

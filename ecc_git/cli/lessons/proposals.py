@@ -55,10 +55,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 def proposals(workspace: Workspace) -> Result:
-    """List the proposals that await review in all projects, best first.
-
-    Example: ecc-git proposals
-    """
+    """List the proposals that await review in all projects, best first."""
     return inbox.listing(workspace.store)
 
 

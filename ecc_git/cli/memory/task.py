@@ -49,10 +49,7 @@ def _show_current(result: Result) -> None:
 @command(_show_current, parent=task)
 @_task
 def current(workspace: Workspace, task_id: str | None) -> Result:
-    """Show the open task that was last worked on, with all its results.
-
-    Example: ecc-git task current
-    """
+    """Show the open task that was last worked on, with all its results."""
     return {"task": _board(workspace, task_id).current()}
 
 

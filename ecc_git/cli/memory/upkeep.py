@@ -72,10 +72,7 @@ def _show_maintained(result: Result) -> None:
 
 @command(_show_maintained)
 def maintain(workspace: Workspace) -> Result:
-    """Write daily notes, expire old records, close idle tasks and look for duplicates in all projects.
-
-    Example: ecc-git maintain
-    """
+    """Write daily notes, expire old records, close idle tasks and look for duplicates in all projects."""
     from ecc_git.hook.gates import closed_gate
     from ecc_git.upkeep import background
     from ecc_git.upkeep.daily import gathered

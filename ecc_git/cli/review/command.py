@@ -35,8 +35,6 @@ def review(workspace: Workspace) -> Result:
     """Tick the proposals to keep, and reword or reject the others.
 
     With --yes, apply the proposals of level HIGH without asking.
-
-    Example: ecc-git review
     """
     waiting = inbox.waiting(workspace.store)
     if options.said_yes():

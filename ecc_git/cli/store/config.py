@@ -32,10 +32,7 @@ def _show_setting(result: Result) -> None:
 
 @command(_show_list, "list", config)
 def list_settings(workspace: Workspace) -> Result:
-    """Show every setting.
-
-    Example: ecc-git config list
-    """
+    """Show every setting."""
     return {"settings": workspace.store.settings}
 
 

@@ -20,10 +20,7 @@ def _show(result: Result) -> None:
 @command(_show)
 @click.option("--from", "url", metavar="URL", help="Clone the store that another machine pushed to this URL.")
 def init(workspace: Workspace, url: str | None) -> Result:
-    """Create the store, or repair the git hooks of an existing store.
-
-    Example: ecc-git init
-    """
+    """Create the store, or repair the git hooks of an existing store."""
     store = workspace.store
     result = {"store": str(store.root), "created": not store.head}
     if url is not None:

@@ -32,10 +32,7 @@ def _status(workspace: Workspace) -> Result:
 
 @command(_show, parent=semantic)
 def setup(workspace: Workspace) -> Result:
-    """Download the model that search.model names, and embed every record.
-
-    Example: ecc-git semantic setup
-    """
+    """Download the model that search.model names, and embed every record."""
     store = workspace.store
     store.create()
     embeddings.set_up(workspace.index, store.settings, searchable_kinds(workspace), store.progress)
@@ -44,8 +41,5 @@ def setup(workspace: Workspace) -> Result:
 
 @command(_show, parent=semantic)
 def status(workspace: Workspace) -> Result:
-    """Show whether search uses an embedding model, and if not, why not.
-
-    Example: ecc-git semantic status
-    """
+    """Show whether search uses an embedding model, and if not, why not."""
     return _status(workspace)

@@ -35,10 +35,7 @@ def _show(result: Result) -> None:
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--staged", is_flag=True, help="Check what git is about to commit.")
 def validate(workspace: Workspace, paths: tuple[Path], staged: bool) -> Result:
-    """Check records and skills for errors. Without PATHS, check the whole store.
-
-    Example: ecc-git validate
-    """
+    """Check records and skills for errors. Without PATHS, check the whole store."""
     store = workspace.store
     if staged:
         problems, warnings = _check_staged(workspace, paths)
