@@ -185,6 +185,6 @@ def _removing(world):
     world.cwd = home
     world.each("projects link fork; projects merge attic shop --yes; projects delete draft --yes")
     world.each("projects gc --yes; prune; instinct remove pin; uninstall claude")
-    world.each("config unset context.prompt_lessons --shared; completion bash")
+    world.each("config unset context.prompt_lessons --shared; completion bash; help status")
     world.json("purge", "--yes", stdin="Rent is monthly")
     world.json("skill", "new", "audit")

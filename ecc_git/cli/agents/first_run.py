@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ecc_git.cli.lessons import scanning
+from ecc_git.cli.lessons import propose
 from ecc_git.cli.output import say, warn
 from ecc_git.cli.review import review_in_terminal, show_review
 from ecc_git.core import files, settings
@@ -30,7 +30,7 @@ def guide(workspace: Workspace, hosts: list[str], ask_about_model: bool) -> None
         for note in switch_model(store, hosts, turn_on=_wants_model(workspace, _best_host(hosts))):
             warn(note)
     say()
-    scanning.offer_to_read(workspace)
+    propose.offer_to_read(workspace)
     if inbox.waiting(store):
         show_review(review_in_terminal(workspace))
     else:
@@ -62,6 +62,6 @@ def _wants_model(workspace: Workspace, host: str) -> bool:
     say(WHAT_IS_SENT)
     calls = workspace.store.settings["model.daily_calls"]
     say(f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day.")
-    if amount := scanning.amount_to_send(scanning.recent_history(workspace, dry_run=True)):
+    if amount := propose.amount_to_send(propose.recent_history(workspace, dry_run=True)):
         say(f"Your sessions of the last {OFFERED_DAYS} days, if you have them read, are {amount}.")
     return click.confirm("Use your model?", default=False)
