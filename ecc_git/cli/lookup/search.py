@@ -8,8 +8,23 @@ from ecc_git.cli.output import say, table
 from ecc_git.context.filters import commit_at
 from ecc_git.context.lookup import find, searchable_kinds
 from ecc_git.kinds.memory.trust import age_note
+from ecc_git.kinds.opening import load_kinds
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
+
+
+class _Kind(click.Choice[str]):
+    """The searchable kinds, for help and completion. Loading them is slow, so a search asks the index."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> list[str]:  # type: ignore[override]
+        return load_kinds().names("searchable")
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return str(value)
 
 
 def _text(found: Result) -> str:
@@ -27,13 +42,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.argument("query", nargs=-1, required=True)
-@click.option(
-    "--kind",
-    "kinds",
-    multiple=True,
-    metavar="KIND",
-    help="Search only one kind, such as instinct, fact or task.",
-)
+@click.option("--kind", "kinds", multiple=True, type=_Kind(), help="Search only this kind of record.")
 @click.option(
     "--limit", "-n", default=10, type=click.IntRange(0, 100_000), show_default=True, help="Most results."
 )
