@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ecc_git.detect import signals
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.journal import Journal
-from ecc_git.detect.sayings import Saying
 from ecc_git.proposals.intake import Intake
 from ecc_git.store.workspace import Workspace
 

@@ -14,8 +14,8 @@ import msgspec
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.kept import Kept
-from ecc_git.detect.sayings import Saying
 from ecc_git.model.call import is_on
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.sessions.project import Project

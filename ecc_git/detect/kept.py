@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ecc_git.detect.sayings import Saying, plain_clauses
+from ecc_git.detect.fingerprints import Saying, plain_clauses
 from ecc_git.sessions.events import Message
 from ecc_git.text.digest import digest
 from ecc_git.text.sentences import split_sentences

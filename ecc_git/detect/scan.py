@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from ecc_git.detect import counting, sources, unread
+from ecc_git.detect import offline, sources, unread
+from ecc_git.detect.fingerprints import Saying, sayings
 from ecc_git.detect.hearing import hear
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
-from ecc_git.detect.sayings import Saying, sayings
 from ecc_git.detect.signals import Heard
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake, outcome
@@ -84,7 +84,7 @@ class Scan:
             for workspace, journal, said in self._sessions:
                 self.heard += hear(batch, workspace, journal, said)
             for journal in self.journals:
-                counting.count(batch, journal, self._keys)
+                offline.count(batch, journal, self._keys)
         self._taken, self._proposals = self.sent.taken + batch.taken, batch.proposals
         if not self.dry_run:
             unread.note_read(self.store, self._paths, use_model)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
 from ecc_git.detect import cues
-from ecc_git.detect.sayings import Saying, sayings
+from ecc_git.detect.fingerprints import Saying, sayings
 from ecc_git.kinds.memory.wording import is_statement, statements_to_keep
 from ecc_git.proposals.signal import Detector, Signal, SignalKind
 from ecc_git.sessions.events import Message

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.skills.instructions import comparable
-from ecc_git.proposals import guarding, rivals
+from ecc_git.proposals import guards, rivals
 from ecc_git.proposals.facts import compare_with_facts
 from ecc_git.proposals.known import compare_with_lessons
 from ecc_git.proposals.proposal import Hold, Proposal
-from ecc_git.proposals.routing import Router
+from ecc_git.proposals.router import Router
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import read_advice
@@ -68,7 +68,7 @@ def _route(router: Router, proposal: Proposal) -> None:
         proposal.routing.signals = len(proposal.signals)
     mode = proposal.hint("guard") or "warn"
     guardable = mode != "none" and proposal.kind in ("instinct", "edit") and not proposal.skill
-    proposal.guard = guarding.draft(proposal.advice, mode) if guardable else None
+    proposal.guard = guards.draft(proposal.advice, mode) if guardable else None
     if proposal.routing.known and not proposal.routing.chosen_by_reviewer:
         proposal.hold, proposal.held = Hold.KNOWN, proposal.routing.known
     proposal.question = proposal.routing.doubt

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ecc_git.core import clock, files
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
-from ecc_git.proposals import saved
+from ecc_git.proposals import file_format
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store
 
@@ -92,13 +92,13 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
     store.create()
     with disk_errors(store), Lock(store.local("proposals.lock")):
         proposals = load(store, expired_too=True)
-        before = {name: saved.to_state(proposal) for name, proposal in proposals.items()}
+        before = {name: file_format.to_state(proposal) for name, proposal in proposals.items()}
         proposals = {name: p for name, p in proposals.items() if expired_too or not is_expired(p)}
         try:
             yield proposals
         finally:
             for name, proposal in proposals.items():
-                if (state := saved.to_state(proposal)) != before.get(name):
+                if (state := file_format.to_state(proposal)) != before.get(name):
                     kept, other = (_HELD, _OFFERED) if proposal.hold else (_OFFERED, _HELD)
                     files.write_state(_path(store, kept, name), state)
                     files.remove(_path(store, other, name))
@@ -145,7 +145,7 @@ def _read(store: Store, *folders: tuple[str, ...]) -> Iterator[Proposal | Unread
     for path in paths:
         if path.suffix == ".json":
             try:
-                yield saved.from_json(path.read_bytes())
+                yield file_format.from_json(path.read_bytes())
             except FileNotFoundError:
                 continue  # another process has just decided on it
             except (OSError, ValueError) as error:

@@ -11,7 +11,7 @@ from ecc_git.proposals.changes import NewInstinct
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.routing import Router
+from ecc_git.proposals.router import Router
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace

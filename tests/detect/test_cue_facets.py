@@ -1,7 +1,7 @@
 import pytest
 
 from ecc_git.detect.cues import Facets, describe, stands_alone
-from ecc_git.detect.cues.checks import is_common_practice, is_specific
+from ecc_git.detect.cues.specificity import is_common_practice, is_specific
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """Judge a Chinese sentence. Its clauses are strung on commas, so a rule is a run of them."""
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.checks import is_common_practice, is_specific
 from ecc_git.detect.cues.patterns import mask, pattern
+from ecc_git.detect.cues.specificity import is_common_practice, is_specific
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.checks import is_common_practice, is_specific
 from ecc_git.detect.cues.english_clauses import (
     CONDITION,
     NEXT_REQUEST,
@@ -15,7 +14,7 @@ from ecc_git.detect.cues.english_clauses import (
     clause_starts,
     skip_preamble,
 )
-from ecc_git.detect.cues.english_frames import FRAMES, MEMO, NORM, NOT, Frame
+from ecc_git.detect.cues.english_grammar import FRAMES, MEMO, NORM, NOT, Frame
 from ecc_git.detect.cues.english_words import (
     THIS_TASK,
     generality,
@@ -24,6 +23,7 @@ from ecc_git.detect.cues.english_words import (
     offers_alternative,
 )
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
+from ecc_git.detect.cues.specificity import is_common_practice, is_specific
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT, TOOL
 

@@ -1,6 +1,6 @@
 """Where an English clause starts and ends, in text that is often typed without punctuation."""
 
-from ecc_git.detect.cues.english_frames import NOT
+from ecc_git.detect.cues.english_grammar import NOT
 from ecc_git.detect.cues.markers import HENCEFORTH, IN_THIS_PROJECT
 from ecc_git.detect.cues.patterns import either, pattern
 from ecc_git.detect.cues.vocabulary import WORK_VERB

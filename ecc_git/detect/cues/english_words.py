@@ -1,6 +1,6 @@
 """What the words of an English directive say about how long it holds and whom it binds."""
 
-from ecc_git.detect.cues.english_frames import Frame
+from ecc_git.detect.cues.english_grammar import Frame
 from ecc_git.detect.cues.patterns import either, pattern, terms
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, PRODUCT, TOOL
 

@@ -1,9 +1,9 @@
 """Whether a sentence can be understood without the conversation in which it was said."""
 
-from ecc_git.detect.cues.checks import is_specific
 from ecc_git.detect.cues.english_clauses import POLITE_REQUEST
 from ecc_git.detect.cues.markers import REPEATED
 from ecc_git.detect.cues.patterns import mask, pattern
+from ecc_git.detect.cues.specificity import is_specific
 
 _LISTED_CHOICE = pattern(
     r"""\#\d{1,2}\b | \b(?:option|approach|alternative)\ (?:\d|[b-d]\b|(?-i:A)\b) | ^(?-i:[A-D])[.)]

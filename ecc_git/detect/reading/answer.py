@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.reading import known
-from ecc_git.detect.sayings import Saying
 from ecc_git.detect.signals import signal_of, unverified_signal
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
 from ecc_git.detect import sources
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
 from ecc_git.detect.reading.answer import MOST_ITEMS, Checker, is_answer
 from ecc_git.detect.reading.merging import merge
-from ecc_git.detect.sayings import Saying
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.signal import Detector

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from ecc_git.core import clock
 from ecc_git.core.locks import Busy, Lock
 from ecc_git.core.resources import SCHEMAS
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
 from ecc_git.detect.reading.answer import Checker, is_answer
 from ecc_git.detect.reading.merging import merge
-from ecc_git.detect.sayings import Saying
 from ecc_git.model import call
 from ecc_git.model.errors import ModelUnavailable, invalid_output
 from ecc_git.proposals import inbox

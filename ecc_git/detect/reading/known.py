@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ecc_git.detect.sayings import Saying
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.kinds.skills import instructions
 from ecc_git.kinds.skills.placement import Outline
 from ecc_git.proposals.proposal import Hold, Proposal

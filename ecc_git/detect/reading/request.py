@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ecc_git.core import clock, resources
+from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.reading import known
-from ecc_git.detect.sayings import Saying
 from ecc_git.model.call import request_text
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace

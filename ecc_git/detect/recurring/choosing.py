@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ecc_git.detect.cues import stands_alone
 from ecc_git.detect.cues.lasting import is_long
 from ecc_git.detect.cues.markers import is_one_off
-from ecc_git.detect.recurring import wording
+from ecc_git.detect.recurring import vocabulary
 from ecc_git.detect.recurring.clauses import plain, terms_of
 from ecc_git.detect.recurring.history import Mention
 
@@ -36,7 +36,7 @@ def best_statement(mentions: Sequence[Mention]) -> Statement | None:
     def judge(sentence: str) -> Statement:
         share = sum(support[term] >= least_support for term in terms[sentence]) / (len(terms[sentence]) + 1)
         flaws = bool(_PARTICULAR.search(sentence)) + (not stands_alone(sentence)) + is_one_off(sentence)
-        is_general = bool(wording.ALWAYS.search(plain(sentence)))
+        is_general = bool(vocabulary.ALWAYS.search(plain(sentence)))
         return Statement(sentence, share + _STEP * (is_general - flaws), flaws)
 
     statements = [judge(sentence) for sentence in said if not is_long(sentence)]

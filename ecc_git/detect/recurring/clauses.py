@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ecc_git.detect.cues.markers import is_one_off
 from ecc_git.detect.cues.patterns import fold
-from ecc_git.detect.recurring import wording
+from ecc_git.detect.recurring import vocabulary
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms
 
@@ -69,7 +69,7 @@ def typed_sentences(message: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def request_clauses(sentence: str) -> tuple[Clause, ...]:
     text = plain(sentence)
-    if wording.QUESTION.search(text) and not wording.PLEA.search(text):
+    if vocabulary.QUESTION.search(text) and not vocabulary.PLEA.search(text):
         return ()
     return tuple(clause for part in _parts(text) if (clause := _read(part)))
 
@@ -87,7 +87,7 @@ def terms_of(text: str) -> frozenset[str]:
 
 
 def _stems(text: str) -> list[str]:
-    kept = wording.FILLER.sub(" ", wording.NEGATION.sub(" ", text))
+    kept = vocabulary.FILLER.sub(" ", vocabulary.NEGATION.sub(" ", text))
     return [term[:_STEM_LENGTH].rstrip(_RUSSIAN_ENDINGS) or term for term in terms(kept)]
 
 
@@ -100,8 +100,8 @@ def _is_prose(sentence: str) -> bool:
 def _parts(text: str) -> Iterator[str]:
     """Yield the clauses of a text, reading "before pushing, run ruff" as "run ruff before pushing"."""
     condition = ""
-    for part in filter(None, map(str.strip, wording.JOINT.split(text))):
-        if wording.BEFORE.match(part) and len(part) < len(text) and not condition:
+    for part in filter(None, map(str.strip, vocabulary.JOINT.split(text))):
+        if vocabulary.BEFORE.match(part) and len(part) < len(text) and not condition:
             condition = part
         else:
             yield f"{part} {condition}".strip()
@@ -110,22 +110,22 @@ def _parts(text: str) -> Iterator[str]:
 
 @cache
 def _routine() -> frozenset[str]:
-    return terms_of(wording.ROUTINE)
+    return terms_of(vocabulary.ROUTINE)
 
 
 def _read(text: str) -> Clause | None:
-    if wording.NO_REQUEST.match(text) or wording.REPORT.search(text) or not (own := terms_of(text)):
+    if vocabulary.NO_REQUEST.match(text) or vocabulary.REPORT.search(text) or not (own := terms_of(text)):
         return None
-    forbids = bool(wording.PROHIBITION.search(text))
+    forbids = bool(vocabulary.PROHIBITION.search(text))
     # An order needs two things to put in order, which "commit after that" has not.
-    orders = len(own) > 1 and bool(wording.BEFORE.search(text) or wording.AFTER.search(text))
-    is_repair = bool(wording.REPAIR.search(text)) and not (forbids or orders)
+    orders = len(own) > 1 and bool(vocabulary.BEFORE.search(text) or vocabulary.AFTER.search(text))
+    is_repair = bool(vocabulary.REPAIR.search(text)) and not (forbids or orders)
     if is_repair or (forbids and is_one_off(text)):
         return None
     # In "write tests" it is the noun that names the practice.
-    practice = {term for found in wording.PRACTICE.findall(text) for term in _stems(found.split()[-1])}
-    telling = {term for term in terms_of(wording.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()}
-    negated = bool(wording.NEGATION.search(text))
+    practice = {term for found in vocabulary.PRACTICE.findall(text) for term in _stems(found.split()[-1])}
+    telling = {term for term in terms_of(vocabulary.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()}
+    negated = bool(vocabulary.NEGATION.search(text))
     marks = {mark for mark, holds in ((_NOT, negated), (_BEFORE, orders)) if holds}
     if forbids:
         practice.add(_NOT)
@@ -135,22 +135,24 @@ def _read(text: str) -> Clause | None:
         terms=own | marks | practice,
         telling=frozenset(telling - _routine() | (marks if forbids else marks - {_NOT})),
         practice=frozenset(practice),
-        stance=(negated, bool(wording.WITHOUT.search(text)), bool(wording.REMOVAL.search(text))),
+        stance=(negated, bool(vocabulary.WITHOUT.search(text)), bool(vocabulary.REMOVAL.search(text))),
         trailing=_trailing(text),
         choice=choice,
-        sets_task=bool(wording.BUILDING.search(text)) and not orders and not wording.ALWAYS.search(text),
+        sets_task=bool(vocabulary.BUILDING.search(text))
+        and not orders
+        and not vocabulary.ALWAYS.search(text),
     )
 
 
 def _choice(text: str) -> str:
     """Return the first term of the object of "use", which Japanese puts before the verb."""
-    verb = wording.CHOICE.search(text)
+    verb = vocabulary.CHOICE.search(text)
     return next(chain(_stems(text[verb.end() :]), _stems(text[: verb.start()])), "") if verb else ""
 
 
 def _trailing(text: str) -> frozenset[str]:
-    for pivot in (wording.WITHOUT, wording.INSTEAD, wording.BEFORE):
+    for pivot in (vocabulary.WITHOUT, vocabulary.INSTEAD, vocabulary.BEFORE):
         if found := pivot.search(text):
             return terms_of(text[found.end() :])
-    found = wording.AFTER.search(text)
+    found = vocabulary.AFTER.search(text)
     return terms_of(text[: found.start()]) if found else frozenset()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ecc_git.insights.distill.offer import Candidate, lesson, mark
+from ecc_git.insights.distill.candidate import Candidate, lesson, mark
 from ecc_git.kinds.tasks.runs import Run, TaskKind
 from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.proposal import Proposal

@@ -6,7 +6,7 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.locations import scope_folder
-from ecc_git.insights.distill.offer import Candidate, mark
+from ecc_git.insights.distill.candidate import Candidate, mark
 from ecc_git.insights.distill.shared import shared_keywords, shared_steps, typical
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.matching import HINTS, RECOMMENDS, keywords_of

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.insights.distill.offer import Candidate, lesson, mark
+from ecc_git.insights.distill.candidate import Candidate, lesson, mark
 from ecc_git.insights.distill.playbooks import LATEST, LEAST_STEPS
 from ecc_git.insights.distill.shared import shared_steps
 from ecc_git.kinds.skills import generate
@@ -15,7 +15,7 @@ from ecc_git.kinds.tasks.record import OPEN
 from ecc_git.kinds.tasks.runs import Run, TaskKind, own_scopes
 from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.routing import Router
+from ecc_git.proposals.router import Router
 from ecc_git.store.index.reader import Row, slots
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest

@@ -11,7 +11,7 @@ from ecc_git.store.index import meaning
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.evolve.likeness import Likeness
-from ecc_git.suggest.evolve.naming import Names
+from ecc_git.suggest.evolve.topics import Names
 
 KINDS = ("skill", "command", "agent")
 LEAST_INSTINCTS = 3

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from ecc_git.suggest.mining.habit import Sighting, seen
+from ecc_git.suggest.mining.sighting import Sighting, seen
 from ecc_git.suggest.mining.steps import Move, Step
 
 _STYLES = (

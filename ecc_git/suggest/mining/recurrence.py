@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from ecc_git.suggest.mining import together
-from ecc_git.suggest.mining.habit import Habit, Sighting, parts_of, shared_skill
+from ecc_git.suggest.mining import file_habits
+from ecc_git.suggest.mining.sighting import Habit, Sighting, parts_of, shared_skill
 
 MIN_SESSIONS = 3
 
@@ -98,5 +98,5 @@ def _file_groups(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit
                 group.add(path)
         taken |= group
         if len(group) <= _LARGEST_GROUP:  # more is one feature in the works
-            trigger, action = together.wording(sorted(group))
+            trigger, action = file_habits.wording(sorted(group))
             yield habit._replace(trigger=trigger, action=action)

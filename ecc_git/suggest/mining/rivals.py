@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ecc_git.suggest.mining.commands import Command
-from ecc_git.suggest.mining.habit import Sighting, seen
+from ecc_git.suggest.mining.sighting import Sighting, seen
 from ecc_git.suggest.mining.steps import PASSED, Run, Step, Turn
 from ecc_git.text.shell import program
 

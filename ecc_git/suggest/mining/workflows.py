@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ecc_git.suggest.mining.commands import CHECK, SETUP, SPECIAL, VAGUE, Command
-from ecc_git.suggest.mining.habit import Sighting, seen
+from ecc_git.suggest.mining.sighting import Sighting, seen
 from ecc_git.suggest.mining.steps import PASSED, Run, Step
 
 _LONGEST = 6

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.routing import Router
+from ecc_git.proposals.router import Router
 from ecc_git.text.phrases import one_line
 
 _HINTS = {"scope", "section", "replaces", "guard"}

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from ecc_git.suggest.mining.habit import Sighting, listed, seen
+from ecc_git.suggest.mining.sighting import Sighting, listed, seen
 from ecc_git.suggest.mining.steps import Change, Step, Turn
 
 _SWEEP = 6  # a request that changes more files ties no two of them together

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ecc_git.suggest.mining.commands import CHECK, SETUP, VAGUE, Command
-from ecc_git.suggest.mining.habit import Sighting, listed, seen
 from ecc_git.suggest.mining.rivals import is_switch
+from ecc_git.suggest.mining.sighting import Sighting, listed, seen
 from ecc_git.suggest.mining.steps import FAILED, PASSED, Change, Run, Step
 
 _REACH = 8  # steps after the failure

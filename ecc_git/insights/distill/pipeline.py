@@ -3,7 +3,7 @@
 from typing import Any
 
 from ecc_git.insights.distill import avoid, skills
-from ecc_git.insights.distill.offer import Candidate
+from ecc_git.insights.distill.candidate import Candidate
 from ecc_git.insights.distill.playbooks import Playbooks
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.runs import feedback_rate
