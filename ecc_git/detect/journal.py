@@ -1,8 +1,7 @@
 """A project's typed messages, kept on this machine for counting and for the model to read.
 
 Each session has a file in its project's folder. One file for all projects says which messages a reader has
-answered for, so that a project that changes its id sends nothing again.
-"""
+answered for, so that a project that changes its id sends nothing again."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,19 +13,59 @@ import msgspec
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
-from ecc_git.detect.fingerprints import Saying
-from ecc_git.detect.kept import Kept
+from ecc_git.detect.fingerprints import Saying, plain_clauses
 from ecc_git.model.call import is_on
+from ecc_git.sessions.events import Message
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.sentences import split_sentences
+
+PASTE = "\n```\n[pasted text]\n```\n"  # stands in for a long paste
+_LONGEST_PASTE = 200  # a shorter paste, such as a command, helps to understand the sentence around it
+_LONGEST_MESSAGE = 4000
 
 _FOLDER, _PROGRESS, _ANSWERED = "messages", "read.json", "answered.json"
 _MOST_ANSWERED, _MOST_REQUESTS = 200_000, 100
 
 _State = TypeVar("_State")
+
+
+class Kept(msgspec.Struct):
+    message: Message
+    key: str
+    identity: list[str]
+    # By the hash of each clause. A second copy of the words, in another spelling, would survive a purge.
+    marks: dict[str, list[str]]
+    setting: dict[str, str]
+    before: str
+    model_was_on: bool  # when the message was first read
+    queued: float = 0  # since when it waits for the model
+
+    @classmethod
+    def of(cls, saying: Saying, model_is_on: bool) -> "Kept":
+        message = saying.message._replace(text=_excerpt(saying.message.text))
+        marks = {digest(text): own for text, own in reversed(saying.sentences)}
+        return cls(message, saying.key, saying.identity, marks, saying.setting, saying.before, model_is_on)
+
+    def saying(self) -> Saying:
+        clauses = ((text, self.marks.get(digest(text))) for text in plain_clauses(self.message.text))
+        sentences = [(text, marks) for text, marks in clauses if marks]
+        return Saying(self.message, self.key, self.identity, sentences, self.setting, self.before)
+
+
+def _excerpt(text: str) -> str:
+    """Leave out long pastes, and the middle of a message that is still too long."""
+    parts, position = [], 0
+    for sentence in [*split_sentences(text), ""]:
+        start = text.find(sentence, position) if sentence else len(text)
+        gap = text[position:start]
+        parts += [gap if len(gap) <= _LONGEST_PASTE else PASTE, sentence]
+        position = start + len(sentence)
+    short, half = "".join(parts), _LONGEST_MESSAGE // 2
+    return short if len(short) <= _LONGEST_MESSAGE else f"{short[:half]}\n[...]\n{short[-half:]}"
 
 
 class _Session(msgspec.Struct):

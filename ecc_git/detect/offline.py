@@ -1,11 +1,11 @@
 """With no model: proposing the requests that the person makes in several sessions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from ecc_git.detect import cues
+from ecc_git.detect import cues, signals
 from ecc_git.detect.cues.markers import is_marked_general
-from ecc_git.detect.journal import Journal
-from ecc_git.detect.kept import PASTE
+from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.journal import PASTE, Journal
 from ecc_git.detect.recurring import find_recurring
 from ecc_git.detect.signals import signal_of
 from ecc_git.proposals.intake import Intake
@@ -15,6 +15,23 @@ from ecc_git.store.workspace import Workspace
 
 _MOST_MESSAGES = 3000
 _SESSIONS_AFTER_REJECTION = 3
+
+
+def hear(
+    batch: Intake, workspace: Workspace, journal: Journal, said: Sequence[Saying]
+) -> list[signals.Heard]:
+    """Run the cues over one session. What they find in a message that a reader has judged is left out."""
+    for proposal in batch.proposals.values():
+        for signal in proposal.signals if proposal.project["id"] == workspace.project.id else ():
+            if signal.origin == "agent":
+                signals.verify(signal, said)
+    heard = signals.listen(said)
+    for item in heard:
+        if journal.is_judged(item.saying):
+            item.signals[:] = [signal for signal in item.signals if signal.hints.get("target") == "fact"]
+        for signal in item.signals:
+            batch.add(workspace, [signal])
+    return heard
 
 
 def count(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:

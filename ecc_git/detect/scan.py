@@ -5,8 +5,8 @@ from typing import Any
 
 from ecc_git.detect import offline, sources, unread
 from ecc_git.detect.fingerprints import Saying, sayings
-from ecc_git.detect.hearing import hear
 from ecc_git.detect.journal import Journal
+from ecc_git.detect.offline import hear
 from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
 from ecc_git.detect.signals import Heard

@@ -25,7 +25,7 @@ class Amendment(NamedTuple):
     guard: str | None = None  # the mode of the drafted guard, or "none"
 
 
-def amend(router: Router, proposal: Proposal, amendment: Amendment) -> None:
+def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) -> None:
     if amendment.scope == "project" and proposal.project["id"] == GLOBAL:
         raise EccError("no-project", f"Proposal {proposal.id} came from no project.", "Keep it global.")
     if proposal.whole_files:

@@ -2,23 +2,28 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.memory import likeness
+from ecc_git.kinds.memory.saving import Facts
+from ecc_git.kinds.memory.wording import why_passing
 from ecc_git.kinds.skills.instructions import comparable
-from ecc_git.proposals import guards, rivals
-from ecc_git.proposals.facts import compare_with_facts
-from ecc_git.proposals.known import compare_with_lessons
+from ecc_git.proposals import guards, known
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.router import Router
+from ecc_git.proposals.signal import Detector, Relation
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import read_advice
+from ecc_git.text.advice import contradicts, possible_contradictions, read_advice
 
 _LEAST_SCORE = 2
 _HERE = re.compile(r"\b(here|in this case|this one)\b|这里|这种情况", re.IGNORECASE)
 _EVERYWHERE = re.compile(
     r"\b(always|never|ever|every\w*|from now on|we)\b|总是|永远|以后|一律|始终", re.IGNORECASE
 )
+
+_EXPLICITNESS = {"rule": 2, "pattern": 1, "correction": 1, "approval": 0}
 
 
 def assess(store: Store, proposals: dict[str, Proposal]) -> None:
@@ -28,7 +33,7 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
     routers = {worktree: Router(Workspace(store, p.home)) for worktree, p in by_worktree.items()}
     for proposal in spoken:
         assess_alone(routers[proposal.project["worktree"]], proposal)
-    rivals.settle([proposal for proposal in spoken if proposal.kind != "fact"])
+    _settle_rivals([proposal for proposal in spoken if proposal.kind != "fact"])
     _flag_overlaps([proposal for proposal in proposals.values() if not proposal.hold])
 
 
@@ -41,11 +46,11 @@ def assess_alone(router: Router, proposal: Proposal) -> None:
         _route(router, proposal)
         _ask_about_wording(proposal)
     if not too_weak or proposal.links:
-        compare_with_lessons(router.workspace, proposal)
+        known.compare_with_lessons(router.workspace, proposal)
     if too_weak and not proposal.hold:
         proposal.hold, proposal.held = too_weak
     if proposal.kind == "fact" and not proposal.hold:
-        compare_with_facts(router.workspace, proposal)
+        _compare_with_facts(router.workspace, proposal)
     if not proposal.hold and not proposal.needs_answer:
         _ask_about_reach(proposal)
 
@@ -107,3 +112,67 @@ def _flag_overlaps(proposals: list[Proposal]) -> None:
     for edits in by_place.values():
         for name, edit in edits:
             edit.overlaps = [other for other, _ in edits if other != name]
+
+
+def _compare_with_facts(workspace: Workspace, proposal: Proposal) -> None:
+    """Hold back a fact that is stored or will not last, and ask about the facts that it would replace."""
+    facts = Facts(workspace, proposal.scope_id)
+    is_reported = any(signal.detector in (Detector.AGENT, Detector.MODEL) for signal in proposal.signals)
+    passing = "" if proposal.edited else why_passing(proposal.rule)
+    if stored := facts.duplicate(proposal.rule):
+        known.hold_as_known(proposal, stored.id)
+    elif known.was_known(proposal):
+        proposal.hold, proposal.held = Hold.TAKEN_BACK, "said before the fact was forgotten"
+    elif passing and not is_reported:
+        proposal.hold, proposal.held = Hold.PASSING, f"passing state: {passing}"
+    elif proposal.must_answer:
+        return
+    elif rivals := likeness.rivals(workspace, proposal.rule, facts.scopes):
+        verb = "contradicts" if likeness.CONTRADICTION in rivals.values() else "nearly repeats"
+        known.ask_to_replace(proposal, verb, list(rivals))
+    elif passing:
+        proposal.question = f"This may be passing state: {passing}. Will it last?"
+
+
+def _settle_rivals(proposals: list[Proposal]) -> None:
+    """Let the stronger of two opposite proposals overrule the other, or else ask the person."""
+    offered = {proposal.id for proposal in proposals if not proposal.hold}
+    for first, second in _opposed(proposals):
+        if offered & {first.id, second.id}:
+            _resolve(first, second, offered)
+
+
+def _opposed(proposals: list[Proposal]) -> Iterator[tuple[Proposal, Proposal]]:
+    places = {proposal.id: place for place, proposal in enumerate(proposals)}
+    reversals = set()
+    for place, proposal in enumerate(proposals):
+        for link in proposal.links:
+            if link.kind == "proposal" and link.relation is Relation.REVERSES and link.name in places:
+                reversals.add((min(place, places[link.name]), max(place, places[link.name])))
+    for one, other in sorted({*reversals, *possible_contradictions([p.advice for p in proposals])}):
+        first, second = proposals[one], proposals[other]
+        share_a_place = first.project["id"] == second.project["id"] or first.scope_id == second.scope_id
+        if (one, other) in reversals or (share_a_place and contradicts(first.advice, second.advice)):
+            yield first, second
+
+
+def _strength(proposal: Proposal) -> tuple[float, int, bool, int]:
+    """Recency counts first, then explicitness, then repetition, then the score."""
+    signals = [signal for signal in proposal.counted if not signal.is_echo] or proposal.counted
+    explicitness = max(_EXPLICITNESS[signal.kind] for signal in signals)
+    return max(signal.time for signal in signals), explicitness, len(signals) >= 3, proposal.score
+
+
+def _resolve(first: Proposal, second: Proposal, offered: set[str]) -> None:
+    loser, winner = sorted((first, second), key=_strength)
+    winner.rivals.append(loser.id)
+    # What a reader reported always reaches review, and an agent's unverified word never silences the person.
+    may_be_overruled = loser.id not in offered or (loser.is_quoted and winner.origin != "agent")
+    if may_be_overruled and winner.id in offered and _strength(loser) != _strength(winner):
+        if loser.id in offered:
+            loser.hold, loser.held = Hold.OVERRULED, f'overruled by "{winner.rule}"'
+        return
+    loser.rivals.append(winner.id)
+    for proposal, other in ((loser, winner), (winner, loser)):
+        if not proposal.supersedes:  # that question says what applying it would remove
+            proposal.question = f'The opposite was said too: "{other.rule}" Which holds?'

@@ -8,12 +8,14 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
-from ecc_git.proposals.changes import WholeFiles
+from ecc_git.proposals.changes import NewFact, WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Origin, Signal
 from ecc_git.store import objects
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 
 
 def of_lesson(
@@ -65,4 +67,14 @@ def of_files(
     proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
     proposal.change = change = WholeFiles(kind, files, bases, **details)
     proposal.scope = GLOBAL if change.record_path.startswith(f"{GLOBAL}/") else "project"
+    return proposal
+
+
+def fact_proposal(workspace: Workspace, text: str, reason: str, origin: Origin = "observed") -> Proposal:
+    """For `Intake.offer`. It is then checked and reviewed like a fact that a person stated."""
+    text = one_line(cleaned(text))
+    mark = digest("fact", workspace.project.id, text)
+    proposal = of_lesson(workspace, text, mark=mark, reason=reason, origin=origin)
+    proposal.change, proposal.fixed = NewFact(), False
+    proposal.signals[0].hints["target"] = "fact"
     return proposal

@@ -2,7 +2,7 @@ import pytest
 
 from ecc_git.insights.distill.avoid import split_note
 from ecc_git.insights.distill.pipeline import distill, ratings_needed
-from ecc_git.insights.distill.shared import shared_steps
+from ecc_git.insights.distill.playbooks import shared_steps
 from ecc_git.kinds.opening import open_workspace
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.saving import write_task

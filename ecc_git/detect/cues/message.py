@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ecc_git.detect.cues import chinese, english, feedback, markers
-from ecc_git.detect.cues.lasting import is_lasting
-from ecc_git.detect.cues.patterns import is_chinese, mask, pattern
+from ecc_git.detect.cues.patterns import is_chinese, is_long, mask, pattern
 from ecc_git.detect.cues.verdict import Kind, Reason, Verdict
-from ecc_git.detect.cues.vocabulary import MALFUNCTION
+from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION
 from ecc_git.text.sentences import split_sentences
 
 # Longer than this, a "sentence" is pasted data.
@@ -34,6 +33,9 @@ _STRENGTH: tuple[Kind, ...] = ("rule", "correction", "approval", "none")
 _NEGATIVE = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|avoid|stop)\b|.{0,12}(?:不要|禁止|避免|别)")
 _CHOICE = pattern(r"(?:we\ |always\ |only\ )?(?:use|prefer|stick)\b|.*\binstead\b|(?:请|[使改要]|统一)?用")
 _REFUSAL = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|stop)\ us(?:e|ing)\b|(?:不要|别)使?用")
+
+_MOST_UNMARKED_WORDS = 20
+_REPLIES = ("or ", "but ", "if so")
 
 
 @dataclass(frozen=True)
@@ -220,3 +222,19 @@ def _finding(item: _Judged, is_brief: bool) -> Finding:
     lasting = bool(rule) and is_lasting(rule, verdict, in_brief=is_brief)
     kind = "correction" if verdict.kind == "none" else verdict.kind
     return Finding(item.quote, "pattern" if verdict.repeated else kind, rule, lasting)
+
+
+def is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
+    """`in_brief` says that the sentence is one of many that describe a task, and so mostly a term of it."""
+    masked = mask(sentence)
+    if sentence.endswith((":", "：")) or "for now" in masked.lower():
+        return False
+    if markers.STANDING.search(masked):
+        return True
+    if markers.is_one_off(sentence):
+        return False
+    if markers.UNIVERSAL.search(masked):
+        return not in_brief or bool(CRAFT.search(masked) or IDENTIFIER.search(masked))
+    # Only its grammar speaks for the sentence now, so it must be short and open a thought of its own.
+    is_plain = len(sentence.split()) <= _MOST_UNMARKED_WORDS and not sentence.lower().startswith(_REPLIES)
+    return verdict.kind == "rule" and is_plain and not in_brief and not is_long(sentence)

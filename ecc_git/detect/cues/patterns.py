@@ -3,6 +3,7 @@
 import re
 from typing import cast
 
+_MOST_WORDS, _MOST_CHINESE_CHARACTERS = 25, 30
 _HAN = re.compile(r"[一-鿿]")
 _LATIN_WORD = re.compile(r"[A-Za-z][\w./-]*", re.ASCII)
 LITERAL = re.compile(r'`[^`]{1,300}`|"[^"]{1,120}"|“[^“”]{1,120}”|「[^「」]{1,120}」')
@@ -56,3 +57,9 @@ def is_chinese(text: str) -> bool:
     prose = LITERAL.sub("", text)
     characters = len(_HAN.findall(prose))
     return characters > 0 and characters >= len(_LATIN_WORD.findall(prose)) * 0.6
+
+
+def is_long(sentence: str) -> bool:
+    if is_chinese(sentence):
+        return sum(not character.isascii() for character in sentence) > _MOST_CHINESE_CHARACTERS
+    return len(sentence.split()) > _MOST_WORDS

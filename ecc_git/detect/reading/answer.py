@@ -1,8 +1,7 @@
 """Checking a reader's answer. It is data: every quote and id is looked up, and a bad item voids only itself.
 
 An answer lists `lessons`, as the reading request asks, or `signals`, as `propose --from-json` has always
-taken them.
-"""
+taken them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,9 +10,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.journal import Journal
 from ecc_git.detect.reading import known
 from ecc_git.detect.signals import signal_of, unverified_signal
-from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.intake import Intake
+from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind
 from ecc_git.records.schemas import violations
 from ecc_git.store import history
@@ -177,3 +178,17 @@ class Checker:
 
 def _hints(item: dict[str, Any]) -> dict[str, str]:
     return {key: one_line(cleaned(item[key])) for key in _HINTS if (item.get(key) or "").strip()}
+
+
+def merge(batch: Intake, journal: Journal, lessons: list[list[Signal]], judged: Sequence[Saying]) -> None:
+    """Add the lessons, and withdraw what the cues or the count made of messages that a reader has now judged.
+
+    A fact that the person asked to have remembered stays, and so does a repeat of a stored lesson.
+    """
+    for signals in lessons:
+        batch.add(journal.workspace, signals)
+    keys = {saying.key for saying in judged} | {m.key for m in journal.messages() if journal.is_judged(m)}
+    for proposal in list(batch.proposals.values()):
+        stays = proposal.hint("target") == "fact" or proposal.hold is Hold.KNOWN
+        if proposal.is_quoted and not stays and all(signal.message in keys for signal in proposal.signals):
+            del batch.proposals[proposal.id]

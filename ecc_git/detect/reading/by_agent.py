@@ -9,8 +9,7 @@ from ecc_git.detect import sources
 from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
-from ecc_git.detect.reading.answer import MOST_ITEMS, Checker, is_answer
-from ecc_git.detect.reading.merging import merge
+from ecc_git.detect.reading.answer import MOST_ITEMS, Checker, is_answer, merge
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.signal import Detector

@@ -10,8 +10,7 @@ from ecc_git.core.resources import SCHEMAS
 from ecc_git.detect.fingerprints import Saying
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
-from ecc_git.detect.reading.answer import Checker, is_answer
-from ecc_git.detect.reading.merging import merge
+from ecc_git.detect.reading.answer import Checker, is_answer, merge
 from ecc_git.model import call
 from ecc_git.model.errors import ModelUnavailable, invalid_output
 from ecc_git.proposals import inbox

@@ -7,8 +7,7 @@ from functools import partial
 
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.insights.distill.candidate import Candidate, lesson, mark
-from ecc_git.insights.distill.playbooks import LATEST, LEAST_STEPS
-from ecc_git.insights.distill.shared import shared_steps
+from ecc_git.insights.distill.playbooks import LATEST, LEAST_STEPS, shared_steps
 from ecc_git.kinds.skills import generate
 from ecc_git.kinds.skills.discovery import Skill, find_skill
 from ecc_git.kinds.tasks.record import OPEN

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 
 from ecc_git.sessions.events import Event
-from ecc_git.suggest.mining.command_habits import fixes
-from ecc_git.suggest.mining.file_habits import companions
-from ecc_git.suggest.mining.naming import conventions
+from ecc_git.suggest.mining.command_habits import fixes, preferences, workflows
+from ecc_git.suggest.mining.file_habits import companions, conventions
 from ecc_git.suggest.mining.recurrence import recurring
-from ecc_git.suggest.mining.rivals import preferences
 from ecc_git.suggest.mining.sighting import Habit, Sighting, tallied
 from ecc_git.suggest.mining.steps import read_steps
-from ecc_git.suggest.mining.workflows import workflows
 
 __all__ = ["Habit", "Sighting", "recurring", "sightings"]
 

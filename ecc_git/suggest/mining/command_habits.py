@@ -2,23 +2,31 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from ecc_git.suggest.mining.commands import CHECK, SETUP, VAGUE, Command
-from ecc_git.suggest.mining.rivals import is_switch
+from ecc_git.suggest.mining.commands import CHECK, SETUP, SPECIAL, VAGUE, Command
 from ecc_git.suggest.mining.sighting import Sighting, listed, seen
-from ecc_git.suggest.mining.steps import FAILED, PASSED, Change, Run, Step
+from ecc_git.suggest.mining.steps import FAILED, PASSED, Change, Run, Step, Turn
+from ecc_git.text.shell import program
 
-_REACH = 8  # steps after the failure
+_FIX_REACH = 8  # steps after the failure
 _MOST_REMEDIES = 2
 # Getting past a safeguard is no fix to teach.
 _OVERRIDE = re.compile(r"--force.*|-f|--no-verify|--break-system-packages|--insecure|-k|--skip.*|--ignore.*")
 _COSMETIC = re.compile(r"-[qvsx]+|--(quiet|verbose|silent|no-color|tb=.*)")
 
+_SWITCH_REACH = 4  # steps from giving up one tool to using the other
+_STEADY = 3  # uses in a session that show a preference without a switch
+
+_LONGEST_WORKFLOW = 6
+_CHECKLIST = 3  # this many checks in a fixed order are more than "edit, then test"
+
 
 def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
     for at, step in enumerate(steps):
         if isinstance(step, Run) and step.outcome == FAILED:
-            yield from _fix(step, steps[at + 1 : at + 1 + _REACH])
+            yield from _fix(step, steps[at + 1 : at + 1 + _FIX_REACH])
 
 
 def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
@@ -91,3 +99,118 @@ def _other_program(broken: Command, working: Command) -> tuple[str, str] | None:
     """`python3` for `python` is one habit, whichever script is run."""
     (old, *rest), (new, *same) = broken.name.split(), working.name.split()
     return (old, new) if rest == same and broken.variables == working.variables else None
+
+
+class Family(NamedTuple):
+    job: str
+    domain: str
+    tools: tuple[str, ...]  # the first is what an agent reaches for unprompted
+
+
+_FAMILIES = (
+    Family("managing Python packages", "tooling", ("pip", "uv", "poetry", "pipenv", "pdm", "conda")),
+    Family("managing JavaScript packages and scripts", "tooling", ("npm", "pnpm", "yarn", "bun")),
+    Family("running Python tests", "testing", ("pytest", "unittest")),
+    Family("running JavaScript tests", "testing", ("jest", "vitest", "mocha")),
+    Family("formatting Python", "code-style", ("black", "ruff format", "yapf", "autopep8")),
+    Family("linting Python", "code-style", ("flake8", "ruff check", "pylint")),
+    Family("checking Python types", "code-style", ("mypy", "pyright", "ty")),
+    Family("linting JavaScript", "code-style", ("eslint", "biome", "oxlint")),
+    Family("running containers", "tooling", ("docker", "podman", "nerdctl")),
+    Family("running Docker Compose", "tooling", ("docker compose", "docker-compose")),
+    Family("managing infrastructure", "tooling", ("terraform", "tofu")),
+    Family("running project tasks", "tooling", ("make", "just", "task")),
+)
+_FAMILY_OF = {tool: family for family in _FAMILIES for tool in family.tools}
+_ALIASES = {"pip3": "pip", "npx": "npm", "bunx": "bun", "uvx": "uv"}
+
+
+def preferences(steps: Sequence[Step]) -> Iterator[Sighting]:
+    uses: dict[Family, list[tuple[int, str, Run]]] = {}
+    for at, step in enumerate(steps):
+        if not isinstance(step, Run):
+            continue
+        for command in step.commands:
+            for family, tool in _tools(command).items():
+                uses.setdefault(family, []).append((at, tool, step))
+    for family, used in uses.items():
+        yield from _preference(family, used, steps)
+
+
+def is_switch(old: Command, new: Command) -> bool:
+    before = _tools(old)
+    return any(before.get(family, tool) != tool for family, tool in _tools(new).items())
+
+
+def _tools(command: Command) -> dict[Family, str]:
+    job = command.job.split()
+    names = (program(command.name.split()), *job[:1], " ".join(job[:2]))
+    tools = (_ALIASES.get(name, name) for name in names)
+    return {_FAMILY_OF[tool]: tool for tool in tools if tool in _FAMILY_OF}
+
+
+def _preference(
+    family: Family, used: list[tuple[int, str, Run]], steps: Sequence[Step]
+) -> Iterator[Sighting]:
+    worked = [(at, tool, run) for at, tool, run in used if run.outcome == PASSED]
+    if not worked:
+        return
+    _, winner, last = worked[-1]
+    trigger, parts = f"when {family.job}", (family.job, winner)
+    switches = [
+        seen("tool", parts, trigger, f"Use `{winner}` instead of `{tool}`.", family.domain, after.skill)
+        for (at, tool, run), (next_at, next_tool, after) in pairwise(used)
+        if tool != winner == next_tool
+        and (
+            (run.outcome != PASSED and next_at - at <= _SWITCH_REACH)
+            or _is_asked_for(winner, steps[at:next_at])
+        )
+    ]
+    yield from switches
+    alone = all(tool == winner for _, tool, _ in used)
+    if alone and len(worked) >= _STEADY and winner != family.tools[0] and family.domain == "tooling":
+        action = f"Use `{winner}` instead of `{family.tools[0]}`."
+        yield seen("tool", parts, trigger, action, family.domain, last.skill)
+
+
+def _is_asked_for(tool: str, steps: Sequence[Step]) -> bool:
+    named = re.compile(rf"\b{re.escape(tool.split()[0])}\b", re.IGNORECASE)
+    return any(isinstance(step, Turn) and named.search(step.text) for step in steps)
+
+
+def workflows(steps: Sequence[Step]) -> Iterator[Sighting]:
+    """Every part of a sequence is a sighting: only other sessions can tell which part is the habit."""
+    for stretch in _stretches(steps):
+        for start, (_, skill) in enumerate(stretch):
+            for end in range(start + 2, min(start + _LONGEST_WORKFLOW, len(stretch)) + 1):
+                commands = [command for command, _ in stretch[start:end]]
+                if _is_telling(commands):
+                    yield _workflow(commands, skill)
+
+
+def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
+    """Commands that passed with no edit, failure or word from the person between them."""
+    stretch: list[tuple[Command, str]] = []
+    for step in steps:
+        if isinstance(step, Run) and step.outcome == PASSED:
+            for command in step.commands:
+                if command.role not in (SETUP, VAGUE) and not (stretch and stretch[-1][0].job == command.job):
+                    stretch.append((command, step.skill))
+        else:
+            yield stretch
+            stretch = []
+    yield stretch
+
+
+def _is_telling(commands: list[Command]) -> bool:
+    roles = [command.role for command in commands]
+    distinct = len({command.job for command in commands}) == len(commands)
+    return distinct and (SPECIAL in roles or roles.count(CHECK) >= _CHECKLIST)
+
+
+def _workflow(commands: list[Command], skill: str) -> Sighting:
+    names = [command.name for command in commands]
+    checks = all(command.role == CHECK for command in commands)
+    trigger = "when checking a change" if checks else f"when running `{names[0]}`"
+    action = "Run " + ", then ".join(f"`{name}`" for name in names) + "."
+    return seen("workflow", [command.job for command in commands], trigger, action, "workflow", skill)

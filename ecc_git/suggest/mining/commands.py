@@ -1,10 +1,10 @@
 """A shell command as a habit sees it: its name without the day's arguments, and how much it means."""
 
+import posixpath
 import re
 import shlex
 from typing import NamedTuple
 
-from ecc_git.suggest.mining.paths import inside
 from ecc_git.text.secrets import redact
 from ecc_git.text.shell import program
 
@@ -46,6 +46,12 @@ _WORD = re.compile(r"[\w.@+/:-]{1,60}")
 _VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
 _MACHINE_PATH = re.compile(r"(?:^|[\s=:,'\"(@]|^-\w)(?:/(?!/)|~)|file://|\b[A-Za-z]:[\\/](?!/)")
 _LONGEST = 120
+
+_ABSOLUTE = re.compile(r"[/~$]|[A-Za-z]:/")
+_PLAIN = re.compile(r"[\w.@+\[\]()/ -]{1,120}")
+_SCRATCH = re.compile(
+    r"(^|/)(\.git|\.venv|node_modules|__pycache__|\.?te?mp|scratch)(/|$)|\.(bak|tmp|orig|old|new|log)$"
+)
 
 
 class Command(NamedTuple):
@@ -155,3 +161,22 @@ def _core_length(words: list[str]) -> int:
         else:
             break
     return length
+
+
+def inside(path: str, root: str, folder: str = "") -> str | None:
+    """`path` from the project's root, or None if it is elsewhere. A relative one starts at `folder`."""
+    path, root = path.replace("\\", "/"), root.replace("\\", "/").rstrip("/")
+    if _ABSOLUTE.match(path):
+        if not root or not f"{path}/".startswith(f"{root}/"):
+            return None
+        path, folder = path[len(root) + 1 :], ""
+    path = posixpath.normpath(posixpath.join(folder, path))
+    return None if path.partition("/")[0] in ("..", "") else path
+
+
+def project_file(path: str, root: str, folder: str = "") -> str | None:
+    """As `inside`, for a path that is worth naming in a lesson."""
+    found = inside(path, root, folder)
+    if found and _PLAIN.fullmatch(found) and not _SCRATCH.search(found) and redact(found) == found:
+        return found
+    return None

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ecc_git.sessions.events import OUTPUT_LIMIT, Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
-from ecc_git.suggest.mining.commands import Command, read_command
-from ecc_git.suggest.mining.errors import is_rejection, signature
-from ecc_git.suggest.mining.paths import inside, project_file
+from ecc_git.suggest.mining.commands import Command, inside, project_file, read_command
 from ecc_git.text import shell
 from ecc_git.text.secrets import redact
 
@@ -21,6 +19,31 @@ _FILE = r"[`'\"]?([\w./-]{0,120}\w(?:/|[./][\w-]+))[`'\"]?"
 _ASKED = re.compile(rf"(?:^|[.,!] |please )(?:rename|move) {_FILE} (?:to|into) {_FILE}[.,]?(?:\s|$)", re.I)
 _ABOUT_NAMES = re.compile(r"\b(renam|mov(e|ing)\b|belong|named?\b|(goes|go|live|lives) (in|under)\b)", re.I)
 _SKILL_NAME = re.compile(r"[\w:.-]{1,100}")
+
+_NAME = r"([A-Za-z_@][\w.+-]{0,30})"
+# Faults of the set-up. A failed assertion or a syntax error is a fault of the day's code, and is not here.
+_SIGNATURES = tuple(
+    (re.compile(pattern, re.MULTILINE), wording)
+    for pattern, wording in (
+        (rf"command not found: {_NAME}$", "{}: command not found"),
+        (rf"(?:^|[ /]){_NAME}: (?:command )?not found$", "{}: command not found"),
+        (rf"No module named '?{_NAME}(?:'|$)", "No module named {}"),
+        (r"Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND", "Cannot find module"),
+        (r"externally-managed-environment", "externally-managed-environment"),
+        (r"EADDRINUSE|[Aa]ddress already in use", "Address already in use"),
+        (r"ECONNREFUSED|[Cc]onnection refused|could not connect to server", "Connection refused"),
+        (r"Cannot connect to the Docker daemon", "Cannot connect to the Docker daemon"),
+        (r"EACCES|[Pp]ermission denied", "Permission denied"),
+        (r"no such table|relation \S{1,80} does not exist|[Pp]ending ?[Mm]igration", "missing table"),
+        (r"[Mm]issing script|No rule to make target", "no such target"),
+        (r"heap out of memory", "out of memory"),
+        (r"KeyError: '([A-Z][A-Z_]{2,30})'|\b([A-Z][A-Z_]{2,30}) (?:is not|must be) set", "{} is not set"),
+        (r"\b(ERESOLVE|EBADENGINE|ImproperlyConfigured|ERR_OSSL_EVP_UNSUPPORTED)\b", "{}"),
+        (r"unrecognized (?:arguments|option)|[Uu]nknown (?:option|flag)", "unknown option"),
+        (r"non-fast-forward|\(fetch first\)", "non-fast-forward"),
+    )
+)
+_REJECTED = re.compile(r"user doesn't want to|rejected by (?:the )?user|\[Request interrupted|user rejected")
 
 
 class Run(NamedTuple):
@@ -167,3 +190,14 @@ def _edits(words: list[str], script: str) -> bool:
     if words[0] == "git":
         return bool({"apply", "checkout", "restore", "stash", "revert", "reset"} & set(words[1:2]))
     return words[0] in ("patch", "apply_patch") or ("<<" in script and words[0].startswith(("cat", "python")))
+
+
+def signature(output: str) -> str:
+    for pattern, wording in _SIGNATURES:
+        if found := pattern.search(output):
+            return wording.format(*filter(None, found.groups()))
+    return ""
+
+
+def is_rejection(output: str) -> bool:
+    return bool(_REJECTED.search(output[:200]))
