@@ -14,9 +14,9 @@ from ecc_git.kinds.skills.record import check_new_name
 from ecc_git.kinds.skills.targets import Target
 from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill
 from ecc_git.proposals.proposal import Proposal, Routing
+from ecc_git.proposals.skills import name_after
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, gist
-from ecc_git.text.names import slug
 from ecc_git.text.phrases import one_line
 from ecc_git.text.tokens import terms
 
@@ -77,7 +77,8 @@ class Router:
         elif place == "new-skill" or where == "skill":
             if new_name:
                 check_new_name(new_name)
-            self.to_new_skill(proposal, new_name)
+            topic = proposal.trigger.removeprefix("when ") or proposal.rule
+            proposal.change = NewSkill(new_name or name_after(topic, "lesson"))
         elif where != "instinct":
             self.to_file(proposal, self._named_skill(where.removeprefix("skill:")).target, insist=True)
         proposal.routing.chosen_by_reviewer = True
@@ -99,11 +100,6 @@ class Router:
         """In the same file, after the reviewer has amended it."""
         self._clear(proposal)
         self.to_file(proposal, target, insist=proposal.routing.chosen_by_reviewer)
-
-    def to_new_skill(self, proposal: Proposal, name: str) -> None:
-        """Without a name, the skill is named after the trigger or the rule."""
-        words = proposal.trigger.removeprefix("when ") or proposal.rule
-        proposal.change = NewSkill(name or slug(words, 40, ascii_only=True))
 
     def to_file(self, proposal: Proposal, target: Target, insist: bool = False) -> None:
         file = target.locate(self.workspace.store.root, proposal.home.worktree)

@@ -1,26 +1,29 @@
 """Keeping what each session showed, and proposing what recurs."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from ecc_git.core import clock, files
 from ecc_git.detect.sessions import Session
-from ecc_git.kinds.skills.discovery import find_skill
+from ecc_git.kinds.skills.discovery import all_skills, find_skill
+from ecc_git.kinds.skills.generate import Step
 from ecc_git.proposals import offers
 from ecc_git.proposals.changes import NewInstinct
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.router import Router
+from ecc_git.proposals.skills import SkillDraft, propose_skill
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.suggest import procedures
 from ecc_git.suggest.mining import Habit, Sighting, recurring, sightings
 from ecc_git.text.advice import contradicts, covers
 from ecc_git.text.digest import digest
 
-MOST_WAITING = 5
+MOST_WAITING = 5  # mined and distilled proposals in the inbox
+_COMMANDS_OF_A_SKILL = 3  # a shorter workflow becomes an instinct
 
 
 def note_sightings(session: Session) -> None:
@@ -59,11 +62,7 @@ def propose_recurring(batch: Intake, workspace: Workspace) -> None:
             if isinstance(earlier.change, NewInstinct):
                 earlier.change.confidence = habit.confidence
         elif not _is_settled(batch, workspace, habit.action):
-            proposal, router = _proposal(workspace, habit, mark), Router(workspace)
-            if habit.kind == "fix" and habit.skill and (skill := find_skill(router.skills, habit.skill)):
-                proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
-                router.to_file(proposal, skill.target)
-            batch.offer(procedures.in_place_of(proposal, workspace, habit))
+            batch.offer(_proposal(workspace, habit, mark))
 
 
 def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:
@@ -84,4 +83,25 @@ def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
         sessions=habit.sessions[-10:],
     )
     proposal.mined, proposal.change = habit.kind, NewInstinct(habit.confidence)
+    commands = re.findall(r"`[^`]+`", habit.action)
+    if habit.kind == "workflow" and len(commands) >= _COMMANDS_OF_A_SKILL:
+        whole = propose_skill(workspace, _draft(workspace.project.id, habit, commands))
+        whole.id, whole.signals, whole.mined = proposal.id, proposal.signals, proposal.mined
+        return whole
+    if habit.kind == "fix" and habit.skill and (skill := find_skill(all_skills(workspace), habit.skill)):
+        proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
+        Router(workspace).to_file(proposal, skill.target)
     return proposal
+
+
+def _draft(scope: str, habit: Habit, commands: list[str]) -> SkillDraft:
+    return SkillDraft(
+        key=f"procedure {scope} {habit.key}",
+        reason=habit.reason,
+        scope=scope,
+        topic=f"{commands[0]} workflow",
+        steps=[Step(f"Run {command}.") for command in commands],
+        when=[habit.trigger],
+        cautions=["Keep this order, and stop at the first command that fails."],
+        done_when=[f"{commands[-1]} has passed, after all the commands before it."],
+    )

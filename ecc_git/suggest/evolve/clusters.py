@@ -1,29 +1,24 @@
 """What the instincts that a project sees could become."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
-from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
-from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.kinds.instincts import confidence, promotion
-from ecc_git.kinds.skills import generate
-from ecc_git.proposals import offers
+from ecc_git.kinds.skills.generate import Step
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.skills import KINDS, Names, SkillDraft, propose_skill
 from ecc_git.records import markdown
 from ecc_git.records.document import parse
 from ecc_git.store import objects
-from ecc_git.store.index import meaning
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.evolve.likeness import Likeness
-from ecc_git.suggest.evolve.topics import Names
-from ecc_git.text.phrases import counted, one_line
+from ecc_git.suggest.evolve.topics import claim_name
+from ecc_git.text.phrases import one_line
 
-KINDS = ("skill", "command", "agent")
 LEAST_INSTINCTS = 3
 _COMMAND_CONFIDENCE = 0.7
 _AGENT_MEMBERS, _AGENT_CONFIDENCE = 3, 0.75
@@ -53,18 +48,18 @@ def analyse(workspace: Workspace, now: float) -> Analysis:
             "`ecc-git propose`, `ecc-git import` and `ecc-git instinct add` bring more.",
         )
     levels = {key: confidence.effective(row.weight, row.decays_from, now) for key, row in rows.items()}
-    stored = [row for kind in KINDS for row in index.of_kind(kind)]
-    in_force = (row.data for row in stored if row.scope in scopes)
+    in_force = (row.data for kind in KINDS for row in index.of_kind(kind, scopes))
     covered = {key.lower() for data in in_force if not data["deprecated"] for key in data["covers"]}
     free = {key: level for key, level in levels.items() if key.lower() not in covered}
 
-    likeness = Likeness(rows, partial(meaning.pairs, index, workspace.store.settings))
+    likeness = Likeness(workspace, rows)
     duplicates = likeness.duplicates()
-    names = Names((row.id for row in stored), likeness.vectors)
+    names = Names(workspace)
     clusters = []
     for kind, group in _candidates(likeness, duplicates, free):
         members = [rows[key] for key in sorted(group, key=lambda key: (-free[key], key))]
-        clusters.append(Cluster(kind, names.claim(kind, members), members, _mean(group, free)))
+        name = claim_name(names, kind, members, likeness.vectors)
+        clusters.append(Cluster(kind, name, members, _mean(group, free)))
     return Analysis(levels, clusters, duplicates, promotion.candidates(index, now))
 
 
@@ -106,42 +101,31 @@ def propose(workspace: Workspace, clusters: Sequence[Cluster], limit: int, dry_r
             taken = 0
             for cluster in clusters:
                 if cluster.kind == kind and (not limit or taken < limit):
-                    taken += batch.offer(_proposal(workspace, cluster))
+                    taken += batch.offer(propose_skill(workspace, _draft(workspace, cluster)))
         _withdraw_outdated(batch, workspace)
     return batch.offered
 
 
-def _proposal(workspace: Workspace, cluster: Cluster) -> Proposal:
+def _draft(workspace: Workspace, cluster: Cluster) -> SkillDraft:
     kind, name, members, confidence = cluster
     scope = min((row.scope for row in members), key=workspace.scopes.index)
-    path = f"{scope_folder(scope)}/{generate.path_of(kind, name)}"
-    draft = generate.Draft(
-        name,
-        [generate.Step(row.text, row.cue) for row in members],
-        origin="observed",
-        example=next(filter(None, (_example(workspace, row) for row in members)), ""),
-        project="" if scope == GLOBAL else workspace.scope_name(scope),
-        instincts={row.id: posixpath.relpath(row.path, posixpath.dirname(path)) for row in members},
-    )
     ids = sorted(row.id for row in members)
-    proposal = offers.of_files(
-        workspace,
-        kind,
-        {path: generate.render(kind, draft)},
+    return SkillDraft(
         key=" ".join([scope, *ids]),
-        summary=f"Evolve {counted(len(ids), 'instinct')} into the {kind} {name}",
         reason=f"Made of {one_line(', '.join(ids), 300)}, at a mean confidence of {confidence:.2f}.",
-        evolves=ids,
+        scope=scope,
+        kind=kind,
+        name=name,
+        members=members,
+        steps=[Step(row.text, row.cue) for row in members],
+        example=next(filter(None, (_example(workspace, row) for row in members)), ""),
     )
-    # Skills come first in review, since applying one form of a cluster withdraws the others.
-    proposal.order = KINDS.index(kind)
-    return proposal
 
 
 def _example(workspace: Workspace, row: Row) -> str:
     store = workspace.store
     file = objects.read(objects.tree_of(store.repo, store.head), row.path) if store.head else None
-    body = parse(file.data.decode()).body if file else ""
+    body = parse(file.text).body if file else ""
     section = markdown.find_section(body, "Example", "Examples")
     return markdown.content(body, section) if section else ""
 

@@ -1,10 +1,11 @@
 """Which instincts are about one thing, and which say the same thing."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
-from ecc_git.store.index.meaning import text_of
+from ecc_git.store.index import meaning
 from ecc_git.store.index.reader import Row
+from ecc_git.store.workspace import Workspace
 from ecc_git.text import advice, similarity
 from ecc_git.text.choices import PLACES
 from ecc_git.text.similarity import Pair, Vector
@@ -21,33 +22,24 @@ _MOST_STEPS = 12
 _RELATED_MEANING, _SAME_MEANING = 0.7, 0.85
 _ANY_WORK = re.compile(r"(?i)\b(?:adding|creating|implementing|writing)\b")
 
-# Given texts by key and the least cosine. It finds nothing where no model is set up.
-ByMeaning = Callable[[Mapping[str, str], float], list[Pair]]
-
 
 class Likeness:
     """Everything here is by id, which is unique among the instincts that one project sees."""
 
-    def __init__(self, rows: Mapping[str, Row], by_meaning: ByMeaning = lambda texts, least: []) -> None:
+    def __init__(self, workspace: Workspace, rows: Mapping[str, Row]) -> None:
         self.rows = rows
         self.vectors = similarity.vectors({key: f"{key} {row.cue} {row.text}" for key, row in rows.items()})
         self.pairs = similarity.similar_pairs(self.vectors, RELATED)
-        self.meant = by_meaning(
-            {key: text_of(row.cue, row.text) for key, row in rows.items()}, _RELATED_MEANING
-        )
+        texts = {key: meaning.text_of(row.cue, row.text) for key, row in rows.items()}
+        self.by_meaning = meaning.pairs(workspace.index, workspace.store.settings, texts, _RELATED_MEANING)
 
     def related(self, among: Collection[str]) -> list[list[str]]:
         """Alike as a whole, or for the same situation however much their actions differ."""
         triggers = similarity.vectors({key: _ANY_WORK.sub("", row.cue) for key, row in self.rows.items()})
-        # Halved, since a trigger is half of an instinct.
-        situations = [
-            Pair(a, b, score / 2) for a, b, score in similarity.similar_pairs(triggers, _SAME_SITUATION)
-        ]
-        # A model's cosines run about twice as high as those of words.
-        meant = [Pair(a, b, score / 2) for a, b, score in self.meant]
-        pairs = [
-            pair for pair in self.pairs + situations + meant if pair.first in among and pair.second in among
-        ]
+        situations = similarity.similar_pairs(triggers, _SAME_SITUATION)
+        # A trigger is half of an instinct, and a model's cosines run about twice as high as those of words.
+        halved = [Pair(a, b, score / 2) for a, b, score in situations + self.by_meaning]
+        pairs = [pair for pair in self.pairs + halved if pair.first in among and pair.second in among]
         return similarity.groups(pairs, most=_MOST_STEPS, may_join=self._agree)
 
     def duplicates(self) -> list[list[str]]:
@@ -57,7 +49,7 @@ class Likeness:
         ]
         pairs += [
             Pair(a, b, score / 2)
-            for a, b, score in self.meant
+            for a, b, score in self.by_meaning
             if score >= _SAME_MEANING and max(len(actions[a]), len(actions[b])) > _FEW_TERMS
         ]
         return similarity.groups(pairs, may_join=self._interchangeable)
@@ -78,15 +70,12 @@ class Likeness:
         return advice.situated(self.rows[key].text, self.rows[key].cue)
 
     def _agree(self, first: str, second: str) -> bool:
-        one, other = self.rows[first].text, self.rows[second].text
         if advice.contradicts(self._advice(first), self._advice(second)):
             return False
-        return not advice.contradicts(one, other)
+        return not advice.contradicts(self.rows[first].text, self.rows[second].text)
 
     def _interchangeable(self, first: str, second: str) -> bool:
         one, other = (PLACES.intersection(terms(self.rows[key].cue)) for key in (first, second))
         if one and other and one.isdisjoint(other):
             return False
-        return self._agree(first, second) and not advice.is_exception(
-            self._advice(first), self._advice(second)
-        )
+        return self._agree(first, second) and not advice.is_exception(*map(self._advice, (first, second)))

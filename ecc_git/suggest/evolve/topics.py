@@ -1,11 +1,10 @@
 """Names that every host accepts, that differ, and that say what a cluster is about."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 
+from ecc_git.proposals.skills import Names
 from ecc_git.store.index.reader import Row
 from ecc_git.text.digest import digest
-from ecc_git.text.names import is_legal_id
 from ecc_git.text.similarity import Vector
 from ecc_git.text.tokens import terms, words
 
@@ -14,47 +13,37 @@ _TOPIC_WORDS = 3
 _ENDINGS = {"skill": "practices", "command": "workflow", "agent": "agent"}
 
 
-class Names:
-    """One pool for all kinds, since a host lists skills and commands under the same slash."""
+def claim_name(names: Names, kind: str, members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
+    stem = _topic(members, vectors)
+    # A single word could hide one of the host's own commands, such as /review.
+    if kind == "agent" or "-" not in stem or stem in names.taken:
+        stem = f"{stem}-{_ENDINGS[kind]}"
+    return names.claim(stem)
 
-    def __init__(self, taken: Iterable[str], vectors: Mapping[str, Vector]) -> None:
-        self.taken = {name.lower() for name in taken}
-        self.vectors = vectors
-        self.numbers: dict[str, count[int]] = {}
 
-    def claim(self, kind: str, members: Sequence[Row]) -> str:
-        stem = self._topic(members)
-        # A single word could hide one of the host's own commands, such as /review.
-        if kind == "agent" or "-" not in stem or stem in self.taken:
-            stem = f"{stem}-{_ENDINGS[kind]}"
-        name = stem
-        while name in self.taken or not is_legal_id(name):
-            name = f"{stem}-{next(self.numbers.setdefault(stem, count(2)))}"
-        self.taken.add(name)
+def _topic(members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
+    lead = members[0]
+    shared = _shared_words(members, vectors) if len(members) > 1 else []
+    if len(shared) > 1:
+        return _joined(shared)
+    if lead.id.isascii() and (name := _joined(shared or words(lead.id))):
         return name
+    # Agent Skills names are ASCII, and this cluster's own words may be in another script.
+    latin = _latin(f"{lead.id} {lead.cue} {lead.text}")
+    topic = _joined(shared or list(latin.values())[:_TOPIC_WORDS] or words(lead.topic))
+    return topic if "-" in topic else f"{topic or 'learned'}-{digest(lead.id, length=6)}"
 
-    def _topic(self, members: Sequence[Row]) -> str:
-        lead = members[0]
-        shared = self._shared_words(members) if len(members) > 1 else []
-        if len(shared) > 1:
-            return _joined(shared)
-        if lead.id.isascii() and (name := _joined(shared or words(lead.id))):
-            return name
-        # Agent Skills names are ASCII, and this cluster's own words may be in another script.
-        latin = _latin(f"{lead.id} {lead.cue} {lead.text}")
-        topic = _joined(shared or list(latin.values())[:_TOPIC_WORDS] or words(lead.topic))
-        return topic if "-" in topic else f"{topic or 'learned'}-{digest(lead.id, length=6)}"
 
-    def _shared_words(self, members: Sequence[Row]) -> list[str]:
-        """What most members weigh most, in the order of writing. Ids and triggers name a topic best."""
-        spelling = _latin(" ".join([*(row.id for row in members), *(row.cue for row in members)]))
-        scores = {}
-        for term in spelling:
-            weights = [weight for row in members if (weight := self.vectors[row.id].get(term))]
-            if 2 * len(weights) > len(members):
-                scores[term] = len(weights) * sum(weights)
-        best = sorted(scores, key=lambda term: (-scores[term], term))[:_TOPIC_WORDS]
-        return [word for term, word in spelling.items() if term in best]
+def _shared_words(members: Sequence[Row], vectors: Mapping[str, Vector]) -> list[str]:
+    """What most members weigh most, in the order of writing. Ids and triggers name a topic best."""
+    spelling = _latin(" ".join([*(row.id for row in members), *(row.cue for row in members)]))
+    scores = {}
+    for term in spelling:
+        weights = [weight for row in members if (weight := vectors[row.id].get(term))]
+        if 2 * len(weights) > len(members):
+            scores[term] = len(weights) * sum(weights)
+    best = sorted(scores, key=lambda term: (-scores[term], term))[:_TOPIC_WORDS]
+    return [word for term, word in spelling.items() if term in best]
 
 
 def _latin(text: str) -> dict[str, str]:
