@@ -20,12 +20,12 @@ _NEGATED = re.compile(
 _NEXT_RULE = re.compile(r"(?= and (?:always|never|don['’]?t|do not)\b|, and |并且|另外)", re.IGNORECASE)
 
 
-class Saying(NamedTuple):
+class Prompt(NamedTuple):
     message: Message  # with its secrets redacted
     key: str
     identity: list[str]  # the marks that name the whole message, in its own session and in any fork
-    sentences: list[tuple[str, list[str]]]  # each as plain text, with its marks
-    setting: dict[str, str]  # `active`: the skills used so far; `running`: that of the turn before; `host`
+    clauses: list[tuple[str, list[str]]]  # each clause as plain text, with its marks
+    setting: dict[str, str]  # the hints `active`, `running` and `host` of a `Signal`
     before: str = ""  # the end of the agent's previous reply, or the call that the person stopped
 
     @property
@@ -47,7 +47,7 @@ class Saying(NamedTuple):
         One word can be found in any message, and a quote that drops a "never" is not what was said.
         """
         wanted = plain(quote)
-        if any(wanted == text for text, _ in self.sentences):
+        if any(wanted == text for text, _ in self.clauses):
             return True
         if len(wanted.split()) < 2 or not self._touched(wanted):
             return False
@@ -57,9 +57,9 @@ class Saying(NamedTuple):
         return bool(found and terms(quote)) and is_typed and not _NEGATED.search(before[-80:])
 
     def _touched(self, wanted: str) -> list[tuple[str, list[str]]]:
-        start = (" " + "".join(text[1:] for text, _ in self.sentences)).find(wanted)
+        start = (" " + "".join(text[1:] for text, _ in self.clauses)).find(wanted)
         touched, position = [], 0
-        for text, own in self.sentences:
+        for text, own in self.clauses:
             overlaps = position < start + len(wanted) - 1 and start < position + len(text) - 1
             if overlaps if start >= 0 else text in wanted:
                 touched.append((text, own))
@@ -67,7 +67,7 @@ class Saying(NamedTuple):
         return touched
 
 
-def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
+def prompts_in(events: Iterable[Event], host: str = "") -> list[Prompt]:
     """Return the typed messages among a session's events. The same words typed twice get two fingerprints."""
     times: Counter[tuple[str, str]] = Counter()
     found = []
@@ -77,19 +77,19 @@ def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
             turn.observe(event)
             continue
         message = event._replace(text=cleaned(event.text))
-        sentences = []
+        clauses = []
         for text in plain_clauses(message.text):
             times[message.session, text] += 1
             marks = [digest(message.session, text, str(times[message.session, text]))]
             if message.id:  # a forked session copies its lines, with their ids
                 marks.append(digest(message.id, str(message.time), text))
-            sentences.append((text, marks))
-        key = digest(message.session, *(marks[0] for _, marks in sentences))
-        whole = digest(message.session, *(text for text, _ in sentences))
+            clauses.append((text, marks))
+        key = digest(message.session, *(marks[0] for _, marks in clauses))
+        whole = digest(message.session, *(text for text, _ in clauses))
         times["message", whole] += 1
         identity = [digest(whole, str(times["message", whole]))]
         identity += [digest(message.id, str(message.time), message.text)] if message.id else []
-        found.append(Saying(message, key, identity, sentences, turn.setting(), turn.before(message)))
+        found.append(Prompt(message, key, identity, clauses, turn.setting(), turn.before(message)))
         turn.end(message)
     return found
 

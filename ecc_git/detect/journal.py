@@ -13,7 +13,7 @@ import msgspec
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
-from ecc_git.detect.fingerprints import Saying, plain_clauses
+from ecc_git.detect.fingerprints import Prompt, plain_clauses
 from ecc_git.model.call import is_on
 from ecc_git.sessions.events import Message
 from ecc_git.sessions.observations import KEPT_DAYS
@@ -33,7 +33,7 @@ _MOST_ANSWERED, _MOST_REQUESTS = 200_000, 100
 _State = TypeVar("_State")
 
 
-class Kept(msgspec.Struct):
+class Entry(msgspec.Struct):
     message: Message
     key: str
     identity: list[str]
@@ -45,15 +45,15 @@ class Kept(msgspec.Struct):
     queued: float = 0  # since when it waits for the model
 
     @classmethod
-    def of(cls, saying: Saying, model_is_on: bool) -> "Kept":
-        message = saying.message._replace(text=_excerpt(saying.message.text))
-        marks = {digest(text): own for text, own in reversed(saying.sentences)}
-        return cls(message, saying.key, saying.identity, marks, saying.setting, saying.before, model_is_on)
+    def of(cls, prompt: Prompt, model_is_on: bool) -> "Entry":
+        message = prompt.message._replace(text=_excerpt(prompt.message.text))
+        marks = {digest(text): own for text, own in reversed(prompt.clauses)}
+        return cls(message, prompt.key, prompt.identity, marks, prompt.setting, prompt.before, model_is_on)
 
-    def saying(self) -> Saying:
-        clauses = ((text, self.marks.get(digest(text))) for text in plain_clauses(self.message.text))
-        sentences = [(text, marks) for text, marks in clauses if marks]
-        return Saying(self.message, self.key, self.identity, sentences, self.setting, self.before)
+    def prompt(self) -> Prompt:
+        marked = ((text, self.marks.get(digest(text))) for text in plain_clauses(self.message.text))
+        clauses = [(text, marks) for text, marks in marked if marks]
+        return Prompt(self.message, self.key, self.identity, clauses, self.setting, self.before)
 
 
 def _excerpt(text: str) -> str:
@@ -69,8 +69,8 @@ def _excerpt(text: str) -> str:
 
 
 class _Session(msgspec.Struct):
-    messages: list[Kept] = []
-    heard: float = 0
+    messages: list[Entry] = []
+    heard: float = 0  # when the messages last changed
 
 
 class _Progress(msgspec.Struct):
@@ -87,7 +87,7 @@ class Journal:
         self.folder = workspace.store.local(_FOLDER, workspace.project.id)
         self._unsaved: dict[str, _Session] = {}  # what a dry run would have written
 
-    def record(self, said: Sequence[Saying], since: float | None = None) -> None:
+    def record(self, said: Sequence[Prompt], since: float | None = None) -> None:
         """Keep the messages of one session from `since` on.
 
         A message that the session no longer holds, such as a turn that was rolled back, is dropped.
@@ -98,19 +98,19 @@ class Journal:
         old = self._session(name).messages
         by_key = {message.key: message for message in old}
         messages = [
-            by_key.get(saying.key) or Kept.of(saying, model_is_on)
-            for saying in said
-            if saying.key in by_key or (saying.sentences and saying.is_since(since))
+            by_key.get(prompt.key) or Entry.of(prompt, model_is_on)
+            for prompt in said
+            if prompt.key in by_key or (prompt.clauses and prompt.is_since(since))
         ]
         if messages != old:
             self._save(name, _Session(messages, clock.now()))
 
-    def enqueue(self, said: Sequence[Saying], was_asked: bool) -> None:
+    def enqueue(self, said: Sequence[Prompt], was_asked: bool) -> None:
         """Line up recorded messages of one session for the model.
 
         What was first read while the model was off is sent only if the person asks for that.
         """
-        keys = {saying.key for saying in said if not self.is_answered(saying)}
+        keys = {prompt.key for prompt in said if not self.is_answered(prompt)}
         session = self._session(_file_of(said)) if keys else _Session()
         due = [
             m for m in session.messages if m.key in keys and not m.queued and (was_asked or m.model_was_on)
@@ -134,14 +134,14 @@ class Journal:
         for name in ("progress", "_answered"):
             vars(self).pop(name, None)
 
-    def is_answered(self, message: Saying | Kept) -> bool:
+    def is_answered(self, message: Prompt | Entry) -> bool:
         return any(mark in self._answered for mark in message.identity)
 
-    def is_judged(self, message: Saying | Kept) -> bool:
+    def is_judged(self, message: Prompt | Entry) -> bool:
         """Whether a reader has said which lessons this message holds, so that the cues can only add junk."""
         return any(self._answered.get(mark) for mark in message.identity)
 
-    def messages(self) -> list[Kept]:
+    def messages(self) -> list[Entry]:
         """All kept messages by session, oldest first. What a fork copied is listed once."""
         sessions = [self._session(name).messages for name in sorted({*self._names(), *self._unsaved})]
         seen: set[str] = set()
@@ -153,13 +153,13 @@ class Journal:
                 seen.update(message.identity)
         return found
 
-    def waiting(self) -> list[Kept]:
+    def waiting(self) -> list[Entry]:
         """The messages that wait for the model."""
         return [message for message in self.messages() if self._waits(message)]
 
-    def note_answer(self, said: Iterable[Saying], is_complete: bool) -> None:
+    def note_answer(self, said: Iterable[Prompt], is_complete: bool) -> None:
         with self._updating() as progress:
-            self._answered.update({mark: is_complete for saying in said for mark in saying.identity})
+            self._answered.update({mark: is_complete for prompt in said for mark in prompt.identity})
             latest = dict(list(self._answered.items())[-_MOST_ANSWERED:])
             files.write_state(self.folder.parent / _ANSWERED, latest)
             if progress.failures and not self.waiting():
@@ -169,10 +169,10 @@ class Journal:
         with self._updating() as progress:
             progress.failures, progress.failed_at = progress.failures + 1, clock.now()
 
-    def note_request(self, request_id: str, said: Iterable[Saying]) -> None:
+    def note_request(self, request_id: str, said: Iterable[Prompt]) -> None:
         if not self.dry_run:
             with self._updating() as progress:
-                progress.requests[request_id] = [saying.key for saying in said]
+                progress.requests[request_id] = [prompt.key for prompt in said]
                 progress.requests = dict(list(progress.requests.items())[-_MOST_REQUESTS:])
 
     def delete_old(self, keep_waiting: bool) -> None:
@@ -182,7 +182,7 @@ class Journal:
             if is_old and not (keep_waiting and any(map(self._waits, session.messages))):
                 files.remove(self.folder / name)
 
-    def _waits(self, message: Kept) -> bool:
+    def _waits(self, message: Entry) -> bool:
         return bool(message.queued) and not self.is_answered(message)
 
     @contextmanager
@@ -216,7 +216,7 @@ def all_journals(store: Store) -> list[Journal]:
     return [Journal(Workspace(store, Project(**project))) for project in whole]
 
 
-def _file_of(said: Sequence[Saying]) -> str:
+def _file_of(said: Sequence[Prompt]) -> str:
     """A fork begins with the lines of its parent, so the last message names the session."""
     return f"{digest(said[-1].message.session)}.json"
 

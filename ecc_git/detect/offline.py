@@ -1,13 +1,15 @@
 """With no model: proposing the requests that the person makes in several sessions."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from ecc_git.detect import cues, signals
+from ecc_git.detect import cues
 from ecc_git.detect.cues.markers import is_marked_general
-from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import PASTE, Journal
-from ecc_git.detect.recurring import find_recurring
-from ecc_git.detect.signals import signal_of
+from ecc_git.detect.recurring.requests import find_recurring
+from ecc_git.detect.signals import signal_of, verify
+from ecc_git.kinds.memory.wording import is_statement, statements_to_keep
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal
 from ecc_git.store import history
@@ -17,35 +19,73 @@ _MOST_MESSAGES = 3000
 _SESSIONS_AFTER_REJECTION = 3
 
 
-def hear(
-    batch: Intake, workspace: Workspace, journal: Journal, said: Sequence[Saying]
-) -> list[signals.Heard]:
+class CueResult(NamedTuple):
+    prompt: Prompt
+    reading: cues.Reading
+    signals: list[Signal]
+
+
+def run_cues(
+    batch: Intake, workspace: Workspace, journal: Journal, said: Sequence[Prompt]
+) -> list[CueResult]:
     """Run the cues over one session. What they find in a message that a reader has judged is left out."""
     for proposal in batch.proposals.values():
         for signal in proposal.signals if proposal.project["id"] == workspace.project.id else ():
             if signal.origin == "agent":
-                signals.verify(signal, said)
-    heard = signals.listen(said)
-    for item in heard:
-        if journal.is_judged(item.saying):
+                verify(signal, said)
+    cue_results = _find_cues(said)
+    for item in cue_results:
+        if journal.is_judged(item.prompt):
             item.signals[:] = [signal for signal in item.signals if signal.hints.get("target") == "fact"]
         for signal in item.signals:
             batch.add(workspace, [signal])
-    return heard
+    return cue_results
 
 
-def count(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:
+def _find_cues(said: Sequence[Prompt]) -> list[CueResult]:
+    """Run the cues over the messages of one session."""
+    cue_results: list[CueResult] = []
+    for prompt in said:
+        reading = cues.detect(prompt.message.text, after_rejection=prompt.message.after_rejection)
+        signals = _with_facts(prompt, [_of_finding(prompt, f) for f in reading.findings if f.rule])
+        previous = cue_results[-1].signals if cue_results else []
+        if reading.kind == "approval" and not signals and len(previous) == 1 and not previous[0].is_echo:
+            # "Yes, like that" has no content of its own. It backs what was asked for just before.
+            signals = [signal_of(prompt, prompt.message.text, "approval", previous[0].rule, Detector.CUES)]
+            signals[0].hints["echo"] = "yes"
+        cue_results.append(CueResult(prompt, reading, signals))
+    return cue_results
+
+
+def _of_finding(prompt: Prompt, finding: cues.Finding) -> Signal:
+    signal = signal_of(prompt, finding.quote, finding.kind, finding.rule, Detector.CUES)
+    signal.lasting, signal.stands_alone = finding.lasting, cues.stands_alone(finding.rule)
+    return signal
+
+
+def _with_facts(prompt: Prompt, signals: list[Signal]) -> list[Signal]:
+    """What is to be remembered is a fact, unless it is an order in which the cues found a rule."""
+    for sentence, text in statements_to_keep(prompt.message.text):
+        fact = signal_of(prompt, sentence, "rule", text, Detector.CUES)
+        fact.hints["target"] = "fact"
+        others = [signal for signal in signals if not signal.shares_a_mark(fact)]
+        if len(others) == len(signals) or is_statement(text):
+            signals = [*others, fact]
+    return signals
+
+
+def count_requests(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:
     """Add a proposal for each recurring request that one of the new messages takes part in."""
-    # A script that sends the same prompt every night is no person who keeps saying something.
+    # A script that sends the same prompt every night is no person who repeats a request.
     said = [s for s in journal.messages() if not s.message.scripted and not journal.is_judged(s)]
     said = said[-_MOST_MESSAGES:]
-    for request in find_recurring([(saying.message.session, saying.message.text) for saying in said]):
+    for request in find_recurring([(prompt.message.session, prompt.message.text) for prompt in said]):
         if not any(said[index].key in new_keys for index, _ in request.mentions):
             continue
         if all(PASTE + request.sentence in said[index].message.text for index, _ in request.mentions):
             continue  # the closing line of a program's output
         signals = [
-            signal_of(said[index].saying(), sentence, "pattern", request.sentence, Detector.COUNT)
+            signal_of(said[index].prompt(), sentence, "pattern", request.sentence, Detector.COUNT)
             for index, sentence in request.mentions
         ]
         fresh = [signal for signal in signals if batch.is_fresh(signal)]
@@ -62,8 +102,7 @@ def _learned_from(workspace: Workspace, signals: list[Signal]) -> Link | None:
     """Find the stored lesson that earlier mentions became, however the reviewer reworded it."""
     learned = history.learned_signals(workspace.store)
     for name in dict.fromkeys(learned[mark] for s in signals for mark in s.marks if mark in learned):
-        if workspace.index.find("instinct", name, workspace.scopes):
-            return Link(Relation.REPEATS, "instinct", name)
-        if workspace.index.find("edit", name, workspace.scopes):
-            return Link(Relation.REPEATS, "edit", name)
+        for kind in ("instinct", "edit"):
+            if workspace.index.find(kind, name, workspace.scopes):
+                return Link(Relation.REPEATS, kind, name)
     return None

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from ecc_git.detect import offline, sources, unread
-from ecc_git.detect.fingerprints import Saying, sayings
+from ecc_git.detect import sources, unread
+from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.detect.journal import Journal
-from ecc_git.detect.offline import hear
+from ecc_git.detect.offline import CueResult, count_requests, run_cues
 from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
-from ecc_git.detect.signals import Heard
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake, outcome
 from ecc_git.proposals.proposal import Proposal
@@ -27,13 +26,12 @@ class Scan:
         self.dry_run = dry_run
         self.skipped = list(chosen.skipped)
         self.sent = by_model.Sent()
-        self.heard: list[Heard] = []
+        self.cue_results: list[CueResult] = []
         self._taken: list[Taken] = []
         self._proposals: dict[str, Proposal] = {}
-        self._paths = [source.transcript.path for source in chosen.sources] + [
-            Path(item["source"]) for item in chosen.skipped
-        ]
-        self._sessions: list[tuple[Workspace, Journal, list[Saying]]] = []
+        self._paths = [source.transcript.path for source in chosen.sources]
+        self._paths += [Path(item["source"]) for item in chosen.skipped]
+        self._sessions: list[tuple[Workspace, Journal, list[Prompt]]] = []
         self._journals: dict[str, Journal] = {}
         self._keys: set[str] = set()  # of the messages that were read
         if not dry_run:
@@ -47,15 +45,15 @@ class Scan:
 
     def _read(self, source: sources.Source, since: float | None) -> None:
         try:
-            said = sayings(read_events(source.transcript.path), source.transcript.host)
+            said = prompts_in(read_events(source.transcript.path), source.transcript.host)
         except (OSError, NotATranscript) as error:
             self.skipped.append({"source": str(source.transcript.path), "reason": why_unreadable(error)})
             return
         workspace = Workspace(self.store, source.project)
         journal = self._journals.setdefault(source.project.id, Journal(workspace, self.dry_run))
         journal.record(said, since)
-        recent = [saying for saying in said if saying.is_since(since)]
-        self._keys.update(saying.key for saying in recent)
+        recent = [prompt for prompt in said if prompt.is_since(since)]
+        self._keys.update(prompt.key for prompt in recent)
         self._sessions.append((workspace, journal, recent))
 
     @property
@@ -82,9 +80,9 @@ class Scan:
             journal.reload()
         with intake(self.store, self.dry_run) as batch:
             for workspace, journal, said in self._sessions:
-                self.heard += hear(batch, workspace, journal, said)
+                self.cue_results += run_cues(batch, workspace, journal, said)
             for journal in self.journals:
-                offline.count(batch, journal, self._keys)
+                count_requests(batch, journal, self._keys)
         self._taken, self._proposals = self.sent.taken + batch.taken, batch.proposals
         if not self.dry_run:
             unread.note_read(self.store, self._paths, use_model)
@@ -112,15 +110,15 @@ class Scan:
             outcomes.setdefault(signal.message, {})[signal.rule] = outcome(proposal)
         return [
             {
-                "text": item.saying.message.text,
+                "text": item.prompt.message.text,
                 "kind": item.reading.kind,
                 "reason": item.reading.reason,
                 "outcomes": [
                     {"rule": rule, "verdict": verdict}
-                    for rule, verdict in outcomes.get(item.saying.key, {}).items()
+                    for rule, verdict in outcomes.get(item.prompt.key, {}).items()
                 ],
-                "line": item.saying.message.line,
-                "session": item.saying.message.session,
+                "line": item.prompt.message.line,
+                "session": item.prompt.message.session,
             }
-            for item in self.heard
+            for item in self.cue_results
         ]

@@ -1,11 +1,11 @@
-"""A session cut into pieces of work: a request, with every turn that carries it on."""
+"""A session cut into work_items of work: a request, with every turn that carries it on."""
 
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from ecc_git.core import clock
 from ecc_git.detect.cues import detect
@@ -35,20 +35,26 @@ _MACHINE_FOLDER = re.compile(r"(?<![\w/.:])(?:~|[A-Za-z]:)?[\\/](?:[^\s\\/]+[\\/
 
 
 @dataclass
-class Piece:
+class Turn:
+    start: float
+    end: float
+
+
+@dataclass
+class WorkItem:
     request: str
     id: str = ""
     events: list[Event] = field(default_factory=list)
-    turns: list[list[float]] = field(default_factory=list)  # the start and end of each
+    turns: list[Turn] = field(default_factory=list)
     playbook: str = ""
 
     @property
     def started(self) -> float:
-        return self.turns[0][0]
+        return self.turns[0].start
 
     @property
     def ended(self) -> float:
-        return self.turns[-1][1]
+        return self.turns[-1].end
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -65,7 +71,7 @@ class Piece:
         return any(_matches(_TASK_CALL, call) for call in self.calls)
 
     @property
-    def outcome(self) -> str:
+    def outcome(self) -> Literal["done", "failed", "cancelled"]:
         """By how it ended: a failure that the agent got past is none."""
         for event in reversed(self.events):
             if _stops(event):
@@ -87,23 +93,25 @@ class Piece:
             "playbook": self.playbook,
             "skills": sorted({_name(event.name) for event in self.events if isinstance(event, SkillUse)}),
         }
-        seconds = round(sum(end - start for start, end in self.turns))
+        seconds = round(sum(turn.end - turn.start for turn in self.turns))
         always = {"id": self.id, "time": clock.stamp(self.started), "seconds": seconds}
         return always | {key: value for key, value in more.items() if value}
 
 
-def pieces(session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]] = ()) -> list[Piece]:
+def work_items(
+    session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]] = ()
+) -> list[WorkItem]:
     """`entries` are the hook's, which know when a turn stopped and which playbook was recommended."""
     found = _cut(_in_order(events))
     _add_from_log(found, entries)
     if found and entries and entries[-1]["event"] not in ("stop", "session_end"):
         _drop_running_calls(found[-1])
     seen: Counter[str] = Counter()
-    for piece in found:
-        start = _start_of(piece.request)
+    for item in found:
+        start = _start_of(item.request)
         seen[start] += 1
-        piece.id = digest(session, start, str(seen[start]))
-    return [piece for piece in found if _is_work(piece)]
+        item.id = digest(session, start, str(seen[start]))
+    return [item for item in found if _is_work(item)]
 
 
 def _in_order(events: Sequence[Event]) -> list[tuple[float, Event]]:
@@ -116,22 +124,24 @@ def _in_order(events: Sequence[Event]) -> list[tuple[float, Event]]:
     return sorted(timed, key=lambda pair: pair[0])
 
 
-def _cut(timed: list[tuple[float, Event]]) -> list[Piece]:
-    found: list[Piece] = []
-    owners: dict[str, Piece] = {}
+def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
+    found: list[WorkItem] = []
+    owners: dict[str, WorkItem] = {}
     for (time, event), request in zip(timed, _requests([event for _, event in timed]), strict=True):
         if request or (not found and isinstance(event, ToolCall)):
-            found.append(Piece(request or "Work that began before the recording", turns=[[time, time]]))
+            found.append(
+                WorkItem(request or "Work that began before the recording", turns=[Turn(time, time)])
+            )
         elif not found:
             continue
         elif isinstance(event, Message):
-            found[-1].turns.append([time, time])
-        piece = owners.get(event.id, found[-1]) if isinstance(event, ToolResult) else found[-1]
+            found[-1].turns.append(Turn(time, time))
+        item = owners.get(event.id, found[-1]) if isinstance(event, ToolResult) else found[-1]
         if isinstance(event, ToolCall):
-            owners[event.id] = piece
-        piece.events.append(event)
-        if piece is found[-1]:
-            piece.turns[-1][1] = time
+            owners[event.id] = item
+        item.events.append(event)
+        if item is found[-1]:
+            item.turns[-1].end = time
     return found
 
 
@@ -160,46 +170,46 @@ def _only_goes_on(text: str) -> bool:
     return _GO_ON.issuperset(subject_terms(text))
 
 
-def _add_from_log(found: list[Piece], entries: Sequence[dict[str, Any]]) -> None:
-    """A prompt in the log is tied to its piece by its words, since the two clocks differ a little."""
-    waiting: dict[str, list[Piece]] = defaultdict(list)
+def _add_from_log(found: list[WorkItem], entries: Sequence[dict[str, Any]]) -> None:
+    """A prompt in the log is tied to its item by its words, since the two clocks differ a little."""
+    waiting: dict[str, list[WorkItem]] = defaultdict(list)
     for one in found:
         for message in (event for event in one.events if isinstance(event, Message)):
             waiting[_start_of(message.text)].append(one)
-    piece = None
+    item = None
     for entry in entries:
         if entry["event"] == "prompt":
             if same := waiting[_start_of(entry["text"])]:
-                piece = same.pop(min(range(len(same)), key=lambda n: _distance(same[n], entry["time"])))
+                item = same.pop(min(range(len(same)), key=lambda n: _distance(same[n], entry["time"])))
             else:
-                piece = next((one for one in reversed(found) if one.started <= entry["time"]), None)
-        elif piece and entry["event"] == "playbook":
-            piece.playbook = piece.playbook or str(entry["id"])
-        elif piece and entry["event"] == "stop":
-            turn = next((turn for turn in piece.turns[::-1] if turn[0] <= entry["time"]), None)
-            if turn and entry["time"] - turn[1] < clock.DAY:
-                turn[1] = max(turn[1], entry["time"])
+                item = next((one for one in reversed(found) if one.started <= entry["time"]), None)
+        elif item and entry["event"] == "playbook":
+            item.playbook = item.playbook or str(entry["id"])
+        elif item and entry["event"] == "stop":
+            turn = next((turn for turn in item.turns[::-1] if turn.start <= entry["time"]), None)
+            if turn and entry["time"] - turn.end < clock.DAY:
+                turn.end = max(turn.end, entry["time"])
 
 
-def _distance(piece: Piece, time: float) -> float:
-    return min(abs(start - time) for start, _ in piece.turns)
+def _distance(item: WorkItem, time: float) -> float:
+    return min(abs(turn.start - time) for turn in item.turns)
 
 
-def _drop_running_calls(piece: Piece) -> None:
+def _drop_running_calls(item: WorkItem) -> None:
     """The call that asks for this profile has no result yet, and has not failed."""
-    while piece.events and isinstance(last := piece.events[-1], ToolCall) and _matches(_ABOUT_WORK, last):
-        piece.events.pop()
-        if all(call.tool in _LOADERS for call in piece.calls):
-            piece.request = ""
+    while item.events and isinstance(last := item.events[-1], ToolCall) and _matches(_ABOUT_WORK, last):
+        item.events.pop()
+        if all(call.tool in _LOADERS for call in item.calls):
+            item.request = ""
 
 
-def _is_work(piece: Piece) -> bool:
+def _is_work(item: WorkItem) -> bool:
     """Rating a task is none, and nor is stating a rule, which is for the person to accept or decline."""
-    if not piece.summary or _OWN_COMMAND.fullmatch(piece.request.split()[0].removeprefix("/")):
+    if not item.summary or _OWN_COMMAND.fullmatch(item.request.split()[0].removeprefix("/")):
         return False
-    if calls := [call for call in piece.calls if call.tool not in _LOADERS]:
+    if calls := [call for call in item.calls if call.tool not in _LOADERS]:
         return not all(_matches(_ABOUT_WORK, call) for call in calls)
-    return not piece.request.startswith("/") and detect(piece.request).kind == "none"
+    return not item.request.startswith("/") and detect(item.request).kind == "none"
 
 
 def _matches(pattern: re.Pattern[str], call: ToolCall) -> bool:

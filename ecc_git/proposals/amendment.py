@@ -30,9 +30,8 @@ def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) ->
         raise EccError("no-project", f"Proposal {proposal.id} came from no project.", "Keep it global.")
     if proposal.whole_files:
         message = f"Proposal {proposal.id} is a whole file, and cannot be reworded."
-        raise EccError(
-            "not-editable", message, "Apply it, then edit the file in the store and `ecc-git save`."
-        )
+        hint = "Apply it, then edit the file in the store and `ecc-git save`."
+        raise EccError("not-editable", message, hint)
     given = {key: one_line(value) for key, value in amendment._asdict().items() if isinstance(value, str)}
     proposal.rule = given.get("rule") or proposal.rule
     proposal.trigger = given.get("trigger", proposal.trigger)

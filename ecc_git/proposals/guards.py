@@ -52,7 +52,7 @@ def draft(rule: str, mode: str = "warn") -> dict[str, Any] | None:
 
 
 def _commands(ban: str, rule: str) -> list[str]:
-    from ecc_git.text.advice import read_advice  # its patterns would slow every `instinct add`
+    from ecc_git.text.advice import read_advice  # compiling its patterns would slow every `instinct add`
 
     globs = [f"{command} *" for command in re.findall(_QUOTED_COMMAND, ban)]
     rest = re.sub(_QUOTED_COMMAND, " ", ban).lower()

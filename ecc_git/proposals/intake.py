@@ -28,7 +28,7 @@ class Intake:
 
     def is_fresh(self, signal: Signal) -> bool:
         """Whether the person has not yet decided on these words."""
-        was_reported = any(unverified.told_of(report, signal) for report in self._decided)
+        was_reported = any(unverified.quotes_message_of(report, signal) for report in self._decided)
         return self.spent.isdisjoint(signal.marks) and not was_reported
 
     def add(self, workspace: Workspace, signals: list[Signal]) -> None:

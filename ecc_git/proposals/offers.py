@@ -26,7 +26,6 @@ def of_lesson(
     reason: str,
     trigger: str = "",
     domain: str = "",
-    quote: str = "",
     sessions: Sequence[str] = ("",),
     origin: Origin = "observed",
 ) -> Proposal:
@@ -41,8 +40,7 @@ def of_lesson(
         scope=GLOBAL if workspace.project.id == GLOBAL else "project",
         updated=now,
         signals=[
-            Signal(quote, "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks])
-            for name in sessions
+            Signal("", "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks]) for name in sessions
         ],
         fixed=True,
         given_reason=reason,

@@ -56,12 +56,12 @@ class Proposal(Struct):
     fixed: bool = False  # the tool made it, so it is neither scored nor routed
     mined: str = ""  # the kind of pattern that the tool found it by
     given_reason: str = ""
-    edited: bool = False  # by the reviewer, whose wording no later signal replaces
+    edited: bool = False  # the reviewer reworded it, so no later signal replaces the wording
     amended: dict[str, str] = {}  # the hints that the reviewer has set
     hold: Hold | None = None
-    held: str = ""  # the hold, in words
+    held: str = ""  # the reason for the hold, as a person reads it
     question: str = ""
-    must_answer: bool = False  # only naming the proposal applies it
+    must_answer: bool = False  # it is applied only when the reviewer names it
     rivals: list[str] = []  # the ids of the proposals that contradict it
     supersedes: list[str] = []  # the paths of the stored lessons that it would replace
 
@@ -228,9 +228,8 @@ class Proposal(Struct):
 
     def _edit_summary(self, edit: FileEdit) -> dict[str, Any]:
         """The repository and branch are given as they are now, since the edit would be committed there."""
-        file = (
-            Path(self.home.worktree, edit.target.path) if edit.target.root == "project" else Path(edit.file)
-        )
+        is_in_project = edit.target.root == "project"
+        file = Path(self.home.worktree, edit.target.path) if is_in_project else Path(edit.file)
         return {
             "section": edit.section,
             "new_section": edit.new_section,

@@ -122,12 +122,10 @@ class Router:
         said = placement.Outline(text).statements()
         if any(covers(part, proposal.rule) for part in said):
             proposal.routing.known = f"{target.name} says it already"
-        elif not proposal.hint("replaces") and (
-            opposite := next((p for p in said if contradicts(p, proposal.rule)), None)
-        ):
-            proposal.routing.doubt = (
-                f'{target.name} says "{one_line(opposite, 80)}". It stays, unless you give --replaces.'
-            )
+        elif not proposal.hint("replaces"):
+            opposites = (one_line(part, 80) for part in said if contradicts(part, proposal.rule))
+            if line := next(opposites, None):
+                proposal.routing.doubt = f'{target.name} says "{line}". It stays, unless you give --replaces.'
 
     def _clear(self, proposal: Proposal) -> None:
         if not isinstance(proposal.change, NewInstinct):
@@ -142,23 +140,16 @@ class Router:
     def _skill_for(self, proposal: Proposal) -> tuple[Skill | None, str]:
         if named := proposal.hint("skill"):
             skill = find_skill(self.skills, named)
-            return (
-                (_with_role(skill, proposal), "")
-                if skill
-                else (None, f"No skill is called {named}. Should this be an instinct?")
-            )
+            if not skill:
+                return None, f"No skill is called {named}. Should this be an instinct?"
+            return _with_role(skill, proposal), ""
         if proposal.score < _SKILL_SCORE:
             return None, ""
-        names = dict.fromkeys(
-            name for signal in proposal.signals for name in signal.hints.get("active", "").split()
-        )
-        active = [
-            skill for name in names if (skill := find_skill(self.skills, name)) and skill.name != "autoskill"
-        ]
-        fitting = sorted(
-            (skill for skill in active if _fit(skill, proposal) >= 2),
-            key=lambda skill: -_fit(skill, proposal),
-        )
+        names = (name for signal in proposal.signals for name in signal.hints.get("active", "").split())
+        found = (find_skill(self.skills, name) for name in dict.fromkeys(names))
+        active = [skill for skill in found if skill and skill.name != "autoskill"]
+        fit = {skill: _fit(skill, proposal) for skill in active}
+        fitting = sorted((skill for skill in active if fit[skill] >= 2), key=lambda skill: -fit[skill])
         if len(fitting) > 1:
             listed = ", ".join(skill.name for skill in fitting)
             return fitting[0], f"This fits several skills: {listed}. Which is meant (--to NAME)?"
@@ -166,10 +157,8 @@ class Router:
             return _with_role(fitting[0], proposal), ""
         running = next((skill for skill in active if find_skill([skill], proposal.hint("running"))), None)
         if running and proposal.scope != "global" and not _is_convention(proposal, stated=True):
-            return (
-                running,
-                f"It was said while {running.name} ran. Is it about that, or general (--to instinct)?",
-            )
+            doubt = f"It was said while {running.name} ran. Is it about that, or general (--to instinct)?"
+            return running, doubt
         return None, ""
 
 

@@ -37,13 +37,13 @@ class Scorer:
             proposal = self.proposals[name] = Proposal(name, workspace.project.state())
         _align_wording(proposal, signals)
         for signal in signals:
-            twins = [other for other in proposal.signals if other.is_same_saying(signal)]
+            twins = [other for other in proposal.signals if other.shares_a_mark(signal)]
             if not any(_outweighs(other, signal) for other in twins):
                 signal.message = twins[0].message if twins else signal.message
                 proposal.signals.append(signal)
                 proposal.updated = clock.now()
                 self._index(proposal, signal.marks)
-        _word(proposal)
+        _take_best_wording(proposal)
         return proposal
 
     def absorb(
@@ -64,7 +64,7 @@ class Scorer:
                 home.signals += self.proposals.pop(proposal.id).signals
                 self._index(home, proposal.marks)
                 moved.add(proposal.id)
-        _word(home)
+        _take_best_wording(home)
         return moved
 
     def _index(self, proposal: Proposal, marks: Iterable[str]) -> None:
@@ -81,19 +81,19 @@ class Scorer:
         """The signals that were drawn from the same sentence before, each with its proposal."""
         names = dict.fromkeys(name for mark in signal.marks for name in self._ids_by_mark.get(mark, ()))
         holders = (self.proposals[name] for name in names if name in self.proposals)
-        return [(p, other) for p in holders for other in p.signals if other.is_same_saying(signal)]
+        return [(p, other) for p in holders for other in p.signals if other.shares_a_mark(signal)]
 
     def _home_of(self, signals: list[Signal], workspace: Workspace) -> Proposal | None:
         first = signals[0]
-        heard = [(p, other, signal) for signal in signals for p, other in self._same_words(signal)]
-        for proposal, other, _ in heard:
+        overlaps = [(p, other, signal) for signal in signals for p, other in self._same_words(signal)]
+        for proposal, other, _ in overlaps:
             # A sentence that is quoted whole holds one lesson, whereas a reader may draw two from it.
             if other.rule == first.rule or (first.is_quoted and other.detector == first.detector):
                 return proposal
         if alike := self._near_copy(first, workspace):
             return alike
-        own = {p.id for p, other, _ in heard if other.detector == first.detector}
-        return next((p for p, other, signal in heard if p.id not in own and retells(signal, other)), None)
+        own = {p.id for p, other, _ in overlaps if other.detector == first.detector}
+        return next((p for p, other, signal in overlaps if p.id not in own and retells(signal, other)), None)
 
     def _near_copy(self, signal: Signal, workspace: Workspace) -> Proposal | None:
         scopes, is_fact = workspace.scopes, signal.hints.get("target") == "fact"
@@ -143,7 +143,7 @@ def _align_wording(proposal: Proposal, signals: list[Signal]) -> None:
             signal.rule, signal.stands_alone = first.rule, first.stands_alone
 
 
-def _word(proposal: Proposal) -> None:
+def _take_best_wording(proposal: Proposal) -> None:
     """Take the wording of the best signal. An agent or a model has read the whole conversation."""
     if proposal.edited:
         return

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 SignalKind = Literal["rule", "pattern", "correction", "approval"]
 Origin = Literal["user", "observed", "imported", "team", "agent"]
+LinkKind = Literal["instinct", "edit", "fact", "file", "proposal"]
 POINTS: dict[SignalKind, int] = {"rule": 5, "pattern": 3, "correction": 2, "approval": 1}
 
 
@@ -28,7 +29,7 @@ class Link(Struct, frozen=True):
     """How a signal bears on something that is known already."""
 
     relation: Relation
-    kind: Literal["instinct", "edit", "fact", "file", "proposal"]
+    kind: LinkKind
     name: str  # the id of the record or proposal, or the name of the instruction file
     text: str = ""
 
@@ -79,5 +80,5 @@ class Signal(Struct):
         """Whether the person is known to have said it."""
         return self.origin != "agent" and bool(self.quote) and not self.is_echo
 
-    def is_same_saying(self, other: "Signal") -> bool:
+    def shares_a_mark(self, other: "Signal") -> bool:
         return not set(self.marks).isdisjoint(other.marks)

@@ -34,7 +34,7 @@ def decided(store: Store) -> list[Signal]:
         return []  # at worst, a report that was decided on is proposed once more
 
 
-def told_of(report: Signal, signal: Signal) -> bool:
+def quotes_message_of(report: Signal, signal: Signal) -> bool:
     """Whether the signal comes from the message that the report quoted. A later message says it anew."""
     if signal.time > report.time or report.session not in ("", signal.session):
         return False

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecc_git.detect.recurring import Recurring, find_recurring
+from ecc_git.detect.recurring.requests import Recurring, find_recurring
 from ecc_git.text.sentences import split_sentences
 
 TASKS = {

@@ -1,9 +1,10 @@
 """Judge a Chinese sentence. Its clauses are strung on commas, so a rule is a run of them."""
 
 from ecc_git.detect.cues import markers
+from ecc_git.detect.cues.directive import Directive
 from ecc_git.detect.cues.patterns import mask, pattern
-from ecc_git.detect.cues.specificity import is_common_practice, is_specific
-from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
+from ecc_git.detect.cues.specificity import is_specific
+from ecc_git.detect.cues.verdict import Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT
 
 _CLAUSE = pattern(r"(?:[^，,；;\s]|\s(?<![一-鿿]\s)|\s(?![\s一-鿿]))+")
@@ -72,12 +73,20 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
     bonus += bool(markers.SETTING.search(masked))
     if _SETS_TASK.search(masked):
         verdicts.append(Verdict("none", Reason.ONE_OFF, sets_task=True))
-        bonus -= 1  # in one breath with it, even more than elsewhere in the message
+        bonus -= 1  # an instruction in the same sentence as a task is most likely a term of that task
     done = 0
     for start, end in _runs(masked):
-        verdicts.append(
-            _weigh(sentence[start:end], masked[start:end], masked[done:end], about_product, bonus)
+        words, scope = masked[start:end], masked[done:end]
+        directive = Directive(
+            sentence[start:end],
+            end,
+            is_vague=not is_specific(sentence[start:end]),
+            weight=_weight(words, scope) - about_product,
+            reason=Reason.CONVENTION if _CONVENTION.search(words) else Reason.PREFERENCE,
+            objects=bool(_PROHIBITION.search(words)) and not _HOLD_OFF.search(words),
+            about_product=about_product and not CRAFT.search(words),
         )
+        verdicts.append(directive.verdict(scope, bonus))
         done = end
     return verdicts
 
@@ -125,23 +134,3 @@ def _weight(words: str, scope: str) -> int:
     every_time = "每次" in words and not MALFUNCTION.search(scope)
     contrast = bool(_CONTRAST.search(words))
     return form + craft + generic + recurs + every_time + contrast + 2 * memo - particular
-
-
-def _weigh(instruction: str, words: str, scope: str, about_product: bool, bonus: int) -> Verdict:
-    standing = markers.standing_weight(scope)
-    repeated = bool(markers.REPEATED.search(scope))
-    objects = bool(_PROHIBITION.search(words)) and not _HOLD_OFF.search(words)
-    if about_product and not CRAFT.search(words):
-        return Verdict("none", Reason.PRODUCT, instruction, repeated)
-    if is_common_practice(instruction):
-        return Verdict("none", Reason.COMMON_PRACTICE)
-    if not is_specific(instruction):
-        return Verdict("correction" if objects else "none", Reason.VAGUE, "", repeated)
-    if markers.is_one_off(scope):
-        return Verdict("none", Reason.ONE_OFF, instruction, repeated)
-    if _weight(words, scope) + standing + repeated + bonus - about_product >= RULE_WEIGHT:
-        reason = Reason.CONVENTION if _CONVENTION.search(words) else Reason.PREFERENCE
-        return Verdict("rule", Reason.GENERAL if standing else reason, instruction, repeated)
-    if objects:
-        return Verdict("correction", Reason.CORRECTION, instruction, repeated)
-    return Verdict("none", Reason.ONE_OFF, instruction, repeated)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ecc_git.detect.cues import markers
+from ecc_git.detect.cues.directive import Directive
 from ecc_git.detect.cues.english_grammar import (
     CONDITION,
     FRAMES,
@@ -20,7 +21,7 @@ from ecc_git.detect.cues.english_grammar import (
     skip_preamble,
 )
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
-from ecc_git.detect.cues.specificity import is_common_practice, is_specific
+from ecc_git.detect.cues.specificity import is_specific
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT, TOOL
 
@@ -90,7 +91,7 @@ _RECURRING = pattern(
              | if\ you(?:'?re|\ are)?\ (?:not\ sure|unsure|change|add|touch|modify|edit) | when\ in\ doubt
              | when\ i\ (?:say|ask|tell) | (?:when|where)(?:ever|ver)?\ possible | did\ ?n[o']?t\ ask )"""
 )
-THIS_TASK = pattern(
+_THIS_TASK = pattern(
     r"""\b(?:this|these|those|it|them|above|below)\b | \b(?:line|step|phase|option)\ \d | \bthe\ (?:new|old)\b
       | \bexisting\b(?!.{0,12}(?:style|convention|pattern))"""
 )
@@ -113,18 +114,6 @@ class _Clause:
     condition: str
 
 
-@dataclass(frozen=True)
-class _Directive:
-    instruction: str
-    # The verb and its object, without the words that make an order of them.
-    action: str
-    end: int
-    weight: int
-    reason: Reason
-    objects: bool = False
-    about_product: bool = False
-
-
 def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
     """Return a verdict for each directive. `bonus` is weight that the rest of the message lends them."""
     masked = mask(sentence)
@@ -139,7 +128,7 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
         condition = _condition(sentence, masked, previous, start) if previous >= taken else ""
         opening = skip_preamble(masked, start)
         if directive := _read(_Clause(sentence, masked, opening, condition)):
-            verdicts.append(_weigh(directive, masked[taken : directive.end], bonus))
+            verdicts.append(directive.verdict(masked[taken : directive.end], bonus))
             if verdicts[-1].kind != "none":
                 taken = directive.end
         if taken <= opening and not condition and TASK.match(masked, opening):
@@ -171,7 +160,7 @@ def _frame_at(masked: str, start: int) -> tuple[Frame, int] | None:
     return None
 
 
-def _read(clause: _Clause) -> _Directive | None:
+def _read(clause: _Clause) -> Directive | None:
     memo = MEMO.match(clause.masked, clause.start)
     if memo:
         clause = replace(clause, start=skip_preamble(clause.masked, memo.end()))
@@ -190,75 +179,60 @@ def _read(clause: _Clause) -> _Directive | None:
 
 def _is_noun_phrase(words: str) -> bool:
     _, *others = words.split()
-    return not others or (len(others) <= 2 and not is_particular(" ".join(others)))
+    return not others or (len(others) <= 2 and not _is_particular(" ".join(others)))
 
 
-def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
+def _read_frame(clause: _Clause, frame: Frame, body: int) -> Directive:
     end = clause_end(clause.masked, body)
     if frame.reason is Reason.CONVENTION and (request := NEXT_REQUEST.search(clause.masked, body, end)):
         end = request.start()
     instruction = clause.text[clause.start : end]
     action = f"{frame.implied_verb} {clause.masked[body:end]}".strip()
-    spoken = f"{frame.implied_verb} {clause.text[body:end]}".strip()
+    is_vague = _is_vague(f"{frame.implied_verb} {clause.text[body:end]}".strip())
     if _HOLD_OFF.match(clause.masked, clause.start, end) and not clause.condition:
-        return _Directive(instruction, spoken, end, 0, frame.reason)
+        return Directive(instruction, end, is_vague, 0, frame.reason)
     condition = mask(clause.condition)
-    weight = frame.weight + generality(action, condition, frame)
+    weight = frame.weight + _generality(action, condition, frame)
     weight -= bool(_WOULD.match(clause.masked, clause.start))
     if frame.reason is Reason.CONVENTION and MALFUNCTION.search(clause.masked, body):
         # "We moved to bun and now it crashes" gives the background of a bug.
         weight -= 2
-    objects = frame.objects or offers_alternative(action)
-    about_product = is_about_product(f"{action} {condition}")
-    return _Directive(instruction, spoken, end, weight, frame.reason, objects, about_product)
+    objects = frame.objects or _offers_alternative(action)
+    about_product = _is_about_product(f"{action} {condition}")
+    return Directive(instruction, end, is_vague, weight, frame.reason, objects, about_product)
 
 
-def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
+def _read_norm(clause: _Clause, norm: re.Match[str]) -> Directive:
     end = clause_end(clause.masked, norm.end())
     subject, words = norm["subject"], clause.masked[clause.start : end]
     located = bool(norm["place"] and IDENTIFIER.search(words))
     authored = located or bool(norm["ban"] or _AUTHORED.search(words) or TOOL.search(words))
-    generic = not (is_particular(subject) or THIS_TASK.search(subject) or _ONE_PLACE.search(subject))
+    generic = not (_is_particular(subject) or _THIS_TASK.search(subject) or _ONE_PLACE.search(subject))
     names_code = CRAFT.search(_EITHER_SIDE.sub("", subject)) or _PATH.search(words)
     of_craft = authored or (generic and bool(names_code))
     firm = not norm["need"] or bool(_QUANTIFIED.match(subject))
     weight = of_craft + generic + firm + bool(norm["ban"] or markers.UNIVERSAL.search(words))
     in_doubt = bool(_AT_RUN_TIME.search(words)) or not (of_craft or markers.STANDING.search(clause.masked))
-    about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or is_about_product(words))
+    about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or _is_about_product(words))
     instruction = clause.text[clause.start : end]
-    return _Directive(instruction, instruction, end, weight, Reason.CONVENTION, about_product=about_product)
+    return Directive(instruction, end, _is_vague(instruction), weight, about_product=about_product)
 
 
-def _read_fact(clause: _Clause, weight: int) -> _Directive | None:
+def _read_fact(clause: _Clause, weight: int) -> Directive | None:
     end = clause_end(clause.masked, clause.start)
     words = clause.masked[clause.start : end]
     if not _FACT.match(words):
         return None
     fact = clause.text[clause.start : end]
-    return _Directive(fact, fact, end, weight, Reason.CONVENTION, about_product=is_about_product(words))
+    return Directive(fact, end, _is_vague(fact), weight, about_product=_is_about_product(words))
 
 
-def _weigh(directive: _Directive, scope: str, bonus: int) -> Verdict:
-    """Decide on a directive, given the words around it that say how long it holds."""
-    standing = markers.standing_weight(scope)
-    repeated = bool(markers.REPEATED.search(scope))
-    instruction = directive.instruction
-    if directive.about_product:
-        return Verdict("none", Reason.PRODUCT, instruction, repeated)
-    if is_common_practice(instruction):
-        return Verdict("none", Reason.COMMON_PRACTICE)
-    if not is_specific(directive.action) or _DANGLING_PRONOUN.match(directive.action):
-        return Verdict("correction" if directive.objects else "none", Reason.VAGUE, "", repeated)
-    if markers.is_one_off(scope):
-        return Verdict("none", Reason.ONE_OFF, instruction, repeated)
-    if directive.weight + standing + repeated + bonus >= RULE_WEIGHT:
-        return Verdict("rule", Reason.GENERAL if standing else directive.reason, instruction, repeated)
-    if directive.objects:
-        return Verdict("correction", Reason.CORRECTION, instruction, repeated)
-    return Verdict("none", Reason.ONE_OFF, instruction, repeated)
+def _is_vague(action: str) -> bool:
+    """Tell whether a verb and its object name nothing to act on."""
+    return not is_specific(action) or bool(_DANGLING_PRONOUN.match(action))
 
 
-def generality(verb_and_object: str, condition: str, frame: Frame) -> int:
+def _generality(verb_and_object: str, condition: str, frame: Frame) -> int:
     """The weight that the words add: a class of things, of the craft, in a situation that recurs."""
     words = f"{verb_and_object} {condition}".strip()
     target = _LEADING_VERB.sub("", verb_and_object, count=1)
@@ -268,13 +242,13 @@ def generality(verb_and_object: str, condition: str, frame: Frame) -> int:
     names_a_means = chooses and (bool(IDENTIFIER.search(target)) or (generic and frame.objects))
     craft = names_a_means or bool(CRAFT.search(words) or _TO_ME.search(words))
     recurs = bool(_RECURRING.search(words))
-    in_this_task = frame.weight < 2 and not recurs and THIS_TASK.search(words.partition(",")[0])
+    in_this_task = frame.weight < 2 and not recurs and _THIS_TASK.search(words.partition(",")[0])
     tied_to_task = bool(_POINTING.match(target) or in_this_task)
     breadth = _breadth_of_choice(f"{target} {condition}".strip()) if chooses else 0
     return generic + craft + 2 * recurs + breadth - tied_to_task
 
 
-def is_about_product(words: str) -> bool:
+def _is_about_product(words: str) -> bool:
     """Whether the words say how the software should behave, and not how it should be made."""
     product, craft = len(PRODUCT.findall(words)), len(CRAFT.findall(words))
     if _PROGRAM_BEHAVIOUR.match(words):
@@ -286,18 +260,18 @@ def is_about_product(words: str) -> bool:
     return product > 0 and (craft == 0 or product > craft + 1)
 
 
-def is_particular(noun_phrase: str) -> bool:
+def _is_particular(noun_phrase: str) -> bool:
     return bool(_PARTICULAR.match(noun_phrase))
 
 
-def offers_alternative(verb_and_object: str) -> bool:
+def _offers_alternative(verb_and_object: str) -> bool:
     return bool(_CHOOSING.match(verb_and_object)) and "instead" in verb_and_object.lower()
 
 
 def _is_generic(target: str) -> bool:
     if _POINTING.match(target):
         return False
-    return not is_particular(target) or bool(_DEFINITE_CLASS.match(target)) or target.lower() == "any"
+    return not _is_particular(target) or bool(_DEFINITE_CLASS.match(target)) or target.lower() == "any"
 
 
 def _breadth_of_choice(target: str) -> int:

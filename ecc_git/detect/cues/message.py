@@ -15,17 +15,7 @@ from ecc_git.text.sentences import split_sentences
 _LONGEST_SENTENCE = 2000
 # People type before and after what they paste. Between these two ends only explicit rules are read.
 _CHARACTERS_AT_EACH_END = 6000
-_EXPLICIT_WORDS = (
-    "always",
-    "never",
-    "from now on",
-    "going forward",
-    "prefer",
-    "以后",
-    "以後",
-    "一律",
-    "永远",
-)
+_EXPLICIT = re.compile("always|never|from now on|going forward|prefer|以后|以後|一律|永远")
 _LONGEST_ALTERNATIVE = 12
 _LONGEST_REMARK = 500
 _OPENING_SENTENCES = 3
@@ -88,9 +78,7 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
 def _is_brief(sentences: list[str]) -> bool:
     """Whether the message is so long that it describes a task, and does not introduce a list of rules."""
-    lists_rules = any(
-        feedback.RULES_FOLLOW.search(mask(sentence)) for sentence in sentences[:_OPENING_SENTENCES]
-    )
+    lists_rules = any(feedback.RULES_FOLLOW.search(mask(line)) for line in sentences[:_OPENING_SENTENCES])
     return sum(map(len, sentences)) > _LONGEST_REMARK and not lists_rules
 
 
@@ -99,7 +87,7 @@ def _worth_reading(sentences: list[str]) -> list[str]:
     head = list(_within_budget(sentences))
     tail = list(_within_budget(reversed(sentences[len(head) :])))[::-1]
     middle = sentences[len(head) : len(sentences) - len(tail)]
-    explicit = (line for line in middle if any(word in line.lower() for word in _EXPLICIT_WORDS))
+    explicit = (line for line in middle if _EXPLICIT.search(line.lower()))
     return [*head, *_within_budget(explicit), *tail]
 
 
@@ -209,9 +197,7 @@ def _findings(judged: list[_Judged], strongest: Kind, *, is_brief: bool) -> tupl
         for position in range(item.position, item.position + 1 + item.is_pair):
             by_position.setdefault(position, item)
     if by_position or strongest == "none":
-        return tuple(
-            dict.fromkeys(_finding(by_position[position], is_brief) for position in sorted(by_position))
-        )
+        return tuple(dict.fromkeys(_finding(by_position[at], is_brief) for at in sorted(by_position)))
     bare = [item for item in judged if item.verdict.kind == strongest]
     return (_finding(min(bare, key=lambda item: item.verdict.reason.rank), is_brief),)
 
@@ -219,12 +205,12 @@ def _findings(judged: list[_Judged], strongest: Kind, *, is_brief: bool) -> tupl
 def _finding(item: _Judged, is_brief: bool) -> Finding:
     verdict = item.verdict
     rule = " ".join(item.quote.split()) if verdict.instruction else ""
-    lasting = bool(rule) and is_lasting(rule, verdict, in_brief=is_brief)
+    lasting = bool(rule) and _is_lasting(rule, verdict, in_brief=is_brief)
     kind = "correction" if verdict.kind == "none" else verdict.kind
     return Finding(item.quote, "pattern" if verdict.repeated else kind, rule, lasting)
 
 
-def is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
+def _is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
     """`in_brief` says that the sentence is one of many that describe a task, and so mostly a term of it."""
     masked = mask(sentence)
     if sentence.endswith((":", "：")) or "for now" in masked.lower():

@@ -122,11 +122,6 @@ _TOPICS = (
 )
 
 
-def topic_of(rule: str) -> Topic | None:
-    folded = fold(rule)
-    return next((topic for topic in _TOPICS if topic.words.search(folded)), None)
-
-
 Scope = Literal["project", "global"]
 
 
@@ -150,7 +145,7 @@ _PATH = pattern(r"\w/[\w*.]|\w/(?:\s|$)|\w\.(?:py|[jt]sx?|json|ya?ml|toml|md|loc
 def describe(sentence: str) -> Facets:
     """Give a sentence its domain and scope. It is global only if it says so or states a personal habit."""
     said = fold(sentence)
-    topic = topic_of(said)
+    topic = next((topic for topic in _TOPICS if topic.words.search(said)), None)
     domain = topic.domain if topic else "general"
     if _EVERYWHERE.search(said):
         return Facets(domain, "global", names_project=False)

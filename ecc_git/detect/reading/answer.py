@@ -3,18 +3,18 @@
 An answer lists `lessons`, as the reading request asks, or `signals`, as `propose --from-json` has always
 taken them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.reading import known
 from ecc_git.detect.signals import signal_of, unverified_signal
 from ecc_git.proposals.intake import Intake
-from ecc_git.proposals.proposal import Hold, Proposal
+from ecc_git.proposals.proposal import Hold
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind
 from ecc_git.records.schemas import violations
 from ecc_git.store import history
@@ -24,6 +24,7 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 
 MOST_ITEMS = 1000
+LIST_KEYS = ("signals", "lessons")
 _HINTS = ("trigger", "domain", "scope", "skill", "section", "replaces", "target")
 _SIGNAL_KINDS: dict[str, SignalKind] = {
     "rule": "rule",
@@ -58,26 +59,24 @@ class _Lesson(msgspec.Struct):
 
 
 def is_answer(answer: object) -> bool:
-    return isinstance(answer, dict) and any(
-        isinstance(answer.get(key), list) for key in ("lessons", "signals")
-    )
+    return isinstance(answer, dict) and any(isinstance(answer.get(key), list) for key in LIST_KEYS)
 
 
-class Checker:
+class AnswerChecker:
     """Turns the items of one answer into signals, and collects what was wrong with them."""
 
     def __init__(
         self,
         workspace: Workspace,
-        proposals: Iterable[Proposal],
+        batch: Intake,
         detector: Detector,
-        numbered: Sequence[Saying | None],
-        others: Sequence[Saying] = (),
+        numbered: Sequence[Prompt | None],
+        others: Sequence[Prompt] = (),
         session: str = "",
     ) -> None:
         """`numbered` holds the request's messages. A quote may also be in `others`, newest last."""
         self.workspace = workspace
-        self.proposals = list(proposals)
+        self.proposals = list(batch.proposals.values())
         self.detector = detector
         self.numbered = numbered
         self.said = [*others, *filter(None, numbered)]
@@ -105,8 +104,8 @@ class Checker:
             self.problems += faults
             return []
         quote, kind, rule = cleaned(item["quote"]), item["kind"], item["rule"]
-        if saying := self._holder(_Quote(quote)):
-            signal = signal_of(saying, quote, kind, rule, self.detector)
+        if prompt := self._holder(_Quote(quote)):
+            signal = signal_of(prompt, quote, kind, rule, self.detector)
         else:
             signal = unverified_signal(self.session, quote, kind, rule, self.detector)
         signal.hints |= _hints(item)
@@ -134,9 +133,9 @@ class Checker:
         given = (_Quote(quote) if isinstance(quote, str) else quote for quote in lesson.quotes)
         quotes = [_Quote(cleaned(quote.text), quote.message) for quote in given if quote.text.strip()]
         signals = [
-            signal_of(saying, quote.text, kind, lesson.rule, self.detector)
+            signal_of(prompt, quote.text, kind, lesson.rule, self.detector)
             for quote in quotes
-            if (saying := self._holder(quote))
+            if (prompt := self._holder(quote))
         ]
         if not quotes:
             self.problems.append(f"{label} was left out: it has no quote.")
@@ -144,7 +143,7 @@ class Checker:
             return [unverified_signal(self.session, quotes[0].text, kind, lesson.rule, self.detector)]
         return signals
 
-    def _holder(self, quote: _Quote) -> Saying | None:
+    def _holder(self, quote: _Quote) -> Prompt | None:
         """Find the message in which the person typed the quote. Its number is tried first."""
         is_listed = quote.message is not None and 1 <= quote.message <= len(self.numbered)
         named = self.numbered[quote.message - 1] if quote.message and is_listed else None
@@ -180,14 +179,14 @@ def _hints(item: dict[str, Any]) -> dict[str, str]:
     return {key: one_line(cleaned(item[key])) for key in _HINTS if (item.get(key) or "").strip()}
 
 
-def merge(batch: Intake, journal: Journal, lessons: list[list[Signal]], judged: Sequence[Saying]) -> None:
+def merge(batch: Intake, journal: Journal, lessons: list[list[Signal]], judged: Sequence[Prompt]) -> None:
     """Add the lessons, and withdraw what the cues or the count made of messages that a reader has now judged.
 
     A fact that the person asked to have remembered stays, and so does a repeat of a stored lesson.
     """
     for signals in lessons:
         batch.add(journal.workspace, signals)
-    keys = {saying.key for saying in judged} | {m.key for m in journal.messages() if journal.is_judged(m)}
+    keys = {prompt.key for prompt in judged} | {m.key for m in journal.messages() if journal.is_judged(m)}
     for proposal in list(batch.proposals.values()):
         stays = proposal.hint("target") == "fact" or proposal.hold is Hold.KNOWN
         if proposal.is_quoted and not stays and all(signal.message in keys for signal in proposal.signals):

@@ -4,12 +4,13 @@ import json
 from collections.abc import Container
 from typing import Any, NamedTuple
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.detect import sources
-from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
-from ecc_git.detect.reading.answer import MOST_ITEMS, Checker, is_answer, merge
+from ecc_git.detect.reading.answer import LIST_KEYS, MOST_ITEMS, AnswerChecker, is_answer, merge
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.signal import Detector
@@ -26,7 +27,7 @@ class Reported(NamedTuple):
 def requests_for(journal: Journal, keys: Container[str]) -> list[request.Request]:
     """Write the requests for the unanswered messages with these keys, and for those that wait."""
     due = (message for message in journal.messages() if message.key in keys or message.queued)
-    unread = [message.saying() for message in due if not journal.is_answered(message)]
+    unread = [message.prompt() for message in due if not journal.is_answered(message)]
     proposals = inbox.load(journal.workspace.store).values()
     return [request.build(journal.workspace, part, proposals) for part in request.split(unread)]
 
@@ -36,7 +37,7 @@ def read_report(data: bytes) -> Any:
         raise _bad_report(f"The input passes the limit of {REPORT_LIMIT >> 20} MiB.")
     try:
         # Half a surrogate pair can be neither checked nor stored, so it becomes a question mark.
-        return json.loads(json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"))
+        return json.loads(utf8.well_formed(json.dumps(json.loads(data), ensure_ascii=False)))
     except (ValueError, RecursionError) as error:
         raise _bad_report(f"The input is not JSON: {error}.") from None
 
@@ -46,14 +47,12 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
     _check_shape(report)
     session, request_id = report.get("session") or sources.current_session(), report.get("request")
     journal, numbered = _answered_request(workspace, request_id)
-    others = [message.saying() for message in journal.messages()]
+    others = [message.prompt() for message in journal.messages()]
     if journal.workspace is workspace:
         others += sources.typed_in(workspace, session, or_recent=not report.get("session"))
-    judged = [saying for saying in numbered if saying and isinstance(report.get("lessons"), list)]
+    judged = [prompt for prompt in numbered if prompt and isinstance(report.get("lessons"), list)]
     with intake(workspace.store, dry_run) as batch:
-        checker = Checker(
-            journal.workspace, batch.proposals.values(), Detector.AGENT, numbered, others, session
-        )
+        checker = AnswerChecker(journal.workspace, batch, Detector.AGENT, numbered, others, session)
         lessons = checker.lessons_in(report)
         if not lessons and checker.problems:
             raise _bad_report("\n".join(checker.problems))
@@ -65,12 +64,12 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
     return Reported(batch, checker.problems)
 
 
-def _answered_request(workspace: Workspace, request_id: str | None) -> tuple[Journal, list[Saying | None]]:
+def _answered_request(workspace: Workspace, request_id: str | None) -> tuple[Journal, list[Prompt | None]]:
     """Return the journal of the request's project, and the request's messages in their order."""
     own = Journal(workspace)
     for journal in (own, *all_journals(workspace.store)) if request_id else ():
         if keys := journal.progress.requests.get(request_id or ""):
-            by_key = {message.key: message.saying() for message in journal.messages()}
+            by_key = {message.key: message.prompt() for message in journal.messages()}
             return journal, [by_key.get(key) for key in keys]
     return own, []
 
@@ -81,7 +80,7 @@ def _check_shape(report: Any) -> None:
     for key in ("session", "request"):
         if not isinstance(report.get(key), str | None):
             raise _bad_report(f"`{key}` is not a string.")
-    for key in ("signals", "lessons"):
+    for key in LIST_KEYS:
         if isinstance(report.get(key), list) and len(report[key]) > MOST_ITEMS:
             raise _bad_report(f"The input passes the limit of {MOST_ITEMS:,} {key}.")
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from ecc_git.core import clock
 from ecc_git.core.locks import Busy, Lock
 from ecc_git.core.resources import SCHEMAS
-from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
-from ecc_git.detect.reading.answer import Checker, is_answer, merge
+from ecc_git.detect.reading.answer import AnswerChecker, is_answer, merge
 from ecc_git.model import call
 from ecc_git.model.errors import ModelUnavailable, invalid_output
 from ecc_git.proposals import inbox
@@ -48,19 +48,18 @@ def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
     if failures := journal.progress.failures:
         pause = min(_FIRST_PAUSE * 2 ** (failures - 1), clock.WEEK)
         return retry_at_once or abs(clock.now() - journal.progress.failed_at) >= pause
-    typed = sum(len(kept.message.text.encode()) for kept in waiting)
-    is_late = clock.now() - min(kept.queued for kept in waiting) >= _LATE
+    typed = sum(len(entry.message.text.encode()) for entry in waiting)
+    is_late = clock.now() - min(entry.queued for entry in waiting) >= _LATE
     return typed >= (_WORTH_A_LATE_CALL if is_late else WORTH_A_CALL)
 
 
 def send(store: Store, journals: Sequence[Journal], deadline: float | None = None) -> Sent:
     """A message counts as sent only once its answer is in the inbox, so a failure loses nothing."""
     sent = Sent()
+    # The lock keeps two commands from sending the same messages. A background pass does not wait for it.
+    wait = 0 if deadline else store.settings["model.timeout_seconds"]
     try:
-        # The lock keeps two commands from sending the same messages. A background pass does not wait for it.
-        with Lock(
-            store.local("reading.lock"), wait=0 if deadline else store.settings["model.timeout_seconds"]
-        ):
+        with Lock(store.local("reading.lock"), wait=wait):
             _send_all(store, journals, deadline, sent)
     except Busy:
         if not deadline:
@@ -71,17 +70,17 @@ def send(store: Store, journals: Sequence[Journal], deadline: float | None = Non
 
 
 def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None, sent: Sent) -> None:
-    parts = [(j, part) for j in journals for part in request.split([kept.saying() for kept in j.waiting()])]
+    parts = [(j, part) for j in journals for part in request.split([entry.prompt() for entry in j.waiting()])]
     for journal, part in store.progress(parts, "Asking the model"):
         journal.reload()  # another command, or the project under a former id, may have sent these
         try:
-            if said := [saying for saying in part if not journal.is_answered(saying)]:
+            if said := [prompt for prompt in part if not journal.is_answered(prompt)]:
                 _send_one(journal, said, deadline, sent)
         except ModelUnavailable as error:
             journal.note_failure()
             notice = (
                 f"{error.message} So far only the offline detector has read some messages."
-                f" They are kept, and will be sent later. {error.hint}"
+                f" They are entry, and will be sent later. {error.hint}"
             )
             health.note(store.root, health.MODEL, message=notice)
             sent.notices.append(notice)
@@ -91,7 +90,7 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
         health.note(store.root, health.MODEL, message="")
 
 
-def _send_one(journal: Journal, said: list[Saying], deadline: float | None, sent: Sent) -> None:
+def _send_one(journal: Journal, said: list[Prompt], deadline: float | None, sent: Sent) -> None:
     workspace, store = journal.workspace, journal.workspace.store
     asked = request.build(workspace, said, inbox.load(store).values())
     schema = json.loads((SCHEMAS / "reading-answer.schema.json").read_bytes())
@@ -103,7 +102,7 @@ def _send_one(journal: Journal, said: list[Saying], deadline: float | None, sent
     if not is_answer(answer):
         raise invalid_output("has no list of `lessons`")
     with intake(store) as batch:
-        checker = Checker(workspace, batch.proposals.values(), Detector.MODEL, said)
+        checker = AnswerChecker(workspace, batch, Detector.MODEL, said)
         lessons = checker.lessons_in(answer)
         if not lessons and checker.problems:
             raise invalid_output(f"holds nothing usable ({checker.problems[0].rstrip('.')})")

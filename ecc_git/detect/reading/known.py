@@ -3,12 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from ecc_git.detect.fingerprints import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.kinds.skills import instructions
 from ecc_git.kinds.skills.placement import Outline
 from ecc_git.proposals.proposal import Hold, Proposal
+from ecc_git.proposals.signal import LinkKind
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
@@ -17,12 +18,12 @@ from ecc_git.text.tokens import terms
 
 _LONGEST = 240
 _HOSTS = ("claude", "codex")
-_STORED_KINDS: tuple[Literal["instinct", "edit", "fact"], ...] = ("instinct", "edit", "fact")
+_STORED_KINDS: tuple[LinkKind, ...] = ("instinct", "edit", "fact")
 
 
 class Known(NamedTuple):
-    id: str  # by which an answer names it
-    kind: Literal["instinct", "edit", "fact", "file", "proposal"]
+    id: str  # the name by which an answer refers to the item
+    kind: LinkKind
     text: str
     trigger: str = ""
     file: str = ""
@@ -55,10 +56,10 @@ def file_rules(workspace: Workspace) -> list[Known]:
 
 
 def waiting_proposals(
-    workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Saying]
+    workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Prompt]
 ) -> list[Known]:
     """Leave out what the cues drew from the very messages that the reader is about to judge."""
-    keys = {saying.key for saying in said}
+    keys = {prompt.key for prompt in said}
     return [
         Known(proposal.id, "proposal", proposal.rule, proposal.trigger)
         for proposal in _spoken(workspace, proposals)
@@ -82,13 +83,13 @@ def _spoken(workspace: Workspace, proposals: Iterable[Proposal]) -> Iterator[Pro
     return (proposal for proposal in latest if not proposal.fixed and proposal.scope_id in scopes)
 
 
-def shortlist(items: Sequence[Known], said: Sequence[Saying], budget: int) -> list[Known]:
+def shortlist(items: Sequence[Known], said: Sequence[Prompt], budget: int) -> list[Known]:
     """Return the items that fit in `budget` bytes, preferring those whose words one message shares."""
     if len(items) < budget and sum(len(item.line.encode()) + 1 for item in items) <= budget:
         return list(items)
     messages_by_term = defaultdict(list)
-    for number, saying in enumerate(said):
-        for term in set(terms(saying.message.text)):
+    for number, prompt in enumerate(said):
+        for term in set(terms(prompt.message.text)):
             messages_by_term[term].append(number)
     own_terms = [sorted(set(terms(f"{item.text[:_LONGEST]} {item.trigger}"))) for item in items]
     holders = Counter(term for own in own_terms for term in own)

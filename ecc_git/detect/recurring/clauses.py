@@ -31,7 +31,7 @@ _USE, _NOT, _BEFORE = "<use>", "<not>", "<before>"
 class Clause(NamedTuple):
     terms: frozenset[str]
     # The terms that say more than "go on", "commit" or "run the tests".
-    telling: frozenset[str]
+    distinctive: frozenset[str]
     # The terms that speak of how the work is done.
     practice: frozenset[str]
     # Whether the clause is negated, says "without" and takes something away.
@@ -124,7 +124,9 @@ def _read(text: str) -> Clause | None:
         return None
     # In "write tests" it is the noun that names the practice.
     practice = {term for found in vocabulary.PRACTICE.findall(text) for term in _stems(found.split()[-1])}
-    telling = {term for term in terms_of(vocabulary.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()}
+    distinctive = {
+        term for term in terms_of(vocabulary.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()
+    }
     negated = bool(vocabulary.NEGATION.search(text))
     marks = {mark for mark, holds in ((_NOT, negated), (_BEFORE, orders)) if holds}
     if forbids:
@@ -133,7 +135,7 @@ def _read(text: str) -> Clause | None:
         practice.add(_USE + choice)
     return Clause(
         terms=own | marks | practice,
-        telling=frozenset(telling - _routine() | (marks if forbids else marks - {_NOT})),
+        distinctive=frozenset(distinctive - _routine() | (marks if forbids else marks - {_NOT})),
         practice=frozenset(practice),
         stance=(negated, bool(vocabulary.WITHOUT.search(text)), bool(vocabulary.REMOVAL.search(text))),
         trailing=_trailing(text),

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ecc_git.core import utf8
 from ecc_git.detect.cues import stands_alone
 from ecc_git.detect.cues.markers import is_one_off
 from ecc_git.detect.cues.patterns import is_long
@@ -55,7 +56,7 @@ class History:
         self._messages_with: dict[str, set[int]] = defaultdict(set)
         seen: set[str] = set()
         for index, (session, text) in enumerate(messages):
-            if text not in seen or len(text.encode(errors="replace")) <= _RESENT_BYTES:
+            if text not in seen or len(utf8.encode(text)) <= _RESENT_BYTES:
                 seen.add(text)
                 self._add(index, session, text)
         self._holders: dict[str, list[Clause]] = defaultdict(list)
@@ -82,7 +83,7 @@ class History:
     def is_subject_matter(self, request: Clause, mentions: list[Mention]) -> bool:
         """Whether every word of the request is said mostly in messages that do not make the request."""
         own = {mention.message for mention in mentions}
-        spread = [self._messages_with[term] for term in request.telling if term in self._messages_with]
+        spread = [self._messages_with[term] for term in request.distinctive if term in self._messages_with]
         return bool(spread) and all(2 * len(messages & own) < len(messages) for messages in spread)
 
     def _add(self, index: int, session: str, text: str) -> None:
@@ -114,7 +115,7 @@ class History:
 
     def _repeats(self, request: Clause, other: Clause) -> bool:
         shared = request.terms & other.terms
-        if len(shared) < 2 or shared.isdisjoint(request.telling):
+        if len(shared) < 2 or shared.isdisjoint(request.distinctive):
             return False
         share = self._share(shared, request)
         if request.practice:
@@ -133,7 +134,7 @@ class Statement(NamedTuple):
     flaws: int
 
 
-def best_statement(mentions: Sequence[Mention]) -> Statement | None:
+def _best_statement(mentions: Sequence[Mention]) -> Statement | None:
     """Return None if every sentence is too long to be proposed."""
     said = Counter(mention.sentence for mention in mentions)
     terms = {sentence: terms_of(plain(sentence)) for sentence in said}
@@ -173,7 +174,7 @@ def find_recurring(messages: Sequence[tuple[str, str]]) -> list[Recurring]:
         mentions = [m for m in history.repeats_of(request, _THOROUGH_COUNT) if m.sentence not in taken]
         if not _recurs(history, request, mentions) or any(_is_same(request, earlier) for earlier in found):
             continue
-        statement = best_statement(mentions)
+        statement = _best_statement(mentions)
         if statement and _is_worth_proposing(history, request, mentions, statement):
             found[request] = _sessions(mentions), _recurring(statement.sentence, mentions)
             taken.update(mention.sentence for mention in mentions)
@@ -203,7 +204,7 @@ def _is_same(one: Clause, other: Clause) -> bool:
     """Whether two requests, which are too far apart to be counted together, still say much the same."""
     shared = one.terms & other.terms
     overlaps = len(shared) > 1 and 2 * len(shared) > min(len(one.terms), len(other.terms))
-    return overlaps and not shared.isdisjoint(one.telling) and not one.opposes(other)
+    return overlaps and not shared.isdisjoint(one.distinctive) and not one.opposes(other)
 
 
 def _is_worth_proposing(history: History, request: Clause, mentions: list[Mention], best: Statement) -> bool:

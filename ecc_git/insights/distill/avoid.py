@@ -67,7 +67,8 @@ def _from_note(workspace: Workspace, run: Run, subject: str) -> Proposal | None:
     stored = stored_neighbours(workspace, note)
     if any(row.text == rule or (instead and covers(row.text, instead)) for row in stored):
         return None
-    proposal = lesson(workspace, rule, _trigger(subject), note, run.session, reason)
+    proposal = lesson(workspace, rule, subject, reason)
+    proposal.signals[0].quote, proposal.signals[0].session = note, run.session
     if not instead:
         proposal.question = NO_ALTERNATIVE
     elif clashing := [row for row in stored if contradicts(row.text, instead)]:
@@ -95,14 +96,10 @@ def _from_steps(
 ) -> Proposal:
     parts = [f"Avoid {_quoted(extra)}, which only the runs rated bad had."] if extra else []
     parts += [f"Include {_quoted(skipped)}, which the runs rated bad left out."] if skipped else []
-    proposal = lesson(workspace, " ".join(parts), _trigger(kind.name), "", "", why)
+    proposal = lesson(workspace, " ".join(parts), kind.name, why)
     proposal.question = "No note says that this was the cause. Was it?" if skipped else NO_ALTERNATIVE
     return proposal
 
 
 def _quoted(steps: set[str]) -> str:
     return " and ".join(f'"{step}"' for step in sorted(steps))
-
-
-def _trigger(subject: str) -> str:
-    return f'when the task is like "{subject}"'

@@ -1,7 +1,7 @@
 """A distilled proposal before it is written out, which most never are."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
@@ -10,24 +10,16 @@ from ecc_git.text.digest import digest
 
 
 class Candidate(NamedTuple):
-    what: str  # playbook, avoid, skill or team-edit
-    marks: list[str]  # one that is spent or waiting stands for all
-    build: Callable[[], Proposal | None]  # None when there is nothing to add; it may add marks
+    what: Literal["playbook", "avoid", "skill", "team-edit"]
+    marks: list[str]  # the candidate is dropped if any of these is spent or waiting
+    build: Callable[[], Proposal | None]  # returns None if there is nothing to add
 
 
 def mark(workspace: Workspace, *parts: str) -> str:
     return digest("distill", workspace.project.id, *parts)
 
 
-def lesson(workspace: Workspace, rule: str, trigger: str, quote: str, session: str, reason: str) -> Proposal:
-    """Its id and marks are the candidate's, and are set when it is offered."""
-    return offers.of_lesson(
-        workspace,
-        rule,
-        mark="",
-        reason=reason,
-        trigger=trigger,
-        domain="workflow",
-        quote=quote,
-        sessions=[session],
-    )
+def lesson(workspace: Workspace, rule: str, subject: str, reason: str) -> Proposal:
+    """Propose a rule for tasks like `subject`. The proposal gets the candidate's marks when it is offered."""
+    when = f'when the task is like "{subject}"'
+    return offers.of_lesson(workspace, rule, mark="", reason=reason, trigger=when, domain="workflow")

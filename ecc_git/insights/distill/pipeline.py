@@ -12,7 +12,8 @@ from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.habits import MOST_WAITING
 
-_GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
+_GOOD, _GOOD_UNRATED = 5, 15  # good ratings that a playbook needs if all tasks are rated, and if none is
+_LEAST_RATE = 0.05
 
 
 def ratings_needed(rate: float | None) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import TypedDict
 
 from ecc_git.core import clock
 from ecc_git.core.locations import scope_folder
@@ -22,40 +22,50 @@ from ecc_git.text.names import slug
 from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
 LATEST, LEAST_STEPS = 50, 2
-_LEAST_RUNS = 3  # of a kind that is reported without a good rating
+_LEAST_RUNS = 3  # a kind without a good rating is reported only from this many runs on
 
-SHARE = 0.6  # of the runs, which must have a step for it to be kept
+_LEAST_SHARE = 0.6  # a step is kept if this share of the runs has it
 _SAME_STEP = 0.6
 _MOST_STEPS, _MOST_KEYWORDS = 40, 12
+
+
+class NotReady(TypedDict):
+    """A kind of task that cannot have a playbook yet."""
+
+    name: str
+    tasks: int
+    good: int
+    needed: int
+    reason: str
 
 
 class Playbooks:
     def __init__(self, insights: Insights, needed: int) -> None:
         self.workspace, self.covered, self.needed = insights.workspace, insights.covered, needed
         self.terms = [frozenset(row.data["terms"]) for row in insights.playbooks]
-        self.not_ready: list[dict[str, Any]] = []
+        self.not_ready: list[NotReady] = []
 
     def candidates(self, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
         for kind in (kind for kind in kinds if kind.name not in self.covered):
             if (good := _good(kind)) >= self.needed:
                 yield Candidate("playbook", [self._mark(kind.name)], partial(self._build, kind))
             elif good or len(kind.runs) >= _LEAST_RUNS:
-                self._wait(kind, "too few good ratings")
+                self._note_not_ready(kind, "too few good ratings")
 
     def _build(self, kind: TaskKind) -> Proposal | None:
         went_well = [run for run in kind.runs if run.succeeded][-LATEST:]
         with_steps, requests = [run.steps for run in went_well if run.steps], [r.summary for r in went_well]
         if len(steps := shared_steps(with_steps)) < LEAST_STEPS:
-            self._wait(kind, f"its successful runs share fewer than {LEAST_STEPS} steps")
+            self._note_not_ready(kind, f"its successful runs share fewer than {LEAST_STEPS} steps")
             return None
-        keywords = shared_keywords(requests)
+        keywords = _shared_keywords(requests)
         terms = keywords_of(" ".join(keywords))
         if any(overlap(terms, other) >= RECOMMENDS for other in self.terms):
             return None
         if 2 * sum(overlap(terms, keywords_of(text)) >= HINTS for text in requests) <= len(requests):
-            self._wait(kind, "its requests share too few words to be matched")
+            self._note_not_ready(kind, "its requests share too few words to be matched")
             return None
-        title = name_of(terms, typical(requests, keywords))
+        title = name_of(terms, _typical(requests, keywords))
         proposal = _proposal(self.workspace, kind, title, keywords, steps, len(with_steps))
         # A kind's name and keywords drift as tasks come and go, so any one of these identifies it.
         names = [" ".join(sorted(terms)), title, " ".join(run.id for run in went_well[:3])]
@@ -65,9 +75,11 @@ class Playbooks:
     def _mark(self, name: str) -> str:
         return mark(self.workspace, "playbook", name)
 
-    def _wait(self, kind: TaskKind, reason: str) -> None:
-        counts = {"tasks": len(kind.runs), "good": _good(kind), "needed": self.needed}
-        self.not_ready.append({"name": kind.name, **counts, "reason": reason})
+    def _note_not_ready(self, kind: TaskKind, reason: str) -> None:
+        tasks, good = len(kind.runs), _good(kind)
+        self.not_ready.append(
+            NotReady(name=kind.name, tasks=tasks, good=good, needed=self.needed, reason=reason)
+        )
 
 
 def _good(kind: TaskKind) -> int:
@@ -99,9 +111,9 @@ def _proposal(
     reason = f'Of {len(kind.runs)} "{kind.name}" tasks, {succeeded} succeeded and {good} were rated good.'
     counts = [f"- Step {number}: in {count} of {of} runs" for number, (_, count) in enumerate(steps, 1)]
     text = render_playbook(fields, [step for step, _ in steps], "\n".join([reason, "", *counts]))
-    files: dict[str, str | None] = {f"{scope_folder(workspace.project.id)}/playbooks/{name}.md": text}
+    path = f"{scope_folder(workspace.project.id)}/playbooks/{name}.md"
     summary = f"Add the playbook {name}"
-    return offers.of_files(workspace, "playbook", files, key=name, summary=summary, reason=reason)
+    return offers.of_files(workspace, "playbook", {path: text}, key=name, summary=summary, reason=reason)
 
 
 def shared_steps(runs: Sequence[Sequence[str]]) -> list[tuple[str, int]]:
@@ -115,7 +127,7 @@ def shared_steps(runs: Sequence[Sequence[str]]) -> list[tuple[str, int]]:
         list(dict.fromkeys(_step_number(step, wordings, known) for step in run[:_MOST_STEPS])) for run in runs
     ]
     counts = Counter(step for order in orders for step in order)
-    kept = [[s for s in order if counts[s] >= max(2, SHARE * len(runs) - 1e-9)] for order in orders]
+    kept = [[s for s in order if counts[s] >= max(2, _LEAST_SHARE * len(runs) - 1e-9)] for order in orders]
     before = Counter(pair for order in kept for pair in _pairs(order))
     best = max(kept, key=lambda order: (len(order), sum(before[p] for p in _pairs(order))), default=[])
     return [(wordings[step].most_common(1)[0][0], counts[step]) for step in best]
@@ -141,7 +153,7 @@ def _is_same_step(first: str, second: str) -> bool:
     return not is_command and overlap(keywords_of(first), keywords_of(second)) >= _SAME_STEP
 
 
-def shared_keywords(requests: Sequence[str]) -> list[str]:
+def _shared_keywords(requests: Sequence[str]) -> list[str]:
     """Of the commonest terms, as many as make the most of these requests reach a recommendation.
 
     Each keyword more lowers the similarity of a request that lacks it, so more is not better.
@@ -164,7 +176,7 @@ def shared_keywords(requests: Sequence[str]) -> list[str]:
     return list(spelled.values())
 
 
-def typical(requests: Sequence[str], keywords: Sequence[str]) -> str:
+def _typical(requests: Sequence[str], keywords: Sequence[str]) -> str:
     """The request that is nearest to the keywords."""
     wanted = keywords_of(" ".join(keywords))
     return max(requests, key=lambda request: (overlap(wanted, keywords_of(request)), -len(request)))

@@ -77,7 +77,7 @@ def _edit(router: Router, skill: Skill, kind: str, steps: list[str], times: int)
     reason = (
         f'{times} "{kind}" tasks were finished under the team skill {skill.name}, and shared these steps.'
     )
-    proposal = lesson(router.workspace, rule, f'when the task is like "{kind}"', "", "", reason)
+    proposal = lesson(router.workspace, rule, kind, reason)
     router.to_file(proposal, skill.target)
     proposal.question = proposal.routing.doubt
     return None if proposal.routing.known else proposal

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ecc_git.suggest.mining.commands import CHECK, SETUP, SPECIAL, VAGUE, Command
+from ecc_git.suggest.mining.commands import Command, Role
 from ecc_git.suggest.mining.sighting import Sighting, listed, seen
-from ecc_git.suggest.mining.steps import FAILED, PASSED, Change, Run, Step, Turn
+from ecc_git.suggest.mining.steps import Change, Outcome, Run, Step, Turn
 from ecc_git.text.shell import program
 
 _FIX_REACH = 8  # steps after the failure
@@ -25,13 +25,13 @@ _CHECKLIST = 3  # this many checks in a fixed order are more than "edit, then te
 
 def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
     for at, step in enumerate(steps):
-        if isinstance(step, Run) and step.outcome == FAILED:
+        if isinstance(step, Run) and step.outcome == Outcome.FAILED:
             yield from _fix(step, steps[at + 1 : at + 1 + _FIX_REACH])
 
 
 def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
     broken = _culprit(failure)
-    if broken.role in (SETUP, VAGUE):
+    if broken.role in (Role.SETUP, Role.VAGUE):
         return
     between: list[Command] = []
     for step in later:
@@ -39,19 +39,19 @@ def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
             return  # editing the code until it passes is the job, not a habit
         if not isinstance(step, Run):
             continue
-        if step.outcome != PASSED:
+        if step.outcome != Outcome.PASSED:
             if broken in step.commands:
                 return  # that failure is followed up in its own right, so retries count once
             continue
         for command in step.commands:
-            if is_switch(broken, command):
+            if _is_switch(broken, command):
                 return  # a tool preference
             if command.job == broken.job:
                 same = (command.name, command.variables) == (broken.name, broken.variables)
                 same = same and _plain(command) == _plain(broken)
                 yield from _prepared(failure, broken, between) if same else _changed(failure, broken, command)
                 return
-            if command.role != CHECK and command not in failure.commands and command not in between:
+            if command.role != Role.CHECK and command not in failure.commands and command not in between:
                 between.append(command)
 
 
@@ -85,7 +85,7 @@ def _changed(failure: Run, broken: Command, working: Command) -> Iterator[Sighti
     added = tuple(word for word in _plain(working) if word not in broken.arguments)
     if any(words and not words[0].startswith("-") for words in (dropped, added)):
         return  # it was run on something else
-    if any(map(_OVERRIDE.fullmatch, added)) or (broken.role == CHECK and not failure.error):
+    if any(map(_OVERRIDE.fullmatch, added)) or (broken.role == Role.CHECK and not failure.error):
         return  # a check also passes when it is told to check less
     old, new = broken._replace(arguments=dropped).text(), working._replace(arguments=added).text()
     if old and new and old != new:
@@ -137,7 +137,7 @@ def preferences(steps: Sequence[Step]) -> Iterator[Sighting]:
         yield from _preference(family, used, steps)
 
 
-def is_switch(old: Command, new: Command) -> bool:
+def _is_switch(old: Command, new: Command) -> bool:
     before = _tools(old)
     return any(before.get(family, tool) != tool for family, tool in _tools(new).items())
 
@@ -152,7 +152,7 @@ def _tools(command: Command) -> dict[Family, str]:
 def _preference(
     family: Family, used: list[tuple[int, str, Run]], steps: Sequence[Step]
 ) -> Iterator[Sighting]:
-    worked = [(at, tool, run) for at, tool, run in used if run.outcome == PASSED]
+    worked = [(at, tool, run) for at, tool, run in used if run.outcome == Outcome.PASSED]
     if not worked:
         return
     _, winner, last = worked[-1]
@@ -162,7 +162,7 @@ def _preference(
         for (at, tool, run), (next_at, next_tool, after) in pairwise(used)
         if tool != winner == next_tool
         and (
-            (run.outcome != PASSED and next_at - at <= _SWITCH_REACH)
+            (run.outcome != Outcome.PASSED and next_at - at <= _SWITCH_REACH)
             or _is_asked_for(winner, steps[at:next_at])
         )
     ]
@@ -184,7 +184,7 @@ def workflows(steps: Sequence[Step]) -> Iterator[Sighting]:
         for start, (_, skill) in enumerate(stretch):
             for end in range(start + 2, min(start + _LONGEST_WORKFLOW, len(stretch)) + 1):
                 commands = [command for command, _ in stretch[start:end]]
-                if _is_telling(commands):
+                if _is_distinctive(commands):
                     yield _workflow(commands, skill)
 
 
@@ -192,9 +192,11 @@ def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
     """Commands that passed with no edit, failure or word from the person between them."""
     stretch: list[tuple[Command, str]] = []
     for step in steps:
-        if isinstance(step, Run) and step.outcome == PASSED:
+        if isinstance(step, Run) and step.outcome == Outcome.PASSED:
             for command in step.commands:
-                if command.role not in (SETUP, VAGUE) and not (stretch and stretch[-1][0].job == command.job):
+                if command.role not in (Role.SETUP, Role.VAGUE) and not (
+                    stretch and stretch[-1][0].job == command.job
+                ):
                     stretch.append((command, step.skill))
         else:
             yield stretch
@@ -202,15 +204,15 @@ def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
     yield stretch
 
 
-def _is_telling(commands: list[Command]) -> bool:
+def _is_distinctive(commands: list[Command]) -> bool:
     roles = [command.role for command in commands]
     distinct = len({command.job for command in commands}) == len(commands)
-    return distinct and (SPECIAL in roles or roles.count(CHECK) >= _CHECKLIST)
+    return distinct and (Role.SPECIAL in roles or roles.count(Role.CHECK) >= _CHECKLIST)
 
 
 def _workflow(commands: list[Command], skill: str) -> Sighting:
     names = [command.name for command in commands]
-    checks = all(command.role == CHECK for command in commands)
+    checks = all(command.role == Role.CHECK for command in commands)
     trigger = "when checking a change" if checks else f"when running `{names[0]}`"
     action = "Run " + ", then ".join(f"`{name}`" for name in names) + "."
     return seen("workflow", [command.job for command in commands], trigger, action, "workflow", skill)

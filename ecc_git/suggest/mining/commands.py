@@ -3,14 +3,11 @@
 import posixpath
 import re
 import shlex
+from enum import Enum, auto
 from typing import NamedTuple
 
 from ecc_git.text.secrets import redact
 from ecc_git.text.shell import program
-
-# Roles. Every agent runs checks and routine commands, so alone they make no habit.
-SETUP, CHECK, ROUTINE, SPECIAL = "setup", "check", "routine", "special"
-VAGUE = "vague"  # it shows which tool is in use, but not what for
 
 _PLUMBING = re.compile(
     r"ls|ll|cat|bat|head|tail|less|more|[ef]?grep|rg|ag|find|fd|tree|wc|sort|uniq|cut|tr|sed|awk|jq|yq|nl|tee"
@@ -54,12 +51,22 @@ _SCRATCH = re.compile(
 )
 
 
+class Role(Enum):
+    """What a command is for. Every agent runs checks and routine commands, so those alone make no habit."""
+
+    SETUP = auto()
+    CHECK = auto()
+    ROUTINE = auto()
+    SPECIAL = auto()
+    VAGUE = auto()  # the command shows which tool is in use, but not what for
+
+
 class Command(NamedTuple):
     launcher: tuple[str, ...]  # `uv run`, `python -m`
     core: tuple[str, ...]  # the program and its verbs
     arguments: tuple[str, ...]
     variables: tuple[str, ...]  # NAME=value, set for this command
-    role: str
+    role: Role
 
     @property
     def name(self) -> str:
@@ -92,7 +99,7 @@ def read_command(words: list[str], script: str, root: str) -> Command | None:
     variables = _variables(words[0], script, root)
     words = [_local_program(words[0], root), *(_local(word, root) for word in words[1:])]
     if words[0] in ("source", ".", "export"):
-        return Command((), (words[0] if words[0] != "." else "source",), tuple(words[1:]), (), SETUP)
+        return Command((), (words[0] if words[0] != "." else "source",), tuple(words[1:]), (), Role.SETUP)
     start = _launcher_length(words)
     length = _core_length(words[start:])
     launcher, core = tuple(words[:start]), tuple(words[start : start + length])
@@ -100,17 +107,17 @@ def read_command(words: list[str], script: str, root: str) -> Command | None:
         return None
     if any(map(_LOOKS.fullmatch, core[1:])) or (core[0] == "git" and not _GIT_STEPS.fullmatch(core[:2][-1])):
         return None
-    command = Command(launcher, core, tuple(words[start + length :]), variables, SPECIAL)
+    command = Command(launcher, core, tuple(words[start + length :]), variables, Role.SPECIAL)
     return command._replace(role=_role(command))
 
 
-def _role(command: Command) -> str:
+def _role(command: Command) -> Role:
     if _CHECKS.search(command.job):
-        return CHECK
+        return Role.CHECK
     if _ROUTINE.search(command.job):
-        return ROUTINE
+        return Role.ROUTINE
     lacks_verb = _HAS_VERBS.fullmatch(command.job) or command.core[-1] in ("run", "compose")
-    return VAGUE if lacks_verb else SPECIAL
+    return Role.VAGUE if lacks_verb else Role.SPECIAL
 
 
 def _local(word: str, root: str) -> str:

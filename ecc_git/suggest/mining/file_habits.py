@@ -48,9 +48,8 @@ def _conventions(move: Move) -> Iterator[Sighting]:
     if folder and folder != old_folder:
         rules.append((("folder", shape, folder), shape, f"Put new `{shape}` files in `{folder}/`."))
     if shape != old_shape:
-        rules.append(
-            (("shape", old_shape, shape), old_shape, f"Name such files `{shape}`, not `{old_shape}`.")
-        )
+        action = f"Name such files `{shape}`, not `{old_shape}`."
+        rules.append((("shape", old_shape, shape), old_shape, action))
     style = next((style for style, pattern in _STYLES if pattern.fullmatch(new[2])), None)
     if style and old[2] != new[2]:
         ending = f"*{posixpath.splitext(name)[1]}"
@@ -70,11 +69,8 @@ def companions(steps: Sequence[Step]) -> Iterator[Sighting]:
     pairs = [(pair, changed[pair[0]]) for changed in requests for pair in combinations(sorted(changed), 2)]
     both = Counter(pair for pair, _ in pairs)
     for pair, skill in pairs:
-        if (
-            2 * both[pair] > max(alone[path] for path in pair)
-            and new.isdisjoint(pair)
-            and not _is_obvious(*pair)
-        ):
+        is_usual = 2 * both[pair] > max(alone[path] for path in pair)
+        if is_usual and new.isdisjoint(pair) and not _is_obvious(*pair):
             yield seen("files", pair, *wording(pair), "workflow", skill)
 
 

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ecc_git.text.secrets import redact
+
+HabitKind = Literal["fix", "workflow", "tool", "files", "naming"]
 
 _MOST_OF_A_KIND = 200  # in one session
 _SEPARATOR = " | "
@@ -12,7 +14,7 @@ _SEPARATOR = " | "
 
 class Sighting(NamedTuple):
     key: str  # equal for the same habit in another session
-    kind: str  # fix, workflow, tool, files or naming
+    kind: HabitKind
     trigger: str
     action: str
     domain: str
@@ -22,7 +24,7 @@ class Sighting(NamedTuple):
 
 class Habit(NamedTuple):
     key: str
-    kind: str
+    kind: HabitKind
     trigger: str
     action: str
     domain: str
@@ -33,7 +35,9 @@ class Habit(NamedTuple):
     reason: str
 
 
-def seen(kind: str, parts: Sequence[str], trigger: str, action: str, domain: str, skill: str) -> Sighting:
+def seen(
+    kind: HabitKind, parts: Sequence[str], trigger: str, action: str, domain: str, skill: str
+) -> Sighting:
     return Sighting(_SEPARATOR.join((kind, *parts)), kind, trigger, action, domain, 1, skill)
 
 

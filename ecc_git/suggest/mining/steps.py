@@ -3,14 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from ecc_git.sessions.events import OUTPUT_LIMIT, Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
 from ecc_git.suggest.mining.commands import Command, inside, project_file, read_command
 from ecc_git.text import shell
 from ecc_git.text.secrets import redact
-
-PASSED, FAILED, STOPPED = "passed", "failed", "stopped"
 
 _LONGEST_TEXT = 10_000
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -46,9 +45,15 @@ _SIGNATURES = tuple(
 _REJECTED = re.compile(r"user doesn't want to|rejected by (?:the )?user|\[Request interrupted|user rejected")
 
 
+class Outcome(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    STOPPED = auto()
+
+
 class Run(NamedTuple):
     commands: list[Command]
-    outcome: str
+    outcome: Outcome
     error: str
     skill: str
 
@@ -151,7 +156,7 @@ class _Reader:
                 continue  # work outside the project says nothing about it
             elif words[0] == "mv" or words[:2] == ["git", "mv"]:
                 paths = [word for word in words[words.index("mv") + 1 :] if not word.startswith("-")]
-                for old in paths[:-1] if outcome == PASSED else ():
+                for old in paths[:-1] if outcome == Outcome.PASSED else ():
                     yield from self.move(old, paths[-1], folder)
             elif _edits(words, script):
                 yield Change("", self.skill)
@@ -174,13 +179,13 @@ class _Reader:
             yield Move(old, new, self.skill)
 
 
-def _outcome(script: str, result: ToolResult | None) -> tuple[str, str]:
+def _outcome(script: str, result: ToolResult | None) -> tuple[Outcome, str]:
     if result is None or (not result.ok and is_rejection(result.output)):
-        return STOPPED, ""  # a hook hears nothing more of a call that the person rejects
+        return Outcome.STOPPED, ""  # a hook hears nothing more of a call that the person rejects
     if result.ok and "|" not in script:
-        return PASSED, ""
-    error = signature(result.output[:OUTPUT_LIMIT])  # a pipe into `tail` hides the exit code
-    return (FAILED if error or not result.ok else PASSED), error
+        return Outcome.PASSED, ""
+    error = _error_signature(result.output[:OUTPUT_LIMIT])  # a pipe into `tail` hides the exit code
+    return (Outcome.FAILED if error or not result.ok else Outcome.PASSED), error
 
 
 def _edits(words: list[str], script: str) -> bool:
@@ -192,7 +197,7 @@ def _edits(words: list[str], script: str) -> bool:
     return words[0] in ("patch", "apply_patch") or ("<<" in script and words[0].startswith(("cat", "python")))
 
 
-def signature(output: str) -> str:
+def _error_signature(output: str) -> str:
     for pattern, wording in _SIGNATURES:
         if found := pattern.search(output):
             return wording.format(*filter(None, found.groups()))
