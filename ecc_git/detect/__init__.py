@@ -1,8 +1,8 @@
 """Finding lessons in what a person typed. Start at `scan`.
 
-sources, sessions, unread    which sessions to read
-sayings, journal             their typed messages, with fingerprints, and the local copy of them
-reading/                     the request for a model or an agent, and its answer
-hearing, signals, cues/      with no model: rules that are stated outright
-counting, recurring/         with no model: requests that come back in several sessions
+sources, sessions, unread    choose the sessions to read
+fingerprints, journal        identify their prompts, and keep a local copy of them
+reading/                     asks a model or an agent for the lessons, and checks the answer
+offline                      works without a model: cues/ finds stated rules, and recurring/ repeated requests
+signals                      turns what any of these found into signals for `proposals`
 """

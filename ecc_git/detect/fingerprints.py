@@ -1,4 +1,4 @@
-"""A typed message with its fingerprints, which are the same for a transcript, the hook's log and a quote."""
+"""Fingerprinting a person's prompts, so that a transcript, the hook's log and a quote match up."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ _NEXT_RULE = re.compile(r"(?= and (?:always|never|don['â€™]?t|do not)\b|, and |å
 
 
 class Prompt(NamedTuple):
+    """A message that the person typed. A mark is a hash that identifies one of its clauses, or all of it."""
+
     message: Message  # with its secrets redacted
     key: str
     identity: list[str]  # the marks that name the whole message, in its own session and in any fork
@@ -36,15 +38,16 @@ class Prompt(NamedTuple):
         return moment is None or (self.message.time or moment) >= moment
 
     def marks_of(self, quote: str, rule: str) -> list[str]:
-        """The marks of the clauses that a quote touches. Another rule in the same sentence keeps its own."""
+        """Return the marks of the quoted clauses, except those that share no word with the rule."""
         touched = self._touched(plain(quote))
         about = [(text, own) for text, own in touched if not set(terms(rule)).isdisjoint(terms(text))]
         return [mark for _, own in about or touched for mark in own] or [digest(self.key, plain(quote))]
 
     def holds(self, quote: str) -> bool:
-        """Whether the person typed the quote here, and did not merely paste it.
+        """Tell whether the person typed the quote in this prompt, and did not merely paste it.
 
-        One word can be found in any message, and a quote that drops a "never" is not what was said.
+        A single word does not count, since it can be found in any prompt. Nor does a quote that drops a
+        "never".
         """
         wanted = plain(quote)
         if any(wanted == text for text, _ in self.clauses):
@@ -68,7 +71,7 @@ class Prompt(NamedTuple):
 
 
 def prompts_in(events: Iterable[Event], host: str = "") -> list[Prompt]:
-    """Return the typed messages among a session's events. The same words typed twice get two fingerprints."""
+    """Return the prompts among a session's events. The same words typed twice get different marks."""
     times: Counter[tuple[str, str]] = Counter()
     found = []
     turn = _Turn(host)
@@ -126,7 +129,7 @@ class _Turn:
         return {name: value for name, value in setting.items() if value}
 
     def before(self, message: Message) -> str:
-        """Text is redacted first and cut second, so that no secret is cut into something unrecognisable."""
+        """Describe the agent's last act. Text is redacted before it is cut, as a cut can hide a secret."""
         if self._call and (message.after_rejection or self._was_interrupted):
             argument = self._call.input.get("command") or self._call.input.get("file_path") or ""
             return f"[stopped at {self._call.tool}] {one_line(cleaned(str(argument)), _ACTION_START)}".strip()

@@ -34,6 +34,8 @@ _State = TypeVar("_State")
 
 
 class Entry(msgspec.Struct):
+    """A prompt as the journal keeps it, with long pastes left out."""
+
     message: Message
     key: str
     identity: list[str]
@@ -41,8 +43,8 @@ class Entry(msgspec.Struct):
     marks: dict[str, list[str]]
     setting: dict[str, str]
     before: str
-    model_was_on: bool  # when the message was first read
-    queued: float = 0  # since when it waits for the model
+    model_was_on: bool  # whether the model was on when the prompt was first read
+    queued: float = 0  # the time at which it was queued for the model
 
     @classmethod
     def of(cls, prompt: Prompt, model_is_on: bool) -> "Entry":
@@ -106,9 +108,9 @@ class Journal:
             self._save(name, _Session(messages, clock.now()))
 
     def enqueue(self, said: Sequence[Prompt], was_asked: bool) -> None:
-        """Line up recorded messages of one session for the model.
+        """Queue recorded prompts of one session for the model.
 
-        What was first read while the model was off is sent only if the person asks for that.
+        A prompt that was first read while the model was off is queued only if the person asks for that.
         """
         keys = {prompt.key for prompt in said if not self.is_answered(prompt)}
         session = self._session(_file_of(said)) if keys else _Session()
@@ -126,11 +128,11 @@ class Journal:
 
     @cached_property
     def _answered(self) -> dict[str, bool]:
-        """By the marks that identify a message, whether its answer took the place of the cues."""
+        """Map the marks of each answered prompt to whether the answer replaces what the cues found."""
         return files.read_state(self.folder.parent / _ANSWERED)
 
     def reload(self) -> None:
-        """Forget what was read of the state that another process or journal may have changed."""
+        """Drop the cached state, which another process or journal may have changed."""
         for name in ("progress", "_answered"):
             vars(self).pop(name, None)
 
@@ -138,11 +140,11 @@ class Journal:
         return any(mark in self._answered for mark in message.identity)
 
     def is_judged(self, message: Prompt | Entry) -> bool:
-        """Whether a reader has said which lessons this message holds, so that the cues can only add junk."""
+        """Tell whether a model or an agent has listed this prompt's lessons, which overrules the cues."""
         return any(self._answered.get(mark) for mark in message.identity)
 
     def messages(self) -> list[Entry]:
-        """All kept messages by session, oldest first. What a fork copied is listed once."""
+        """Return all entries by session, oldest first. A prompt that a fork copied is listed once."""
         sessions = [self._session(name).messages for name in sorted({*self._names(), *self._unsaved})]
         seen: set[str] = set()
         found = []
@@ -154,7 +156,7 @@ class Journal:
         return found
 
     def waiting(self) -> list[Entry]:
-        """The messages that wait for the model."""
+        """Return the entries that are queued for the model."""
         return [message for message in self.messages() if self._waits(message)]
 
     def note_answer(self, said: Iterable[Prompt], is_complete: bool) -> None:
@@ -204,7 +206,7 @@ class Journal:
             self._unsaved[name] = session
             return
         if self.progress.project != self.workspace.project.state():
-            with self._updating():  # which names the project
+            with self._updating():  # this writes the project's description
                 pass
         files.write_state(self.folder / name, msgspec.to_builtins(session))
 
@@ -217,12 +219,12 @@ def all_journals(store: Store) -> list[Journal]:
 
 
 def _file_of(said: Sequence[Prompt]) -> str:
-    """A fork begins with the lines of its parent, so the last message names the session."""
+    """Name a session's file after its last prompt, since a fork begins with the lines of its parent."""
     return f"{digest(said[-1].message.session)}.json"
 
 
 def _read(path: Path, shape: type[_State]) -> _State:
-    """A damaged file counts as empty, since reading the sessions again restores it."""
+    """Read a state file. A damaged file counts as empty, since reading the sessions again restores it."""
     try:
         return msgspec.convert(files.read_state(path), shape)
     except msgspec.ValidationError:

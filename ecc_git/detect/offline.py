@@ -1,4 +1,4 @@
-"""With no model: proposing the requests that the person makes in several sessions."""
+"""Finding lessons without a model: by cues in a single prompt, and by counting requests across sessions."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -28,7 +28,10 @@ class CueResult(NamedTuple):
 def run_cues(
     batch: Intake, workspace: Workspace, journal: Journal, said: Sequence[Prompt]
 ) -> list[CueResult]:
-    """Run the cues over one session. What they find in a message that a reader has judged is left out."""
+    """Add the cues' signals for one session to the batch, and verify the agent's earlier quotes against it.
+
+    From a prompt that a model or an agent has judged, only facts are taken.
+    """
     for proposal in batch.proposals.values():
         for signal in proposal.signals if proposal.project["id"] == workspace.project.id else ():
             if signal.origin == "agent":
@@ -43,7 +46,6 @@ def run_cues(
 
 
 def _find_cues(said: Sequence[Prompt]) -> list[CueResult]:
-    """Run the cues over the messages of one session."""
     cue_results: list[CueResult] = []
     for prompt in said:
         reading = cues.detect(prompt.message.text, after_rejection=prompt.message.after_rejection)
@@ -64,7 +66,7 @@ def _of_finding(prompt: Prompt, finding: cues.Finding) -> Signal:
 
 
 def _with_facts(prompt: Prompt, signals: list[Signal]) -> list[Signal]:
-    """What is to be remembered is a fact, unless it is an order in which the cues found a rule."""
+    """Add a fact for each sentence that asks to be remembered, unless the cues read it as an order."""
     for sentence, text in statements_to_keep(prompt.message.text):
         fact = signal_of(prompt, sentence, "rule", text, Detector.CUES)
         fact.hints["target"] = "fact"
@@ -75,8 +77,8 @@ def _with_facts(prompt: Prompt, signals: list[Signal]) -> list[Signal]:
 
 
 def count_requests(batch: Intake, journal: Journal, new_keys: Collection[str]) -> None:
-    """Add a proposal for each recurring request that one of the new messages takes part in."""
-    # A script that sends the same prompt every night is no person who repeats a request.
+    """Add a proposal for each recurring request that one of the new prompts takes part in."""
+    # A script that sends the same prompt every night is not a person who repeats a request.
     said = [s for s in journal.messages() if not s.message.scripted and not journal.is_judged(s)]
     said = said[-_MOST_MESSAGES:]
     for request in find_recurring([(prompt.message.session, prompt.message.text) for prompt in said]):

@@ -17,7 +17,7 @@ from ecc_git.store.workspace import Workspace
 
 
 class Scan:
-    """Making a scan reads the transcripts. Nothing is sent or proposed until `run`."""
+    """One run of `propose`. Creating it reads the transcripts; nothing is sent or proposed until `run`."""
 
     def __init__(
         self, workspace: Workspace, chosen: sources.Chosen, since: float | None, dry_run: bool = False
@@ -61,7 +61,7 @@ class Scan:
         return len(self._sessions)
 
     def requests(self) -> list[tuple[Journal, Request]]:
-        """The requests that the model or an agent would have to answer."""
+        """Return the requests that the model or an agent would have to answer."""
         return [(j, request) for j in self.journals for request in by_agent.requests_for(j, self._keys)]
 
     def print_requests(self) -> list[str]:
@@ -89,12 +89,12 @@ class Scan:
 
     @property
     def taken(self) -> list[Taken]:
-        """Each signal that was found, with its proposal as that proposal is now."""
+        """Return each signal that was found, with the present state of its proposal."""
         return [(signal, proposal and self._proposals.get(proposal.id)) for signal, proposal in self._taken]
 
     @property
     def offered(self) -> list[Proposal]:
-        """The waiting proposals that the messages read take part in, best first."""
+        """Return the waiting proposals that the scanned prompts take part in, best first."""
         keys, ids = self._keys, {proposal.id for _, proposal in self.taken if proposal}
         return inbox.best_first(
             proposal
@@ -103,7 +103,7 @@ class Scan:
         )
 
     def explanation(self) -> list[dict[str, Any]]:
-        """For each typed message, what the cues took it for and what became of it."""
+        """List, for each prompt, how the cues classified it and what became of its signals."""
         outcomes: dict[str, dict[str, str]] = {}
         earlier = ((signal, proposal) for proposal in self._proposals.values() for signal in proposal.signals)
         for signal, proposal in (*earlier, *self.taken):

@@ -1,4 +1,4 @@
-"""Signals from typed messages: by the cues, and from the quotes of an agent or a model."""
+"""Making a signal from a prompt and the words quoted from it, whichever detector found them."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _QUOTE_LIMIT = 500
 
 
 def signal_of(prompt: Prompt, quote: str, kind: SignalKind, rule: str, detector: Detector) -> Signal:
-    """Make a signal of words that are known to be in this message."""
+    """Make a signal from a quote that is known to be in this prompt."""
     message, rule = prompt.message, one_line(cleaned(rule))
     facets, said = cues.describe(rule), cues.describe(quote)
     return Signal(

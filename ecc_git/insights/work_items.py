@@ -1,4 +1,4 @@
-"""A session cut into work_items of work: a request, with every turn that carries it on."""
+"""Cutting a session into work items: a request, together with every turn that carries it on."""
 
 import posixpath
 import re
@@ -20,7 +20,7 @@ from ecc_git.text.tokens import terms
 
 _SUMMARY_LIMIT = 80
 _MOST_ACTIONS = 20
-_SHORT_REPLY = 4  # terms
+_SHORT_REPLY = 4  # a reply of at most this many terms may carry on the previous request
 _GO_ON = frozenset(
     terms(
         "go continue proceed carry keep next try retry resume finish fine good great nice perfect right "
@@ -28,7 +28,7 @@ _GO_ON = frozenset(
     )
 )
 _ABOUT_WORK = re.compile(r"\becc[-_ ]git\W+(feedback|insights)\b|ecc.git.*__feedback$")
-_LOADERS = ("Skill", "ToolSearch")  # tools that only fetch another
+_LOADERS = ("Skill", "ToolSearch")  # tools that only load a skill or another tool
 _OWN_COMMAND = re.compile(r"(ecc-git:)?rate-task")
 _TASK_CALL = re.compile(r"\becc[-_ ]git task (start|step|result|confirm|done|cancel)\b|ecc.git.*__task$")
 _MACHINE_FOLDER = re.compile(r"(?<![\w/.:])(?:~|[A-Za-z]:)?[\\/](?:[^\s\\/]+[\\/])+")
@@ -72,7 +72,7 @@ class WorkItem:
 
     @property
     def outcome(self) -> Literal["done", "failed", "cancelled"]:
-        """By how it ended: a failure that the agent got past is none."""
+        """Judge the item by its last result, so a failure that the agent recovered from does not count."""
         for event in reversed(self.events):
             if _stops(event):
                 return "cancelled"
@@ -81,7 +81,7 @@ class WorkItem:
         return "done"
 
     def figures(self, root: str) -> dict[str, Any]:
-        """All that is committed of it, besides the summary."""
+        """Return the figures that are committed in the task's record, besides the summary."""
         passed = {event.id for event in self.events if isinstance(event, ToolResult) and event.ok}
         calls: dict[str, list[int]] = {}
         for call in self.calls:
@@ -101,7 +101,7 @@ class WorkItem:
 def work_items(
     session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]] = ()
 ) -> list[WorkItem]:
-    """`entries` are the hook's, which know when a turn stopped and which playbook was recommended."""
+    """Cut a session into items. The hook's log `entries` add when turns ended and which playbook was used."""
     found = _cut(_in_order(events))
     _add_from_log(found, entries)
     if found and entries and entries[-1]["event"] not in ("stop", "session_end"):
@@ -115,7 +115,7 @@ def work_items(
 
 
 def _in_order(events: Sequence[Event]) -> list[tuple[float, Event]]:
-    """What only the log holds comes after the transcript's events, wherever it happened."""
+    """Sort the events by time, since those that only the log holds come after the transcript's."""
     timed, time = [], next((event.time for event in events if event.time), clock.now())
     for event in events:
         time = event.time or time
@@ -146,7 +146,7 @@ def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
 
 
 def _requests(events: list[Event]) -> Iterator[str]:
-    """For each event, the new request that it makes, if any."""
+    """Yield, for each event, the new request that it makes, or an empty string."""
     commands = {event.line: event.name for event in events if isinstance(event, SkillUse)}
     typed = {event.line: event.text for event in events if isinstance(event, Message)}
     by_agent = {event.line for event in events if isinstance(event, ToolCall)}
@@ -171,7 +171,7 @@ def _only_goes_on(text: str) -> bool:
 
 
 def _add_from_log(found: list[WorkItem], entries: Sequence[dict[str, Any]]) -> None:
-    """A prompt in the log is tied to its item by its words, since the two clocks differ a little."""
+    """Add playbooks and turn ends from the log. Prompts are matched by words, as the two clocks differ."""
     waiting: dict[str, list[WorkItem]] = defaultdict(list)
     for one in found:
         for message in (event for event in one.events if isinstance(event, Message)):
@@ -196,7 +196,7 @@ def _distance(item: WorkItem, time: float) -> float:
 
 
 def _drop_running_calls(item: WorkItem) -> None:
-    """The call that asks for this profile has no result yet, and has not failed."""
+    """Drop the call that asks for this very report. It has no result yet, and must not count as failed."""
     while item.events and isinstance(last := item.events[-1], ToolCall) and _matches(_ABOUT_WORK, last):
         item.events.pop()
         if all(call.tool in _LOADERS for call in item.calls):
@@ -204,7 +204,7 @@ def _drop_running_calls(item: WorkItem) -> None:
 
 
 def _is_work(item: WorkItem) -> bool:
-    """Rating a task is none, and nor is stating a rule, which is for the person to accept or decline."""
+    """Tell whether the item is work. Rating a task is not, and nor is stating a rule."""
     if not item.summary or _OWN_COMMAND.fullmatch(item.request.split()[0].removeprefix("/")):
         return False
     if calls := [call for call in item.calls if call.tool not in _LOADERS]:
@@ -223,7 +223,7 @@ def _stops(event: Event) -> bool:
 
 
 def _interruptions(events: list[Event]) -> int:
-    """A host writes a rejected call and an interruption for one press of a key."""
+    """Count the interruptions. One key press can be logged as both a rejected call and an interruption."""
     stops = [_stops(event) for event in events]
     return sum(stop and not before for before, stop in zip([False, *stops], stops, strict=False))
 

@@ -12,7 +12,7 @@ _HINTS = {"scope", "section", "replaces", "guard"}
 
 
 class Amendment(NamedTuple):
-    """None leaves a value as it is. An empty trigger makes the lesson apply always."""
+    """The reviewer's changes. None leaves a value as it is, and an empty trigger means "always"."""
 
     rule: str | None = None
     trigger: str | None = None

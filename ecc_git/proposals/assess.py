@@ -1,4 +1,4 @@
-"""Working out which proposals are offered, and which of them raise a question."""
+"""Deciding which proposals are offered for review, which are held back, and which raise a question."""
 
 import re
 from collections import defaultdict
@@ -67,7 +67,7 @@ def _weakness(proposal: Proposal) -> tuple[Hold, str] | None:
 
 
 def _route(router: Router, proposal: Proposal) -> None:
-    """The target is chosen again only on a new signal, so that what is applied is what was reviewed."""
+    """Choose the target and the guard. Only a new signal moves the target, so a review stays valid."""
     if proposal.routing.signals != len(proposal.signals) and not proposal.routing.chosen_by_reviewer:
         router.route(proposal)
         proposal.routing.signals = len(proposal.signals)
@@ -96,7 +96,7 @@ def _ask_about_wording(proposal: Proposal) -> None:
 
 
 def _ask_about_reach(proposal: Proposal) -> None:
-    """Outside git there is no project to keep a lesson in, so it would reach every project."""
+    """Ask before a lesson about a folder outside git, which has no project, is kept for every project."""
     if proposal.project["id"] == GLOBAL and proposal.hint("scope") == "project":
         proposal.question = (
             "This was said of one folder, which is no git repository. Should it hold in every project?"
@@ -157,7 +157,7 @@ def _opposed(proposals: list[Proposal]) -> Iterator[tuple[Proposal, Proposal]]:
 
 
 def _strength(proposal: Proposal) -> tuple[float, int, bool, int]:
-    """Recency counts first, then explicitness, then repetition, then the score."""
+    """Rank a proposal by recency, then explicitness, then repetition, then score."""
     signals = [signal for signal in proposal.counted if not signal.is_echo] or proposal.counted
     explicitness = max(_EXPLICITNESS[signal.kind] for signal in signals)
     return max(signal.time for signal in signals), explicitness, len(signals) >= 3, proposal.score

@@ -1,4 +1,4 @@
-"""A proposal as a JSON file, in today's format and in that of the first release."""
+"""Reading and writing a proposal's JSON file. Files of the first release are upgraded as they are read."""
 
 import json
 from typing import Any
@@ -42,7 +42,7 @@ def from_json(data: bytes) -> Proposal:
 
 
 def _upgraded(state: State) -> State:
-    """The first release kept all that only some proposals have in one untyped `change`."""
+    """Convert a file of the first release, which kept all optional fields in one untyped `change`."""
     old, held = state["change"], state["held"]
     hold = next((hold for start, hold in _FIRST_FORMAT_HOLDS.items() if held.startswith(start)), None)
     if held and not hold:

@@ -44,7 +44,7 @@ _FILES = "file files anything folder directory generated under inside to by hand
 
 
 def draft(rule: str, mode: str = "warn") -> dict[str, Any] | None:
-    """Only for a ban that a glob can state. One that holds in some setting alone gets none."""
+    """Draft a guard if the rule bans something that a glob can match everywhere. Otherwise return None."""
     bans = re.findall(_BAN, rule)
     commands = list(dict.fromkeys(glob for ban in bans for glob in _commands(ban, rule)))
     paths = list(dict.fromkeys(glob for ban in bans for glob in _paths(ban)))
@@ -76,7 +76,7 @@ def _says_only(text: str, allowed: str) -> bool:
 
 
 def would_have_caught(store: Store, project: Project | None, fields: dict[str, Any]) -> Counter[str]:
-    """The calls in the hook's log that it matches; without a project, in all."""
+    """Count the logged tool calls that the guard matches, in one project or, given None, in all."""
     guard = read_guard(fields) or {"commands": [], "paths": []}
     patterns = [shlex.split(command) for command in guard["commands"]]
     caught: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Where proposals wait: one local file each. Those that are not offered yet lie in `held/`."""
+"""The inbox: one local file for each proposal. Proposals that are held back from review lie in `held/`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -28,18 +28,18 @@ class Unreadable(NamedTuple):
 
 
 def waiting(store: Store) -> list[Proposal]:
-    """The proposals that await review, best first."""
+    """Return the proposals that await review, best first."""
     return _offered(_read(store, _OFFERED))
 
 
 def contents(store: Store) -> tuple[list[Proposal], list[Unreadable]]:
-    """The proposals that await review, best first, and the files that cannot be read."""
+    """Return the proposals that await review, best first, and the files that cannot be read."""
     items = list(_read(store, _OFFERED, _HELD))
     return _offered(items), [item for item in items if isinstance(item, Unreadable)]
 
 
 def listing(store: Store) -> dict[str, list[dict[str, Any]]]:
-    """The contents as commands and tools print them in JSON."""
+    """Return the inbox as commands and tools print it in JSON."""
     proposals, unreadable = contents(store)
     return {
         "proposals": [proposal.summary() for proposal in proposals],
@@ -52,9 +52,9 @@ def _offered(items: Iterable[Proposal | Unreadable]) -> list[Proposal]:
 
 
 def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
-    """HIGH comes first. Then comes what the person is known to have said, in the most sessions.
+    """Sort proposals for review: HIGH first, then what the person verifiably said, in the most sessions.
 
-    Among equals, an edit of the instruction file comes first, and then those of the most used skills.
+    Among equals, edits of the instruction file come first, and then edits of the most used skills.
     """
 
     def place(proposal: Proposal) -> tuple[object, ...]:
@@ -75,7 +75,7 @@ def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
 
 
 def load(store: Store, expired_too: bool = False) -> dict[str, Proposal]:
-    """All proposals by id, the held ones included."""
+    """Return all proposals by id, including those that are held back."""
     found = [item for item in _read(store, _OFFERED, _HELD) if isinstance(item, Proposal)]
     return {p.id: p for p in sorted(found, key=lambda p: p.updated) if expired_too or not is_expired(p)}
 
@@ -86,7 +86,7 @@ def is_expired(proposal: Proposal, days: int = LIFETIME_DAYS) -> bool:
 
 @contextmanager
 def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Proposal]]:
-    """All proposals by id. What the block leaves of them is written back, even if it fails midway."""
+    """Lock the inbox and yield its proposals by id. Changes are written back even if the block fails."""
     from ecc_git.store.journal import disk_errors
 
     store.create()
@@ -107,13 +107,13 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
 
 
 def remove_file(store: Store, name: str) -> None:
-    """Call this inside `editing`."""
+    """Delete a proposal's file at once. Call this only inside `editing`."""
     for folder in (_OFFERED, _HELD):
         files.remove(_path(store, folder, name))
 
 
 def resolve(store: Store, names: Sequence[str]) -> list[str]:
-    """Return whole ids. An unknown id is refused before anything is done with the others."""
+    """Expand ids or their prefixes to whole ids, and refuse them all if any is unknown."""
     for path, reason in contents(store)[1]:
         if Path(path).stem in names:
             raise EccError("unreadable", f"{path} cannot be read: {reason}.", "Repair or delete that file.")

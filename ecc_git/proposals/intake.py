@@ -27,7 +27,7 @@ class Intake:
         self._remembered: set[str] = set()
 
     def is_fresh(self, signal: Signal) -> bool:
-        """Whether the person has not yet decided on these words."""
+        """Tell whether the person has yet to decide on the words that the signal quotes."""
         was_reported = any(unverified.quotes_message_of(report, signal) for report in self._decided)
         return self.spent.isdisjoint(signal.marks) and not was_reported
 
@@ -41,7 +41,7 @@ class Intake:
         self.taken += [(signal, proposal if signal in fresh else None) for signal in signals]
 
     def absorb(self, counted: list[Signal], is_absorbed: Callable[[Signal], bool]) -> None:
-        """Let the recurring request that was just added take over what the cues made of its sentences."""
+        """Move the cues' signals for the same sentences into the recurring request that was just added."""
         if counted and (home := self.taken[-1][1]):
             moved = self._scorer.absorb(home, counted, is_absorbed)
             self.taken = [(s, home if p and p.id in moved else p) for s, p in self.taken]
@@ -58,14 +58,14 @@ class Intake:
 
     @property
     def offered(self) -> list[Proposal]:
-        """The proposals that this batch is about and that await review, best first."""
+        """Return the proposals of this batch that await review, best first."""
         taken = {proposal.id for _, proposal in self.taken if proposal}
         return inbox.best_first(p for p in self.proposals.values() if p.id in taken and not p.hold)
 
 
 @contextmanager
 def intake(store: Store, dry_run: bool = False, assess_all: bool = True) -> Iterator[Intake]:
-    """A caller with many batches can have only the touched proposals assessed, until its last batch."""
+    """Open a batch. At its end, assess all proposals, or else only those that it touched."""
     with nullcontext(inbox.load(store)) if dry_run else inbox.editing(store) as proposals:
         batch = Intake(store, proposals, dry_run)
         try:

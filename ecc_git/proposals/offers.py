@@ -1,6 +1,6 @@
-"""Proposals that the tool came up with, which need no scoring: a lesson, or whole files for the store.
+"""Proposals that the tool itself comes up with, and that need no scoring: lessons, facts and whole files.
 
-Each goes to `Intake.offer`, which passes over it once its mark has been applied or rejected.
+Each goes to `Intake.offer`, which drops a proposal whose mark was applied or rejected before.
 """
 
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def of_lesson(
     sessions: Sequence[str] = ("",),
     origin: Origin = "observed",
 ) -> Proposal:
-    """An instinct, unless it is then routed elsewhere. It may be left without a mark until it is offered."""
+    """Propose an instinct. The caller may route it elsewhere, or give it its mark later."""
     now, marks = clock.now(), [mark] if mark else []
     return Proposal(
         id=mark[:8],
@@ -58,7 +58,7 @@ def of_files(
     origin: Origin = "observed",
     **details: Any,
 ) -> Proposal:
-    """`files` and `details` are the fields of `WholeFiles`. The same `key` gives the same proposal."""
+    """Propose whole files. `details` are fields of `WholeFiles`, and the same `key` gives the same id."""
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
     bases = {p: file.text for p in files if (file := objects.read(tree, p))}
@@ -69,7 +69,7 @@ def of_files(
 
 
 def fact_proposal(workspace: Workspace, text: str, reason: str, origin: Origin = "observed") -> Proposal:
-    """For `Intake.offer`. It is then checked and reviewed like a fact that a person stated."""
+    """Propose a fact, which is then checked and reviewed like a fact that a person stated."""
     text = one_line(cleaned(text))
     mark = digest("fact", workspace.project.id, text)
     proposal = of_lesson(workspace, text, mark=mark, reason=reason, origin=origin)

@@ -81,17 +81,17 @@ class Proposal(Struct):
 
     @property
     def file(self) -> Target | None:
-        """The file that this proposal edits, or None."""
+        """Return the file that this proposal edits, or None."""
         return self.edit.target if self.edit else None
 
     @property
     def skill(self) -> str:
-        """The name of the skill that this proposal edits, or an empty string."""
+        """Return the name of the skill that this proposal edits, or an empty string."""
         return self.file.skill if self.file else ""
 
     @property
     def counted(self) -> list[Signal]:
-        """The strongest signal of each message."""
+        """Return the strongest signal of each message. Only these count towards the score."""
         strongest: dict[str, Signal] = {}
         for signal in sorted(self.signals, key=lambda signal: (-signal.points, signal.is_quoted)):
             strongest.setdefault(signal.message, signal)
@@ -99,7 +99,7 @@ class Proposal(Struct):
 
     @property
     def sessions(self) -> int:
-        """The number of sessions in which it was said."""
+        """Count the sessions in which the lesson was said."""
         return len({signal.session for signal in self.counted if signal.quote})
 
     @property
@@ -117,18 +117,18 @@ class Proposal(Struct):
 
     @property
     def origin(self) -> str:
-        """The most trusted origin among its signals."""
+        """Return the most trusted origin among the signals."""
         origins = (signal.origin for signal in self.signals)
         return min(origins, key=get_args(Origin).index, default="observed")
 
     @property
     def is_quoted(self) -> bool:
-        """Whether its rule is still the person's sentence as typed."""
+        """Tell whether the rule is still the person's sentence as typed."""
         return not self.edited and all(signal.is_quoted for signal in self.signals)
 
     @property
     def is_only_counted(self) -> bool:
-        """Whether it rests on repetition alone, and was never stated as a rule."""
+        """Tell whether the lesson rests on repetition alone, and was never stated as a rule."""
         lasting = {signal.detector for signal in self.signals if signal.lasting and not signal.is_echo}
         return self.is_quoted and lasting == {Detector.COUNT}
 
@@ -138,7 +138,7 @@ class Proposal(Struct):
 
     @property
     def needs_answer(self) -> bool:
-        """Whether applying it would answer a question that only the person can."""
+        """Tell whether applying the proposal would settle a question that only the person can answer."""
         chooses = self.rivals or self.supersedes or self.kind == "conflict"
         return bool(self.question and (self.must_answer or chooses))
 
@@ -147,13 +147,13 @@ class Proposal(Struct):
         return list(dict.fromkeys(signal.link for signal in self.signals if signal.link))
 
     def hint(self, key: str) -> str:
-        """The reviewer's value for this hint, or else the latest that a signal gives."""
+        """Return the reviewer's value for this hint, or else the latest value that a signal gives."""
         given = (signal.hints[key] for signal in reversed(self.signals) if key in signal.hints)
         return self.amended.get(key, next(given, ""))
 
     @property
     def advice(self) -> str:
-        """The rule, confined to where its trigger says that it holds."""
+        """Return the rule, confined to the situation that its trigger names."""
         return situated(self.rule, self.trigger)
 
     @property
@@ -162,7 +162,7 @@ class Proposal(Struct):
 
     @property
     def home(self) -> Project:
-        """A session's own worktree is often removed before the review. The main one then stands in."""
+        """Return the proposal's project. If the session's worktree is gone, the main worktree stands in."""
         return Project(**self.project | ({} if os.path.isdir(self.project["worktree"]) else {"worktree": ""}))
 
     @property
@@ -171,7 +171,7 @@ class Proposal(Struct):
 
     @property
     def target(self) -> str:
-        """Where it would be written, in words."""
+        """Describe in words where the proposal would be written."""
         match self.change:
             case FileEdit(label=label):
                 return label
@@ -200,7 +200,7 @@ class Proposal(Struct):
         return f"{how}{times}{where}."
 
     def summary(self) -> dict[str, Any]:
-        """The proposal as commands and tools print it in JSON."""
+        """Return the proposal as commands and tools print it in JSON."""
         return {
             "id": self.id,
             "kind": self.kind,
@@ -227,7 +227,7 @@ class Proposal(Struct):
         }
 
     def _edit_summary(self, edit: FileEdit) -> dict[str, Any]:
-        """The repository and branch are given as they are now, since the edit would be committed there."""
+        """Describe an edit, with the repository and branch in which it would be committed now."""
         is_in_project = edit.target.root == "project"
         file = Path(self.home.worktree, edit.target.path) if is_in_project else Path(edit.file)
         return {

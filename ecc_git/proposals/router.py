@@ -1,4 +1,4 @@
-"""Where a lesson goes: a skill, the project's instruction file, or an instinct. Doubt becomes a question."""
+"""Choosing where a lesson goes: into a skill, the project's instruction file, a fact or an instinct."""
 
 import re
 from collections import Counter
@@ -67,7 +67,7 @@ class Router:
             proposal.routing.note = f"The skill {wanted} {cause}, so this goes to {proposal.target}."
 
     def redirect(self, proposal: Proposal, where: str) -> None:
-        """The reviewer's choice, which no later signal changes."""
+        """Send the proposal where the reviewer says. No later signal changes that choice."""
         self._clear(proposal)
         place, _, new_name = where.partition(":")
         if where in ("project-file", "CLAUDE.md", "AGENTS.md"):
@@ -97,7 +97,7 @@ class Router:
         raise EccError("not-found", f"No skill is called {name}.", hint)
 
     def place_anew(self, proposal: Proposal, target: Target) -> None:
-        """In the same file, after the reviewer has amended it."""
+        """Plan the edit of the same file again, after the reviewer has amended the proposal."""
         self._clear(proposal)
         self.to_file(proposal, target, insist=proposal.routing.chosen_by_reviewer)
 
@@ -163,7 +163,7 @@ class Router:
 
 
 def _fit(skill: Skill, proposal: Proposal) -> int:
-    """A word shared with its name or description counts twice, and one shared with its body once."""
+    """Score how well a lesson fits a skill. Words in the skill's header count more than those in its body."""
     text = read_text(skill.file) or ""
     header = text.partition("\n---")[0] if text.startswith("---") else ""
     own = gist(proposal.rule) | gist(proposal.trigger) | (set(terms(proposal.rule)) & set(terms(skill.name)))

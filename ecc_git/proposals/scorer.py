@@ -1,4 +1,4 @@
-"""The one scorer: the signals of every detector add up to proposals."""
+"""Adding up the signals of every detector into proposals, one for each lesson."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ from ecc_git.text.digest import digest
 
 
 def spent_marks(store: Store) -> set[str]:
-    """The fingerprints of what was said and has since been learned, reverted or rejected."""
+    """Return the marks of everything that was said and has since been learned, reverted or rejected."""
     rejected = {mark for row in store.index.of_kind("declined") for mark in row.data["signals"]}
     return rejected | history.learned_signals(store).keys()
 
@@ -78,7 +78,7 @@ class Scorer:
         return None
 
     def _same_words(self, signal: Signal) -> list[tuple[Proposal, Signal]]:
-        """The signals that were drawn from the same sentence before, each with its proposal."""
+        """Return the signals that were drawn from the same sentence before, each with its proposal."""
         names = dict.fromkeys(name for mark in signal.marks for name in self._ids_by_mark.get(mark, ()))
         holders = (self.proposals[name] for name in names if name in self.proposals)
         return [(p, other) for p in holders for other in p.signals if other.shares_a_mark(signal)]
@@ -111,7 +111,7 @@ class Scorer:
 
 
 def retells(first: Signal, second: Signal) -> bool:
-    """Whether two detectors' signals from one sentence are about the same words of that sentence."""
+    """Tell whether two detectors' signals from one sentence are about the same words of that sentence."""
     quoted, told = (first, second) if first.is_quoted else (second, first)
     subject, retold = read_advice(quoted.rule).terms, read_advice(told.rule).terms
     shared = subject & (retold if told.is_quoted else retold | read_advice(told.quote).terms)
@@ -119,14 +119,14 @@ def retells(first: Signal, second: Signal) -> bool:
 
 
 def _outweighs(known: Signal, new: Signal) -> bool:
-    """Whether a second signal from the same words adds nothing."""
+    """Tell whether a new signal adds nothing to a known signal from the same words."""
     adds_link = new.link is not None and new.link != known.link
     is_stronger = known.detector == new.detector and known.points >= new.points
     return (is_stronger or new.detector is Detector.COUNT) and not adds_link
 
 
 def _align_wording(proposal: Proposal, signals: list[Signal]) -> None:
-    """A repeat keeps the wording that is waiting. A refinement, or a new count, brings its own."""
+    """Keep the waiting wording for a repeat, and replace it for a refinement or a new count."""
     first = signals[0]
     relation = first.link.relation if first.link and first.link.name == proposal.id else None
     worded = [signal for signal in proposal.signals if not signal.is_quoted]
@@ -144,7 +144,7 @@ def _align_wording(proposal: Proposal, signals: list[Signal]) -> None:
 
 
 def _take_best_wording(proposal: Proposal) -> None:
-    """Take the wording of the best signal. An agent or a model has read the whole conversation."""
+    """Word the proposal as its best signal does. An agent's or a model's wording beats a quoted sentence."""
     if proposal.edited:
         return
     best = max(

@@ -26,7 +26,7 @@ class Relation(StrEnum):
 
 
 class Link(Struct, frozen=True):
-    """How a signal bears on something that is known already."""
+    """How a signal relates to a lesson, an instruction file or a proposal that exists already."""
 
     relation: Relation
     kind: LinkKind
@@ -35,7 +35,9 @@ class Link(Struct, frozen=True):
 
 
 class Signal(Struct):
-    """`hints` holds what the detector said about the lesson, and the setting in which it was said:
+    """One piece of evidence for a lesson.
+
+    `hints` holds what the detector said about the lesson, and the setting in which it was said:
 
     trigger, domain, scope, skill, section, replaces, target    the fields of `propose --from-json`
     active, running, host    the skills used so far, the skill of the turn before, and the host
@@ -68,7 +70,7 @@ class Signal(Struct):
 
     @property
     def is_quoted(self) -> bool:
-        """Whether the rule is the person's sentence as typed, since no model or agent worded it."""
+        """Tell whether the rule is the person's sentence as typed, which no model or agent worded."""
         return self.detector in (Detector.CUES, Detector.COUNT)
 
     @property
@@ -77,7 +79,7 @@ class Signal(Struct):
 
     @property
     def is_own_word(self) -> bool:
-        """Whether the person is known to have said it."""
+        """Tell whether the person verifiably said the quote."""
         return self.origin != "agent" and bool(self.quote) and not self.is_echo
 
     def shares_a_mark(self, other: "Signal") -> bool:

@@ -1,7 +1,8 @@
-"""Reports that were decided on before their quote was found.
+"""Remembering an agent's reports that were decided on before their quote was verified.
 
-Their marks are not those of the message, which a transcript or the log may yet bring. So they are kept
-here, on this machine, and that message is known by its words and its time.
+Such a report lacks the marks of the prompt that it quotes, so that prompt would be proposed again once a
+transcript brings it. The reports are therefore kept on this machine, and the prompt is recognised by its
+words and its time.
 """
 
 from collections.abc import Iterable
@@ -20,7 +21,7 @@ _MOST_KEPT = 500
 
 
 def remember(store: Store, settled: Iterable[Proposal]) -> None:
-    """Call it with the inbox locked."""
+    """Keep the unverified signals of these proposals. Call this with the inbox locked."""
     reports = (s for proposal in settled for s in proposal.signals if s.origin == "agent" and s.quote)
     if new := list(reports):
         kept = [*decided(store), *new][-_MOST_KEPT:]
@@ -35,7 +36,7 @@ def decided(store: Store) -> list[Signal]:
 
 
 def quotes_message_of(report: Signal, signal: Signal) -> bool:
-    """Whether the signal comes from the message that the report quoted. A later message says it anew."""
+    """Tell whether the report quoted the signal's prompt. A later prompt counts as saying it anew."""
     if signal.time > report.time or report.session not in ("", signal.session):
         return False
     shorter, longer = sorted((plain(report.quote), plain(signal.quote)), key=len)

@@ -1,4 +1,4 @@
-"""Keeping what each session showed, and proposing what recurs."""
+"""Recording what the agent did in each session, and proposing the habits that recur across sessions."""
 
 import re
 from pathlib import Path
@@ -34,7 +34,7 @@ def note_sightings(session: Session) -> None:
 
 
 def delete_old(store: Store) -> None:
-    """Sightings hold commands and paths, so they go with the log, in idle projects too."""
+    """Delete sightings when the log expires, in idle projects too, since they hold commands and paths."""
     for name in files.names_in(store.local("sightings")):
         path = store.local("sightings", name)
         if not (kept := _recent(path)):
@@ -66,7 +66,7 @@ def propose_recurring(batch: Intake, workspace: Workspace) -> None:
 
 
 def _is_settled(batch: Intake, workspace: Workspace, action: str) -> bool:
-    """What the person has said about it counts for more than what the agent did."""
+    """Tell whether a lesson or proposal covers or contradicts the action, which overrules the habit."""
     said = [row.text for row in stored_neighbours(workspace, action)]
     said += [p.rule for p in batch.proposals.values() if not p.hold and p.scope_id in workspace.scopes]
     return any(covers(rule, action) or contradicts(rule, action) for rule in said)

@@ -1,4 +1,4 @@
-"""A procedure that was done three times becomes the proposal of a skill."""
+"""Proposing a skill once three finished tasks have had much the same steps."""
 
 from collections.abc import Iterator
 
@@ -52,7 +52,7 @@ def _draft(scope: str, words: frozenset[str], group: list[Task]) -> SkillDraft |
 
 
 def _shared(runs: list[list[str]]) -> list[str]:
-    """The lines of the fullest run that another run has too."""
+    """Return the lines of the longest run that another run has too."""
     fullest, *others = sorted(runs, key=len, reverse=True)
     elsewhere = [_words(line) for run in others for line in run]
     return [line for line in fullest if any(overlap(_words(line), other) >= 0.5 for other in elsewhere)]

@@ -137,7 +137,7 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
 
 
 def _question_start(masked: str, starts: list[int]) -> int:
-    """Where the sentence turns into a question; its length if it never does."""
+    """Return the offset at which the sentence turns into a question, or its length if it never does."""
     for start in starts:
         opening = skip_preamble(masked, start)
         if QUESTION.match(masked, opening) and not _frame_at(masked, opening):
@@ -233,7 +233,7 @@ def _is_vague(action: str) -> bool:
 
 
 def _generality(verb_and_object: str, condition: str, frame: Frame) -> int:
-    """The weight that the words add: a class of things, of the craft, in a situation that recurs."""
+    """Weigh how general the words are: a class of things, a matter of the craft, a situation that recurs."""
     words = f"{verb_and_object} {condition}".strip()
     target = _LEADING_VERB.sub("", verb_and_object, count=1)
     chooses = bool(_CHOOSING.match(verb_and_object))
@@ -249,7 +249,7 @@ def _generality(verb_and_object: str, condition: str, frame: Frame) -> int:
 
 
 def _is_about_product(words: str) -> bool:
-    """Whether the words say how the software should behave, and not how it should be made."""
+    """Tell whether the words say how the software should behave, and not how it should be made."""
     product, craft = len(PRODUCT.findall(words)), len(CRAFT.findall(words))
     if _PROGRAM_BEHAVIOUR.match(words):
         return product > 0 or craft == 0
@@ -275,7 +275,7 @@ def _is_generic(target: str) -> bool:
 
 
 def _breadth_of_choice(target: str) -> int:
-    """A bare "use X" is a one-off unless it rules something out or covers a class of cases."""
+    """Weigh a "use X", which is a one-off unless it rules something out or covers a class of cases."""
     if contrast := _CONTRAST.search(target):
         other = contrast["other"]
         return 1 + (_is_generic(other) and bool(CRAFT.search(other)))

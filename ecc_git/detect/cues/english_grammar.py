@@ -1,4 +1,4 @@
-"""The ways in which English tells someone what to do, and how far each alone suggests a lasting rule."""
+"""English grammar for the cues: the forms that give an instruction, and where a clause starts and ends."""
 
 import re
 from dataclasses import dataclass
@@ -56,6 +56,8 @@ _IN_A_LANGUAGE = r"""
 
 @dataclass(frozen=True)
 class Frame:
+    """A way to open an instruction, with a weight for how strongly it alone suggests a lasting rule."""
+
     opening: re.Pattern[str]
     weight: int
     reason: Reason
@@ -278,7 +280,7 @@ _WE_ALTERNATIVE = pattern(r"[,;]\ we\ (?:want\ to\ )?use\ ")
 
 
 def clause_starts(masked: str) -> list[int]:
-    """Offsets at which a clause may start, before its preamble."""
+    """Return the offsets at which a clause may start. People often type without punctuation."""
     starts = {0, *(boundary.end() for boundary in _BOUNDARY.finditer(masked))}
     for start in sorted(starts)[:_MOST_CLAUSES]:
         condition = CONDITION.match(masked, skip_preamble(masked, start))
@@ -294,7 +296,7 @@ def skip_preamble(masked: str, start: int) -> int:
 
 
 def clause_end(masked: str, start: int) -> int:
-    """Where the instruction whose verb or object begins at `start` ends."""
+    """Return the offset at which the instruction ends, given the start of its verb or object."""
     limit = len(masked)
     if limit - start > _LONGEST_CLAUSE:
         longest = start + _LONGEST_CLAUSE

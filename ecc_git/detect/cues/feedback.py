@@ -1,4 +1,4 @@
-"""Sentences that pass judgement on the agent's work, with or without an instruction."""
+"""Patterns for sentences that object to the agent's work, approve of it, or frame a rule or a task."""
 
 from ecc_git.detect.cues.patterns import either, pattern
 

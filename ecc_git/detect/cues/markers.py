@@ -84,20 +84,20 @@ REPEATED = pattern(
 
 
 def standing_weight(masked: str) -> int:
-    """How strongly the words around a directive say that it holds from now on."""
+    """Rate from 0 to 3 how strongly the words around a directive say that it holds from now on."""
     if STANDING.search(_TRAILING_FUTURE.sub("", masked)):
         return 3
     return 2 if _TRAILING_FUTURE.search(masked) else int(bool(PROJECT_WIDE.search(masked)))
 
 
 def is_marked_general(text: str) -> bool:
-    """Whether words such as "always" or "from now on" extend the text beyond this once."""
+    """Tell whether words such as "always" or "from now on" make the text a lasting rule."""
     masked = mask(text)
     return bool(STANDING.search(masked) or UNIVERSAL.search(masked))
 
 
 def is_one_off(quote: str) -> bool:
-    """Whether the quote limits itself to now, this time or this one place."""
+    """Tell whether the quote limits itself to now, this time or this one place."""
     masked = _CHANGED_WAYS.sub(r"\1", mask(quote))
     if STANDING.search(masked):
         return False

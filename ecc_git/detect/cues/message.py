@@ -1,4 +1,4 @@
-"""Read a whole message: judge its sentences, and let them bear on one another."""
+"""Classifying a whole prompt: each sentence is judged, and then weighed against its neighbours."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -77,7 +77,7 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
 
 def _is_brief(sentences: list[str]) -> bool:
-    """Whether the message is so long that it describes a task, and does not introduce a list of rules."""
+    """Tell whether the prompt is the brief of a task: it is long, and introduces no list of rules."""
     lists_rules = any(feedback.RULES_FOLLOW.search(mask(line)) for line in sentences[:_OPENING_SENTENCES])
     return sum(map(len, sentences)) > _LONGEST_REMARK and not lists_rules
 
@@ -132,7 +132,7 @@ def _judge(sentence: str, bonus: int) -> list[Verdict]:
 
 
 def _join_alternatives(judged: list[_Judged], message: str) -> list[_Judged]:
-    """Make one of "Don't use pip." and "Use uv.", in either order."""
+    """Join two sentences such as "Don't use pip." and "Use uv.", in either order, into one rule."""
     joined: list[_Judged] = []
     last = -1
     for item in judged:
@@ -169,7 +169,7 @@ def _join(first: _Judged, second: _Judged, message: str) -> _Judged | None:
 
 
 def _as_corrections(judged: list[_Judged], after_rejection: bool) -> list[_Judged]:
-    """An instruction in or right after an objection ("No. Use uv.") says what should have been done."""
+    """Turn an instruction in or right after an objection ("No. Use uv.") into a correction."""
     objections = {
         item.position + step: item.verdict
         for step in (1, 0)
@@ -211,7 +211,11 @@ def _finding(item: _Judged, is_brief: bool) -> Finding:
 
 
 def _is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
-    """`in_brief` says that the sentence is one of many that describe a task, and so mostly a term of it."""
+    """Tell whether an instruction deserves a proposal although it was said only once.
+
+    `in_brief` says that the sentence is part of a task's brief, where most instructions hold for that task
+    only.
+    """
     masked = mask(sentence)
     if sentence.endswith((":", "：")) or "for now" in masked.lower():
         return False

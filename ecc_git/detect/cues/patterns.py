@@ -17,12 +17,12 @@ _FOLDED = str.maketrans(
 
 
 def either(alternatives: str) -> str:
-    """Make a group of alternatives written apart by white space; `~` stands for a space inside one."""
+    """Make a regex group of the alternatives, which white space separates. `~` stands for a literal space."""
     return "(?:" + "|".join(alternatives.split()).replace("~", r"\ ") + ")"
 
 
 class _Lazy:
-    """Compiles on first use. All of them together take 0.3 s, and most commands need few or none."""
+    """A pattern that compiles on first use. All patterns together take 0.3 s, and most commands need few."""
 
     def __init__(self, source: str) -> None:
         self.pattern = source
@@ -60,6 +60,7 @@ def is_chinese(text: str) -> bool:
 
 
 def is_long(sentence: str) -> bool:
+    """Tell whether a sentence is too long to propose. A long one is mostly about the task at hand."""
     if is_chinese(sentence):
         return sum(not character.isascii() for character in sentence) > _MOST_CHINESE_CHARACTERS
     return len(sentence.split()) > _MOST_WORDS

@@ -1,4 +1,4 @@
-"""Whether a sentence is too vague or too obvious to keep. Only clear cases are dropped."""
+"""Checking whether a sentence is too vague, too obvious or too dependent on its conversation to be kept."""
 
 from ecc_git.detect.cues.english_grammar import POLITE_REQUEST
 from ecc_git.detect.cues.markers import REPEATED
@@ -83,7 +83,7 @@ _ASKS_FOR_SOMETHING = pattern(rf"\b{POLITE_REQUEST} | \b(?:ok(?:ay)?|got\ it)\W*
 
 
 def is_specific(rule: str) -> bool:
-    """Whether the rule names anything to act on; "be careful" and "don't do that" do not."""
+    """Tell whether the rule names anything to act on, which "be careful" and "don't do that" do not."""
     if _WORD_AS_A_NAME.search(rule):
         return True
     words = _WORD.finditer(_EMPTY_CHINESE.sub(" ", fold(rule)))
@@ -91,7 +91,7 @@ def is_specific(rule: str) -> bool:
 
 
 def is_common_practice(rule: str) -> bool:
-    """Whether the whole rule is advice that any agent follows anyway. One concrete detail saves it."""
+    """Tell whether the whole rule is advice that any agent follows anyway, with no concrete detail."""
     text = fold(rule).strip()
     position = 0
     while platitude := _PLATITUDE.match(text, position):

@@ -1,4 +1,4 @@
-"""The domain of a rule, by the words that it holds."""
+"""Guessing a rule's domain, and whether it holds in one project or in all, from its words."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What the English and the Chinese reader say about one clause."""
+"""The verdict that the English or the Chinese cues give on one clause."""
 
 from dataclasses import dataclass
 from enum import Enum

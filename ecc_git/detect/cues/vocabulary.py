@@ -1,4 +1,4 @@
-"""What a sentence is about: the craft of programming, or the product being built."""
+"""Word lists that tell whether a sentence is about programming or about the product being built."""
 
 from ecc_git.detect.cues.patterns import either, pattern, terms
 

@@ -1,1 +1,1 @@
-"""The reading request: a project's messages go to a model or an agent, and lessons come back."""
+"""The reading request: a project's prompts go to a reader (a model or an agent), and lessons come back."""

@@ -1,7 +1,8 @@
-"""Checking a reader's answer. It is data: every quote and id is looked up, and a bad item voids only itself.
+"""Checking a reader's answer and taking it into the inbox.
 
-An answer lists `lessons`, as the reading request asks, or `signals`, as `propose --from-json` has always
-taken them."""
+The answer is untrusted: every quote and id is looked up, and a bad item voids only itself. It lists either
+`lessons`, as the reading request asks, or `signals`, the older form that `propose --from-json` accepts.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -74,7 +75,7 @@ class AnswerChecker:
         others: Sequence[Prompt] = (),
         session: str = "",
     ) -> None:
-        """`numbered` holds the request's messages. A quote may also be in `others`, newest last."""
+        """Set up the check. `numbered` holds the request's prompts, and `others` the rest, newest last."""
         self.workspace = workspace
         self.proposals = list(batch.proposals.values())
         self.detector = detector
@@ -128,7 +129,7 @@ class AnswerChecker:
         return signals
 
     def _quoted(self, label: str, lesson: _Lesson) -> list[Signal]:
-        """Make a signal of each true quote. A lesson with no true quote is only the reader's own word."""
+        """Make a signal of each verified quote. A lesson without any gets a single unverified signal."""
         kind = _SIGNAL_KINDS[lesson.kind]
         given = (_Quote(quote) if isinstance(quote, str) else quote for quote in lesson.quotes)
         quotes = [_Quote(cleaned(quote.text), quote.message) for quote in given if quote.text.strip()]
@@ -144,7 +145,7 @@ class AnswerChecker:
         return signals
 
     def _holder(self, quote: _Quote) -> Prompt | None:
-        """Find the message in which the person typed the quote. Its number is tried first."""
+        """Find the prompt that holds the quote, trying first the prompt whose number the reader gave."""
         is_listed = quote.message is not None and 1 <= quote.message <= len(self.numbered)
         named = self.numbered[quote.message - 1] if quote.message and is_listed else None
         return next((s for s in (named, *reversed(self.said)) if s and s.holds(quote.text)), None)

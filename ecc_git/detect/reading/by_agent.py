@@ -1,4 +1,4 @@
-"""The agent in the session as the reader: printing the requests for it, and taking in its report."""
+"""Using the session's agent as the reader: writing the requests for it, and taking in its report."""
 
 import json
 from collections.abc import Container
@@ -43,7 +43,7 @@ def read_report(data: bytes) -> Any:
 
 
 def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Reported:
-    """A report that names a request belongs to that request's project, and marks its messages as read."""
+    """Take an agent's report into the inbox. If it names a request, mark that request's prompts as read."""
     _check_shape(report)
     session, request_id = report.get("session") or sources.current_session(), report.get("request")
     journal, numbered = _answered_request(workspace, request_id)

@@ -1,4 +1,4 @@
-"""Sending the messages that wait to the person's model, and taking in its answers."""
+"""Sending queued prompts to the person's model, and taking in its answers."""
 
 import json
 from collections.abc import Sequence
@@ -36,13 +36,13 @@ class Sent:
 
 
 def due_journals(store: Store, retry_at_once: bool) -> list[Journal]:
-    """The journals whose waiting messages the background pass should send now."""
+    """Return the journals whose queued prompts the background pass should send now."""
     recording = (j for j in all_journals(store) if not is_paused(store.root, j.workspace.project))
     return [journal for journal in recording if _is_worth_a_call(journal, retry_at_once)]
 
 
 def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
-    """It takes enough text, or some that has waited a day. Each failure doubles the pause before a retry."""
+    """Tell whether enough text is queued, or has waited a day. Each failure doubles the pause to a retry."""
     if not (waiting := journal.waiting()):
         return False
     if failures := journal.progress.failures:
@@ -54,7 +54,7 @@ def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
 
 
 def send(store: Store, journals: Sequence[Journal], deadline: float | None = None) -> Sent:
-    """A message counts as sent only once its answer is in the inbox, so a failure loses nothing."""
+    """Send the queued prompts. They stay queued until answered, so a failure loses nothing."""
     sent = Sent()
     # The lock keeps two commands from sending the same messages. A background pass does not wait for it.
     wait = 0 if deadline else store.settings["model.timeout_seconds"]

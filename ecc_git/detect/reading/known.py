@@ -1,4 +1,4 @@
-"""What a reader is told about: the known lessons, the instruction files, the proposals and the candidates."""
+"""The background of a reading request: stored lessons, instruction files, proposals and candidates."""
 
 import math
 from collections import Counter, defaultdict
@@ -43,7 +43,7 @@ def stored_lessons(workspace: Workspace) -> list[Known]:
 
 
 def file_rules(workspace: Workspace) -> list[Known]:
-    """The paragraphs and list items of the project's instruction files, but for those that we added."""
+    """Return the paragraphs and list items of the instruction files, except those that ecc-git added."""
     worktree = workspace.project.worktree
     learned = {instructions.comparable(row.text) for row in workspace.index.visible("edit", workspace.scopes)}
     rules: dict[str, Known] = {}
@@ -58,7 +58,7 @@ def file_rules(workspace: Workspace) -> list[Known]:
 def waiting_proposals(
     workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Prompt]
 ) -> list[Known]:
-    """Leave out what the cues drew from the very messages that the reader is about to judge."""
+    """Return the waiting proposals, except those that the cues drew from the prompts about to be judged."""
     keys = {prompt.key for prompt in said}
     return [
         Known(proposal.id, "proposal", proposal.rule, proposal.trigger)
@@ -68,7 +68,7 @@ def waiting_proposals(
 
 
 def candidates(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Known]:
-    """What a reader noticed before but the person has said only once."""
+    """Return the lessons that a reader noticed before, but that the person has said only once."""
     return [
         Known(proposal.id, "proposal", proposal.rule)
         for proposal in _spoken(workspace, proposals)
@@ -77,7 +77,7 @@ def candidates(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Know
 
 
 def _spoken(workspace: Workspace, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
-    """Newest first."""
+    """Yield the proposals in scope that come from the person's words, newest first."""
     scopes = workspace.scopes
     latest = sorted(proposals, key=lambda p: (-max((s.time for s in p.signals), default=0), p.rule))
     return (proposal for proposal in latest if not proposal.fixed and proposal.scope_id in scopes)

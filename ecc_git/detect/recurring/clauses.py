@@ -43,7 +43,7 @@ class Clause(NamedTuple):
     sets_task: bool
 
     def opposes(self, other: "Clause") -> bool:
-        """Whether one clause forbids what the other asks, turns it round or chooses something else."""
+        """Tell whether one clause forbids what the other asks, reverses it or chooses something else."""
         if self.stance != other.stance or (self.choice and other.choice and self.choice != other.choice):
             return True
         shared = self.terms & other.terms

@@ -1,4 +1,4 @@
-"""Count the sessions in which each request is made, and keep the requests that recur."""
+"""Counting the sessions in which each request is made, and choosing the sentence that states it best."""
 
 import math
 import re
@@ -51,6 +51,8 @@ class Mention(NamedTuple):
 
 
 class History:
+    """An index of the requests in a project's prompts, which finds where each request is repeated."""
+
     def __init__(self, messages: Sequence[tuple[str, str]]) -> None:
         self.said: dict[Clause, list[Mention]] = defaultdict(list)
         self._messages_with: dict[str, set[int]] = defaultdict(set)
@@ -81,7 +83,7 @@ class History:
         return [mention for clause in accepted for mention in self.said[clause]]
 
     def is_subject_matter(self, request: Clause, mentions: list[Mention]) -> bool:
-        """Whether every word of the request is said mostly in messages that do not make the request."""
+        """Tell whether each word of the request occurs mostly in prompts that do not make the request."""
         own = {mention.message for mention in mentions}
         spread = [self._messages_with[term] for term in request.distinctive if term in self._messages_with]
         return bool(spread) and all(2 * len(messages & own) < len(messages) for messages in spread)
@@ -135,7 +137,7 @@ class Statement(NamedTuple):
 
 
 def _best_statement(mentions: Sequence[Mention]) -> Statement | None:
-    """Return None if every sentence is too long to be proposed."""
+    """Choose the sentence that states the request best, or None if all are too long to be proposed."""
     said = Counter(mention.sentence for mention in mentions)
     terms = {sentence: terms_of(plain(sentence)) for sentence in said}
     in_sessions = {(mention.session, term) for mention in mentions for term in terms[mention.sentence]}
@@ -201,14 +203,14 @@ def _recurs(history: History, request: Clause, mentions: list[Mention]) -> bool:
 
 
 def _is_same(one: Clause, other: Clause) -> bool:
-    """Whether two requests, which are too far apart to be counted together, still say much the same."""
+    """Tell whether two requests that were counted apart still say much the same."""
     shared = one.terms & other.terms
     overlaps = len(shared) > 1 and 2 * len(shared) > min(len(one.terms), len(other.terms))
     return overlaps and not shared.isdisjoint(one.distinctive) and not one.opposes(other)
 
 
 def _is_worth_proposing(history: History, request: Clause, mentions: list[Mention], best: Statement) -> bool:
-    """The more of the best sentence belongs to one task, the surer the request itself must be."""
+    """Decide on a request. The more its best sentence is tied to one task, the more evidence it needs."""
     if _sessions(mentions) < _SEVERAL_SESSIONS:
         return best.fit >= _PLAIN_FIT and not best.flaws
     in_the_same_words = _sessions(history.said[request]) >= _SEVERAL_SESSIONS

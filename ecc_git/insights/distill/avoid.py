@@ -1,4 +1,4 @@
-"""Bad feedback becomes an avoid rule, in the person's words or from what the runs show."""
+"""Proposing rules about what to avoid, from the notes on badly rated tasks or from their steps."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ _LEAD_IN = r"(?i)(?:next time|from now on|in future|instead|下次|以后)[,，:
 
 
 def split_note(note: str) -> tuple[str, str]:
-    """What went wrong, and what to do instead. The advice runs from its first clause to the note's end."""
+    """Split a note into what went wrong and what to do instead, at the first clause that gives advice."""
     starts = [0, *(found.end() for found in re.finditer(_CLAUSE_END, note))]
     for start, end in zip(starts, [*starts[1:], len(note)], strict=True):
         clause = note[start:end].strip()
@@ -51,7 +51,7 @@ def _bare(text: str) -> str:
 
 
 def from_notes(workspace: Workspace, found: Sequence[Run], kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
-    """The latest first. The same note on two tasks is one rule."""
+    """Yield a rule for each note on a badly rated task, latest first. Equal notes share one mark."""
     subjects = {run.path: kind.name for kind in kinds if not kind.is_tag for run in kind.runs if run.note}
     for run in reversed(found):
         if run.rating == "bad" and _bare(run.note):
@@ -78,7 +78,7 @@ def _from_note(workspace: Workspace, run: Run, subject: str) -> Proposal | None:
 
 
 def from_steps(workspace: Workspace, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
-    """With no note, only a step that parts all the bad runs from all the good ones tells anything."""
+    """Yield a rule where a step separates all the bad runs without a note from all the good runs."""
     for kind in kinds:
         bad = [set(run.steps) for run in kind.runs if run.rating == "bad" and run.steps and not run.note]
         good = [set(run.steps) for run in kind.runs if run.rating == "good" and run.steps]

@@ -1,4 +1,4 @@
-"""A distilled proposal before it is written out, which most never are."""
+"""A distilled proposal that is built only on demand, since most have been decided on or are waiting."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple

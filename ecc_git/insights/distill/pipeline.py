@@ -1,4 +1,4 @@
-"""From how tasks went to proposals: playbooks, avoid rules, skills and edits of team skills."""
+"""Collecting the candidates that past tasks suggest, and offering as many as the inbox has room for."""
 
 from typing import Any
 
@@ -17,12 +17,16 @@ _LEAST_RATE = 0.05
 
 
 def ratings_needed(rate: float | None) -> int:
-    """The rarer feedback is, the less each rating says about the tasks that got none."""
+    """Return how many good ratings a playbook needs. The rarer feedback is, the more ratings it takes."""
     return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
 
 
 def distill(insights: Insights, dry_run: bool = False) -> dict[str, Any]:
-    """`proposals` are new, `waiting` were proposed before, and `deferred` counts what found no room."""
+    """Propose what the recent tasks teach, and return the report that `insights distill` prints.
+
+    In the report, `proposals` are new, `waiting` were proposed before, and `deferred` counts those without
+    room.
+    """
     workspace, recent, kinds = insights.workspace, insights.recent(), insights.recent_kinds()
     rate = feedback_rate(recent)
     playbooks = Playbooks(insights, ratings_needed(rate))

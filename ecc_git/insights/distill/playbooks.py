@@ -1,4 +1,4 @@
-"""A kind of task that went well often enough becomes a playbook."""
+"""Proposing a playbook for a kind of task that often went well, from what its runs share."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -117,9 +117,9 @@ def _proposal(
 
 
 def shared_steps(runs: Sequence[Sequence[str]]) -> list[tuple[str, int]]:
-    """Each step in its commonest wording, with the number of runs that had it.
+    """Return the steps that most runs share, each in its commonest wording and with its number of runs.
 
-    The order is one that a run really took: that of the run which agrees most with the others.
+    The order is that of the run which agrees most with the others.
     """
     wordings: list[Counter[str]] = []
     known: dict[str, int] = {}
@@ -148,15 +148,15 @@ def _step_number(step: str, wordings: list[Counter[str]], known: dict[str, int])
 
 
 def _is_same_step(first: str, second: str) -> bool:
-    """Commands that differ in a word are different commands."""
+    """Tell whether two wordings are one step. Commands that differ in any word are different steps."""
     is_command = "`" in first + second or any(step.startswith("run ") for step in (first, second))
     return not is_command and overlap(keywords_of(first), keywords_of(second)) >= _SAME_STEP
 
 
 def _shared_keywords(requests: Sequence[str]) -> list[str]:
-    """Of the commonest terms, as many as make the most of these requests reach a recommendation.
+    """Choose the commonest terms, as many as let the most of these requests match the playbook.
 
-    Each keyword more lowers the similarity of a request that lacks it, so more is not better.
+    Each further keyword lowers the similarity of a request that lacks it, so more is not better.
     """
     asked = [keywords_of(request) for request in requests]
     counts = Counter(term for found in asked for term in sorted(found))
@@ -177,6 +177,6 @@ def _shared_keywords(requests: Sequence[str]) -> list[str]:
 
 
 def _typical(requests: Sequence[str], keywords: Sequence[str]) -> str:
-    """The request that is nearest to the keywords."""
+    """Return the request that is nearest to the keywords."""
     wanted = keywords_of(" ".join(keywords))
     return max(requests, key=lambda request: (overlap(wanted, keywords_of(request)), -len(request)))

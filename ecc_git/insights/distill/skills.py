@@ -1,4 +1,4 @@
-"""A playbook that has proved itself becomes a skill, and a team skill learns what worked for it twice."""
+"""Proposing a proven playbook as a skill, and steps that worked twice as an edit of a team skill."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

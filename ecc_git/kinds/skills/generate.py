@@ -1,4 +1,4 @@
-"""The text of a new skill, command or agent. All that it claims comes from the values given."""
+"""Rendering the file of a new skill, command or agent. The text claims nothing beyond its draft."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -32,8 +32,8 @@ class Draft:
     cautions: Sequence[str] = ()
     example: str = ""  # by default, the first step in its situation
     done_when: Sequence[str] = ()
-    project: str = ""  # the only one in which it holds
-    instincts: Mapping[str, str] = field(default_factory=dict)  # by id, the path from the file's folder
+    project: str = ""  # the project to which the skill is confined, if any
+    instincts: Mapping[str, str] = field(default_factory=dict)  # each instinct's relative path, by id
     metadata: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -47,7 +47,7 @@ class Draft:
 
 
 def path_of(kind: str, name: str) -> str:
-    """Below a scope's folder."""
+    """Return the file's path below a scope's folder."""
     return f"skills/{name}/SKILL.md" if kind == "skill" else f"{kind}s/{name}.md"
 
 
@@ -79,7 +79,7 @@ def _disarmed(found: re.Match[str]) -> str:
 
 
 def _frontmatter(kind: str, draft: Draft) -> str:
-    """In block style, the only one that the Agent Skills validator reads."""
+    """Render the frontmatter in block style, the only style that the Agent Skills validator reads."""
     own = {"origin": draft.origin, "instincts": " ".join(draft.instincts), **draft.metadata}
     lines = [
         *([] if kind == "command" else [f"name: {_quoted(draft.name)}"]),
@@ -125,7 +125,7 @@ def _example(draft: Draft) -> str:
 
 
 def _item(marker: str, text: str) -> str:
-    """Indented, so that a list or a code fence in the text stays inside its item."""
+    """Render a list item. The text is indented, so that a list or a code fence in it stays inside."""
     return marker + indent(text, " " * len(marker)).lstrip() + "\n" * ("\n" in text)
 
 

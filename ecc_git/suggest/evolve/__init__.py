@@ -1,1 +1,1 @@
-"""From many instincts to a few skills, commands and agents."""
+"""The `evolve` command: turning many instincts into a few skills, commands and agents."""

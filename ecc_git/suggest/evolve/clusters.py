@@ -1,4 +1,4 @@
-"""What the instincts that a project sees could become."""
+"""Grouping a project's instincts into clusters, and proposing each cluster as a skill, command or agent."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -32,7 +32,7 @@ class Cluster(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    confidences: dict[str, float]  # of every instinct that was looked at
+    confidences: dict[str, float]  # by id, for every instinct that the project sees
     clusters: list[Cluster]  # by kind, the best first
     duplicates: list[list[str]]
     promotable: list[list[Row]]
@@ -80,7 +80,7 @@ def _candidates(
 
 
 def _workflows(likeness: Likeness, duplicates: list[list[str]], free: dict[str, float]) -> list[list[str]]:
-    """A command for each workflow; those that repeat each other share one."""
+    """Return a group for each confident workflow instinct. Duplicates share one group."""
     sure = {
         key
         for key, level in free.items()
@@ -95,7 +95,7 @@ def _mean(group: list[str], levels: dict[str, float]) -> float:
 
 
 def propose(workspace: Workspace, clusters: Sequence[Cluster], limit: int, dry_run: bool) -> list[Proposal]:
-    """Offer the first `limit` of each kind that were not decided on before; 0 is all of them."""
+    """Propose the first `limit` undecided clusters of each kind, or all of them if `limit` is 0."""
     with intake(workspace.store, dry_run) as batch:
         for kind in KINDS:
             taken = 0
@@ -131,7 +131,7 @@ def _example(workspace: Workspace, row: Row) -> str:
 
 
 def _withdraw_outdated(batch: Intake, workspace: Workspace) -> None:
-    """A cluster that has gained or lost members replaces the proposal that was made of it before."""
+    """Withdraw the earlier proposal of each cluster that has since gained or lost members."""
     fresh = {proposal.id: proposal.whole_files for proposal in batch.offered if proposal.whole_files}
     paths = {change.record_path for change in fresh.values()}
     members = {(change.kind, key) for change in fresh.values() for key in change.evolves}

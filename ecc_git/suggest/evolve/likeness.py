@@ -1,4 +1,4 @@
-"""Which instincts are about one thing, and which say the same thing."""
+"""Finding the instincts that share a subject, and those that duplicate each other."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -24,7 +24,7 @@ _ANY_WORK = re.compile(r"(?i)\b(?:adding|creating|implementing|writing)\b")
 
 
 class Likeness:
-    """Everything here is by id, which is unique among the instincts that one project sees."""
+    """Compares instincts by their words and, if an embedding model is set up, by their meaning."""
 
     def __init__(self, workspace: Workspace, rows: Mapping[str, Row]) -> None:
         self.rows = rows
@@ -34,7 +34,7 @@ class Likeness:
         self.by_meaning = meaning.pairs(workspace.index, workspace.store.settings, texts, _RELATED_MEANING)
 
     def related(self, among: Collection[str]) -> list[list[str]]:
-        """Alike as a whole, or for the same situation however much their actions differ."""
+        """Group the ids of instincts that are alike as a whole, or that apply in the same situation."""
         triggers = similarity.vectors({key: _ANY_WORK.sub("", row.cue) for key, row in self.rows.items()})
         situations = similarity.similar_pairs(triggers, _SAME_SITUATION)
         # A trigger is half of an instinct, and a model's cosines run about twice as high as those of words.

@@ -1,4 +1,4 @@
-"""Names that every host accepts, that differ, and that say what a cluster is about."""
+"""Naming a cluster of instincts after the words that its members share."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -8,7 +8,7 @@ from ecc_git.text.digest import digest
 from ecc_git.text.similarity import Vector
 from ecc_git.text.tokens import terms, words
 
-_LONGEST = 48  # of 64, which leaves room for the kind and a number
+_LONGEST = 48  # hosts allow 64 characters, which leaves room for the kind and a number
 _TOPIC_WORDS = 3
 _ENDINGS = {"skill": "practices", "command": "workflow", "agent": "agent"}
 
@@ -35,7 +35,7 @@ def _topic(members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
 
 
 def _shared_words(members: Sequence[Row], vectors: Mapping[str, Vector]) -> list[str]:
-    """What most members weigh most, in the order of writing. Ids and triggers name a topic best."""
+    """Return the weightiest words that most members have in their id or trigger, in the order of writing."""
     spelling = _latin(" ".join([*(row.id for row in members), *(row.cue for row in members)]))
     scores = {}
     for term in spelling:
@@ -47,7 +47,7 @@ def _shared_words(members: Sequence[Row], vectors: Mapping[str, Vector]) -> list
 
 
 def _latin(text: str) -> dict[str, str]:
-    """The first spelling of each term that can stand in a name."""
+    """Map each ASCII term of the text to its first spelling there."""
     spelling: dict[str, str] = {}
     for word in words(text):
         if word.isascii() and not word.isdigit() and (found := terms(word.lower())):

@@ -1,4 +1,4 @@
-"""Habits that show in what an agent does: sightings in one session, and those that recur in several."""
+"""Mining tool calls for habits. A session gives sightings, and a sighting in several sessions is a habit."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ __all__ = ["Habit", "Sighting", "recurring", "sightings"]
 
 
 def sightings(events: Sequence[Event], root: str) -> list[Sighting]:
-    """What one session shows, each key once. `root` is the project's folder."""
+    """Return the sightings of one session, each key once. `root` is the project's folder."""
     steps = read_steps(events, root)
     miners = (fixes, preferences, conventions, workflows, companions)
     return [sighting for miner in miners for sighting in tallied(miner(steps))]

@@ -1,4 +1,4 @@
-"""An error and what fixed it: another form of the command, or a step after which it passed."""
+"""Habits in shell commands: fixes for an error, preferences among tools, and sequences of commands."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,6 +24,7 @@ _CHECKLIST = 3  # this many checks in a fixed order are more than "edit, then te
 
 
 def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
+    """Yield what fixed each failed command: another form of the command, or a step run before it."""
     for at, step in enumerate(steps):
         if isinstance(step, Run) and step.outcome == Outcome.FAILED:
             yield from _fix(step, steps[at + 1 : at + 1 + _FIX_REACH])
@@ -41,7 +42,7 @@ def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
             continue
         if step.outcome != Outcome.PASSED:
             if broken in step.commands:
-                return  # that failure is followed up in its own right, so retries count once
+                return  # the later failure gets its own search, so retries count once
             continue
         for command in step.commands:
             if _is_switch(broken, command):
@@ -80,11 +81,11 @@ def _prepared(failure: Run, broken: Command, remedies: list[Command]) -> Iterato
 
 
 def _changed(failure: Run, broken: Command, working: Command) -> Iterator[Sighting]:
-    """Arguments that both forms share are the day's work, and are left out."""
+    """Yield a fix by a changed command. Arguments that both forms share are the task's, and are left out."""
     dropped = tuple(word for word in _plain(broken) if word not in working.arguments)
     added = tuple(word for word in _plain(working) if word not in broken.arguments)
     if any(words and not words[0].startswith("-") for words in (dropped, added)):
-        return  # it was run on something else
+        return  # the command was run on another target
     if any(map(_OVERRIDE.fullmatch, added)) or (broken.role == Role.CHECK and not failure.error):
         return  # a check also passes when it is told to check less
     old, new = broken._replace(arguments=dropped).text(), working._replace(arguments=added).text()
@@ -96,7 +97,7 @@ def _changed(failure: Run, broken: Command, working: Command) -> Iterator[Sighti
 
 
 def _other_program(broken: Command, working: Command) -> tuple[str, str] | None:
-    """`python3` for `python` is one habit, whichever script is run."""
+    """Return the two programs if only they differ, so that `python3` for `python` is one habit."""
     (old, *rest), (new, *same) = broken.name.split(), working.name.split()
     return (old, new) if rest == same and broken.variables == working.variables else None
 
@@ -179,7 +180,7 @@ def _is_asked_for(tool: str, steps: Sequence[Step]) -> bool:
 
 
 def workflows(steps: Sequence[Step]) -> Iterator[Sighting]:
-    """Every part of a sequence is a sighting: only other sessions can tell which part is the habit."""
+    """Yield every part of each command sequence, since only other sessions show which part is the habit."""
     for stretch in _stretches(steps):
         for start, (_, skill) in enumerate(stretch):
             for end in range(start + 2, min(start + _LONGEST_WORKFLOW, len(stretch)) + 1):
@@ -189,7 +190,7 @@ def workflows(steps: Sequence[Step]) -> Iterator[Sighting]:
 
 
 def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
-    """Commands that passed with no edit, failure or word from the person between them."""
+    """Yield the runs of commands that passed with no edit, failure or prompt between them."""
     stretch: list[tuple[Command, str]] = []
     for step in steps:
         if isinstance(step, Run) and step.outcome == Outcome.PASSED:

@@ -1,4 +1,4 @@
-"""A shell command as a habit sees it: its name without the day's arguments, and how much it means."""
+"""Parsing shell commands and paths into a form that is the same on any day and any machine."""
 
 import posixpath
 import re
@@ -74,7 +74,7 @@ class Command(NamedTuple):
 
     @property
     def job(self) -> str:
-        """The same for `pytest`, `.venv/bin/pytest` and `uv run pytest`."""
+        """Name the command so that `pytest`, `.venv/bin/pytest` and `uv run pytest` are equal."""
         words = [program([word]) for word in self.core]
         return " ".join(words[1:] if len(words) > 1 and _INTERPRETER.fullmatch(words[0]) else words)
 
@@ -83,7 +83,7 @@ class Command(NamedTuple):
         return next((domain for domain, cue in _DOMAINS if cue.search(self.job)), "workflow")
 
     def text(self) -> str | None:
-        """The whole command, or None if it is long, secret or tied to one machine."""
+        """Return the whole command, or None if it is long, holds a secret or is tied to one machine."""
         words = (*self.variables, *self.arguments)
         if any(_MACHINE_PATH.search(word) or "$(" in word or "REDACTED" in word for word in words):
             return None
@@ -93,7 +93,7 @@ class Command(NamedTuple):
 
 
 def read_command(words: list[str], script: str, root: str) -> Command | None:
-    """None for looking around, for moving files and for throwaway code."""
+    """Parse a command. Return None if it only looks around, moves files or runs throwaway code."""
     if _PLUMBING.fullmatch(program(words)) or {"--help", "--version", "-h"} & set(words):
         return None
     variables = _variables(words[0], script, root)
@@ -171,7 +171,7 @@ def _core_length(words: list[str]) -> int:
 
 
 def inside(path: str, root: str, folder: str = "") -> str | None:
-    """`path` from the project's root, or None if it is elsewhere. A relative one starts at `folder`."""
+    """Return `path` relative to `root`, or None if it is outside. A relative path starts at `folder`."""
     path, root = path.replace("\\", "/"), root.replace("\\", "/").rstrip("/")
     if _ABSOLUTE.match(path):
         if not root or not f"{path}/".startswith(f"{root}/"):
@@ -182,7 +182,7 @@ def inside(path: str, root: str, folder: str = "") -> str | None:
 
 
 def project_file(path: str, root: str, folder: str = "") -> str | None:
-    """As `inside`, for a path that is worth naming in a lesson."""
+    """Return `path` relative to the project's root, or None unless it is worth naming in a lesson."""
     found = inside(path, root, folder)
     if found and _PLAIN.fullmatch(found) and not _SCRATCH.search(found) and redact(found) == found:
         return found

@@ -1,4 +1,4 @@
-"""Files that change together."""
+"""Habits in files: the naming conventions behind renames, and files that change together."""
 
 import posixpath
 import re
@@ -80,7 +80,7 @@ def wording(paths: Sequence[str]) -> tuple[str, str]:
 
 
 def _requests(steps: Sequence[Step]) -> Iterator[dict[str, str]]:
-    """For each request of the person, the files changed and the skill in use."""
+    """Yield, for each request of the person, the files changed and the skill in use for each."""
     changed: dict[str, str] = {}
     for step in steps:
         if isinstance(step, Turn):

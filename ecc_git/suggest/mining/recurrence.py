@@ -1,4 +1,4 @@
-"""What recurs across sessions, with each habit said once."""
+"""Finding the habits that recur across sessions, without overlaps or contradictions among them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from ecc_git.suggest.mining.sighting import Habit, Sighting, parts_of, shared_sk
 MIN_SESSIONS = 3
 
 _LARGEST_GROUP = 4
-# In the order of how much a sighting of the kind says.
+# The reason given for each kind of habit. The most informative kind comes first.
 _WHAT = {
     "fix": "The same fix worked",
     "naming": "Files were renamed or moved this way",
@@ -21,7 +21,7 @@ _WHAT = {
 
 
 def recurring(by_session: Mapping[str, Sequence[Sighting]]) -> list[Habit]:
-    """The habits seen in MIN_SESSIONS sessions or more, best first."""
+    """Return the habits seen in MIN_SESSIONS sessions or more, best first."""
     by_key: dict[str, list[tuple[str, Sighting]]] = defaultdict(list)
     for session in sorted(by_session):
         for sighting in by_session[session]:
@@ -51,7 +51,7 @@ def _rank(habit: Habit) -> tuple[int, int, int, str]:
 
 
 def _longest(habits: list[Habit], fixes: list[Habit]) -> list[Habit]:
-    """Of workflows that overlap, the longest; and none that only repeats a fix."""
+    """Keep the longest of the workflows that overlap, and drop any workflow that only repeats a fix."""
     kept: list[Habit] = []
     taken: set[frozenset[str]] = set()
     flows = [habit for habit in habits if habit.kind == "workflow"]
@@ -65,7 +65,7 @@ def _longest(habits: list[Habit], fixes: list[Habit]) -> list[Habit]:
 
 
 def _uncontested(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit]:
-    """The last part of these keys is a choice. It must be made twice as often as all others together."""
+    """Yield the tools and naming styles that were chosen twice as often as all alternatives together."""
     sessions: Counter[tuple[str, ...]] = Counter()
     for habit in everything:
         sessions[habit.kind, *parts_of(habit.key)[:-1]] += len(habit.sessions)
@@ -76,7 +76,7 @@ def _uncontested(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit
 
 
 def _file_groups(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit]:
-    """Pairs joined into groups. Two busy files that meet now and then are no pair."""
+    """Join pairs of files into groups. Two busy files that only sometimes change together are dropped."""
     busy: dict[str, set[str]] = defaultdict(set)
     for habit in everything:
         for path in parts_of(habit.key) if habit.kind == "files" else ():
@@ -97,6 +97,6 @@ def _file_groups(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit
             if all(other and other.sessions == habit.sessions for other in joins):
                 group.add(path)
         taken |= group
-        if len(group) <= _LARGEST_GROUP:  # more is one feature in the works
+        if len(group) <= _LARGEST_GROUP:  # a larger group is just one feature under way
             trigger, action = file_habits.wording(sorted(group))
             yield habit._replace(trigger=trigger, action=action)

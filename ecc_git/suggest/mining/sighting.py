@@ -1,4 +1,4 @@
-"""A habit, and one session's sighting of it."""
+"""A habit, and a sighting of that habit in one session."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -46,7 +46,7 @@ def parts_of(key: str) -> list[str]:
 
 
 def tallied(found: Iterable[Sighting]) -> list[Sighting]:
-    """One sighting for each key, the most frequent first. One that would hold a secret is dropped."""
+    """Merge the sightings by key, the most frequent first. Drop any sighting that would hold a secret."""
     by_key = defaultdict(list)
     for sighting in found:
         by_key[sighting.key].append(sighting)
@@ -58,7 +58,7 @@ def tallied(found: Iterable[Sighting]) -> list[Sighting]:
 
 
 def shared_skill(same: Sequence[Sighting]) -> str:
-    """The skill of more than half of the sightings."""
+    """Return the skill that was in use in more than half of the sightings, or an empty string."""
     votes: Counter[str] = Counter()
     for sighting in same:
         votes[sighting.skill] += sighting.count

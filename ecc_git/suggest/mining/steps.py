@@ -1,4 +1,4 @@
-"""A session's events as the few things that habits are made of."""
+"""Reducing a session's events to steps: commands run, files changed or moved, and turns of the person."""
 
 import posixpath
 import re
@@ -20,7 +20,7 @@ _ABOUT_NAMES = re.compile(r"\b(renam|mov(e|ing)\b|belong|named?\b|(goes|go|live|
 _SKILL_NAME = re.compile(r"[\w:.-]{1,100}")
 
 _NAME = r"([A-Za-z_@][\w.+-]{0,30})"
-# Faults of the set-up. A failed assertion or a syntax error is a fault of the day's code, and is not here.
+# Only faults of the set-up are listed. A failed assertion or a syntax error belongs to the task at hand.
 _SIGNATURES = tuple(
     (re.compile(pattern, re.MULTILINE), wording)
     for pattern, wording in (
@@ -73,7 +73,7 @@ class Move(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """The person spoke."""
+    """A prompt or an interruption by the person."""
 
     text: str
 
@@ -166,7 +166,7 @@ class _Reader:
             yield Run(commands, outcome, error, self.skill)
 
     def is_throwaway(self, command: Command) -> bool:
-        """Whether it runs a script that the agent has just written."""
+        """Tell whether the command runs a script that the agent wrote in this session."""
         return any(word.removeprefix("./") in self.created for word in command.core)
 
     def move(self, source: str, target: str, folder: str) -> Iterator[Move]:
@@ -189,7 +189,7 @@ def _outcome(script: str, result: ToolResult | None) -> tuple[Outcome, str]:
 
 
 def _edits(words: list[str], script: str) -> bool:
-    """Whether a shell command changes code, as an editing tool would."""
+    """Tell whether a shell command changes code, as an editing tool would."""
     if words[0] in ("sed", "perl"):
         return any(re.match(r"-\w*i", word) for word in words)
     if words[0] == "git":
@@ -198,6 +198,7 @@ def _edits(words: list[str], script: str) -> bool:
 
 
 def _error_signature(output: str) -> str:
+    """Name the cause of a failure in our own words. Output is untrusted, so one name at most is kept."""
     for pattern, wording in _SIGNATURES:
         if found := pattern.search(output):
             return wording.format(*filter(None, found.groups()))
