@@ -81,7 +81,7 @@ def count_requests(batch: Intake, journal: Journal, new_keys: Collection[str]) -
     # A script that sends the same prompt every night is not a person who repeats a request.
     said = [s for s in journal.messages() if not s.message.scripted and not journal.is_judged(s)]
     said = said[-_MOST_MESSAGES:]
-    for request in find_recurring([(prompt.message.session, prompt.message.text) for prompt in said]):
+    for request in find_recurring([(entry.message.session, entry.message.text) for entry in said]):
         if not any(said[index].key in new_keys for index, _ in request.mentions):
             continue
         if all(PASTE + request.sentence in said[index].message.text for index, _ in request.mentions):

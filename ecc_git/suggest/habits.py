@@ -85,9 +85,9 @@ def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
     proposal.mined, proposal.change = habit.kind, NewInstinct(habit.confidence)
     commands = re.findall(r"`[^`]+`", habit.action)
     if habit.kind == "workflow" and len(commands) >= _COMMANDS_OF_A_SKILL:
-        whole = propose_skill(workspace, _draft(workspace.project.id, habit, commands))
-        whole.id, whole.signals, whole.mined = proposal.id, proposal.signals, proposal.mined
-        return whole
+        as_skill = propose_skill(workspace, _draft(workspace.project.id, habit, commands))
+        as_skill.id, as_skill.signals, as_skill.mined = proposal.id, proposal.signals, proposal.mined
+        return as_skill
     if habit.kind == "fix" and habit.skill and (skill := find_skill(all_skills(workspace), habit.skill)):
         proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
         Router(workspace).to_file(proposal, skill.target)

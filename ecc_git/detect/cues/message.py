@@ -1,11 +1,13 @@
 """Classifying a whole prompt: each sentence is judged, and then weighed against its neighbours."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Literal
 
-from ecc_git.detect.cues import chinese, english, feedback, markers
+from ecc_git.detect.cues import chinese, english, markers
 from ecc_git.detect.cues.patterns import is_chinese, is_long, mask, pattern
 from ecc_git.detect.cues.verdict import Kind, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION
@@ -78,53 +80,48 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
 def _is_brief(sentences: list[str]) -> bool:
     """Tell whether the prompt is the brief of a task: it is long, and introduces no list of rules."""
-    lists_rules = any(feedback.RULES_FOLLOW.search(mask(line)) for line in sentences[:_OPENING_SENTENCES])
+    lists_rules = any(markers.RULES_FOLLOW.search(mask(line)) for line in sentences[:_OPENING_SENTENCES])
     return sum(map(len, sentences)) > _LONGEST_REMARK and not lists_rules
 
 
 def _worth_reading(sentences: list[str]) -> list[str]:
     sentences = [sentence for sentence in dict.fromkeys(sentences) if len(sentence) <= _LONGEST_SENTENCE]
-    head = list(_within_budget(sentences))
-    tail = list(_within_budget(reversed(sentences[len(head) :])))[::-1]
+    head = _within_budget(sentences)
+    tail = _within_budget(sentences[len(head) :][::-1])[::-1]
     middle = sentences[len(head) : len(sentences) - len(tail)]
-    explicit = (line for line in middle if _EXPLICIT.search(line.lower()))
+    explicit = [line for line in middle if _EXPLICIT.search(line.lower())]
     return [*head, *_within_budget(explicit), *tail]
 
 
-def _within_budget(sentences: Iterable[str]) -> Iterator[str]:
-    spent = 0
-    for sentence in sentences:
-        spent += len(sentence)
-        if spent > _CHARACTERS_AT_EACH_END:
-            return
-        yield sentence
+def _within_budget(sentences: list[str]) -> list[str]:
+    return sentences[: bisect(list(accumulate(map(len, sentences))), _CHARACTERS_AT_EACH_END)]
 
 
 def _judge_all(sentences: list[str], bonus: int = 0) -> Iterator[_Judged]:
     listing_rules = False
     for position, sentence in enumerate(sentences):
         following = sentences[position + 1] if position + 1 < len(sentences) else ""
-        kept = feedback.KEEP_THAT.search(mask(sentence)) or feedback.KEEP_THAT.search(mask(following))
+        kept = markers.KEEP_THAT.search(mask(sentence)) or markers.KEEP_THAT.search(mask(following))
         for verdict in _judge(sentence, bonus + (3 if kept else 2 * listing_rules)):
             yield _Judged(position, sentence, verdict)
         if sentence.endswith((":", "：")):
-            listing_rules = bool(feedback.RULES_FOLLOW.search(mask(sentence)))
+            listing_rules = bool(markers.RULES_FOLLOW.search(mask(sentence)))
 
 
 def _judge(sentence: str, bonus: int) -> list[Verdict]:
     line = " ".join(sentence.split())
     masked = mask(line)
-    if feedback.QUOTED.search(masked):
+    if markers.QUOTED.search(masked):
         return [Verdict("none", Reason.QUOTED)]
-    if feedback.BRIEF.match(masked):
+    if markers.BRIEF.match(masked):
         return [Verdict("none", Reason.ONE_OFF, sets_task=True)]
     judge = chinese.judge if is_chinese(line) else english.judge
     verdicts = judge(line, bonus=bonus)
     if markers.REPEATED.search(masked):
         verdicts.append(Verdict("correction", Reason.REPEATED, repeated=True))
-    elif feedback.OBJECTION.search(masked):
+    elif markers.OBJECTION.search(masked):
         verdicts.append(Verdict("correction", Reason.CORRECTION))
-    elif feedback.APPROVAL.search(masked) and not masked.endswith(("?", "？")):
+    elif markers.APPROVAL.search(masked) and not masked.endswith(("?", "？")):
         verdicts.append(Verdict("approval", Reason.APPROVAL))
     if MALFUNCTION.search(masked):
         verdicts.append(Verdict("none", Reason.BUG))

@@ -58,8 +58,8 @@ def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> 
                 proposal.question = ""  # the reviewer's wording has answered it
         proposed, deferred = _offer_new(batch, candidates, batch.spent | before.keys())
     return {
-        "proposals": list(map(_summary, proposed)),
-        "waiting": list(map(_summary, waiting.values())),
+        "proposals": [proposal.summary() | {"what": proposal.mined} for proposal in proposed],
+        "waiting": [proposal.summary() | {"what": proposal.mined} for proposal in waiting.values()],
         "deferred": deferred,
     }
 
@@ -82,7 +82,3 @@ def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> t
             batch.offer(proposal)
             proposed.append(proposal)
     return proposed, deferred
-
-
-def _summary(proposal: Proposal) -> dict[str, Any]:
-    return proposal.summary() | {"what": proposal.mined}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import combinations
 from statistics import fmean
 from typing import TypedDict
 
@@ -23,7 +24,6 @@ from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
 LATEST, LEAST_STEPS = 50, 2
 _LEAST_RUNS = 3  # a kind without a good rating is reported only from this many runs on
-
 _LEAST_SHARE = 0.6  # a step is kept if this share of the runs has it
 _SAME_STEP = 0.6
 _MOST_STEPS, _MOST_KEYWORDS = 40, 12
@@ -128,13 +128,9 @@ def shared_steps(runs: Sequence[Sequence[str]]) -> list[tuple[str, int]]:
     ]
     counts = Counter(step for order in orders for step in order)
     kept = [[s for s in order if counts[s] >= max(2, _LEAST_SHARE * len(runs) - 1e-9)] for order in orders]
-    before = Counter(pair for order in kept for pair in _pairs(order))
-    best = max(kept, key=lambda order: (len(order), sum(before[p] for p in _pairs(order))), default=[])
+    before = Counter(pair for order in kept for pair in combinations(order, 2))
+    best = max(kept, key=lambda own: (len(own), sum(before[p] for p in combinations(own, 2))), default=[])
     return [(wordings[step].most_common(1)[0][0], counts[step]) for step in best]
-
-
-def _pairs(order: list[int]) -> list[tuple[int, int]]:
-    return [(first, second) for place, first in enumerate(order) for second in order[place + 1 :]]
 
 
 def _step_number(step: str, wordings: list[Counter[str]], known: dict[str, int]) -> int:
