@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git.core import clock
-from ecc_git.detect.sayings import Saying, sayings
+from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.sessions import observations, observed, state
 from ecc_git.sessions.events import Event
 from ecc_git.sessions.history import find_session
@@ -56,8 +56,8 @@ class Session:
         return find_session(self.name) if os.path.basename(name).startswith("rollout-") else None
 
     @cached_property
-    def said(self) -> list[Saying]:
-        return sayings(self.events, next((entry["host"] for entry in self.entries if "host" in entry), ""))
+    def said(self) -> list[Prompt]:
+        return prompts_in(self.events, next((entry["host"] for entry in self.entries if "host" in entry), ""))
 
 
 def recently_observed(workspace: Workspace, count: int) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
-from ecc_git.detect.sayings import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session, recently_observed
 from ecc_git.sessions.checkouts import known_ids
 from ecc_git.sessions.history import all_transcripts, find_session
@@ -100,7 +100,7 @@ def from_history(
     return chosen
 
 
-def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Saying]:
+def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Prompt]:
     """What the person typed in a session and, where that is only a guess, in this project's latest ones."""
     transcripts: dict[str, Path | None] = {}
     if or_recent:

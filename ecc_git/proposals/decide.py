@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from ecc_git.core import resources
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
-from ecc_git.proposals import amending, inbox, unverified
-from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals import inbox, unverified
+from ecc_git.proposals.amendment import Amendment, apply_amendment
 from ecc_git.proposals.assess import assess, assess_alone
 from ecc_git.proposals.commit import Applied, commit, preview
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.routing import Router
+from ecc_git.proposals.router import Router
 from ecc_git.records.document import render
 from ecc_git.records.kind import BOOKKEEPING
 from ecc_git.store import history
@@ -51,7 +51,7 @@ def _deciding(store: Store, dry_run: bool = False) -> Iterator[dict[str, Proposa
 def amend(store: Store, name: str, amendment: Amendment) -> None:
     with _deciding(store) as proposals:
         proposal = deepcopy(inbox.pick(proposals, name))  # so that a refusal leaves no half of a change
-        amending.amend(Router(Workspace(store, proposal.home)), proposal, amendment)
+        apply_amendment(Router(Workspace(store, proposal.home)), proposal, amendment)
         proposals[proposal.id] = proposal
 
 
@@ -134,7 +134,7 @@ class _Batch:
             return proposal.held or proposal.question
         router, rivals = Router(Workspace(self.store, proposal.home)), proposal.rivals
         if self.approval.amendment != Amendment():
-            amending.amend(router, proposal, self.approval.amendment)
+            apply_amendment(router, proposal, self.approval.amendment)
         if not proposal.fixed:
             assess_alone(router, proposal)
         if not self.approval.named and (proposal.hold or proposal.needs_answer):

@@ -8,7 +8,7 @@ from ecc_git.core import git
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.kinds.skills.links import LOADED_BY_HOSTS
 from ecc_git.proposals import inbox, offers
-from ecc_git.proposals.guarding import described
+from ecc_git.proposals.guards import described
 from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.document import parse

@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.core.locks import Busy, Lock
-from ecc_git.detect import counting, unread
-from ecc_git.detect.hearing import hear
+from ecc_git.detect import unread
 from ecc_git.detect.journal import Journal, all_journals
+from ecc_git.detect.offline import count_requests, run_cues
 from ecc_git.detect.reading import by_model
 from ecc_git.detect.sessions import Session
-from ecc_git.insights.distill.proposing import distill
+from ecc_git.insights.distill.pipeline import distill
 from ecc_git.insights.effectiveness import outcomes, relapses
 from ecc_git.insights.effectiveness.follow_up import follow_up
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.notices import write_notices
 from ecc_git.model import call as model
 from ecc_git.proposals import decide, inbox
-from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.amendment import Amendment
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.sessions import health, observations
@@ -114,7 +114,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     if active:
         with intake(store) as batch:  # which also compares the new proposals with each other
             for workspace in () if model.is_on(store.settings) else active.values():
-                counting.count(batch, Journal(workspace), new_keys)
+                count_requests(batch, Journal(workspace), new_keys)
     follow_up(store, cues_too=False)
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
         distill(insights := Insights(workspace))
@@ -137,7 +137,7 @@ def _learn_from(session: Session) -> Intake:
     transcripts = {Path(entry["transcript"]) for entry in session.entries if entry.get("transcript")}
     unread.note_read(store, transcripts, model_is_on)
     with intake(store, assess_all=False) as batch:
-        hear(batch, workspace, journal, session.said)
+        run_cues(batch, workspace, journal, session.said)
         signals = [signal for signal, _ in batch.taken]
         fresh = [signal for signal, proposal in batch.taken if proposal]
         outcomes.note(session, signals, relapses.notice(batch, session, fresh))

@@ -8,7 +8,7 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.detect.sessions import Session
-from ecc_git.insights.work_items import Piece, pieces
+from ecc_git.insights.work_items import WorkItem, work_items
 from ecc_git.kinds.tasks.figures import subject_terms
 from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, PROFILE, last_active
 from ecc_git.kinds.tasks.runs import own_scopes, runs
@@ -26,7 +26,7 @@ _JUST_STARTED = 3600  # seconds for which a task started by hand takes any work
 def write_profiles(round_: Round) -> Iterator[Write]:
     session = round_.session
     wanted = round_.store.settings["insights.profiles"]
-    if wanted and session and (found := pieces(session.name, session.events, session.entries)):
+    if wanted and session and (found := work_items(session.name, session.events, session.entries)):
         yield partial(_write, round_, session, found)
 
 
@@ -44,7 +44,7 @@ def profile_sessions(workspace: Workspace, names: list[str]) -> None:
             transaction.commit(UPKEEP)
 
 
-def _write(round_: Round, session: Session, found: list[Piece], transaction: Transaction) -> None:
+def _write(round_: Round, session: Session, found: list[WorkItem], transaction: Transaction) -> None:
     workspace = session.workspace
     scopes = own_scopes(workspace)
     explicit = workspace.index.where(
@@ -72,19 +72,19 @@ def _write(round_: Round, session: Session, found: list[Piece], transaction: Tra
             transaction.write(path, document.with_fields(changed).text)
 
 
-def _ending(piece: Piece) -> dict[str, Any]:
+def _ending(piece: WorkItem) -> dict[str, Any]:
     status, ended = CANCELLED if piece.outcome == CANCELLED else DONE, clock.stamp(piece.ended)
     return {"status": status, "updated": ended, "ended": ended, "failed": piece.outcome == "failed" or None}
 
 
-def _task_served(piece: Piece, session: str, explicit: list[Row]) -> Row | None:
+def _task_served(piece: WorkItem, session: str, explicit: list[Row]) -> Row | None:
     """A task that was open meanwhile, and that something ties to the piece."""
     tasks = [(row, row.data) for row in explicit]
     held = (row for row, task in tasks if any(work.get("id") == piece.id for work in task["work"]))
     return next(held, None) or next((row for row, task in tasks if _serves(piece, session, task)), None)
 
 
-def _serves(piece: Piece, session: str, task: dict[str, Any]) -> bool:
+def _serves(piece: WorkItem, session: str, task: dict[str, Any]) -> bool:
     started, ended = clock.parse(task.get("started")) or 0, clock.parse(task.get("ended")) or float("inf")
     if started > piece.ended or ended < int(piece.started):
         return False
@@ -98,7 +98,7 @@ def _serves(piece: Piece, session: str, task: dict[str, Any]) -> bool:
     return bool(goal and asked) and 2 * len(goal & asked) > min(len(goal), len(asked))
 
 
-def _is_copy(piece: Piece, session: Session) -> bool:
+def _is_copy(piece: WorkItem, session: Session) -> bool:
     """A forked session's transcript starts with the work of the one that it came from."""
     if not session.entries or piece.ended >= session.entries[0]["time"]:
         return False

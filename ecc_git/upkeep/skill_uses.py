@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ecc_git.core import files
 from ecc_git.detect.cues import detect
 from ecc_git.detect.sessions import Session
-from ecc_git.proposals.facts import fact_proposal
+from ecc_git.proposals.offers import fact_proposal
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolResult
 from ecc_git.store.workspace import Workspace

@@ -1,6 +1,6 @@
 import pytest
 
-from ecc_git.proposals.guarding import draft
+from ecc_git.proposals.guards import draft
 from ecc_git.text.globs import matches_path
 
 

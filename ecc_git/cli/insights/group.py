@@ -100,7 +100,7 @@ def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
 
     Example: ecc-git insights distill --dry-run
     """
-    from ecc_git.insights.distill.proposing import distill
+    from ecc_git.insights.distill.pipeline import distill
 
     return distill(Insights(workspace, days) if dry_run else _current(workspace, days), dry_run)
 
@@ -112,7 +112,7 @@ def full(workspace: Workspace, days: int | None) -> Result:
 
     Example: ecc-git insights full
     """
-    from ecc_git.insights.distill.proposing import distill
+    from ecc_git.insights.distill.pipeline import distill
 
     found = _current(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS

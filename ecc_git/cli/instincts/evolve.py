@@ -5,8 +5,9 @@ from ecc_git.cli.lessons.proposals import show_proposals
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.core import clock
+from ecc_git.proposals.skills import KINDS
 from ecc_git.store.workspace import Workspace
-from ecc_git.suggest.evolve import clusters, proposing
+from ecc_git.suggest.evolve import clusters
 from ecc_git.text.phrases import counted
 
 _HIGH = 0.8
@@ -27,7 +28,7 @@ def _list(title: str, items: list[tuple[str, str]], limit: int) -> None:
 def _show(result: Result) -> None:
     limit = result["limit"]
     say(f"{counted(result['analysed'], 'instinct')}, {result['high_confidence']} at {_HIGH:.0%} or more.")
-    for kind in clusters.KINDS:
+    for kind in KINDS:
         own = [cluster for cluster in result["clusters"] if cluster["kind"] == kind]
         lines = [(c["name"], f"{c['confidence']:.0%}  {', '.join(c['instincts'])}") for c in own]
         _list(f"{kind.capitalize()}s", lines, limit)
@@ -66,7 +67,7 @@ def evolve(workspace: Workspace, generate: bool, limit: int, dry_run: bool) -> R
     """
     found = clusters.analyse(workspace, clock.now())
     wanted = generate and found.clusters
-    offered = proposing.propose(workspace, found.clusters, limit, dry_run) if wanted else []
+    offered = clusters.propose(workspace, found.clusters, limit, dry_run) if wanted else []
     return {
         "analysed": len(found.confidences),
         "high_confidence": sum(level >= _HIGH for level in found.confidences.values()),

@@ -8,7 +8,7 @@ from ecc_git.cli.output import say
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.instincts import confidence, editing
-from ecc_git.proposals import guarding
+from ecc_git.proposals import guards
 from ecc_git.records.guard import MODES, guard_fields
 from ecc_git.store.workspace import Workspace
 
@@ -134,7 +134,7 @@ def _show_guard(result: Result) -> None:
     guard = result["guard"]
     options.saved(
         result,
-        f"{result['id']} will {guarding.described(guard)}" if guard else f"{result['id']} has no guard now",
+        f"{result['id']} will {guards.described(guard)}" if guard else f"{result['id']} has no guard now",
     )
     for call, count in result["would_have_caught"].items():
         say((f"  It would have caught: {call} ({count}x)", "dim"))
@@ -175,5 +175,5 @@ def guard(
     fields = None if removed else guard_fields(mode, list(commands), list(paths))
     commit = editing.set_guard(workspace, row, fields)
     where = None if row.scope == GLOBAL else workspace.project
-    caught = guarding.would_have_caught(workspace.store, where, fields).most_common(5) if fields else []
+    caught = guards.would_have_caught(workspace.store, where, fields).most_common(5) if fields else []
     return {"id": row.id, "commit": commit, "guard": fields, "would_have_caught": dict(caught)}

@@ -6,7 +6,7 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import diff, say, warn
 from ecc_git.proposals import decide, inbox
-from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.amendment import Amendment
 from ecc_git.store.workspace import Workspace
 
 

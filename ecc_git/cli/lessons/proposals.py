@@ -1,7 +1,7 @@
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import more, say, warn
 from ecc_git.proposals import inbox
-from ecc_git.proposals.guarding import described
+from ecc_git.proposals.guards import described
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 

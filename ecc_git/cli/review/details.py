@@ -7,7 +7,7 @@ from ecc_git.cli.output import Part, diff_lines
 from ecc_git.cli.review.item import Item
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.proposals import commit, guarding
+from ecc_git.proposals import commit, guards
 from ecc_git.proposals.commit import Preview
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.store import Store
@@ -68,7 +68,7 @@ def _guard_rows(store: Store, proposal: Proposal) -> Iterator[tuple[str, str]]:
     if not proposal.guard:
         return
     project = None if proposal.scope == "global" else proposal.home
-    caught = guarding.would_have_caught(store, project, proposal.guard).most_common(_MOST_CAUGHT)
-    yield "Guard", guarding.described(proposal.guard)
+    caught = guards.would_have_caught(store, project, proposal.guard).most_common(_MOST_CAUGHT)
+    yield "Guard", guards.described(proposal.guard)
     for call in [f"{call} ({count}x)" for call, count in caught] or ["no recorded call"]:
         yield "Would have caught", call

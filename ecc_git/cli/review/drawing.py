@@ -8,7 +8,7 @@ from ecc_git.cli.review.cells import cut, padded, width_of, wrapped
 from ecc_git.cli.review.checklist import Checklist, Editing, Menu, Reading
 from ecc_git.cli.review.item import Item
 from ecc_git.cli.review.selection import KEEP_BOTH, REJECTED, TICKED
-from ecc_git.proposals import guarding
+from ecc_git.proposals import guards
 
 Line = list[tuple[str, str]]  # pieces as (style, text), which prompt_toolkit never reads as markup
 
@@ -128,7 +128,7 @@ def _about(checklist: Checklist, width: int) -> list[Part]:
     if item.summary["note"]:
         parts.append((item.summary["note"], "warn"))
     place = [f"Goes to {proposal.target}", proposal.trigger if proposal.kind == "instinct" else ""]
-    place.append(f"with a guard: {guarding.described(proposal.guard)}" if proposal.guard else "")
+    place.append(f"with a guard: {guards.described(proposal.guard)}" if proposal.guard else "")
     return [*parts, ("; ".join(filter(None, place)), "dim")]
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ecc_git.cli.review.item import Item
 from ecc_git.core.errors import EccError
-from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.amendment import Amendment
 from ecc_git.records.guard import MODES
 
 _TARGETS = "instinct, fact, project-file, a skill's name, or new-skill:NAME"

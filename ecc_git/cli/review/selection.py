@@ -4,7 +4,7 @@ from ecc_git.cli.options import Result
 from ecc_git.cli.review.item import Item
 from ecc_git.core.errors import EccError
 from ecc_git.proposals import decide, inbox
-from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.amendment import Amendment
 from ecc_git.store.workspace import Workspace
 
 TICKED, KEEP_BOTH, REJECTED = "x", "+", "-"

@@ -8,7 +8,7 @@ from ecc_git.insights.effectiveness import outcomes
 from ecc_git.insights.effectiveness.outcomes import Relapse
 from ecc_git.insights.effectiveness.verdicts import verdicts
 from ecc_git.kinds.instincts.confidence import APPROVED, CEILING, CONFIRM
-from ecc_git.proposals import guarding, offers
+from ecc_git.proposals import guards, offers
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Signal
@@ -69,10 +69,10 @@ def _remedy(session: Session, row: Row, signal: Signal, was_shown: bool | None) 
 
 def _stricter_guard(workspace: Workspace, row: Row) -> Proposal | None:
     old = row.data.get("guard")
-    guard = guard_fields("deny", old["commands"], old["paths"]) if old else guarding.draft(row.text, "deny")
+    guard = guard_fields("deny", old["commands"], old["paths"]) if old else guards.draft(row.text, "deny")
     if not guard or (old and old["mode"] == "deny"):
         return None
-    summary = f"Guard {row.id}: {guarding.described(guard)}"
+    summary = f"Guard {row.id}: {guards.described(guard)}"
     proposal = _change(workspace, row, "guard", {"guard": guard}, summary, _IGNORED)
     proposal.guard = guard
     return proposal

@@ -117,6 +117,16 @@ class Index:
             return self.where(f"kind = ? AND {OWN}", kind)
         return self.where(f"kind = ? AND scope IN ({slots(scopes)})", kind, *scopes)
 
+    def latest(self, kind: str, scope: str, topic: str, limit: int) -> list[Row]:
+        """Return the newest records of one kind, scope and topic, newest first."""
+        condition = "kind = ? AND scope = ? AND topic = ? ORDER BY +time DESC LIMIT ?"
+        return self.where(condition, kind, scope, topic, limit)
+
+    def tasks_with_figure(self, scopes: Sequence[str], position: int) -> list[Row]:
+        """Return the tasks whose list of figures has some text at this position."""
+        condition = f"kind = 'task' AND scope IN ({slots(scopes)}) AND json_extract(data_json, ?) != ''"
+        return self.where(condition, *scopes, f"$.run[{position}]")
+
     def visible(self, kind: str, scopes: Sequence[str]) -> list[Row]:
         hidden = self.hidden(scopes)
         return [row for row in self.of_kind(kind, scopes) if row.path not in hidden]

@@ -7,7 +7,7 @@ from typing import cast
 
 from ecc_git.kinds.memory.daily import note_path, oldest_day
 from ecc_git.proposals import inbox
-from ecc_git.proposals.facts import fact_proposal
+from ecc_git.proposals.offers import fact_proposal
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Origin
 from ecc_git.records.markdown import blocks

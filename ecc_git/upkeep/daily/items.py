@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ecc_git.detect.cues import detect
 from ecc_git.detect.cues.patterns import is_chinese
-from ecc_git.detect.sayings import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.kinds.memory.daily_text import is_rule_like
 from ecc_git.kinds.memory.wording import is_statement, statements_to_keep, why_passing
 from ecc_git.text.everyday import is_everyday
@@ -57,7 +57,7 @@ class Item(NamedTuple):
     marks: list[str]  # of what was said, as proposals and commits hold them
 
 
-def items_of(saying: Saying) -> Iterator[Item]:
+def items_of(saying: Prompt) -> Iterator[Item]:
     message = saying.message
     reading = detect(message.text, after_rejection=message.after_rejection)
     for position, whole in enumerate(split_sentences(message.text)[:_SENTENCES]):
