@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from ecc_git.detect import counting, sources, unread
-from ecc_git.detect.hearing import hear
+from ecc_git.detect import sources, unread
+from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.detect.journal import Journal
+from ecc_git.detect.offline import CueResult, count_requests, run_cues
 from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
-from ecc_git.detect.sayings import Saying, sayings
-from ecc_git.detect.signals import Heard
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake, outcome
 from ecc_git.proposals.proposal import Proposal
@@ -18,7 +17,7 @@ from ecc_git.store.workspace import Workspace
 
 
 class Scan:
-    """Making a scan reads the transcripts. Nothing is sent or proposed until `run`."""
+    """One run of `propose`. Creating it reads the transcripts; nothing is sent or proposed until `run`."""
 
     def __init__(
         self, workspace: Workspace, chosen: sources.Chosen, since: float | None, dry_run: bool = False
@@ -27,13 +26,12 @@ class Scan:
         self.dry_run = dry_run
         self.skipped = list(chosen.skipped)
         self.sent = by_model.Sent()
-        self.heard: list[Heard] = []
+        self.cue_results: list[CueResult] = []
         self._taken: list[Taken] = []
         self._proposals: dict[str, Proposal] = {}
-        self._paths = [source.transcript.path for source in chosen.sources] + [
-            Path(item["source"]) for item in chosen.skipped
-        ]
-        self._sessions: list[tuple[Workspace, Journal, list[Saying]]] = []
+        self._paths = [source.transcript.path for source in chosen.sources]
+        self._paths += [Path(item["source"]) for item in chosen.skipped]
+        self._sessions: list[tuple[Workspace, Journal, list[Prompt]]] = []
         self._journals: dict[str, Journal] = {}
         self._keys: set[str] = set()  # of the messages that were read
         if not dry_run:
@@ -47,15 +45,15 @@ class Scan:
 
     def _read(self, source: sources.Source, since: float | None) -> None:
         try:
-            said = sayings(read_events(source.transcript.path), source.transcript.host)
+            said = prompts_in(read_events(source.transcript.path), source.transcript.host)
         except (OSError, NotATranscript) as error:
             self.skipped.append({"source": str(source.transcript.path), "reason": why_unreadable(error)})
             return
         workspace = Workspace(self.store, source.project)
         journal = self._journals.setdefault(source.project.id, Journal(workspace, self.dry_run))
         journal.record(said, since)
-        recent = [saying for saying in said if saying.is_since(since)]
-        self._keys.update(saying.key for saying in recent)
+        recent = [prompt for prompt in said if prompt.is_since(since)]
+        self._keys.update(prompt.key for prompt in recent)
         self._sessions.append((workspace, journal, recent))
 
     @property
@@ -63,7 +61,7 @@ class Scan:
         return len(self._sessions)
 
     def requests(self) -> list[tuple[Journal, Request]]:
-        """The requests that the model or an agent would have to answer."""
+        """Return the requests that the model or an agent would have to answer."""
         return [(j, request) for j in self.journals for request in by_agent.requests_for(j, self._keys)]
 
     def print_requests(self) -> list[str]:
@@ -82,21 +80,21 @@ class Scan:
             journal.reload()
         with intake(self.store, self.dry_run) as batch:
             for workspace, journal, said in self._sessions:
-                self.heard += hear(batch, workspace, journal, said)
+                self.cue_results += run_cues(batch, workspace, journal, said)
             for journal in self.journals:
-                counting.count(batch, journal, self._keys)
+                count_requests(batch, journal, self._keys)
         self._taken, self._proposals = self.sent.taken + batch.taken, batch.proposals
         if not self.dry_run:
             unread.note_read(self.store, self._paths, use_model)
 
     @property
     def taken(self) -> list[Taken]:
-        """Each signal that was found, with its proposal as that proposal is now."""
+        """Return each signal that was found, with the present state of its proposal."""
         return [(signal, proposal and self._proposals.get(proposal.id)) for signal, proposal in self._taken]
 
     @property
     def offered(self) -> list[Proposal]:
-        """The waiting proposals that the messages read take part in, best first."""
+        """Return the waiting proposals that the scanned prompts take part in, best first."""
         keys, ids = self._keys, {proposal.id for _, proposal in self.taken if proposal}
         return inbox.best_first(
             proposal
@@ -105,22 +103,22 @@ class Scan:
         )
 
     def explanation(self) -> list[dict[str, Any]]:
-        """For each typed message, what the cues took it for and what became of it."""
+        """List, for each prompt, how the cues classified it and what became of its signals."""
         outcomes: dict[str, dict[str, str]] = {}
         earlier = ((signal, proposal) for proposal in self._proposals.values() for signal in proposal.signals)
         for signal, proposal in (*earlier, *self.taken):
             outcomes.setdefault(signal.message, {})[signal.rule] = outcome(proposal)
         return [
             {
-                "text": item.saying.message.text,
+                "text": item.prompt.message.text,
                 "kind": item.reading.kind,
                 "reason": item.reading.reason,
                 "outcomes": [
                     {"rule": rule, "verdict": verdict}
-                    for rule, verdict in outcomes.get(item.saying.key, {}).items()
+                    for rule, verdict in outcomes.get(item.prompt.key, {}).items()
                 ],
-                "line": item.saying.message.line,
-                "session": item.saying.message.session,
+                "line": item.prompt.message.line,
+                "session": item.prompt.message.session,
             }
-            for item in self.heard
+            for item in self.cue_results
         ]

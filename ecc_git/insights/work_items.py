@@ -1,18 +1,17 @@
-"""A session cut into pieces of work: a request, with every turn that carries it on."""
+"""Cutting a session into work items: a request, together with every turn that carries it on."""
 
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from ecc_git.core import clock
 from ecc_git.detect.cues import detect
 from ecc_git.kinds.tasks.figures import subject_terms
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
-from ecc_git.suggest.mining.errors import is_rejection
-from ecc_git.suggest.mining.steps import Change, Run, read_steps
+from ecc_git.suggest.mining.steps import Change, Run, is_rejection, read_steps
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
@@ -21,7 +20,7 @@ from ecc_git.text.tokens import terms
 
 _SUMMARY_LIMIT = 80
 _MOST_ACTIONS = 20
-_SHORT_REPLY = 4  # terms
+_SHORT_REPLY = 4  # a reply of at most this many terms may carry on the previous request
 _GO_ON = frozenset(
     terms(
         "go continue proceed carry keep next try retry resume finish fine good great nice perfect right "
@@ -29,27 +28,33 @@ _GO_ON = frozenset(
     )
 )
 _ABOUT_WORK = re.compile(r"\becc[-_ ]git\W+(feedback|insights)\b|ecc.git.*__feedback$")
-_LOADERS = ("Skill", "ToolSearch")  # tools that only fetch another
+_LOADERS = ("Skill", "ToolSearch")  # tools that only load a skill or another tool
 _OWN_COMMAND = re.compile(r"(ecc-git:)?rate-task")
 _TASK_CALL = re.compile(r"\becc[-_ ]git task (start|step|result|confirm|done|cancel)\b|ecc.git.*__task$")
 _MACHINE_FOLDER = re.compile(r"(?<![\w/.:])(?:~|[A-Za-z]:)?[\\/](?:[^\s\\/]+[\\/])+")
 
 
 @dataclass
-class Piece:
+class Turn:
+    start: float
+    end: float
+
+
+@dataclass
+class WorkItem:
     request: str
     id: str = ""
     events: list[Event] = field(default_factory=list)
-    turns: list[list[float]] = field(default_factory=list)  # the start and end of each
+    turns: list[Turn] = field(default_factory=list)
     playbook: str = ""
 
     @property
     def started(self) -> float:
-        return self.turns[0][0]
+        return self.turns[0].start
 
     @property
     def ended(self) -> float:
-        return self.turns[-1][1]
+        return self.turns[-1].end
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -66,8 +71,8 @@ class Piece:
         return any(_matches(_TASK_CALL, call) for call in self.calls)
 
     @property
-    def outcome(self) -> str:
-        """By how it ended: a failure that the agent got past is none."""
+    def outcome(self) -> Literal["done", "failed", "cancelled"]:
+        """Judge the item by its last result, so a failure that the agent recovered from does not count."""
         for event in reversed(self.events):
             if _stops(event):
                 return "cancelled"
@@ -76,7 +81,7 @@ class Piece:
         return "done"
 
     def figures(self, root: str) -> dict[str, Any]:
-        """All that is committed of it, besides the summary."""
+        """Return the figures that are committed in the task's record, besides the summary."""
         passed = {event.id for event in self.events if isinstance(event, ToolResult) and event.ok}
         calls: dict[str, list[int]] = {}
         for call in self.calls:
@@ -88,27 +93,29 @@ class Piece:
             "playbook": self.playbook,
             "skills": sorted({_name(event.name) for event in self.events if isinstance(event, SkillUse)}),
         }
-        seconds = round(sum(end - start for start, end in self.turns))
+        seconds = round(sum(turn.end - turn.start for turn in self.turns))
         always = {"id": self.id, "time": clock.stamp(self.started), "seconds": seconds}
         return always | {key: value for key, value in more.items() if value}
 
 
-def pieces(session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]] = ()) -> list[Piece]:
-    """`entries` are the hook's, which know when a turn stopped and which playbook was recommended."""
+def work_items(
+    session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]] = ()
+) -> list[WorkItem]:
+    """Cut a session into items. The hook's log `entries` add when turns ended and which playbook was used."""
     found = _cut(_in_order(events))
     _add_from_log(found, entries)
     if found and entries and entries[-1]["event"] not in ("stop", "session_end"):
         _drop_running_calls(found[-1])
     seen: Counter[str] = Counter()
-    for piece in found:
-        start = _start_of(piece.request)
+    for item in found:
+        start = _start_of(item.request)
         seen[start] += 1
-        piece.id = digest(session, start, str(seen[start]))
-    return [piece for piece in found if _is_work(piece)]
+        item.id = digest(session, start, str(seen[start]))
+    return [item for item in found if _is_work(item)]
 
 
 def _in_order(events: Sequence[Event]) -> list[tuple[float, Event]]:
-    """What only the log holds comes after the transcript's events, wherever it happened."""
+    """Sort the events by time, since those that only the log holds come after the transcript's."""
     timed, time = [], next((event.time for event in events if event.time), clock.now())
     for event in events:
         time = event.time or time
@@ -117,27 +124,29 @@ def _in_order(events: Sequence[Event]) -> list[tuple[float, Event]]:
     return sorted(timed, key=lambda pair: pair[0])
 
 
-def _cut(timed: list[tuple[float, Event]]) -> list[Piece]:
-    found: list[Piece] = []
-    owners: dict[str, Piece] = {}
+def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
+    found: list[WorkItem] = []
+    owners: dict[str, WorkItem] = {}
     for (time, event), request in zip(timed, _requests([event for _, event in timed]), strict=True):
         if request or (not found and isinstance(event, ToolCall)):
-            found.append(Piece(request or "Work that began before the recording", turns=[[time, time]]))
+            found.append(
+                WorkItem(request or "Work that began before the recording", turns=[Turn(time, time)])
+            )
         elif not found:
             continue
         elif isinstance(event, Message):
-            found[-1].turns.append([time, time])
-        piece = owners.get(event.id, found[-1]) if isinstance(event, ToolResult) else found[-1]
+            found[-1].turns.append(Turn(time, time))
+        item = owners.get(event.id, found[-1]) if isinstance(event, ToolResult) else found[-1]
         if isinstance(event, ToolCall):
-            owners[event.id] = piece
-        piece.events.append(event)
-        if piece is found[-1]:
-            piece.turns[-1][1] = time
+            owners[event.id] = item
+        item.events.append(event)
+        if item is found[-1]:
+            item.turns[-1].end = time
     return found
 
 
 def _requests(events: list[Event]) -> Iterator[str]:
-    """For each event, the new request that it makes, if any."""
+    """Yield, for each event, the new request that it makes, or an empty string."""
     commands = {event.line: event.name for event in events if isinstance(event, SkillUse)}
     typed = {event.line: event.text for event in events if isinstance(event, Message)}
     by_agent = {event.line for event in events if isinstance(event, ToolCall)}
@@ -161,46 +170,46 @@ def _only_goes_on(text: str) -> bool:
     return _GO_ON.issuperset(subject_terms(text))
 
 
-def _add_from_log(found: list[Piece], entries: Sequence[dict[str, Any]]) -> None:
-    """A prompt in the log is tied to its piece by its words, since the two clocks differ a little."""
-    waiting: dict[str, list[Piece]] = defaultdict(list)
+def _add_from_log(found: list[WorkItem], entries: Sequence[dict[str, Any]]) -> None:
+    """Add playbooks and turn ends from the log. Prompts are matched by words, as the two clocks differ."""
+    waiting: dict[str, list[WorkItem]] = defaultdict(list)
     for one in found:
         for message in (event for event in one.events if isinstance(event, Message)):
             waiting[_start_of(message.text)].append(one)
-    piece = None
+    item = None
     for entry in entries:
         if entry["event"] == "prompt":
             if same := waiting[_start_of(entry["text"])]:
-                piece = same.pop(min(range(len(same)), key=lambda n: _distance(same[n], entry["time"])))
+                item = same.pop(min(range(len(same)), key=lambda n: _distance(same[n], entry["time"])))
             else:
-                piece = next((one for one in reversed(found) if one.started <= entry["time"]), None)
-        elif piece and entry["event"] == "playbook":
-            piece.playbook = piece.playbook or str(entry["id"])
-        elif piece and entry["event"] == "stop":
-            turn = next((turn for turn in piece.turns[::-1] if turn[0] <= entry["time"]), None)
-            if turn and entry["time"] - turn[1] < clock.DAY:
-                turn[1] = max(turn[1], entry["time"])
+                item = next((one for one in reversed(found) if one.started <= entry["time"]), None)
+        elif item and entry["event"] == "playbook":
+            item.playbook = item.playbook or str(entry["id"])
+        elif item and entry["event"] == "stop":
+            turn = next((turn for turn in item.turns[::-1] if turn.start <= entry["time"]), None)
+            if turn and entry["time"] - turn.end < clock.DAY:
+                turn.end = max(turn.end, entry["time"])
 
 
-def _distance(piece: Piece, time: float) -> float:
-    return min(abs(start - time) for start, _ in piece.turns)
+def _distance(item: WorkItem, time: float) -> float:
+    return min(abs(turn.start - time) for turn in item.turns)
 
 
-def _drop_running_calls(piece: Piece) -> None:
-    """The call that asks for this profile has no result yet, and has not failed."""
-    while piece.events and isinstance(last := piece.events[-1], ToolCall) and _matches(_ABOUT_WORK, last):
-        piece.events.pop()
-        if all(call.tool in _LOADERS for call in piece.calls):
-            piece.request = ""
+def _drop_running_calls(item: WorkItem) -> None:
+    """Drop the call that asks for this very report. It has no result yet, and must not count as failed."""
+    while item.events and isinstance(last := item.events[-1], ToolCall) and _matches(_ABOUT_WORK, last):
+        item.events.pop()
+        if all(call.tool in _LOADERS for call in item.calls):
+            item.request = ""
 
 
-def _is_work(piece: Piece) -> bool:
-    """Rating a task is none, and nor is stating a rule, which is for the person to accept or decline."""
-    if not piece.summary or _OWN_COMMAND.fullmatch(piece.request.split()[0].removeprefix("/")):
+def _is_work(item: WorkItem) -> bool:
+    """Tell whether the item is work. Rating a task is not, and nor is stating a rule."""
+    if not item.summary or _OWN_COMMAND.fullmatch(item.request.split()[0].removeprefix("/")):
         return False
-    if calls := [call for call in piece.calls if call.tool not in _LOADERS]:
+    if calls := [call for call in item.calls if call.tool not in _LOADERS]:
         return not all(_matches(_ABOUT_WORK, call) for call in calls)
-    return not piece.request.startswith("/") and detect(piece.request).kind == "none"
+    return not item.request.startswith("/") and detect(item.request).kind == "none"
 
 
 def _matches(pattern: re.Pattern[str], call: ToolCall) -> bool:
@@ -214,7 +223,7 @@ def _stops(event: Event) -> bool:
 
 
 def _interruptions(events: list[Event]) -> int:
-    """A host writes a rejected call and an interruption for one press of a key."""
+    """Count the interruptions. One key press can be logged as both a rejected call and an interruption."""
     stops = [_stops(event) for event in events]
     return sum(stop and not before for before, stop in zip([False, *stops], stops, strict=False))
 

@@ -1,6 +1,6 @@
-"""Proposals that the tool came up with, which need no scoring: a lesson, or whole files for the store.
+"""Proposals that the tool itself comes up with, and that need no scoring: lessons, facts and whole files.
 
-Each goes to `Intake.offer`, which passes over it once its mark has been applied or rejected.
+Each goes to `Intake.offer`, which drops a proposal whose mark was applied or rejected before.
 """
 
 from collections.abc import Sequence
@@ -8,12 +8,14 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
-from ecc_git.proposals.changes import WholeFiles
+from ecc_git.proposals.changes import NewFact, WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Origin, Signal
 from ecc_git.store import objects
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 
 
 def of_lesson(
@@ -24,11 +26,10 @@ def of_lesson(
     reason: str,
     trigger: str = "",
     domain: str = "",
-    quote: str = "",
     sessions: Sequence[str] = ("",),
     origin: Origin = "observed",
 ) -> Proposal:
-    """An instinct, unless it is then routed elsewhere. It may be left without a mark until it is offered."""
+    """Propose an instinct. The caller may route it elsewhere, or give it its mark later."""
     now, marks = clock.now(), [mark] if mark else []
     return Proposal(
         id=mark[:8],
@@ -39,8 +40,7 @@ def of_lesson(
         scope=GLOBAL if workspace.project.id == GLOBAL else "project",
         updated=now,
         signals=[
-            Signal(quote, "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks])
-            for name in sessions
+            Signal("", "pattern", rule, origin, Detector.TOOL, name, now, mark, [*marks]) for name in sessions
         ],
         fixed=True,
         given_reason=reason,
@@ -58,11 +58,21 @@ def of_files(
     origin: Origin = "observed",
     **details: Any,
 ) -> Proposal:
-    """`files` and `details` are the fields of `WholeFiles`. The same `key` gives the same proposal."""
+    """Propose whole files. `details` are fields of `WholeFiles`, and the same `key` gives the same id."""
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
     bases = {p: file.text for p in files if (file := objects.read(tree, p))}
     proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
     proposal.change = change = WholeFiles(kind, files, bases, **details)
     proposal.scope = GLOBAL if change.record_path.startswith(f"{GLOBAL}/") else "project"
+    return proposal
+
+
+def fact_proposal(workspace: Workspace, text: str, reason: str, origin: Origin = "observed") -> Proposal:
+    """Propose a fact, which is then checked and reviewed like a fact that a person stated."""
+    text = one_line(cleaned(text))
+    mark = digest("fact", workspace.project.id, text)
+    proposal = of_lesson(workspace, text, mark=mark, reason=reason, origin=origin)
+    proposal.change, proposal.fixed = NewFact(), False
+    proposal.signals[0].hints["target"] = "fact"
     return proposal

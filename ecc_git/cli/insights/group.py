@@ -225,7 +225,7 @@ def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
 
     Example: ecc-git insights distill --dry-run
     """
-    from ecc_git.insights.distill.proposing import distill
+    from ecc_git.insights.distill.pipeline import distill
 
     return distill(Insights(workspace, days) if dry_run else _updated_insights(workspace, days), dry_run)
 
@@ -234,7 +234,7 @@ def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
 @options.days(None)
 def full(workspace: Workspace, days: int | None) -> Result:
     """Print every report, and make the same proposals as `insights distill`."""
-    from ecc_git.insights.distill.proposing import distill
+    from ecc_git.insights.distill.pipeline import distill
 
     found = _updated_insights(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS

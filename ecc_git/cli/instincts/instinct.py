@@ -9,7 +9,7 @@ from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.instincts import confidence, editing, promotion
-from ecc_git.proposals import guarding
+from ecc_git.proposals import guards
 from ecc_git.records.guard import MODES, guard_fields
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -129,7 +129,7 @@ def remove(workspace: Workspace, instinct_id: str, scope: str | None) -> Result:
 
 
 def _show_guard(result: Result) -> None:
-    effect = f"will {guarding.described(result['guard'])}" if result["guard"] else "has no guard now"
+    effect = f"will {guards.described(result['guard'])}" if result["guard"] else "has no guard now"
     options.saved(result, f"{result['id']} {effect}")
     for call, count in result["would_have_caught"].items():
         say((f"  It would have caught: {call} ({count}x)", "dim"))
@@ -164,7 +164,7 @@ def guard(
     fields = None if removed else guard_fields(mode, list(commands), list(paths))
     commit = editing.set_guard(workspace, row, fields)
     where = None if row.scope == GLOBAL else workspace.project
-    caught = guarding.would_have_caught(workspace.store, where, fields).most_common(5) if fields else []
+    caught = guards.would_have_caught(workspace.store, where, fields).most_common(5) if fields else []
     return {"id": row.id, "commit": commit, "guard": fields, "would_have_caught": dict(caught)}
 
 

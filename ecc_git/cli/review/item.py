@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ecc_git.cli.lessons.decide import DESTINATIONS
 from ecc_git.core.errors import EccError
-from ecc_git.proposals.amending import Amendment
+from ecc_git.proposals.amendment import Amendment
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.guard import MODES
 from ecc_git.text.phrases import counted, one_line

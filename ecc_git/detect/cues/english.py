@@ -4,26 +4,24 @@ import re
 from dataclasses import dataclass, replace
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.checks import is_common_practice, is_specific
-from ecc_git.detect.cues.english_clauses import (
+from ecc_git.detect.cues.directive import Directive
+from ecc_git.detect.cues.english_grammar import (
     CONDITION,
+    FRAMES,
+    MEMO,
     NEXT_REQUEST,
+    NORM,
+    NOT,
     POLITE_REQUEST,
     QUESTION,
     TASK,
+    Frame,
     clause_end,
     clause_starts,
     skip_preamble,
 )
-from ecc_git.detect.cues.english_frames import FRAMES, MEMO, NORM, NOT, Frame
-from ecc_git.detect.cues.english_words import (
-    THIS_TASK,
-    generality,
-    is_about_product,
-    is_particular,
-    offers_alternative,
-)
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
+from ecc_git.detect.cues.specificity import is_specific
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT, TOOL
 
@@ -56,6 +54,55 @@ _ASKS_POLITELY = pattern(POLITE_REQUEST)
 _TAG_QUESTION = pattern(r"\b(?:ok(?:ay)?|got\ it|understood|remember)\W*$")
 _FACT = pattern(r"(?:\S+\ ){2}\S")
 
+_PARTICLES = r"(?:(?:to|on|in|up|out|with|for|about|over|of|be|\w+ing|just|only|\w+ly)\ )*+"
+# A verb with no object ("don't rebase, just merge") leaves nothing to be general about.
+_LEADING_VERB = pattern(r"^(?:be\ (?=\w+ing)|only\ |just\ )?(?:\S+[,;]\ .*|\S+\ ?)")
+_POINTING = pattern(
+    rf"""{_PARTICLES}(?: it|this|that|these|those|them|both|option|number|\#?\d+|[a-d](?=\W*$)
+    | the\ (?:first|second|third|last|other|same|old|previous|latter|former|rest|above) )\b(?!-|\ spaces?)"""
+)
+_PARTICULAR = pattern(
+    rf"{_PARTICLES}(?:(?:the|an?|my|our|some|any\ (?:other|of)|another|all\ the|every\w+|two|three)\b|@|\W*$)"
+)
+# "The generated files" is a class of things, whatever its article.
+_DEFINITE_CLASS = pattern(
+    rf"{_PARTICLES}the\ (?:\w+ed\ \w+s|(?:\S+\ ){{1,2}}(?:folder|dir|directory|style|conventions?))\b"
+)
+_CHOOSING = pattern(r"(?:only\ |just\ |be\ )?(?:use|using|prefer|stick|rely)\b")
+_CONTRAST = pattern(
+    r"(?:\b(?:instead\ of|rather\ than|over)|(?:,|\ and)\ not|\ not(?=\ \S+$))\ (?P<other>.+)"
+)
+_ACROSS_A_CLASS = pattern(
+    r"""\b(?: (?:for|in|on)\ (?:all|every\w*|any\w*|new)\b | for\ (?:\w+\ )?\w+(?:s|ing|ion|ment)\W*$
+            | (?:every|any)where | only\b )"""
+)
+_PLURAL_ONLY = pattern(r"(?:[\w-]+\ ){1,2}\w+[^s\W]s\W*$")
+_ROUTINE = either(
+    """
+    writing editing commit+ing pushing adding creating making changing modifying debugging testing naming
+    deleting removing refactoring merging working opening installing deploying importing reviewing searching
+    touching updating implementing applying defining using saying doing
+    """
+)
+_RECURRING = pattern(
+    rf"""\b(?: (?:when|before|after|while)\ {_ROUTINE}\b(?!\ (?:this|that|it|the|any\ changes)\b)
+             | (?:when|before|after)\ you
+               (?!(?:'?re|\ are)?\ (?:done|finish|start|continue|do\ th|\w+\ (?:this|that|it|the)\b))
+             | if\ you(?:'?re|\ are)?\ (?:not\ sure|unsure|change|add|touch|modify|edit) | when\ in\ doubt
+             | when\ i\ (?:say|ask|tell) | (?:when|where)(?:ever|ver)?\ possible | did\ ?n[o']?t\ ask )"""
+)
+_THIS_TASK = pattern(
+    r"""\b(?:this|these|those|it|them|above|below)\b | \b(?:line|step|phase|option)\ \d | \bthe\ (?:new|old)\b
+      | \bexisting\b(?!.{0,12}(?:style|convention|pattern))"""
+)
+_PROGRAM_VERB = either(
+    "show display hide render redirect appear open close load allow let send return sort crash output retry"
+)
+_PROGRAM_BEHAVIOUR = pattern(rf"(?:be\ )?{_PROGRAM_VERB}\b(?!\ me\b|\ an?\ (?:pr|pull|draft)|\ early)")
+_PIECE_OF_CODE = terms("component class hook module")
+_RUNTIME_CONDITION = pattern(r"\b(?:if|when)\ (?:the|an?)\ (?:\w+\ ){1,2}(?:is|are|fails|returns)\b")
+_TO_ME = terms("(?:tell|ask|show|giv|send|agree)\\w*~(?:with~)?me saying")
+
 
 @dataclass(frozen=True)
 class _Clause:
@@ -65,18 +112,6 @@ class _Clause:
     masked: str
     start: int
     condition: str
-
-
-@dataclass(frozen=True)
-class _Directive:
-    instruction: str
-    # The verb and its object, without the words that make an order of them.
-    action: str
-    end: int
-    weight: int
-    reason: Reason
-    objects: bool = False
-    about_product: bool = False
 
 
 def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
@@ -93,7 +128,7 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
         condition = _condition(sentence, masked, previous, start) if previous >= taken else ""
         opening = skip_preamble(masked, start)
         if directive := _read(_Clause(sentence, masked, opening, condition)):
-            verdicts.append(_weigh(directive, masked[taken : directive.end], bonus))
+            verdicts.append(directive.verdict(masked[taken : directive.end], bonus))
             if verdicts[-1].kind != "none":
                 taken = directive.end
         if taken <= opening and not condition and TASK.match(masked, opening):
@@ -102,7 +137,7 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
 
 
 def _question_start(masked: str, starts: list[int]) -> int:
-    """Where the sentence turns into a question; its length if it never does."""
+    """Return the offset at which the sentence turns into a question, or its length if it never does."""
     for start in starts:
         opening = skip_preamble(masked, start)
         if QUESTION.match(masked, opening) and not _frame_at(masked, opening):
@@ -125,7 +160,7 @@ def _frame_at(masked: str, start: int) -> tuple[Frame, int] | None:
     return None
 
 
-def _read(clause: _Clause) -> _Directive | None:
+def _read(clause: _Clause) -> Directive | None:
     memo = MEMO.match(clause.masked, clause.start)
     if memo:
         clause = replace(clause, start=skip_preamble(clause.masked, memo.end()))
@@ -144,69 +179,105 @@ def _read(clause: _Clause) -> _Directive | None:
 
 def _is_noun_phrase(words: str) -> bool:
     _, *others = words.split()
-    return not others or (len(others) <= 2 and not is_particular(" ".join(others)))
+    return not others or (len(others) <= 2 and not _is_particular(" ".join(others)))
 
 
-def _read_frame(clause: _Clause, frame: Frame, body: int) -> _Directive:
+def _read_frame(clause: _Clause, frame: Frame, body: int) -> Directive:
     end = clause_end(clause.masked, body)
     if frame.reason is Reason.CONVENTION and (request := NEXT_REQUEST.search(clause.masked, body, end)):
         end = request.start()
     instruction = clause.text[clause.start : end]
     action = f"{frame.implied_verb} {clause.masked[body:end]}".strip()
-    spoken = f"{frame.implied_verb} {clause.text[body:end]}".strip()
+    is_vague = _is_vague(f"{frame.implied_verb} {clause.text[body:end]}".strip())
     if _HOLD_OFF.match(clause.masked, clause.start, end) and not clause.condition:
-        return _Directive(instruction, spoken, end, 0, frame.reason)
+        return Directive(instruction, end, is_vague, 0, frame.reason)
     condition = mask(clause.condition)
-    weight = frame.weight + generality(action, condition, frame)
+    weight = frame.weight + _generality(action, condition, frame)
     weight -= bool(_WOULD.match(clause.masked, clause.start))
     if frame.reason is Reason.CONVENTION and MALFUNCTION.search(clause.masked, body):
         # "We moved to bun and now it crashes" gives the background of a bug.
         weight -= 2
-    objects = frame.objects or offers_alternative(action)
-    about_product = is_about_product(f"{action} {condition}")
-    return _Directive(instruction, spoken, end, weight, frame.reason, objects, about_product)
+    objects = frame.objects or _offers_alternative(action)
+    about_product = _is_about_product(f"{action} {condition}")
+    return Directive(instruction, end, is_vague, weight, frame.reason, objects, about_product)
 
 
-def _read_norm(clause: _Clause, norm: re.Match[str]) -> _Directive:
+def _read_norm(clause: _Clause, norm: re.Match[str]) -> Directive:
     end = clause_end(clause.masked, norm.end())
     subject, words = norm["subject"], clause.masked[clause.start : end]
     located = bool(norm["place"] and IDENTIFIER.search(words))
     authored = located or bool(norm["ban"] or _AUTHORED.search(words) or TOOL.search(words))
-    generic = not (is_particular(subject) or THIS_TASK.search(subject) or _ONE_PLACE.search(subject))
+    generic = not (_is_particular(subject) or _THIS_TASK.search(subject) or _ONE_PLACE.search(subject))
     names_code = CRAFT.search(_EITHER_SIDE.sub("", subject)) or _PATH.search(words)
     of_craft = authored or (generic and bool(names_code))
     firm = not norm["need"] or bool(_QUANTIFIED.match(subject))
     weight = of_craft + generic + firm + bool(norm["ban"] or markers.UNIVERSAL.search(words))
     in_doubt = bool(_AT_RUN_TIME.search(words)) or not (of_craft or markers.STANDING.search(clause.masked))
-    about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or is_about_product(words))
+    about_product = not located and (in_doubt or bool(PRODUCT.search(subject)) or _is_about_product(words))
     instruction = clause.text[clause.start : end]
-    return _Directive(instruction, instruction, end, weight, Reason.CONVENTION, about_product=about_product)
+    return Directive(instruction, end, _is_vague(instruction), weight, about_product=about_product)
 
 
-def _read_fact(clause: _Clause, weight: int) -> _Directive | None:
+def _read_fact(clause: _Clause, weight: int) -> Directive | None:
     end = clause_end(clause.masked, clause.start)
     words = clause.masked[clause.start : end]
     if not _FACT.match(words):
         return None
     fact = clause.text[clause.start : end]
-    return _Directive(fact, fact, end, weight, Reason.CONVENTION, about_product=is_about_product(words))
+    return Directive(fact, end, _is_vague(fact), weight, about_product=_is_about_product(words))
 
 
-def _weigh(directive: _Directive, scope: str, bonus: int) -> Verdict:
-    """Decide on a directive, given the words around it that say how long it holds."""
-    standing = markers.standing_weight(scope)
-    repeated = bool(markers.REPEATED.search(scope))
-    instruction = directive.instruction
-    if directive.about_product:
-        return Verdict("none", Reason.PRODUCT, instruction, repeated)
-    if is_common_practice(instruction):
-        return Verdict("none", Reason.COMMON_PRACTICE)
-    if not is_specific(directive.action) or _DANGLING_PRONOUN.match(directive.action):
-        return Verdict("correction" if directive.objects else "none", Reason.VAGUE, "", repeated)
-    if markers.is_one_off(scope):
-        return Verdict("none", Reason.ONE_OFF, instruction, repeated)
-    if directive.weight + standing + repeated + bonus >= RULE_WEIGHT:
-        return Verdict("rule", Reason.GENERAL if standing else directive.reason, instruction, repeated)
-    if directive.objects:
-        return Verdict("correction", Reason.CORRECTION, instruction, repeated)
-    return Verdict("none", Reason.ONE_OFF, instruction, repeated)
+def _is_vague(action: str) -> bool:
+    """Tell whether a verb and its object name nothing to act on."""
+    return not is_specific(action) or bool(_DANGLING_PRONOUN.match(action))
+
+
+def _generality(verb_and_object: str, condition: str, frame: Frame) -> int:
+    """Weigh how general the words are: a class of things, a matter of the craft, a situation that recurs."""
+    words = f"{verb_and_object} {condition}".strip()
+    target = _LEADING_VERB.sub("", verb_and_object, count=1)
+    chooses = bool(_CHOOSING.match(verb_and_object))
+    # "Add tests" is a task although its object is generic.
+    generic = _is_generic(target) and (chooses or frame.weight > 0)
+    names_a_means = chooses and (bool(IDENTIFIER.search(target)) or (generic and frame.objects))
+    craft = names_a_means or bool(CRAFT.search(words) or _TO_ME.search(words))
+    recurs = bool(_RECURRING.search(words))
+    in_this_task = frame.weight < 2 and not recurs and _THIS_TASK.search(words.partition(",")[0])
+    tied_to_task = bool(_POINTING.match(target) or in_this_task)
+    breadth = _breadth_of_choice(f"{target} {condition}".strip()) if chooses else 0
+    return generic + craft + 2 * recurs + breadth - tied_to_task
+
+
+def _is_about_product(words: str) -> bool:
+    """Tell whether the words say how the software should behave, and not how it should be made."""
+    product, craft = len(PRODUCT.findall(words)), len(CRAFT.findall(words))
+    if _PROGRAM_BEHAVIOUR.match(words):
+        return product > 0 or craft == 0
+    if _CHOOSING.match(words) and (craft or IDENTIFIER.search(words) or _PIECE_OF_CODE.search(words)):
+        return False
+    if _RUNTIME_CONDITION.search(words) and not craft:
+        return True
+    return product > 0 and (craft == 0 or product > craft + 1)
+
+
+def _is_particular(noun_phrase: str) -> bool:
+    return bool(_PARTICULAR.match(noun_phrase))
+
+
+def _offers_alternative(verb_and_object: str) -> bool:
+    return bool(_CHOOSING.match(verb_and_object)) and "instead" in verb_and_object.lower()
+
+
+def _is_generic(target: str) -> bool:
+    if _POINTING.match(target):
+        return False
+    return not _is_particular(target) or bool(_DEFINITE_CLASS.match(target)) or target.lower() == "any"
+
+
+def _breadth_of_choice(target: str) -> int:
+    """Weigh a "use X", which is a one-off unless it rules something out or covers a class of cases."""
+    if contrast := _CONTRAST.search(target):
+        other = contrast["other"]
+        return 1 + (_is_generic(other) and bool(CRAFT.search(other)))
+    is_style = _PLURAL_ONLY.match(target) and not TOOL.search(target)
+    return int(bool(_ACROSS_A_CLASS.search(target) or is_style))

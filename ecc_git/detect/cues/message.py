@@ -1,32 +1,23 @@
-"""Read a whole message: judge its sentences, and let them bear on one another."""
+"""Classifying a whole prompt: each sentence is judged, and then weighed against its neighbours."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Literal
 
-from ecc_git.detect.cues import chinese, english, feedback, markers
-from ecc_git.detect.cues.lasting import is_lasting
-from ecc_git.detect.cues.patterns import is_chinese, mask, pattern
+from ecc_git.detect.cues import chinese, english, markers
+from ecc_git.detect.cues.patterns import is_chinese, is_long, mask, pattern
 from ecc_git.detect.cues.verdict import Kind, Reason, Verdict
-from ecc_git.detect.cues.vocabulary import MALFUNCTION
+from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION
 from ecc_git.text.sentences import split_sentences
 
 # Longer than this, a "sentence" is pasted data.
 _LONGEST_SENTENCE = 2000
 # People type before and after what they paste. Between these two ends only explicit rules are read.
 _CHARACTERS_AT_EACH_END = 6000
-_EXPLICIT_WORDS = (
-    "always",
-    "never",
-    "from now on",
-    "going forward",
-    "prefer",
-    "以后",
-    "以後",
-    "一律",
-    "永远",
-)
+_EXPLICIT = re.compile("always|never|from now on|going forward|prefer|以后|以後|一律|永远")
 _LONGEST_ALTERNATIVE = 12
 _LONGEST_REMARK = 500
 _OPENING_SENTENCES = 3
@@ -34,6 +25,9 @@ _STRENGTH: tuple[Kind, ...] = ("rule", "correction", "approval", "none")
 _NEGATIVE = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|avoid|stop)\b|.{0,12}(?:不要|禁止|避免|别)")
 _CHOICE = pattern(r"(?:we\ |always\ |only\ )?(?:use|prefer|stick)\b|.*\binstead\b|(?:请|[使改要]|统一)?用")
 _REFUSAL = pattern(r"(?:we\ )?(?:never|do\ not|don'?t|stop)\ us(?:e|ing)\b|(?:不要|别)使?用")
+
+_MOST_UNMARKED_WORDS = 20
+_REPLIES = ("or ", "but ", "if so")
 
 
 @dataclass(frozen=True)
@@ -85,56 +79,49 @@ def detect(message: str, *, after_rejection: bool = False) -> Reading:
 
 
 def _is_brief(sentences: list[str]) -> bool:
-    """Whether the message is so long that it describes a task, and does not introduce a list of rules."""
-    lists_rules = any(
-        feedback.RULES_FOLLOW.search(mask(sentence)) for sentence in sentences[:_OPENING_SENTENCES]
-    )
+    """Tell whether the prompt is the brief of a task: it is long, and introduces no list of rules."""
+    lists_rules = any(markers.RULES_FOLLOW.search(mask(line)) for line in sentences[:_OPENING_SENTENCES])
     return sum(map(len, sentences)) > _LONGEST_REMARK and not lists_rules
 
 
 def _worth_reading(sentences: list[str]) -> list[str]:
     sentences = [sentence for sentence in dict.fromkeys(sentences) if len(sentence) <= _LONGEST_SENTENCE]
-    head = list(_within_budget(sentences))
-    tail = list(_within_budget(reversed(sentences[len(head) :])))[::-1]
+    head = _within_budget(sentences)
+    tail = _within_budget(sentences[len(head) :][::-1])[::-1]
     middle = sentences[len(head) : len(sentences) - len(tail)]
-    explicit = (line for line in middle if any(word in line.lower() for word in _EXPLICIT_WORDS))
+    explicit = [line for line in middle if _EXPLICIT.search(line.lower())]
     return [*head, *_within_budget(explicit), *tail]
 
 
-def _within_budget(sentences: Iterable[str]) -> Iterator[str]:
-    spent = 0
-    for sentence in sentences:
-        spent += len(sentence)
-        if spent > _CHARACTERS_AT_EACH_END:
-            return
-        yield sentence
+def _within_budget(sentences: list[str]) -> list[str]:
+    return sentences[: bisect(list(accumulate(map(len, sentences))), _CHARACTERS_AT_EACH_END)]
 
 
 def _judge_all(sentences: list[str], bonus: int = 0) -> Iterator[_Judged]:
     listing_rules = False
     for position, sentence in enumerate(sentences):
         following = sentences[position + 1] if position + 1 < len(sentences) else ""
-        kept = feedback.KEEP_THAT.search(mask(sentence)) or feedback.KEEP_THAT.search(mask(following))
+        kept = markers.KEEP_THAT.search(mask(sentence)) or markers.KEEP_THAT.search(mask(following))
         for verdict in _judge(sentence, bonus + (3 if kept else 2 * listing_rules)):
             yield _Judged(position, sentence, verdict)
         if sentence.endswith((":", "：")):
-            listing_rules = bool(feedback.RULES_FOLLOW.search(mask(sentence)))
+            listing_rules = bool(markers.RULES_FOLLOW.search(mask(sentence)))
 
 
 def _judge(sentence: str, bonus: int) -> list[Verdict]:
     line = " ".join(sentence.split())
     masked = mask(line)
-    if feedback.QUOTED.search(masked):
+    if markers.QUOTED.search(masked):
         return [Verdict("none", Reason.QUOTED)]
-    if feedback.BRIEF.match(masked):
+    if markers.BRIEF.match(masked):
         return [Verdict("none", Reason.ONE_OFF, sets_task=True)]
     judge = chinese.judge if is_chinese(line) else english.judge
     verdicts = judge(line, bonus=bonus)
     if markers.REPEATED.search(masked):
         verdicts.append(Verdict("correction", Reason.REPEATED, repeated=True))
-    elif feedback.OBJECTION.search(masked):
+    elif markers.OBJECTION.search(masked):
         verdicts.append(Verdict("correction", Reason.CORRECTION))
-    elif feedback.APPROVAL.search(masked) and not masked.endswith(("?", "？")):
+    elif markers.APPROVAL.search(masked) and not masked.endswith(("?", "？")):
         verdicts.append(Verdict("approval", Reason.APPROVAL))
     if MALFUNCTION.search(masked):
         verdicts.append(Verdict("none", Reason.BUG))
@@ -142,7 +129,7 @@ def _judge(sentence: str, bonus: int) -> list[Verdict]:
 
 
 def _join_alternatives(judged: list[_Judged], message: str) -> list[_Judged]:
-    """Make one of "Don't use pip." and "Use uv.", in either order."""
+    """Join two sentences such as "Don't use pip." and "Use uv.", in either order, into one rule."""
     joined: list[_Judged] = []
     last = -1
     for item in judged:
@@ -179,7 +166,7 @@ def _join(first: _Judged, second: _Judged, message: str) -> _Judged | None:
 
 
 def _as_corrections(judged: list[_Judged], after_rejection: bool) -> list[_Judged]:
-    """An instruction in or right after an objection ("No. Use uv.") says what should have been done."""
+    """Turn an instruction in or right after an objection ("No. Use uv.") into a correction."""
     objections = {
         item.position + step: item.verdict
         for step in (1, 0)
@@ -207,9 +194,7 @@ def _findings(judged: list[_Judged], strongest: Kind, *, is_brief: bool) -> tupl
         for position in range(item.position, item.position + 1 + item.is_pair):
             by_position.setdefault(position, item)
     if by_position or strongest == "none":
-        return tuple(
-            dict.fromkeys(_finding(by_position[position], is_brief) for position in sorted(by_position))
-        )
+        return tuple(dict.fromkeys(_finding(by_position[at], is_brief) for at in sorted(by_position)))
     bare = [item for item in judged if item.verdict.kind == strongest]
     return (_finding(min(bare, key=lambda item: item.verdict.reason.rank), is_brief),)
 
@@ -217,6 +202,26 @@ def _findings(judged: list[_Judged], strongest: Kind, *, is_brief: bool) -> tupl
 def _finding(item: _Judged, is_brief: bool) -> Finding:
     verdict = item.verdict
     rule = " ".join(item.quote.split()) if verdict.instruction else ""
-    lasting = bool(rule) and is_lasting(rule, verdict, in_brief=is_brief)
+    lasting = bool(rule) and _is_lasting(rule, verdict, in_brief=is_brief)
     kind = "correction" if verdict.kind == "none" else verdict.kind
     return Finding(item.quote, "pattern" if verdict.repeated else kind, rule, lasting)
+
+
+def _is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
+    """Tell whether an instruction deserves a proposal although it was said only once.
+
+    `in_brief` says that the sentence is part of a task's brief, where most instructions hold for that task
+    only.
+    """
+    masked = mask(sentence)
+    if sentence.endswith((":", "：")) or "for now" in masked.lower():
+        return False
+    if markers.STANDING.search(masked):
+        return True
+    if markers.is_one_off(sentence):
+        return False
+    if markers.UNIVERSAL.search(masked):
+        return not in_brief or bool(CRAFT.search(masked) or IDENTIFIER.search(masked))
+    # Only its grammar speaks for the sentence now, so it must be short and open a thought of its own.
+    is_plain = len(sentence.split()) <= _MOST_UNMARKED_WORDS and not sentence.lower().startswith(_REPLIES)
+    return verdict.kind == "rule" and is_plain and not in_brief and not is_long(sentence)

@@ -3,6 +3,7 @@
 import re
 from typing import cast
 
+_MOST_WORDS, _MOST_CHINESE_CHARACTERS = 25, 30
 _HAN = re.compile(r"[一-鿿]")
 _LATIN_WORD = re.compile(r"[A-Za-z][\w./-]*", re.ASCII)
 LITERAL = re.compile(r'`[^`]{1,300}`|"[^"]{1,120}"|“[^“”]{1,120}”|「[^「」]{1,120}」')
@@ -16,12 +17,12 @@ _FOLDED = str.maketrans(
 
 
 def either(alternatives: str) -> str:
-    """Make a group of alternatives written apart by white space; `~` stands for a space inside one."""
+    """Make a regex group of the alternatives, which white space separates. `~` stands for a literal space."""
     return "(?:" + "|".join(alternatives.split()).replace("~", r"\ ") + ")"
 
 
 class _Lazy:
-    """Compiles on first use. All of them together take 0.3 s, and most commands need few or none."""
+    """A pattern that compiles on first use. All patterns together take 0.3 s, and most commands need few."""
 
     def __init__(self, source: str) -> None:
         self.pattern = source
@@ -56,3 +57,10 @@ def is_chinese(text: str) -> bool:
     prose = LITERAL.sub("", text)
     characters = len(_HAN.findall(prose))
     return characters > 0 and characters >= len(_LATIN_WORD.findall(prose)) * 0.6
+
+
+def is_long(sentence: str) -> bool:
+    """Tell whether a sentence is too long to propose. A long one is mostly about the task at hand."""
+    if is_chinese(sentence):
+        return sum(not character.isascii() for character in sentence) > _MOST_CHINESE_CHARACTERS
+    return len(sentence.split()) > _MOST_WORDS

@@ -1,14 +1,15 @@
-"""What a reader is told about: the known lessons, the instruction files, the proposals and the candidates."""
+"""The background of a reading request: stored lessons, instruction files, proposals and candidates."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from ecc_git.detect.sayings import Saying
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.kinds.skills import instructions
 from ecc_git.kinds.skills.placement import Outline
 from ecc_git.proposals.proposal import Hold, Proposal
+from ecc_git.proposals.signal import LinkKind
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
@@ -17,12 +18,12 @@ from ecc_git.text.tokens import terms
 
 _LONGEST = 240
 _HOSTS = ("claude", "codex")
-_STORED_KINDS: tuple[Literal["instinct", "edit", "fact"], ...] = ("instinct", "edit", "fact")
+_STORED_KINDS: tuple[LinkKind, ...] = ("instinct", "edit", "fact")
 
 
 class Known(NamedTuple):
-    id: str  # by which an answer names it
-    kind: Literal["instinct", "edit", "fact", "file", "proposal"]
+    id: str  # the name by which an answer refers to the item
+    kind: LinkKind
     text: str
     trigger: str = ""
     file: str = ""
@@ -42,7 +43,7 @@ def stored_lessons(workspace: Workspace) -> list[Known]:
 
 
 def file_rules(workspace: Workspace) -> list[Known]:
-    """The paragraphs and list items of the project's instruction files, but for those that we added."""
+    """Return the paragraphs and list items of the instruction files, except those that ecc-git added."""
     worktree = workspace.project.worktree
     learned = {instructions.comparable(row.text) for row in workspace.index.visible("edit", workspace.scopes)}
     rules: dict[str, Known] = {}
@@ -55,10 +56,10 @@ def file_rules(workspace: Workspace) -> list[Known]:
 
 
 def waiting_proposals(
-    workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Saying]
+    workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Prompt]
 ) -> list[Known]:
-    """Leave out what the cues drew from the very messages that the reader is about to judge."""
-    keys = {saying.key for saying in said}
+    """Return the waiting proposals, except those that the cues drew from the prompts about to be judged."""
+    keys = {prompt.key for prompt in said}
     return [
         Known(proposal.id, "proposal", proposal.rule, proposal.trigger)
         for proposal in _spoken(workspace, proposals)
@@ -67,7 +68,7 @@ def waiting_proposals(
 
 
 def candidates(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Known]:
-    """What a reader noticed before but the person has said only once."""
+    """Return the lessons that a reader noticed before, but that the person has said only once."""
     return [
         Known(proposal.id, "proposal", proposal.rule)
         for proposal in _spoken(workspace, proposals)
@@ -76,19 +77,19 @@ def candidates(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Know
 
 
 def _spoken(workspace: Workspace, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
-    """Newest first."""
+    """Yield the proposals in scope that come from the person's words, newest first."""
     scopes = workspace.scopes
     latest = sorted(proposals, key=lambda p: (-max((s.time for s in p.signals), default=0), p.rule))
     return (proposal for proposal in latest if not proposal.fixed and proposal.scope_id in scopes)
 
 
-def shortlist(items: Sequence[Known], said: Sequence[Saying], budget: int) -> list[Known]:
+def shortlist(items: Sequence[Known], said: Sequence[Prompt], budget: int) -> list[Known]:
     """Return the items that fit in `budget` bytes, preferring those whose words one message shares."""
     if len(items) < budget and sum(len(item.line.encode()) + 1 for item in items) <= budget:
         return list(items)
     messages_by_term = defaultdict(list)
-    for number, saying in enumerate(said):
-        for term in set(terms(saying.message.text)):
+    for number, prompt in enumerate(said):
+        for term in set(terms(prompt.message.text)):
             messages_by_term[term].append(number)
     own_terms = [sorted(set(terms(f"{item.text[:_LONGEST]} {item.trigger}"))) for item in items]
     holders = Counter(term for own in own_terms for term in own)

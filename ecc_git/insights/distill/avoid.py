@@ -1,10 +1,10 @@
-"""Bad feedback becomes an avoid rule, in the person's words or from what the runs show."""
+"""Proposing rules about what to avoid, from the notes on badly rated tasks or from their steps."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ecc_git.insights.distill.offer import Candidate, lesson, mark
+from ecc_git.insights.distill.candidate import Candidate, lesson, mark
 from ecc_git.kinds.tasks.runs import Run, TaskKind
 from ecc_git.proposals.known import stored_neighbours
 from ecc_git.proposals.proposal import Proposal
@@ -28,7 +28,7 @@ _LEAD_IN = r"(?i)(?:next time|from now on|in future|instead|下次|以后)[,，:
 
 
 def split_note(note: str) -> tuple[str, str]:
-    """What went wrong, and what to do instead. The advice runs from its first clause to the note's end."""
+    """Split a note into what went wrong and what to do instead, at the first clause that gives advice."""
     starts = [0, *(found.end() for found in re.finditer(_CLAUSE_END, note))]
     for start, end in zip(starts, [*starts[1:], len(note)], strict=True):
         clause = note[start:end].strip()
@@ -51,7 +51,7 @@ def _bare(text: str) -> str:
 
 
 def from_notes(workspace: Workspace, found: Sequence[Run], kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
-    """The latest first. The same note on two tasks is one rule."""
+    """Yield a rule for each note on a badly rated task, latest first. Equal notes share one mark."""
     subjects = {run.path: kind.name for kind in kinds if not kind.is_tag for run in kind.runs if run.note}
     for run in reversed(found):
         if run.rating == "bad" and _bare(run.note):
@@ -67,7 +67,8 @@ def _from_note(workspace: Workspace, run: Run, subject: str) -> Proposal | None:
     stored = stored_neighbours(workspace, note)
     if any(row.text == rule or (instead and covers(row.text, instead)) for row in stored):
         return None
-    proposal = lesson(workspace, rule, _trigger(subject), note, run.session, reason)
+    proposal = lesson(workspace, rule, subject, reason)
+    proposal.signals[0].quote, proposal.signals[0].session = note, run.session
     if not instead:
         proposal.question = NO_ALTERNATIVE
     elif clashing := [row for row in stored if contradicts(row.text, instead)]:
@@ -77,7 +78,7 @@ def _from_note(workspace: Workspace, run: Run, subject: str) -> Proposal | None:
 
 
 def from_steps(workspace: Workspace, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
-    """With no note, only a step that parts all the bad runs from all the good ones tells anything."""
+    """Yield a rule where a step separates all the bad runs without a note from all the good runs."""
     for kind in kinds:
         bad = [set(run.steps) for run in kind.runs if run.rating == "bad" and run.steps and not run.note]
         good = [set(run.steps) for run in kind.runs if run.rating == "good" and run.steps]
@@ -95,14 +96,10 @@ def _from_steps(
 ) -> Proposal:
     parts = [f"Avoid {_quoted(extra)}, which only the runs rated bad had."] if extra else []
     parts += [f"Include {_quoted(skipped)}, which the runs rated bad left out."] if skipped else []
-    proposal = lesson(workspace, " ".join(parts), _trigger(kind.name), "", "", why)
+    proposal = lesson(workspace, " ".join(parts), kind.name, why)
     proposal.question = "No note says that this was the cause. Was it?" if skipped else NO_ALTERNATIVE
     return proposal
 
 
 def _quoted(steps: set[str]) -> str:
     return " and ".join(f'"{step}"' for step in sorted(steps))
-
-
-def _trigger(subject: str) -> str:
-    return f'when the task is like "{subject}"'

@@ -8,7 +8,7 @@ from ecc_git.insights.effectiveness import outcomes
 from ecc_git.insights.effectiveness.outcomes import Relapse
 from ecc_git.insights.effectiveness.verdicts import verdicts
 from ecc_git.kinds.instincts.confidence import APPROVED, CEILING, CONFIRM
-from ecc_git.proposals import guarding, offers
+from ecc_git.proposals import guards, offers
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Signal
@@ -70,12 +70,10 @@ def _remedy(session: Session, lesson: Lesson, signal: Signal, was_shown: bool | 
 
 def _stricter_guard(workspace: Workspace, lesson: Lesson) -> Proposal | None:
     old = lesson.guard
-    guard = (
-        guard_fields("deny", old["commands"], old["paths"]) if old else guarding.draft(lesson.text, "deny")
-    )
+    guard = guard_fields("deny", old["commands"], old["paths"]) if old else guards.draft(lesson.text, "deny")
     if not guard or (old and old["mode"] == "deny"):
         return None
-    summary = f"Guard {lesson.id}: {guarding.described(guard)}"
+    summary = f"Guard {lesson.id}: {guards.described(guard)}"
     proposal = _change(workspace, lesson, "guard", {"guard": guard}, summary, _IGNORED)
     proposal.guard = guard
     return proposal

@@ -1,22 +1,33 @@
-"""What the instincts that a project sees could become."""
+"""Grouping a project's instincts into clusters, and proposing each cluster as a skill, command or agent."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.instincts import confidence, promotion
-from ecc_git.store.index import meaning
+from ecc_git.kinds.skills.generate import Step
+from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.skills import KINDS, Names, SkillDraft, propose_skill
+from ecc_git.records import markdown
+from ecc_git.records.document import parse
+from ecc_git.store import objects
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.evolve.likeness import Likeness
-from ecc_git.suggest.evolve.naming import Names
+from ecc_git.text.digest import digest
+from ecc_git.text.phrases import one_line
+from ecc_git.text.similarity import Vector
+from ecc_git.text.tokens import terms, words
 
-KINDS = ("skill", "command", "agent")
 LEAST_INSTINCTS = 3
 _COMMAND_CONFIDENCE = 0.7
 _AGENT_MEMBERS, _AGENT_CONFIDENCE = 3, 0.75
+
+_LONGEST_NAME = 48  # hosts allow 64 characters, which leaves room for the kind and a number
+_TOPIC_WORDS = 3
+_ENDINGS = {"skill": "practices", "command": "workflow", "agent": "agent"}
 
 
 class Cluster(NamedTuple):
@@ -27,7 +38,7 @@ class Cluster(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    confidences: dict[str, float]  # of every instinct that was looked at
+    confidences: dict[str, float]  # by id, for every instinct that the project sees
     clusters: list[Cluster]  # by kind, the best first
     duplicates: list[list[str]]
     promotable: list[list[Row]]
@@ -43,18 +54,18 @@ def analyse(workspace: Workspace, now: float) -> Analysis:
             "`ecc-git propose`, `ecc-git import` and `ecc-git instinct add` bring more.",
         )
     levels = {key: confidence.effective(row.weight, row.decays_from, now) for key, row in rows.items()}
-    stored = [row for kind in KINDS for row in index.of_kind(kind)]
-    in_force = (row.data for row in stored if row.scope in scopes)
+    in_force = (row.data for kind in KINDS for row in index.of_kind(kind, scopes))
     covered = {key.lower() for data in in_force if not data["deprecated"] for key in data["covers"]}
     free = {key: level for key, level in levels.items() if key.lower() not in covered}
 
-    likeness = Likeness(rows, partial(meaning.pairs, index, workspace.store.settings))
+    likeness = Likeness(workspace, rows)
     duplicates = likeness.duplicates()
-    names = Names((row.id for row in stored), likeness.vectors)
+    names = Names(workspace)
     clusters = []
     for kind, group in _candidates(likeness, duplicates, free):
         members = [rows[key] for key in sorted(group, key=lambda key: (-free[key], key))]
-        clusters.append(Cluster(kind, names.claim(kind, members), members, _mean(group, free)))
+        name = _claim_name(names, kind, members, likeness.vectors)
+        clusters.append(Cluster(kind, name, members, _mean(group, free)))
     return Analysis(levels, clusters, duplicates, promotion.candidates(index, now))
 
 
@@ -75,7 +86,7 @@ def _candidates(
 
 
 def _workflows(likeness: Likeness, duplicates: list[list[str]], free: dict[str, float]) -> list[list[str]]:
-    """A command for each workflow; those that repeat each other share one."""
+    """Return a group for each confident workflow instinct. Duplicates share one group."""
     sure = {
         key
         for key, level in free.items()
@@ -87,3 +98,100 @@ def _workflows(likeness: Likeness, duplicates: list[list[str]], free: dict[str, 
 
 def _mean(group: list[str], levels: dict[str, float]) -> float:
     return round(fmean(levels[key] for key in group), 4)
+
+
+def propose(workspace: Workspace, clusters: Sequence[Cluster], limit: int, dry_run: bool) -> list[Proposal]:
+    """Propose the first `limit` undecided clusters of each kind, or all of them if `limit` is 0."""
+    with intake(workspace.store, dry_run) as batch:
+        for kind in KINDS:
+            taken = 0
+            for cluster in clusters:
+                if cluster.kind == kind and (not limit or taken < limit):
+                    taken += batch.offer(propose_skill(workspace, _draft(workspace, cluster)))
+        _withdraw_outdated(batch, workspace)
+    return batch.offered
+
+
+def _draft(workspace: Workspace, cluster: Cluster) -> SkillDraft:
+    kind, name, members, confidence = cluster
+    scope = min((row.scope for row in members), key=workspace.scopes.index)
+    ids = sorted(row.id for row in members)
+    return SkillDraft(
+        key=" ".join([scope, *ids]),
+        reason=f"Made of {one_line(', '.join(ids), 300)}, at a mean confidence of {confidence:.2f}.",
+        scope=scope,
+        kind=kind,
+        name=name,
+        members=members,
+        steps=[Step(row.text, row.cue) for row in members],
+        example=next(filter(None, (_example(workspace, row) for row in members)), ""),
+    )
+
+
+def _example(workspace: Workspace, row: Row) -> str:
+    store = workspace.store
+    file = objects.read(objects.tree_of(store.repo, store.head), row.path) if store.head else None
+    body = parse(file.text).body if file else ""
+    section = markdown.find_section(body, "Example", "Examples")
+    return markdown.content(body, section) if section else ""
+
+
+def _withdraw_outdated(batch: Intake, workspace: Workspace) -> None:
+    """Withdraw the earlier proposal of each cluster that has since gained or lost members."""
+    fresh = {proposal.id: proposal.whole_files for proposal in batch.offered if proposal.whole_files}
+    paths = {change.record_path for change in fresh.values()}
+    members = {(change.kind, key) for change in fresh.values() for key in change.evolves}
+    for old in list(batch.proposals.values()):
+        change = old.whole_files
+        if old.id in fresh or not (change and change.evolves) or old.project["id"] != workspace.project.id:
+            continue
+        if change.record_path in paths or any((change.kind, key) in members for key in change.evolves):
+            del batch.proposals[old.id]
+
+
+def _claim_name(names: Names, kind: str, members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
+    """Name a cluster after the words that its members share."""
+    stem = _topic(members, vectors)
+    # A single word could hide one of the host's own commands, such as /review.
+    if kind == "agent" or "-" not in stem or stem in names.taken:
+        stem = f"{stem}-{_ENDINGS[kind]}"
+    return names.claim(stem)
+
+
+def _topic(members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
+    lead = members[0]
+    shared = _shared_words(members, vectors) if len(members) > 1 else []
+    if len(shared) > 1:
+        return _joined(shared)
+    if lead.id.isascii() and (name := _joined(shared or words(lead.id))):
+        return name
+    # Agent Skills names are ASCII, and this cluster's own words may be in another script.
+    latin = _latin(f"{lead.id} {lead.cue} {lead.text}")
+    topic = _joined(shared or list(latin.values())[:_TOPIC_WORDS] or words(lead.topic))
+    return topic if "-" in topic else f"{topic or 'learned'}-{digest(lead.id, length=6)}"
+
+
+def _shared_words(members: Sequence[Row], vectors: Mapping[str, Vector]) -> list[str]:
+    """Return the weightiest words that most members have in their id or trigger, in the order of writing."""
+    spelling = _latin(" ".join([*(row.id for row in members), *(row.cue for row in members)]))
+    scores = {}
+    for term in spelling:
+        weights = [weight for row in members if (weight := vectors[row.id].get(term))]
+        if 2 * len(weights) > len(members):
+            scores[term] = len(weights) * sum(weights)
+    best = sorted(scores, key=lambda term: (-scores[term], term))[:_TOPIC_WORDS]
+    return [word for term, word in spelling.items() if term in best]
+
+
+def _latin(text: str) -> dict[str, str]:
+    """Map each ASCII term of the text to its first spelling there."""
+    spelling: dict[str, str] = {}
+    for word in words(text):
+        if word.isascii() and not word.isdigit() and (found := terms(word.lower())):
+            spelling.setdefault(found[0], word)
+    return spelling
+
+
+def _joined(parts: Iterable[str]) -> str:
+    name = "-".join(part.lower() for part in parts if part.isascii())
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME + 1].rsplit("-", 1)[0][:_LONGEST_NAME]

@@ -1,18 +1,15 @@
-"""A session's events as the few things that habits are made of."""
+"""Reducing a session's events to steps: commands run, files changed or moved, and turns of the person."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from ecc_git.sessions.events import OUTPUT_LIMIT, Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
-from ecc_git.suggest.mining.commands import Command, read_command
-from ecc_git.suggest.mining.errors import is_rejection, signature
-from ecc_git.suggest.mining.paths import inside, project_file
+from ecc_git.suggest.mining.commands import Command, inside, project_file, read_command
 from ecc_git.text import shell
 from ecc_git.text.secrets import redact
-
-PASSED, FAILED, STOPPED = "passed", "failed", "stopped"
 
 _LONGEST_TEXT = 10_000
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -22,10 +19,41 @@ _ASKED = re.compile(rf"(?:^|[.,!] |please )(?:rename|move) {_FILE} (?:to|into) {
 _ABOUT_NAMES = re.compile(r"\b(renam|mov(e|ing)\b|belong|named?\b|(goes|go|live|lives) (in|under)\b)", re.I)
 _SKILL_NAME = re.compile(r"[\w:.-]{1,100}")
 
+_NAME = r"([A-Za-z_@][\w.+-]{0,30})"
+# Only faults of the set-up are listed. A failed assertion or a syntax error belongs to the task at hand.
+_SIGNATURES = tuple(
+    (re.compile(pattern, re.MULTILINE), wording)
+    for pattern, wording in (
+        (rf"command not found: {_NAME}$", "{}: command not found"),
+        (rf"(?:^|[ /]){_NAME}: (?:command )?not found$", "{}: command not found"),
+        (rf"No module named '?{_NAME}(?:'|$)", "No module named {}"),
+        (r"Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND", "Cannot find module"),
+        (r"externally-managed-environment", "externally-managed-environment"),
+        (r"EADDRINUSE|[Aa]ddress already in use", "Address already in use"),
+        (r"ECONNREFUSED|[Cc]onnection refused|could not connect to server", "Connection refused"),
+        (r"Cannot connect to the Docker daemon", "Cannot connect to the Docker daemon"),
+        (r"EACCES|[Pp]ermission denied", "Permission denied"),
+        (r"no such table|relation \S{1,80} does not exist|[Pp]ending ?[Mm]igration", "missing table"),
+        (r"[Mm]issing script|No rule to make target", "no such target"),
+        (r"heap out of memory", "out of memory"),
+        (r"KeyError: '([A-Z][A-Z_]{2,30})'|\b([A-Z][A-Z_]{2,30}) (?:is not|must be) set", "{} is not set"),
+        (r"\b(ERESOLVE|EBADENGINE|ImproperlyConfigured|ERR_OSSL_EVP_UNSUPPORTED)\b", "{}"),
+        (r"unrecognized (?:arguments|option)|[Uu]nknown (?:option|flag)", "unknown option"),
+        (r"non-fast-forward|\(fetch first\)", "non-fast-forward"),
+    )
+)
+_REJECTED = re.compile(r"user doesn't want to|rejected by (?:the )?user|\[Request interrupted|user rejected")
+
+
+class Outcome(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    STOPPED = auto()
+
 
 class Run(NamedTuple):
     commands: list[Command]
-    outcome: str
+    outcome: Outcome
     error: str
     skill: str
 
@@ -45,7 +73,7 @@ class Move(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """The person spoke."""
+    """A prompt or an interruption by the person."""
 
     text: str
 
@@ -128,7 +156,7 @@ class _Reader:
                 continue  # work outside the project says nothing about it
             elif words[0] == "mv" or words[:2] == ["git", "mv"]:
                 paths = [word for word in words[words.index("mv") + 1 :] if not word.startswith("-")]
-                for old in paths[:-1] if outcome == PASSED else ():
+                for old in paths[:-1] if outcome == Outcome.PASSED else ():
                     yield from self.move(old, paths[-1], folder)
             elif _edits(words, script):
                 yield Change("", self.skill)
@@ -138,7 +166,7 @@ class _Reader:
             yield Run(commands, outcome, error, self.skill)
 
     def is_throwaway(self, command: Command) -> bool:
-        """Whether it runs a script that the agent has just written."""
+        """Tell whether the command runs a script that the agent wrote in this session."""
         return any(word.removeprefix("./") in self.created for word in command.core)
 
     def move(self, source: str, target: str, folder: str) -> Iterator[Move]:
@@ -151,19 +179,31 @@ class _Reader:
             yield Move(old, new, self.skill)
 
 
-def _outcome(script: str, result: ToolResult | None) -> tuple[str, str]:
+def _outcome(script: str, result: ToolResult | None) -> tuple[Outcome, str]:
     if result is None or (not result.ok and is_rejection(result.output)):
-        return STOPPED, ""  # a hook hears nothing more of a call that the person rejects
+        return Outcome.STOPPED, ""  # a hook hears nothing more of a call that the person rejects
     if result.ok and "|" not in script:
-        return PASSED, ""
-    error = signature(result.output[:OUTPUT_LIMIT])  # a pipe into `tail` hides the exit code
-    return (FAILED if error or not result.ok else PASSED), error
+        return Outcome.PASSED, ""
+    error = _error_signature(result.output[:OUTPUT_LIMIT])  # a pipe into `tail` hides the exit code
+    return (Outcome.FAILED if error or not result.ok else Outcome.PASSED), error
 
 
 def _edits(words: list[str], script: str) -> bool:
-    """Whether a shell command changes code, as an editing tool would."""
+    """Tell whether a shell command changes code, as an editing tool would."""
     if words[0] in ("sed", "perl"):
         return any(re.match(r"-\w*i", word) for word in words)
     if words[0] == "git":
         return bool({"apply", "checkout", "restore", "stash", "revert", "reset"} & set(words[1:2]))
     return words[0] in ("patch", "apply_patch") or ("<<" in script and words[0].startswith(("cat", "python")))
+
+
+def _error_signature(output: str) -> str:
+    """Name the cause of a failure in our own words. Output is untrusted, so one name at most is kept."""
+    for pattern, wording in _SIGNATURES:
+        if found := pattern.search(output):
+            return wording.format(*filter(None, found.groups()))
+    return ""
+
+
+def is_rejection(output: str) -> bool:
+    return bool(_REJECTED.search(output[:200]))

@@ -5,14 +5,14 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.routing import Router
+from ecc_git.proposals.router import Router
 from ecc_git.text.phrases import one_line
 
 _HINTS = {"scope", "section", "replaces", "guard"}
 
 
 class Amendment(NamedTuple):
-    """None leaves a value as it is. An empty trigger makes the lesson apply always."""
+    """The reviewer's changes. None leaves a value as it is, and an empty trigger means "always"."""
 
     rule: str | None = None
     trigger: str | None = None
@@ -25,14 +25,13 @@ class Amendment(NamedTuple):
     guard: str | None = None  # the mode of the drafted guard, or "none"
 
 
-def amend(router: Router, proposal: Proposal, amendment: Amendment) -> None:
+def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) -> None:
     if amendment.scope == "project" and proposal.project["id"] == GLOBAL:
         raise EccError("no-project", f"Proposal {proposal.id} came from no project.", "Keep it global.")
     if proposal.whole_files:
         message = f"Proposal {proposal.id} is a whole file, and cannot be reworded."
-        raise EccError(
-            "not-editable", message, "Apply it, then edit the file in the store and `ecc-git save`."
-        )
+        hint = "Apply it, then edit the file in the store and `ecc-git save`."
+        raise EccError("not-editable", message, hint)
     given = {key: one_line(value) for key, value in amendment._asdict().items() if isinstance(value, str)}
     proposal.rule = given.get("rule") or proposal.rule
     proposal.trigger = given.get("trigger", proposal.trigger)

@@ -1,10 +1,12 @@
-"""A habit, and one session's sighting of it."""
+"""A habit, and a sighting of that habit in one session."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ecc_git.text.secrets import redact
+
+HabitKind = Literal["fix", "workflow", "tool", "files", "naming"]
 
 _MOST_OF_A_KIND = 200  # in one session
 _SEPARATOR = " | "
@@ -12,7 +14,7 @@ _SEPARATOR = " | "
 
 class Sighting(NamedTuple):
     key: str  # equal for the same habit in another session
-    kind: str  # fix, workflow, tool, files or naming
+    kind: HabitKind
     trigger: str
     action: str
     domain: str
@@ -22,7 +24,7 @@ class Sighting(NamedTuple):
 
 class Habit(NamedTuple):
     key: str
-    kind: str
+    kind: HabitKind
     trigger: str
     action: str
     domain: str
@@ -33,7 +35,9 @@ class Habit(NamedTuple):
     reason: str
 
 
-def seen(kind: str, parts: Sequence[str], trigger: str, action: str, domain: str, skill: str) -> Sighting:
+def seen(
+    kind: HabitKind, parts: Sequence[str], trigger: str, action: str, domain: str, skill: str
+) -> Sighting:
     return Sighting(_SEPARATOR.join((kind, *parts)), kind, trigger, action, domain, 1, skill)
 
 
@@ -42,7 +46,7 @@ def parts_of(key: str) -> list[str]:
 
 
 def tallied(found: Iterable[Sighting]) -> list[Sighting]:
-    """One sighting for each key, the most frequent first. One that would hold a secret is dropped."""
+    """Merge the sightings by key, the most frequent first. Drop any sighting that would hold a secret."""
     by_key = defaultdict(list)
     for sighting in found:
         by_key[sighting.key].append(sighting)
@@ -54,7 +58,7 @@ def tallied(found: Iterable[Sighting]) -> list[Sighting]:
 
 
 def shared_skill(same: Sequence[Sighting]) -> str:
-    """The skill of more than half of the sightings."""
+    """Return the skill that was in use in more than half of the sightings, or an empty string."""
     votes: Counter[str] = Counter()
     for sighting in same:
         votes[sighting.skill] += sighting.count

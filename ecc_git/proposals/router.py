@@ -1,4 +1,4 @@
-"""Where a lesson goes: a skill, the project's instruction file, or an instinct. Doubt becomes a question."""
+"""Choosing where a lesson goes: into a skill, the project's instruction file, a fact or an instinct."""
 
 import re
 from collections import Counter
@@ -14,9 +14,9 @@ from ecc_git.kinds.skills.record import check_new_name
 from ecc_git.kinds.skills.targets import Target
 from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill
 from ecc_git.proposals.proposal import Proposal, Routing
+from ecc_git.proposals.skills import name_after
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, gist
-from ecc_git.text.names import slug
 from ecc_git.text.phrases import one_line
 from ecc_git.text.tokens import terms
 
@@ -67,7 +67,7 @@ class Router:
             proposal.routing.note = f"The skill {wanted} {cause}, so this goes to {proposal.target}."
 
     def redirect(self, proposal: Proposal, where: str) -> None:
-        """The reviewer's choice, which no later signal changes."""
+        """Send the proposal where the reviewer says. No later signal changes that choice."""
         self._clear(proposal)
         place, _, new_name = where.partition(":")
         if where in ("project-file", "CLAUDE.md", "AGENTS.md"):
@@ -77,7 +77,8 @@ class Router:
         elif place == "new-skill" or where == "skill":
             if new_name:
                 check_new_name(new_name)
-            self.to_new_skill(proposal, new_name)
+            topic = proposal.trigger.removeprefix("when ") or proposal.rule
+            proposal.change = NewSkill(new_name or name_after(topic, "lesson"))
         elif where != "instinct":
             self.to_file(proposal, self._named_skill(where.removeprefix("skill:")).target, insist=True)
         proposal.routing.chosen_by_reviewer = True
@@ -96,14 +97,9 @@ class Router:
         raise EccError("not-found", f"No skill is called {name}.", hint)
 
     def place_anew(self, proposal: Proposal, target: Target) -> None:
-        """In the same file, after the reviewer has amended it."""
+        """Plan the edit of the same file again, after the reviewer has amended the proposal."""
         self._clear(proposal)
         self.to_file(proposal, target, insist=proposal.routing.chosen_by_reviewer)
-
-    def to_new_skill(self, proposal: Proposal, name: str) -> None:
-        """Without a name, the skill is named after the trigger or the rule."""
-        words = proposal.trigger.removeprefix("when ") or proposal.rule
-        proposal.change = NewSkill(name or slug(words, 40, ascii_only=True))
 
     def to_file(self, proposal: Proposal, target: Target, insist: bool = False) -> None:
         file = target.locate(self.workspace.store.root, proposal.home.worktree)
@@ -126,12 +122,10 @@ class Router:
         said = placement.Outline(text).statements()
         if any(covers(part, proposal.rule) for part in said):
             proposal.routing.known = f"{target.name} says it already"
-        elif not proposal.hint("replaces") and (
-            opposite := next((p for p in said if contradicts(p, proposal.rule)), None)
-        ):
-            proposal.routing.doubt = (
-                f'{target.name} says "{one_line(opposite, 80)}". It stays, unless you give --replaces.'
-            )
+        elif not proposal.hint("replaces"):
+            opposites = (one_line(part, 80) for part in said if contradicts(part, proposal.rule))
+            if line := next(opposites, None):
+                proposal.routing.doubt = f'{target.name} says "{line}". It stays, unless you give --replaces.'
 
     def _clear(self, proposal: Proposal) -> None:
         if not isinstance(proposal.change, NewInstinct):
@@ -146,23 +140,16 @@ class Router:
     def _skill_for(self, proposal: Proposal) -> tuple[Skill | None, str]:
         if named := proposal.hint("skill"):
             skill = find_skill(self.skills, named)
-            return (
-                (_with_role(skill, proposal), "")
-                if skill
-                else (None, f"No skill is called {named}. Should this be an instinct?")
-            )
+            if not skill:
+                return None, f"No skill is called {named}. Should this be an instinct?"
+            return _with_role(skill, proposal), ""
         if proposal.score < _SKILL_SCORE:
             return None, ""
-        names = dict.fromkeys(
-            name for signal in proposal.signals for name in signal.hints.get("active", "").split()
-        )
-        active = [
-            skill for name in names if (skill := find_skill(self.skills, name)) and skill.name != "autoskill"
-        ]
-        fitting = sorted(
-            (skill for skill in active if _fit(skill, proposal) >= 2),
-            key=lambda skill: -_fit(skill, proposal),
-        )
+        names = (name for signal in proposal.signals for name in signal.hints.get("active", "").split())
+        found = (find_skill(self.skills, name) for name in dict.fromkeys(names))
+        active = [skill for skill in found if skill and skill.name != "autoskill"]
+        fit = {skill: _fit(skill, proposal) for skill in active}
+        fitting = sorted((skill for skill in active if fit[skill] >= 2), key=lambda skill: -fit[skill])
         if len(fitting) > 1:
             listed = ", ".join(skill.name for skill in fitting)
             return fitting[0], f"This fits several skills: {listed}. Which is meant (--to NAME)?"
@@ -170,15 +157,13 @@ class Router:
             return _with_role(fitting[0], proposal), ""
         running = next((skill for skill in active if find_skill([skill], proposal.hint("running"))), None)
         if running and proposal.scope != "global" and not _is_convention(proposal, stated=True):
-            return (
-                running,
-                f"It was said while {running.name} ran. Is it about that, or general (--to instinct)?",
-            )
+            doubt = f"It was said while {running.name} ran. Is it about that, or general (--to instinct)?"
+            return running, doubt
         return None, ""
 
 
 def _fit(skill: Skill, proposal: Proposal) -> int:
-    """A word shared with its name or description counts twice, and one shared with its body once."""
+    """Score how well a lesson fits a skill. Words in the skill's header count more than those in its body."""
     text = read_text(skill.file) or ""
     header = text.partition("\n---")[0] if text.startswith("---") else ""
     own = gist(proposal.rule) | gist(proposal.trigger) | (set(terms(proposal.rule)) & set(terms(skill.name)))

@@ -1,4 +1,4 @@
-"""A typed message with its fingerprints, which are the same for a transcript, the hook's log and a quote."""
+"""Fingerprinting a person's prompts, so that a transcript, the hook's log and a quote match up."""
 
 import re
 from collections import Counter
@@ -20,12 +20,14 @@ _NEGATED = re.compile(
 _NEXT_RULE = re.compile(r"(?= and (?:always|never|don['’]?t|do not)\b|, and |并且|另外)", re.IGNORECASE)
 
 
-class Saying(NamedTuple):
+class Prompt(NamedTuple):
+    """A message that the person typed. A mark is a hash that identifies one of its clauses, or all of it."""
+
     message: Message  # with its secrets redacted
     key: str
     identity: list[str]  # the marks that name the whole message, in its own session and in any fork
-    sentences: list[tuple[str, list[str]]]  # each as plain text, with its marks
-    setting: dict[str, str]  # `active`: the skills used so far; `running`: that of the turn before; `host`
+    clauses: list[tuple[str, list[str]]]  # each clause as plain text, with its marks
+    setting: dict[str, str]  # the hints `active`, `running` and `host` of a `Signal`
     before: str = ""  # the end of the agent's previous reply, or the call that the person stopped
 
     @property
@@ -36,18 +38,19 @@ class Saying(NamedTuple):
         return moment is None or (self.message.time or moment) >= moment
 
     def marks_of(self, quote: str, rule: str) -> list[str]:
-        """The marks of the clauses that a quote touches. Another rule in the same sentence keeps its own."""
+        """Return the marks of the quoted clauses, except those that share no word with the rule."""
         touched = self._touched(plain(quote))
         about = [(text, own) for text, own in touched if not set(terms(rule)).isdisjoint(terms(text))]
         return [mark for _, own in about or touched for mark in own] or [digest(self.key, plain(quote))]
 
     def holds(self, quote: str) -> bool:
-        """Whether the person typed the quote here, and did not merely paste it.
+        """Tell whether the person typed the quote in this prompt, and did not merely paste it.
 
-        One word can be found in any message, and a quote that drops a "never" is not what was said.
+        A single word does not count, since it can be found in any prompt. Nor does a quote that drops a
+        "never".
         """
         wanted = plain(quote)
-        if any(wanted == text for text, _ in self.sentences):
+        if any(wanted == text for text, _ in self.clauses):
             return True
         if len(wanted.split()) < 2 or not self._touched(wanted):
             return False
@@ -57,9 +60,9 @@ class Saying(NamedTuple):
         return bool(found and terms(quote)) and is_typed and not _NEGATED.search(before[-80:])
 
     def _touched(self, wanted: str) -> list[tuple[str, list[str]]]:
-        start = (" " + "".join(text[1:] for text, _ in self.sentences)).find(wanted)
+        start = (" " + "".join(text[1:] for text, _ in self.clauses)).find(wanted)
         touched, position = [], 0
-        for text, own in self.sentences:
+        for text, own in self.clauses:
             overlaps = position < start + len(wanted) - 1 and start < position + len(text) - 1
             if overlaps if start >= 0 else text in wanted:
                 touched.append((text, own))
@@ -67,8 +70,8 @@ class Saying(NamedTuple):
         return touched
 
 
-def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
-    """Return the typed messages among a session's events. The same words typed twice get two fingerprints."""
+def prompts_in(events: Iterable[Event], host: str = "") -> list[Prompt]:
+    """Return the prompts among a session's events. The same words typed twice get different marks."""
     times: Counter[tuple[str, str]] = Counter()
     found = []
     turn = _Turn(host)
@@ -77,19 +80,19 @@ def sayings(events: Iterable[Event], host: str = "") -> list[Saying]:
             turn.observe(event)
             continue
         message = event._replace(text=cleaned(event.text))
-        sentences = []
+        clauses = []
         for text in plain_clauses(message.text):
             times[message.session, text] += 1
             marks = [digest(message.session, text, str(times[message.session, text]))]
             if message.id:  # a forked session copies its lines, with their ids
                 marks.append(digest(message.id, str(message.time), text))
-            sentences.append((text, marks))
-        key = digest(message.session, *(marks[0] for _, marks in sentences))
-        whole = digest(message.session, *(text for text, _ in sentences))
+            clauses.append((text, marks))
+        key = digest(message.session, *(marks[0] for _, marks in clauses))
+        whole = digest(message.session, *(text for text, _ in clauses))
         times["message", whole] += 1
         identity = [digest(whole, str(times["message", whole]))]
         identity += [digest(message.id, str(message.time), message.text)] if message.id else []
-        found.append(Saying(message, key, identity, sentences, turn.setting(), turn.before(message)))
+        found.append(Prompt(message, key, identity, clauses, turn.setting(), turn.before(message)))
         turn.end(message)
     return found
 
@@ -126,7 +129,7 @@ class _Turn:
         return {name: value for name, value in setting.items() if value}
 
     def before(self, message: Message) -> str:
-        """Text is redacted first and cut second, so that no secret is cut into something unrecognisable."""
+        """Describe the agent's last act. Text is redacted before it is cut, as a cut can hide a secret."""
         if self._call and (message.after_rejection or self._was_interrupted):
             argument = self._call.input.get("command") or self._call.input.get("file_path") or ""
             return f"[stopped at {self._call.tool}] {one_line(cleaned(str(argument)), _ACTION_START)}".strip()

@@ -1,9 +1,9 @@
-"""From how tasks went to proposals: playbooks, avoid rules, skills and edits of team skills."""
+"""Collecting the candidates that past tasks suggest, and offering as many as the inbox has room for."""
 
 from typing import Any
 
 from ecc_git.insights.distill import avoid, skills
-from ecc_git.insights.distill.offer import Candidate
+from ecc_git.insights.distill.candidate import Candidate
 from ecc_git.insights.distill.playbooks import Playbooks
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.runs import feedback_rate
@@ -12,16 +12,21 @@ from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.habits import MOST_WAITING
 
-_GOOD, _GOOD_UNRATED, _LEAST_RATE = 5, 15, 0.05
+_GOOD, _GOOD_UNRATED = 5, 15  # good ratings that a playbook needs if all tasks are rated, and if none is
+_LEAST_RATE = 0.05
 
 
 def ratings_needed(rate: float | None) -> int:
-    """The rarer feedback is, the less each rating says about the tasks that got none."""
+    """Return how many good ratings a playbook needs. The rarer feedback is, the more ratings it takes."""
     return int(_GOOD / max(rate, _LEAST_RATE) + 1e-9) if rate else _GOOD_UNRATED
 
 
 def distill(insights: Insights, dry_run: bool = False) -> dict[str, Any]:
-    """`proposals` are new, `waiting` were proposed before, and `deferred` counts what found no room."""
+    """Propose what the recent tasks teach, and return the report that `insights distill` prints.
+
+    In the report, `proposals` are new, `waiting` were proposed before, and `deferred` counts those without
+    room.
+    """
     workspace, recent, kinds = insights.workspace, insights.recent(), insights.recent_kinds()
     rate = feedback_rate(recent)
     playbooks = Playbooks(insights, ratings_needed(rate))
@@ -53,8 +58,8 @@ def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> 
                 proposal.question = ""  # the reviewer's wording has answered it
         proposed, deferred = _offer_new(batch, candidates, batch.spent | before.keys())
     return {
-        "proposals": list(map(_summary, proposed)),
-        "waiting": list(map(_summary, waiting.values())),
+        "proposals": [proposal.summary() | {"what": proposal.mined} for proposal in proposed],
+        "waiting": [proposal.summary() | {"what": proposal.mined} for proposal in waiting.values()],
         "deferred": deferred,
     }
 
@@ -77,7 +82,3 @@ def _offer_new(batch: Intake, candidates: list[Candidate], taken: set[str]) -> t
             batch.offer(proposal)
             proposed.append(proposal)
     return proposed, deferred
-
-
-def _summary(proposal: Proposal) -> dict[str, Any]:
-    return proposal.summary() | {"what": proposal.mined}
