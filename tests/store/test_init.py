@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.world import instinct_text
+from tests.support.world import World, instinct_text
 
 HOSTILE = """
 [init]
@@ -18,6 +18,24 @@ showSignature = true
 [user]
 useConfigOnly = true
 """
+
+
+@pytest.fixture
+def world(tmp_path):
+    """A world in which the store is really created, since creation is what these tests are about."""
+    return World(tmp_path, copying=False)
+
+
+def test_the_store_that_other_tests_copy_equals_a_new_one(store, tmp_path):
+    def layout(world):
+        return {path.relative_to(world.store): path.stat().st_mode for path in world.store.rglob("*")}
+
+    copied = World(tmp_path / "copied")
+    assert copied.json("init")["created"] is True
+    assert layout(copied) == layout(store)
+    for query in (["rev-parse", "HEAD"], ["config", "--list"]):
+        assert copied.git(*query) == store.git(*query)
+    copied.assert_sound()
 
 
 def test_it_works_under_any_user_configuration_and_leaves_global_hooks_alone(world):

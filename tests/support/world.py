@@ -1,11 +1,13 @@
 """A scratch machine: its own home, a project, and the real commands."""
 
 import contextlib
+import functools
 import io
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -15,6 +17,8 @@ import pytest
 
 from ecc_git.cli.main import run
 from ecc_git.core.processes import own_command
+from ecc_git.store.store import Store
+from tests.support.snapshot import Snapshot
 from tests.support.transcripts import claude_transcript
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -41,8 +45,21 @@ class _Stream(io.TextIOWrapper):
         return self.buffer.getvalue().decode()
 
 
+@functools.cache
+def _prepared():
+    """Build one world with git and `ecc-git init`, and return snapshots of its project and its store."""
+    with tempfile.TemporaryDirectory() as folder:
+        world = World(Path(folder), copying=False)
+        world.json("init")
+        for sample in world.project.glob(".git/hooks/*.sample"):
+            sample.unlink()
+        return Snapshot(world.project), Snapshot(world.store)
+
+
 class World:
-    def __init__(self, folder):
+    """With `copying`, the project is a copy of a prepared one, and so is the store once a command needs it."""
+
+    def __init__(self, folder, copying=True):
         self.folder = folder
         self.home = folder / "home"
         self.home.mkdir(parents=True)
@@ -55,7 +72,13 @@ class World:
             "GIT_CONFIG_NOSYSTEM": "1",
             "ECC_GIT_NOW": NOW,
         }
-        self.project = self.cwd = self.repository("shop", "https://example.com/acme/shop.git")
+        self._initial_env = dict(self.env)
+        self._prepared_store = None
+        if copying:
+            project, self._prepared_store = _prepared()
+            self.project = self.cwd = project.copy_to(folder / "shop")
+        else:
+            self.project = self.cwd = self.repository("shop", "https://example.com/acme/shop.git")
 
     def repository(self, name, remote=None):
         path = self.folder / name
@@ -77,10 +100,27 @@ class World:
         with mock.patch.dict(os.environ, self.env, clear=True), contextlib.chdir(self.cwd):
             yield
 
+    def _copying_store(self):
+        """Patch the creation of a store to copy the prepared one, wherever the result would be the same."""
+        create = Store.create
+
+        def copy_or_create(store):
+            untouched = not any((self.home / name).exists() for name in (".local", ".config", ".gitconfig"))
+            if (
+                self._prepared_store
+                and untouched
+                and (store.root, self.env) == (self.store, self._initial_env)
+            ):
+                self._prepared_store.copy_to(self.store)
+                return True
+            return create(store)
+
+        return mock.patch.object(Store, "create", copy_or_create)
+
     def run(self, *arguments, stdin="", terminal=False):
         out, err = _Stream(), _Stream()
         streams = mock.patch.multiple(sys, stdin=_Stream(stdin, terminal), stdout=out, stderr=err)
-        with self.inside(), streams:
+        with self.inside(), self._copying_store(), streams:
             code = run([str(argument) for argument in arguments])
         done = Run(code, out.text(), err.text())
         if code == 3:
