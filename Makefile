@@ -2,10 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 SIZES ?= 1000 10000 100000
 
-.PHONY: test demo lint bench reference promises
+# Without cached bytecode, every pytest worker compiles the source and the tests again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: test test-slow demo lint bench reference promises
 
 test: .venv/test.stamp
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto -m "not slow"
+
+test-slow: .venv/test.stamp
+	$(BIN)/python -m pytest -q -n auto -m slow
 
 demo: .venv/run.stamp
 	@$(BIN)/ecc-git demo

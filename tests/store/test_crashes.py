@@ -45,6 +45,7 @@ def notes(world):
     return {path.name: path.read_text() for path in (world.store / "notes").iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", range(18))
 def test_after_a_kill_at_any_step_a_reading_command_recovers_all_or_nothing(store, step):
     assert die_at(store, step) == -9
