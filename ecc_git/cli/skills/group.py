@@ -8,7 +8,7 @@ from ecc_git.cli.output import say, warn
 from ecc_git.cli.skills import edits as skill_edits
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.skills import creating, deprecation, keeping, links, listing
+from ecc_git.kinds.skills import deprecation, keeping, links, listing, skeleton
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.proposals import inbox
 from ecc_git.store.index.reader import Row
@@ -84,7 +84,7 @@ def new(
     Example: ecc-git skill new release --team --role writer --role reviewer
     """
     roles = roles or (("author", "reviewer") if team else ())
-    paths, commit = creating.create(workspace, workspace.scope_for(scope), name, description, roles)
+    paths, commit = skeleton.create(workspace, workspace.scope_for(scope), name, description, roles)
     folder = str((workspace.store.root / paths[0]).parent)
     return {"name": name, "path": paths[0], "folder": folder, "files": paths, "commit": commit}
 
