@@ -1,24 +1,32 @@
+"""The `skill` commands."""
+
 from pathlib import Path
 
 import click
 
-from ecc_git.cli import options
+from ecc_git.cli import options, output
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
-from ecc_git.cli.skills import edits as skill_edits
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import deprecation, keeping, links, listing, skeleton
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
+from ecc_git.kinds.skills.edit import Edit
+from ecc_git.kinds.skills.reapply import Choice, edits_in, reapply, texts_before_and_after
 from ecc_git.proposals import inbox
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
 _kind = click.option("--kind", type=click.Choice(links.LOADED_BY_HOSTS), help="If several share the name.")
+_REAPPLIED = {
+    "restored": "Restored {}.",
+    "dropped": "Dropped {}, which is no longer needed.",
+    "removed": "Took out {}, which was reverted.",
+}
 
 
-@click.group(cls=options.ListsByDefault, commands=[skill_edits.reapply, skill_edits.diff])
+@click.group(cls=options.ListsByDefault)
 def skill() -> None:
     """Keep, link and improve skills."""
 
@@ -50,7 +58,8 @@ def add(workspace: Workspace, source: str, scope: str | None, linking: bool, for
     Example: ecc-git skill add ~/.claude/skills/release --link
     """
     store, kept = workspace.store, keeping.add(workspace, source, scope, force)
-    (row,) = store.index.where("path = ?", kept.path)
+    row = store.index.at(kept.path)
+    assert row  # it has just been committed
     stays = keeping.why_it_stays(workspace, row, kept.source)
     result: Result = {"name": row.id, **kept._asdict(), "source": str(kept.source), "moved_to": None}
     if not linking:
@@ -132,7 +141,7 @@ def _listed(item: listing.Listed) -> Result:
         "deprecated": item.deprecated or None,
         "uses": len(item.uses),
         "last_used": clock.stamp(max(item.uses)) if item.uses else None,
-        "outdated": [{"code": code, "message": message} for code, message in item.outdated],
+        "outdated": [reason._asdict() for reason in item.outdated],
         "edits": [
             {"id": edit.id, "rule": edit.rule, "target": edit.target.name, **scores._asdict()}
             for edit, scores in item.edits
@@ -149,7 +158,7 @@ def link(workspace: Workspace, name: str, kind: str | None, scope: str | None) -
 
     Example: ecc-git skill link release
     """
-    row = _stored(workspace, name, kind, scope)
+    row = _find_stored(workspace, name, kind, scope)
     _check_linkable(row)
     result = _link(workspace, row)
     if not result["links"]:
@@ -159,7 +168,7 @@ def link(workspace: Workspace, name: str, kind: str | None, scope: str | None) -
 
 
 def _show_unlinked(result: Result) -> None:
-    for line in [f"Unlinked {place}" for place in result["unlinked"]] or ["It had no links."]:
+    for line in [f"Unlinked {place}" for place in result["unlinked"]] or ["There were no links to remove."]:
         say(line)
 
 
@@ -172,7 +181,7 @@ def unlink(workspace: Workspace, name: str, kind: str | None, scope: str | None)
 
     Example: ecc-git skill unlink release
     """
-    return {"unlinked": links.unlink(workspace.store, _stored(workspace, name, kind, scope))}
+    return {"unlinked": links.unlink(workspace.store, _find_stored(workspace, name, kind, scope))}
 
 
 def _show_deprecated(result: Result) -> None:
@@ -189,13 +198,74 @@ def deprecate(workspace: Workspace, name: str, reason: str, kind: str | None, sc
 
     Example: ecc-git skill deprecate release --reason "CI does this now"
     """
-    store, row = workspace.store, _stored(workspace, name, kind, scope)
+    store, row = workspace.store, _find_stored(workspace, name, kind, scope)
     standing, commit = links.standing(store, row.path), deprecation.deprecate(store, row, reason)
     links.repair(store)
     return {"name": row.id, "commit": commit, "unlinked": standing}
 
 
-def _stored(workspace: Workspace, name: str, kind: str | None, scope: str | None) -> Row:
+def _show_reapplied(result: Result) -> None:
+    lines = [text.format(name) for key, text in _REAPPLIED.items() for name in result[key]]
+    for line in lines:
+        say("(dry run) " if result["dry_run"] else "", line)
+    for conflict in result["conflicts"]:
+        warn(f"{conflict['id']} conflicts with {conflict['target']}. {conflict['reason']}")
+    if result["conflicts"]:
+        say("Choose in a terminal, keep yours with --force, or drop one with `ecc-git revert ID`.")
+    for note in result["notes"]:
+        warn(note)
+    if not lines and not result["conflicts"]:
+        say("Every learned edit is in place.")
+
+
+@command(_show_reapplied, "reapply", skill)
+@click.argument("name", required=False)
+@click.option("--force", is_flag=True, help="On a conflict, add the learned text anyway.")
+@options.no_commit
+@options.dry_run
+def reapply_(workspace: Workspace, name: str | None, force: bool, no_commit: bool, dry_run: bool) -> Result:
+    """Put learned edits back after an update, or on another machine.
+
+    Example: ecc-git skill reapply
+    """
+
+    def ask(edit: Edit, conflict: str) -> Choice:
+        if force or options.said_yes() or options.wants_json() or not options.can_ask():
+            return Choice.KEEP if force else Choice.SKIP
+        say(f'{edit.target.name} was taught: "{edit.rule}" {conflict}')
+        return Choice(options.choose("Your edit:", [choice.value for choice in Choice]))
+
+    return reapply(workspace, name, ask, not no_commit, dry_run)._asdict() | {"dry_run": dry_run}
+
+
+def _show_diff(result: Result) -> None:
+    for file in result["diffs"]:
+        output.diff(file["path"], file["before"], file["after"])
+    for overlay in result["overlays"]:
+        say((f"{overlay['skill']}, as an overlay: ", "dim"), (overlay["rule"], "good"))
+    if not result["diffs"] and not result["overlays"]:
+        say("No learned edit is in place.")
+
+
+@command(_show_diff, parent=skill)
+@click.argument("name", required=False)
+def diff(workspace: Workspace, name: str | None) -> Result:
+    """Show a skill or an instruction file as learned, against its original.
+
+    Example: ecc-git skill diff
+    """
+    edits = edits_in(workspace, name)
+    texts = texts_before_and_after(workspace, edits)
+    overlays = [edit for edit in edits if not edit.patch]
+    return {
+        "diffs": [
+            {"path": path, "before": old, "after": new} for path, (old, new) in texts.items() if old != new
+        ],
+        "overlays": [{"id": edit.id, "skill": edit.target.skill, "rule": edit.rule} for edit in overlays],
+    }
+
+
+def _find_stored(workspace: Workspace, name: str, kind: str | None, scope: str | None) -> Row:
     kinds = [kind] if kind else links.LOADED_BY_HOSTS
     found = (workspace.index.find(each, name, workspace.scopes_for(scope)) for each in kinds)
     if row := next(filter(None, found), None):

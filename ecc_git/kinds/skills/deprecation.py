@@ -1,4 +1,4 @@
-"""Retiring a skill, a command or an agent, which stays in the store."""
+"""Marking a skill, command or agent as deprecated. Its file stays in the store."""
 
 import re
 
@@ -15,35 +15,38 @@ from ecc_git.text.phrases import one_line
 
 
 def deprecate(store: Store, row: Row, reason: str) -> str | None:
-    """Returns the commit, or None if it was deprecated already."""
+    """Commit the mark and return the commit, or return None if the record is already deprecated."""
+    reason = one_line(reason) or f"since {clock.stamp()[:10]}"
     with store.transaction() as transaction:
         document = transaction.document(row.path)
         if deprecation_of(document):
             return None
-        transaction.write(row.path, marked(document, one_line(reason) or f"since {clock.stamp()[:10]}"))
+        header = _header_with(document, f"deprecated: {without_fence(yaml12.dump(reason))}")
+        text = document.opening + header + document.closing + document.body
+        if _metadata_in(text) != metadata(document) | {"deprecated": reason}:
+            message = f"Cannot deprecate {row.id}: ecc-git cannot edit the `metadata` block in {row.path}."
+            hint = "Write `deprecated: REASON` under `metadata` by hand, then `ecc-git save`."
+            raise EccError("conflict", message, hint)
+        transaction.write(row.path, text)
         return transaction.commit(f"{LESSON}: deprecate the {row.kind} {row.id}")
 
 
-def marked(document: Document, reason: str) -> str:
-    header = _header(document, f"deprecated: {without_fence(yaml12.dump(reason))}")
-    text = document.opening + header + document.closing + document.body
+def _metadata_in(text: str) -> dict[str, str] | None:
     try:
-        if metadata(parse(text)) == metadata(document) | {"deprecated": reason}:
-            return text
+        return metadata(parse(text))
     except Fault:
-        pass
-    hint = "Write `deprecated: REASON` under `metadata` by hand, then `ecc-git save`."
-    raise EccError("conflict", "Its `metadata` cannot take the mark as it is written.", hint)
+        return None
 
 
-def _header(document: Document, entry: str) -> str:
+def _header_with(document: Document, entry: str) -> str:
+    """Return the frontmatter with `entry` spliced into its `metadata`, leaving every other byte."""
     header, newline, span = document.header, document.newline, document.spans.get("metadata")
     if span is None:
         indent = " " * next(iter(document.spans.values())).key[1]
         return f"{header}{indent}metadata:{newline}{indent}  {entry}{newline}"
     start = document.offset(span.value)
     before, rest = header[:start], header[start:]
-    if "deprecated" in metadata(document):  # there, but empty or false
+    if "deprecated" in metadata(document):  # the key exists, but its value is empty or false
         return before + re.sub(r"""\bdeprecated: *(?:""|''|\w+)""", lambda _: entry, rest, count=1)
     if rest.startswith("{"):
         return f"{before}{{{entry}{', ' if metadata(document) else ''}{rest[1:]}"

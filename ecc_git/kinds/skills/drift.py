@@ -1,4 +1,4 @@
-"""Where the files and the store's edit records disagree."""
+"""Finding files that disagree with the store's records of learned edits."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,22 +9,22 @@ from ecc_git.store.workspace import Workspace
 
 
 def in_files(workspace: Workspace, edits: list[Edit]) -> Iterator[tuple[Edit, Path, str, Patch]]:
-    """Each edit whose file this machine has, with the file's text and the patch as it was made here."""
+    """Yield each edit whose file is on this machine, with that file, its text and the local patch."""
     for edit in edits:
         file = edit.file(workspace)
-        text, patch = read_text(file), file and patch_here(workspace.store, edit, file)
+        text, patch = read_text(file), patch_here(workspace.store, edit, file)
         if file and text is not None and patch:
             yield edit, file, text, patch
 
 
 def missing(workspace: Workspace) -> list[Edit]:
-    """Edits that their file lacks: after an update or a plain `git revert` there, or on another machine."""
+    """Return the edits that are not in their file, as after a plugin update or on a new machine."""
     found = in_files(workspace, edits_of(workspace))
     return [edit for edit, _, text, patch in found if not is_in(text, patch)]
 
 
 def left_behind(workspace: Workspace) -> list[Placement]:
-    """Text in a file whose record is gone, after a plain `git revert` in the store or a sync."""
+    """Return the edits that are still in a file although a revert or a sync removed their record."""
     gone = (item for item in placements(workspace.store) if workspace.index.at(item.record) is None)
     return [item for item in gone if is_in(read_text(Path(item.file)) or "", item.patch)]
 

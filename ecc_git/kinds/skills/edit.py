@@ -1,9 +1,9 @@
-"""A learned edit, as the index holds it. Light enough for `status`."""
+"""Learned edits, and where this machine has written them. `status` uses this, so it loads no YAML."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecc_git.core import files
+from ecc_git.core import files, utf8
 from ecc_git.kinds.skills.patch import Patch
 from ecc_git.kinds.skills.targets import Target
 from ecc_git.sessions.checkouts import roots_of
@@ -22,19 +22,19 @@ class Edit(NamedTuple):
     target: Target
     section: str
     replaces: str
-    patch: Patch | None  # None for an overlay
+    patch: Patch | None  # None for an overlay, which the hook shows without changing the file
 
     @classmethod
-    def of(cls, path: str, scope: str, name: str, rule: str, data: dict[str, Any]) -> "Edit":
+    def from_data(cls, path: str, scope: str, name: str, rule: str, data: dict[str, Any]) -> "Edit":
         patch = Patch(**data["patch"]) if data["patch"] else None
         return cls(path, scope, name, rule, Target(*data["target"]), data["section"], data["replaces"], patch)
 
     @classmethod
     def from_row(cls, row: Row) -> "Edit":
-        return cls.of(row.path, row.scope, row.id, row.text, row.data)
+        return cls.from_data(row.path, row.scope, row.id, row.text, row.data)
 
     def file(self, workspace: Workspace) -> Path | None:
-        """A project's file is that of the worktree in use, or else of a checkout that we know."""
+        """Locate the edited file: for a project, in the current worktree or else in a known checkout."""
         root = workspace.store.root
         known = (folder for folder in roots_of(root, self.scope) if Path(folder).is_dir())
         worktree = workspace.project.worktree if self.scope in workspace.scopes else next(known, "")
@@ -42,15 +42,13 @@ class Edit(NamedTuple):
 
 
 def edits_of(workspace: Workspace) -> list[Edit]:
-    """Oldest first."""
-    rows = sorted(
-        workspace.index.of_kind("edit", workspace.scopes), key=lambda row: (row.data["created"], row.id)
-    )
-    return [Edit.from_row(row) for row in rows]
+    """Return the edits that apply in this workspace, oldest first."""
+    rows = workspace.index.of_kind("edit", workspace.scopes)
+    return [Edit.from_row(row) for row in sorted(rows, key=lambda row: (row.data["created"], row.id))]
 
 
 class Placement(NamedTuple):
-    """What this machine has put into a file: it outlives the record, and differs from it after `reapply`."""
+    """The text that this machine wrote for an edit. It is remembered even after the record is gone."""
 
     record: str
     file: str
@@ -63,17 +61,19 @@ def placements(store: Repository) -> list[Placement]:
 
 
 def note_placement(store: Repository, record: str, file: Path, patch: Patch | None) -> None:
+    """Remember the patch that was written to `file`, or forget it if `patch` is None."""
     others = [item for item in placements(store) if (item.record, item.file) != (record, str(file))]
     placed = others + ([Placement(record, str(file), patch)] if patch else [])
     files.write_state(store.local(_PLACED), {"placed": placed}, sync=True)
 
 
-def patch_here(store: Repository, edit: Edit, file: Path) -> Patch | None:
+def patch_here(store: Repository, edit: Edit, file: Path | None) -> Patch | None:
+    """Return the patch as this machine wrote it, which `reapply` can make differ from the record."""
     own = (item.patch for item in placements(store) if (item.record, item.file) == (edit.path, str(file)))
     return next(own, edit.patch) if edit.patch else None
 
 
 def read_text(file: Path | None) -> str | None:
-    """Bytes that are not UTF-8 survive a round trip."""
+    """Return the text of a file that will be edited, or None if there is no such file."""
     data = files.read_bytes(file) if file and not file.is_dir() else None
-    return None if data is None else data.decode(errors="surrogateescape")
+    return None if data is None else utf8.decode_exactly(data)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ecc_git.core import files, git
+from ecc_git.core import files, git, utf8
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Fault
 from ecc_git.store import checking, staged
@@ -14,21 +14,21 @@ from ecc_git.store.store import Store
 
 
 class Folder(NamedTuple):
-    """Every name is relative to the folder."""
+    """Read access to one skill's files, by names that are relative to its folder."""
 
-    path: PurePosixPath  # as it is reported
+    path: PurePosixPath  # as problems name it
     read: Callable[[str], bytes | None]
     exists: Callable[[str], bool]
     roles: list[str]
 
     def text(self, name: str) -> str:
-        return (self.read(name) or b"").decode(errors="replace")
+        return utf8.decode(self.read(name) or b"")
 
     def shown(self, name: str) -> str:
         return str(self.path / name)
 
     def document(self) -> Document | None:
-        """None if it is broken, which the record's own validator reports."""
+        """Parse SKILL.md. Return None if it is malformed, which the record's validator reports."""
         try:
             return parse(self.text("SKILL.md"))
         except Fault:
@@ -50,46 +50,41 @@ def in_store(store: Store) -> list[Folder]:
 
 
 def holding(paths: Iterable[Path]) -> list[Folder]:
-    """The skills below these paths, and those that they belong to."""
+    """Return the skills that lie below these paths or contain them."""
     owners = (checking.skill_folder(file) for path in paths for file in checking.files_under(path))
     return [on_disk(place) for place in dict.fromkeys(owners) if place]
 
 
 def beside(folders: list[Folder]) -> list[Folder]:
-    """The other skills in the same folders of skills."""
+    """Return the other skills that have the same parent folder as one of these."""
     own = {os.path.realpath(folder.path) for folder in folders}
-    shelves = sorted({Path(folder.path).parent for folder in folders})
-    found = (file.parent for shelf in shelves for file in sorted(shelf.glob("*/SKILL.md")))
+    parents = sorted({Path(folder.path).parent for folder in folders})
+    found = (file.parent for parent in parents for file in sorted(parent.glob("*/SKILL.md")))
     return [on_disk(place) for place in found if os.path.realpath(place) not in own]
 
 
 def about_to_commit(root: Path) -> tuple[list[Folder], list[Folder]]:
-    """The skills that the commit touches, and the repository's others."""
+    """Return the skills that the staged changes touch, and the repository's other skills."""
     paths = [PurePosixPath(path) for path in staged.staged_paths(root)]
     places = [path.parent for path in paths if path.name == "SKILL.md"]
     if not places:
         return [], []
     changes = {change.path: change.data for change in staged.staged_changes(root)}
     present = {str(part) for path in paths for part in (path, *path.parents)}
+    role_files = [path for path in paths if path.parent.name == "roles" and path.suffix == ".md"]
     touched = {parent for path in changes for parent in PurePosixPath(path).parents}
 
     def read(path: str) -> bytes | None:
         if path in changes or path not in present:
             return changes.get(path)
-        return (git.ask(root, "cat-file", "blob", f"HEAD:{path}") or "").encode(errors="replace")
+        return utf8.encode(git.ask(root, "cat-file", "blob", f"HEAD:{path}") or "")
 
     def folder(place: PurePosixPath) -> Folder:
-        roles = place / "roles"
-        own = (
-            [p.stem for p in paths if p.parent == roles and p.suffix == ".md"]
-            if str(roles) in present
-            else []
-        )
         return Folder(
             place,
             lambda name: read(str(place / name)),
             lambda name: posixpath.normpath(place / name) in present,
-            own,
+            [path.stem for path in role_files if path.parent.parent == place],
         )
 
     return (

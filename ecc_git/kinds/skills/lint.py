@@ -1,4 +1,4 @@
-"""Checks of a skill as a whole. The limits of its frontmatter are in its schema."""
+"""Checks of a whole skill: team files, dead links and triggers. The schema checks its frontmatter."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _TRIGGER = re.compile(
 )
 _EXCLUSION = re.compile(r"\b(?:do not|don't|never) (?:use|trigger)|\bnot for\b", re.IGNORECASE)
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]*:|[/#~]|$)|[${}<>*]", re.IGNORECASE)
-_SAME_TRIGGER = 0.8  # of the words that either has
+_SAME_TRIGGER = 0.8  # the share of their words that two triggers must have in common
 
 
 class Findings(NamedTuple):
@@ -33,14 +33,14 @@ class Findings(NamedTuple):
 
 
 def lint(folders: list[Folder], others: list[Folder]) -> Findings:
-    """`others` are not checked, but one of them may share a trigger."""
+    """Check `folders`. The `others` are only compared with them, to find a shared trigger."""
     problems = [problem for folder in folders for problem in team.disagreements(folder)]
     warnings = [warning for folder in folders for warning in _dead_links(folder)]
-    warnings += _triggers(folders, others) if folders else ()
-    return Findings(_safe(problems), _safe(warnings))
+    warnings += _check_triggers(folders, others) if folders else ()
+    return Findings(_redacted(problems), _redacted(warnings))
 
 
-def _safe(found: list[Problem]) -> list[Problem]:
+def _redacted(found: list[Problem]) -> list[Problem]:
     return sorted({problem._replace(message=redact(problem.message)) for problem in found})
 
 
@@ -64,30 +64,30 @@ def _links(text: str) -> Iterator[tuple[int, str]]:
                 yield line, str(address)
 
 
-def _triggers(folders: list[Folder], others: list[Folder]) -> Iterator[Problem]:
-    earlier = [(folder, found, _trigger(found) or frozenset()) for folder, found in _offered(others)]
-    for folder, document in _offered(folders):
-        at, words = (folder.shown("SKILL.md"), document.line_of("description")), _trigger(document)
+def _check_triggers(folders: list[Folder], others: list[Folder]) -> Iterator[Problem]:
+    earlier = [(other, document, _trigger_words(document)) for other, document in _chosen_by_model(others)]
+    for folder, document in _chosen_by_model(folders):
+        at, words = (folder.shown("SKILL.md"), document.line_of("description")), _trigger_words(document)
         if words is None:
             yield Problem(*at, 'the description has no trigger; add "Use when ..."')
             continue
         for other, theirs, their_words in earlier:
-            alike = len(words & their_words) >= _SAME_TRIGGER * len(words | their_words) > 0
+            alike = their_words and len(words & their_words) >= _SAME_TRIGGER * len(words | their_words)
             # A copy under the same name, as for a second host, is the same skill.
-            if alike and theirs.string("name") != document.string("name") and _meet(folder, other):
+            if alike and theirs.string("name") != document.string("name") and _coexist(folder, other):
                 yield Problem(*at, f"{other.shown('SKILL.md')} has the same trigger; say how they differ")
                 break
         earlier.append((folder, document, words))
 
 
-def _meet(first: Folder, second: Folder) -> bool:
-    """No session sees the skills of two of a store's projects."""
+def _coexist(first: Folder, second: Folder) -> bool:
+    """Return whether a session can see both skills, which it cannot if they are in different projects."""
     a, b = first.path.parts, second.path.parts
     return not (a[:1] == b[:1] == ("projects",) and a[:2] != b[:2])
 
 
-def _offered(folders: list[Folder]) -> Iterator[tuple[Folder, Document]]:
-    """Those that a model chooses by their description."""
+def _chosen_by_model(folders: list[Folder]) -> Iterator[tuple[Folder, Document]]:
+    """Yield the skills that a model picks by their description, each with its parsed SKILL.md."""
     for folder in folders:
         document = folder.document()
         if document and document.string("description"):
@@ -96,7 +96,7 @@ def _offered(folders: list[Folder]) -> Iterator[tuple[Folder, Document]]:
                 yield folder, document
 
 
-def _trigger(document: Document) -> frozenset[str] | None:
+def _trigger_words(document: Document) -> frozenset[str] | None:
     if own := document.string("when_to_use") or " ".join(document.strings("triggers")):
         return gist(own)
     text = _EXCLUSION.split(document.string("description"))[0]

@@ -1,4 +1,4 @@
-"""Every skill that a session can use, with its use and what is out of date."""
+"""Listing the skills that a session can use, with their usage and the scores of their edits."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -9,12 +9,29 @@ from ecc_git.core import clock
 from ecc_git.kinds.skills import drift, keeping, links
 from ecc_git.kinds.skills.discovery import Skill, all_skills, use_times
 from ecc_git.kinds.skills.edit import Edit, edits_of
-from ecc_git.kinds.skills.scores import Scores, score
 from ecc_git.sessions import observations
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
-_LONG_UNUSED_DAYS = 21  # within what the log keeps
+_LONG_UNUSED_DAYS = 21  # must be less than the observation log keeps
+_LEAST_USES = 3
+_HALF_LIFE = 30 * clock.DAY
+_RECENT_WEEKS = 4
+
+
+class Scores(NamedTuple):
+    """How an edit has done since it was made. A score is from 0 to 1, or None for too little data."""
+
+    uses: int
+    repeats: int
+    effect: float | None  # the share of uses that did not need the correction again
+    use: float | None  # the share of recent whole weeks in which the skill was used
+    freshness: float  # halves with each month since the edit was made or last used
+
+
+class Outdated(NamedTuple):
+    code: str
+    message: str
 
 
 class Listed(NamedTuple):
@@ -22,65 +39,69 @@ class Listed(NamedTuple):
     links: list[str]
     deprecated: str
     uses: list[float]
-    outdated: list[tuple[str, str]]  # a code and its message
+    outdated: list[Outdated]
     edits: list[tuple[Edit, Scores]]
 
 
 def list_skills(workspace: Workspace, repeats: Mapping[str, Sequence[float]]) -> list[Listed]:
-    """`repeats` has, by the id of an edit, when its correction was made again."""
+    """List the skills, most used first. `repeats` maps an edit's id to the times it was said again."""
     store, listed = workspace.store, []
     times, edits, missing = use_times(store), edits_of(workspace), drift.missing(workspace)
     created = {row.path: clock.parse(row.data["created"]) or 0 for row in store.index.of_kind("edit")}
     watched = _watched_since(store)
     for skill in all_skills(workspace):
         row = store.index.at(skill.target.path) if skill.target.root == "store" else None
-        uses, own = times.get(skill.name, []), [edit for edit in edits if _is_of(edit, skill)]
-        listed.append(
-            Listed(
-                skill,
-                links.standing(store, row.path) if row else [],
-                row.data["deprecated"] if row else "",
-                uses,
-                [
-                    *_outdated(store, skill, [edit for edit in own if edit in missing]),
-                    *_unused(skill, uses, watched),
-                ],
-                [(edit, score(created[edit.path], uses, repeats.get(edit.id, ()))) for edit in own],
-            )
-        )
+        uses, own = times.get(skill.name, []), [edit for edit in edits if _belongs_to(edit, skill)]
+        outdated = _outdated(store, skill, [edit for edit in own if edit in missing], uses, watched)
+        scores = [(edit, _score(created[edit.path], uses, repeats.get(edit.id, ()))) for edit in own]
+        linked, deprecated = (links.standing(store, row.path), row.data["deprecated"]) if row else ([], "")
+        listed.append(Listed(skill, linked, deprecated, uses, list(outdated), scores))
     return sorted(listed, key=lambda item: (-len(item.uses), item.skill.name))
 
 
-def _is_of(edit: Edit, skill: Skill) -> bool:
+def _belongs_to(edit: Edit, skill: Skill) -> bool:
     target, own = edit.target, skill.target
     same_root = (target.root, target.plugin) == (own.root, own.plugin)
     return same_root and target.path.startswith(own.path.removesuffix("SKILL.md"))
 
 
-def _outdated(store: Store, skill: Skill, lost: list[Edit]) -> Iterator[tuple[str, str]]:
+def _outdated(
+    store: Store, skill: Skill, lost: list[Edit], uses: list[float], watched: float
+) -> Iterator[Outdated]:
     for edit in lost:
-        yield "missing-edit", f"It lacks the edit {edit.id}: `ecc-git skill reapply {skill.name}`."
+        yield Outdated(
+            "missing-edit", f"The edit {edit.id} is missing: `ecc-git skill reapply {skill.name}`."
+        )
     source = keeping.sources(store).get(skill.target.path)
     if source and Path(source).is_dir() and keeping.differs(store, skill.target.path, Path(source)):
-        yield (
-            "differs",
-            f"It differs from its source, {source}. `ecc-git skill add --force` copies that anew.",
-        )
-
-
-def _unused(skill: Skill, uses: list[float], watched: float) -> Iterator[tuple[str, str]]:
+        hint = "`ecc-git skill add --force` copies that again."
+        yield Outdated("differs", f"The skill differs from its source, {source}. {hint}")
     changed = skill.file.stat().st_mtime if skill.file.exists() else clock.now()
     days = int((clock.now() - max(uses or [watched, changed])) // clock.DAY)
     if days >= _LONG_UNUSED_DAYS:
-        yield "unused", f"No use has been seen for {days} days."
+        yield Outdated("unused", f"No use has been seen for {days} days.")
 
 
 def _watched_since(store: Store) -> float:
-    """The time of the log's oldest entry, or now."""
-    logs = (
-        path
-        for project in observations.projects(store.root)
-        for path in observations.log_files(store.root, project.id)
-    )
+    """Return the time of the oldest observation, or the present time if there is none."""
+    projects = observations.projects(store.root)
+    logs = (path for project in projects for path in observations.log_files(store.root, project.id))
     firsts = (entry["time"] for path in logs for entry, _ in islice(observations.read_from(path, 0), 1))
     return min(firsts, default=clock.now())
+
+
+def _score(created: float, uses: Sequence[float], repeats: Sequence[float]) -> Scores:
+    now = clock.now()
+    start = max(created, now - observations.KEPT_DAYS * clock.DAY)  # older uses may have left the log
+    since = [time for time in uses if start < time <= now]
+    again = sum(time > start for time in repeats)
+    weeks = min(_RECENT_WEEKS, int((now - created) // clock.WEEK))
+    active = {int((now - time) // clock.WEEK) for time in since} & set(range(weeks))
+    return Scores(
+        len(since),
+        again,
+        round(max(0, 1 - again / len(since)), 2) if len(since) >= _LEAST_USES else None,
+        # With no use on record at all, the hook may just not be installed.
+        round(len(active) / weeks, 2) if weeks > 0 and uses else None,
+        round(0.5 ** (max(0, now - max([created, *uses])) / _HALF_LIFE), 2),
+    )

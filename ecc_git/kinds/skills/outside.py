@@ -1,15 +1,14 @@
 """Changing files outside the store in step with a commit of the store.
 
-The plan is written down before that commit and carried out after it, so the next command can finish it.
+A plan is saved before that commit and carried out after it, so that a later command can finish it.
 """
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from ecc_git.core import files, git
+from ecc_git.core import files, git, utf8
 from ecc_git.core.locks import Lock, is_held
 from ecc_git.kinds.skills.edit import note_placement, read_text
 from ecc_git.kinds.skills.patch import Patch
@@ -17,15 +16,17 @@ from ecc_git.records.merge import merge
 from ecc_git.store.messages import compose
 from ecc_git.store.store import Store
 
-PLAN = "outside.json"
-_YOURS = "since it has uncommitted changes of yours"
+_PLAN = "outside.json"
+_HAS_OWN_CHANGES = "since it has uncommitted changes of yours"
 
 
 class Outside:
+    """The pending changes to files outside the store, and notes for the person on how they went."""
+
     def __init__(self, store: Store, commit: bool = True) -> None:
         self.store = store
         self.commit = commit
-        self.texts: dict[str, tuple[str, str]] = {}  # by file: as it is, and as it shall be
+        self.texts: dict[str, tuple[str, str]] = {}  # by file: its text before and after
         self.placed: list[tuple[str, str, Patch | None]] = []
         self.notes: list[str] = []
 
@@ -38,7 +39,7 @@ class Outside:
         self.placed.append((record, str(file), patch))
 
     def write_down(self, subject: str) -> None:
-        """Call it just before the store's commit."""
+        """Save the plan. Call this just before the store's commit."""
         for file, (before, after) in self.texts.items():
             if before != after and not os.access(os.path.dirname(os.path.realpath(file)), os.W_OK):
                 raise PermissionError(f"{file} is read-only")
@@ -49,10 +50,10 @@ class Outside:
             "texts": {file: [*texts, self._obstacle(Path(file))] for file, texts in self.texts.items()},
         }
         if self.placed:
-            files.write_state(self.store.local(PLAN), plan, sync=True)
+            files.write_state(self.store.local(_PLAN), plan, sync=True)
 
     def _obstacle(self, file: Path) -> str | None:
-        """None if the file can be committed; empty if there is nothing to say about not doing so."""
+        """Return why the file cannot be committed, or None if it can. An empty reason is not reported."""
         real = file.resolve()
         state = git.ask(
             real.parent, "--literal-pathspecs", "status", "--porcelain", "--ignored", "-uall", "--", real.name
@@ -61,12 +62,12 @@ class Outside:
             return ""
         if not self.commit:
             return "as you asked"
-        return _YOURS if state else None
+        return _HAS_OWN_CHANGES if state else None
 
 
 @contextmanager
 def changing(store: Store, commit: bool = True) -> Iterator[Outside]:
-    """Take it before the store's transaction."""
+    """Collect changes, and carry out their plan at the end. Enter this before the store's transaction."""
     store.create()
     with Lock(store.local("outside.lock")):
         outside = Outside(store, commit)
@@ -85,22 +86,20 @@ def finish_interrupted(store: Store) -> list[str]:
 
 
 def _carry_out(store: Store) -> list[str]:
-    plan, notes = files.read_state(store.local(PLAN)), []
-    if plan and all(
-        (store.index.at(record) is not None) == there for record, there in plan["records"].items()
-    ):
+    """Carry out the saved plan if the store's commit was made, discard it, and return notes."""
+    plan, notes = files.read_state(store.local(_PLAN)), []
+    if plan and all(bool(store.index.at(record)) == exists for record, exists in plan["records"].items()):
         for file, (before, after, obstacle) in plan["texts"].items():
-            notes += _change(Path(file), before, after, obstacle, plan) if before != after else []
+            notes += _change(Path(file), before, after, obstacle, plan["subject"]) if before != after else []
         for record, file, patch in plan["placed"]:
             note_placement(store, record, Path(file), patch and Patch(*patch))
-    files.remove(store.local(PLAN))
+    files.remove(store.local(_PLAN))
     return notes
 
 
-def _change(file: Path, before: str, after: str, obstacle: str | None, plan: dict[str, Any]) -> list[str]:
+def _change(file: Path, before: str, after: str, obstacle: str | None, subject: str) -> list[str]:
     current = read_text(file) or ""
-    base, ours, theirs = (text.encode(errors="surrogateescape") for text in (before, current, after))
-    merged = merge(base, ours, theirs)
+    merged = merge(utf8.encode_exactly(before), utf8.encode_exactly(current), utf8.encode_exactly(after))
     if not merged.clean:
         return [f"{file} changed meanwhile, and was left alone. `ecc-git skill reapply` settles it."]
     try:
@@ -108,12 +107,12 @@ def _change(file: Path, before: str, after: str, obstacle: str | None, plan: dic
     except OSError as error:
         return [f"{file} cannot be written: {error.strerror}. `ecc-git skill reapply` tries again."]
     if obstacle is None:
-        obstacle = _commit(file.resolve(), plan["subject"]) if current in (before, after) else _YOURS
+        obstacle = _commit(file.resolve(), subject) if current in (before, after) else _HAS_OWN_CHANGES
     return [f"{file} is changed but not committed in its repository, {obstacle}."] if obstacle else []
 
 
 def _commit(file: Path, subject: str) -> str:
-    """Through the git program, so that the repository's hooks and signing run. What else is staged stays."""
+    """Commit only this file, through git so that hooks and signing run. Return why that failed, if so."""
     try:
         if git.ask(file.parent, "--literal-pathspecs", "status", "--porcelain", "--", file.name):
             git.run(file.parent, "commit", "-q", "-m", subject, "--only", "--", f":(literal){file.name}")

@@ -1,4 +1,4 @@
-"""The exact bytes of an edit, and taking them out again whatever was added since."""
+"""The exact text that an edit added to a file, and how to remove it after the file has changed."""
 
 import re
 from typing import NamedTuple
@@ -9,10 +9,10 @@ _MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?"
 
 
 class Patch(NamedTuple):
-    """New text goes in before the line end of the line that it follows, so a file's end never matters."""
+    """Text that was inserted before a line ending, so a missing final newline makes no difference."""
 
     line: str  # what was added, or what took the place of `removed`
-    joint: str = ""  # the line ends that tie it to the item before
+    joint: str = ""  # the line endings between the previous item and `line`
     opening: str = ""  # for a list that an edit began: what precedes its first item, such as a heading
     removed: str = ""
 
@@ -29,7 +29,7 @@ def take_out(text: str, patch: Patch) -> str:
     if patch.removed:
         return before + patch.removed + after
     if patch.opening and before.endswith(patch.opening):
-        if sibling := re.match(rf"\r?\n(?={_MARKER})", after):  # which now opens the list
+        if sibling := re.match(rf"\r?\n(?={_MARKER})", after):  # the next item now opens the list
             return before + after[sibling.end() :]
         if "#" not in patch.opening or not after.strip() or after.lstrip().startswith("#"):
             return before.removesuffix(patch.opening) + after
@@ -43,7 +43,7 @@ def item_text(line: str) -> str:
 
 
 def _find(text: str, patch: Patch) -> tuple[int, int] | None:
-    """A formatter may have changed the marker, the number or the full stop."""
+    """Return the span of the patch's line, even if a formatter changed its list marker or full stop."""
     if patch.removed:
         start = text.find(patch.line)
         return None if start < 0 else (start, start + len(patch.line))

@@ -1,13 +1,14 @@
-"""Bringing learned edits back into files that an update, a revert or another machine left without them."""
+"""Restoring learned edits to files that lack them, as after a plugin update or on a new machine."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import drift, outside
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
-from ecc_git.kinds.skills.edit import Edit, Placement, edits_of, read_text
+from ecc_git.kinds.skills.edit import Edit, edits_of, read_text
 from ecc_git.kinds.skills.editor import Editor
 from ecc_git.kinds.skills.patch import take_out
 from ecc_git.kinds.skills.placement import Outline, fitting_section
@@ -17,20 +18,29 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers
 from ecc_git.text.phrases import one_line
 
-KEEP, DROP, SKIP = "keep", "drop", "skip"
-Ask = Callable[[Edit, str], str]  # given an edit and its conflict, one of those three
+
+class Choice(StrEnum):
+    KEEP = "keep"
+    DROP = "drop"
+    SKIP = "skip"
+
+
+class Conflict(TypedDict):
+    id: str
+    target: str
+    reason: str
 
 
 class Reapplied(NamedTuple):
     restored: list[str]
-    dropped: list[str]
-    removed: list[str]
-    conflicts: list[dict[str, str]]
+    dropped: list[str]  # the file already says the same, or the person gave the edit up
+    removed: list[str]  # the record was reverted, so its text was taken out
+    conflicts: list[Conflict]
     notes: list[str]
 
 
 def edits_in(workspace: Workspace, name: str | None) -> list[Edit]:
-    """Those of one skill, role or instruction file, or all."""
+    """Return the edits of the named skill, role or instruction file, or all edits if `name` is None."""
     edits = edits_of(workspace)
     if name is None:
         return edits
@@ -41,71 +51,73 @@ def edits_in(workspace: Workspace, name: str | None) -> list[Edit]:
     return own
 
 
-def reapply(workspace: Workspace, name: str | None, ask: Ask, commit: bool, dry_run: bool) -> Reapplied:
-    result, wanted = Reapplied([], [], [], [], []), {edit.path for edit in edits_in(workspace, name)}
+def reapply(
+    workspace: Workspace, name: str | None, ask: Callable[[Edit, str], Choice], commit: bool, dry_run: bool
+) -> Reapplied:
+    """Make the files agree with the edit records. `ask` is given each conflicting edit and the reason."""
+    result, wanted = Reapplied([], [], [], [], []), edits_in(workspace, name)
     for item in [] if name else drift.left_behind(workspace):
-        result.removed.append(Path(item.record).stem)
-        result.notes.extend([] if dry_run else _remove(workspace, item, commit))
-    for edit in drift.missing(workspace):
-        if edit.path in wanted:
-            _settle(workspace, edit, ask, result, commit, dry_run)
+        file, edit_id = Path(item.file), Path(item.record).stem
+        result.removed.append(edit_id)
+        if not dry_run:
+            with outside.changing(workspace.store, commit) as files:
+                files.write(file, take_out(files.read(file) or "", item.patch), item.record, None)
+                files.write_down(f"{LESSON}: revert {edit_id}")
+            result.notes.extend(files.notes)
+    for edit in [edit for edit in drift.missing(workspace) if edit in wanted]:
+        edit, choice, conflict = _fit(edit, read_text(edit.file(workspace)) or "")
+        if conflict and not dry_run:
+            choice = ask(edit, conflict)
+        try:
+            if choice is not Choice.SKIP and not dry_run:
+                result.notes.extend(_carry_out(workspace, edit, choice, commit))
+        except EccError as error:
+            choice, conflict = Choice.SKIP, error.message
+        if choice is Choice.SKIP:
+            result.conflicts.append(Conflict(id=edit.id, target=edit.target.name, reason=conflict))
+        else:
+            (result.dropped if choice is Choice.DROP else result.restored).append(edit.id)
     return result
 
 
-def _remove(workspace: Workspace, item: Placement, commit: bool) -> list[str]:
-    file = Path(item.file)
-    with outside.changing(workspace.store, commit) as files:
-        files.write(file, take_out(files.read(file) or "", item.patch), item.record, None)
-        files.write_down(f"{LESSON}: revert {Path(item.record).stem}")
-    return files.notes
-
-
-def _settle(
-    workspace: Workspace, edit: Edit, ask: Ask, result: Reapplied, commit: bool, dry_run: bool
-) -> None:
-    text = read_text(edit.file(workspace)) or ""
+def _fit(edit: Edit, text: str) -> tuple[Edit, Choice, str]:
+    """Adapt an edit to its file's present text. Return it, what to do by default, and any conflict."""
     outline = Outline(text)
-    said = outline.statements()
-    choice, conflict = DROP if any(covers(part, edit.rule) for part in said) else KEEP, ""
-    if choice == KEEP and (conflict := _conflict(edit, said)):
-        choice = SKIP if dry_run else ask(edit, conflict)
-        edit = edit._replace(replaces="")
+    statements = outline.statements()
+    if any(covers(statement, edit.rule) for statement in statements):
+        return edit, Choice.DROP, ""
     if not outline.section(edit.section) and edit.patch and "#" not in edit.patch.opening:
         edit = edit._replace(section=fitting_section(text, edit.rule))
-    try:
-        if choice != SKIP and not dry_run:
-            result.notes.extend(_carry_out(workspace, edit, choice, commit))
-    except EccError as error:
-        choice, conflict = SKIP, error.message
-    if choice == SKIP:
-        result.conflicts.append({"id": edit.id, "target": edit.target.name, "reason": conflict})
-    else:
-        (result.dropped if choice == DROP else result.restored).append(edit.id)
+    if conflict := _conflict(edit, statements):
+        return edit._replace(replaces=""), Choice.SKIP, conflict
+    return edit, Choice.KEEP, ""
 
 
-def _conflict(edit: Edit, said: list[str]) -> str:
+def _conflict(edit: Edit, statements: list[str]) -> str:
     if edit.replaces:
         old = edit.replaces.casefold().strip("-*. ")
-        found = any(old in part.casefold() or covers(part, edit.replaces) for part in said)
+        found = any(old in part.casefold() or covers(part, edit.replaces) for part in statements)
         return "" if found else f'The text that it replaced has changed: "{one_line(edit.replaces, 100)}"'
-    opposite = next((part for part in said if contradicts(part, edit.rule)), None)
+    opposite = next((part for part in statements if contradicts(part, edit.rule)), None)
     return f'The file now says: "{one_line(opposite, 100)}"' if opposite else ""
 
 
-def _carry_out(workspace: Workspace, edit: Edit, choice: str, commit: bool) -> list[str]:
+def _carry_out(workspace: Workspace, edit: Edit, choice: Choice, commit: bool) -> list[str]:
     with outside.changing(workspace.store, commit) as files, workspace.store.transaction() as transaction:
-        if choice == DROP:
+        if choice is Choice.DROP:
             transaction.delete(edit.path)
         else:
             Editor(workspace, transaction, files).put_in(edit)
-        subject = f"{LESSON}: {'drop' if choice == DROP else 'restore'} {edit.id} in {edit.target.name}"
+        subject = (
+            f"{LESSON}: {'drop' if choice is Choice.DROP else 'restore'} {edit.id} in {edit.target.name}"
+        )
         files.write_down(subject)
         transaction.commit(subject)
     return files.notes
 
 
-def learned_against_original(workspace: Workspace, edits: list[Edit]) -> dict[str, tuple[str, str]]:
-    """By file: its text without the learned edits, and as it is."""
+def texts_before_and_after(workspace: Workspace, edits: list[Edit]) -> dict[str, tuple[str, str]]:
+    """Return, by file, its text without the learned edits and its present text."""
     texts: dict[str, tuple[str, str]] = {}
     for _, file, text, patch in drift.in_files(workspace, edits[::-1]):
         texts[str(file)] = take_out(texts.get(str(file), (text,))[0], patch), text

@@ -1,54 +1,22 @@
-"""Team skills: their files, and the check that members, roles and workflow agree."""
+"""Checks that a team skill's members, role files, workflow graph and dependencies agree."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 
-from ecc_git.core import resources
-from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills.folder import Folder
-from ecc_git.kinds.skills.record import check_new_name, metadata
+from ecc_git.kinds.skills.record import metadata
 from ecc_git.records import markdown, yaml12
 from ecc_git.records.document import Document
 from ecc_git.records.problems import Fault, Problem
 
-MARK = {"kind": "team"}
-_PARTS = ("workflow.md", "bind.md", "dependencies.yaml")
-_KEYWORDS = ("graph", "flowchart", "subgraph", "end", "direction", "style", "class", "click")
-_STATEMENT = re.compile(rf"\s*(?:{'|'.join(_KEYWORDS)}|classDef|linkStyle|accTitle|accDescr)(?![\w-])")
+MARK = {"kind": "team"}  # the metadata of a team skill that follows our layout
+REQUIRED_FILES = ("workflow.md", "bind.md", "dependencies.yaml")
+KEYWORDS = ("graph", "flowchart", "subgraph", "end", "direction", "style", "class", "click")  # of Mermaid
+_STATEMENT = re.compile(rf"\s*(?:{'|'.join(KEYWORDS)}|classDef|linkStyle|accTitle|accDescr)(?![\w-])")
 _MEMBER = re.compile(r"(?<![\w-])roles/([\w.-]+)\.md")
 _LABEL = re.compile(r'"[^"]*"|\|[^|]*\||%%.*|:::[\w-]+|(?<![-=.])(?:--|==|-\.) .*? (?=--|==|\.-)')
 _ARROW_HEAD = re.compile(r"(?<=--|==)[ox](?=\s)")
 _NODE = re.compile(r"(\w+(?:-\w+)*)(\[[^]]*\]+|\([^)]*\)+|@?\{[^}]*\}+|>[^]]*\])?")
-
-
-def members_text(roles: Sequence[str]) -> str:
-    """What a team adds to its SKILL.md."""
-    members = "\n".join(f"- [{role}](roles/{role}.md)" for role in roles)
-    return resources.fill("team-skill/members.md", members=members)
-
-
-def render(roles: Sequence[str]) -> dict[str, str]:
-    """The files beside SKILL.md, with the roles working in the order given."""
-    for role in roles:
-        check_new_name(role)
-        if role in _KEYWORDS or roles.count(role) > 1:
-            why = "is a word of Mermaid's own" if role in _KEYWORDS else "is given twice"
-            raise EccError("bad-name", f"The role {role} {why}.", "Choose another name.")
-    nodes, chain = ["Task([Task])", *roles, "Done([Done])"], ["the lead", *roles, "the lead"]
-    values = {
-        "edges": "\n".join(f"    {first} --> {second}" for first, second in pairwise(nodes)),
-        "order": "\n".join(f"{n}. {role} hands over to {chain[n + 1]}." for n, role in enumerate(roles, 1)),
-        "roles": "\n".join(f"  {yaml12.dump_key(role)}:\n    tools: []\n    data: []" for role in roles),
-    }
-    texts = {part: resources.fill(f"team-skill/{part}", **values) for part in _PARTS}
-    texts["examples/example.md"] = resources.fill("team-skill/example.md", **values)
-    for before, role, after in zip(chain, roles, chain[2:], strict=False):
-        title = role.replace("-", " ").capitalize()
-        texts[f"roles/{role}.md"] = resources.fill(
-            "team-skill/role.md", title=title, role=role, before=before, after=after
-        )
-    return texts
 
 
 def disagreements(folder: Folder) -> Iterator[Problem]:
@@ -58,16 +26,16 @@ def disagreements(folder: Folder) -> Iterator[Problem]:
     marked = MARK.items() <= metadata(document).items()
     if not marked and not (folder.roles and folder.exists("workflow.md") and folder.exists("bind.md")):
         return
-    for part in _PARTS if marked else ():
+    for part in REQUIRED_FILES if marked else ():
         if not folder.exists(part):
             yield Problem(folder.shown("SKILL.md"), 1, f"the team has no {part}; add it")
-    yield from _members(folder, document)
+    yield from _check_members(folder, document)
     if folder.exists("workflow.md"):
-        yield from _graph(folder) if marked else _mentions(folder)
-    yield from _dependencies(folder)
+        yield from _check_graph(folder) if marked else _check_mentions(folder)
+    yield from _check_dependencies(folder)
 
 
-def _members(folder: Folder, document: Document) -> Iterator[Problem]:
+def _check_members(folder: Folder, document: Document) -> Iterator[Problem]:
     listed = document.fields.get("roles")
     members = {
         str(item.get("id") or item.get("name") if isinstance(item, dict) else item): document.line_of("roles")
@@ -81,16 +49,16 @@ def _members(folder: Folder, document: Document) -> Iterator[Problem]:
         message = f"the member {name} has no role; add roles/{name}.md or remove the member"
         yield Problem(folder.shown("SKILL.md"), members[name], message)
     for role in set(folder.roles) - members.keys():
-        message = f"the role {role} is no member; link to it in SKILL.md or remove it"
+        message = f"the role {role} is not a member; link to it in SKILL.md or remove it"
         yield Problem(folder.shown(f"roles/{role}.md"), 1, message)
 
 
-def _graph(folder: Folder) -> Iterator[Problem]:
+def _check_graph(folder: Folder) -> Iterator[Problem]:
     path, nodes = folder.shown("workflow.md"), list(_nodes(folder.text("workflow.md")))
     if not nodes:
         yield Problem(path, 1, "there is no Mermaid flowchart; add one with a box for each role")
         return
-    # A node is a role by its id or by its label, and is no role if it has another shape than a box.
+    # A node names a role by its id or its label. A node that is not drawn as a box is a step.
     labels = {name: shape[1:-1].strip().lower().replace(" ", "-") for _, name, shape in nodes if shape}
     steps = {name for _, name, shape in nodes if shape and not re.match(r"\[(?![\[(/\\])", shape)}
     for role in set(folder.roles) - {name for _, name, _ in nodes} - set(labels.values()):
@@ -98,11 +66,11 @@ def _graph(folder: Folder) -> Iterator[Problem]:
     for name, line in {name: line for line, name, _ in reversed(nodes)}.items():
         if name not in steps and {name, labels.get(name)}.isdisjoint(folder.roles):
             fix = f"add roles/{name}.md, or draw a step as {name}([...])"
-            yield Problem(path, line, f"the graph names {name}, which is no role; {fix}")
+            yield Problem(path, line, f"the graph names {name}, which is not a role; {fix}")
 
 
 def _nodes(text: str) -> Iterator[tuple[int, str, str]]:
-    """Each mention of a node in a flowchart: its line, its id and its shape."""
+    """Yield the line, the id and the shape of each mention of a node in a Mermaid flowchart."""
     for block in markdown.blocks(text):
         is_chart = re.search(r"^\s*(?:graph|flowchart)\b", block.content, re.MULTILINE)
         if block.type == "fence" and block.info.strip() == "mermaid" and block.map and is_chart:
@@ -115,19 +83,19 @@ def _nodes(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _without_label(found: re.Match[str]) -> str:
-    """A quoted label of a node stays, less the signs that would end its shape."""
+    """Blank out an edge's label or a comment. Keep a node's quoted label, without its punctuation."""
     return re.sub(r"[^\w -]", "", found[0]) if found[0].startswith('"') else " "
 
 
-def _mentions(folder: Folder) -> Iterator[Problem]:
-    """A team that was written elsewhere draws its graph in its own way."""
+def _check_mentions(folder: Folder) -> Iterator[Problem]:
+    """Check that the workflow names every role, for a team skill that does not follow our layout."""
     text = re.sub("[-_]", " ", folder.text("workflow.md").lower())
     for role in folder.roles:
         if re.sub("[-_]", " ", role.lower()) not in text:
-            yield Problem(folder.shown("workflow.md"), 1, f"the role {role} has no part here; give it one")
+            yield Problem(folder.shown("workflow.md"), 1, f"the workflow never names the role {role}; add it")
 
 
-def _dependencies(folder: Folder) -> Iterator[Problem]:
+def _check_dependencies(folder: Folder) -> Iterator[Problem]:
     path = folder.shown("dependencies.yaml")
     try:
         fields, spans = yaml12.load(folder.text("dependencies.yaml"))
@@ -136,4 +104,6 @@ def _dependencies(folder: Folder) -> Iterator[Problem]:
         return
     roles = fields.get("roles") if isinstance(fields, dict) else None
     for name in roles.keys() - set(folder.roles) if isinstance(roles, dict) else ():
-        yield Problem(path, spans["roles"].key[0] + 1, f"{name} is no role; add roles/{name}.md or remove it")
+        yield Problem(
+            path, spans["roles"].key[0] + 1, f"{name} is not a role; add roles/{name}.md or remove it"
+        )

@@ -20,11 +20,11 @@ hooks:
 """
 BROKEN_TEAMS = {
     "the member writer has no role": ("roles/writer.md", None, None),
-    "the role extra is no member": ("roles/extra.md", None, "# Extra\n"),
+    "the role extra is not a member": ("roles/extra.md", None, "# Extra\n"),
     "the graph names ghost": ("workflow.md", "--> Done", "--> ghost --> Done"),
     "the role writer is not in the graph": ("workflow.md", "writer", "fact-checker"),
     "no Mermaid flowchart": ("workflow.md", "```mermaid", "```text"),
-    "ghost is no role": ("dependencies.yaml", "writer", "ghost"),
+    "ghost is not a role": ("dependencies.yaml", "writer", "ghost"),
     "no bind.md": ("bind.md", None, None),
 }
 
