@@ -57,7 +57,7 @@ def _prepared():
 
 
 class World:
-    """With `copying`, the project is a copy of a prepared one, and so is the store once a command needs it."""
+    """With `copying`, the project is copied from a prepared world, as is the store on first use."""
 
     def __init__(self, folder, copying=True):
         self.folder = folder
