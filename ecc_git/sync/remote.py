@@ -14,7 +14,8 @@ from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.sessions.project import without_credentials
 from ecc_git.store import objects
-from ecc_git.store.store import check_format
+from ecc_git.store.store import Store, check_format
+from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
@@ -28,6 +29,7 @@ _NOISE = re.compile(r"^hint:.*|^(?:(?:remote|error|fatal): *)+", re.MULTILINE)
 _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|stale info"
 )
+_STATE = "sync.json"
 
 
 class Overtaken(EccError):
@@ -37,6 +39,11 @@ class Overtaken(EccError):
 class Tip(NamedTuple):
     branch: str
     commit: str | None  # None where the branch does not exist yet
+
+
+class SyncState(NamedTuple):
+    commit: str | None  # the remote's, when we last usable_state with it
+    may_push: bool
 
 
 def checked_url(url: str) -> str:
@@ -127,3 +134,40 @@ class Remote:
             )
         hint = "Nothing is lost. Check the address and the network, then retry."
         return EccError("unreachable", f"{self.shown} cannot be reached: {said}", hint)
+
+
+def configured_url(store: Store) -> str | None:
+    return git.ask(store.root, "config", "--local", "--get", "remote.origin.url") if store.exists else None
+
+
+def read_state(store: Store, url: str) -> SyncState:
+    if state := files.read_state(store.local(_STATE)).get(digest(url)):
+        return SyncState(*state)
+    return SyncState(None, False)
+
+
+def usable_state(store: Store, url: str) -> SyncState:
+    """The same, without a commit that a purge has dropped."""
+    found = read_state(store, url)
+    return found if found.commit and found.commit in store.repo else found._replace(commit=None)
+
+
+def save_state(store: Store, url: str, branch: str, now: SyncState) -> None:
+    """Also in git's own terms, so that plain `git pull` and `git push` work."""
+    if read_state(store, url) == now and configured_url(store) == url:
+        return
+    files.write_state(
+        store.local(_STATE), files.read_state(store.local(_STATE)) | {digest(url): now}, sync=True
+    )
+    own = git.ask(store.root, "branch", "--show-current")
+    wanted = {
+        "remote.origin.url": url,
+        "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*",
+        f"branch.{own}.remote": "origin",
+        f"branch.{own}.merge": f"refs/heads/{branch}",
+    }
+    if configured_url(store) != url or git.ask(store.root, "config", f"branch.{own}.merge") is None:
+        for key, value in wanted.items():
+            git.run(store.root, "config", "--local", "--replace-all", key, value)
+    if now.commit:
+        git.ask(store.root, "update-ref", f"refs/remotes/origin/{branch}", now.commit)

@@ -18,8 +18,7 @@ from ecc_git.detect.sessions import Session
 from ecc_git.insights.distill.proposing import distill
 from ecc_git.insights.effectiveness import outcomes, relapses
 from ecc_git.insights.effectiveness.follow_up import follow_up
-from ecc_git.kinds.tasks.insights import Insights
-from ecc_git.kinds.tasks.notices import write_notices
+from ecc_git.kinds.tasks.insights import Insights, write_notices
 from ecc_git.model import call as model
 from ecc_git.proposals import decide, inbox
 from ecc_git.proposals.amending import Amendment
@@ -34,7 +33,7 @@ from ecc_git.text.secrets import redact
 from ecc_git.upkeep import skill_uses
 from ecc_git.upkeep import steps as upkeep
 from ecc_git.upkeep.backlog import Backlog
-from ecc_git.upkeep.daily.gathered import gather
+from ecc_git.upkeep.daily.day_state import gather
 from ecc_git.upkeep.rounds import Round
 
 

@@ -9,10 +9,9 @@ from typing import Any
 from ecc_git.core import clock
 from ecc_git.detect.sessions import Session
 from ecc_git.insights.work_items import Piece, pieces
-from ecc_git.kinds.tasks.figures import subject_terms
-from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, PROFILE, last_active
+from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, PROFILE, last_active, subject_terms
 from ecc_git.kinds.tasks.runs import own_scopes, runs
-from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.kinds.tasks.storage import write_task
 from ecc_git.store.index.reader import Row, slots
 from ecc_git.store.messages import UPKEEP
 from ecc_git.store.projects import register

@@ -7,8 +7,8 @@ from ecc_git.context.explain import whole_context
 from ecc_git.context.wording import fact_line, pointer_line, size
 from ecc_git.core import clock
 from ecc_git.kinds.memory import likeness
+from ecc_git.kinds.memory.statements import why_passing
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
-from ecc_git.kinds.memory.wording import why_passing
 from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.scorer import spent_marks

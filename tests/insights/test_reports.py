@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from ecc_git.kinds.tasks.figures import subject_terms
 from ecc_git.kinds.tasks.measures import complexity
+from ecc_git.kinds.tasks.record import subject_terms
 from ecc_git.kinds.tasks.runs import Run, kinds_of
 
 

@@ -8,7 +8,7 @@ from ecc_git.kinds.opening import open_workspace
 from ecc_git.kinds.skills.edit import note_placement
 from ecc_git.kinds.skills.patch import Patch
 from ecc_git.store import journal
-from ecc_git.sync import switching
+from ecc_git.sync import cutover
 from ecc_git.sync.leak import replaced_in
 from ecc_git.sync.remote import Remote
 from tests.support.world import World, instinct_text
@@ -129,7 +129,7 @@ def test_a_file_outside_that_a_learned_edit_reached_is_named(world):
     assert traces(world.store) == []
 
 
-STEPS = [(journal, "_swap"), (journal, "_finish"), (switching, "erase"), (switching, "_collect_garbage")]
+STEPS = [(journal, "_swap"), (journal, "_finish"), (cutover, "erase"), (cutover, "_collect_garbage")]
 
 
 @pytest.mark.parametrize(("module", "step"), STEPS)
@@ -319,8 +319,8 @@ def test_an_old_history_that_plain_git_pushed_back_is_refused_and_replaced_again
 _KILLED_AT = """
 import os, signal, sys
 from ecc_git.cli.main import run
-from ecc_git.sync import switching
-setattr(switching, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+from ecc_git.sync import cutover
+setattr(cutover, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 run(["purge", "--push", "--yes"])
 """
 

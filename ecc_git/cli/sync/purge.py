@@ -11,9 +11,10 @@ from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import links
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import epochs, origin, sync
+from ecc_git.sync import epochs, exchange
 from ecc_git.sync import purge as purging
 from ecc_git.sync.leak import Leak
+from ecc_git.sync.remote import configured_url
 
 _ROTATE = "Rotate the secret: backups, other clones and a forge's caches may still hold it."
 
@@ -59,7 +60,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
 
     Example: ecc-git purge --yes < secret.txt
     """
-    store, url = workspace.store, origin.configured_url(workspace.store)
+    store, url = workspace.store, configured_url(workspace.store)
     if words:
         hint = "Give it at the prompt or on stdin, and clear it from your shell's history."
         raise EccError("secret-as-argument", "The secret is never taken as an argument.", hint)
@@ -78,7 +79,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
             warn(leak.scrub_name(notice))
     if push and url:
         try:
-            result["sync"] = asdict(sync.replace(workspace, url, options.confirm, leak))
+            result["sync"] = asdict(exchange.replace(workspace, url, options.confirm, leak))
         except EccError as error:
             if result["purged"]:
                 left = "".join(f" {file} still holds it." for file in result["found"]["outside"])

@@ -13,9 +13,8 @@ from ecc_git.sessions import health
 from ecc_git.store import teams
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import origin, subscriptions
-from ecc_git.sync import sync as syncing
-from ecc_git.sync.remote import checked_url
+from ecc_git.sync import exchange, subscriptions
+from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
 
 _MOST_NAMED = 5
@@ -66,7 +65,7 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
     Example: ecc-git sync --remote ../store.git --yes
     """
     store = workspace.store
-    url = checked_url(url) if url is not None else origin.configured_url(store)
+    url = checked_url(url) if url is not None else configured_url(store)
     if not url and not teams.all_teams(store):
         raise EccError(
             "no-remote",
@@ -76,7 +75,7 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
     unseen: list[Result] = health.last(store.root, health.SYNC).get("set_aside", [])
     confirm = _never if background else options.confirm
     try:
-        synced = syncing.sync(workspace, url, confirm, rejoin=rejoin) if url else syncing.Synced(None)
+        synced = exchange.sync(workspace, url, confirm, rejoin=rejoin) if url else exchange.Synced(None)
     except EccError as error:
         unseen += cast(list[Result], error.details.get("set_aside", []))
         _leave_notice(store, unseen, f"{error.message} Run `ecc-git sync`." if background else "")

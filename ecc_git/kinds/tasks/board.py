@@ -5,7 +5,6 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.tasks.finding import task_named, tasks_where
 from ecc_git.kinds.tasks.record import (
     ARCHIVED,
     CANCELLED,
@@ -18,7 +17,7 @@ from ecc_git.kinds.tasks.record import (
     Task,
     keyed,
 )
-from ecc_git.kinds.tasks.saving import new_key, write_task
+from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_where, write_task
 from ecc_git.records.document import Document
 from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN, SESSION

@@ -5,11 +5,9 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.tasks.figures import RATINGS
-from ecc_git.kinds.tasks.finding import task_named, tasks_where
-from ecc_git.kinds.tasks.record import PROFILE, TASK_PREFIX, keyed
+from ecc_git.kinds.tasks.record import PROFILE, RATINGS, TASK_PREFIX, keyed
 from ecc_git.kinds.tasks.runs import Run, TaskKind
-from ecc_git.kinds.tasks.saving import new_key
+from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_where
 from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.workspace import Workspace

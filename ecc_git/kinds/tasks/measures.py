@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecc_git.kinds.tasks.feedback import classes, classes_of
-from ecc_git.kinds.tasks.figures import RATINGS
-from ecc_git.kinds.tasks.record import CANCELLED, OPEN
+from ecc_git.kinds.tasks.record import CANCELLED, OPEN, RATINGS
 from ecc_git.kinds.tasks.runs import Run, TaskKind, feedback_rate
 
 Report = dict[str, Any]

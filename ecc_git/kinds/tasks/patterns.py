@@ -3,13 +3,21 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ecc_git.core import clock, resources
 from ecc_git.core.clock import DAY, WEEK
-from ecc_git.kinds.tasks.runs import TaskKind
+from ecc_git.core.locations import scope_folder
+from ecc_git.kinds.tasks.record import TASK_PREFIX
+from ecc_git.kinds.tasks.runs import TaskKind, own_scopes
+from ecc_git.records.document import render
+from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
 
 FEWEST_OCCURRENCES = 3
 SPANS = 4
 FEWEST_VERDICTS = 5
 URGENT, TREND, STABLE = "URGENT", "TREND", "STABLE"
+_ALERTS_RECORD = "insights:alerts"  # no file can have this name
+_VERDICTS_KEPT = 100
 
 
 class Pattern(NamedTuple):
@@ -24,6 +32,16 @@ class Pattern(NamedTuple):
     @property
     def growth_percent(self) -> float | None:
         return 100 * (self.frequency - self.previous) / self.previous if self.previous else None
+
+
+class Verdict(NamedTuple):
+    time: float
+    occasion: str
+    confirmed: bool
+    path: str
+
+    def is_about(self, name: str) -> bool:
+        return self.occasion.startswith(digest(name))
 
 
 def patterns(kinds: Sequence[TaskKind], now: float, days: int, covered: Container[str]) -> list[Pattern]:
@@ -68,3 +86,26 @@ def levels(pattern: Pattern, least: Mapping[str, float], growth_percent: float) 
         STABLE: pattern.previous >= FEWEST_OCCURRENCES,
     }
     return (level for level in holds if holds[level] and pattern.score >= least[level])
+
+
+def read_verdicts(workspace: Workspace) -> list[Verdict]:
+    """The latest hundred, the oldest first."""
+    scopes = own_scopes(workspace)
+    events = ((row.data, row.path) for row in workspace.index.about(_ALERTS_RECORD) if row.scope in scopes)
+    given = sorted(Verdict(e["time"], e["occasion"], e["event"] == "confirm", path) for e, path in events)
+    return sorted({verdict.occasion: verdict for verdict in given}.values())[-_VERDICTS_KEPT:]
+
+
+def save_verdict(workspace: Workspace, name: str, confirmed: bool) -> str | None:
+    time, scope, event = clock.stamp(), workspace.project.id, "confirm" if confirmed else "reject"
+    occasion = f"{digest(name)}-{time[:10]}"
+    with workspace.transaction(scope) as transaction:
+        if earlier := next((one for one in read_verdicts(workspace) if one.occasion == occasion), None):
+            if earlier.confirmed == confirmed:
+                return None
+            transaction.delete(earlier.path)
+        fields = {"record": _ALERTS_RECORD, "event": event, "time": time, "occasion": occasion}
+        text = render(fields, resources.template("evidence.md"))
+        folder = f"{scope_folder(scope)}/evidence/{time[:7]}"
+        transaction.write(transaction.path_for(folder, f"{digest(text)}.md"), text)
+        return transaction.commit(f"{TASK_PREFIX}: {event} the alert on {name}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ecc_git.core import clock, resources
-from ecc_git.kinds.tasks.matching import SUBJECT, keywords_of
+from ecc_git.kinds.tasks.playbook_match import SUBJECT, keywords_of
 from ecc_git.records import markdown
 from ecc_git.records.document import Document, render
 from ecc_git.records.evidence import time_faults

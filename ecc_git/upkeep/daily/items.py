@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ecc_git.detect.cues import detect
 from ecc_git.detect.cues.patterns import is_chinese
 from ecc_git.detect.sayings import Saying
-from ecc_git.kinds.memory.daily_text import is_rule_like
-from ecc_git.kinds.memory.wording import is_statement, statements_to_keep, why_passing
+from ecc_git.kinds.memory.daily import is_rule_like
+from ecc_git.kinds.memory.statements import is_statement, statements_to_keep, why_passing
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.phrases import one_line
 from ecc_git.text.sentences import split_sentences

@@ -17,8 +17,8 @@ from ecc_git.store.index import reader
 from ecc_git.store.refresh import refresh
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import begin
-from ecc_git.sync import scratch
 from ecc_git.sync.leak import Leak
+from ecc_git.sync.rewrite import SCRATCH
 
 _STASH = "refs/stash"
 _STASHED = "refs/ecc/stashed/"  # stands for the entries of the stash, which have no refs
@@ -120,7 +120,7 @@ def erase(store: Store, leak: Leak) -> None:
 def local_files(store: Store) -> Iterator[Path]:
     """All in .git but objects, refs and the clones of other repositories."""
     git_dir = store.root / ".git"
-    skipped = {git_dir / "objects", git_dir / "refs", store.local("teams"), store.local(scratch.FOLDER)}
+    skipped = {git_dir / "objects", git_dir / "refs", store.local("teams"), store.local(SCRATCH)}
     for folder, inner, names in os.walk(git_dir):
         inner[:] = [name for name in inner if Path(folder, name) not in skipped]
         yield from (

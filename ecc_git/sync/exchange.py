@@ -15,14 +15,22 @@ from ecc_git.store import objects, setup, teams
 from ecc_git.store.index.reader import TEAM
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import epochs, origin, switching
+from ecc_git.sync import cutover, epochs
+from ecc_git.sync.arrivals import conflicts_received, settle
 from ecc_git.sync.leak import Leak
-from ecc_git.sync.merging import SetAside, merge
-from ecc_git.sync.origin import Known
-from ecc_git.sync.remote import INCOMING, Overtaken, Remote, Tip
+from ecc_git.sync.merge import SetAside, merge_commit
+from ecc_git.sync.remote import (
+    INCOMING,
+    Overtaken,
+    Remote,
+    SyncState,
+    Tip,
+    read_state,
+    save_state,
+    usable_state,
+)
 from ecc_git.sync.replay import Replay
-from ecc_git.sync.scratch import scratch_repository, take_objects
-from ecc_git.sync.settling import conflicts_received, settle
+from ecc_git.sync.rewrite import scratch_repository, take_objects
 
 _ATTEMPTS = 8
 
@@ -78,7 +86,7 @@ class _Exchange:
     def run(self, attempt: Callable[[], object]) -> Synced:
         with Lock(self.store.local("sync.lock")):
             try:
-                switching.finish_interrupted(self.store)
+                cutover.finish_interrupted(self.store)
                 self.drop_revived()
                 _despite_races(attempt)
             except EccError as error:
@@ -118,14 +126,14 @@ class _Exchange:
         self.push(branch, f"--force-with-lease=refs/heads/{branch}:{theirs or ''}")
 
     @property
-    def known(self) -> Known:
-        return origin.agreed(self.store, self.remote.url)
+    def known(self) -> SyncState:
+        return usable_state(self.store, self.remote.url)
 
     def tip(self) -> Tip:
         if self.store.repo.head_is_detached:  # as in the middle of a rebase, whose half must not be pushed
             hint = f"Finish what git is doing there, or run `git -C {self.store.root} switch -`."
             raise EccError("detached-head", "The store's HEAD is detached.", hint)
-        return self.remote.tip(preferred=switching.own_branch(self.store).removeprefix("refs/heads/"))
+        return self.remote.tip(preferred=cutover.own_branch(self.store).removeprefix("refs/heads/"))
 
     def pull(self, tip: Tip, may_push: bool) -> Tip:
         store, theirs = self.store, tip.commit
@@ -138,20 +146,20 @@ class _Exchange:
             if rewritten:
                 self.refuse_rewritten("no longer holds commits that it had: its history was rewritten")
             self.merge(theirs, deletions=not rewritten)
-        elif origin.known(store, self.remote.url).commit:
+        elif read_state(store, self.remote.url).commit:
             self.refuse_rewritten("is empty now")
-        origin.remember(store, self.remote.url, tip.branch, Known(theirs, may_push or self.known.may_push))
+        save_state(store, self.remote.url, tip.branch, SyncState(theirs, may_push or self.known.may_push))
         return Tip(tip.branch, theirs)
 
     def push(self, branch: str, *options: str) -> None:
         head = self.store.head
         _refuse_secrets(self.store)
         self.remote.push(f"{head}:refs/heads/{branch}", "-q", *options)
-        origin.remember(self.store, self.remote.url, branch, Known(head, True))
+        save_state(self.store, self.remote.url, branch, SyncState(head, True))
         self.result.pushed = True
 
     def merge(self, theirs: str, deletions: bool = True) -> None:
-        merged = merge(self.store, theirs, deletions=deletions)
+        merged = merge_commit(self.store, theirs, deletions=deletions)
         self.result.received = list(dict.fromkeys(self.result.received + merged.received))
         self.result.conflicts += merged.conflicts
         self.result.set_aside += merged.set_aside
@@ -210,11 +218,11 @@ class _Exchange:
             " and erases the old one here."
         )
         store, leak = self.store, Leak()
-        with switching.exclusively(store, leak):
-            tips, replay = switching.tips(store), Replay(store, store.repo, onto, leak)
+        with cutover.exclusively(store, leak):
+            tips, replay = cutover.tips(store), Replay(store, store.repo, onto, leak)
             # No ref may reach the agreed commit now, but it still tells what was purged.
             carried = replay.carry(filter(None, [*tips.values(), self.known.commit]))
-            switching.move_over(store, leak, {ref: carried[target] for ref, target in tips.items()})
+            cutover.move_over(store, leak, {ref: carried[target] for ref, target in tips.items()})
         self.count(replay)
 
     def count(self, replay: Replay) -> None:

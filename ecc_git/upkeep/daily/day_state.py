@@ -15,8 +15,7 @@ from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
 from ecc_git.detect import sources
 from ecc_git.detect.sessions import Session
-from ecc_git.kinds.memory.daily import KEPT_DAYS, note_path, oldest_day
-from ecc_git.kinds.memory.daily_text import MOST
+from ecc_git.kinds.memory.daily import KEPT_DAYS, MOST, note_path, oldest_day
 from ecc_git.sessions import observations, state
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store

@@ -1,21 +1,52 @@
 """git-filter-repo at work on a scratch repository, in a process of its own that reads the secret on stdin."""
 
+import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import pygit2
 
-from ecc_git.core import git
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
+from ecc_git.store.setup import PLAIN_FORMATS
 from ecc_git.store.store import Store
 from ecc_git.sync import epochs
 from ecc_git.sync.leak import Leak
-from ecc_git.sync.scratch import scratch_repository, take_objects
 
+SCRATCH = "scratch"
 # Every commit stays, even one that ends up empty: other clones and `This reverts` lines name them.
 _OPTIONS = ["--force", "--quiet", "--partial", "--prune-empty=never", "--prune-degenerate=never"]
+
+
+@contextmanager
+def scratch_repository(store: Store, *, bare: bool = False) -> Iterator[Path]:
+    """The caller holds sync.lock. With a work tree, it reaches remotes by the store's own git settings."""
+    folder = store.local(SCRATCH).absolute()
+    own, git_dir = store.root.absolute() / ".git", folder if bare else folder / ".git"
+    files.remove_tree(folder)
+    try:
+        options = ["-q", "--template=", "-b", "unborn", *["--bare"] * bare]
+        git.run(store.root, "init", *options, str(folder), env=git.environment(**PLAIN_FORMATS))
+        files.replace(git_dir / "objects/info/alternates", os.fsencode(own / "objects") + b"\n", sync=False)
+        if not bare:
+            git.run(folder, "config", "--local", "include.path", str(own / "config"))
+        yield folder
+    finally:
+        files.remove_tree(folder)
+
+
+def take_objects(store: Store, folder: Path, tips: list[str]) -> None:
+    """Copy into the store what these reach and it lacks. No ref moves."""
+    wanted = "".join(f"{tip}\n" for tip in tips).encode()
+    pack = str(store.root.absolute() / ".git/objects/pack/pack")
+    git_dir = folder / ".git" if (folder / ".git").exists() else folder
+    had = f"^{store.head}\n".encode()
+    git.run(folder, f"--git-dir={git_dir}", "pack-objects", "-q", "--revs", pack, stdin=wanted + had)
 
 
 def rewrite(store: Store, leak: Leak, tips: dict[str, str]) -> dict[str, str]:
