@@ -1,4 +1,4 @@
-"""How well the provider's prompt cache held, from the transcripts' own usage fields."""
+"""Reporting the provider's prompt cache hit rate, from the usage fields in transcripts."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -39,9 +39,8 @@ def report(workspace: Workspace, sessions: list[Summary], since: float) -> dict[
         for cause, tokens in (+missed).most_common()
     ]
     if changes:
-        advice.append(
-            f"The stable part changed {counted(len(changes), 'time')}: review proposals in batches."
-        )
+        times = counted(len(changes), "time")
+        advice.append(f"The stable part changed {times}: review proposals in batches.")
     return {
         "hit_rate": round(read / total, 4) if total else None,
         "sessions": len({path for path, _ in measured}),
@@ -55,30 +54,27 @@ def report(workspace: Workspace, sessions: list[Summary], since: float) -> dict[
 
 
 def _misses(before: Usage | None, request: Usage) -> dict[str, int]:
-    """What the request before had sent could have been read from the cache; the rest is new."""
+    """Split a request's uncached tokens by cause. What the previous request sent could have been cached."""
     missed = request.input + request.cache_write
     if before is None:
         return {"start": missed}
-    lost = min(
-        missed, max(0, prompt_tokens(before) - before.input * bool(before.cache_write) - request.cache_read)
-    )
+    cacheable = prompt_tokens(before) - (before.input if before.cache_write else 0)
+    lost = min(missed, max(0, cacheable - request.cache_read))
     paused = before.time and request.time and request.time - before.time > _CACHE_SECONDS
     cause = "model" if before.model != request.model else "pause" if paused else "prefix"
     return {cause: lost, "new": missed - lost}
 
 
 def _stable_changes(workspace: Workspace, since: float) -> Iterator[dict[str, Any]]:
+    """Yield each change in the context that sessions start with, and the commits that caused it."""
     store = workspace.store
-    starts = [
-        e for e in observations.entries(store.root, workspace.project.id, "event", "shown") if "stable" in e
-    ]
+    shown = observations.entries(store.root, workspace.project.id, "event", "shown")
+    starts = [entry for entry in shown if "stable" in entry]
     changed = [(a, b) for a, b in pairwise(starts) if a["stable"] != b["stable"] and b["time"] >= since]
-    commits = history.changes(store) if changed else []
+    commits = [commit for commit in history.changes(store) if commit.subject != UPKEEP] if changed else []
     for before, after in changed:
         old, new = set(before["ids"]), set(after["ids"])
-        between = (
-            c for c in commits if int(before["time"]) <= c.time <= after["time"] and c.subject != UPKEEP
-        )
+        between = (commit for commit in commits if int(before["time"]) <= commit.time <= after["time"])
         causes = [c for c in between if c.reverts or (old ^ new or new) & set(c.trailers(RECORD))]
         yield {
             "time": clock.stamp(after["time"]),

@@ -1,4 +1,4 @@
-"""Reading past sessions of both hosts. All text is redacted, and none is stored."""
+"""Listing, showing and searching the hosts' past sessions. All text is redacted, and none is stored."""
 
 import re
 from collections.abc import Iterator
@@ -22,12 +22,14 @@ from ecc_git.text.quotes import cleaned
 from ecc_git.text.tokens import terms
 
 _EXCERPT = 200
-_SUBJECTS = ("command", "file_path", "pattern", "url", "query")  # of a tool call
+_SUBJECTS = ("command", "file_path", "pattern", "url", "query")  # the inputs that summarise a tool call
+
+Skipped = list[dict[str, str]] | None  # collects the source and reason of each unreadable file
 
 
 @contextmanager
-def _skipping(path: Path, skipped: list[dict[str, str]] | None) -> Iterator[None]:
-    """Go on without a file that is damaged, or that the host deletes while we look."""
+def _skipping(path: Path, skipped: Skipped) -> Iterator[None]:
+    """Skip a transcript that is damaged, or that the host deletes while it is being read."""
     try:
         yield
     except (OSError, NotATranscript) as error:
@@ -35,10 +37,8 @@ def _skipping(path: Path, skipped: list[dict[str, str]] | None) -> Iterator[None
             skipped.append({"source": str(path), "reason": why_unreadable(error)})
 
 
-def transcripts(
-    workspace: Workspace, everywhere: bool, skipped: list[dict[str, str]] | None = None
-) -> list[Transcript]:
-    """Newest first. The files that cannot be read are added to `skipped`."""
+def transcripts(workspace: Workspace, everywhere: bool, skipped: Skipped = None) -> list[Transcript]:
+    """Return this project's transcripts, or all of them, newest first."""
     readable = []
     for path in all_transcripts():
         with _skipping(path, skipped):
@@ -50,16 +50,15 @@ def transcripts(
 
 
 def pick(workspace: Workspace, name: str) -> Transcript:
-    """By the session's id, the start of it, or its file."""
+    """Return the transcript that a session id, the start of one, or a file name identifies."""
     if name.removesuffix(COMPRESSED).endswith(".jsonl"):
         return _read_through(sources.named(workspace, [Path(name)]).sources[0].transcript)
     found = {t.session: t for t in reversed(transcripts(workspace, True)) if t.session.startswith(name)}
     if not found:
         raise EccError("not-found", f"No session has the id {name}.", "See `ecc-git session list --all`.")
     if name not in found and len(found) > 1:
-        raise EccError(
-            "ambiguous", f"Several sessions start with {name}.", "Name one: " + ", ".join(list(found)[:10])
-        )
+        hint = "Name one: " + ", ".join(list(found)[:10])
+        raise EccError("ambiguous", f"Several sessions start with {name}.", hint)
     return _read_through(found.get(name) or next(iter(found.values())))
 
 
@@ -73,7 +72,7 @@ def _read_through(transcript: Transcript) -> Transcript:
     return transcript
 
 
-def summaries(found: list[Transcript], skipped: list[dict[str, str]] | None = None) -> Iterator[Summary]:
+def summaries(found: list[Transcript], skipped: Skipped = None) -> Iterator[Summary]:
     for transcript in found:
         with _skipping(transcript.path, skipped):
             yield summarise(transcript)
@@ -107,10 +106,8 @@ def turns(transcript: Transcript) -> Iterator[dict[str, Any]]:
         yield {"role": role, "text": text, "line": event.line, "time": event.time and clock.stamp(event.time)}
 
 
-def search(
-    found: list[Transcript], query: str, skipped: list[dict[str, str]] | None = None
-) -> Iterator[dict[str, Any]]:
-    """The turns that hold the query as it is, or all its words."""
+def search(found: list[Transcript], query: str, skipped: Skipped = None) -> Iterator[dict[str, Any]]:
+    """Yield an excerpt of each turn that holds the query literally, or holds all its words."""
     wanted, literal = set(terms(query)), one_line(query).lower()
     for transcript in found if literal else ():
         with _skipping(transcript.path, skipped):

@@ -1,1 +1,1 @@
-"""Between machines and with a team. Git remotes and forges do the work; there is no server of ours."""
+"""Syncing a store between machines, sharing records with teams and purging secrets, all over git remotes."""

@@ -1,4 +1,4 @@
-"""After new commits arrive: proposals, conflicts and links follow them."""
+"""Updating proposals, conflict questions and skill links after a sync has brought new commits."""
 
 from ecc_git.core import files
 from ecc_git.core.locations import GLOBAL
@@ -14,23 +14,30 @@ from ecc_git.store.workspace import Workspace
 _UNLINKED = "awaiting-links.json"
 
 
-def settle(workspace: Workspace, received: list[str]) -> list[str]:
-    """Returns what needs the person's attention."""
+def process_arrivals(workspace: Workspace, received: list[str]) -> list[str]:
+    """Bring local state in step with the received paths, and return notices for the user."""
     if received or workspace.index.of_kind("conflict"):
         _update_proposals(workspace)
-    _link_new(workspace, received)
+    _link_new_skills(workspace, received)
     notices = links.repair(workspace.store) + _ledger_notices(workspace.store, received)
     return notices + (drift.notices(workspace) if received else [])
 
 
+def conflict_notice(path: str) -> str:
+    return f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks which to use."
+
+
 def conflicts_received(store: Store, received: list[str]) -> list[str]:
-    """For the machine that pushed first, whose text may be the one that gave way."""
-    paths = sorted({row.cue for row in store.index.of_kind("conflict") if row.path in received})
-    return [f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks." for path in paths]
+    """Return a notice for each conflict that another machine's merge recorded."""
+    paths = {row.cue for row in store.index.of_kind("conflict") if row.path in received}
+    return [conflict_notice(path) for path in sorted(paths)]
 
 
 def _ledger_notices(store: Store, received: list[str]) -> list[str]:
-    """A ledger whose body breaks a rule is still taken, or one slip would undo a machine's progress."""
+    """Name the first problem of each received study ledger.
+
+    The merge accepts a ledger whose body breaks a rule, or one slip would undo a machine's progress.
+    """
     notices = []
     for log, qa, _ in sorted(set(filter(None, map(store.kinds.unit_of, received)))):
         from ecc_git.study.ledger.hook import problems_of  # slow to import
@@ -50,34 +57,28 @@ def _update_proposals(workspace: Workspace) -> None:
         for row in sorted(workspace.index.of_kind("conflict")):
             questions.setdefault((row.scope, row.id.partition("-")[0]), []).append(row)
         for rows in questions.values():
-            proposal = _question(workspace, rows)
+            proposal = _conflict_proposal(workspace, rows)
             batch.proposals[proposal.id] = proposal
 
 
-def _question(workspace: Workspace, rows: list[Row]) -> Proposal:
-    """Several rows are the files of one unit, which is taken or left whole."""
-    first, records = rows[0], [row.path for row in rows]
+def _conflict_proposal(workspace: Workspace, rows: list[Row]) -> Proposal:
+    """Propose the losing version of a conflict. Several rows are files of one unit, taken as a whole."""
+    first, paths = rows[0], [row.path for row in rows]
     unit = workspace.store.kinds.unit_of(first.cue)
     texts: dict[str, str | None] = {row.cue: row.text for row in rows}
     texts |= {path: None for path in unit if path not in texts and workspace.index.at(path)}
-    texts |= dict.fromkeys(records)
+    texts |= dict.fromkeys(paths)
     summary = f"Use the other version of {first.cue.rpartition('/')[0] if unit else first.cue}"
     reason = f"Another machine changed it {'too' if unit else 'in the same place'}, or removed it."
     proposal = offers.of_files(
-        workspace,
-        "conflict",
-        texts,
-        key=first.path,
-        summary=summary,
-        reason=reason,
-        rejection_deletes=records,
+        workspace, "conflict", texts, key=first.path, summary=summary, reason=reason, rejection_deletes=paths
     )
     proposal.question = "Apply takes this version; reject keeps things as they are."
     return proposal
 
 
-def _link_new(workspace: Workspace, received: list[str]) -> None:
-    """A project's skill waits until this machine has a checkout of that project."""
+def _link_new_skills(workspace: Workspace, received: list[str]) -> None:
+    """Link received skills for the hosts. A project's skill waits until this machine has a checkout."""
     store, state = workspace.store, workspace.store.local(_UNLINKED)
     before = files.read_state(state).get("paths", [])
     loadable = [path for path in received if any(f"/{kind}s/" in path for kind in links.LOADED_BY_HOSTS)]

@@ -1,6 +1,6 @@
-"""Moving a store over to a rewritten history, and erasing what is left of the old one.
+"""Switching a store over to a rewritten history, and erasing what is left of the old history.
 
-Each step leaves a store that works, and may be repeated.
+Each step leaves a working store and can be repeated.
 """
 
 import os
@@ -21,22 +21,22 @@ from ecc_git.sync.leak import Leak
 from ecc_git.sync.rewrite import SCRATCH
 
 _STASH = "refs/stash"
-_STASHED = "refs/ecc/stashed/"  # stands for the entries of the stash, which have no refs
-_REMAINS = (
+_STASHED = "refs/ecc/stashed/"  # a made-up prefix for stash entries, which have no refs
+_LEFTOVER_FILES = (
     *("ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "COMMIT_EDITMSG", "MERGE_MSG"),
     "objects/info/commit-graph",
 )
-_REMAINING_FOLDERS = (
+_LEFTOVER_FOLDERS = (
     *("filter-repo", "lost-found", "rr-cache", "objects/info/commit-graphs"),
     *("ecc/aside", "ecc/drafts", "ecc/scratch"),
 )
-_ERASING = "erasing"  # there from the switch until the old history is gone
-_GC_PATIENCE = 600
+_ERASING = "erasing"  # a marker file that exists from the switch until the old history is gone
+_GC_WAIT_SECONDS = 600
 
 
 @contextmanager
 def exclusively(store: Store, leak: Leak) -> Iterator[None]:
-    """Keep every writer out of a store that has no uncommitted edit."""
+    """Lock every other writer out of the store, and refuse if it has uncommitted edits."""
     with Lock(store.local("proposals.lock")), begin(store):
         refuse_unsaved(store, leak)
         yield
@@ -57,15 +57,18 @@ def own_branch(store: Store) -> str:
 
 
 def tips(store: Store) -> dict[str, str]:
-    """Every ref's target, and every entry of the stash."""
+    """Return the target of every ref and of every stash entry."""
     references = store.repo.references.objects
     direct = {ref.name: str(ref.target) for ref in references if not isinstance(ref.target, str)}
     stashed = [entry[1].decode() for entry in _stash(store)] + [direct.pop(_STASH, "")]
     return direct | {_STASHED + commit: commit for commit in stashed if commit}
 
 
-def move_over(store: Store, leak: Leak, targets: dict[str, str]) -> None:
-    """`targets` gives each of `tips` its new place. Once the branch has moved, the rest needs no secret."""
+def switch_history(store: Store, leak: Leak, targets: dict[str, str]) -> None:
+    """Move each ref of `tips` to its new target, then erase the old history.
+
+    Once the branch has moved, an interrupted run can be finished without the secret.
+    """
     _scrub_local(store, leak)
     files.replace(store.local(_ERASING), b"")
     _switch(store, leak, targets)
@@ -73,7 +76,7 @@ def move_over(store: Store, leak: Leak, targets: dict[str, str]) -> None:
 
 
 def finish_interrupted(store: Store) -> None:
-    """The caller holds sync.lock."""
+    """Finish erasing the old history after a killed purge. The caller must hold sync.lock."""
     if store.local(_ERASING).exists():
         with exclusively(store, Leak()):
             git_dir = store.root / ".git"  # a git that was killed with us has left its locks
@@ -83,7 +86,7 @@ def finish_interrupted(store: Store) -> None:
 
 
 def _switch(store: Store, leak: Leak, targets: dict[str, str]) -> None:
-    """The branch moves after the other refs."""
+    """Move the other refs first, and then the current branch with its working tree."""
     branch, old = own_branch(store), str(store.head)
     _move_refs(store, leak, {ref: target for ref, target in targets.items() if ref != branch})
     if targets[branch] != old:
@@ -97,14 +100,14 @@ def _switch(store: Store, leak: Leak, targets: dict[str, str]) -> None:
 
 
 def erase(store: Store, leak: Leak) -> None:
-    """All that no ref reaches, and the index."""
+    """Delete unreachable objects, reflogs and caches, and rebuild the index."""
     git_dir = store.root / ".git"
     worktree.rescue_edits(store)
     _renew_git_index(store)
-    for name in _REMAINING_FOLDERS:
+    for name in _LEFTOVER_FOLDERS:
         files.remove_tree(git_dir / name)
     logs = [log for log in (git_dir / "logs").rglob("*") if log.is_file() and log != _stash_log(store)]
-    for path in (*logs, *(git_dir / name for name in _REMAINS), *git_dir.glob("objects/pack/*.keep")):
+    for path in (*logs, *(git_dir / name for name in _LEFTOVER_FILES), *git_dir.glob("objects/pack/*.keep")):
         files.remove(path)
     _scrub_local(store, leak)  # hooks may have logged meanwhile
     _collect_garbage(store)
@@ -118,14 +121,13 @@ def erase(store: Store, leak: Leak) -> None:
 
 
 def local_files(store: Store) -> Iterator[Path]:
-    """All in .git but objects, refs and the clones of other repositories."""
+    """Yield every file under .git except objects, refs and the clones of other repositories."""
     git_dir = store.root / ".git"
     skipped = {git_dir / "objects", git_dir / "refs", store.local("teams"), store.local(SCRATCH)}
     for folder, inner, names in os.walk(git_dir):
         inner[:] = [name for name in inner if Path(folder, name) not in skipped]
-        yield from (
-            path for name in names if (path := Path(folder, name)).is_file() and not path.is_symlink()
-        )
+        paths = (Path(folder, name) for name in names)
+        yield from (path for path in paths if path.is_file() and not path.is_symlink())
 
 
 def _scrub_local(store: Store, leak: Leak) -> None:
@@ -142,7 +144,7 @@ def _scrub_local(store: Store, leak: Leak) -> None:
 
 
 def _scrub_log(leak: Leak, data: bytes) -> bytes:
-    """Lines keep their length where they can, since readers remember how far they have got."""
+    """Scrub a log and pad its lines to their old length, because readers remember byte offsets."""
     return b"\n".join(leak.scrub(line).ljust(len(line)) for line in data.split(b"\n"))
 
 
@@ -151,7 +153,7 @@ def _stash_log(store: Store) -> Path:
 
 
 def _stash(store: Store) -> list[list[bytes]]:
-    """Oldest first: the entry before, the commit, and the rest of the line."""
+    """Return the stash's reflog, oldest first, as (previous commit, commit, rest of the line)."""
     return [line.split(b" ", 2) for line in (files.read_bytes(_stash_log(store)) or b"").splitlines()]
 
 
@@ -173,7 +175,7 @@ def _move_refs(store: Store, leak: Leak, targets: dict[str, str]) -> None:
 
 
 def _renew_git_index(store: Store) -> None:
-    """Its caches name old trees and folders. We hold index.lock, so git writes a copy."""
+    """Rebuild git's index, whose caches name old trees. We hold index.lock, so git writes to a copy."""
     copy = store.local("drafts", "index").absolute()
     files.remove_tree(copy.parent)
     copy.parent.mkdir()
@@ -184,11 +186,11 @@ def _renew_git_index(store: Store) -> None:
 
 
 def _collect_garbage(store: Store) -> None:
-    """Without packing refs or writing a graph, gc takes no lock that a kill could leave behind."""
+    """Run `git gc` without packing refs or writing a graph, so that a kill leaves no lock behind."""
     options = ["gc.reflogExpire=never", "gc.reflogExpireUnreachable=never", "gc.bigPackThreshold=0"]
     options += ["gc.packRefs=false", "gc.writeCommitGraph=false"]
     settings = [word for option in options for word in ("-c", option)]
-    deadline, env = time.monotonic() + _GC_PATIENCE, git.environment(LC_ALL="C")
+    deadline, env = time.monotonic() + _GC_WAIT_SECONDS, git.environment(LC_ALL="C")
     while True:
         try:
             git.run(store.root, *settings, "gc", "-q", "--prune=now", env=env)

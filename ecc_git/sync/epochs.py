@@ -1,4 +1,8 @@
-"""Which purges a history has been through, and how a rewritten commit names the one that it replaces."""
+"""Tracking which purges a history has been through.
+
+A purge rewrites history and raises the epoch in the store's manifest. Each rewritten commit gets a `Was:`
+trailer, by which other clones match it to the commit that it replaces.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +12,7 @@ from pathlib import Path
 from pygit2 import Commit, Repository
 from pygit2.enums import SortMode
 
-from ecc_git.core import git
+from ecc_git.core import git, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
@@ -20,9 +24,9 @@ from ecc_git.text.digest import digest
 SUBJECT = "TX(store): purge a secret"
 _WAS = re.compile(r"^Was: ([0-9a-f]{16})$", re.MULTILINE)
 _ENDS_IN_TRAILERS = re.compile(rb"\n\n(?:[\w-]+: .*\n)+\Z")
-_MOST = 10_000
+_MAX_EPOCH = 10_000
 
-# One id a purge, oldest first. Its length is the epoch; the ids tell apart two machines' purges.
+# The id of each purge, oldest first. The length is the epoch, and the ids tell two machines' purges apart.
 Lineage = tuple[str, ...]
 
 
@@ -38,7 +42,7 @@ def lineage_in(file: File | None) -> Lineage:
     with suppress(Fault):
         manifest = read_manifest(file.data if file else b"")
         epoch, ids = manifest.get("epoch"), re.findall(r"\w+", str(manifest.get("purges", "")))
-        if isinstance(epoch, int) and 0 < epoch <= _MOST:
+        if isinstance(epoch, int) and 0 < epoch <= _MAX_EPOCH:
             return tuple(ids + ["unknown"] * epoch)[:epoch]
     return ()
 
@@ -48,25 +52,27 @@ def follows(later: Lineage, earlier: Lineage) -> bool:
 
 
 def with_lineage(manifest: File, lineage: Lineage) -> File:
-    """The lines go above `format`: below it they would merge with a new table, and fall into it."""
-    rest = re.sub(rb"(?m)^(?:epoch|purges) *=.*\n?", b"", manifest.data.removeprefix(b"\xef\xbb\xbf"))
-    lines = f'epoch = {len(lineage)}\npurges = "{" ".join(lineage)}"\n'.encode()
-    found = re.search(rb"(?m)^format *=", rest)
-    start = found.start() if found else 0
-    return manifest._replace(data=rest[:start] + lines + rest[start:])
+    """Return the manifest with this lineage.
+
+    The new lines go above `format`. Below it, a merge could move them into a table that was added later.
+    """
+    rest = re.sub(r"(?m)^(?:epoch|purges) *=.*\n?", "", utf8.decode(manifest.data))
+    lines = f'epoch = {len(lineage)}\npurges = "{" ".join(lineage)}"\n'
+    start = found.start() if (found := re.search(r"(?m)^format *=", rest)) else 0
+    return manifest._replace(data=(rest[:start] + lines + rest[start:]).encode())
 
 
 def alias(commit: str) -> str:
-    """Not the id itself, by which a forge would go on serving the old commit to anyone."""
+    """Hash a commit id, because a forge goes on serving a purged commit to anyone who knows its real id."""
     return digest(commit, length=16)
 
 
 def aliases(commit: Commit) -> list[str]:
-    return [alias(str(commit.id)), *_WAS.findall(commit.raw_message.decode(errors="replace"))]
+    return [alias(str(commit.id)), *_WAS.findall(utf8.decode(commit.raw_message))]
 
 
 def walk(repo: Repository, tips: Iterable[str], since: str | None = None) -> Iterator[Commit]:
-    """Parents first."""
+    """Iterate over the commits that `tips` reach and `since` does not, parents first."""
     walker = repo.walk(None, SortMode.TOPOLOGICAL | SortMode.REVERSE)
     for tip in tips:
         walker.push(objects.commit_at(repo, tip).id)
@@ -75,8 +81,8 @@ def walk(repo: Repository, tips: Iterable[str], since: str | None = None) -> Ite
     return iter(walker)
 
 
-def revived(repo: Repository, tips: Iterable[str]) -> set[str]:
-    """Commits that stand in these histories beside the ones that replaced them, and all built on those."""
+def revived_commits(repo: Repository, tips: Iterable[str]) -> set[str]:
+    """Return the pre-purge commits that are present beside their replacements, and their descendants."""
     commits, found = list(walk(repo, tips)), set[str]()
     replaced = {name for commit in commits for name in aliases(commit)[1:]}
     for commit in commits:
@@ -86,23 +92,26 @@ def revived(repo: Repository, tips: Iterable[str]) -> set[str]:
 
 
 def are_mixed(repo: Repository, commits: Iterable[str | None], since: str | None = None) -> bool:
-    """Whether they hold any such. All of history is read only if an older epoch has come in `since`."""
+    """Return whether these commits together reach both a purged history and the history that it replaced.
+
+    The whole history is read only if a commit of an older epoch has arrived after `since`.
+    """
     tips = [commit for commit in commits if commit]
     latest = max((at(repo, tip) for tip in tips), key=len, default=())
     if not latest:
         return False
     manifests = {objects.read(commit.tree, MANIFEST) for commit in walk(repo, tips, since)}
-    return any(lineage_in(manifest) != latest for manifest in manifests) and bool(revived(repo, tips))
+    return any(lineage_in(manifest) != latest for manifest in manifests) and bool(revived_commits(repo, tips))
 
 
 def refuse_crossing(root: Path, revisions: list[str], hint: str) -> None:
-    """For git's hooks, before HEAD is joined with these."""
+    """Refuse to merge or rebase HEAD with `revisions` if that would undo a purge. Git hooks call this."""
     names = (f"{revision}^{{commit}}" for revision in ("HEAD", *revisions))
     if are_mixed(Repository(root), [git.ask(root, "rev-parse", "-q", "--verify", name) for name in names]):
         raise EccError("mixed-epochs", "This would bring back a secret that was purged from one side.", hint)
 
 
-def naming_original(message: bytes, original: str) -> bytes:
+def add_was_trailer(message: bytes, original: str) -> bytes:
     message = message.rstrip(b"\n") + b"\n"
     gap = b"" if _ENDS_IN_TRAILERS.search(message) else b"\n"
     return message + gap + f"Was: {alias(original)}\n".encode()

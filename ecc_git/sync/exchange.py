@@ -1,4 +1,7 @@
-"""Fetch, merge and push. Nothing is deleted on a remote's word alone, and only `replace` forces a push."""
+"""Syncing the store with its remote: fetch, merge and push.
+
+An emptied or rewritten remote never deletes anything here, and only `push_purged` forces a push.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,19 +19,10 @@ from ecc_git.store.index.reader import TEAM
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import cutover, epochs
-from ecc_git.sync.arrivals import conflicts_received, settle
-from ecc_git.sync.leak import Leak
+from ecc_git.sync.arrivals import conflicts_received, process_arrivals
+from ecc_git.sync.leak import Leak, reports_secret
 from ecc_git.sync.merge import SetAside, merge_commit
-from ecc_git.sync.remote import (
-    INCOMING,
-    Overtaken,
-    Remote,
-    SyncState,
-    Tip,
-    read_state,
-    save_state,
-    usable_state,
-)
+from ecc_git.sync.remote import INCOMING, Origin, PushRace, Remote, SyncState, Tip
 from ecc_git.sync.replay import Replay
 from ecc_git.sync.rewrite import scratch_repository, take_objects
 
@@ -45,7 +39,7 @@ class Synced:
     conflicts: list[str] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
     replayed: int = 0  # commits carried over a purge
-    redacted: list[str] = field(default_factory=list)  # paths in those where the scan found a secret
+    redacted: list[str] = field(default_factory=list)  # files of those commits that held a secret
     notices: list[str] = field(default_factory=list)
 
 
@@ -56,7 +50,7 @@ def sync(workspace: Workspace, url: str, confirm: Confirm, *, rejoin: bool = Fal
 
 
 def clone(workspace: Workspace, url: str, confirm: Confirm) -> Synced:
-    """Set a machine up from a remote, or join its store to that one. It pushes nothing."""
+    """Set this machine's store up from a remote, or merge the remote into it. Nothing is pushed."""
     store, exchange = workspace.store, _Exchange(workspace, url, confirm)
     folder = next(folder for folder in (store.root, *store.root.parents) if folder.is_dir())
     if Remote(folder, url).tip().commit and not store.head:
@@ -66,17 +60,19 @@ def clone(workspace: Workspace, url: str, confirm: Confirm) -> Synced:
     return exchange.run(lambda: exchange.pull(exchange.tip(), may_push=not store.head))
 
 
-def replace(workspace: Workspace, url: str, confirm: Confirm, leak: Leak) -> Synced:
-    """Put the purged history in place of the remote's, unless that has been through our purges already."""
+def push_purged(workspace: Workspace, url: str, confirm: Confirm, leak: Leak) -> Synced:
+    """Replace the remote's history with the purged history, unless the remote already has every purge."""
     exchange = _Exchange(workspace, url, confirm)
-    return exchange.run(lambda: exchange.replace(leak))
+    return exchange.run(lambda: exchange.push_purged(leak))
 
 
 class _Exchange:
+    """One sync with one remote, from taking the lock to reporting the result."""
+
     def __init__(self, workspace: Workspace, url: str, confirm: Confirm, rejoin: bool = False) -> None:
         self.workspace = workspace
         self.store = workspace.store
-        self.remote = Remote(self.store.root, url)
+        self.remote = Origin(self.store, url)
         self.confirm = confirm
         self.rejoin = rejoin
         self.result = Synced(self.remote.shown)
@@ -88,27 +84,27 @@ class _Exchange:
             try:
                 cutover.finish_interrupted(self.store)
                 self.drop_revived()
-                _despite_races(attempt)
+                _retry_push_races(attempt)
             except EccError as error:
                 if self.result.received or self.result.set_aside:  # the merge stands though the push failed
                     error.details["set_aside"] = list(map(asdict, self.result.set_aside))
-                    settle(self.workspace, self.result.received)
+                    process_arrivals(self.workspace, self.result.received)
                 raise
-            self.result.notices = settle(self.workspace, self.result.received)
+            self.result.notices = process_arrivals(self.workspace, self.result.received)
         if not self.result.conflicts:
             self.result.notices += conflicts_received(self.store, self.result.received)
         return self.result
 
     def sync(self) -> None:
         tip = self.tip()
-        asks = tip.commit != self.store.head and not self.known.may_push
+        asks = tip.commit != self.store.head and not self.remote.state.may_push
         if asks:  # before the merge, since joining the wrong repository is hard to undo
             self.ask(self.first_push_question())
         tip = self.pull(tip, may_push=asks)
         if tip.commit != self.store.head:
             self.push(tip.branch)
 
-    def replace(self, leak: Leak) -> None:
+    def push_purged(self, leak: Leak) -> None:
         branch, theirs = self.tip()
         with scratch_repository(self.store) as folder:
             source, theirs = self.fetch_aside(folder, branch) if theirs else (self.store.repo, None)
@@ -118,19 +114,15 @@ class _Exchange:
                 raise EccError("newer-epoch", message, "Run `ecc-git sync` first.")
             if not self.is_older(source, theirs):
                 return
-            self.ask(self.replace_question(branch))
+            self.ask(self.force_push_question(branch))
             if theirs:
                 replay = Replay(self.store, source, str(self.store.head), leak)
                 self.merge(replay.carry([theirs])[theirs])
                 self.count(replay)
         self.push(branch, f"--force-with-lease=refs/heads/{branch}:{theirs or ''}")
 
-    @property
-    def known(self) -> SyncState:
-        return usable_state(self.store, self.remote.url)
-
     def tip(self) -> Tip:
-        if self.store.repo.head_is_detached:  # as in the middle of a rebase, whose half must not be pushed
+        if self.store.repo.head_is_detached:  # an unfinished rebase must not be pushed
             hint = f"Finish what git is doing there, or run `git -C {self.store.root} switch -`."
             raise EccError("detached-head", "The store's HEAD is detached.", hint)
         return self.remote.tip(preferred=cutover.own_branch(self.store).removeprefix("refs/heads/"))
@@ -142,20 +134,20 @@ class _Exchange:
                 theirs = self.fetch(tip.branch)
                 if store.head and self.was_purged(theirs):
                     self.follow_purge(theirs, f"A secret was purged from {self.remote.shown}.")
-            rewritten = self.lacks_agreed(theirs)
+            rewritten = self.lacks_last_synced(theirs)
             if rewritten:
                 self.refuse_rewritten("no longer holds commits that it had: its history was rewritten")
             self.merge(theirs, deletions=not rewritten)
-        elif read_state(store, self.remote.url).commit:
+        elif self.remote.saved_state.commit:
             self.refuse_rewritten("is empty now")
-        save_state(store, self.remote.url, tip.branch, SyncState(theirs, may_push or self.known.may_push))
+        self.remote.save_state(tip.branch, SyncState(theirs, may_push or self.remote.state.may_push))
         return Tip(tip.branch, theirs)
 
     def push(self, branch: str, *options: str) -> None:
         head = self.store.head
         _refuse_secrets(self.store)
         self.remote.push(f"{head}:refs/heads/{branch}", "-q", *options)
-        save_state(self.store, self.remote.url, branch, SyncState(head, True))
+        self.remote.save_state(branch, SyncState(head, True))
         self.result.pushed = True
 
     def merge(self, theirs: str, deletions: bool = True) -> None:
@@ -165,7 +157,7 @@ class _Exchange:
         self.result.set_aside += merged.set_aside
 
     def fetch(self, branch: str) -> str:
-        """Lets in only a history that has been through our purges, or with `rejoin` through others."""
+        """Fetch a branch, refusing a history that lacks this store's purges. `rejoin` admits other purges."""
         if not epochs.of_store(self.store):
             theirs = self.remote.fetch(branch)
             self.remote.check_store(objects.commit_at(self.store.repo, theirs).tree)
@@ -181,35 +173,43 @@ class _Exchange:
         return theirs
 
     def fetch_aside(self, folder: Path, branch: str) -> tuple[Repository, str]:
-        """Into a scratch repository, since it may be a history that was purged here."""
+        """Fetch into a scratch repository, because the history may hold a secret that was purged here."""
         theirs, repo = Remote(folder, self.remote.url).fetch(branch), Repository(folder)
         self.remote.check_store(objects.commit_at(repo, theirs).tree)
         return repo, theirs
 
     def is_older(self, source: Repository, theirs: str | None) -> bool:
-        """Whether it holds what we purged. Refuses a history that was purged on its own."""
+        """Return whether the history holds what this store purged. Refuse one that was purged separately."""
         ours, found = epochs.of_store(self.store), epochs.at(source, theirs)
         if found == ours:
             return epochs.are_mixed(source, [theirs], since=self.store.head)
         if not (epochs.follows(ours, found) or epochs.follows(found, ours) or self.rejoin):
-            raise _rival_purges(self.remote)
+            message = f"This store and {self.remote.shown} were each purged on their own."
+            hint = (
+                "`ecc-git sync --rejoin` moves this machine's records onto the remote's history. That brings"
+                " back what was purged only here, so then run `ecc-git purge --push` with it again."
+            )
+            raise EccError("rival-purges", message, hint)
         return epochs.follows(ours, found)
 
     def was_purged(self, theirs: str) -> bool:
-        """At our own epoch too, if we had taken in an old history that plain git pushed back."""
+        """Return whether the remote has a purge that this store must follow.
+
+        The epochs can be equal, if this store took in an old history that plain git had pushed back.
+        """
         repo = self.store.repo
         if epochs.at(repo, theirs) != epochs.of_store(self.store):
             return True
-        return self.lacks_agreed(theirs) and epochs.are_mixed(repo, [self.store.head, theirs])
+        return self.lacks_last_synced(theirs) and epochs.are_mixed(repo, [self.store.head, theirs])
 
-    def lacks_agreed(self, theirs: str) -> bool:
-        agreed = self.known.commit
-        return agreed is not None and not objects.contains(self.store.repo, theirs, agreed)
+    def lacks_last_synced(self, theirs: str) -> bool:
+        last_synced = self.remote.state.commit
+        return last_synced is not None and not objects.contains(self.store.repo, theirs, last_synced)
 
     def drop_revived(self) -> None:
-        """Plain git knows nothing of epochs, and may have pulled or reset across one."""
-        head, agreed = self.store.head, self.known.commit
-        if head and epochs.are_mixed(self.store.repo, [head, agreed], since=agreed):
+        """Erase pre-purge commits that a plain `git pull` or `git reset` has brought back."""
+        head, last_synced = self.store.head, self.remote.state.commit
+        if head and epochs.are_mixed(self.store.repo, [head, last_synced], since=last_synced):
             self.follow_purge(head, "This store holds both a purged history and the one from before.")
 
     def follow_purge(self, onto: str, reason: str) -> None:
@@ -220,9 +220,9 @@ class _Exchange:
         store, leak = self.store, Leak()
         with cutover.exclusively(store, leak):
             tips, replay = cutover.tips(store), Replay(store, store.repo, onto, leak)
-            # No ref may reach the agreed commit now, but it still tells what was purged.
-            carried = replay.carry(filter(None, [*tips.values(), self.known.commit]))
-            cutover.move_over(store, leak, {ref: carried[target] for ref, target in tips.items()})
+            # The last synced commit shows what was purged, even if no ref reaches it any more.
+            carried = replay.carry(filter(None, [*tips.values(), self.remote.state.commit]))
+            cutover.switch_history(store, leak, {ref: carried[target] for ref, target in tips.items()})
         self.count(replay)
 
     def count(self, replay: Replay) -> None:
@@ -248,41 +248,33 @@ class _Exchange:
             " Keep that remote private."
         )
 
-    def replace_question(self, branch: str) -> str:
-        first = "" if self.known.may_push else f" {self.first_push_question()}"
+    def force_push_question(self, branch: str) -> str:
+        first = "" if self.remote.state.may_push else f" {self.first_push_question()}"
         return (
             f"This replaces {branch} of {self.remote.shown} with the purged history."
             f" What other machines have pushed there is taken in first.{first}"
         )
 
 
-def _despite_races(attempt: Callable[[], object]) -> object:
-    """Starts over when another machine pushes first."""
+def _retry_push_races(attempt: Callable[[], object]) -> object:
+    """Run `attempt`, and start it again whenever another machine pushes first."""
     for _ in range(_ATTEMPTS - 1):
-        with suppress(Overtaken):
+        with suppress(PushRace):
             return attempt()
     return attempt()
-
-
-def _rival_purges(remote: Remote) -> EccError:
-    hint = (
-        "`ecc-git sync --rejoin` moves this machine's records onto the remote's history."
-        " That brings back what was purged only here, so then run `ecc-git purge --push` with it again."
-    )
-    return EccError("rival-purges", f"This store and {remote.shown} were each purged on their own.", hint)
 
 
 def _refuse_team(store: Store, remote: Remote) -> None:
     for team in teams.all_teams(store).values():
         if normalise_remote(team.url) == normalise_remote(remote.url):
-            message = f"{remote.shown} is the team {team.name}'s, and would get your quotes and daily notes."
-            hint = "`ecc-git share` offers records to a team. If it is none, `ecc-git team remove` it."
+            message = f"{remote.shown} belongs to the team {team.name}, who would get your quotes and notes."
+            hint = "Offer records with `ecc-git share`. If it is not a team's, run `ecc-git team remove`."
             raise EccError("bad-url", message, hint)
 
 
 def _refuse_secrets(store: Store) -> None:
-    """One that got in with `--no-verify` must not leave this machine."""
+    """Refuse to push a secret that was committed with `--no-verify`."""
     for path, line, message in store.index.problems():
-        if "looks like a secret" in message and not path.startswith(TEAM):
+        if reports_secret(message) and not path.startswith(TEAM):
             hint = "Nothing was pushed. `ecc-git purge` removes a real one from history."
             raise EccError("invalid", f"{path}:{line}: {message}", hint)

@@ -1,4 +1,4 @@
-"""Pushing a share branch, and opening its request in the way of each forge."""
+"""Pushing a share branch and opening its pull request on GitHub, GitLab, Gitea or a plain git server."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import urllib.request
 from http.client import HTTPException
 from typing import NamedTuple
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.sessions.project import without_credentials
 from ecc_git.store.teams import Team
@@ -24,14 +25,14 @@ _GH_SECONDS = 60
 _FIRST_PUSH_SECONDS = 20
 
 
-class Request(NamedTuple):
+class PullRequest(NamedTuple):
     base: str
     branch: str
     title: str
     description: str
 
 
-class Opened(NamedTuple):
+class Published(NamedTuple):
     url: str | None  # of the request, or else the server's link to open one
     is_request: bool = False
     problem: str = ""
@@ -46,17 +47,20 @@ class Address(NamedTuple):
 
 
 def address(url: str) -> Address | None:
-    """None for a folder."""
+    """Parse a remote's URL. Return None for a local folder."""
     found = _ADDRESS.fullmatch(without_credentials(url))
     if not found or found[1] == "file":
         return None
-    return Address(
-        found[1] or "ssh", found[2].lower(), found[3] or "", found[4].strip("/").removesuffix(".git")
-    )
+    path = found[4].strip("/").removesuffix(".git")
+    return Address(found[1] or "ssh", found[2].lower(), found[3] or "", path)
 
 
 def identify(team: Team) -> str:
-    """A plain repository refuses push options, and takes refs/for/ as a ref that nobody will see."""
+    """Return the name of the forge that hosts the team's repository, or "none".
+
+    The forge must be known before the push: a plain repository refuses push options, and accepts a push to
+    refs/for/ as a ref that nobody will see.
+    """
     where = address(team.url)
     if team.forge or where is None:
         return team.forge or "none"
@@ -64,41 +68,41 @@ def identify(team: Team) -> str:
     return _BY_HOST.get(label) or ("gitea" if _answers_as_gitea(where) else "none")
 
 
-def publish(forge: str, remote: Remote, commit: str, request: Request) -> Opened:
-    """Raises only if the branch could not be pushed."""
+def publish(forge: str, remote: Remote, commit: str, request: PullRequest) -> Published:
+    """Push the branch and try to open its pull request. Only a failed push raises an error."""
     refspec = f"+{commit}:refs/heads/{request.branch}"
     if forge == "gitlab":
         return _gitlab(remote, refspec, request)
-    pushed = _linked(remote.push(refspec))
+    pushed = _read_links(remote.push(refspec))
     try:
         if forge == "github":
-            return Opened(_github(remote, request), True)
+            return Published(_github(remote, request), True)
         if forge == "gitea" and not pushed.is_request:  # someone may have opened one from the branch
-            return Opened(_gitea(remote, commit, request), True)
+            return Published(_gitea(remote, commit, request), True)
     except EccError as error:
         return pushed._replace(problem=f"{error.message} {error.hint}")
     return pushed
 
 
-def _linked(said: str) -> Opened:
-    lines = "\n".join(line for line in said.splitlines() if line.startswith("remote:"))
+def _read_links(output: str) -> Published:
+    lines = "\n".join(line for line in output.splitlines() if line.startswith("remote:"))
     links = [re.sub(r"//[^/]*@", "//", link) for link in re.findall(r"https?://\S+", redact(lines))]
     request = next(filter(_REQUEST.search, links), None)
-    return Opened(request or next(iter(links), None), request is not None)
+    return Published(request or next(iter(links), None), request is not None)
 
 
-class _StayOnTheHost(urllib.request.HTTPRedirectHandler):
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
     def redirect_request(self, *arguments: object, **more: object) -> None:
         return None
 
 
 def _answers_as_gitea(where: Address) -> bool:
-    """Asked without credentials. Gitea may be served below a path."""
+    """Ask the server for its Gitea version, without credentials. Gitea may be served below a path."""
     if where.scheme not in ("http", "https"):
         return False
     root = "/".join([f"{where.scheme}://{where.host}{where.port}", *where.path.split("/")[:-2]])
     try:
-        opener = urllib.request.build_opener(_StayOnTheHost)
+        opener = urllib.request.build_opener(_NoRedirects)
         with opener.open(f"{root}/api/v1/version", timeout=_PROBE_SECONDS) as response:
             answer = json.loads(response.read(4096))
     except (OSError, ValueError, HTTPException):
@@ -106,14 +110,17 @@ def _answers_as_gitea(where: Address) -> bool:
     return isinstance(answer, dict) and isinstance(answer.get("version"), str)
 
 
-def _gitea(remote: Remote, commit: str, request: Request) -> str | None:
-    """A push to refs/for/ needs no API token. The description is the commit's, as an option has one line."""
+def _gitea(remote: Remote, commit: str, request: PullRequest) -> str | None:
+    """Open a pull request by pushing to refs/for/, which needs no API token, and return its URL.
+
+    A push option holds only one line, so Gitea takes the description from the commit.
+    """
     options = _push_options(f"topic={request.branch}", f"title={request.title}", "force-push=true")
     deadline = time.monotonic() + _FIRST_PUSH_SECONDS
     while True:
         try:
-            said = remote.push(f"{commit}:refs/for/{request.base}", *options)
-            return _linked(said).url or _gitea_request_at(remote, commit)
+            output = remote.push(f"{commit}:refs/for/{request.base}", *options)
+            return _read_links(output).url or _gitea_request_at(remote, commit)
         except EccError as error:
             if re.search(r"same (?:with|as the) old commit", error.message):
                 return _gitea_request_at(remote, commit)
@@ -131,7 +138,7 @@ def _gitea_request_at(remote: Remote, commit: str) -> str | None:
     return f"{where.scheme}://{where.host}{where.port}/{where.path}/pulls/{number}" if number else None
 
 
-def _gitlab(remote: Remote, refspec: str, request: Request) -> Opened:
+def _gitlab(remote: Remote, refspec: str, request: PullRequest) -> Published:
     description = request.description.strip().replace("\n", "<br>")[:15000]  # an option is one packet line
     options = _push_options(
         "merge_request.create",
@@ -140,18 +147,18 @@ def _gitlab(remote: Remote, refspec: str, request: Request) -> Opened:
         f"merge_request.description={description}",
     )
     try:
-        return _linked(remote.push(refspec, *options))
+        return _read_links(remote.push(refspec, *options))
     except EccError as error:
         if "push options" not in error.message:
             raise
-    return _linked(remote.push(refspec))._replace(problem="The server takes no push options.")
+    return _read_links(remote.push(refspec))._replace(problem="The server takes no push options.")
 
 
 def _push_options(*options: str) -> list[str]:
     return [f"--push-option={option}" for option in options]
 
 
-def _github(remote: Remote, request: Request) -> str | None:
+def _github(remote: Remote, request: PullRequest) -> str | None:
     where = address(remote.url)
     if where is None:
         raise EccError("no-request", f"{remote.shown} names no GitHub repository.", "Check --forge.")
@@ -178,12 +185,10 @@ def _gh(remote: Remote, *arguments: str, stdin: str = "") -> str:
             timeout=_GH_SECONDS,
         )
     except OSError:
-        raise EccError(
-            "no-request", "The gh program was not found.", "Install it, and share again."
-        ) from None
+        raise EccError("no-request", "The gh program was not found.", "Install it and share again.") from None
     except subprocess.TimeoutExpired:
         raise EccError("no-request", f"gh gave no answer in {_GH_SECONDS} s.", "Share again.") from None
     if done.returncode:
-        said = one_line(redact(done.stderr.decode(errors="replace")), 400)
-        raise EccError("no-request", f"gh failed: {said}", "Check `gh auth status`, and share again.")
-    return done.stdout.decode(errors="replace")
+        output = one_line(redact(utf8.decode(done.stderr)), 400)
+        raise EccError("no-request", f"gh failed: {output}", "Check `gh auth status`, and share again.")
+    return utf8.decode(done.stdout)

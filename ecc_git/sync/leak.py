@@ -1,4 +1,4 @@
-"""The spellings of a leaked secret, and what replaces them."""
+"""Finding and replacing a leaked secret in all its spellings: escaped, quoted, in an id or cut short."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from ecc_git.core import utf8
 from ecc_git.text.names import slug
 
 SHORTEST = 8
@@ -15,34 +16,42 @@ _SHORTEST_CUT_ID = 40
 
 
 def marker_for(epoch: int) -> bytes:
-    """Legal in an id, in YAML and in JSON. Each purge has its own, so that renamed records never clash."""
+    """Return the word that replaces a secret in this epoch.
+
+    The word is legal in an id, in YAML and in JSON. Each epoch has its own, so renamed records never clash.
+    """
     return b"redacted" + (b"-" + b"i" * epoch if epoch > 1 else b"")
+
+
+def reports_secret(problem: str) -> bool:
+    """Return whether a validator's message comes from the secret scan. The index keeps only the message."""
+    return "looks like a secret" in problem
 
 
 class Leak:
     def __init__(self) -> None:
         self.markers: dict[bytes, bytes] = {}  # by spelling, in lower case
-        self._cut_short: dict[bytes, bytes] = {}  # as a commit's subject ends
+        self._cut_short: dict[bytes, bytes] = {}  # a prefix and an ellipsis, as in a long commit subject
         self._slugs: dict[str, bytes] = {}
 
     def add(self, secret: bytes, marker: bytes) -> None:
         if secret.lower() in self.markers:
             return
-        text = secret.decode(errors="surrogateescape")
+        text = utf8.decode_exactly(secret)
         spellings = {text, text.lower(), " ".join(text.split()), text.replace("'", "''")}
         spellings |= {text.replace("\r\n", "\n").replace("\n", end) for end in ("\n", "\r\n")}
         for _ in range(2):  # a log holds JSON within JSON
             spellings |= {json.dumps(s, ensure_ascii=only)[1:-1] for s in spellings for only in (True, False)}
-        as_id = slug(secret.decode(errors="ignore"), 128)
+        as_id = slug(utf8.decode(secret), 128)
         self._slugs[as_id] = marker
         for spelling in (*spellings, quote(secret, safe=""), as_id):
-            if len(data := spelling.encode(errors="surrogateescape").lower()) >= SHORTEST:
+            if len(data := utf8.encode_exactly(spelling).lower()) >= SHORTEST:
                 self.markers.setdefault(data, marker)
         for end in range(SHORTEST, min(len(secret), 200)):
             self._cut_short[secret[:end].lower() + _ELLIPSIS] = marker
 
     def add_cut_ids(self, names: Iterable[str]) -> None:
-        """An id is cut to length, and may then end in the first part of the secret."""
+        """Also match the start of the secret at the end of these names, since long ids are truncated."""
         stems = {re.sub(r"(-\d{1,2})?(\.md)?$", "", name) for name in names}
         for whole, marker in self._slugs.items():
             for stem in (stem for stem in stems if whole[:SHORTEST] in stem and whole not in stem):
@@ -71,7 +80,7 @@ class Leak:
 
 
 def replaced_in(old: bytes, new: bytes) -> list[tuple[bytes, bytes]]:
-    """What a purge took out of `old` to make `new`, each with its marker. Empty if more than that differs."""
+    """Return the (secret, marker) pairs that turn `old` into `new`, or none if anything else differs."""
     first, *rest = MARKER.split(new)
     if not rest or not old.startswith(first):
         return []

@@ -1,4 +1,4 @@
-"""Merging another clone's commit into the store's branch."""
+"""Merging another clone's commit into the store. Both machines get the same tree, whichever merges first."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pygit2 import Tree
 
-from ecc_git.core import git
+from ecc_git.core import git, utf8
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.records.conflict import render_conflict
 from ecc_git.records.document import parse
@@ -30,10 +30,12 @@ _SET_ASIDE = re.compile(r"^Set-aside: (.+?):(\d+): (.*)$", re.MULTILINE)
 
 @dataclass
 class SetAside:
+    """A file that a merge left out, and the reason."""
+
     path: str
     line: int
     message: str
-    commit: str  # which holds the text
+    commit: str  # the commit that still holds the file's text
 
 
 class Outcome(NamedTuple):
@@ -57,9 +59,9 @@ def merge_commit(store: Store, theirs: str, *, deletions: bool = True) -> Merged
         if objects.read(their_tree, MANIFEST):
             base = transaction.tree if behind else _common_tree(store, theirs, str(ours))
             latest = max(epochs.at(repo, theirs), epochs.of_store(store), key=len)
-            _keep_epoch(transaction, latest)  # or stores that started apart would conflict over it
+            _set_lineage(transaction, latest)  # or stores that started apart would conflict over it
             outcome = merge_trees(transaction, base, their_tree, deletions=deletions)
-            _keep_epoch(transaction, latest)
+            _set_lineage(transaction, latest)
         if not transaction.file(MANIFEST):
             setup.add_skeleton(transaction)
         received, set_aside = transaction.pending(), list(_set_aside_elsewhere(transaction, theirs))
@@ -67,7 +69,7 @@ def merge_commit(store: Store, theirs: str, *, deletions: bool = True) -> Merged
             is_theirs = objects.read(their_tree, problem.path) not in (None, transaction.file(problem.path))
             set_aside.append(SetAside(*problem, theirs if is_theirs else str(ours)))
         # By files and not by tree id, or a submodule would make each machine commit on every sync.
-        if behind and not any(objects.changed_paths(_written(transaction), their_tree)):
+        if behind and not any(objects.changed_paths(_pending_tree(transaction), their_tree)):
             transaction.fast_forward(theirs)
         else:
             transaction.commit_onto([theirs] if behind else [str(ours), theirs], _message(theirs, outcome))
@@ -75,41 +77,37 @@ def merge_commit(store: Store, theirs: str, *, deletions: bool = True) -> Merged
 
 
 def _common_tree(store: Store, one: str, *others: str) -> Tree | None:
-    """Clones that merged each other crosswise have several common ancestors, which are merged first."""
+    """Return the merge base's tree. After criss-cross merges there are several bases, which are merged."""
     repo, draft = store.repo, Transaction(store)
     bases = (git.ask(store.root, "merge-base", "--all", one, *others) or "").split()
     draft.tree = objects.tree_of(repo, bases[0] if bases else None)
     for number, base in enumerate(bases[1:], 1):
         merge_trees(draft, _common_tree(store, base, *bases[:number]), objects.commit_at(repo, base).tree)
-    return _written(draft) if bases else None
+    return _pending_tree(draft) if bases else None
 
 
-def _written(transaction: Transaction) -> Tree:
+def _pending_tree(transaction: Transaction) -> Tree:
     repo = transaction.store.repo
     return repo[objects.write_tree(repo, transaction.tree, transaction.pending())].peel(Tree)
 
 
-def _keep_epoch(transaction: Transaction, latest: epochs.Lineage) -> None:
+def _set_lineage(transaction: Transaction, latest: epochs.Lineage) -> None:
     manifest = transaction.file(MANIFEST)
     if manifest and epochs.lineage_in(manifest) != latest:
         transaction.put(MANIFEST, epochs.with_lineage(manifest, latest))
 
 
 def _message(theirs: str, outcome: Outcome) -> str:
-    trailers = "".join(map(_trailer, outcome.set_aside))
-    return f"TX(sync): merge {theirs[:7]}\n\n{trailers}".rstrip() + "\n"
-
-
-def _trailer(problem: Problem) -> str:
-    return one_line(f"Set-aside: {problem.path}:{problem.line}: {problem.message}") + "\n"
+    trailers = [one_line(f"Set-aside: {path}:{line}: {message}") for path, line, message in outcome.set_aside]
+    return "\n".join([f"TX(sync): merge {theirs[:7]}\n", *trailers]).rstrip() + "\n"
 
 
 def _set_aside_elsewhere(transaction: Transaction, theirs: str) -> Iterator[SetAside]:
-    """Our own files that another machine's merge set aside, and that now go from here too."""
+    """Yield the local files that another machine's merge set aside, and that this merge removes too."""
     if not (ours := transaction.base):
         return
     for commit in epochs.walk(transaction.store.repo, [theirs], since=ours):
-        for path, line, message in _SET_ASIDE.findall(commit.raw_message.decode(errors="replace")):
+        for path, line, message in _SET_ASIDE.findall(utf8.decode(commit.raw_message)):
             mine = objects.read(transaction.tree, path)
             was_there = any(objects.read(parent.tree, path) == mine for parent in commit.parents)
             if was_there and mine not in (None, objects.read(commit.tree, path), transaction.file(path)):
@@ -130,10 +128,10 @@ def merge_trees(
                 merger.take(path)
     for unit in sorted(units):
         merger.take_unit(unit)
-    for path, was, edited, remover in merger.edits_of_the_removed:
-        merger.follow(path, was, edited, remover)
+    for path, was, edited, remover in merger.edits_of_removed:
+        merger.follow_move(path, was, edited, remover)
     merger.prefer_folders()
-    merger.leave_taken_names()
+    merger.drop_name_clashes()
     return merger.outcome
 
 
@@ -144,18 +142,17 @@ class _Merger:
         self.base = base
         self.theirs = theirs
         self.outcome = Outcome([], [])
-        self.edits_of_the_removed: list[tuple[str, File, File, Tree | None]] = []
+        self.edits_of_removed: list[tuple[str, File, File, Tree | None]] = []
 
     def take(self, path: str) -> None:
         was, theirs = objects.read(self.base, path), objects.read(self.theirs, path)
         ours = self.transaction.file(path)
         if ours == theirs or (theirs and not self.is_valid(path, theirs)):
             return
-        if was and ours != was and not (ours and theirs):  # a removal holds
+        if was and ours != was and not (ours and theirs):  # one side removed the file, and the removal wins
             self.transaction.delete(path)
-            self.edits_of_the_removed.append(
-                (path, was, ours or theirs or was, self.theirs if ours else self.transaction.tree)
-            )
+            remover = self.theirs if ours else self.transaction.tree
+            self.edits_of_removed.append((path, was, ours or theirs or was, remover))
         elif theirs and ours and ours != was:
             self.combine(path, was, ours, theirs)
         elif theirs and not was and (twin := self.twin_of(path)):
@@ -167,7 +164,7 @@ class _Merger:
             self.transaction.put(path, theirs)
 
     def take_unit(self, paths: tuple[str, ...]) -> None:
-        """Files that only make sense together all come from one side."""
+        """Merge files that only make sense together, by taking all of them from one side."""
         was = [objects.read(self.base, path) for path in paths]
         ours = [self.transaction.file(path) for path in paths]
         theirs = [objects.read(self.theirs, path) for path in paths]
@@ -192,14 +189,14 @@ class _Merger:
         return not problems
 
     def twin_of(self, path: str) -> str | None:
-        """Our record of the same id, in a shard or in other letter case."""
+        """Return the path of a new local record with the same id, in another shard or letter case."""
         place = self.kinds.locate(path)
         rows = self.transaction.store.index.named(place.id) if place else []
         same = (row.path for row in rows if place and (row.kind, row.scope) == (place.kind.name, place.scope))
         return next((p for p in same if self.transaction.file(p) and not objects.read(self.base, p)), None)
 
     def named_as(self, path: str, file: File) -> File:
-        """With the id in the letter case of this path."""
+        """Return the file with its `id` field in the letter case of `path`."""
         place = self.kinds.locate(path)
         with suppress(Fault, UnicodeDecodeError):
             if place and "id" in (document := parse(file.data.decode())).fields:
@@ -216,24 +213,19 @@ class _Merger:
         }
         if any(self.transaction.inspect(path, File(data, mode)).problems for data in versions):
             versions = {ours.data, theirs.data}
-        # Never by the clocks of two machines; by the bytes, so that both pick the same.
+        # The bytes break a tie, so that both machines pick the same version whatever their clocks say.
         valid = {data for data in versions if not self.transaction.inspect(path, File(data)).problems}
         kept, *others = sorted(versions, key=lambda data: (data not in valid, not _is_text(data), data))
         self.transaction.put(path, File(kept, mode))
         for other in others:
             self.keep_for_review({path: other})
 
-    def follow(self, path: str, was: File, edited: File, remover: Tree | None) -> None:
-        """One side edited what the other removed. If it was promoted or moved, the edit goes with it."""
+    def follow_move(self, path: str, was: File, edited: File, remover: Tree | None) -> None:
+        """Handle an edit to a file that the other side removed. If the record moved, the edit follows it."""
         place = self.kinds.locate(path)
-        added = (
-            other for other in objects.changed_paths(self.base, remover) if not objects.read(self.base, other)
-        )
-        moved = next(
-            (other for other in added if place and _is_same_record(place, self.kinds.locate(other))), None
-        )
-        current = self.transaction.file(moved) if moved else None
-        if moved and current:
+        added = (new for new in objects.changed_paths(self.base, remover) if not objects.read(self.base, new))
+        moved = next((new for new in added if place and _is_same_record(place, self.kinds.locate(new))), None)
+        if moved and (current := self.transaction.file(moved)):
             self.combine(moved, was, current, edited)
         elif place and place.kind.name == "project":
             self.transaction.put(path, edited)
@@ -241,7 +233,7 @@ class _Merger:
             self.keep_for_review({path: edited.data})
 
     def prefer_folders(self) -> None:
-        """Where one side made a file and the other a folder of the same name."""
+        """Set a file aside where the other side made a folder of the same name."""
         transaction = self.transaction
         written = [path for path, file in transaction.changes.items() if file]
         below = (inner for path in written for inner in objects.files_under(transaction.tree, path))
@@ -251,19 +243,18 @@ class _Merger:
             transaction.delete(path)
             self.set_aside([path], "the other side made a folder of this name")
 
-    def leave_taken_names(self) -> None:
-        """Plain git lets one side hold two names that differ in case alone."""
+    def drop_name_clashes(self) -> None:
+        """Set aside new files whose names differ only in case, which plain git allows."""
         transaction = self.transaction
         for problem in transaction.taken_names(sorted(filter(transaction.file, transaction.changes))):
             transaction.delete(problem.path)
             self.outcome.set_aside.append(problem)
 
     def keep_for_review(self, versions: dict[str, bytes]) -> None:
-        """The records of a unit's files have names that start alike, which makes them one question."""
+        """Save the losing versions as conflict records. A shared name prefix makes them one question."""
         first = next(iter(versions))
         place = self.kinds.locate(first)
-        # Without a BOM, which inside the record would be a hidden character.
-        texts = [render_conflict(p, data.decode("utf-8-sig", "replace")) for p, data in versions.items()]
+        texts = [render_conflict(p, utf8.decode(data)) for p, data in versions.items()]
         start = f"{scope_folder(place.scope if place else GLOBAL)}/conflicts/{digest(*texts)}"
         ends = [f"-{number}" for number in range(1, len(texts) + 1)] if self.kinds.unit_of(first) else [""]
         records = {f"{start}{end}.md": File(text.encode()) for end, text in zip(ends, texts, strict=True)}
@@ -280,11 +271,11 @@ class _Merger:
 
 
 def _is_text(data: bytes) -> bool:
-    return data.decode(errors="replace").encode() == data
+    return utf8.encode(utf8.decode_exactly(data)) == data
 
 
 def _precedence(unit: list[File | None]) -> tuple[bool, int, list[bytes]]:
-    """A removal holds; else the side that holds more. By the bytes, so that both machines pick the same."""
+    """Sort a removal first, then the side with more content. The bytes break a tie on both machines alike."""
     contents = [file.data if file else b"" for file in unit]
     return any(contents), -sum(map(len, contents)), contents
 

@@ -1,4 +1,4 @@
-"""Taking a secret out of a store and its whole history."""
+"""Finding a leaked secret, and removing it from the store and its whole history."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from pygit2 import Repository, Tree
 from pygit2.enums import ObjectType
 
-from ecc_git.core import files, git
+from ecc_git.core import files, git, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
 from ecc_git.kinds.skills.edit import Edit, placements
@@ -20,22 +20,24 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.sync import cutover, epochs
 from ecc_git.sync.exchange import Confirm
 from ecc_git.sync.leak import SHORTEST, Leak, marker_for
-from ecc_git.sync.remote import usable_state
+from ecc_git.sync.remote import Origin
 from ecc_git.sync.rewrite import rewrite
 from ecc_git.text.phrases import counted
 
 _MOST_NAMED = 20
-_REPLACED = re.compile(r"^(\.git/ecc/aside)/.*")  # passing copies, whose long names say nothing
+_REPLACED = re.compile(r"^(\.git/ecc/aside)/.*")  # temporary copies are listed as one folder
 
 
 @dataclass
-class Found:
+class Locations:
+    """The places that hold a secret. The secret is scrubbed from every name here."""
+
     files: list[str]  # in any commit, by content or by name
     messages: int  # of commits and tags
     unreachable: int  # objects
-    local: list[str]
-    outside: list[str]  # files that a learned edit put it into, which a purge leaves
-    teams: list[str]  # which a purge leaves too
+    local: list[str]  # refs and state files under .git
+    outside: list[str]  # files outside the store that a learned edit wrote; a purge leaves them
+    teams: list[str]  # a purge leaves the teams' stores too
 
     @property
     def in_store(self) -> bool:
@@ -44,7 +46,7 @@ class Found:
 
 @dataclass
 class Purged:
-    found: Found
+    found: Locations
     marker: str
     leak: Leak = field(repr=False)
 
@@ -56,10 +58,10 @@ def purge(workspace: Workspace, secret: bytes, confirm: Confirm) -> Purged:
     store.create()
     marker = marker_for(len(epochs.of_store(store)) + 1)
     leak.add(secret, marker)
-    _refuse_unfit(store, secret, leak, marker)
+    _refuse_unsafe_purge(store, secret, leak, marker)
     with Lock(store.local("sync.lock")):
         cutover.finish_interrupted(store)
-        result = Purged(find(workspace, leak), marker.decode(), leak)
+        result = Purged(locate(workspace, leak), marker.decode(), leak)
         if not result.found.in_store:
             return result
         confirm(_question(result.found))
@@ -67,18 +69,18 @@ def purge(workspace: Workspace, secret: bytes, confirm: Confirm) -> Purged:
             targets, branch = rewrite(store, leak, cutover.tips(store)), cutover.own_branch(store)
             if targets[branch] != store.head:
                 targets[branch] = _raise_epoch(store, leak, targets[branch])
-            cutover.move_over(store, leak, targets)
+            cutover.switch_history(store, leak, targets)
     return result
 
 
 def awaits_push(store: Store, url: str) -> bool:
-    """Whether this store was purged since it last agreed with the remote."""
+    """Return whether the store was purged after its last sync with the remote."""
     ours = epochs.of_store(store) if store.head else ()
-    return bool(ours) and epochs.at(store.repo, usable_state(store, url).commit) != ours
+    return bool(ours) and epochs.at(store.repo, Origin(store, url).state.commit) != ours
 
 
-def _refuse_unfit(store: Store, secret: bytes, leak: Leak, marker: bytes) -> None:
-    if len(secret.decode(errors="replace")) < SHORTEST or leak.is_in(marker):
+def _refuse_unsafe_purge(store: Store, secret: bytes, leak: Leak, marker: bytes) -> None:
+    if len(utf8.decode(secret)) < SHORTEST or leak.is_in(marker):
         message = f"A secret needs at least {SHORTEST} characters, or harmless text would be replaced too."
         raise EccError("short-secret", message, "Give it with the text that stands before or after it.")
     if leak.is_in(os.fsencode(f"{store.root.absolute()}\n{cutover.own_branch(store)}")):
@@ -86,9 +88,11 @@ def _refuse_unfit(store: Store, secret: bytes, leak: Leak, marker: bytes) -> Non
         raise EccError("bad-secret", message, "Rename that first, or give more of the secret.")
     cutover.refuse_unsaved(store, leak)
     ignored = git.split(git.run(store.root, "ls-files", "-z", "--others"))
-    if holding := [name for name in ignored if holds(leak, store.root / name, store.root)]:
-        message = f"Files that git ignores hold it: {leak.scrub_name(', '.join(holding[:_MOST_NAMED]))}."
-        raise EccError("uncommitted-edit", message, "Delete them or take it out of them, then retry.")
+    if holding := [name for name in ignored if _holds(leak, store.root / name, store.root)]:
+        message = (
+            f"Files that git ignores hold the secret: {leak.scrub_name(', '.join(holding[:_MOST_NAMED]))}."
+        )
+        raise EccError("uncommitted-edit", message, "Delete them or edit the secret out, then retry.")
 
 
 def _raise_epoch(store: Store, leak: Leak, rewritten: str) -> str:
@@ -121,7 +125,7 @@ def _damage(path: str) -> EccError:
     return EccError("would-damage", f"Replacing that text would break {path}.", hint)
 
 
-def _question(found: Found) -> str:
+def _question(found: Locations) -> str:
     places = [*found.files, *found.local]
     lines = places[:_MOST_NAMED] + [f"{len(places) - _MOST_NAMED} more files"] * (len(places) > _MOST_NAMED)
     counts = ((found.messages, "commit message"), (found.unreachable, "unreachable object"))
@@ -130,8 +134,8 @@ def _question(found: Found) -> str:
     return f"The secret is in:{listed}\nPurging rewrites the store's history, and cannot be undone."
 
 
-def find(workspace: Workspace, leak: Leak) -> Found:
-    """Also teaches `leak` the ids that hold a part of the secret."""
+def locate(workspace: Workspace, leak: Leak) -> Locations:
+    """Find every place that holds the secret. Truncated ids that hold part of it are added to `leak`."""
     store, tips = workspace.store, cutover.tips(workspace.store)
     revisions = "".join(f"{tip}\n" for tip in tips.values()).encode()
     listing = ["log", "--stdin", "--format=", "--name-only", "-z", "-m", "--root", "--no-renames"]
@@ -139,41 +143,41 @@ def find(workspace: Workspace, leak: Leak) -> Found:
     leak.add_cut_ids(part for path in paths for part in path.split("/"))
     rows = os.fsdecode(git.run(store.root, "rev-list", "--objects", "--stdin", stdin=revisions)).split("\n")
     reachable = {row[:40]: row[41:] for row in rows}
-    holders = _holders(store.repo, leak)
+    holders = _objects_holding(store.repo, leak)
     kinds = {name: kind for name, kind in holders.items() if name in reachable}
     named = {path for path in paths if leak.is_in(os.fsencode(path))}
     named |= {reachable[name] for name, kind in kinds.items() if kind == ObjectType.BLOB}
-    holding = (path for path in cutover.local_files(store) if holds(leak, path, store.root))
+    holding = (path for path in cutover.local_files(store) if _holds(leak, path, store.root))
     local = {_REPLACED.sub(r"\1", path.relative_to(store.root).as_posix()) for path in holding}
     refs = [f".git/{ref}" for ref in tips if leak.is_in(os.fsencode(ref))]
-    return Found(
+    return Locations(
         files=sorted(set(map(leak.scrub_name, named))),
         messages=sum(kind in (ObjectType.COMMIT, ObjectType.TAG) for kind in kinds.values()),
         unreachable=len(holders) - len(kinds),
         local=sorted(map(leak.scrub_name, [*refs, *local])),
-        outside=_outside(workspace, leak),
+        outside=_outside_files(workspace, leak),
         teams=[name for name in teams.all_teams(store) if _team_holds(store, name, leak)],
     )
 
 
-def holds(leak: Leak, path: Path, root: Path) -> bool:
+def _holds(leak: Leak, path: Path, root: Path) -> bool:
     data = files.read_bytes(path) if path.is_file() else None
     return leak.is_in(os.fsencode(path.relative_to(root))) or leak.is_in(data or b"")
 
 
-def _holders(repo: Repository, leak: Leak) -> dict[str, int]:
+def _objects_holding(repo: Repository, leak: Leak) -> dict[str, int]:
     read = ((name, *repo.odb.read(name)) for name in repo.odb)
     return {str(name): kind for name, kind, data in read if leak.is_in(data)}
 
 
 def _team_holds(store: Store, name: str, leak: Leak) -> bool:
     clone = teams.clone_of(store, name)
-    return clone.is_dir() and bool(_holders(Repository(clone), leak))
+    return clone.is_dir() and bool(_objects_holding(Repository(clone), leak))
 
 
-def _outside(workspace: Workspace, leak: Leak) -> list[str]:
+def _outside_files(workspace: Workspace, leak: Leak) -> list[str]:
     store = workspace.store
     edited = {Path(placement.file) for placement in placements(store)}
     edited |= {file for row in store.index.of_kind("edit") if (file := Edit.from_row(row).file(workspace))}
     away = (file for file in edited if not file.resolve().is_relative_to(store.root.resolve()))
-    return sorted(leak.scrub_name(str(file)) for file in away if holds(leak, file, file.parent))
+    return sorted(leak.scrub_name(str(file)) for file in away if _holds(leak, file, file.parent))

@@ -1,4 +1,7 @@
-"""A git remote, reached through the git program so that the user's credentials and ssh set-up work."""
+"""Git remotes, and what this machine remembers of its last sync with each.
+
+Remotes are reached through the git program, so that the user's credentials and ssh setup work.
+"""
 
 import os
 import re
@@ -8,7 +11,7 @@ from typing import NamedTuple
 
 from pygit2 import Tree
 
-from ecc_git.core import files, git
+from ecc_git.core import files, git, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
@@ -22,6 +25,7 @@ from ecc_git.text.secrets import redact
 INCOMING = "refs/ecc/incoming"
 _FORGE_STARTERS = {"README.md", "LICENSE", ".gitignore", ".gitattributes"}
 _UNATTENDED_SECONDS = 120
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 _LOGIN = re.compile(
     r"authentication|permission denied|could not read (username|password)|error: 40[13]|access denied", re.I
 )
@@ -32,8 +36,8 @@ _RACE = re.compile(
 _STATE = "sync.json"
 
 
-class Overtaken(EccError):
-    """Someone else pushed first."""
+class PushRace(EccError):
+    """Another machine pushed to the branch first."""
 
 
 class Tip(NamedTuple):
@@ -42,14 +46,14 @@ class Tip(NamedTuple):
 
 
 class SyncState(NamedTuple):
-    commit: str | None  # the remote's, when we last usable_state with it
-    may_push: bool
+    commit: str | None  # the remote's tip at the last sync
+    may_push: bool  # whether the user has approved pushing to this remote
 
 
 def checked_url(url: str) -> str:
-    """A folder is made absolute, since git runs elsewhere."""
+    """Validate a remote's address. A folder is made absolute, because git runs in another directory."""
     if not url.strip() or url.startswith("-"):
-        raise EccError("bad-url", f"{url!r} is no address of a repository.", "Give a git URL or a folder.")
+        raise EccError("bad-url", f"{url!r} is not a repository address.", "Give a git URL or a folder.")
     is_url = ":" in url.partition("/")[0] and not os.path.exists(url)
     return url if is_url else os.path.abspath(os.path.expanduser(url))
 
@@ -61,40 +65,32 @@ class Remote:
         self.shown = without_credentials(url)
 
     def tip(self, branch: str | None = None, preferred: str = "main") -> Tip:
-        """Of `branch`; without one, of `preferred` if the remote has it, or else of its default."""
-        rows = [
-            line.split("\t")
-            for line in self._run("ls-remote", "--symref", self.url, "HEAD", "refs/heads/*")[0].splitlines()
-        ]
-        heads = {
-            ref.removeprefix("refs/heads/"): commit for commit, ref in rows if ref.startswith("refs/heads/")
-        }
-        default = next(
-            (value.removeprefix("ref: refs/heads/") for value, _ in rows if value.startswith("ref: ")), ""
-        )
-        own = [name for name in heads if not name.startswith("ecc-git/")]
-        name = branch or next(
-            (name for name in (preferred, default, "main", *own) if name in heads), preferred or "main"
-        )
+        """Return the tip of `branch`, or else of `preferred` if it exists, or else of the default branch."""
+        listing = self._run("ls-remote", "--symref", self.url, "HEAD", "refs/heads/*")[0]
+        heads = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing)}
+        default = re.findall(r"(?m)^ref: refs/heads/(.+)\t", listing)[:1]
+        unshared = [name for name in heads if not name.startswith("ecc-git/")]
+        existing = (name for name in (preferred, *default, "main", *unshared) if name in heads)
+        name = branch or next(existing, preferred or "main")
         return Tip(name, heads.get(name))
 
     def refs(self, pattern: str) -> str:
         return self._run("ls-remote", self.url, pattern)[0]
 
     def fetch(self, branch: str, ref: str = INCOMING) -> str:
-        """Returns the commit, which may be newer than the one that `tip` saw."""
+        """Fetch a branch into `ref` and return its commit, which may be newer than the one that `tip` saw."""
         options = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"]
-        for git_dir in (self.folder, self.folder / ".git"):  # only a fetch of ours that was killed leaves it
+        for git_dir in (self.folder, self.folder / ".git"):  # a killed fetch may have left its lock
             files.remove(git_dir / f"{ref}.lock")
         self._run("fetch", *options, self.url, f"+refs/heads/{branch}:{ref}")
-        return git.run(self.folder, "rev-parse", ref).decode().strip()
+        return git.text(self.folder, "rev-parse", ref).strip()
 
     def push(self, refspec: str, *options: str) -> str:
-        """Returns what the server said."""
+        """Push, and return the messages of git and the server."""
         return self._run("push", "--no-follow-tags", *options, self.url, refspec)[1]
 
     def check_store(self, tree: Tree) -> None:
-        """Refuses what is no store, or of a newer format. A repository that a forge has just made passes."""
+        """Refuse a tree that is not a store or has a newer format. A forge's starter files are accepted."""
         file = objects.read(tree, MANIFEST)
         if file is None and {entry.name for entry in tree} <= _FORGE_STARTERS:
             return
@@ -107,67 +103,65 @@ class Remote:
 
     def _run(self, *arguments: str) -> tuple[str, str]:
         attended = sys.stdin is not None and sys.stdin.isatty()
-        quiet = (
-            {}
-            if attended
-            else {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
-        )
+        quiet = {} if attended else _NO_PROMPTS
         running = git.Running(self.folder, *arguments, env=git.environment(LC_ALL="C", **quiet))
         try:
             output = running.finish(timeout=None if attended else _UNATTENDED_SECONDS)
         except git.GitFailed as error:
-            raise self._explained(redact(error.output.replace(self.url, self.shown))) from None
-        return output.decode(errors="replace"), running.messages
+            raise self._explain_failure(redact(error.output.replace(self.url, self.shown))) from None
+        return utf8.decode(output), running.messages
 
-    def _explained(self, output: str) -> EccError:
-        said = one_line(_NOISE.sub("", output))[-600:]
+    def _explain_failure(self, output: str) -> EccError:
+        reason = one_line(_NOISE.sub("", output))[-600:]
         if _RACE.search(output):
-            return Overtaken(
-                "push-race", f"{self.shown} keeps getting other commits.", "Nothing is lost. Try again."
-            )
+            hint = "Nothing is lost. Try again."
+            return PushRace("push-race", f"{self.shown} keeps getting other commits.", hint)
         if _LOGIN.search(output):
             hint = "Nothing is lost. Make `git ls-remote` work for that address, then retry."
-            return EccError("login-refused", f"{self.shown} refused the login: {said}", hint)
+            return EccError("login-refused", f"{self.shown} refused the login: {reason}", hint)
         if "rejected" in output:
-            return EccError(
-                "push-refused", f"{self.shown} refused the push: {said}", "Nothing is lost. Check its rules."
-            )
+            hint = "Nothing is lost. Check the remote's push rules."
+            return EccError("push-refused", f"{self.shown} refused the push: {reason}", hint)
         hint = "Nothing is lost. Check the address and the network, then retry."
-        return EccError("unreachable", f"{self.shown} cannot be reached: {said}", hint)
+        return EccError("unreachable", f"{self.shown} cannot be reached: {reason}", hint)
 
 
 def configured_url(store: Store) -> str | None:
     return git.ask(store.root, "config", "--local", "--get", "remote.origin.url") if store.exists else None
 
 
-def read_state(store: Store, url: str) -> SyncState:
-    if state := files.read_state(store.local(_STATE)).get(digest(url)):
-        return SyncState(*state)
-    return SyncState(None, False)
+class Origin(Remote):
+    """The remote that the user's own store syncs with."""
 
+    def __init__(self, store: Store, url: str) -> None:
+        super().__init__(store.root, url)
+        self.store = store
 
-def usable_state(store: Store, url: str) -> SyncState:
-    """The same, without a commit that a purge has dropped."""
-    found = read_state(store, url)
-    return found if found.commit and found.commit in store.repo else found._replace(commit=None)
+    @property
+    def saved_state(self) -> SyncState:
+        return SyncState(*files.read_state(self.store.local(_STATE)).get(digest(self.url)) or (None, False))
 
+    @property
+    def state(self) -> SyncState:
+        """Return the saved state, leaving out its commit if a purge has since removed that commit."""
+        saved = self.saved_state
+        return saved if saved.commit and saved.commit in self.store.repo else saved._replace(commit=None)
 
-def save_state(store: Store, url: str, branch: str, now: SyncState) -> None:
-    """Also in git's own terms, so that plain `git pull` and `git push` work."""
-    if read_state(store, url) == now and configured_url(store) == url:
-        return
-    files.write_state(
-        store.local(_STATE), files.read_state(store.local(_STATE)) | {digest(url): now}, sync=True
-    )
-    own = git.ask(store.root, "branch", "--show-current")
-    wanted = {
-        "remote.origin.url": url,
-        "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*",
-        f"branch.{own}.remote": "origin",
-        f"branch.{own}.merge": f"refs/heads/{branch}",
-    }
-    if configured_url(store) != url or git.ask(store.root, "config", f"branch.{own}.merge") is None:
-        for key, value in wanted.items():
-            git.run(store.root, "config", "--local", "--replace-all", key, value)
-    if now.commit:
-        git.ask(store.root, "update-ref", f"refs/remotes/origin/{branch}", now.commit)
+    def save_state(self, branch: str, state: SyncState) -> None:
+        """Save the state, and configure `origin` so that plain `git pull` and `git push` work too."""
+        path, is_configured = self.store.local(_STATE), configured_url(self.store) == self.url
+        if is_configured and state == self.saved_state:
+            return
+        files.write_state(path, files.read_state(path) | {digest(self.url): state}, sync=True)
+        section = f"branch.{git.ask(self.folder, 'branch', '--show-current')}"
+        wanted = {
+            "remote.origin.url": self.url,
+            "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*",
+            f"{section}.remote": "origin",
+            f"{section}.merge": f"refs/heads/{branch}",
+        }
+        if not is_configured or git.ask(self.folder, "config", f"{section}.merge") is None:
+            for key, value in wanted.items():
+                git.run(self.folder, "config", "--local", "--replace-all", key, value)
+        if state.commit:
+            git.ask(self.folder, "update-ref", f"refs/remotes/origin/{branch}", state.commit)

@@ -1,4 +1,7 @@
-"""git-filter-repo at work on a scratch repository, in a process of its own that reads the secret on stdin."""
+"""Rewriting history without a secret, in a scratch repository that borrows the store's objects.
+
+git-filter-repo does the work, in a child process that runs this module and reads the secret on stdin.
+"""
 
 import os
 import pickle
@@ -11,7 +14,7 @@ from typing import Any
 
 import pygit2
 
-from ecc_git.core import files, git
+from ecc_git.core import files, git, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.store.setup import PLAIN_FORMATS
 from ecc_git.store.store import Store
@@ -25,7 +28,10 @@ _OPTIONS = ["--force", "--quiet", "--partial", "--prune-empty=never", "--prune-d
 
 @contextmanager
 def scratch_repository(store: Store, *, bare: bool = False) -> Iterator[Path]:
-    """The caller holds sync.lock. With a work tree, it reaches remotes by the store's own git settings."""
+    """Yield a temporary repository that reads the store's objects. The caller must hold sync.lock.
+
+    Unless it is bare, it includes the store's git config, and so reaches remotes in the same way.
+    """
     folder = store.local(SCRATCH).absolute()
     own, git_dir = store.root.absolute() / ".git", folder if bare else folder / ".git"
     files.remove_tree(folder)
@@ -41,7 +47,7 @@ def scratch_repository(store: Store, *, bare: bool = False) -> Iterator[Path]:
 
 
 def take_objects(store: Store, folder: Path, tips: list[str]) -> None:
-    """Copy into the store what these reach and it lacks. No ref moves."""
+    """Copy the objects that `tips` reach from the scratch repository into the store. No ref moves."""
     wanted = "".join(f"{tip}\n" for tip in tips).encode()
     pack = str(store.root.absolute() / ".git/objects/pack/pack")
     git_dir = folder / ".git" if (folder / ".git").exists() else folder
@@ -50,7 +56,7 @@ def take_objects(store: Store, folder: Path, tips: list[str]) -> None:
 
 
 def rewrite(store: Store, leak: Leak, tips: dict[str, str]) -> dict[str, str]:
-    """Writes the history of these refs anew, and returns their new targets. Nothing in the store moves."""
+    """Rewrite the history of these refs and return their new targets. No ref of the store moves."""
     with scratch_repository(store, bare=True) as folder:
         env = git.environment(GIT_DIR=str(folder))
         names = {ref: leak.scrub_name(ref) for ref in tips}
@@ -59,9 +65,9 @@ def rewrite(store: Store, leak: Leak, tips: dict[str, str]) -> dict[str, str]:
         command = [sys.executable, "-P", "-m", __name__]
         done = subprocess.run(command, input=pickle.dumps(leak), cwd=folder, env=env, capture_output=True)
         if done.returncode:
-            said = leak.scrub(done.stderr).decode(errors="replace").strip()[-600:]
+            reason = utf8.decode(leak.scrub(done.stderr)).strip()[-600:]
             hint = "Nothing was changed. Check the store with `git fsck`, then retry."
-            raise EccError("rewrite-failed", f"git-filter-repo failed: {said}", hint)
+            raise EccError("rewrite-failed", f"git-filter-repo failed: {reason}", hint)
         references = pygit2.Repository(folder).references
         rewritten = {ref: str(references[name].target) for ref, name in names.items()}
         take_objects(store, folder, list(rewritten.values()))
@@ -82,14 +88,16 @@ class _Callbacks:
     def commit(self, commit: Any, _: object) -> None:
         original = commit.original_id.decode()
         raw = self.repo[original].read_raw()
-        signed = b"\ngpgsig" in raw or b"\nencoding " in raw or b"\nmergetag " in raw  # lost on the way
+        signed = (
+            b"\ngpgsig" in raw or b"\nencoding " in raw or b"\nmergetag " in raw
+        )  # filter-repo drops these
         changed = signed or self.leak.is_in(raw) or not self.changed.isdisjoint(commit.parents)
         for change in commit.file_changes:
             changed = changed or change.blob_id in self.changed or self.leak.is_in(change.filename)
             change.filename = self.leak.scrub(change.filename)
         if changed:
             self.changed.add(commit.id)
-            commit.message = epochs.naming_original(commit.message, original)
+            commit.message = epochs.add_was_trailer(commit.message, original)
 
 
 def _main() -> None:

@@ -1,7 +1,7 @@
-"""Offering records to a team.
+"""Offering records to a team as a pull request.
 
-The commit is built in our clone of the team's repository, which holds no object of my store. So no push
-from there can carry my history.
+The commit is built in the local clone of the team's repository, which holds no object of the user's store.
+A push from that clone therefore cannot carry the user's history.
 """
 
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ _FIRST_DESCRIPTION = "Gitea keeps an open request's first description. Paste the
 
 @dataclass
 class Plan:
-    """All that would leave."""
+    """Everything that a share would send."""
 
     team: Team
     base: Tip
@@ -56,13 +56,13 @@ class Plan:
         return objects.tree_of(self.repo, self.base.commit)
 
     @property
-    def request(self) -> forges.Request:
+    def request(self) -> forges.PullRequest:
         title, _, description = self.message.partition("\n\n")
-        return forges.Request(self.base.branch, self.branch, title, description)
+        return forges.PullRequest(self.base.branch, self.branch, title, description)
 
 
 def plan(workspace: Workspace, ids: list[str], name: str) -> Plan:
-    """Fetches the team's base, and sends nothing."""
+    """Fetch the team's base branch and work out what to send. Nothing is sent yet."""
     store, team = workspace.store, teams.named(workspace.store, name)
     rows = sorted({outgoing.find(workspace, record_id) for record_id in ids}, key=lambda row: row.id)
     with Lock(store.local("teams.lock")):
@@ -70,23 +70,25 @@ def plan(workspace: Workspace, ids: list[str], name: str) -> Plan:
     repo = Repository(teams.clone_of(store, name))
     tree = objects.tree_of(repo, base.commit)
     if tree is not None:
-        _remote(store, team).check_store(tree)
+        subscriptions.remote_of(store, team).check_store(tree)
     records = [outgoing.prepare(workspace, row, tree) for row in rows]
-    made = Plan(team, base, repo, _branch(store, records))
+    planned = Plan(team, base, repo, _branch(store, records))
     for record in records:
-        changes = {p: file for p, file in record.files.items() if not _same(file, objects.read(tree, p))}
-        (made.shared if changes else made.already).append(record.id)
-        made.changes |= changes
-    if new := [record for record in records if record.id in made.shared]:
-        made.warnings += [warning for record in new for warning in record.warnings]
-        _add_surroundings(workspace, made, {record.scope for record in new})
-        _check(store.kinds, made)
-        made.message = _message(store.kinds, new)
-    return made
+        changes = {
+            p: file for p, file in record.files.items() if not _same_content(file, objects.read(tree, p))
+        }
+        (planned.shared if changes else planned.already).append(record.id)
+        planned.changes |= changes
+    if new := [record for record in records if record.id in planned.shared]:
+        planned.warnings += [warning for record in new for warning in record.warnings]
+        _add_supporting_files(workspace, planned, {record.scope for record in new})
+        _check(store.kinds, planned)
+        planned.message = _message(store.kinds, new)
+    return planned
 
 
-def send(store: Store, planned: Plan) -> forges.Opened:
-    remote = _remote(store, planned.team)
+def send(store: Store, planned: Plan) -> forges.Published:
+    remote = subscriptions.remote_of(store, planned.team)
     forge = forges.identify(planned.team)
     with Lock(store.local("teams.lock")):
         base = planned.base.commit
@@ -95,29 +97,26 @@ def send(store: Store, planned: Plan) -> forges.Opened:
             remote.push(f"{base}:refs/heads/{planned.base.branch}")
         tree = objects.write_tree(planned.repo, objects.tree_of(planned.repo, base), planned.changes)
         commit = objects.write_commit(planned.repo, tree, [base], planned.message)
-        earlier = _pushed_before(remote, planned) if forge != "gitlab" else None  # it needs a push to act on
+        # GitLab acts only on a push that changes the branch, so it always gets a new commit.
+        earlier = _pushed_before(remote, planned) if forge != "gitlab" else None
         new = objects.commit_at(planned.repo, commit)
         if earlier is not None and (earlier.tree_id, earlier.parent_ids) == (new.tree_id, new.parent_ids):
             commit = str(earlier.id)  # a new one would dismiss the reviews for nothing
-        opened = forges.publish(forge, remote, commit, planned.request)
-    if forge == "gitea" and opened.is_request and earlier is not None and earlier.message != new.message:
-        return opened._replace(warning=_FIRST_DESCRIPTION)
-    return opened
-
-
-def _remote(store: Store, team: Team) -> Remote:
-    return Remote(teams.clone_of(store, team.name), team.url)
+        published = forges.publish(forge, remote, commit, planned.request)
+    if forge == "gitea" and published.is_request and earlier is not None and earlier.message != new.message:
+        return published._replace(warning=_FIRST_DESCRIPTION)
+    return published
 
 
 def _branch(store: Store, records: list[Outgoing]) -> str:
-    """My store's first commit is on all my machines, and keeps a teammate's branch for the same ids apart."""
-    first = git.run(store.root, "rev-list", "--max-parents=0", "HEAD").decode().split()[-1]
+    """Name the share's branch. The store's first commit makes the name one user's on all their machines."""
+    first = git.text(store.root, "rev-list", "--max-parents=0", "HEAD").split()[-1]
     mark = digest(first, *(f"{record.scope}/{record.kind}/{record.id}" for record in records), length=8)
     return f"ecc-git/share/{records[0].id[:40].lower().replace('.', '-')}-{mark}"
 
 
-def _same(mine: File | None, theirs: File | None) -> bool:
-    """By content, since a squash gives a new commit and a formatter other quotes."""
+def _same_content(mine: File | None, theirs: File | None) -> bool:
+    """Compare two files by fields and body, since the team's formatter may have changed the quoting."""
     if mine is None or theirs is None or mine == theirs or mine.mode != theirs.mode:
         return mine == theirs
     try:
@@ -127,31 +126,31 @@ def _same(mine: File | None, theirs: File | None) -> bool:
     return (one.fields, one.body.strip().splitlines()) == (other.fields, other.body.strip().splitlines())
 
 
-def _add_surroundings(workspace: Workspace, made: Plan, scopes: set[str]) -> None:
-    tree = made.tree
+def _add_supporting_files(workspace: Workspace, planned: Plan, scopes: set[str]) -> None:
+    tree = planned.tree
     if tree is None:
-        made.skeleton = team_store.skeleton()
-    elif objects.read(tree, MANIFEST) is None:  # a forge made it, with a README or a licence
-        made.changes |= {p: file for p, file in team_store.skeleton().items() if not objects.read(tree, p)}
+        planned.skeleton = team_store.skeleton()
+    elif objects.read(tree, MANIFEST) is None:  # a forge created it, with a README or a licence
+        planned.changes |= {p: file for p, file in team_store.skeleton().items() if not objects.read(tree, p)}
     for scope in sorted(scopes - {GLOBAL}):
         remote = outgoing.remote_of(workspace, scope)
         if not remote:
-            made.warnings.append(
+            planned.warnings.append(
                 f"The project {workspace.scope_name(scope)} has no remote, so a teammate's checkout may have "
                 "another id and miss this. Add a remote first, or promote the record to global."
             )
         if objects.read(tree, project_path(scope)) is None:
-            made.changes[project_path(scope)] = outgoing.project_file(scope, remote)
+            planned.changes[project_path(scope)] = outgoing.project_file(scope, remote)
 
 
-def _check(kinds: Kinds, made: Plan) -> None:
-    written = {path: file for path, file in made.changes.items() if file}
+def _check(kinds: Kinds, planned: Plan) -> None:
+    written = {path: file for path, file in planned.changes.items() if file}
     problems = [problem for path, file in written.items() for problem in inspect(kinds, path, *file).problems]
-    theirs = set(objects.changed_paths(None, made.tree))
-    problems += clashes(kinds, sorted(written.keys() - theirs), theirs - made.changes.keys())
+    theirs = set(objects.changed_paths(None, planned.tree))
+    problems += clashes(kinds, sorted(written.keys() - theirs), theirs - planned.changes.keys())
     if problems:
         raise Invalid(problems, "Nothing was sent. Fix your copy, `ecc-git save` it, then share again.")
-    made.warnings += [
+    planned.warnings += [
         f"{path}:{number}: {ALLOW_MARKER} exempts this line from the secret scan. Read it before you send it."
         for path, file in written.items()
         for number, line in enumerate(file.data.split(b"\n"), 1)
@@ -169,19 +168,18 @@ def _message(kinds: Kinds, records: list[Outgoing]) -> str:
 
 
 def _describe(kinds: Kinds, record: Outgoing) -> str:
-    """From the text that leaves, never from my index."""
-    document = parse((record.files[record.path] or File(b"")).data.decode())
+    """Describe a record from the text that is sent, never from the index, which holds private quotes."""
+    document = parse((record.files[record.path] or File(b"")).text)
     entry = kinds.by_name[record.kind].describe(document)
     where = "everywhere" if record.scope == GLOBAL else f"project {record.scope}"
     rule = one_line(": ".join(filter(None, (entry.cue, entry.text))), 400)
-    return f"- **{record.id}** ({record.kind}, {where}): {rule}{_standing(document.fields)}"
+    return f"- **{record.id}** ({record.kind}, {where}): {rule}{_confidence_line(document.fields)}"
 
 
-def _standing(fields: dict[str, Any]) -> str:
+def _confidence_line(fields: dict[str, Any]) -> str:
     key = next((key for key in ("confidence", "trust") if key in fields), None)
-    counts = ", ".join(
-        f"{name.removeprefix('times_')} {fields.get(name, 0)}" for name in (SAID, *COUNTS.values())
-    )
+    names = (SAID, *COUNTS.values())
+    counts = ", ".join(f"{name.removeprefix('times_')} {fields.get(name, 0)}" for name in names)
     return f"\n  - {key} {fields[key]}; {counts}" if key else ""
 
 

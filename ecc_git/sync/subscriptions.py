@@ -1,7 +1,12 @@
-"""Subscribing to a team's store, and following it."""
+"""Subscribing to a team's store and following its updates.
+
+A team's instincts and playbooks apply at once. Its skills, commands, agents and guards become proposals,
+and take effect only after the user's own review.
+"""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pygit2 import Repository, Tree
@@ -17,10 +22,12 @@ from ecc_git.proposals.intake import intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import GUARDED, read_guard
+from ecc_git.records.kind import Place
 from ecc_git.records.problems import Invalid
 from ecc_git.records.validate import inspect
 from ecc_git.store import objects, teams
 from ecc_git.store.index.reader import team_path
+from ecc_git.store.objects import File
 from ecc_git.store.setup import PLAIN_FORMATS
 from ecc_git.store.store import Store
 from ecc_git.store.teams import Team
@@ -30,13 +37,13 @@ from ecc_git.sync.merge import SetAside
 from ecc_git.sync.remote import Remote, Tip
 from ecc_git.text.digest import digest
 
-_MOST_VERSIONS = 20
+_MAX_VERSIONS = 20
 
 
 @dataclass
 class Update:
     team: str
-    commit: str | None  # in use
+    commit: str | None  # the team's commit that this machine uses
     added: list[str] = field(default_factory=list)  # ids
     changed: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
@@ -48,18 +55,17 @@ class Update:
 def add(workspace: Workspace, team: Team) -> Update:
     store = workspace.store
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", team.name):
-        raise EccError(
-            "bad-id", f"{team.name!r} cannot be a team's name.", "Use lower-case letters, digits, - and _."
-        )
+        hint = "Use lower-case letters, digits, - and _."
+        raise EccError("bad-id", f"{team.name!r} cannot be a team's name.", hint)
     store.create()
     with Lock(store.local("teams.lock")):
         earlier = teams.all_teams(store).get(team.name)
         if earlier and earlier.url != team.url:
             hint = f"Choose another name, or first run `ecc-git team remove {team.name}`."
             raise EccError("exists", f"The team {team.name} has another address.", hint)
-        return _follow(
-            workspace, team._replace(commit=earlier.commit, muted=earlier.muted) if earlier else team
-        )
+        if earlier:
+            team = team._replace(commit=earlier.commit, muted=earlier.muted)
+        return _follow(workspace, team)
 
 
 def update(workspace: Workspace, name: str, pin: str | None = None) -> Update:
@@ -69,7 +75,7 @@ def update(workspace: Workspace, name: str, pin: str | None = None) -> Update:
 
 
 def update_all(workspace: Workspace) -> list[Update]:
-    """One team that cannot be reached stops no other."""
+    """Update every team. A team that cannot be reached is reported, and does not stop the others."""
     results = []
     for name, team in teams.all_teams(workspace.store).items():
         try:
@@ -85,11 +91,13 @@ def remove(store: Store, name: str) -> None:
     with Lock(store.local("teams.lock")):
         teams.write(store, name, None)
         files.remove_tree(teams.clone_of(store, name))
-    withdraw(store, name)
+    with inbox.editing(store) as proposals:
+        for proposal_id in [key for key, proposal in proposals.items() if _is_from(proposal, name)]:
+            del proposals[proposal_id]
 
 
 def mute(store: Store, record_id: str, name: str | None, muted: bool) -> list[str]:
-    """Returns the teams in which that changed something."""
+    """Mute or unmute a team's record, and return the names of the teams that this affects."""
     having = {row.data["team"] for row in store.index.named(record_id, teams_too=True) if "team" in row.data}
     with Lock(store.local("teams.lock")):
         chosen = [teams.named(store, name)] if name else list(teams.all_teams(store).values())
@@ -103,13 +111,16 @@ def mute(store: Store, record_id: str, name: str | None, muted: bool) -> list[st
     return [team.name for team in chosen]
 
 
+def remote_of(store: Store, team: Team) -> Remote:
+    return Remote(teams.clone_of(store, team.name), team.url)
+
+
 def fetch(store: Store, team: Team) -> Tip:
-    """Bring the team's branch into our clone of it, whatever is pinned."""
-    folder = teams.clone_of(store, team.name)
-    if not (folder / "HEAD").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        git.run(folder, "init", "-q", "--bare", "--template=", env=git.environment(**PLAIN_FORMATS))
-    remote = Remote(folder, team.url)
+    """Fetch the team's branch into the local clone, even if the team is pinned to a commit."""
+    remote = remote_of(store, team)
+    if not (remote.folder / "HEAD").exists():
+        remote.folder.mkdir(parents=True, exist_ok=True)
+        git.run(remote.folder, "init", "-q", "--bare", "--template=", env=git.environment(**PLAIN_FORMATS))
     tip = remote.tip(team.branch or None, preferred="")
     if tip.commit is None:
         if team.branch and remote.tip(preferred="").commit:
@@ -145,13 +156,13 @@ def _follow(workspace: Workspace, team: Team) -> Update:
     for path, line, message in store.index.problems():
         if path.startswith(prefix):
             result.set_aside.append(SetAside(path.removeprefix(prefix), line, message, updated.commit))
-    result.proposals = offer(workspace, team.name, new)
+    result.proposals = _offer_for_review(workspace, team.name, new)
     return result
 
 
-def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
-    """For this project and for global. Approving copies that version, and a later one is offered anew."""
-    found = [*_proposals(workspace, team, tree), *_guards(workspace, team)]
+def _offer_for_review(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
+    """Propose the team's skills and guards, and return the proposals' ids. Each new version is proposed."""
+    found = [*_skill_proposals(workspace, team, tree), *_guard_proposals(workspace, team)]
     waiting = [p for p in inbox.waiting(workspace.store) if _is_from(p, team)]
     if not found and not waiting:
         return []
@@ -164,70 +175,56 @@ def offer(workspace: Workspace, team: str, tree: Tree | None) -> list[str]:
     return [proposal.id for proposal in batch.offered]
 
 
-def withdraw(store: Store, team: str) -> None:
-    with inbox.editing(store) as proposals:
-        for name in [name for name, proposal in proposals.items() if _is_from(proposal, team)]:
-            del proposals[name]
-
-
 def _is_from(proposal: Proposal, team: str) -> bool:
     return proposal.whole_files is not None and proposal.whole_files.team == team
 
 
-def _proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[Proposal]:
+def _skill_proposals(workspace: Workspace, team: str, tree: Tree | None) -> Iterator[Proposal]:
     store = workspace.store
     own = objects.tree_of(store.repo, store.head)
     folders = [f"{scope_folder(scope)}/{kind}s" for scope in workspace.scopes for kind in LOADED_BY_HOSTS]
     for path in (path for folder in folders for path in objects.files_under(tree, folder)):
         place = store.kinds.locate(path)
-        texts = _texts(store, tree, path) if place and place.kind.name in LOADED_BY_HOSTS else None
+        texts = _reviewable_texts(store, tree, path) if place and place.kind.name in LOADED_BY_HOSTS else None
         if not place or not texts:
             continue
-        if any(
-            (file := objects.read(own, name)) is None or file.data != text.encode()
-            for name, text in texts.items()
-        ) and not _is_my_share(workspace, place.kind.name, place.id, tree, texts):
-            summary = f"Take the {place.kind.name} {place.id} from the team {team}"
-            reason = "A team's skills and commands take effect only after your own approval."
-            key = digest(*texts, *texts.values())
-            proposal = offers.of_files(
-                workspace,
-                place.kind.name,
-                {**texts},
-                key=key,
-                summary=summary,
-                reason=reason,
-                origin="team",
-                team=team,
-                executable=[name for name in texts if (f := objects.read(tree, name)) and f.mode & 0o100],
-            )
-            proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
-            yield proposal
+        mine = {path: objects.read(own, path) for path in texts}
+        if _has_texts(mine, texts) or _is_own_share(workspace, place, tree, texts):
+            continue
+        proposal = offers.of_files(
+            workspace,
+            place.kind.name,
+            {**texts},
+            key=digest(*texts, *texts.values()),
+            summary=f"Take the {place.kind.name} {place.id} from the team {team}",
+            reason="A team's skills and commands take effect only after your own approval.",
+            origin="team",
+            team=team,
+            executable=[path for path in texts if (file := objects.read(tree, path)) and file.mode & 0o100],
+        )
+        proposal.scope = GLOBAL if place.scope == GLOBAL else "project"
+        yield proposal
 
 
-def _is_my_share(
-    workspace: Workspace, kind: str, name: str, tree: Tree | None, texts: dict[str, str]
-) -> bool:
-    """What I shared lacks my copy's quotes and paths, and I may have changed my copy since."""
-    row = workspace.index.find(kind, name, workspace.scopes)
+def _has_texts(found: dict[str, File | None], texts: dict[str, str]) -> bool:
+    return all((file := found.get(path)) and file.data == text.encode() for path, text in texts.items())
+
+
+def _is_own_share(workspace: Workspace, place: Place, tree: Tree | None, texts: dict[str, str]) -> bool:
+    """Return whether the team's files are what sharing a recent version of the user's own copy gives."""
+    row = workspace.index.find(place.kind.name, place.id, workspace.scopes)
     if row is None:
         return False
-    store = workspace.store
-    log = git.run(
-        store.root, "rev-list", f"-{_MOST_VERSIONS}", "HEAD", "--", row.path.removesuffix("/SKILL.md")
-    )
-    for commit in log.decode().split():
-        try:
-            shared = outgoing.prepare(workspace, row, tree, commit).files
-        except Invalid:
-            continue
-        if all((file := shared.get(path)) and file.data == text.encode() for path, text in texts.items()):
-            return True
+    path = row.path.removesuffix("/SKILL.md")
+    for commit in git.text(workspace.store.root, "rev-list", f"-{_MAX_VERSIONS}", "HEAD", "--", path).split():
+        with suppress(Invalid):
+            if _has_texts(outgoing.prepare(workspace, row, tree, commit).files, texts):
+                return True
     return False
 
 
-def _guards(workspace: Workspace, team: str) -> Iterator[Proposal]:
-    """Approving one copies its instinct, which then hides the team's."""
+def _guard_proposals(workspace: Workspace, team: str) -> Iterator[Proposal]:
+    """Propose the team's guards. Approving a guard copies its instinct, which then hides the team's."""
     for row in workspace.index.about(GUARDED):
         if row.data.get("team") != team or row.scope not in workspace.reach:
             continue
@@ -245,8 +242,8 @@ def _guards(workspace: Workspace, team: str) -> Iterator[Proposal]:
         yield proposal
 
 
-def _texts(store: Store, tree: Tree | None, path: str) -> dict[str, str] | None:
-    """The record and the text files beside it, which can be reviewed; None if one is invalid."""
+def _reviewable_texts(store: Store, tree: Tree | None, path: str) -> dict[str, str] | None:
+    """Return the record and the text files beside it by path, or None if any file is invalid."""
     texts = {}
     for name in dict.fromkeys([path, *objects.files_under(tree, path.removesuffix("/SKILL.md"))]):
         file = objects.read(tree, name)

@@ -1,4 +1,4 @@
-"""Making a team's store: the layout of any store, and a workflow that validates each request."""
+"""Creating a team's store: the usual layout, plus a CI workflow that validates each pull request."""
 
 import os
 import re
@@ -27,11 +27,11 @@ _TEMPLATES = {
     ".pre-commit-config.yaml": "store/pre-commit-config.yaml",
     ".github/pull_request_template.md": "store/pull_request_template.md",
 }
-# What pip takes, with no login but ssh's user, and nothing that could end a quoted workflow expression.
+# A URL that pip accepts, without a password or any character that could end a quoted workflow expression.
 _SOURCE = re.compile(r"(?:git\+)?(?:https?://|file://|ssh://(?:[\w.-]+@)?)[\w.-]*(?::\d+)?/[\w./@+~%-]+")
 
 
-class Made(NamedTuple):
+class TeamStore(NamedTuple):
     path: str
     created: bool
     bare: bool
@@ -41,7 +41,7 @@ class Made(NamedTuple):
 def skeleton(source: str = "") -> dict[str, File]:
     if source and not _SOURCE.fullmatch(source):
         hint = "Give one without a password, such as https://HOST/OWNER/ecc-git.git@TAG."
-        raise EccError("bad-url", "--source is no git URL that can be committed.", hint)
+        raise EccError("bad-url", "--source is not a git URL that is safe to commit.", hint)
     texts = {path: resources.template(name) for path, name in _TEMPLATES.items()}
     texts[WORKFLOW] = resources.template("team/validate.yml")
     if source:
@@ -53,20 +53,20 @@ def first_commit(repo: Repository, files: dict[str, File]) -> str:
     return objects.write_commit(repo, objects.write_tree(repo, None, files), [], f"{_SUBJECT}\n")
 
 
-def create(own: Store, path: Path, source: str = "") -> Made:
-    """Safe to repeat: a file that is there stays."""
+def create(own: Store, path: Path, source: str = "") -> TeamStore:
+    """Create a team's store at `path`. Files that already exist are kept, so the call can be repeated."""
     root, files = Path(os.path.abspath(path.expanduser())), skeleton(source)
     if root.resolve().is_relative_to(own.root.resolve()):
         hint = "Name another folder: your store holds your quotes, and a team's is a second repository."
         raise EccError("own-store", f"{root} is in your own store.", hint)
     if (root / "HEAD").is_file() and git.ask(root, "rev-parse", "--is-bare-repository") == "true":
-        return Made(str(root), _fill_bare(root, files), True, None)
+        return TeamStore(str(root), _fill_bare(root, files), True, None)
     try:
         created = _fill(Store(root, lambda: own.kinds), files)
     except EccError as error:
         raise _in_use(root) if error.code == "not-a-store" else error from None
     remote = git.ask(root, "config", "remote.origin.url")
-    return Made(str(root), created, False, remote and without_credentials(remote))
+    return TeamStore(str(root), created, False, remote and without_credentials(remote))
 
 
 def _fill(store: Store, files: dict[str, File]) -> bool:

@@ -1,1 +1,1 @@
-"""The background pass, and the bookkeeping that it does in one commit."""
+"""The background pass, which learns from logged sessions and does the store's bookkeeping."""

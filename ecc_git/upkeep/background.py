@@ -1,4 +1,4 @@
-"""The background pass: learn from what the hook has logged since the last one, then exit."""
+"""The background pass: one short process that learns from what the hook has logged since the last pass."""
 
 import os
 import threading
@@ -39,15 +39,16 @@ from ecc_git.upkeep.rounds import Round
 
 class Outcome(NamedTuple):
     sessions: int
-    proposals: list[dict[str, Any]]  # the summaries of those that are new
+    proposals: list[dict[str, Any]]  # the JSON summaries of the new proposals
     applied: list[dict[str, Any]]
     notices: list[str]
 
 
 def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -> Outcome | None:
-    """One at a time. Of the detached ones, one may wait its turn, and any more have nothing to add.
+    """Run a pass, after waiting for any pass that is already running.
 
-    `also` names projects to keep up that the store may not know yet.
+    Only one detached pass may wait; any further one has nothing to add and returns None. `also` names
+    projects to include that the store may not know yet.
     """
     store.create()
     limit = store.settings["observer.time_limit_seconds"]
@@ -65,17 +66,17 @@ def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -
         except Exception as error:
             health.note(store.root, health.PASS, ok=False, message=redact(str(error) or repr(error))[:500])
             raise
-    noted = outcome._replace(proposals=[{"id": new["id"]} for new in outcome.proposals])  # and no quote
+    noted = outcome._replace(proposals=[{"id": new["id"]} for new in outcome.proposals])  # keep no quotes
     health.note(store.root, health.PASS, ok=True, message="", **noted._asdict())
     return outcome
 
 
 @contextmanager
 def _time_limit(store: Store, seconds: int) -> Iterator[None]:
-    """Ending the process is safe at any point: saves recover, and the backlog keeps the session at hand."""
+    """End the process after `seconds`. That is safe, since saves recover and the backlog keeps its place."""
 
     def stop() -> None:
-        health.note(store.root, health.PASS, ok=False, message=f"It passed its limit of {seconds} s.")
+        health.note(store.root, health.PASS, ok=False, message=f"The pass exceeded its limit of {seconds} s.")
         os._exit(1)
 
     timer = threading.Timer(seconds, stop)
@@ -111,7 +112,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         journals = by_model.due_journals(store, retry_at_once=not detached)
         notices += by_model.send(store, journals, model_deadline).notices
     if active:
-        with intake(store) as batch:  # which also compares the new proposals with each other
+        with intake(store) as batch:  # closing it also compares the new proposals with each other
             for workspace in () if model.is_on(store.settings) else active.values():
                 counting.count(batch, Journal(workspace), new_keys)
     follow_up(store, cues_too=False)
@@ -145,9 +146,10 @@ def _learn_from(session: Session) -> Intake:
 
 
 def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
-    """Instincts alone, and none that raises a question or rests on an agent's word.
+    """Apply the instinct proposals that raise no question and rest on the user's own words.
 
-    Only what this pass `heard` in a session of the hook's: an agent can hand `propose` any file.
+    Only proposals that this pass `heard` in the hook's log count, since an agent can hand `propose` any
+    file.
     """
     chosen = [
         proposal.id
@@ -160,14 +162,14 @@ def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
 
 
 def _rests_on_an_agent(proposal: Proposal) -> bool:
-    """A true quote does not vouch for the rule that an agent or a model put beside it."""
+    """Return whether an agent or a model worded the rule. A true quote does not vouch for that wording."""
     return not proposal.is_quoted or proposal.origin not in ("user", "observed")
 
 
 def _delete_old(store: Store) -> None:
     observations.delete_old(store.root, clock.now())
     outcomes.delete_old(store)
-    with inbox.editing(store):  # which leaves out the expired proposals
+    with inbox.editing(store):  # saving the inbox drops the expired proposals
         pass
     habits.delete_old(store)
     for journal in all_journals(store):

@@ -1,4 +1,4 @@
-"""The sessions that no background pass has finished with."""
+"""Tracking the sessions that the background pass has not finished with."""
 
 import os
 from collections.abc import Sequence
@@ -19,10 +19,10 @@ class Unfinished(NamedTuple):
 
 
 class Backlog:
-    """Saved after every session, so that one too long for a single pass still shrinks."""
+    """The unfinished sessions. The list is saved after each session, so a pass that times out still helps."""
 
     def __init__(self, store: Store, projects: Sequence[Project]) -> None:
-        """Takes in the new lines of these projects' logs."""
+        """Load the backlog, and add the sessions that have new lines in these projects' logs."""
         self._path = store.local("observer", "cursors.json")
         saved = files.read_state(self._path)
         self.sessions = [Unfinished(Project(**project), *rest) for project, *rest in saved.get("open", [])]
@@ -39,12 +39,12 @@ class Backlog:
                 self._add(Unfinished(checkout, name, entry["time"], unread=True))
 
     def due(self) -> list[Unfinished]:
-        """With those that fell silent without an end, as when the host was killed."""
+        """Return the sessions with unread lines, and those that fell silent, as when the host was killed."""
         silent_since = clock.now() - observations.IDLE_SECONDS
         return [item for item in self.sessions if item.unread or item.last <= silent_since]
 
     def start(self, item: Unfinished) -> None:
-        """If the pass fails on it, the next one reads the others first."""
+        """Move a session to the end, so that if it breaks this pass, the next pass reads the others first."""
         self.sessions.remove(item)
         self.sessions.append(item)
         self._save()
@@ -56,7 +56,7 @@ class Backlog:
         self._save()
 
     def _add(self, new: Unfinished) -> None:
-        """A session in which the agent ran `git init` or added a remote belongs to where it went on."""
+        """Add or update a session. If its folder became a project midway, it belongs to that project."""
         for place, old in enumerate(self.sessions):
             if old.name == new.name:
                 earlier, later = sorted((old, new), key=lambda item: (item.last, bool(item.project.root)))
@@ -71,7 +71,7 @@ class Backlog:
 
 
 def _checkout(project: Project, worktree: str) -> Project:
-    """Worktrees and clones share a log. A session's edits go to its own, or else to the main one."""
+    """Return the checkout that a session ran in, or else the project's main one. Checkouts share a log."""
     found = (identify(folder) for folder in (worktree, project.root) if folder)
     return next((checkout for checkout in found if checkout.id == project.id), project)
 

@@ -1,4 +1,4 @@
-"""Each piece of work in a session as a task record, or as figures on the task that it served."""
+"""Recording each piece of work in a session, as a new task or as figures on the task that it served."""
 
 import time
 from collections import defaultdict
@@ -9,10 +9,11 @@ from typing import Any
 from ecc_git.core import clock
 from ecc_git.detect.sessions import Session
 from ecc_git.insights.work_items import Piece, pieces
-from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, PROFILE, last_active, subject_terms
+from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, last_active, subject_terms
 from ecc_git.kinds.tasks.runs import own_scopes, runs
 from ecc_git.kinds.tasks.storage import write_task
-from ecc_git.store.index.reader import Row, slots
+from ecc_git.store.index.reader import Row
+from ecc_git.store.index.tasks import PROFILE, TaskIndex
 from ecc_git.store.messages import UPKEEP
 from ecc_git.store.projects import register
 from ecc_git.store.transaction import Transaction
@@ -30,27 +31,19 @@ def write_profiles(round_: Round) -> Iterator[Write]:
 
 
 def profile_sessions(workspace: Workspace, names: list[str]) -> None:
-    """Ahead of the pass, in one commit."""
+    """Record these sessions' work in one commit, without waiting for the background pass."""
     round_ = Round(workspace.store, time.monotonic())
     writes: list[Write] = []
     for name in names:
         round_.session = Session(workspace, name)
         writes += write_profiles(round_)
-    if writes:
-        with workspace.store.transaction() as transaction:
-            for write in writes:
-                write(transaction)
-            transaction.commit(UPKEEP)
+    round_.commit(writes, UPKEEP)
 
 
 def _write(round_: Round, session: Session, found: list[Piece], transaction: Transaction) -> None:
     workspace = session.workspace
     scopes = own_scopes(workspace)
-    explicit = workspace.index.where(
-        f"kind = 'task' AND scope IN ({slots(scopes)}) AND topic != ? AND time <= ? "
-        "AND ifnull(json_extract(data_json, '$.ended'), '9') >= ? ORDER BY time DESC, id",
-        *(*scopes, PROFILE, found[-1].ended, clock.stamp(found[0].started)),
-    )
+    explicit = TaskIndex(workspace.index, scopes).open_during(clock.stamp(found[0].started), found[-1].ended)
     served: dict[str, dict[str, Any]] = defaultdict(dict)
     for turn, piece in enumerate(found):
         figures = piece.figures(workspace.project.worktree)
@@ -77,7 +70,7 @@ def _ending(piece: Piece) -> dict[str, Any]:
 
 
 def _task_served(piece: Piece, session: str, explicit: list[Row]) -> Row | None:
-    """A task that was open meanwhile, and that something ties to the piece."""
+    """Return the explicit task that already holds this piece of work, or else one that the work served."""
     tasks = [(row, row.data) for row in explicit]
     held = (row for row, task in tasks if any(work.get("id") == piece.id for work in task["work"]))
     return next(held, None) or next((row for row, task in tasks if _serves(piece, session, task)), None)
@@ -98,7 +91,7 @@ def _serves(piece: Piece, session: str, task: dict[str, Any]) -> bool:
 
 
 def _is_copy(piece: Piece, session: Session) -> bool:
-    """A forked session's transcript starts with the work of the one that it came from."""
+    """Return whether the work is already recorded, as when a forked session repeats its parent's start."""
     if not session.entries or piece.ended >= session.entries[0]["time"]:
         return False
     workspace = session.workspace

@@ -1,4 +1,4 @@
-"""The `propose` operations that the command and the MCP server share, each with its JSON result."""
+"""The `propose` operations that the command and the MCP server share. Each returns its JSON result."""
 
 from typing import Any
 

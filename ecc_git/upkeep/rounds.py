@@ -1,4 +1,4 @@
-"""One round of upkeep, as its steps see it."""
+"""The state that the bookkeeping steps share during one round, which ends in at most one commit."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +11,7 @@ from ecc_git.proposals.signal import Signal
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import NO_PROJECT, Project
 from ecc_git.store import uncommitted
+from ecc_git.store.messages import SESSION
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
@@ -24,7 +25,7 @@ class Round:
     model_deadline: float  # on the monotonic clock
     notices: list[str] = field(default_factory=list)
     also: Sequence[Project] = ()
-    session: Session | None = None  # the one that has ended, if any
+    session: Session | None = None  # the session that has ended, if any
     said: list[Signal] = field(default_factory=list)
     afterwards: list[Callable[[], None]] = field(default_factory=list)  # run once the commit stands
 
@@ -34,20 +35,28 @@ class Round:
         return [Workspace(self.store, project) for project in projects.values()]
 
     def may_change(self, path: str) -> bool:
-        """A file that a person is editing waits for a later round."""
+        """Return whether a file is free of uncommitted edits. If not, add a notice; a later round retries."""
         if path in self._edited:
             self.notices.append(f"{path} has an uncommitted edit, so it was left alone. See `ecc-git save`.")
         return path not in self._edited
 
     def offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
-        """Returns those of them that wait for review."""
+        """Add the proposals that the inbox lacks, and return those of `proposals` that now await review."""
         if not (found := {proposal.id: proposal for proposal in proposals}):
             return []
         with intake(self.store) as batch:
             for name, proposal in found.items():
-                if name not in batch.proposals:  # which the reviewer may have reworded
+                if name not in batch.proposals:  # the reviewer may have reworded a waiting proposal
                     batch.offer(proposal)
         return [p for name, p in batch.proposals.items() if name in found and not p.hold]
+
+    def commit(self, writes: Sequence[Write], subject: str, session: str = "") -> str | None:
+        if not writes:
+            return None
+        with self.store.transaction() as transaction:
+            for write in writes:
+                write(transaction)
+            return transaction.commit(subject, [(SESSION, session)])
 
     @cached_property
     def _edited(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""How often each skill was used and how that went. One that has proved itself is proposed as a fact."""
+"""Counting each skill's uses and successes, and proposing a fact about a skill that has proved reliable."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,9 +16,10 @@ OVER_USES, OVER_SUCCESS = 10, 0.8
 
 
 def outcomes(events: list[Event]) -> Iterator[tuple[str, bool]]:
-    """A use lasts until the person next speaks.
+    """Yield each use of a skill and whether it succeeded. A use lasts until the user next speaks.
 
-    It succeeded unless they interrupted it, its last tool call failed, or they then corrected the agent.
+    A use failed if the user interrupted it, its last tool call failed, or the user then corrected the
+    agent.
     """
     running: dict[str, int] = {}
     passed, interrupted = True, False
@@ -39,7 +40,7 @@ def outcomes(events: list[Event]) -> Iterator[tuple[str, bool]]:
 
 
 def count(session: Session) -> None:
-    """Kept by session and for good, so that reading a session again counts nothing twice."""
+    """Save the session's skill uses under its name, so that reading it again counts nothing twice."""
     if found := list(outcomes(session.events)):
         path = _path(session.workspace)
         files.write_state(path, files.read_state(path) | {session.name: found})

@@ -1,4 +1,4 @@
-"""Bookkeeping: a list of steps that share one commit. Each can be repeated, and each catches up."""
+"""The bookkeeping steps, which share one commit. Each step can be repeated, and catches up on missed work."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,8 @@ from ecc_git.kinds.tasks.record import ARCHIVED, OPEN, last_active
 from ecc_git.proposals.signal import Signal
 from ecc_git.store.evidence import add_event, events_of
 from ecc_git.store.index.reader import Row
-from ecc_git.store.messages import SESSION, UPKEEP
+from ecc_git.store.index.tasks import tasks_with_status
+from ecc_git.store.messages import UPKEEP
 from ecc_git.store.transaction import Transaction
 from ecc_git.suggest import procedures
 from ecc_git.text.advice import read_advice
@@ -23,6 +24,7 @@ DUPLICATE_CHECK_DAYS = 30
 
 
 def record_evidence(round_: Round) -> Iterator[Write]:
+    """Record what the session that has ended says for and against the stored instincts."""
     if not (session := round_.session):
         return
     found = list(verdicts(session.workspace, round_.said))
@@ -39,18 +41,15 @@ def record_evidence(round_: Round) -> Iterator[Write]:
 
 
 def _uncontested(session: Session, said: list[Signal]) -> Iterator[Row]:
-    """Shown for a matching prompt, with no correction on its subject."""
+    """Yield the instincts that were shown for a matching prompt and drew no correction on their subject."""
     workspace = session.workspace
     corrected = {term for s in said if s.kind != "approval" for term in read_advice(s.rule).terms}
     matched = dict.fromkeys(name for entry in session.entries for name in entry.get("matched", ()))
     for name in matched:
         row = workspace.index.find("instinct", name, workspace.scopes)
-        # Above the bar it moves nothing, and is only worth a commit where it stops decay.
-        if (
-            row
-            and (row.weight < APPROVED or row.decays_from)
-            and corrected.isdisjoint(read_advice(row.text).terms)
-        ):
+        # At or above APPROVED the event raises nothing, so it is worth a commit only where it stops decay.
+        matters = row and (row.weight < APPROVED or row.decays_from)
+        if row and matters and corrected.isdisjoint(read_advice(row.text).terms):
             yield row
 
 
@@ -62,13 +61,9 @@ def _add_weekly(transaction: Transaction, row: Row) -> None:
 
 def archive_idle_tasks(round_: Round) -> Iterator[Write]:
     def idle() -> dict[str, float]:
-        rows = round_.store.index.where("kind = 'task' AND topic = ? AND scope NOT LIKE 'team:%'", OPEN)
-        active = {row.path: last_active(row.data) for row in rows}
-        return {
-            path: time
-            for path, time in active.items()
-            if time and clock.now() - time >= IDLE_DAYS * clock.DAY
-        }
+        active = {row.path: last_active(row.data) for row in tasks_with_status(round_.store.index, OPEN)}
+        cutoff = clock.now() - IDLE_DAYS * clock.DAY
+        return {path: time for path, time in active.items() if time and time <= cutoff}
 
     def write(transaction: Transaction) -> None:
         for path, time in idle().items():
@@ -112,13 +107,9 @@ STEPS: tuple[Step, ...] = (
 
 
 def run(round_: Round, steps: Sequence[Step] = STEPS, subject: str = UPKEEP) -> str | None:
-    """Returns the commit, or None when there was nothing to change."""
-    commit = None
-    if writes := [write for step in steps for write in step(round_)]:
-        with round_.store.transaction() as transaction:
-            for write in writes:
-                write(transaction)
-            commit = transaction.commit(subject, [(SESSION, round_.session.name if round_.session else "")])
+    """Run the steps and commit what they write. Return the commit, or None if nothing changed."""
+    writes = [write for step in steps for write in step(round_)]
+    commit = round_.commit(writes, subject, round_.session.name if round_.session else "")
     for finish in round_.afterwards:
         finish()
     return commit

@@ -1,4 +1,4 @@
-"""How full the context is, and the proposals that would make room. Nothing here changes a record."""
+"""Measuring how full the context is, and proposing merges, removals and pointers that would make room."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +13,7 @@ from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.scorer import spent_marks
 from ecc_git.records.document import parse
+from ecc_git.store.index.memory import key_facts
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
@@ -20,11 +21,11 @@ from ecc_git.text.similarity import similar_pairs, vectors
 
 CROWDED, AIM = 0.7, 0.5
 _LEAST_COSINE = 0.4
-_MOST = 50  # of each sort in one go, which is as much as anyone reviews
+_MOST = 50  # proposals of each sort at a time, which is as many as anyone reviews
 
 
 def stats(workspace: Workspace) -> dict[str, Any]:
-    """`share` counts the key facts that found no room too, so it can pass 1."""
+    """Return the context's use of its budget. `share` counts key facts left out, so it can exceed 1."""
     context, index, scopes = whole_context(workspace), workspace.index, workspace.scopes
     layers = {
         name: {"size": layer["size"], "shown": len(layer["ids"])}
@@ -32,7 +33,8 @@ def stats(workspace: Workspace) -> dict[str, Any]:
         if name not in ("prompt", "playbook")
     }
     used, shown = sum(layer["size"] for layer in layers.values()), set(context["stable"])
-    waiting = sum(size(fact_line(row)) for row in _key_facts(workspace) if row.id not in shown)
+    left_out = (row for row in key_facts(index, scopes, clock.now()) if row.id not in shown)
+    waiting = sum(size(fact_line(row)) for row in left_out)
     share = round((used + waiting) / max(1, context["budget"]), 3)
     kinds = ("instinct", "fact", "daily", "task", "skill")
     return {
@@ -47,7 +49,7 @@ def stats(workspace: Workspace) -> dict[str, Any]:
 
 
 def duplicates(workspace: Workspace) -> list[Proposal]:
-    """Among the project's own facts: the global ones have a check of their own."""
+    """Propose merging the near-duplicates among the project's own facts. Global facts are checked apart."""
     facts = {row.path: row for row in workspace.index.of_kind("fact", [workspace.project.id])}
     return list(_merges(workspace, facts, set(), duplicates_only=True))
 
@@ -60,13 +62,8 @@ def proposals(workspace: Workspace) -> list[Proposal]:
         return found
     for row in [row for row in facts.values() if row.path not in gone and _why_stale(row)][:_MOST]:
         gone.add(row.path)
-        found.append(_offer(workspace, {row.path: None}, f"Forget {_named(row)}", _why_stale(row)))
+        found.append(_proposal(workspace, {row.path: None}, f"Forget {_named(row)}", _why_stale(row)))
     return found + _pointers(workspace, use, gone)
-
-
-def _key_facts(workspace: Workspace) -> list[Row]:
-    condition = "kind = 'fact' AND scope = ? AND stable_until > ?"
-    return [row for scope in workspace.scopes for row in workspace.index.where(condition, scope, clock.now())]
 
 
 def _merges(
@@ -80,7 +77,7 @@ def _merges(
         if len(gone) >= _MOST or gone & {pair.first, pair.second} or rows[0].scope != rows[1].scope:
             continue
         how = likeness.relation(rows[0].text, rows[1].text)
-        if how == likeness.NEAR:
+        if how == likeness.Relation.NEAR:
             old, new = sorted(rows, key=lambda r: (r.weight >= HIDDEN_BELOW, len(r.text), r.weight, r.id))
             summary, reason = f"Merge {_named(old)} into {new.id}", f"{_named(new)} says the same."
         elif how and not duplicates_only and rows[0].decays_from != rows[1].decays_from:
@@ -89,8 +86,8 @@ def _merges(
         else:
             continue
         # The fact that stays is part of the proposal, which thus cannot be applied once that one is gone.
-        stays = _with_fields(workspace, new, _carried_over(old, new) if how == likeness.NEAR else {})
-        proposal = _offer(workspace, {old.path: None, new.path: stays}, summary, reason)
+        stays = _with_fields(workspace, new, _carried_over(old, new) if how == likeness.Relation.NEAR else {})
+        proposal = _proposal(workspace, {old.path: None, new.path: stays}, summary, reason)
         if old.path not in kept and decided.isdisjoint(proposal.marks):
             gone.add(old.path)
             kept.add(new.path)
@@ -110,13 +107,13 @@ def _why_stale(row: Row) -> str:
 
 
 def _pointers(workspace: Workspace, use: dict[str, Any], gone: set[str]) -> list[Proposal]:
-    """The least trusted and longest key facts give way to pointers, until the aim is met."""
-    key_facts = _key_facts(workspace)
+    """Propose showing the least trusted and longest key facts as pointers, until the context fits its aim."""
+    facts = key_facts(workspace.index, workspace.scopes, clock.now())
     excess = use["used"] + use["left_out_size"] - AIM * use["budget"]
-    excess -= sum(size(fact_line(row)) for row in key_facts if row.path in gone)
+    excess -= sum(size(fact_line(row)) for row in facts if row.path in gone)
     pointer_room = max(0, use["budget"] // 5 - use["layers"]["pointers"]["size"])
     files: dict[str, str | None] = {}
-    for row in sorted(key_facts, key=lambda row: (row.weight, -len(row.text), row.id)):
+    for row in sorted(facts, key=lambda row: (row.weight, -len(row.text), row.id)):
         if excess >= 0 and row.path not in gone:
             cost = min(pointer_room, size(pointer_line(row)))
             pointer_room -= cost
@@ -124,7 +121,7 @@ def _pointers(workspace: Workspace, use: dict[str, Any], gone: set[str]) -> list
             files[row.path] = _with_fields(workspace, row, {"pointer": True})
     summary = f"Show {counted(len(files), 'key fact')} as short pointers"
     reason = f"The context needs {use['share']:.0%} of its budget. A prompt still gets the whole fact."
-    return [_offer(workspace, files, summary, reason)] if files else []
+    return [_proposal(workspace, files, summary, reason)] if files else []
 
 
 def _with_fields(workspace: Workspace, row: Row, fields: dict[str, Any]) -> str:
@@ -135,6 +132,6 @@ def _named(row: Row) -> str:
     return f'{row.id} ("{one_line(row.text, 60)}")'
 
 
-def _offer(workspace: Workspace, files: dict[str, str | None], summary: str, reason: str) -> Proposal:
+def _proposal(workspace: Workspace, files: dict[str, str | None], summary: str, reason: str) -> Proposal:
     key = " ".join([summary, *sorted(files)])
     return offers.of_files(workspace, "fact", files, key=key, summary=summary, reason=reason)

@@ -132,6 +132,7 @@ def test_a_file_outside_that_a_learned_edit_reached_is_named(world):
 STEPS = [(journal, "_swap"), (journal, "_finish"), (cutover, "erase"), (cutover, "_collect_garbage")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "step"), STEPS)
 def test_an_interrupted_purge_or_replay_can_be_repeated(leaked, monkeypatch, module, step):
     def interrupt(*_):
@@ -325,6 +326,7 @@ run(["purge", "--push", "--yes"])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["_renew_git_index", "_collect_garbage", "refresh"])
 def test_a_purge_that_was_killed_after_the_switch_is_finished_without_the_secret(leaked, step):
     one, _ = leaked

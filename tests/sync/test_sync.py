@@ -205,6 +205,7 @@ def test_automatic_sync_runs_behind_a_session_start(pair):
     assert "b" in two.instincts()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_three_clones_converge_and_lose_no_record_and_no_evidence(pair, remote, tmp_path, seed):
     machines, chance = [*pair, World(tmp_path / "third")], random.Random(seed)

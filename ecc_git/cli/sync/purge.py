@@ -22,7 +22,7 @@ _ROTATE = "Rotate the secret: backups, other clones and a forge's caches may sti
 def _show(result: Result) -> None:
     if found := result["found"]:
         if result["purged"]:
-            say(f"Replaced it with `{result['marker']}`. The store is at epoch {result['epoch']}.")
+            say(f"Replaced the secret with `{result['marker']}`. The store is at epoch {result['epoch']}.")
         else:
             say("The store does not hold it. If another machine saved it, run `ecc-git sync` first.")
         for place in found["files"] + found["local"]:
@@ -52,7 +52,7 @@ def _read_secret(store: Store, url: str | None, push: bool) -> bytes:
 
 @command(_show)
 @click.option("--push", is_flag=True, help="Replace the remote's history too, now or after an earlier purge.")
-@click.argument("words", nargs=-1, metavar="")  # or click's own refusal would print the secret
+@click.argument("words", nargs=-1, metavar="")  # otherwise click's usage error would print the secret
 def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
     """Remove a secret from the store and its whole history.
 
@@ -79,7 +79,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
             warn(leak.scrub_name(notice))
     if push and url:
         try:
-            result["sync"] = asdict(exchange.replace(workspace, url, options.confirm, leak))
+            result["sync"] = asdict(exchange.push_purged(workspace, url, options.confirm, leak))
         except EccError as error:
             if result["purged"]:
                 left = "".join(f" {file} still holds it." for file in result["found"]["outside"])

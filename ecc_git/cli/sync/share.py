@@ -15,7 +15,7 @@ from ecc_git.sync import share as sharing
 from ecc_git.text.phrases import counted
 
 
-def _text(file: File | None) -> str | None:
+def _text_unless_binary(file: File | None) -> str | None:
     try:
         return file.data.decode() if file else ""
     except UnicodeDecodeError:
@@ -26,7 +26,7 @@ def _preview(plan: sharing.Plan) -> None:
     if plan.skeleton:
         say(f"The repository is empty, so {plan.base.branch} first gets {', '.join(plan.skeleton)}.\n")
     for path, file in sorted(plan.changes.items()):
-        old, new = _text(objects.read(plan.tree, path)), _text(file)
+        old, new = _text_unless_binary(objects.read(plan.tree, path)), _text_unless_binary(file)
         if new is None or new.splitlines() == (old or "").splitlines():
             say((path, "title"), f" ({counted(len(file.data), 'byte')})" if file else " (removed)")
         else:
@@ -40,7 +40,7 @@ def _preview(plan: sharing.Plan) -> None:
 
 def _as_json(plan: sharing.Plan) -> Result:
     files = [
-        {"path": path, "text": _text(file) if file else None, "removed": file is None}
+        {"path": path, "text": _text_unless_binary(file) if file else None, "removed": file is None}
         for path, file in sorted(plan.changes.items())
     ]
     return {
@@ -64,9 +64,8 @@ def _show(result: Result) -> None:
     if result["already"]:
         say(f"The team {result['team']} already has {', '.join(result['already'])}.")
     if result["branch"]:
-        say(
-            "Pushed " if result["pushed"] else "Nothing was sent. It would go to ", (result["branch"], "name")
-        )
+        verb = "Pushed " if result["pushed"] else "Nothing was sent. It would go to "
+        say(verb, (result["branch"], "name"))
     if result["problem"]:
         warn(f"The request was not opened or updated. {result['problem']}")
     if result["opened"]:

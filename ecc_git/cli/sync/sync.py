@@ -14,13 +14,14 @@ from ecc_git.store import teams
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import exchange, subscriptions
+from ecc_git.sync.arrivals import conflict_notice
 from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
 
 _MOST_NAMED = 5
 
 
-def _set_aside(item: Result) -> str:
+def _set_aside_notice(item: Result) -> str:
     place = shlex.quote(f"{item['commit'][:12]}:{item['path']}")
     problem = f"{item['path']}:{item['line']}: {item['message']}"
     return f"Set aside {problem}. In the store, `git show {place}` has its text."
@@ -35,21 +36,21 @@ def show_synced(result: Result) -> None:
     for path in result["redacted"]:
         warn(f"Took what looks like a secret out of {path}.")
     for path in result["conflicts"]:
-        warn(f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks.")
+        warn(conflict_notice(path))
     for item in result["set_aside"]:
-        warn(_set_aside(item))
+        warn(_set_aside_notice(item))
     for notice in result["notices"]:
         warn(notice)
     for update in result.get("teams", ()):
         show_update(update)
 
 
-def _never(question: str) -> None:
+def _refuse_to_ask(question: str) -> None:
     raise EccError("needs-confirmation", question, "Run `ecc-git sync` yourself.")
 
 
 def _leave_notice(store: Store, unseen: list[Result], failure: str = "") -> None:
-    """`status` names what was set aside until a sync has shown it to the person."""
+    """Record a failure or the set-aside files for `status`, until the user has seen them in a sync."""
     paths = ", ".join(item["path"] for item in unseen[:_MOST_NAMED])
     aside = f"It set aside {counted(len(unseen), 'file')}: {paths}. `ecc-git sync` says more."
     health.note(store.root, health.SYNC, message=failure or (aside if unseen else ""), set_aside=unseen)
@@ -67,13 +68,10 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
     store = workspace.store
     url = checked_url(url) if url is not None else configured_url(store)
     if not url and not teams.all_teams(store):
-        raise EccError(
-            "no-remote",
-            "The store has no remote.",
-            "Make a private repository, and give it with --remote URL.",
-        )
+        hint = "Make a private repository, and give it with --remote URL."
+        raise EccError("no-remote", "The store has no remote.", hint)
     unseen: list[Result] = health.last(store.root, health.SYNC).get("set_aside", [])
-    confirm = _never if background else options.confirm
+    confirm = _refuse_to_ask if background else options.confirm
     try:
         synced = exchange.sync(workspace, url, confirm, rejoin=rejoin) if url else exchange.Synced(None)
     except EccError as error:

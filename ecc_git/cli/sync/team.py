@@ -16,6 +16,7 @@ from ecc_git.text.phrases import counted
 
 _NO_TEAM = "No team. `ecc-git team add NAME URL` subscribes to one."
 _MOST_NAMED = 10
+_FORGES = ("gitea", "github", "gitlab", "none")
 _only_team = click.option("--team", "name", metavar="NAME", help="Only in this team.")
 
 
@@ -24,7 +25,7 @@ def team() -> None:
     """Make a team store, or subscribe to one."""
 
 
-def _show_made(result: Result) -> None:
+def _show_created(result: Result) -> None:
     say("Made a team store at " if result["created"] else "The team store is ready at ", result["path"])
     path = shlex.quote(result["path"])
     if result["bare"]:
@@ -39,7 +40,7 @@ def _show_made(result: Result) -> None:
         say("For its CI, set the repository variable ECC_GIT_SOURCE to a git URL of ecc-git.")
 
 
-@command(_show_made, parent=team)
+@command(_show_created, parent=team)
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--source", metavar="URL", default="", help="The git URL that its CI installs ecc-git from.")
 def init(workspace: Workspace, path: Path, source: str) -> Result:
@@ -70,13 +71,9 @@ def show_update(update: Result, unchanged: str = "nothing new") -> None:
 @click.argument("url")
 @click.option("--branch", default="", help="Follow this branch, and not the default one.")
 @click.option("--pin", metavar="COMMIT", default="", help="Stay at this commit.")
-@click.option(
-    "--forge",
-    type=click.Choice(["gitea", "github", "gitlab", "none"]),
-    help="If it cannot be told from the URL.",
-)
+@click.option("--forge", type=click.Choice(_FORGES), help="The kind of server, if its URL does not tell.")
 def add(workspace: Workspace, name: str, url: str, branch: str, pin: str, forge: str | None) -> Result:
-    """Subscribe: the team's instincts and playbooks then reach your agents.
+    """Subscribe to a team, so that its instincts and playbooks reach your agents.
 
     Example: ecc-git team add acme ../team.git
     """
@@ -129,12 +126,10 @@ def update(workspace: Workspace, name: str | None, pin: str | None) -> Result:
     return {"teams": list(map(asdict, updates))}
 
 
-@command(
-    lambda result: say(f"Left the team {result['team']}. Skills that you approved stay yours."), parent=team
-)
+@command(lambda result: say(f"Left the team {result['team']}. Approved skills stay yours."), parent=team)
 @click.argument("name")
 def remove(workspace: Workspace, name: str) -> Result:
-    """Unsubscribe.
+    """Unsubscribe from a team.
 
     Example: ecc-git team remove acme
     """

@@ -1,6 +1,6 @@
-"""The daily note kind: one a day and project.
+"""The daily note kind: one note for each day and project.
 
-The note is kept as lists, which a merge unites, and is put into words within its limit on reading.
+A note is stored as lists, which a merge can unite. It is rendered as text, within its limit, when indexed.
 """
 
 import re
@@ -17,8 +17,8 @@ from ecc_git.records.problems import Fault
 from ecc_git.text.sentences import split_sentences
 
 MAX_CHARACTERS = 500
-MOST = {"topics": 3, "tasks": 5, "decisions": 3, "preferences": 3, "facts": 3}  # items of each part
-HISTORY = ("topics", "tasks", "decisions")
+MOST = {"topics": 3, "tasks": 5, "decisions": 3, "preferences": 3, "facts": 3}  # the most items of each part
+HISTORY = ("topics", "tasks", "decisions")  # the parts that an agent may see
 _LABELS = {
     "en": ("Topics: ", "Finished: ", "Decisions: ", "Preferences: ", "Facts: "),
     "zh": ("主题：", "完成：", "决定：", "偏好：", "事实："),
@@ -47,7 +47,7 @@ def is_rule_like(text: str) -> bool:
     return _RULE_LIKE.search(text) is not None
 
 
-def wording(parts: Parts, language: str, own: str = "") -> str:
+def _render(parts: Parts, language: str, own: str = "") -> str:
     labels = zip(MOST, _LABELS.get(language, _LABELS["en"]), strict=True)
     between, end = ("；", "。") if language == "zh" else ("; ", ".")
     lines = [label + between.join(parts[name]) + end for name, label in labels if parts.get(name)]
@@ -55,13 +55,13 @@ def wording(parts: Parts, language: str, own: str = "") -> str:
 
 
 def fitted(parts: Parts, language: str, own: str = "") -> dict[str, list[str]]:
-    """Whole items, from each part in turn, for as long as the note stays within its limit."""
+    """Take whole items from each part in turn, for as long as the note stays within its limit."""
     kept: dict[str, list[str]] = {name: [] for name in MOST}
     for items in zip_longest(*(dict.fromkeys(parts.get(name, ())) for name in MOST)):
         for name, item in zip(MOST, items, strict=True):
             if item and len(kept[name]) < MOST[name]:
                 longer = kept | {name: [*kept[name], item]}
-                kept = longer if len(wording(longer, language, own)) <= MAX_CHARACTERS else kept
+                kept = longer if len(_render(longer, language, own)) <= MAX_CHARACTERS else kept
     return kept
 
 
@@ -70,7 +70,7 @@ def note_path(scope: str, day: str) -> str:
 
 
 def oldest_day() -> str:
-    """The first day whose note is still kept."""
+    """Return the first day whose note is still kept."""
     return clock.local_date(clock.now() - KEPT_DAYS * clock.DAY)
 
 
@@ -80,20 +80,19 @@ def own_text(document: Document) -> str:
 
 def _check(document: Document, day: str) -> Iterator[Fault]:
     if len(own_text(document)) > MAX_CHARACTERS:
-        yield Fault(
-            document.body_line, f"the note passes the limit of {MAX_CHARACTERS} characters", "shorten it"
-        )
+        problem = f"the note passes the limit of {MAX_CHARACTERS} characters"
+        yield Fault(document.body_line, problem, "shorten it")
 
 
 def _describe(document: Document) -> Entry:
-    """`brief` is what may reach the agent, through the context or a search. `note` is for the person."""
+    """Build the index entry. An agent may see `brief`, which holds no rules; `note` is for the user."""
     own, language = own_text(document), document.string("language")
     parts = {name: document.strings(name) for name in MOST}
     history = {name: [item for item in parts[name] if not is_rule_like(item)] for name in HISTORY}
     sentences = (sentence for sentence in split_sentences(own) if not is_rule_like(sentence))
     told = " ".join(sentence + "." * sentence[-1:].isalnum() for sentence in sentences)[:MAX_CHARACTERS]
-    brief = wording(fitted(history, language, told), language, told)
-    note = wording(fitted(parts, language, own), language, own)
+    brief = _render(fitted(history, language, told), language, told)
+    note = _render(fitted(parts, language, own), language, own)
     data = parts | {"brief": brief, "note": note, "own": own, "marks": document.strings("marks")}
     origin = "imported" if document.string("origin") == "imported" else "observed"
     return Entry(text=brief, more=note, origin=origin, time=clock.parse(document.string("id")), data=data)

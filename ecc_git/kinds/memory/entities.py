@@ -1,4 +1,4 @@
-"""Entities, worked out from the facts on each reading, so that the two cannot disagree."""
+"""Finding the entities that facts name. Nothing is stored, so entities cannot disagree with the facts."""
 
 import re
 from collections import Counter
@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW, rank_factor
+from ecc_git.store.index.memory import alias_facts
 from ecc_git.store.index.ranking import whole_word
-from ecc_git.store.index.reader import Index, Row, slots
+from ecc_git.store.index.reader import Index, Row
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.tokens import STOP_WORDS, terms
 
@@ -28,7 +29,7 @@ class About(NamedTuple):
 
 
 def entities_in(text: str) -> list[str]:
-    """Names, by their capitals, quotes or Chinese suffix. Each comes once, in the order of the text."""
+    """Return the distinct names in a text, recognised by capitals, quotes or a Chinese suffix."""
     names: dict[str, str] = {}
     for found in _NAME.finditer(text):
         name = found[found.lastgroup or 0].strip()
@@ -52,10 +53,9 @@ def _key(name: str) -> str:
 
 
 def alias_groups(index: Index, scopes: Sequence[str]) -> dict[str, list[str]]:
-    """All names of an entity, the main one first, under the key of each."""
-    condition = f"kind = 'fact' AND scope IN ({slots(scopes)}) AND weight >= ? AND instr(data_json, ?)"
+    """Map each normalised name to all the names of its entity, the main name first."""
     groups: dict[str, list[str]] = {}
-    for row in index.where(f"{condition} ORDER BY time, id", *scopes, HIDDEN_BELOW, '"aliases"'):
+    for row in alias_facts(index, scopes, HIDDEN_BELOW):
         joined: dict[str, str] = {}
         for alias in row.data.get("aliases", ()):
             for name in groups.get(_key(alias), [alias]):
@@ -65,7 +65,7 @@ def alias_groups(index: Index, scopes: Sequence[str]) -> dict[str, list[str]]:
 
 
 def about(index: Index, scopes: Sequence[str], names: Sequence[str]) -> About:
-    """The facts that name every one of the entities, by any alias."""
+    """Return the facts that mention all of these entities by any alias, and the entities related to them."""
     groups, now = alias_groups(index, scopes), clock.now()
     wanted = [groups.get(_key(name), [name]) for name in names]
     patterns = [_mention(group) for group in wanted]

@@ -1,4 +1,4 @@
-"""The fact kind. Its text is the body."""
+"""The fact kind: one statement, which is the record's body, with a category and a trust value."""
 
 import re
 import unicodedata
@@ -21,13 +21,13 @@ _ALIAS = re.compile(r'"(?P<alias>.+)" is another name for "(?P<entity>.+)"\.?')
 
 
 def id_for(text: str) -> str:
-    """The same words give the same id on every machine, so their records merge."""
+    """Derive a fact's id from its words, so that the same fact saved on two machines merges."""
     line = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return f"f-{digest(line.rstrip('.。') or line)}"
 
 
 def alias_text(entity: str, alias: str) -> str:
-    """An alias is a fact of this wording, so it survives whatever keeps the text."""
+    """Word an alias as a fact, so that it survives any export or merge that keeps the text."""
     return f'"{alias}" is another name for "{entity}".'
 
 
@@ -68,11 +68,11 @@ def _describe(document: Document) -> Entry:
 
 
 def _weigh(data: dict[str, Any], scope: str, about: list[tuple[str, dict[str, Any]]]) -> Standing:
-    """A key fact is shown in every session: the person's own about them, or one that proved helpful."""
+    """Fold a fact's evidence into its trust, and decide whether it is a key fact, shown in every session."""
     value, confirmed = float(data["trust"]), data["stated"]
     for event in events_since(about, {scope}, data["stated"]):
         if event["id"] not in data.get("counted", ()):
-            value = trust.moved(value, event["event"])
+            value = trust.after_event(value, event["event"])
             confirmed = event["time"] if event["event"] == trust.HELPFUL else confirmed
     is_key = value >= (trust.START if data["key"] else _KEY_TRUST) and "pointer" not in data
     return Standing(value, confirmed, float("inf") if is_key else 0)

@@ -1,7 +1,8 @@
-"""Whether a fact repeats or contradicts another. In doubt they differ, which loses neither."""
+"""Deciding whether a fact repeats or contradicts another. In doubt they count as different, and both stay."""
 
 import re
 from difflib import SequenceMatcher
+from enum import StrEnum
 
 from ecc_git.store.index.reader import Row
 from ecc_git.store.index.search import search
@@ -11,7 +12,6 @@ from ecc_git.text.choices import CHOICES
 from ecc_git.text.stems import stem
 from ecc_git.text.tokens import overlap, terms
 
-NEAR, CONTRADICTION = "near-duplicate", "contradiction"
 _CANDIDATES = 30
 _LEAST_OVERLAP = 0.75
 _LONGEST = 2000
@@ -27,34 +27,40 @@ _GIVES_A_VALUE = re.compile(r"\b(?:uses?|requires?|prefers?|takes?|has|needs?|al
 _NUMBERING = frozenset(["number", "no", "fact", "note", "item", "entry", "test", "topic", "第"])
 
 
-def relation(first: str, second: str) -> str:
-    """NEAR, CONTRADICTION, or empty for different facts."""
+class Relation(StrEnum):
+    NEAR = "near-duplicate"
+    CONTRADICTION = "contradiction"
+
+
+def relation(first: str, second: str) -> Relation | None:
+    """Return how two facts are related, or None if they are simply different facts."""
     a, b = _tokens(first), _tokens(second)
-    turned = bool(_NEGATION.search(first.lower())) != bool(_NEGATION.search(second.lower()))
+    negated = bool(_NEGATION.search(first.lower())) != bool(_NEGATION.search(second.lower()))
     one, other = (frozenset(terms(_NEGATION.sub("", text.lower()))) for text in (first, second))
     changes = _changes(a, b)
     if not changes:
-        return CONTRADICTION if turned else NEAR
-    if not turned and _gives_other_value(a, b, changes):
-        return CONTRADICTION
+        return Relation.CONTRADICTION if negated else Relation.NEAR
+    if not negated and _gives_other_value(a, b, changes):
+        return Relation.CONTRADICTION
     nested = (one <= other or other <= one) and _numbers(first) == _numbers(second)
     if nested and min(len(one), len(other)) >= 2 and overlap(one, other) >= _LEAST_OVERLAP:
-        return CONTRADICTION if turned else NEAR
-    return ""
+        return Relation.CONTRADICTION if negated else Relation.NEAR
+    return None
 
 
-def rivals(workspace: Workspace, text: str, scopes: list[str], by_meaning: bool = False) -> dict[Row, str]:
-    """The stored facts that `text` nearly repeats or contradicts."""
+def rivals(
+    workspace: Workspace, text: str, scopes: list[str], by_meaning: bool = False
+) -> dict[Row, Relation]:
+    """Return the stored facts that `text` nearly repeats or contradicts."""
     matches = search(workspace.index, with_rivals(text), scopes, ["fact"], _CANDIDATES)
-    found = {
-        m.row: how for m in matches if "aliases" not in m.row.data and (how := relation(m.row.text, text))
-    }
+    facts = (match.row for match in matches if "aliases" not in match.row.data)
+    found = {row: how for row in facts if (how := relation(row.text, text))}
     if by_meaning:
         from ecc_git.store.index.meaning import near
 
         for row in near(workspace.index, workspace.store.settings, text, scopes, "fact"):
             if _numbers(row.text) == _numbers(text) and not _shares_frame(row.text, text):
-                found.setdefault(row, NEAR)
+                found.setdefault(row, Relation.NEAR)
     return found
 
 
@@ -72,12 +78,12 @@ def _changes(a: list[str], b: list[str]) -> list[tuple[str, int, int, int, int]]
 
 
 def _shares_frame(first: str, second: str) -> bool:
-    """An embedding puts two sentences close together that differ only in a name."""
+    """Return whether two sentences differ in one place only, which an embedding wrongly rates as alike."""
     return [change[0] for change in _changes(_tokens(first), _tokens(second))] == ["replace"]
 
 
 def _gives_other_value(a: list[str], b: list[str], changes: list[tuple[str, int, int, int, int]]) -> bool:
-    """Whether the same subject gets another value. A change in the subject makes it another fact."""
+    """Return whether `b` gives the subject of `a` another value. A changed subject is another fact."""
     if len(changes) != 1 or changes[0][0] != "replace":
         return _same_but_for_number(a, b)
     _, start, end, other_start, other_end = changes[0]
@@ -95,7 +101,7 @@ def _gives_other_value(a: list[str], b: list[str], changes: list[tuple[str, int,
 
 
 def _same_but_for_number(a: list[str], b: list[str]) -> bool:
-    """Reworded, with the one number that ends it changed: "API port: 8080", "the API port is 9090"."""
+    """Return whether a fact is reworded with another final number: "API port: 80", "the API port is 90"."""
     if not (a and b) or a[-1] == b[-1] or not (_numbers(a[-1]) and _numbers(b[-1])):
         return False
     one, other = (set(terms(" ".join(side[:-1]))) for side in (a, b))

@@ -1,4 +1,4 @@
-"""What the words of a statement tell: its category, whether it lasts, and whether it was meant to be kept."""
+"""Classifying a statement by its words: its category, whether it lasts, and whether to remember it."""
 
 import re
 
@@ -54,12 +54,12 @@ def category_of(text: str) -> str:
 
 
 def why_passing(text: str) -> str:
-    """Empty for what may last."""
+    """Return why a text describes only passing state, or an empty string if it may last."""
     return next((reason for cues, reason in _PASSING if re.search(cues, text.strip(), re.I)), "")
 
 
 def statements_to_keep(message: str) -> list[tuple[str, str]]:
-    """Each sentence that asks to be remembered, with what it says."""
+    """Return each sentence that asks for something to be remembered, with the text to remember."""
     found = []
     for sentence in split_sentences(message):
         if (cue := _KEEP.search(sentence)) and not _QUESTION.search(sentence):
@@ -70,5 +70,5 @@ def statements_to_keep(message: str) -> list[tuple[str, str]]:
 
 
 def is_statement(text: str) -> bool:
-    """Whether it tells how things are, and not what to do."""
+    """Return whether a text says how things are, rather than what to do."""
     return bool(_STATES.search(text)) and not _ORDERS.search(text)

@@ -1,4 +1,4 @@
-"""Writing a fact, once."""
+"""Adding, editing and forgetting facts. `Facts` writes into a transaction; each function makes a commit."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -28,14 +28,14 @@ def fact_path(scope: str, category: str, fact_id: str) -> str:
 
 
 def body_text(text: str) -> str:
-    """A heading of the fact's own must not pass for the one that ends it."""
+    """Normalise a fact's text, demoting a heading that would be read as the end of the fact."""
     if not text.strip():
         raise EccError("invalid", "The fact has no text.", "Say in a sentence what is to be remembered.")
     return text.replace("\r\n", "\n").strip().replace(f"\n## {WHY}\n", f"\n### {WHY}\n")
 
 
 class Facts:
-    """The facts that hold in one scope."""
+    """Finds and writes the facts of one scope."""
 
     def __init__(self, workspace: Workspace, scope: str) -> None:
         self.index = workspace.index
@@ -51,31 +51,28 @@ class Facts:
     def draft(
         self, text: str, *, category: str | None = None, why: str = "", **fields: Any
     ) -> tuple[str, str, str]:
-        """The id, path and file of a new fact. `fields` go into its frontmatter."""
+        """Return the id, path and file text of a new fact. `fields` go into its frontmatter."""
         text, category = body_text(text), category or category_of(text)
         if category not in CATEGORIES:
-            raise EccError("invalid", f"{category} is no category.", f"Use one of {', '.join(CATEGORIES)}.")
+            raise EccError("invalid", f"{category} is not a category.", f"Use {', '.join(CATEGORIES)}.")
         name = self._free_id(id_for(text))
-        header = {
-            "id": name,
-            "category": category,
-            "origin": "user",
-            "created": clock.stamp(),
-            "trust": START,
-        }
+        header: dict[str, Any] = {"id": name, "category": category, "origin": "user"}
+        header |= {"created": clock.stamp(), "trust": START}
         header |= {key: value for key, value in fields.items() if value or value == 0}
         if any(row.kind == "evidence" for row in self.index.about(name)):
-            header |= stated_now(self.index, name, "trust_at")  # forgotten once: its old marks are void
+            header |= stated_now(
+                self.index, name, "trust_at"
+            )  # it was forgotten once, so void its old evidence
         body = resources.fill("fact.md", text=text, why=why) if why else text
         return name, fact_path(self.scope, category, name), render(header, body)
 
     def _free_id(self, name: str) -> str:
-        """A fact that was edited still has the id of its first text."""
+        """Return an unused id. A fact whose text was edited still holds the id of its first text."""
         names = (f"{name}-{number}" if number > 1 else name for number in count(1))
         return next(name for name in names if not self.index.find("fact", name, self.scopes))
 
     def write(self, transaction: Transaction, text: str, **fields: Any) -> str:
-        """Returns the id, which for a duplicate is that of the fact that is there."""
+        """Write a fact and return its id. For a duplicate, write nothing and return the stored fact's id."""
         if known := self.duplicate(text):
             return known.id
         name, path, file = self.draft(text, **fields)
@@ -86,7 +83,7 @@ class Facts:
 def add(
     workspace: Workspace, scope: str, text: str, superseded: Sequence[Row] = (), **fields: Any
 ) -> tuple[str, str | None]:
-    """Returns the id and the commit. A duplicate gains the entities and tags, and is no longer hidden."""
+    """Save a fact, and return its id and the commit. A duplicate gains entities and tags, and is unhidden."""
     with workspace.transaction(scope) as transaction:
         facts = Facts(workspace, scope)
         known = facts.duplicate(text)
@@ -113,12 +110,12 @@ def _said_again(workspace: Workspace, row: Row, fields: dict[str, Any]) -> dict[
 
 
 def _restated(workspace: Workspace, row: Row) -> dict[str, Any]:
-    """What a person has just written is new, and is trusted at least like any new fact."""
+    """Return the fields that make a restated fact fresh, and at least as trusted as a new fact."""
     return {"trust": max(row.weight, START), **stated_now(workspace.index, row.id, "trust_at")}
 
 
 def edit(workspace: Workspace, row: Row, text: str | None = None, **fields: Any) -> str | None:
-    """A field of None stays as it is, and an empty or false one is removed."""
+    """Change a fact. A field given as None stays as it is, and an empty or false field is removed."""
     with workspace.store.transaction() as transaction:
         changes = {key: value or None for key, value in fields.items() if value is not None}
         document = transaction.document(row.path)
@@ -160,7 +157,7 @@ def mark(workspace: Workspace, row: Row, event: str) -> str | None:
 def alias(
     workspace: Workspace, scope: str, entity: str, aliases: Sequence[str]
 ) -> tuple[list[str], str | None]:
-    """One fact for each other name, so that machines never conflict over a list."""
+    """Save each alias of an entity as a fact of its own, so that machines never conflict over a list."""
     entity, *others = map(one_line, (entity, *aliases))
     if not (entity and all(others)):
         raise EccError("invalid", "A name is empty.", 'Give names, as in `memory alias "Apple Inc." apple`.')

@@ -1,1 +1,1 @@
-"""Tasks, and what they teach."""
+"""Tasks, feedback on them, the patterns that recur among them, and playbooks."""

@@ -10,31 +10,30 @@ from ecc_git.kinds.tasks.record import (
     CANCELLED,
     DONE,
     OPEN,
-    PROFILE,
     STATUSES,
     STEP_STATUSES,
     TASK_PREFIX,
     Task,
     keyed,
 )
-from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_where, write_task
+from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_of, write_task
 from ecc_git.records.document import Document
 from ecc_git.store.index.reader import Row
+from ecc_git.store.index.tasks import PROFILE, tasks_updated_at
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 
 Changes = dict[str, Any]
 
-# A caller gets every field, whichever the file leaves out.
-_UNSET = dict.fromkeys(("started", "updated", "ended", "origin", "session", "context", "outcome")) | {
-    "forced": False
-}
+# A caller gets every field, including those that the file leaves out.
+_OPTIONAL = ("started", "updated", "ended", "origin", "session", "context", "outcome")
+_DEFAULTS = dict.fromkeys(_OPTIONAL) | {"forced": False}
 _INDEX_ONLY = ("brief", "order", "turn", "run")
 
 
 class Board:
-    """Its calls are about the task `task_id`, or else the open one that was last worked on."""
+    """A project's tasks. Methods act on the task `task_id`, or else on the open task last worked on."""
 
     def __init__(
         self, workspace: Workspace, task_id: str | None = None, *, session: str = "", by_agent: bool = False
@@ -46,12 +45,11 @@ class Board:
 
     def listing(self, status: str | None = None) -> list[Task]:
         if status not in (None, *STATUSES):
-            raise EccError("invalid", f"{status} is no status of a task.", f"Use {', '.join(STATUSES)}.")
-        condition = "topic = ?" if status else "topic != ?"
-        return [_shown(row) for row in tasks_where(self.workspace, condition, status or PROFILE)]
+            raise EccError("invalid", f"{status} is not a task status.", f"Use {', '.join(STATUSES)}.")
+        return [_public_fields(row) for row in tasks_of(self.workspace).explicit(status)]
 
     def current(self) -> Task | None:
-        return _shown(row) if (row := self._find()) else None
+        return _public_fields(row) if (row := self._find()) else None
 
     def start(
         self,
@@ -62,28 +60,28 @@ class Board:
         context: str = "",
     ) -> Task:
         fields = {
-            "goal": _given(goal, "goal"),
+            "goal": _required(goal, "goal"),
             "origin": self.origin,
             "session": self.session,
             "context": context.strip(),
-            "constraints": _each(constraints, "constraint"),
-            "steps": _each(steps, "step"),
-            "done_when": _each(done_when, "Done When item"),
+            "constraints": _required_each(constraints, "constraint"),
+            "steps": _required_each(steps, "step"),
+            "done_when": _required_each(done_when, "Done When item"),
         }
         scope = self.workspace.project.id
         with self.workspace.transaction(scope) as transaction:
-            task_id = write_task(transaction, scope, fields | self._now(""))
+            task_id = write_task(transaction, scope, fields | self._update_stamp(""))
             commit = transaction.commit(f"{TASK_PREFIX}: start {one_line(goal)}", self._trailers())
-        return _shown(self.workspace.find(task_id, "task")) | {"commit": commit}
+        return _public_fields(self.workspace.find(task_id, "task")) | {"commit": commit}
 
     def step(self, name: str, status: str, note: str = "") -> Task:
-        """By its name or number. A new name adds a step."""
+        """Set the status of the step with this name or number. An unknown name adds a step."""
         if status not in STEP_STATUSES:
-            raise EccError("invalid", f"{status} is no status of a step.", f"Use {', '.join(STEP_STATUSES)}.")
+            raise EccError("invalid", f"{status} is not a step status.", f"Use {', '.join(STEP_STATUSES)}.")
 
         def change(document: Document) -> Changes:
-            steps, new = keyed(document, "steps"), {"name": _given(name, "step")}
-            key = _pick(steps, "name", name) or new_key("steps", new, document.fields)
+            steps, new = keyed(document, "steps"), {"name": _required(name, "step")}
+            key = _item_key(steps, "name", name, new_key("steps", new, document.fields))
             step = steps.get(key, new) | {"status": status}
             return {key: step | ({"note": note.strip()} if note.strip() else {})}
 
@@ -93,8 +91,8 @@ class Board:
         def change(document: Document) -> Changes:
             steps = keyed(document, "steps")
             running = [item["name"] for item in steps.values() if item["status"] == "in_progress"]
-            names = [steps[_one_of(steps, "name", step)]["name"]] if step else running
-            result = {"text": _given(text, "result"), "time": clock.stamp()}
+            names = [steps[_item_key(steps, "name", step)]["name"]] if step else running
+            result = {"text": _required(text, "result"), "time": clock.stamp()}
             result |= {"step": names[0]} if len(names) == 1 else {}
             return {new_key("results", result, document.fields): result}
 
@@ -130,23 +128,19 @@ class Board:
             document = transaction.document(row.path)
             changed = document.with_fields({"status": OPEN, "ended": None} | change(document))
             if changed.text != document.text:
-                transaction.write(row.path, changed.with_fields(self._now(row.id)).text)
+                transaction.write(row.path, changed.with_fields(self._update_stamp(row.id)).text)
             commit = transaction.commit(f"{TASK_PREFIX}: {what} {row.id}", self._trailers())
-        return _shown(self.workspace.index.at(row.path) or row) | {"commit": commit}
+        return _public_fields(self.workspace.index.at(row.path) or row) | {"commit": commit}
 
-    def _now(self, task_id: str) -> Changes:
-        """`turn` orders the tasks that are updated within one second."""
-        same_second = (
-            "kind = 'task' AND topic != 'profile' AND id != ? AND json_extract(data_json, '$.updated') = ?"
-        )
-        turns = [
-            row.data["order"][1] for row in self.workspace.index.where(same_second, task_id, clock.stamp())
-        ]
+    def _update_stamp(self, task_id: str) -> Changes:
+        """Return the fields that mark a task as just updated. `turn` orders updates within one second."""
+        same_second = tasks_updated_at(self.workspace.index, clock.stamp(), task_id)
+        turns = [row.data["order"][1] for row in same_second]
         return {"updated": clock.stamp(), "turn": max(turns) + 1 if turns else None}
 
     def _find(self) -> Row | None:
         if self.task_id is None:
-            return next(iter(tasks_where(self.workspace, "topic = ?", OPEN, limit=1)), None)
+            return next(iter(tasks_of(self.workspace).explicit(OPEN, limit=1)), None)
         row = task_named(self.workspace, self.task_id)
         if row.topic == PROFILE:
             hint = f"`ecc-git show {row.id}` prints it, and `ecc-git feedback` rates it."
@@ -163,9 +157,9 @@ class Board:
         return [(ORIGIN, self.origin), (SESSION, self.session)]
 
 
-def _shown(row: Row) -> Task:
+def _public_fields(row: Row) -> Task:
     task = {key: value for key, value in row.data.items() if key not in _INDEX_ONLY}
-    return task | {key: value for key, value in _UNSET.items() if key not in task}
+    return task | {key: value for key, value in _DEFAULTS.items() if key not in task}
 
 
 def _ending(status: str, outcome: str) -> Changes:
@@ -174,37 +168,29 @@ def _ending(status: str, outcome: str) -> Changes:
 
 def _confirmed(document: Document, names: Sequence[str]) -> Changes:
     checks = keyed(document, "done_when")
-    keys = [_one_of(checks, "text", name) for name in _each(names, "Done When item")]
+    keys = [_item_key(checks, "text", name) for name in _required_each(names, "Done When item")]
     return {key: checks[key] | {"confirmed": True} for key in keys}
 
 
-def _pick(items: dict[str, dict[str, Any]], label: str, name: str) -> str | None:
+def _item_key(items: dict[str, dict[str, Any]], label: str, name: str, new: str = "") -> str:
+    """Return the key of the item with this text or number. An unknown text gets the key `new`, if given."""
     wanted = one_line(name).casefold()
-    if key := next((key for key, item in items.items() if one_line(item[label]).casefold() == wanted), None):
-        return key
     numbers = {str(number): key for number, key in enumerate(items, 1)}
-    if wanted.isdecimal() and wanted not in numbers:
-        raise _unknown(items, label, name)
-    return numbers.get(wanted)
-
-
-def _one_of(items: dict[str, dict[str, Any]], label: str, name: str) -> str:
-    if key := _pick(items, label, name):
+    named = (key for key, item in items.items() if one_line(item[label]).casefold() == wanted)
+    if key := next(named, None) or (numbers.get(wanted) if wanted.isdecimal() else new):
         return key
-    raise _unknown(items, label, name)
-
-
-def _unknown(items: dict[str, dict[str, Any]], label: str, name: str) -> EccError:
     what = "step" if label == "name" else "Done When item"
-    known = "; ".join(f"{number}. {item[label]}" for number, item in enumerate(items.values(), 1))
-    return EccError("not-found", f"The task has no {what} {name}.", f"It has: {known or 'none'}.")
+    known = "; ".join(f"{number}. {items[key][label]}" for number, key in numbers.items())
+    raise EccError("not-found", f"The task has no {what} {name}.", f"It has: {known or 'none'}.")
 
 
-def _given(text: str, what: str) -> str:
+def _required(text: str, what: str) -> str:
     if not text.strip():
-        raise EccError("invalid", f"The {what} is empty.", "Say it in a few words.")
+        raise EccError("invalid", f"The {what} is empty.", "Give a few words.")
     return text.strip()
 
 
-def _each(texts: Sequence[str], what: str) -> list[str]:
-    return list(dict.fromkeys(_given(text, what) for text in ([texts] if isinstance(texts, str) else texts)))
+def _required_each(texts: Sequence[str], what: str) -> list[str]:
+    return list(
+        dict.fromkeys(_required(text, what) for text in ([texts] if isinstance(texts, str) else texts))
+    )

@@ -1,20 +1,21 @@
-"""What a person thought of a task."""
+"""Saving and listing the user's ratings of tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.tasks.record import PROFILE, RATINGS, TASK_PREFIX, keyed
+from ecc_git.kinds.tasks.record import RATINGS, TASK_PREFIX, keyed
 from ecc_git.kinds.tasks.runs import Run, TaskKind
-from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_where
+from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_of
 from ecc_git.store.index.reader import Row
+from ecc_git.store.index.tasks import PROFILE
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
 
 _LONGEST_TAG = 40
-_LATEST = 50  # tasks, among which a session's own is looked for
+_LATEST = 50  # how many recent tasks are searched for the session's own
 
 
 def give(
@@ -27,9 +28,9 @@ def give(
     session: str = "",
     by_agent: bool = False,
 ) -> dict[str, Any]:
-    """It replaces the task's last rating. The tags stay unless others are given."""
+    """Rate a task, replacing its previous rating. Its tags stay unless new tags are given."""
     if rating not in RATINGS:
-        raise EccError("invalid", f"{rating} is no rating.", "Use good, bad or neutral.")
+        raise EccError("invalid", f"{rating} is not a rating.", "Use good, bad or neutral.")
     labels = list(dict.fromkeys(map(_tag, tags)))
     row = _latest(workspace, session) if task_id is None else task_named(workspace, task_id)
     with workspace.store.transaction() as transaction:
@@ -47,24 +48,21 @@ def give(
     return {"id": row.id, "summary": run.summary, **given, "commit": commit}
 
 
-def classes(kinds: Sequence[TaskKind]) -> dict[str, str]:
-    """By a run's path, the class of its feedback when that has no tag: the largest kind it is in."""
-    return {run.path: kind.name for kind in reversed(kinds) for run in kind.runs}
+def classified(found: Sequence[Run], kinds: Sequence[TaskKind]) -> Iterator[tuple[Run, list[str]]]:
+    """Yield each rated run with its classes: its tags, or else its largest kind, or else its summary."""
+    largest = {run.path: kind.name for kind in reversed(kinds) for run in kind.runs}
+    for run in found:
+        if run.rating:
+            yield run, list(run.tags) or [largest.get(run.path) or one_line(run.summary, _LONGEST_TAG)]
 
 
 def listing(found: Sequence[Run], kinds: Sequence[TaskKind]) -> list[dict[str, Any]]:
-    """The newest task first."""
-    class_of = classes(kinds)
+    """Return the rated runs as JSON, newest first."""
     return [
         {"id": run.id, "summary": run.summary, "started": clock.stamp(run.started), "rating": run.rating}
-        | {"tags": list(run.tags), "note": run.note, "classes": classes_of(run, class_of)}
-        for run in reversed(found)
-        if run.rating
+        | {"tags": list(run.tags), "note": run.note, "classes": classes}
+        for run, classes in classified(found[::-1], kinds)
     ]
-
-
-def classes_of(run: Run, class_of: dict[str, str]) -> list[str]:
-    return list(run.tags) or [class_of.get(run.path) or one_line(run.summary, _LONGEST_TAG)]
 
 
 def _tag(text: str) -> str:
@@ -80,8 +78,8 @@ def _run(row: Row) -> Run:
 
 
 def _latest(workspace: Workspace, session: str) -> Row:
-    """Given from inside a session, it is not about the work of another that runs beside it."""
-    rows = tasks_where(workspace, limit=_LATEST)
+    """Return the latest task. Inside a session, work observed in other sessions is skipped."""
+    rows = tasks_of(workspace).latest(_LATEST)
     if not rows:
         hint = "Do some work with the agent first, or start a task with `ecc-git task start GOAL`."
         raise EccError("no-task", "There is no task to rate here.", hint)

@@ -1,4 +1,4 @@
-"""One project's recent tasks, read once for all the reports."""
+"""A project's recent tasks, read once for all the reports, and the notices that the hook announces."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,29 +7,24 @@ from typing import Any
 
 from ecc_git.core import clock, files
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.tasks.measures import FEWEST, Report
-from ecc_git.kinds.tasks.patterns import (
-    SPANS,
-    STABLE,
-    TREND,
-    URGENT,
-    Pattern,
-    Verdict,
-    levels,
-    patterns,
-    read_verdicts,
-    save_verdict,
-    thresholds,
-)
+from ecc_git.kinds.tasks import patterns
+from ecc_git.kinds.tasks.measures import Report, sample_size
+from ecc_git.kinds.tasks.patterns import STABILITY_WEEKS, Level, Pattern, Verdict, read_verdicts, save_verdict
 from ecc_git.kinds.tasks.runs import Run, TaskKind, kinds_of, own_scopes, runs
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.tokens import overlap, terms
 
 SIGNAL_DAYS, PATTERN_DAYS = 7, 30
-_WORTH = "playbook"
-_DELIVERY = {_WORTH: ("start", None), URGENT: ("prompt", None), TREND: ("start", 7), STABLE: ("start", None)}
-_MOST = 3  # patterns for each level
+_WORTH = "playbook"  # the notice that a pattern is worth a playbook
+# When the hook shows each sort of notice, and after how many days it repeats the notice.
+_DELIVERY = {
+    _WORTH: ("start", None),
+    Level.URGENT: ("prompt", None),
+    Level.TREND: ("start", 7),
+    Level.STABLE: ("start", None),
+}
+_NOTICES_PER_LEVEL = 3
 _NAMES_KEPT = 500
 _SAME_NAME = 0.5
 
@@ -43,12 +38,12 @@ class Insights:
 
     @cached_property
     def history(self) -> list[Run]:
-        """The period, and the one before with which it is compared."""
-        since = self.now - max(2 * self.days * clock.DAY, SPANS * clock.WEEK)
+        """Return the runs of the period, and of the earlier period with which it is compared."""
+        since = self.now - max(2 * self.days * clock.DAY, STABILITY_WEEKS * clock.WEEK)
         return runs(self.workspace.index, own_scopes(self.workspace), since, self.now)
 
     def recent_kinds(self) -> list[TaskKind]:
-        """With the period's runs only."""
+        """Return the kinds of task, each with only the runs of the period."""
         since = self.now - self.days * clock.DAY
         kinds = (kind._replace(runs=[run for run in kind.runs if run.started > since]) for kind in self.kinds)
         return [kind for kind in kinds if kind.runs]
@@ -67,12 +62,12 @@ class Insights:
 
     @cached_property
     def covered(self) -> set[str]:
-        """The names of the kinds that have a playbook."""
+        """Return the names of the kinds of task that have a playbook."""
         return {name for row in self.playbooks for name in (row.data["task_kind"], row.cue.casefold())}
 
     @cached_property
     def patterns(self) -> list[Pattern]:
-        return patterns(self.kinds, self.now, self.days, self.covered)
+        return patterns.patterns(self.kinds, self.now, self.days, self.covered)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
@@ -80,12 +75,12 @@ class Insights:
 
     @cached_property
     def thresholds(self) -> dict[str, float]:
-        return thresholds(self.settings, [one.confirmed for one in self.verdicts])
+        return patterns.thresholds(self.settings, [one.confirmed for one in self.verdicts])
 
     @cached_property
     def alerts(self) -> list[tuple[str, Pattern]]:
         growth = self.settings["alerts.growth_percent"]
-        return [(level, p) for p in self.patterns for level in levels(p, self.thresholds, growth)]
+        return [(level, p) for p in self.patterns for level in patterns.levels(p, self.thresholds, growth)]
 
     def is_worth_a_playbook(self, pattern: Pattern) -> bool:
         return bool(pattern.score >= self.settings["alerts.playbook"])
@@ -96,32 +91,29 @@ class Insights:
 
     def alert_report(self) -> Report:
         confirmed = [one.confirmed for one in self.verdicts]
+        alerts = [
+            {"level": level, **pattern._asdict()}
+            | {"growth_percent": pattern.growth_percent, "text": self.alert_text(level, pattern)}
+            for level, pattern in self.alerts
+        ]
         return self._sample() | {
-            "alerts": [
-                {
-                    "level": level,
-                    **p._asdict(),
-                    "growth_percent": p.growth_percent,
-                    "text": self.wording(level, p),
-                }
-                for level, p in self.alerts
-            ],
+            "alerts": alerts,
             "thresholds": self.thresholds,
             "verdicts": len(confirmed),
             "accuracy": sum(confirmed) / len(confirmed) if confirmed else None,
         }
 
-    def wording(self, level: str, pattern: Pattern) -> str:
+    def alert_text(self, level: str, pattern: Pattern) -> str:
         seen = f'"{pattern.name}" came up {pattern.frequency} times in {self.days} days'
-        if level == TREND:
+        if level == Level.TREND:
             return f"{seen}, up from {pattern.previous} in the {self.days} before."
-        if level == STABLE:
+        if level == Level.STABLE:
             advice = "" if pattern.has_playbook else " A playbook would suit it: `ecc-git insights distill`."
             return f"{seen}, and {pattern.previous} times in the {self.days} before.{advice}"
         return f"{seen}, and scores {pattern.score:.0f} of 100."
 
     def judge(self, name: str, confirmed: bool) -> Report:
-        """Any pattern can be judged, since a verdict may have raised the threshold past it."""
+        """Save a verdict on a pattern. It need not be alerting, since verdicts can raise the threshold."""
         wanted = " ".join(name.casefold().split())
         if all(pattern.name != wanted for pattern in self.patterns):
             known = ", ".join(pattern.name for pattern in self.patterns[:10])
@@ -131,32 +123,36 @@ class Insights:
         return {"name": wanted, "confirmed": confirmed, "commit": commit}
 
     def _sample(self) -> Report:
-        count = len(self.recent())
-        return {"days": self.days, "tasks": count, "enough_data": count >= FEWEST}
+        return {"days": self.days} | sample_size(self.recent())
 
 
 def write_notices(insights: Insights) -> None:
+    """Save the notices that are due, so that the hook only has to read a small file."""
     store, project_id = insights.workspace.store, insights.workspace.project.id
     if insights.days != PATTERN_DAYS:
         insights = Insights(insights.workspace)
     names_path = store.local("announced-patterns", f"{project_id}.json")
     known: list[str] = files.read_state(names_path).get("names", [])
     notices: dict[str, Any] = {}
-    for level, pattern in _due(insights):
+    for level, pattern in _due_notices(insights):
         when, repeat_days = _DELIVERY[level]
         key = f"{level.lower()}:{_first_name(pattern.name, known, insights)}"
-        notices[key] = {"text": _text(insights, level, pattern), "when": when, "repeat_days": repeat_days}
+        notices[key] = {
+            "text": _notice_text(insights, level, pattern),
+            "when": when,
+            "repeat_days": repeat_days,
+        }
     path = store.local("notices", f"{project_id}.json")
     if notices != files.read_state(path):
         files.write_state(names_path, {"names": known[-_NAMES_KEPT:]})
         files.write_state(path, notices)
 
 
-def _due(insights: Insights) -> Iterator[tuple[str, Pattern]]:
+def _due_notices(insights: Insights) -> Iterator[tuple[str, Pattern]]:
     worth = [(_WORTH, p) for p in insights.patterns if insights.is_worth_a_playbook(p) and not p.has_playbook]
     for level in _DELIVERY:
         own = (p for other, p in worth + insights.alerts if other == level and not _is_rejected(insights, p))
-        yield from ((level, pattern) for pattern in islice(own, _MOST))
+        yield from ((level, pattern) for pattern in islice(own, _NOTICES_PER_LEVEL))
 
 
 def _is_rejected(insights: Insights, pattern: Pattern) -> bool:
@@ -165,7 +161,7 @@ def _is_rejected(insights: Insights, pattern: Pattern) -> bool:
 
 
 def _first_name(name: str, known: list[str], insights: Insights) -> str:
-    """A name gains or loses a word as tasks come in, which must not announce its pattern anew."""
+    """Return the name under which a pattern was first announced, since names drift as tasks come in."""
     if name not in known:
         own, current = frozenset(terms(name)), {pattern.name for pattern in insights.patterns}
         for earlier in known:
@@ -175,8 +171,8 @@ def _first_name(name: str, known: list[str], insights: Insights) -> str:
     return name
 
 
-def _text(insights: Insights, level: str, pattern: Pattern) -> str:
+def _notice_text(insights: Insights, level: str, pattern: Pattern) -> str:
     if level == _WORTH:
         advice = "It is worth a playbook: rate such tasks with `ecc-git feedback good`, and one is proposed."
-        return f"{insights.wording(URGENT, pattern)} {advice}"
-    return f"{level}: {insights.wording(level, pattern)} See `ecc-git insights alerts`."
+        return f"{insights.alert_text(Level.URGENT, pattern)} {advice}"
+    return f"{level}: {insights.alert_text(level, pattern)} See `ecc-git insights alerts`."

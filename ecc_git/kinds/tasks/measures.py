@@ -1,16 +1,16 @@
-"""Figures over a set of runs. A rate or mean of nothing is None."""
+"""The JSON reports on a set of runs. A rate or mean without any data is None."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ecc_git.kinds.tasks.feedback import classes, classes_of
+from ecc_git.kinds.tasks.feedback import classified
 from ecc_git.kinds.tasks.record import CANCELLED, OPEN, RATINGS
-from ecc_git.kinds.tasks.runs import Run, TaskKind, feedback_rate
+from ecc_git.kinds.tasks.runs import Run, TaskKind, feedback_rate, total_calls
 
 Report = dict[str, Any]
 
-FEWEST = 3  # tasks, below which a figure says little
+FEWEST = 3  # with fewer tasks than this, a figure says little
 HEALTH_WEIGHTS = {"tool_success_rate": 40, "cancel_rate": 30, "feedback_rate": 15, "repeat_rate": 15}
 _LOWER_IS_BETTER = ("cancel_rate", "repeat_rate")
 _TOP_TOOLS = 10
@@ -25,11 +25,11 @@ def signals(found: Sequence[Run]) -> Report:
         "tool_success_rate": _share(sum(tool["ok"] for tool in tools), sum(tool["calls"] for tool in tools)),
         "repeat_rate": _share(sum(number > 1 for number in summaries.values()), len(summaries)),
     }
-    return _sample(found) | rates | {"mean_seconds": _mean_seconds(found), "health": health(rates)}
+    return sample_size(found) | rates | {"mean_seconds": _mean_seconds(found), "health": health(rates)}
 
 
 def health(rates: dict[str, float | None]) -> int | None:
-    """A rate without data hands its weight to the others."""
+    """Return the weighted mean of the rates from 0 to 100. A rate without data is left out."""
     good = {k: 1 - rate if k in _LOWER_IS_BETTER else rate for k, rate in rates.items() if rate is not None}
     weight = sum(HEALTH_WEIGHTS[name] for name in good)
     return round(100 * sum(HEALTH_WEIGHTS[name] * good[name] for name in good) / weight) if good else None
@@ -37,7 +37,7 @@ def health(rates: dict[str, float | None]) -> int | None:
 
 def profile(found: Sequence[Run]) -> Report:
     sizes = Counter(map(complexity, found))
-    return _sample(found) | {
+    return sample_size(found) | {
         "complexity": {name: sizes[name] for name in ("simple", "medium", "complex")},
         "tools": tool_counts(found)[:_TOP_TOOLS],
         "interruptions": sum(run.interruptions for run in found),
@@ -54,29 +54,25 @@ def complexity(run: Run) -> str:
 
 
 def tool_counts(found: Sequence[Run]) -> list[Report]:
-    """The most used first."""
-    totals: dict[str, list[int]] = {}
-    for run in found:
-        for tool, (ok, failed) in run.calls.items():
-            total = totals.setdefault(tool, [0, 0])
-            total[0] += ok
-            total[1] += ok + failed
+    """Return each tool's calls and success rate, the most used tool first."""
+    calls = total_calls(run.calls for run in found)
+    totals = {tool: (ok, ok + failed) for tool, (ok, failed) in calls.items()}
     ranked = sorted(totals.items(), key=lambda item: (-item[1][1], item[0]))
     return [{"name": name, "calls": n, "ok": ok, "success_rate": _share(ok, n)} for name, (ok, n) in ranked]
 
 
 def comparison(found: Sequence[Run]) -> Report:
+    """Compare the ended tasks that followed a playbook with those that did not."""
     ended = [run for run in found if run.outcome != OPEN]
     guided, free = (_side([run for run in ended if bool(run.playbook) is used]) for used in (True, False))
     return {"with": guided, "without": free, "enough_data": min(guided["tasks"], free["tasks"]) >= FEWEST}
 
 
 def feedback_summary(found: Sequence[Run], kinds: Sequence[TaskKind]) -> Report:
-    rated, class_of = [run for run in found if run.rating], classes(kinds)
-    totals = Counter(run.rating for run in rated)
+    totals = Counter(run.rating for run in found)
     by_class: dict[str, dict[str, int]] = {}
-    for run in rated:
-        for name in classes_of(run, class_of):
+    for run, classes in classified(found, kinds):
+        for name in classes:
             by_class.setdefault(name, dict.fromkeys(RATINGS, 0))[run.rating] += 1
     ranked = sorted(by_class, key=lambda name: (-sum(by_class[name].values()), name))
     return {rating: totals[rating] for rating in RATINGS} | {
@@ -91,7 +87,7 @@ def _side(found: Sequence[Run]) -> Report:
     return {"tasks": len(found), "success_rate": rate, "mean_seconds": _mean_seconds(found)}
 
 
-def _sample(found: Sequence[Run]) -> Report:
+def sample_size(found: Sequence[Run]) -> Report:
     return {"tasks": len(found), "enough_data": len(found) >= FEWEST}
 
 

@@ -1,10 +1,10 @@
-"""Kinds of task that recur, and the alerts that they raise."""
+"""Kinds of task that recur, the alerts that they raise, and the user's verdicts on those alerts."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ecc_git.core import clock, resources
-from ecc_git.core.clock import DAY, WEEK
 from ecc_git.core.locations import scope_folder
 from ecc_git.kinds.tasks.record import TASK_PREFIX
 from ecc_git.kinds.tasks.runs import TaskKind, own_scopes
@@ -13,11 +13,16 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 
 FEWEST_OCCURRENCES = 3
-SPANS = 4
+STABILITY_WEEKS = 4
 FEWEST_VERDICTS = 5
-URGENT, TREND, STABLE = "URGENT", "TREND", "STABLE"
-_ALERTS_RECORD = "insights:alerts"  # no file can have this name
+_ALERTS_RECORD = "insights:alerts"  # verdicts are evidence about this id, which no file can have
 _VERDICTS_KEPT = 100
+
+
+class Level(StrEnum):
+    URGENT = "URGENT"  # the pattern scores high
+    TREND = "TREND"  # the pattern is growing
+    STABLE = "STABLE"  # the pattern also recurred in the period before
 
 
 class Pattern(NamedTuple):
@@ -26,7 +31,7 @@ class Pattern(NamedTuple):
     score: float
     recency: int
     stability: float
-    previous: int  # occurrences in as many days before
+    previous: int  # the frequency in the period before
     has_playbook: bool
 
     @property
@@ -35,6 +40,8 @@ class Pattern(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """The user's judgement of whether an alert was right. A pattern gets at most one verdict a day."""
+
     time: float
     occasion: str
     confirmed: bool
@@ -45,7 +52,7 @@ class Verdict(NamedTuple):
 
 
 def patterns(kinds: Sequence[TaskKind], now: float, days: int, covered: Container[str]) -> list[Pattern]:
-    """The highest score first. `covered` names the kinds for which a playbook is stored."""
+    """Score the kinds of task that recur, highest first. `covered` names the kinds that have a playbook."""
     frequent = (kind for kind in kinds if len(kind.runs) >= FEWEST_OCCURRENCES)
     found = [pattern for kind in frequent if (pattern := _unscored(kind, now, days, covered))]
     most, latest = max((p.frequency for p in found), default=1), max((p.recency for p in found), default=1)
@@ -58,38 +65,38 @@ def patterns(kinds: Sequence[TaskKind], now: float, days: int, covered: Containe
 
 def _unscored(kind: TaskKind, now: float, days: int, covered: Container[str]) -> Pattern | None:
     ages = [now - run.started for run in kind.runs]
-    recent = sum(age < days * DAY for age in ages)
+    recent = sum(age < days * clock.DAY for age in ages)
     if recent < FEWEST_OCCURRENCES:
         return None
-    stability = len({age // WEEK for age in ages if age < SPANS * WEEK}) / SPANS
-    previous = sum(age < 2 * days * DAY for age in ages) - recent
+    stability = (
+        len({age // clock.WEEK for age in ages if age < STABILITY_WEEKS * clock.WEEK}) / STABILITY_WEEKS
+    )
+    previous = sum(age < 2 * days * clock.DAY for age in ages) - recent
     guided = kind.name in covered or any(run.playbook for run in kind.runs[-FEWEST_OCCURRENCES:])
-    return Pattern(kind.name, recent, 0, days - int(min(ages) // DAY), stability, previous, guided)
+    return Pattern(kind.name, recent, 0, days - int(min(ages) // clock.DAY), stability, previous, guided)
 
 
 def thresholds(settings: Mapping[str, Any], verdicts: Sequence[bool]) -> dict[str, float]:
-    """Always from the settings, so that an adjustment never compounds."""
+    """Return each level's least score: the setting, adjusted by how often past alerts were confirmed."""
     factor = 1.0
     if len(verdicts) >= FEWEST_VERDICTS:
         accuracy = sum(verdicts) / len(verdicts)
         factor = 0.85 if accuracy > 0.7 else 1.3 if accuracy < 0.4 else 1
-    return {
-        level: round(settings[f"alerts.{level.lower()}"] * factor, 2) for level in (URGENT, TREND, STABLE)
-    }
+    return {level: round(settings[f"alerts.{level.lower()}"] * factor, 2) for level in Level}
 
 
-def levels(pattern: Pattern, least: Mapping[str, float], growth_percent: float) -> Iterator[str]:
-    """Every level that holds: were it only the first, URGENT would hide nearly every STABLE."""
+def levels(pattern: Pattern, least: Mapping[str, float], growth_percent: float) -> Iterator[Level]:
+    """Yield every level that the pattern reaches. With only the first, URGENT would hide most of STABLE."""
     holds = {
-        URGENT: True,
-        TREND: pattern.growth_percent is not None and pattern.growth_percent > growth_percent,
-        STABLE: pattern.previous >= FEWEST_OCCURRENCES,
+        Level.URGENT: True,
+        Level.TREND: pattern.growth_percent is not None and pattern.growth_percent > growth_percent,
+        Level.STABLE: pattern.previous >= FEWEST_OCCURRENCES,
     }
     return (level for level in holds if holds[level] and pattern.score >= least[level])
 
 
 def read_verdicts(workspace: Workspace) -> list[Verdict]:
-    """The latest hundred, the oldest first."""
+    """Return the latest hundred verdicts, oldest first."""
     scopes = own_scopes(workspace)
     events = ((row.data, row.path) for row in workspace.index.about(_ALERTS_RECORD) if row.scope in scopes)
     given = sorted(Verdict(e["time"], e["occasion"], e["event"] == "confirm", path) for e, path in events)

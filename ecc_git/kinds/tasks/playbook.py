@@ -27,7 +27,7 @@ def _text(document: Document) -> str:
 
 
 def _steps(document: Document) -> list[str]:
-    """The numbered items under Steps, or else its bullets. Without that heading they may be anywhere."""
+    """Return the numbered items, or else the bullets, of the Steps section or else of the whole text."""
     text = _text(document)
     if section := markdown.find_section(text, "Steps", "步骤"):
         text = markdown.content(text, section)

@@ -1,9 +1,10 @@
-"""Which playbook a request calls for. Standard library only, for the hook."""
+"""Matching a request to playbooks by their keywords. The hook imports this, so keep it free of libraries."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ecc_git.store.index.reader import Index, Row, slots
+from ecc_git.store.index.reader import Index, Row
+from ecc_git.store.index.tasks import playbooks_sharing
 from ecc_git.text.tokens import overlap, terms
 
 RECOMMENDS, HINTS = 0.5, 0.2
@@ -35,25 +36,19 @@ class Match(NamedTuple):
 
 
 def keywords_of(text: str) -> frozenset[str]:
-    """Numbers are left out: they tell one request from the next, never one kind from another."""
+    """Return the terms of a text without numbers, which tell requests apart but never kinds of task."""
     return frozenset(term for term in terms(text[:_REQUEST_LIMIT]) if not term.isdigit())
 
 
 def matches(index: Index, scopes: Sequence[str], request: str) -> list[Match]:
-    """From a hint up, the best first. Of equals, the one in the nearer scope."""
+    """Return the playbooks that score at least a hint, best first. The nearer scope wins a tie."""
     wanted = keywords_of(request)
     found = []
-    for row in _candidates(index, scopes, wanted):
+    subjects = [SUBJECT + term for term in sorted(wanted)[:_MOST_TERMS]]
+    # The union is no smaller than the request, so a playbook that shares fewer terms cannot score a hint.
+    for row in playbooks_sharing(index, subjects, HINTS * len(wanted) - 1e-9):
         own = frozenset(row.data["terms"])
         score = overlap(wanted, own)
         if score >= HINTS and index.find("playbook", row.id, scopes) == row:
             found.append(Match(row, score, sorted(wanted & own)))
     return sorted(found, key=lambda match: (-match.score, scopes.index(match.row.scope), match.row.id))
-
-
-def _candidates(index: Index, scopes: Sequence[str], wanted: frozenset[str]) -> list[Row]:
-    """The union is no smaller than the request, so a playbook that shares too few terms is never read."""
-    subjects = [SUBJECT + term for term in sorted(wanted)[:_MOST_TERMS]]
-    sharing = f"SELECT record FROM about WHERE subject IN ({slots(subjects)}) GROUP BY 1 HAVING count(*) >= ?"
-    rows = index.where(f"rowid IN ({sharing})", *subjects, HINTS * len(wanted) - 1e-9)
-    return [row for row in rows if row.kind == "playbook" and row.scope in scopes]

@@ -1,6 +1,5 @@
-"""Tasks as the reports see them: one run each, and the kinds that runs fall into."""
+"""Tasks as the reports see them. A run holds one task's figures, and runs are grouped by tag and subject."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, combinations
@@ -8,7 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ecc_git.core.locations import GLOBAL
-from ecc_git.store.index.reader import Index, slots
+from ecc_git.store.index.reader import Index
+from ecc_git.store.index.tasks import TaskIndex
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.tokens import is_cjk, terms, words
 
@@ -18,9 +18,9 @@ _NAME_WORDS = 5
 
 
 class Run(NamedTuple):
-    id: str
-    path: str
-    scope: str
+    id: str = ""
+    path: str = ""
+    scope: str = ""
     session: str = ""
     summary: str = ""
     started: float = 0
@@ -45,20 +45,23 @@ class TaskKind(NamedTuple):
 
 
 def own_scopes(workspace: Workspace) -> list[str]:
-    """Unlike lessons, global tasks are no part of a project."""
+    """Return the scopes of the workspace's tasks. Unlike lessons, global tasks apply in no project."""
     return workspace.scopes_for(GLOBAL if workspace.project.id == GLOBAL else "project")
 
 
-def runs(
-    index: Index, scopes: Sequence[str], since: float | None = None, until: float | None = None
-) -> list[Run]:
-    """Those started after `since` and up to `until`, the oldest first."""
-    query = f"""SELECT id, path, scope, json_extract(data_json, '$.run') FROM records
-        WHERE kind = 'task' AND scope IN ({slots(scopes)}) AND ifnull(time, 0) > ? AND ifnull(time, 0) <= ?"""
-    span = [-1 if since is None else since, float("inf") if until is None else until]
-    rows = index.db.execute(query, [*scopes, *span]).fetchall()
-    figures = json.loads(f"[{','.join(row[3] for row in rows)}]")  # one parse is twice as fast as many
-    return _in_order(Run._make((*row[:3], *own)) for row, own in zip(rows, figures, strict=True))
+def runs(index: Index, scopes: Sequence[str], since: float = -1, until: float = float("inf")) -> list[Run]:
+    """Return the runs that started after `since` and up to `until`, oldest first."""
+    return _in_order(map(Run._make, TaskIndex(index, scopes).run_fields(since, until)))
+
+
+def total_calls(counts: Iterable[Mapping[str, Sequence[int]]]) -> dict[str, tuple[int, int]]:
+    """Add up the (ok, failed) call counts of each tool."""
+    totals: dict[str, tuple[int, int]] = {}
+    for calls in counts:
+        for tool, (ok, failed) in calls.items():
+            before = totals.get(tool, (0, 0))
+            totals[tool] = before[0] + ok, before[1] + failed
+    return totals
 
 
 def feedback_rate(found: Sequence[Run]) -> float | None:
@@ -66,10 +69,10 @@ def feedback_rate(found: Sequence[Run]) -> float | None:
 
 
 def kinds_of(found: Iterable[Run]) -> list[TaskKind]:
-    """One for each tag, and one for each subject that two runs share; the largest first.
+    """Group runs by each tag and by each subject that two runs share, the largest group first.
 
-    A run is in the kind of each of its tags and of at most one subject. A subject is left out when
-    a tag covers all its runs, and joins a tag of the same name.
+    A run is in the group of each of its tags and of at most one subject. A subject is left out when a tag
+    covers all its runs, and joins a tag of the same name.
     """
     tagged: dict[str, list[Run]] = defaultdict(list)
     alike: dict[str, list[Run]] = defaultdict(list)
@@ -78,7 +81,7 @@ def kinds_of(found: Iterable[Run]) -> list[TaskKind]:
         for tag in run.tags:
             tagged[tag].append(run)
     named = {tag: {run.path: run for run in own} for tag, own in tagged.items()}
-    for core, members in subjects({about: len(own) for about, own in alike.items()}):
+    for core, members in _shared_subjects({about: len(own) for about, own in alike.items()}):
         own = [run for about in members for run in alike[about]]
         if not any(all(run.path in named[tag] for run in own) for tag in own[0].tags):
             typical = min(members, key=lambda about: (-len(alike[about]), len(about), about))
@@ -92,10 +95,11 @@ def _in_order(found: Iterable[Run]) -> list[Run]:
     return sorted(found, key=attrgetter("started", "path"))
 
 
-def subjects(counts: Mapping[str, int]) -> Iterator[Subject]:
-    """`counts` gives the number of runs for each set of terms, written sorted and joined by spaces.
+def _shared_subjects(counts: Mapping[str, int]) -> Iterator[Subject]:
+    """Cluster task summaries by the terms that they share.
 
-    The commonest pair of terms gathers its summaries first, then the next pair, then single terms.
+    `counts` gives the number of runs for each set of terms, written sorted and joined by spaces. The
+    commonest pair of terms gathers its summaries first, then the next pair, then single terms.
     """
     split = {about: about.split() for about in counts if about}
     seen = Counter(chain.from_iterable(own * counts[about] for about, own in split.items()))
@@ -128,7 +132,7 @@ def _seeds(free: Mapping[str, list[str]], counts: Mapping[str, int], size: int) 
 
 
 def name_of(core: Set[str], summary: str) -> str:
-    """The words of a summary that carry the subject, as they were written."""
+    """Name a subject with the words of `summary` that carry its `core` terms, as they were written."""
     parts: list[str] = []
     for word in words(summary):
         if is_cjk(word):

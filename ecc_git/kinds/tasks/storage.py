@@ -1,4 +1,4 @@
-"""Looking up a project's tasks in the index."""
+"""Looking tasks up by id, and writing new tasks into a transaction."""
 
 import os
 import re
@@ -11,31 +11,25 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.kinds.tasks.record import ITEMS, OPEN
 from ecc_git.kinds.tasks.runs import own_scopes
 from ecc_git.records.document import render
-from ecc_git.store.index.reader import Row, slots
+from ecc_git.store.index.reader import Row
+from ecc_git.store.index.tasks import TaskIndex
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
 
-_LATEST_FIRST = ", ".join(f"json_extract(data_json, '$.order[{n}]') DESC" for n in (0, 1))
 _MOST_CANDIDATES = 10
 
 
-def tasks_where(workspace: Workspace, condition: str = "1", *values: object, limit: int = -1) -> list[Row]:
-    """The one last worked on comes first."""
-    scopes = own_scopes(workspace)
-    own = f"kind = 'task' AND scope IN ({slots(scopes)})"
-    query = f"{own} AND {condition} ORDER BY {_LATEST_FIRST}, id DESC LIMIT ?"
-    return workspace.index.where(query, *scopes, *values, limit)
+def tasks_of(workspace: Workspace) -> TaskIndex:
+    return TaskIndex(workspace.index, own_scopes(workspace))
 
 
 def task_named(workspace: Workspace, task_id: str) -> Row:
-    """By its id, or the start of it."""
+    """Return the task with this id, or the only task whose id starts with it."""
     if not task_id:  # such as a shell variable that was not set
         raise EccError("invalid", "The task's id is empty.", "Give an id, or leave the option out.")
-    rows = tasks_where(workspace, "id = ?", task_id, limit=1) or tasks_where(
-        workspace, "instr(id, ?) = 1", task_id, limit=_MOST_CANDIDATES
-    )
+    rows = tasks_of(workspace).by_id_or_prefix(task_id, _MOST_CANDIDATES)
     if not rows:
         hint = "`ecc-git task list` and `ecc-git insights profile` show the ids."
         raise EccError("not-found", f"No task here has the id {task_id}.", hint)
@@ -70,7 +64,7 @@ def write_task(transaction: Transaction, scope: str, fields: Mapping[str, Any]) 
 
 
 def new_key(name: str, item: Mapping[str, Any], taken: Mapping[str, Any]) -> str:
-    """From its words, so that the same step added on two machines is one step."""
+    """Derive an item's frontmatter key from its content, so that two machines give one step the same key."""
     if name == "work" and "id" in item:
         return f"{ITEMS[name]}{item['id']}"
     parts = ("rating", "tags", "note", "time") if name == "feedback" else ("name", "text", "step", "time")
@@ -93,6 +87,6 @@ def _item(name: str, given: str | Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _new_id(goal: str) -> str:
-    """Random, since two machines can start one goal in one second."""
+    """Make an id with a random suffix, because two machines can start the same goal in the same second."""
     name = slug(goal, 24, ascii_only=True) if re.search("[A-Za-z]", goal) else "task"
     return f"{name}-{os.urandom(4).hex()}"

@@ -1,1 +1,1 @@
-"""The note of each day, from its sessions."""
+"""Daily notes: a short summary of each day's sessions in a project."""

@@ -1,15 +1,10 @@
-"""What each day's sessions said, kept on this machine until the day's note leaves.
-
-A file for each project holds, by day: `sessions`, what each one said; `written`, the items that this
-machine put into the note; `removed`, those that a person took out; `basis`, a digest of what the note
-was made from; and `model`, the model's answer to the sentences whose digest is `asked`.
-"""
+"""Local state that keeps the items of each day's sessions until that day's note expires."""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
@@ -24,11 +19,23 @@ from ecc_git.upkeep.daily.items import Item, items_of
 
 _MOST_ITEMS = 200  # of one session in a day
 
-Day = dict[str, Any]
+
+@dataclass
+class Day:
+    sessions: dict[str, list[Item]] = field(default_factory=dict)
+    written: list[str] = field(default_factory=list)  # the items that this machine put into the note
+    removed: list[str] = field(default_factory=list)  # those of them that the user took out
+    basis: str = ""  # a digest of what the note was made from
+    asked: str = ""  # a digest of the sentences that were sent to the model
+    model: dict[str, list[str]] = field(default_factory=dict)  # the model's answer
+
+    @property
+    def items(self) -> list[Item]:
+        return [Item(*item) for said in self.sessions.values() for item in said]
 
 
 def gather(session: Session, since: str = "") -> None:
-    """Keep what a session said, which then outlasts its log."""
+    """Save the items of a session under their days, so that they outlast the session's log."""
     if not session.workspace.store.settings["memory.daily_notes"]:
         return
     by_day: dict[str, list[Item]] = defaultdict(list)
@@ -38,11 +45,11 @@ def gather(session: Session, since: str = "") -> None:
     with _editing(session.workspace) as days:
         for day, said in by_day.items():
             if said:
-                days.setdefault(day, {}).setdefault("sessions", {})[session.name] = said[:_MOST_ITEMS]
+                days.setdefault(day, Day()).sessions[session.name] = said[:_MOST_ITEMS]
 
 
 def from_log(workspace: Workspace) -> None:
-    """From the week's sessions in the hook's log, ended or not."""
+    """Gather the past week's sessions from the hook's log, including those that have not ended."""
     prompts = observations.entries(workspace.store.root, workspace.project.id, "event", "prompt")
     since = oldest_day()
     for name in dict.fromkeys(e["session"] for e in prompts if clock.local_date(e["time"]) >= since):
@@ -50,7 +57,7 @@ def from_log(workspace: Workspace) -> None:
 
 
 def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
-    """From the week's transcripts that the hook neither recorded nor was told to leave out."""
+    """Gather the past week's transcripts that the hook neither recorded nor was told to leave out."""
     if not store.settings["memory.daily_notes"]:
         return
     modified_since = min(clock.now(), time.time()) - (KEPT_DAYS + 1) * clock.DAY
@@ -61,29 +68,25 @@ def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
 
 
 def forget_edits(workspace: Workspace, day: str) -> None:
-    """Have the next round write this machine's part of a note afresh."""
+    """Forget the user's removals, so that the next round writes this machine's part of a note afresh."""
     with _editing(workspace) as days:
-        known = days.get(day, {})
-        for key in ("basis", "removed", "asked"):
-            known.pop(key, None)
+        known = days.get(day, Day())
+        known.basis, known.removed, known.asked = "", [], ""
         row = workspace.index.at(note_path(workspace.project.id, day))
         present = {item for name in MOST for item in (row.data[name] if row else ())}
-        known["written"] = [item for item in known.get("written", ()) if item in present]
+        known.written = [item for item in known.written if item in present]
 
 
 def read(workspace: Workspace) -> dict[str, Day]:
-    return files.read_state(_state_path(workspace))
-
-
-def items(known: Day) -> list[Item]:
-    return [Item(*item) for said in known.get("sessions", {}).values() for item in said]
+    return {day: Day(**fields) for day, fields in files.read_state(_state_path(workspace)).items()}
 
 
 def remember(workspace: Workspace, day: str, known: Day | None) -> None:
+    """Save a day's state, keeping any sessions that were gathered meanwhile. None deletes the day."""
     with _editing(workspace) as days:
-        before = days.pop(day, {})
+        before = days.pop(day, Day())
         if known is not None:
-            days[day] = known | {"sessions": before.get("sessions", {})}
+            days[day] = replace(known, sessions=before.sessions)
 
 
 def _state_path(workspace: Workspace) -> str:
@@ -96,4 +99,4 @@ def _editing(workspace: Workspace) -> Iterator[dict[str, Day]]:
     with Lock(workspace.store.local("days.lock")):
         days = read(workspace)
         yield days
-        files.write_state(_state_path(workspace), days)
+        files.write_state(_state_path(workspace), {day: asdict(known) for day, known in days.items()})

@@ -1,4 +1,4 @@
-"""What a person's sentences say about their day: topics, decisions, preferences and facts."""
+"""Extracting a daily note's items from the user's sentences: topics, decisions, preferences and facts."""
 
 import re
 from collections import Counter
@@ -54,7 +54,7 @@ class Item(NamedTuple):
     part: str
     text: str
     sentence: str
-    marks: list[str]  # of what was said, as proposals and commits hold them
+    marks: list[str]  # fingerprints of the sentence, as proposals and commits hold them
 
 
 def items_of(saying: Saying) -> Iterator[Item]:
@@ -63,7 +63,7 @@ def items_of(saying: Saying) -> Iterator[Item]:
     for position, whole in enumerate(split_sentences(message.text)[:_SENTENCES]):
         sentence = one_line(whole)
         kinds: set[str] = {f.kind for f in reading.findings if f.quote in whole or whole in f.quote}
-        part, text = _read(sentence, kinds)
+        part, text = _classify(sentence, kinds)
         is_short = len(text) <= _LONGEST_ITEM and "REDACTED" not in text
         counts = position < 2 if part == "topics" else not message.scripted
         if text and is_short and counts:
@@ -76,8 +76,8 @@ def is_history(text: str) -> bool:
     return not is_rule_like(text) and detect(text).kind not in ("rule", "correction")
 
 
-def _read(sentence: str, kinds: set[str]) -> tuple[str, str]:
-    if not sentence.endswith(("?", "？", "吗")) and _telling(sentence):
+def _classify(sentence: str, kinds: set[str]) -> tuple[str, str]:
+    if not sentence.endswith(("?", "？", "吗")) and _distinctive(sentence):
         if fact := _fact(sentence, kinds):
             return "facts", "" if why_passing(fact) else fact
         if _DECISION.search(sentence) and not kinds:
@@ -96,19 +96,19 @@ def _fact(sentence: str, kinds: set[str]) -> str:
 
 
 def _topic(sentence: str) -> str:
-    """The thing worked on, without the verb: a noun phrase instructs nobody."""
+    """Return what a request works on, without its verb, because a noun phrase cannot instruct an agent."""
     request = _OPENING.sub("", sentence)
     if work := _WORK.match(request):
         topic = _CLAUSE_END.split(work[1])[0]
     elif is_chinese(request):
         topic = _CLAUSE_END.split(request)[0] if re.search("为什么|怎么|如何|报错|失败|问题", request) else ""
     else:
-        topic = max(_phrases(request), key=lambda phrase: len(_telling(phrase)), default="")
-    return one_line(topic, _LONGEST_TOPIC) if len(_telling(topic)) >= (1 if work else 2) else ""
+        topic = max(_phrases(request), key=lambda phrase: len(_distinctive(phrase)), default="")
+    return one_line(topic, _LONGEST_TOPIC) if len(_distinctive(topic)) >= (1 if work else 2) else ""
 
 
 def _phrases(request: str) -> list[str]:
-    """Runs of words that carry meaning. The first word is left out, since it may be an order."""
+    """Split a request at its stop words. The first word is left out, since it may be an imperative."""
     words = re.findall(r"\w[\w./'’-]*|[^\w\s]", request)[1:]
     kept = (
         w if w[0].isalnum() and re.split("['’]", w.lower().rstrip("."))[0] not in STOP_WORDS else "|"
@@ -117,22 +117,25 @@ def _phrases(request: str) -> list[str]:
     return [phrase.strip() for phrase in " ".join(kept).split("|")]
 
 
-def _telling(text: str) -> set[str]:
+def _distinctive(text: str) -> set[str]:
     return {term for term in terms(text) if not is_everyday(term) and term not in _CHATTER}
 
 
 def core_topics(items: list[Item]) -> list[str]:
-    """Those whose words came up most, each subject once."""
-    counts = Counter(term for item in items for term in _telling(item.sentence))
+    """Return up to five topics whose words came up most often, with each subject only once."""
+    counts = Counter(term for item in items for term in _distinctive(item.sentence))
 
     def weight(item: Item) -> float:
-        own = _telling(item.text)
+        own = _distinctive(item.text)
         asked_for = _WORK.match(_OPENING.sub("", item.sentence)) is not None
         return sum(counts[term] for term in own) / max(1, len(own)) + asked_for + min(len(own), 3) / 3
 
     chosen: list[str] = []
     for item in sorted(items, key=weight, reverse=True):
-        own = _telling(item.text)
-        if all(2 * len(own & _telling(other)) < min(len(own), len(_telling(other))) for other in chosen[:5]):
+        own = _distinctive(item.text)
+        if all(
+            2 * len(own & _distinctive(other)) < min(len(own), len(_distinctive(other)))
+            for other in chosen[:5]
+        ):
             chosen.append(item.text)
     return chosen[:5]

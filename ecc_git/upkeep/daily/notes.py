@@ -1,4 +1,7 @@
-"""Writing the daily notes. Items of other machines, and a person's own, are never dropped."""
+"""Writing daily notes, and expiring them after a week, when their lasting items are proposed as facts.
+
+Writing never drops an item that the user or another machine added.
+"""
 
 import json
 from collections import Counter, defaultdict
@@ -22,6 +25,7 @@ from ecc_git.proposals.signal import Origin
 from ecc_git.records.document import parse, render
 from ecc_git.records.markdown import blocks
 from ecc_git.store import projects
+from ecc_git.store.index.tasks import TaskIndex
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
@@ -53,22 +57,20 @@ _SCHEMA = {
 def write_notes(round_: Round) -> Iterator[Write]:
     if not round_.store.settings["memory.daily_notes"]:
         return
-    lessons = marks_of(round_.store, inbox.load(round_.store).values())
+    lessons = _known_marks(round_.store, inbox.load(round_.store).values())
     for workspace in round_.workspaces:
-        days, finished = day_state.read(workspace), _finished(workspace)
+        days, finished = day_state.read(workspace), _finished_tasks(workspace)
         for day in sorted({*days, *finished}):
-            known = days.get(day, {})
+            known = days.get(day, Day())
             # An agent or the model may have found a rule where the offline detector saw a topic.
-            items = [
-                i for i in day_state.items(known) if i.part not in HISTORY or lessons.isdisjoint(i.marks)
-            ]
+            items = [i for i in known.items if i.part not in HISTORY or lessons.isdisjoint(i.marks)]
             basis = digest(json.dumps([items, [task["id"] for task in finished[day]]]))
-            if day < oldest_day() or basis == known.get("basis"):
+            if day < oldest_day() or basis == known.basis:
                 continue
             if round_.may_change(note_path(workspace.project.id, day)):
                 parts = _parts(round_, known, items) | {"tasks": [_task_line(task) for task in finished[day]]}
                 yield partial(_write, workspace, day, known, parts, items)
-                known["basis"] = basis
+                known.basis = basis
                 round_.afterwards.append(partial(day_state.remember, workspace, day, known))
 
 
@@ -77,9 +79,9 @@ def _parts(round_: Round, known: Day, items: list[Item]) -> dict[str, list[str]]
     parts["topics"] = core_topics([item for item in items if item.part == "topics"])
     # The model is shown no rule, so that it cannot reword one into history.
     sentences = [item.sentence for item in items if item.part in HISTORY and is_history(item.sentence)]
-    if known.get("asked") != digest(*sentences):
-        known["asked"], known["model"] = digest(*sentences), written(round_, sentences)
-    return parts | dict(known["model"])
+    if known.asked != digest(*sentences):
+        known.asked, known.model = digest(*sentences), _ask_model(round_, sentences)
+    return parts | known.model
 
 
 def _write(
@@ -94,21 +96,19 @@ def _write(
     exists = transaction.file(path) is not None
     if exists and not workspace.index.at(path):
         return  # broken by hand, which `status` reports
-    document = (
-        transaction.document(path) if exists else parse(render({"id": day}, resources.template("daily.md")))
-    )
-    ours, present = set(known.get("written", ())), {item for name in MOST for item in document.strings(name)}
-    known["removed"] = sorted({*known.get("removed", ()), *(ours - present)})
+    blank = render({"id": day}, resources.template("daily.md"))
+    document = transaction.document(path) if exists else parse(blank)
+    ours, present = set(known.written), {item for name in MOST for item in document.strings(name)}
+    known.removed = sorted({*known.removed, *(ours - present)})
     others = {name: [item for item in document.strings(name) if item not in ours] for name in MOST}
-    wanted = {name: others[name] + [i for i in parts[name] if i not in known["removed"]] for name in MOST}
+    wanted = {name: others[name] + [i for i in parts[name] if i not in known.removed] for name in MOST}
     texts = [text for name in MOST for text in wanted[name]]
     language = "zh" if 2 * sum(map(is_chinese, texts)) > len(texts) else "en"
     fits = fitted(wanted, language, own_text(document))
     kept = {name: list(dict.fromkeys(others[name] + fits[name])) for name in MOST}
-    known["written"] = [item for name in MOST for item in kept[name] if item not in others[name]]
-    marks = {
-        tag(i.text) + mark for i in items if i.part in PROMOTED and i.text in kept[i.part] for mark in i.marks
-    }
+    known.written = [item for name in MOST for item in kept[name] if item not in others[name]]
+    lasting = (item for item in items if item.part in PROMOTED and item.text in kept[item.part])
+    marks = {_mark_prefix(item.text) + mark for item in lasting for mark in item.marks}
     fields = kept | {"marks": sorted({*marks, *document.strings("marks")})}
     if exists or any(kept.values()):
         if workspace.project.id != GLOBAL:
@@ -117,13 +117,10 @@ def _write(
         transaction.write(path, document.with_fields({"language": language, **changes}).text)
 
 
-def _finished(workspace: Workspace) -> dict[str, list[Task]]:
-    recent = (
-        "kind = 'task' AND scope = ? AND topic = ? AND json_extract(data_json, '$.ended') >= ? ORDER BY id"
-    )
+def _finished_tasks(workspace: Workspace) -> dict[str, list[Task]]:
     since = clock.stamp(clock.now() - (KEPT_DAYS + 1) * clock.DAY)
     by_day = defaultdict(list)
-    for row in workspace.index.where(recent, workspace.project.id, DONE, since):
+    for row in TaskIndex(workspace.index, [workspace.project.id]).ended_since(DONE, since):
         if ended := clock.parse(row.data["ended"]):
             by_day[clock.local_date(ended)].append(row.data)
     return by_day
@@ -132,13 +129,8 @@ def _finished(workspace: Workspace) -> dict[str, list[Task]]:
 def _task_line(task: Task) -> str:
     results = [result["text"] for result in task["results"]]
     outcome = task.get("outcome") or "".join(results[-1:])
-    texts = [
-        task["goal"],
-        task.get("context", ""),
-        task.get("outcome", ""),
-        *results,
-        *(s["name"] for s in task["steps"]),
-    ]
+    steps = [step["name"] for step in task["steps"]]
+    texts = [task["goal"], task.get("context", ""), task.get("outcome", ""), *results, *steps]
     counts = Counter(name for text in texts for name in entities_in(text))
     frequent = [name for name, count in counts.most_common(_ENTITIES) if count > 1]
     line = one_line(task["goal"], 70) if is_history(task["goal"]) else task["id"][-8:]
@@ -146,17 +138,17 @@ def _task_line(task: Task) -> str:
     return cleaned(line + (f" ({', '.join(frequent)})" if frequent else ""))
 
 
-def marks_of(store: Store, proposals: Iterable[Proposal]) -> set[str]:
-    """With those of all that was decided on."""
+def _known_marks(store: Store, proposals: Iterable[Proposal]) -> set[str]:
+    """Return the fingerprints of these proposals and of everything that was already applied or rejected."""
     return spent_marks(store).union(*(proposal.marks for proposal in proposals))
 
 
-def tag(text: str) -> str:
-    """Starts those of a note's `marks` that belong to this item."""
+def _mark_prefix(text: str) -> str:
+    """Return the prefix that ties entries of a note's `marks` to the item with this text."""
     return f"{digest(text, length=4)}:"
 
 
-def written(round_: Round, sentences: list[str]) -> dict[str, list[str]]:
+def _ask_model(round_: Round, sentences: list[str]) -> dict[str, list[str]]:
     """Return the parts of the note that the model wrote: none if the model is off, fails or is late."""
     store, text = round_.store, json.dumps(sentences, ensure_ascii=False)
     if not model.is_on(store.settings) or not sentences:
@@ -168,13 +160,12 @@ def written(round_: Round, sentences: list[str]) -> dict[str, list[str]]:
     except model.ModelUnavailable as error:
         round_.notices.append(f"The daily note was written without the model: {error.message} {error.hint}")
         return {}
-    parts = {
-        name: [
-            one_line(cleaned(text), 160).rstrip(".。") for text in texts if text.strip() and is_history(text)
-        ]
-        for name, texts in answer.items()
-    }
-    return {name: texts for name, texts in parts.items() if texts}
+    history = {name: [t for t in texts if t.strip() and is_history(t)] for name, texts in answer.items()}
+    return {name: list(map(_model_item, texts)) for name, texts in history.items() if texts}
+
+
+def _model_item(text: str) -> str:
+    return one_line(cleaned(text), 160).rstrip(".。")
 
 
 def expire_notes(round_: Round) -> Iterator[Write]:
@@ -191,17 +182,19 @@ def expire_notes(round_: Round) -> Iterator[Write]:
 
 
 def promotions(workspace: Workspace, day: str) -> list[Proposal]:
-    """A day's preferences, facts, decisions and own text as facts, but for what was proposed already."""
-    known = day_state.read(workspace).get(day, {})
+    """Propose a day's preferences, facts, decisions and free text as facts, unless already proposed."""
+    known = day_state.read(workspace).get(day, Day())
     row = workspace.index.at(note_path(workspace.project.id, day))
-    if not row and known.get("written"):  # a person deleted the note
+    if not row and known.written:  # a person deleted the note
         return []
-    left_out = {*known.get("removed", ()), *known.get("written", ())}
-    marks = {i.text: i.marks for i in day_state.items(known) if i.part in PROMOTED and i.text not in left_out}
+    left_out = {*known.removed, *known.written}
+    marks = {i.text: i.marks for i in known.items if i.part in PROMOTED and i.text not in left_out}
     note = row.data if row else {}
     for text in (text for name in PROMOTED for text in note.get(name, ())):
-        marks[text] = [mark.partition(":")[2] for mark in note["marks"] if mark.startswith(tag(text))]
-    proposed = marks_of(workspace.store, inbox.waiting(workspace.store))
+        marks[text] = [
+            mark.partition(":")[2] for mark in note["marks"] if mark.startswith(_mark_prefix(text))
+        ]
+    proposed = _known_marks(workspace.store, inbox.waiting(workspace.store))
     reason, own_origin = f"From the daily note of {day}.", cast(Origin, row.origin if row else "observed")
     return [
         *(fact_proposal(workspace, text, reason) for text in marks if proposed.isdisjoint(marks[text])),
@@ -210,5 +203,5 @@ def promotions(workspace: Workspace, day: str) -> list[Proposal]:
 
 
 def _paragraphs(text: str) -> list[str]:
-    """List items too."""
+    """Return the text of each paragraph and list item."""
     return [inline.content for start, inline in pairwise(blocks(text)) if start.type == "paragraph_open"]

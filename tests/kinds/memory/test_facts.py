@@ -1,6 +1,6 @@
 import pytest
 
-from ecc_git.kinds.memory.likeness import CONTRADICTION, NEAR, relation
+from ecc_git.kinds.memory.likeness import Relation, relation
 
 
 def add(world, text, *more):
@@ -14,16 +14,16 @@ def texts(world, *more):
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
-        ("the API runs on port 8080", "The API runs on port 9090.", CONTRADICTION),
-        ("API 运行在 8080 端口", "API 运行在 9090 端口", CONTRADICTION),
-        ("测试服务器的端口是8080", "测试服务器的端口是9090", CONTRADICTION),
-        ("The cache is shared", "The cache is not shared", CONTRADICTION),
-        ("The staging database is in Frankfurt", "Our staging database is in Frankfurt", NEAR),
-        ("Alice owns billing", "Bob owns search", ""),
-        ("Alice owns billing", "Alice owns search", ""),
-        ("This is test fact number 1", "This is test fact number 2", ""),
-        ("Service 1 listens on port 8001", "Service 2 listens on port 8002", ""),
-        ("fact 1", "fact 2", ""),
+        ("the API runs on port 8080", "The API runs on port 9090.", Relation.CONTRADICTION),
+        ("API 运行在 8080 端口", "API 运行在 9090 端口", Relation.CONTRADICTION),
+        ("测试服务器的端口是8080", "测试服务器的端口是9090", Relation.CONTRADICTION),
+        ("The cache is shared", "The cache is not shared", Relation.CONTRADICTION),
+        ("The staging database is in Frankfurt", "Our staging database is in Frankfurt", Relation.NEAR),
+        ("Alice owns billing", "Bob owns search", None),
+        ("Alice owns billing", "Alice owns search", None),
+        ("This is test fact number 1", "This is test fact number 2", None),
+        ("Service 1 listens on port 8001", "Service 2 listens on port 8002", None),
+        ("fact 1", "fact 2", None),
     ],
 )
 def test_relation(first, second, expected):

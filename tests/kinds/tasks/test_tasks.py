@@ -141,7 +141,7 @@ def test_python_takes_numbers_and_gives_every_field(world):
         assert (started["outcome"], finished["outcome"], finished["forced"]) == (None, "Shipped", False)
         store.start_task("Another")
         assert store.cancel_task("not needed")["status"] == "cancelled"
-        with pytest.raises(ecc_git.EccError, match="no status"):
+        with pytest.raises(ecc_git.EccError, match="not a task status"):
             store.tasks("finished")
 
 
