@@ -7,7 +7,7 @@ from unittest import mock
 from benchmarks.machine import Machine, Prose, report, scratch, sizes
 from ecc_git.core import clock
 from ecc_git.kinds.opening import open_workspace
-from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.kinds.tasks.storage import write_task
 
 
 def task(prose: Prose, subjects: list[str], number: int, days: int) -> dict[str, Any]:

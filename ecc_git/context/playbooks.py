@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
 
-    from ecc_git.kinds.tasks.matching import Match
+    from ecc_git.kinds.tasks.playbook_match import Match
     from ecc_git.store.index.reader import Index, Row
 
 _LONGEST_STEP = 300
@@ -30,7 +30,7 @@ class Offer:
 def best_match(index: Index, scopes: list[str], prompt: str) -> Match | None:
     if not index.db.execute("SELECT 1 FROM records WHERE kind = 'playbook' LIMIT 1").fetchone():
         return None  # all that a store without playbooks pays
-    from ecc_git.kinds.tasks.matching import matches
+    from ecc_git.kinds.tasks.playbook_match import matches
 
     return next(iter(matches(index, scopes, prompt)), None)
 

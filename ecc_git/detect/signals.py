@@ -7,7 +7,7 @@ from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
 from ecc_git.detect import cues
 from ecc_git.detect.sayings import Saying, sayings
-from ecc_git.kinds.memory.wording import is_statement, statements_to_keep
+from ecc_git.kinds.memory.statements import is_statement, statements_to_keep
 from ecc_git.proposals.signal import Detector, Signal, SignalKind
 from ecc_git.sessions.events import Message
 from ecc_git.text.digest import digest

@@ -9,7 +9,7 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.detect.cues import detect
-from ecc_git.kinds.tasks.figures import subject_terms
+from ecc_git.kinds.tasks.record import subject_terms
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.suggest.mining.errors import is_rejection
 from ecc_git.suggest.mining.steps import Change, Run, read_steps

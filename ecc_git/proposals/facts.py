@@ -1,8 +1,8 @@
 """Facts on their way to review."""
 
 from ecc_git.kinds.memory import likeness
-from ecc_git.kinds.memory.saving import Facts
-from ecc_git.kinds.memory.wording import why_passing
+from ecc_git.kinds.memory.statements import why_passing
+from ecc_git.kinds.memory.storage import Facts
 from ecc_git.proposals import known, offers
 from ecc_git.proposals.changes import NewFact
 from ecc_git.proposals.proposal import Hold, Proposal
@@ -37,7 +37,7 @@ def compare_with_facts(workspace: Workspace, proposal: Proposal) -> None:
     elif proposal.must_answer:
         return
     elif rivals := likeness.rivals(workspace, proposal.rule, facts.scopes):
-        verb = "contradicts" if likeness.CONTRADICTION in rivals.values() else "nearly repeats"
+        verb = "contradicts" if likeness.Relation.CONTRADICTION in rivals.values() else "nearly repeats"
         known.ask_to_replace(proposal, verb, list(rivals))
     elif passing:
         proposal.question = f"This may be passing state: {passing}. Will it last?"

@@ -5,7 +5,7 @@ import pytest
 from ecc_git.core import clock, files
 from ecc_git.insights.effectiveness.outcomes import Outcome
 from ecc_git.kinds.opening import open_workspace
-from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.kinds.tasks.storage import write_task
 from tests.support import studying
 from tests.support.world import NOW, World
 

@@ -5,7 +5,7 @@ import pytest
 from ecc_git.core import clock
 from ecc_git.hook.events import answer
 from ecc_git.kinds.opening import open_workspace
-from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.kinds.tasks.storage import write_task
 
 
 class Agent:

@@ -5,7 +5,7 @@ from ecc_git.insights.distill.proposing import distill, ratings_needed
 from ecc_git.insights.distill.shared import shared_steps
 from ecc_git.kinds.opening import open_workspace
 from ecc_git.kinds.tasks.insights import Insights
-from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.kinds.tasks.storage import write_task
 
 STEPS = ["export orders", "draw charts", "mail finance"]
 REPORTS = [

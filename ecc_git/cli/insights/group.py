@@ -4,8 +4,7 @@ from ecc_git.cli import options
 from ecc_git.cli.insights import text
 from ecc_git.cli.options import Result, command
 from ecc_git.kinds.tasks import measures
-from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights
-from ecc_git.kinds.tasks.notices import write_notices
+from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights, write_notices
 from ecc_git.store.workspace import Workspace
 from ecc_git.upkeep.backlog import catch_up
 

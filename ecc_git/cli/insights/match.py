@@ -28,7 +28,7 @@ def match(workspace: Workspace, request: tuple[str, ...], limit: int) -> Result:
 
     Example: ecc-git match "write the weekly sales report"
     """
-    from ecc_git.kinds.tasks.matching import matches
+    from ecc_git.kinds.tasks.playbook_match import matches
 
     found = matches(workspace.index, workspace.reach, " ".join(request))
     return {"matches": [one.summary() for one in found[:limit]]}

@@ -31,24 +31,24 @@ def daily(workspace: Workspace, date: datetime | None, rewrite: bool, promote: b
     Example: ecc-git memory daily --promote
     """
     from ecc_git.hook.gates import closed_gate
-    from ecc_git.kinds.memory.daily_text import MOST
+    from ecc_git.kinds.memory.daily import MOST
     from ecc_git.kinds.memory.fact import MEMORY
     from ecc_git.upkeep import steps as upkeep
-    from ecc_git.upkeep.daily import expiry, gathered, writing
+    from ecc_git.upkeep.daily import day_state, notes
     from ecc_git.upkeep.rounds import Round
 
     store, project, day = workspace.store, workspace.project, date and date.date().isoformat()
-    gathered.from_log(workspace)
-    gathered.from_transcripts(
+    day_state.from_log(workspace)
+    day_state.from_transcripts(
         store, lambda other: other.id == project.id and not closed_gate(store.root, other, {})
     )
     if rewrite:
-        gathered.forget_edits(workspace, day or clock.local_date(clock.now()))
+        day_state.forget_edits(workspace, day or clock.local_date(clock.now()))
     round_ = Round(store, time.monotonic() + store.settings["observer.time_limit_seconds"])
     round_.workspaces = [workspace]
-    commit = upkeep.run(round_, [writing.write_notes], f"{MEMORY}: write the daily note")
+    commit = upkeep.run(round_, [notes.write_notes], f"{MEMORY}: write the daily note")
     rows = [row for row in workspace.index.of_kind("daily", [project.id]) if day in (None, row.id)]
-    promotions = (proposal for row in rows for proposal in expiry.promotions(workspace, row.id))
+    promotions = (proposal for row in rows for proposal in notes.promotions(workspace, row.id))
     return {
         "notes": [
             {"date": row.id, "text": row.data["note"], "brief": row.data["brief"], "path": row.path}

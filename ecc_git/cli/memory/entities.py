@@ -45,9 +45,9 @@ def alias(workspace: Workspace, entity: str, aliases: tuple[str, ...], scope: st
 
     Example: ecc-git memory alias "Apple Inc." apple 苹果公司
     """
-    from ecc_git.kinds.memory import editing
+    from ecc_git.kinds.memory import storage
 
-    ids, commit = editing.alias(workspace, workspace.scope_for(scope), entity, aliases)
+    ids, commit = storage.alias(workspace, workspace.scope_for(scope), entity, aliases)
     return {"ids": ids, "commit": commit}
 
 
@@ -56,10 +56,10 @@ def _show_trust(result: Result) -> None:
 
 
 def _mark(workspace: Workspace, name: str, scope: str | None, event: str) -> Result:
-    from ecc_git.kinds.memory import editing
+    from ecc_git.kinds.memory import storage
 
     row = workspace.find(name, "fact", scope)
-    commit = editing.mark(workspace, row, event)
+    commit = storage.mark(workspace, row, event)
     value = (workspace.index.at(row.path) or row).weight
     return {"id": row.id, "trust": value, "hidden": value < trust.HIDDEN_BELOW, "commit": commit}
 

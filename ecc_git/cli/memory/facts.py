@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -62,7 +63,7 @@ def _show_added(result: Result) -> None:
         say(f"That is stored already, as {result['id']}.")
 
 
-def _ask_about(rivals: dict[Row, str]) -> list[Row]:
+def _ask_about(rivals: Mapping[Row, str]) -> list[Row]:
     """Returns the facts to supersede."""
     lines = [
         f'This is a {how.replace("-", " ")} of {r.id}: "{one_line(r.text, 200)}"' for r, how in rivals.items()
@@ -100,12 +101,12 @@ def add(
 
     Example: ecc-git memory add "The API runs on port 8080." --category environment
     """
-    from ecc_git.kinds.memory import editing, likeness, saving, wording
+    from ecc_git.kinds.memory import likeness, statements, storage
 
-    facts = saving.Facts(workspace, workspace.scope_for(scope))
+    facts = storage.Facts(workspace, workspace.scope_for(scope))
     superseded = [workspace.find(name, "fact") for name in supersede]
     if not (known := facts.duplicate(text)):
-        if not force and (reason := wording.why_passing(text)):
+        if not force and (reason := statements.why_passing(text)):
             hint = "Keep progress in a task (`ecc-git task`), or add --force."
             raise EccError("passing-state", f"This is passing state, not a fact: {reason}.", hint)
         settled = superseded or keep_both or options.said_yes()
@@ -114,7 +115,7 @@ def add(
     if superseded:  # it takes their place, so other projects lose nothing and a key fact stays one
         scope = scope or (GLOBAL if any(row.scope == GLOBAL for row in superseded) else None)
         fields["category"] = fields["category"] or superseded[0].topic
-    name, commit = editing.add(workspace, workspace.scope_for(scope), text, superseded, **fields)
+    name, commit = storage.add(workspace, workspace.scope_for(scope), text, superseded, **fields)
     gone = [row.id for row in superseded if row.id != name]
     return {"id": name, "commit": commit, "duplicate": bool(known), "superseded": gone}
 
@@ -164,12 +165,12 @@ def edit(workspace: Workspace, fact_id: str, text: str | None, scope: str | None
 
     Example: ecc-git memory edit f-3b1c9a07d2e4 "The API runs on port 9090."
     """
-    from ecc_git.kinds.memory import editing
+    from ecc_git.kinds.memory import storage
 
     if text is None and all(value is None for value in fields.values()):
         raise click.UsageError("Give a new text, --category, --entity, --tag or --pointer.")
     row = workspace.find(fact_id, "fact", scope)
-    return {"id": row.id, "commit": editing.edit(workspace, row, text, **fields)}
+    return {"id": row.id, "commit": storage.edit(workspace, row, text, **fields)}
 
 
 @command(lambda r: options.saved(r, f"Forgot {', '.join(r['forgotten'])}. History keeps the text"))
@@ -180,10 +181,10 @@ def forget(workspace: Workspace, fact_ids: tuple[str, ...], scope: str | None) -
 
     Example: ecc-git memory forget f-3b1c9a07d2e4
     """
-    from ecc_git.kinds.memory import editing
+    from ecc_git.kinds.memory import storage
 
     rows = [workspace.find(name, "fact", scope) for name in dict.fromkeys(fact_ids)]
-    return {"forgotten": [row.id for row in rows], "commit": editing.forget(workspace, rows)}
+    return {"forgotten": [row.id for row in rows], "commit": storage.forget(workspace, rows)}
 
 
 COMMANDS = [add, list_, edit, forget]

@@ -4,7 +4,7 @@ from ecc_git.hook.gates import closed_gate
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 from ecc_git.upkeep import background
-from ecc_git.upkeep.daily import gathered
+from ecc_git.upkeep.daily import day_state
 from ecc_git.upkeep.rounds import known_projects
 
 
@@ -25,7 +25,7 @@ def maintain(workspace: Workspace) -> Result:
     store = workspace.store
     store.create()
     before, known = store.head, {*known_projects(store), workspace.project.id}
-    gathered.from_transcripts(
+    day_state.from_transcripts(
         store, lambda project: project.id in known and not closed_gate(store.root, project, {})
     )
     outcome = background.run(store, also=[workspace.project])

@@ -29,8 +29,8 @@ def init(workspace: Workspace, url: str | None) -> Result:
     if url is not None:
         from dataclasses import asdict
 
+        from ecc_git.sync.exchange import clone
         from ecc_git.sync.remote import checked_url
-        from ecc_git.sync.sync import clone
 
         result |= asdict(clone(workspace, checked_url(url), options.confirm))
     if not store.create():

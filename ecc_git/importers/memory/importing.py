@@ -10,11 +10,10 @@ from ecc_git.importers.memory.items import Day, Fact, Item, Task
 from ecc_git.importers.memory.task_contexts import task_fields
 from ecc_git.importers.memory.text_files import read_text
 from ecc_git.importers.report import Report
-from ecc_git.kinds.memory.daily import note_path, oldest_day
-from ecc_git.kinds.memory.daily_text import MAX_CHARACTERS
+from ecc_git.kinds.memory.daily import MAX_CHARACTERS, note_path, oldest_day
 from ecc_git.kinds.memory.fact import MEMORY
-from ecc_git.kinds.memory.saving import Facts
-from ecc_git.kinds.tasks.saving import write_task
+from ecc_git.kinds.memory.storage import Facts
+from ecc_git.kinds.tasks.storage import write_task
 from ecc_git.records.document import render
 from ecc_git.records.validate import inspect, text_faults
 from ecc_git.store.messages import ORIGIN

@@ -17,7 +17,7 @@ from ecc_git.importers.workbuddy.tasks import Joined, local_stamp, text_of
 from ecc_git.insights.distill.avoid import avoid_rule
 from ecc_git.kinds.instincts.editing import Draft, write_new
 from ecc_git.kinds.tasks.playbook import render_playbook
-from ecc_git.kinds.tasks.saving import new_key, write_task
+from ecc_git.kinds.tasks.storage import new_key, write_task
 from ecc_git.records import yaml12
 from ecc_git.records.document import parse
 from ecc_git.records.problems import Fault

@@ -9,8 +9,7 @@ from typing import Any
 
 from ecc_git.importers.memory.items import names_in, stamp_of
 from ecc_git.importers.report import Report
-from ecc_git.kinds.tasks.figures import RATINGS
-from ecc_git.kinds.tasks.record import ARCHIVED, CANCELLED, DONE
+from ecc_git.kinds.tasks.record import ARCHIVED, CANCELLED, DONE, RATINGS
 from ecc_git.text.digest import digest
 from ecc_git.text.names import is_legal_id, slug
 from ecc_git.text.phrases import one_line

@@ -9,10 +9,9 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.insights.distill.offer import Candidate, mark
 from ecc_git.insights.distill.shared import shared_keywords, shared_steps, typical
 from ecc_git.kinds.tasks.insights import Insights
-from ecc_git.kinds.tasks.matching import HINTS, RECOMMENDS, keywords_of
 from ecc_git.kinds.tasks.playbook import render_playbook
-from ecc_git.kinds.tasks.runs import TaskKind
-from ecc_git.kinds.tasks.subjects import name_of
+from ecc_git.kinds.tasks.playbook_match import HINTS, RECOMMENDS, keywords_of
+from ecc_git.kinds.tasks.runs import TaskKind, name_of
 from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from ecc_git.kinds.tasks.matching import RECOMMENDS, keywords_of
+from ecc_git.kinds.tasks.playbook_match import RECOMMENDS, keywords_of
 from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
 SHARE = 0.6  # of the runs, which must have a step for it to be kept

@@ -1,6 +1,6 @@
 """Turning a proposal into a fact."""
 
-from ecc_git.kinds.memory.saving import Facts
+from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills.editor import Editor
 from ecc_git.proposals.applying.as_instinct import why
 from ecc_git.proposals.proposal import Proposal
