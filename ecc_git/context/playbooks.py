@@ -10,7 +10,7 @@ from ecc_git.context.wording import size
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:
-    from ecc_git.kinds.tasks.matching import Match
+    from ecc_git.kinds.tasks.playbook_match import Match
     from ecc_git.store.index.reader import Index, Row
 
 _LONGEST_STEP = 300
@@ -30,7 +30,7 @@ class Offer:
 def best_match(index: Index, scopes: list[str], prompt: str) -> Match | None:
     if not index.has_any("playbook"):
         return None  # spares the hook the import below
-    from ecc_git.kinds.tasks.matching import matches
+    from ecc_git.kinds.tasks.playbook_match import matches
 
     return next(iter(matches(index, scopes, prompt)), None)
 

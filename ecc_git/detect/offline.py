@@ -9,7 +9,7 @@ from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import PASTE, Journal
 from ecc_git.detect.recurring.requests import find_recurring
 from ecc_git.detect.signals import signal_of, verify
-from ecc_git.kinds.memory.wording import is_statement, statements_to_keep
+from ecc_git.kinds.memory.statements import is_statement, statements_to_keep
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal
 from ecc_git.store import history

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ecc_git.core import clock
 from ecc_git.detect.cues import detect
-from ecc_git.kinds.tasks.figures import subject_terms
+from ecc_git.kinds.tasks.record import subject_terms
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.suggest.mining.steps import Change, Run, is_rejection, read_steps
 from ecc_git.text.digest import digest

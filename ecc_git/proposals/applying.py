@@ -8,7 +8,7 @@ from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.kinds.instincts.editing import Draft, free_id, write_new
-from ecc_git.kinds.memory.saving import Facts
+from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills import generate
 from ecc_git.proposals.changes import NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.proposal import Proposal

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.memory import likeness
-from ecc_git.kinds.memory.saving import Facts
-from ecc_git.kinds.memory.wording import why_passing
+from ecc_git.kinds.memory.statements import why_passing
+from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.proposals import guards, known
 from ecc_git.proposals.proposal import Hold, Proposal
@@ -128,7 +128,7 @@ def _compare_with_facts(workspace: Workspace, proposal: Proposal) -> None:
     elif proposal.must_answer:
         return
     elif rivals := likeness.rivals(workspace, proposal.rule, facts.scopes):
-        verb = "contradicts" if likeness.CONTRADICTION in rivals.values() else "nearly repeats"
+        verb = "contradicts" if likeness.Relation.CONTRADICTION in rivals.values() else "nearly repeats"
         known.ask_to_replace(proposal, verb, list(rivals))
     elif passing:
         proposal.question = f"This may be passing state: {passing}. Will it last?"

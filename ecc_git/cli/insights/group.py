@@ -6,9 +6,8 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import bar, listed, more, say, table
 from ecc_git.kinds.tasks import measures
-from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights
+from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights, write_notices
 from ecc_git.kinds.tasks.measures import FEWEST
-from ecc_git.kinds.tasks.notices import write_notices
 from ecc_git.kinds.tasks.patterns import FEWEST_OCCURRENCES
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted

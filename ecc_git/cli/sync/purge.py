@@ -11,9 +11,10 @@ from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import links
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import epochs, origin, sync
+from ecc_git.sync import epochs, exchange
 from ecc_git.sync import purge as purging
 from ecc_git.sync.leak import Leak
+from ecc_git.sync.remote import configured_url
 
 _ROTATE = "Rotate the secret: backups, other clones and a forge's caches may still hold it."
 
@@ -21,7 +22,7 @@ _ROTATE = "Rotate the secret: backups, other clones and a forge's caches may sti
 def _show(result: Result) -> None:
     if found := result["found"]:
         if result["purged"]:
-            say(f"Replaced it with `{result['marker']}`. The store is at epoch {result['epoch']}.")
+            say(f"Replaced the secret with `{result['marker']}`. The store is at epoch {result['epoch']}.")
         else:
             say("The store does not hold it. If another machine saved it, run `ecc-git sync` first.")
         for place in found["files"] + found["local"]:
@@ -51,7 +52,7 @@ def _read_secret(store: Store, url: str | None, push: bool) -> bytes:
 
 @command(_show)
 @click.option("--push", is_flag=True, help="Replace the remote's history too, now or after an earlier purge.")
-@click.argument("words", nargs=-1, metavar="")  # or click's own refusal would print the secret
+@click.argument("words", nargs=-1, metavar="")  # otherwise click's usage error would print the secret
 def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
     """Remove a secret from the store and its whole history.
 
@@ -59,7 +60,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
 
     Example: ecc-git purge --yes < secret.txt
     """
-    store, url = workspace.store, origin.configured_url(workspace.store)
+    store, url = workspace.store, configured_url(workspace.store)
     if words:
         hint = "Give it at the prompt or on stdin, and clear it from your shell's history."
         raise EccError("secret-as-argument", "The secret is never taken as an argument.", hint)
@@ -78,7 +79,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
             warn(leak.scrub_name(notice))
     if push and url:
         try:
-            result["sync"] = asdict(sync.replace(workspace, url, options.confirm, leak))
+            result["sync"] = asdict(exchange.push_purged(workspace, url, options.confirm, leak))
         except EccError as error:
             if result["purged"]:
                 left = "".join(f" {file} still holds it." for file in result["found"]["outside"])

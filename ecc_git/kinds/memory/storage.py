@@ -1,26 +1,89 @@
-"""A person's own changes to facts, one commit each."""
+"""Adding, editing and forgetting facts. `Facts` writes into a transaction; each function makes a commit."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
+from ecc_git.core import clock, resources
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.memory.fact import MEMORY, alias_text, text_of
-from ecc_git.kinds.memory.saving import Facts, body_text, fact_path
-from ecc_git.kinds.memory.trust import HIDDEN_BELOW, START
-from ecc_git.records.document import Document
+from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.kinds.memory.fact import MEMORY, alias_text, id_for, text_of
+from ecc_git.kinds.memory.statements import category_of
+from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW, START
+from ecc_git.records.document import Document, render
+from ecc_git.records.kind import WHY
 from ecc_git.store.evidence import add_event, stated_now
 from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN, RECORD
+from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 
 _BY_HAND = [(ORIGIN, "user")]
 
 
+def fact_path(scope: str, category: str, fact_id: str) -> str:
+    return f"{scope_folder(scope)}/memory/facts/{category}/{digest(fact_id, length=2)}/{fact_id}.md"
+
+
+def body_text(text: str) -> str:
+    """Normalise a fact's text, demoting a heading that would be read as the end of the fact."""
+    if not text.strip():
+        raise EccError("invalid", "The fact has no text.", "Say in a sentence what is to be remembered.")
+    return text.replace("\r\n", "\n").strip().replace(f"\n## {WHY}\n", f"\n### {WHY}\n")
+
+
+class Facts:
+    """Finds and writes the facts of one scope."""
+
+    def __init__(self, workspace: Workspace, scope: str) -> None:
+        self.index = workspace.index
+        self.scope = scope
+        self.scopes = workspace.scopes if scope == workspace.project.id else [scope, GLOBAL]
+
+    def duplicate(self, text: str) -> Row | None:
+        name = id_for(body_text(text))
+        rows = self.index.named(name) + self.index.about(name)
+        same = (row for row in rows if row.kind == "fact" and id_for(row.text) == name)
+        return next((row for row in same if row.scope in self.scopes), None)
+
+    def draft(
+        self, text: str, *, category: str | None = None, why: str = "", **fields: Any
+    ) -> tuple[str, str, str]:
+        """Return the id, path and file text of a new fact. `fields` go into its frontmatter."""
+        text, category = body_text(text), category or category_of(text)
+        if category not in CATEGORIES:
+            raise EccError("invalid", f"{category} is not a category.", f"Use {', '.join(CATEGORIES)}.")
+        name = self._free_id(id_for(text))
+        header: dict[str, Any] = {"id": name, "category": category, "origin": "user"}
+        header |= {"created": clock.stamp(), "trust": START}
+        header |= {key: value for key, value in fields.items() if value or value == 0}
+        if any(row.kind == "evidence" for row in self.index.about(name)):
+            header |= stated_now(
+                self.index, name, "trust_at"
+            )  # it was forgotten once, so void its old evidence
+        body = resources.fill("fact.md", text=text, why=why) if why else text
+        return name, fact_path(self.scope, category, name), render(header, body)
+
+    def _free_id(self, name: str) -> str:
+        """Return an unused id. A fact whose text was edited still holds the id of its first text."""
+        names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+        return next(name for name in names if not self.index.find("fact", name, self.scopes))
+
+    def write(self, transaction: Transaction, text: str, **fields: Any) -> str:
+        """Write a fact and return its id. For a duplicate, write nothing and return the stored fact's id."""
+        if known := self.duplicate(text):
+            return known.id
+        name, path, file = self.draft(text, **fields)
+        transaction.write(path, file)
+        return name
+
+
 def add(
     workspace: Workspace, scope: str, text: str, superseded: Sequence[Row] = (), **fields: Any
 ) -> tuple[str, str | None]:
-    """Returns the id and the commit. A duplicate gains the entities and tags, and is no longer hidden."""
+    """Save a fact, and return its id and the commit. A duplicate gains entities and tags, and is unhidden."""
     with workspace.transaction(scope) as transaction:
         facts = Facts(workspace, scope)
         known = facts.duplicate(text)
@@ -47,12 +110,12 @@ def _said_again(workspace: Workspace, row: Row, fields: dict[str, Any]) -> dict[
 
 
 def _restated(workspace: Workspace, row: Row) -> dict[str, Any]:
-    """What a person has just written is new, and is trusted at least like any new fact."""
+    """Return the fields that make a restated fact fresh, and at least as trusted as a new fact."""
     return {"trust": max(row.weight, START), **stated_now(workspace.index, row.id, "trust_at")}
 
 
 def edit(workspace: Workspace, row: Row, text: str | None = None, **fields: Any) -> str | None:
-    """A field of None stays as it is, and an empty or false one is removed."""
+    """Change a fact. A field given as None stays as it is, and an empty or false field is removed."""
     with workspace.store.transaction() as transaction:
         changes = {key: value or None for key, value in fields.items() if value is not None}
         document = transaction.document(row.path)
@@ -94,7 +157,7 @@ def mark(workspace: Workspace, row: Row, event: str) -> str | None:
 def alias(
     workspace: Workspace, scope: str, entity: str, aliases: Sequence[str]
 ) -> tuple[list[str], str | None]:
-    """One fact for each other name, so that machines never conflict over a list."""
+    """Save each alias of an entity as a fact of its own, so that machines never conflict over a list."""
     entity, *others = map(one_line, (entity, *aliases))
     if not (entity and all(others)):
         raise EccError("invalid", "A name is empty.", 'Give names, as in `memory alias "Apple Inc." apple`.')
