@@ -6,7 +6,7 @@ from ecc_git.study.operations import OPERATIONS
 from ecc_git.study.references import ids_in, step_of
 from ecc_git.study.vocabulary import LOG, QA
 from tests.support.ledgers import changed, text_of
-from tests.support.studying import CARDED, play, refusal, save, sheet
+from tests.support.studying import CARDED, refusal, save, sheet
 
 # The row that each operation writes, with the least that makes it valid.
 ROWS = {
@@ -95,8 +95,8 @@ def test_a_row_says_the_same_in_both_files(target, ours, theirs, agrees):
     assert (found == []) == agrees
 
 
-def test_a_suggested_command_does_not_become_a_run_without_its_output(world):
-    play(world, CARDED)
+def test_a_suggested_command_does_not_become_a_run_without_its_output(world, study_at):
+    study_at(CARDED)
     name = save(world, "experiment", purpose="See it", command="python rle.py", result="not-run")["id"]
     assert "what it printed" in refusal(world, "experiment", id=name, result="pass")["message"]
     assert sheet(world).row("experiments", name)["result"] == "not-run"

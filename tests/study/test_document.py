@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
 from ecc_git.study import document, markup
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, UNIT_PARTS
+from tests.support.studying import copy_machine
 from tests.support.world import DATA, World, needs_data
 
 CODE = 'fn main() {\n    greet();\n}\n\nfn greet() {\n    println!("hi");\n}\n'
@@ -112,9 +112,7 @@ def finished(request, tmp_path_factory):
 @pytest.fixture
 def own(finished, world):
     """A copy that a test may change."""
-    for folder in (world.home, world.project):
-        shutil.rmtree(folder)
-        shutil.copytree(finished.folder / folder.name, folder)
+    copy_machine(finished.folder, world.folder)
     return world
 
 

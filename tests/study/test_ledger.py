@@ -4,7 +4,7 @@ import pytest
 
 from ecc_git.study import vocabulary
 from ecc_git.study.operations import OPERATIONS
-from tests.support.studying import DONE, PAUSED, pair, path, play, refusal, save, sheet, side_question
+from tests.support.studying import DONE, PAUSED, pair, path, refusal, save, sheet, side_question
 from tests.support.world import REPOSITORY
 
 ANSWER = "A group is an iterator, which has no length."
@@ -39,8 +39,8 @@ def test_the_templates_pass_in_template_mode(world, language):
     assert world.json("study", "check", *files, "--template")["problems"] == []
 
 
-def test_fields_are_told_by_help_and_by_errors(world):
-    play(world, 1)
+def test_fields_are_told_by_help_and_by_errors(world, study_at):
+    study_at(1)
     for name, operation in OPERATIONS.items():
         shown, error = world.run("study", name, "--help").out, refusal(world, name, nonsense=[{}])
         for field in operation.fields:
@@ -51,8 +51,8 @@ def test_fields_are_told_by_help_and_by_errors(world):
     assert world.json("study", "status")["unsaved"] == []
 
 
-def test_every_section_can_be_filled(world):
-    play(world, 24)
+def test_every_section_can_be_filled(world, study_at):
+    study_at(24)
     save(world, "step", id="3", topic="Decoding", criterion="Write it", reason="The learner asked")
     save(world, "mastery", id="K-001", level="applied", evidence="Added a flag", confidence=4)
     save(world, "item", item="Digits", needed="A run", type="risk")
@@ -73,8 +73,8 @@ def test_every_section_can_be_filled(world):
     assert world.json("study", "check", *pair(world))["problems"] == []
 
 
-def test_reviews_fall_due_and_are_rescheduled(world):
-    play(world, DONE)
+def test_reviews_fall_due_and_are_rescheduled(world, study_at):
+    study_at(DONE)
     assert world.json("study", "status")["due_reviews"] == []
     world.at("2026-01-20")
     assert [review["subject"] for review in world.json("study", "status")["due_reviews"]] == ["K-001"]
@@ -83,8 +83,8 @@ def test_reviews_fall_due_and_are_rescheduled(world):
     assert world.json("study", "status")["due_reviews"] == []
 
 
-def test_no_id_is_reused_after_a_plain_revert_even_of_the_whole_study(world):
-    first = play(world, PAUSED)[0]["commit"]
+def test_no_id_is_reused_after_a_plain_revert_even_of_the_whole_study(world, study_at):
+    first = study_at(PAUSED)[0]["commit"]
     undone = save(world, "ask", question="Why?")
     world.git("revert", "--no-edit", "HEAD")
     again = save(world, "ask", question="Why?")
@@ -99,8 +99,8 @@ def test_no_id_is_reused_after_a_plain_revert_even_of_the_whole_study(world):
     assert save(world, "recall", text="There")["id"] == "Q-004"
 
 
-def test_unsaved_input_is_kept_and_holds_teaching_until_it_is_retried(world):
-    play(world, PAUSED)
+def test_unsaved_input_is_kept_and_holds_teaching_until_it_is_retried(world, study_at):
+    study_at(PAUSED)
     save(world, "ask", question="Why a list?")
     error = refusal(world, "answer", answer=ANSWER, evidence="rle.py:800")
     assert error["code"] == "unsaved"
@@ -115,8 +115,8 @@ def test_unsaved_input_is_kept_and_holds_teaching_until_it_is_retried(world):
     world.assert_sound()
 
 
-def test_a_secret_is_not_saved_and_is_kept_only_redacted(world):
-    play(world, PAUSED)
+def test_a_secret_is_not_saved_and_is_kept_only_redacted(world, study_at):
+    study_at(PAUSED)
     secret = "ghp_" + "a8Kq2Lm9Zx4Rt7Vb1Nc6Hd3Jf5Gs0Wy8Pe2U"
     assert secret not in json.dumps(refusal(world, "ask", question=f"Is {secret} read?"))
     (kept,) = (world.store / ".git/ecc/unsaved").iterdir()
@@ -126,8 +126,8 @@ def test_a_secret_is_not_saved_and_is_kept_only_redacted(world):
     assert side_question(world)["id"] == "Q-002"
 
 
-def test_a_hand_edit_is_never_overwritten_and_commits_only_when_valid(world):
-    play(world, PAUSED)
+def test_a_hand_edit_is_never_overwritten_and_commits_only_when_valid(world, study_at):
+    study_at(PAUSED)
     log = path(world)
     log.write_text(log.read_text() + "\nMy own note.\n")
     assert "uncommitted edit" in refusal(world, "ask", question="Why?")["message"]
@@ -141,8 +141,8 @@ def test_a_hand_edit_is_never_overwritten_and_commits_only_when_valid(world):
     assert "last_transaction_id" in refused.stderr
 
 
-def test_citations_hold_at_the_pinned_revision_until_it_is_moved(world):
-    play(world, DONE)
+def test_citations_hold_at_the_pinned_revision_until_it_is_moved(world, study_at):
+    study_at(DONE)
     (world.project / "rle.py").write_text("print()\n")
     side_question(world, "Is it in rle.py:99?")
     save(world, "repin", reason="It was rewritten")
@@ -153,15 +153,15 @@ def test_citations_hold_at_the_pinned_revision_until_it_is_moved(world):
     )
 
 
-def test_the_context_carries_one_line_and_search_finds_the_study(world):
-    play(world, DONE)
+def test_the_context_carries_one_line_and_search_finds_the_study(world, study_at):
+    study_at(DONE)
     (line,) = [line for line in world.injected().splitlines() if "TX-0007" in line]
     assert "AWAITING_QUESTIONS_OR_CONTINUE" in line
     assert world.json("search", "entry point", "--kind", "study")["results"][0]["id"] == "shop"
 
 
-def test_an_input_that_fails_twice_waits_once_and_receipts_say_so(world):
-    play(world, 1)
+def test_an_input_that_fails_twice_waits_once_and_receipts_say_so(world, study_at):
+    study_at(1)
     read = {"checked": "encode", "status": "confirmed"}
     for _ in range(2):
         refusal(world, "evidence", location="rle.py:8,800", **read)
@@ -169,13 +169,13 @@ def test_an_input_that_fails_twice_waits_once_and_receipts_say_so(world):
     assert world.json("study", "discard")["unsaved"] == 0
 
 
-def test_a_step_given_as_a_number_keeps_its_digits(world):
-    play(world, 1)
+def test_a_step_given_as_a_number_keeps_its_digits(world, study_at):
+    study_at(1)
     world.json("study", "step", "--from-json", "-", stdin='{"id": 2.10, "topic": "a", "criterion": "b"}')
     assert sheet(world).row("steps", "2.10")
 
 
-def test_the_common_options_may_stand_before_the_subcommand(world):
-    play(world, 1)
+def test_the_common_options_may_stand_before_the_subcommand(world, study_at):
+    study_at(1)
     assert "shop" in world.run("study", "-y", "list").out
     assert json.loads(world.run("study", "--store", world.store, "--json", "status").out)["study"] == "shop"

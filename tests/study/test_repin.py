@@ -1,7 +1,7 @@
 import pytest
 
 from ecc_git.study import citations, revisions
-from tests.support.studying import DONE, path, play, refusal, save, sheet, side_question
+from tests.support.studying import DONE, path, refusal, save, sheet, side_question
 
 CODE = "".join(f"line {number}\n" for number in range(1, 10))
 
@@ -39,8 +39,8 @@ def test_a_citation_follows_its_lines_or_is_marked(world, text, carried):
         assert later.problems(f"a.py:10@{old}")
 
 
-def test_after_a_repin_the_document_cites_the_lines_that_were_meant(world):
-    play(world)
+def test_after_a_repin_the_document_cites_the_lines_that_were_meant(world, study_at):
+    study_at()
     old = world.json("study", "status")["revision"][:12]
     save(world, "document", sections={"project": "The usage line is printed at rle.py:13."})
     move_on(world)
@@ -65,8 +65,8 @@ def test_after_a_repin_the_document_cites_the_lines_that_were_meant(world):
     assert save(world, "note", text="Done")["next"]["command"].startswith("review")
 
 
-def test_citing_lines_that_differ_today_is_saved_with_a_warning(world):
-    play(world, DONE)
+def test_citing_lines_that_differ_today_is_saved_with_a_warning(world, study_at):
+    study_at(DONE)
     assert side_question(world, "Is it rle.py:8?")["warnings"] == []
     move_on(world)
     assert "study repin" in side_question(world)["warnings"][0]
@@ -74,8 +74,8 @@ def test_citing_lines_that_differ_today_is_saved_with_a_warning(world):
     assert sheet(world, "QA").block("Q-002").fields["question"] == "Is it rle.py:8?"
 
 
-def test_evidence_that_is_read_again_takes_the_pinned_revision(world):
-    play(world, DONE)
+def test_evidence_that_is_read_again_takes_the_pinned_revision(world, study_at):
+    study_at(DONE)
     save(world, "evidence", location="rle.py", checked="All of it", status="confirmed")
     move_on(world)
     save(world, "repin", reason="The learner pulled")

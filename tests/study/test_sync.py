@@ -1,14 +1,14 @@
 import pytest
 
-from tests.support.studying import PAUSED, pair, path, play, save, sheet
+from tests.support.studying import PAUSED, pair, path, save, sheet
 from tests.support.world import World
 
 
 @pytest.fixture
-def other(world, tmp_path):
+def other(world, study_at, tmp_path):
     """A second machine, in step with the first."""
     world.git("init", "-q", "--bare", "-b", "main", "remote.git", cwd=world.folder)
-    play(world, PAUSED)
+    study_at(PAUSED)
     world.json("sync", "--remote", world.folder / "remote.git", "--yes")
     other = World(tmp_path / "other")
     other.json("init", "--from", world.folder / "remote.git")

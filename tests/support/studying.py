@@ -4,7 +4,7 @@ import json
 import shutil
 
 from ecc_git.study import markup
-from tests.support.world import REPOSITORY
+from tests.support.world import REPOSITORY, World
 
 EXAMPLE = REPOSITORY / "docs/study-example"
 TAUGHT, RECALLED, PAUSED, CARDED, DONE = 3, 4, 5, 6, 7  # how many of its operations lead there
@@ -24,6 +24,30 @@ def play(world, until=None, language="en", since=0):
     if not since:
         add_program(world)
     return [save(world, step["operation"], **step["fields"]) for step in script(language)[since:until]]
+
+
+def copy_machine(source, target):
+    """Replace the home and the project in the folder `target` with those in `source`."""
+    for name in ("home", "shop"):
+        shutil.rmtree(target / name, ignore_errors=True)
+        shutil.copytree(source / name, target / name, symlinks=True)
+
+
+class Checkpoints:
+    """The example study, played once and copied after each operation."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.world = World(folder / "playing")
+        self.receipts = []
+
+    def restore(self, world, until=None):
+        count = len(script()[:until])
+        for played in range(len(self.receipts), count):
+            self.receipts += play(self.world, played + 1, since=played)
+            copy_machine(self.world.folder, self.folder / str(played + 1))
+        copy_machine(self.folder / str(count), world.folder)
+        return self.receipts[:count]
 
 
 def save(world, operation, **fields):
