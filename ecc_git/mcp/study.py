@@ -7,8 +7,8 @@ from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, readiness, staleness
-from ecc_git.study.document import writing
-from ecc_git.study.operations import OPERATIONS, running
+from ecc_git.study.document import generator
+from ecc_git.study.operations import OPERATIONS, runner
 from ecc_git.study.status import listing, resume
 
 
@@ -30,13 +30,13 @@ def study(
         meant = [found for key, found in OPERATIONS.items() if key in given.values()] or OPERATIONS.values()
         return {found.name: {"help": found.help, "fields": list(map(str, found.fields))} for found in meant}
     if operation == "retry":
-        return running.retry(workspace, name, given, trailers)
+        return runner.retry(workspace, name, given, trailers)
     if operation == "discard":
-        return running.discard(workspace, name)
+        return runner.discard(workspace, name)
     if operation == "document":
         flags = {key: given.get(key) is True for key in ("draft", "dry_run")}
         text = {key: value for key, value in given.items() if key not in flags}
-        return writing.generate(workspace, name, text, trailers=trailers, **flags)
+        return generator.generate(workspace, name, text, trailers=trailers, **flags)
     if operation == "stale":
         return staleness.report(workspace, ledger.find(workspace, name))
     if operation == "ready":
@@ -44,8 +44,8 @@ def study(
         return readiness.manifest(files.log, files.qa, ledger.project_root(workspace)).as_json()
     if operation == "cold-start":
         result, evidence = (str(given.get(key, "")) for key in ("result", "evidence"))
-        return writing.record_cold_start(workspace, name, result, evidence, trailers)
-    return running.run(workspace, name, operation, given, trailers)
+        return generator.record_cold_start(workspace, name, result, evidence, trailers)
+    return runner.run(workspace, name, operation, given, trailers)
 
 
 study.__doc__ = f"""Save one step of a code study. Only a result with receipt `saved` means that it is saved.

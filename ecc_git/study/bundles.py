@@ -10,7 +10,7 @@ from ecc_git.core import clock, files
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import checks, ledger, legacy, revisions
+from ecc_git.study import checks, ledger, migration, revisions
 from ecc_git.study.checks import bundle as checks_bundle
 from ecc_git.study.checks.bundle import Bundle
 from ecc_git.study.ledger import Study
@@ -130,10 +130,10 @@ def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool 
     return Moved(study.name, [LOG, QA], commit, result.notes)
 
 
-def _migrated(workspace: Workspace, study: Study, old: ledger.Files, transaction: str) -> legacy.Migrated:
+def _migrated(workspace: Workspace, study: Study, old: ledger.Files, transaction: str) -> migration.Migrated:
     revision = read(old.log, LOG).front["commit"]
     revision = revision if revisions.is_fixed(revision) else revisions.pin(ledger.project_root(workspace))
-    result = legacy.migrated(old.log, old.qa, legacy.Stamp(transaction, clock.stamp(), revision))
+    result = migration.migrated(old.log, old.qa, migration.Stamp(transaction, clock.stamp(), revision))
     if problems := checks.check(result.log, result.qa):
         hint = (
             f"Nothing was changed; lines count in the new text. Fix the files in {study.folder} of the"

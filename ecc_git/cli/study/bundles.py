@@ -7,7 +7,7 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
-from ecc_git.cli.study.steps import study_name
+from ecc_git.cli.study.operations import study_name
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import bundles, ledger
 

@@ -7,10 +7,10 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result
 from ecc_git.cli.output import say, table, warn
-from ecc_git.cli.study.steps import from_json, read_fields, study_name
+from ecc_git.cli.study.operations import from_json, read_fields, study_name
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, revisions, staleness
-from ecc_git.study.document import writing
+from ecc_git.study.document import generator
 
 
 def _show_document(result: Result) -> None:
@@ -49,7 +49,7 @@ def document(
 
     Example: ecc-git study document --from-json fuller.json
     """
-    return writing.generate(workspace, name, read_fields(source), draft=draft, dry_run=dry_run)
+    return generator.generate(workspace, name, read_fields(source), draft=draft, dry_run=dry_run)
 
 
 def _show_cold_start(result: Result) -> None:
@@ -66,7 +66,7 @@ def cold_start(workspace: Workspace, name: str | None, result: str, evidence: st
 
     Example: ecc-git study cold-start pass --evidence "A new session answered all 3 self-checks correctly."
     """
-    return writing.record_cold_start(workspace, name, result, evidence)
+    return generator.record_cold_start(workspace, name, result, evidence)
 
 
 def _show_stale(result: Result) -> None:

@@ -8,14 +8,21 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result
 from ecc_git.cli.output import say, table, warn
-from ecc_git.cli.study.steps import command_for, from_json, read_fields, show_next, show_receipt, study_name
+from ecc_git.cli.study.operations import (
+    command_for,
+    from_json,
+    read_fields,
+    show_next,
+    show_receipt,
+    study_name,
+)
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
 from ecc_git.study.operations import OPERATIONS
 
 _ELSEWHERE = {
-    "check": "study.check",
-    "ready": "study.check",
+    "check": "study.files",
+    "ready": "study.files",
     "document": "study.document",
     "cold-start": "study.document",
     "stale": "study.document",
@@ -102,9 +109,9 @@ def retry(workspace: Workspace, name: str | None, source: IO[bytes] | None) -> R
 
     Example: ecc-git study retry --from-json corrected.json
     """
-    from ecc_git.study.operations import running
+    from ecc_git.study.operations import runner
 
-    return running.retry(workspace, name, read_fields(source))
+    return runner.retry(workspace, name, read_fields(source))
 
 
 @options.command(
@@ -116,6 +123,6 @@ def discard(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study discard
     """
-    from ecc_git.study.operations import running
+    from ecc_git.study.operations import runner
 
-    return running.discard(workspace, name)
+    return runner.discard(workspace, name)

@@ -7,7 +7,7 @@ from typing import Any
 from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import units
-from ecc_git.study.document.reading import step_id
+from ecc_git.study.document.conventions import step_id
 from ecc_git.study.markup import Sheet
 
 END = "<!-- The rest of this section comes from the ledger. -->"

@@ -9,8 +9,8 @@ from ecc_git.records.problems import Problem
 from ecc_git.study import citations, markup, readiness
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks import wording
-from ecc_git.study.document import checks_front, checks_ledger, checks_units, reading
-from ecc_git.study.document.checks_units import Finding
+from ecc_git.study.document import checks_front, checks_ledger, conventions, unit_checks
+from ecc_git.study.document.unit_checks import Finding
 from ecc_git.study.markup import Sheet
 from ecc_git.study.markup.scan import outline
 
@@ -56,13 +56,13 @@ def _by_schema(
     # Only 1.2 has these keys, so an older label over them excuses nothing but the older form of a unit.
     in_full = is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
     if sheet.schema != "1.0" or in_full:
-        yield from checks_units.unique(sheet)
+        yield from unit_checks.unique(sheet)
     if in_full:
         yield from checks_front.values(sheet, preflight)
         yield from _empty_sections(sheet)
-        yield from checks_units.complete(sheet, is_current)
-        yield from checks_units.coverage(sheet)
-        yield from checks_units.questions(sheet)
+        yield from unit_checks.complete(sheet, is_current)
+        yield from unit_checks.coverage(sheet)
+        yield from unit_checks.questions(sheet)
     if not (log_text and qa_text):
         if is_current:
             yield 1, "schema 1.2 is checked against its ledger; give --ledger and --qa"
@@ -82,7 +82,7 @@ def _readiness(sheet: Sheet, log: Sheet, qa: Sheet, in_full: bool, root: Path | 
         blockers = list(map(str, readiness.manifest(log.text, qa.text, root).blockers))
     else:  # an older ledger can never be ready, but it can show that it is not finished
         needed = (row for row in log.rows("steps") if not row["required"] or markup.is_true(row["required"]))
-        final = reading.DONE + reading.SKIPPED
+        final = conventions.DONE + conventions.SKIPPED
         blockers = [
             f"Step {r['id']} is {r['status']}" for r in needed if markup.word(r["status"]) not in final
         ]
@@ -136,7 +136,7 @@ def _wording(sheet: Sheet) -> Iterator[Finding]:
 
 def _empty_sections(sheet: Sheet) -> Iterator[Finding]:
     for key, section in sheet.sections.items():
-        if markup.is_blank(reading.visible(sheet.content(key))):
+        if markup.is_blank(conventions.visible(sheet.content(key))):
             yield section.line, f"`{section.title}` is blank; fill it, or say that the study has nothing here"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ecc_git.core import clock
 from ecc_git.study import revisions
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.checks_units import Finding
+from ecc_git.study.document.unit_checks import Finding
 from ecc_git.study.markup import Sheet, is_empty, word
 
 COMPLETE, DRAFT = "complete", "incomplete-draft"

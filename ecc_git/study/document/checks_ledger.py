@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ecc_git.study import revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import literally
-from ecc_git.study.document import checks_front, reading
-from ecc_git.study.document.checks_units import Finding
-from ecc_git.study.document.reading import DONE, SKIPPED, step_id
+from ecc_git.study.document import checks_front, conventions
+from ecc_git.study.document.conventions import DONE, SKIPPED, step_id
+from ecc_git.study.document.unit_checks import Finding
 from ecc_git.study.markup import Sheet, is_empty, word
 from ecc_git.study.references import ids_in
 
@@ -35,7 +35,7 @@ def retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
     if section := sheet.sections.get("corrections"):
         lines[section.start : section.end] = ["\n"] * (section.end - section.start)
     text = "\n" * sheet.body_start + "".join(lines[sheet.body_start :]).replace("\\|", "|")
-    for pattern, correction in reading.retired(log).items():
+    for pattern, correction in conventions.retired(log).items():
         for found in literally(pattern).finditer(text):
             line = text.count("\n", 0, found.start()) + 1
             yield line, f"{correction} retired `{pattern}`; only section 11 may quote it"
@@ -76,11 +76,13 @@ def _provenance(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
     if revisions.is_fixed(log.front["commit"]) and not longer.startswith(shorter):
         yield sheet.line_of("repository_revision"), f"the ledger is pinned to {log.front['commit']}"
     result = word(sheet.front["cold_start_status"])
-    trials = [row for row in log.rows("experiments") if reading.speaks_of_cold_start(row["purpose"])]
+    trials = [row for row in log.rows("experiments") if conventions.speaks_of_cold_start(row["purpose"])]
     if trials:
         is_recorded = any(word(row["result"]) == result for row in trials)
     else:
-        is_recorded = reading.speaks_of_cold_start(sheet.content("experiments") + sheet.content("identity"))
+        is_recorded = conventions.speaks_of_cold_start(
+            sheet.content("experiments") + sheet.content("identity")
+        )
     if result in ("pass", "fail") and not is_recorded:
         message = f"no cold start with the result {result} is on record; `study cold-start` records one"
         yield sheet.line_of("cold_start_status"), message

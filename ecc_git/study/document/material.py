@@ -8,8 +8,8 @@ from ecc_git.core import resources
 from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import literally
-from ecc_git.study.document import reading
-from ecc_git.study.document.reading import step_id
+from ecc_git.study.document import conventions
+from ecc_git.study.document.conventions import step_id
 from ecc_git.study.markup import Block, Row, is_empty, word
 from ecc_git.study.markup.scan import as_field
 from ecc_git.study.references import ids_in, step_of
@@ -30,7 +30,7 @@ class Material:
         self.qa = markup.read(qa_text, words.QA)
         self.language = self.log.language
         self._phrases = tomllib.loads(resources.template(f"study-document/{self.language}.toml"))
-        self._retired = [(literally(old), name) for old, name in reading.retired(self.log).items()]
+        self._retired = [(literally(old), name) for old, name in conventions.retired(self.log).items()]
         self.answers = {block.id: block for block in self.qa.blocks("Q")}
         rows = self.qa.rows("questions")
         self.questions = [r for r in rows if word(r["status"]) != "open" and self._is_worth_keeping(r)]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document import graph, reading
+from ecc_git.study.document import conventions, graph
+from ecc_git.study.document.conventions import DONE, SKIPPED, step_id
 from ecc_git.study.document.material import Material, flat, joined
-from ecc_git.study.document.reading import DONE, SKIPPED, step_id
 from ecc_git.study.document.units import Unit
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_block, render_row, render_table
@@ -24,7 +24,9 @@ class Sections:
         self._log = material.log
         self._units = units
         self._revision = revision
-        self._experiments = [row for row in self._log.rows("experiments") if not reading.is_cold_start(row)]
+        self._experiments = [
+            row for row in self._log.rows("experiments") if not conventions.is_cold_start(row)
+        ]
         self._runs = [row for row in self._experiments if word(row["result"]) != "not-run"]
 
     def text(self, key: str) -> str:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import chat_phrase
-from ecc_git.study.document import checks_units
+from ecc_git.study.document import unit_checks
+from ecc_git.study.document.conventions import DONE, step_id
 from ecc_git.study.document.material import Material, flat, joined
-from ecc_git.study.document.reading import DONE, step_id
 from ecc_git.study.markup import Row, word
 from ecc_git.study.markup.edit import render_field
 from ecc_git.study.markup.scan import as_prose
@@ -27,7 +27,7 @@ class Unit(NamedTuple):
         return f"[{self.id}](#{self.id.lower()})"
 
     def shortfalls(self) -> dict[str, str]:
-        return checks_units.shortfalls(self.texts, self.texts)
+        return unit_checks.shortfalls(self.texts, self.texts)
 
     def render(self, language: str) -> str:
         bullets = (render_field(term, language, self.texts[key]) for key, term in words.UNIT_FIELDS.items())
@@ -82,7 +82,7 @@ def _from_ledger(material: Material, step: Row) -> Row:
         "questions": _questions(material, step, joined([of_cards("questions"), of_cards("corrections")])),
     }
     texts["evidence"] = joined((_level(card.fields["evidence"]) for card in cards), "; ")
-    if "evidence" in checks_units.shortfalls(Row(texts), {}):
+    if "evidence" in unit_checks.shortfalls(Row(texts), {}):
         levels = (f"{row['id']} {row['status']}" for row in material.sources_of(step))
         texts["evidence"] = joined([texts["evidence"], *levels], "; ")
     return Row({key: material.current(text) for key, text in texts.items()})

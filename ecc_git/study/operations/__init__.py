@@ -1,9 +1,9 @@
 """The table of operations, which serves both the command line and MCP."""
 
-from ecc_git.study.operations import closing, entries, knowledge, questions, repin, route, starting
+from ecc_git.study.operations import audit, entries, knowledge, questions, repin, route, start
 
 OPERATIONS = {
     operation.name: operation
-    for module in (starting, repin, route, questions, knowledge, entries, closing)
+    for module in (start, repin, route, questions, knowledge, entries, audit)
     for operation in module.OPERATIONS
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.reading import DONE, SKIPPED, length, step_id, visible
+from ecc_git.study.document.conventions import DONE, SKIPPED, length, step_id, visible
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in
 

@@ -11,11 +11,11 @@ from ecc_git.study import citations, ledger, markup, readiness, revisions
 from ecc_git.study.document import authored
 from ecc_git.study.document.checks import check
 from ecc_git.study.document.checks_front import COMPLETE
+from ecc_git.study.document.conventions import DONE, length, step_id
 from ecc_git.study.document.material import Material
-from ecc_git.study.document.reading import DONE, length, step_id
 from ecc_git.study.document.rendering import Rendering
 from ecc_git.study.ledger import Save
-from ecc_git.study.operations.running import refuse_while_unsaved
+from ecc_git.study.operations.runner import refuse_while_unsaved
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 
 Trailers = Iterable[tuple[str, str]]

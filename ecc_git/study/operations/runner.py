@@ -11,7 +11,7 @@ from ecc_git.study.ledger import Study, unsaved
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.unsaved import Kept
 from ecc_git.study.ledger.view import View
-from ecc_git.study.operations import OPERATIONS, starting
+from ecc_git.study.operations import OPERATIONS, start
 from ecc_git.study.operations.fields import Operation, Values
 from ecc_git.study.status import next_action
 from ecc_git.study.vocabulary import LOG, QA
@@ -38,7 +38,7 @@ def run(
         raise EccError("bad-input", f"{action!r} is no operation.", f"Use one of {', '.join(OPERATIONS)}.")
     operation = OPERATIONS[action]
     values = operation.checked(given)
-    if operation is starting.START:
+    if operation is start.START:
         return _save(workspace, ledger.new(workspace, name), operation, values, trailers)
     study = ledger.find(workspace, name)
     if operation.teaches:
@@ -120,7 +120,7 @@ def _save(
     has_unsaved: bool = False,
 ) -> Receipt:
     with ledger.saving(workspace, study) as save:
-        texts = starting.skeleton(save, values) if operation is starting.START else save.files[:2]
+        texts = start.skeleton(save, values) if operation is start.START else save.files[:2]
         draft = Draft(save, *texts)
         summary = operation.apply(draft, values)
         draft.check_citations(values)

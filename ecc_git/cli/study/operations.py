@@ -53,7 +53,7 @@ def show_next(action: dict[str, str]) -> None:
 
 def command_for(operation: Operation) -> click.Command:
     def perform(workspace: Workspace, name: str | None, source: IO[bytes] | None, **flags: Any) -> Result:
-        from ecc_git.study.operations.running import run
+        from ecc_git.study.operations.runner import run
 
         given = read_fields(source) | {key[1:]: value for key, value in flags.items() if value is not None}
         return run(workspace, name, operation.name, given)

@@ -7,7 +7,7 @@ import click
 
 from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, warn
-from ecc_git.cli.study.steps import study_name
+from ecc_git.cli.study.operations import study_name
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
