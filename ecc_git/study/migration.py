@@ -10,7 +10,7 @@ from ecc_git.study.checks.cells import OLDER, UNRECORDED, Breach, breaches
 from ecc_git.study.checks.links import agree, broken
 from ecc_git.study.checks.records import SHORTEST_ANSWER, done_step_faults
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, read, word
-from ecc_git.study.markup.edit import render_row, render_table
+from ecc_git.study.markup.edit import Edit, render_row, render_table
 from ecc_git.study.markup.scan import raw_cells
 from ecc_git.study.references import ids_in, step_number
 from ecc_git.study.revisions import is_fixed
@@ -45,7 +45,7 @@ def migrated(log_text: str, qa_text: str, stamp: Stamp) -> Migrated:
     log = _in_step(log, qa)
     last = max((row["id"] for row in qa.rows("questions")), key=lambda q: (len(q), q), default="none")
     shared = {"updated_at": stamp.time, "last_question_id": last, "last_transaction_id": stamp.transaction}
-    answers = qa.edit()
+    answers = Edit(qa)
     answers.set_front({"schema_version": words.SCHEMAS[QA], "ledger_path": LOG, **shared})
     answers.set_values("maintenance", {"last_question_id": last, "last_transaction_id": stamp.transaction})
     log, qa = read(_stamped(log, _anchor(log, stamp) | shared, stamp), LOG), read(answers.text(), QA)
@@ -69,7 +69,7 @@ def _reshaped(sheet: Sheet) -> Sheet:
 
 
 def _with_headings(sheet: Sheet) -> str:
-    edit, language = sheet.edit(), sheet.language
+    edit, language = Edit(sheet), sheet.language
     parents = {}
     for key, term in words.HEADINGS[sheet.file].items():
         if section := sheet.sections.get(key):
@@ -90,7 +90,7 @@ def _with_headings(sheet: Sheet) -> str:
 
 
 def _with_columns(sheet: Sheet) -> str:
-    edit = sheet.edit()
+    edit = Edit(sheet)
     for key, table in sheet.tables.items():
         terms = words.TABLES[sheet.file][key]
         missing = [(at, column) for at, column in enumerate(terms) if column not in table.columns]
@@ -107,7 +107,7 @@ def _with_columns(sheet: Sheet) -> str:
 
 
 def _with_tables(sheet: Sheet) -> str:
-    edit = sheet.edit()
+    edit = Edit(sheet)
     for key in words.TABLES[sheet.file].keys() - sheet.tables.keys() - {"navigation", "legend"}:
         if section := sheet.sections.get(key):
             labels = words.LABELS[sheet.file].get(key, {}).values()
@@ -119,7 +119,7 @@ def _with_tables(sheet: Sheet) -> str:
 
 
 def _route(log: Sheet, notes: list[str]) -> Sheet:
-    edit, language = log.edit(), log.language
+    edit, language = Edit(log), log.language
     for step in log.rows("steps"):
         if word(step["status"]) == "done" and any(done_step_faults(log, step)):
             edit.update_row(
@@ -142,7 +142,7 @@ def _joined(old: str, new: str) -> str:
 
 def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[Sheet, Sheet]:
     """Each question gets both index rows and a block. Where they disagree, the QA's index is believed."""
-    logged, answers = log.edit(), qa.edit()
+    logged, answers = Edit(log), Edit(qa)
     for name, known in _known_questions(log, qa):
         block = qa.block(name)
         fields = block.fields if block else Row(question=known["summary"], where=known["where"])
@@ -171,7 +171,7 @@ def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[S
 
 def _in_step(log: Sheet, qa: Sheet) -> Sheet:
     """The LOG's rows take the state and the place that the QA's have."""
-    edit = log.edit()
+    edit = Edit(log)
     for table in ("questions", "notes", "feedback"):
         originals = {row["id"]: row for row in qa.rows(table)}
         for row in log.rows(table):
@@ -183,7 +183,7 @@ def _in_step(log: Sheet, qa: Sheet) -> Sheet:
 
 def _marked(sheet: Sheet, found: list[Breach], notes: list[str]) -> str:
     """A value that the current schema would refuse stays, marked: to replace it would be a guess."""
-    edit = sheet.edit()
+    edit = Edit(sheet)
     for table, place, key, value, _ in found:
         cell = {key: UNRECORDED.of(sheet.language) if is_empty(value) else value + OLDER.of(sheet.language)}
         if isinstance(place, Block):
@@ -231,7 +231,7 @@ def _anchor(log: Sheet, stamp: Stamp) -> dict[str, Any]:
 
 
 def _stamped(log: Sheet, front: dict[str, Any], stamp: Stamp) -> str:
-    edit = log.edit()
+    edit = Edit(log)
     edit.set_front(front)
     now = Row(log.front | {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in front.items()})
     step = f"{now['current_step']} / {now['current_micro_step']}"

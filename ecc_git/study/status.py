@@ -3,8 +3,9 @@
 from typing import Any
 
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger, states
+from ecc_git.study import ledger, markup, states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.document.checks import is_up_to_date
 from ecc_git.study.ledger import unsaved
 from ecc_git.study.ledger.view import UNSETTLED, View
 
@@ -71,18 +72,9 @@ def next_action(view: View, has_unsaved: bool, document: str) -> dict[str, str]:
             "command": "retry",
             "why": view.say("Retry or discard the unsaved input.", "重试或丢弃未保存的输入。"),
         }
-    if view.state == states.READY and _is_written(view, document):
+    if view.state == states.READY and is_up_to_date(markup.read(document, words.DOCUMENT), view.log):
         if due := view.due_reviews():
             why = view.say("A review is due.", "有一项复习已到期。")
             return {"command": f"review --subject {due[0]['subject']}", "why": why}
         return {"command": "export", "why": view.say("The study is complete.", "学习已完成。")}
     return view.next_action()
-
-
-def _is_written(view: View, document: str) -> bool:
-    from ecc_git.study import markup
-    from ecc_git.study.document.checks_front import COMPLETE
-    from ecc_git.study.document.checks_ledger import is_outdated
-
-    sheet = markup.read(document, words.DOCUMENT)
-    return sheet.front["status"] == COMPLETE and not is_outdated(sheet, view.log)

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from ecc_git.study import document, markup
+from ecc_git.study.markup.edit import Edit
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, UNIT_PARTS
 from tests.support.studying import copy_machine
 from tests.support.world import DATA, World, needs_data
@@ -162,7 +163,7 @@ def part(key, new):
 
 def bullet(key, new):
     def change(sheet):
-        edit = sheet.edit()
+        edit = Edit(sheet)
         edit.put_block("UNIT-001", {key: new})
         return edit.text()
 

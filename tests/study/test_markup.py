@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ecc_git.study import checks
 from ecc_git.study.markup import read, scan
+from ecc_git.study.markup.edit import Edit
 from ecc_git.study.vocabulary import LANGUAGES, LOG, QA
 from tests.support.ledgers import changed, text_of
 
@@ -54,7 +55,7 @@ def shape(sheet):
 @given(awkward)
 def test_any_text_comes_back_from_a_cell_and_a_field(text):
     before = read(text_of(QA))
-    edit = before.edit()
+    edit = Edit(before)
     edit.put_row("questions", {"id": "Q-002", "summary": text})
     edit.put_block("Q-002", {"answer": text})
     after = read(edit.text())
@@ -66,7 +67,7 @@ def test_any_text_comes_back_from_a_cell_and_a_field(text):
 @given(awkward)
 def test_no_text_in_a_section_changes_the_outline(text):
     before = read(text_of(LOG))
-    edit = before.edit()
+    edit = Edit(before)
     edit.set_text("milestones", text)
     assert shape(read(edit.text())) == shape(before)
 

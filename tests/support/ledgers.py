@@ -3,7 +3,7 @@
 from ecc_git.records.document import render
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import read
-from ecc_git.study.markup.edit import render_block, render_table
+from ecc_git.study.markup.edit import Edit, render_block, render_table
 from ecc_git.study.vocabulary import LOG, QA
 
 TIME = "2026-03-01T10:00:00Z"
@@ -87,7 +87,7 @@ def text_of(file, language="en"):
 
 def changed(text, target, values):
     """`target` is `front`, `current`, a block's id, or a table's key and a row's id."""
-    edit = read(text).edit()
+    edit = Edit(read(text))
     if target in ("front", "current"):
         edit.set_front(values)
         if target == "current":
@@ -103,7 +103,7 @@ def changed(text, target, values):
 def older(file, language="zh-CN"):
     """As LOG 4.0 or QA 1.0."""
     sheet = read(text_of(file, language))
-    edit = sheet.edit()
+    edit = Edit(sheet)
     for key in (key for name, key in words.ADDED_COLUMNS if name == file):
         table = sheet.tables[key]
         keep = [column not in words.ADDED_COLUMNS[file, key] for column in table.columns]

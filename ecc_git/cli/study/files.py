@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, warn
 from ecc_git.cli.study.operations import study_name
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import readiness
-from ecc_git.study.checks import bundle as checks_bundle
-from ecc_git.study.checks.bundle import Bundle
+from ecc_git.study import bundles, ledger, readiness
+from ecc_git.study.bundles import Bundle
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.secrets import redact
 
@@ -32,15 +32,13 @@ def _bundle(
 ) -> Bundle:
     files = {file: path for file, path in given.items() if path}
     if not files:
-        from ecc_git.study import bundles, ledger
-
         bundle = bundles.stored(workspace, ledger.find(workspace, name))
         return replace(bundle, root=project or bundle.root)
     if name:
         raise click.UsageError("Give --study or files, not both.")
     folder = next(iter(files.values())).parent
     siblings = {file: folder / file for file in (LOG, QA) if (folder / file).is_file()}
-    return checks_bundle.load(siblings | files, project)
+    return bundles.load(siblings | files, project)
 
 
 def _warnings(found: list[Bundle]) -> list[str]:
@@ -79,12 +77,12 @@ def check(
 
     Example: ecc-git study check --ledger PROJECT_STUDY_LOG.md --qa PROJECT_STUDY_QA.md
     """
-    groups = {tuple(files.values()): files for files in map(checks_bundle.beside, paths)}
-    found = [checks_bundle.load(files, project) for files in groups.values()]
+    groups = {tuple(files.values()): files for files in map(bundles.beside, paths)}
+    found = [bundles.load(files, project) for files in groups.values()]
     if not paths or name or ledger or qa or document:
         found.append(_bundle(workspace, name, {LOG: ledger, QA: qa, DOCUMENT: document}, project))
     warnings = [] if modes["template"] else _warnings(found)
-    if problems := [problem for bundle in found for problem in checks_bundle.problems(bundle, **modes)]:
+    if problems := [problem for bundle in found for problem in bundles.check(bundle, **modes)]:
         error = Invalid(problems, "Fix these lines, then check again.")
         error.details["warnings"] = warnings
         raise error
@@ -113,3 +111,60 @@ def ready(
         message = "\n  ".join(["The study is not ready.", *map(str, blockers)])
         raise EccError("not-ready", message, "Settle each of these, then ask again.", **result)
     return result
+
+
+def _show(result: Result, verb: str) -> None:
+    if result["dry_run"] and result["files"]:
+        say(f"Would write {', '.join(result['files'])} of {result['study']}.")
+    else:
+        options.saved(result, f"{verb} {result['study']}")
+    for note in result["notes"]:
+        warn(note)
+
+
+@command(lambda result: _show(result, "Imported"), "import")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--study", "name", metavar="NAME", help="Its name here; else that of its project.")
+@click.option("--without-document", is_flag=True, help="Take only the LOG and the QA.")
+@options.dry_run
+def import_study(
+    workspace: Workspace, source: Path, name: str | None, without_document: bool, dry_run: bool
+) -> Result:
+    """Bring a folder's study files into the store, in any schema.
+
+    Example: ecc-git study import docs/study
+    """
+    moved = bundles.import_bundle(
+        workspace, source, name, with_document=not without_document, dry_run=dry_run
+    )
+    return {**moved._asdict(), "dry_run": dry_run}
+
+
+def _show_export(result: Result) -> None:
+    for path in result["files"]:
+        say(f"{'Would write' if result['dry_run'] else 'Wrote'} {path}")
+
+
+@command(_show_export, "export")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@study_name
+@options.dry_run
+def export_study(workspace: Workspace, folder: Path, name: str | None, dry_run: bool) -> Result:
+    """Copy a study's files into a folder.
+
+    Example: ecc-git study export docs/study
+    """
+    moved = bundles.export_bundle(workspace, ledger.find(workspace, name), folder, options.confirm, dry_run)
+    return {"study": moved.study, "files": moved.files, "dry_run": dry_run}
+
+
+@command(lambda result: _show(result, "Migrated"))
+@study_name
+@options.dry_run
+def migrate(workspace: Workspace, name: str | None, dry_run: bool) -> Result:
+    """Rewrite a ledger of an older schema in the current one. The original stays in history.
+
+    Example: ecc-git study migrate --yes
+    """
+    moved = bundles.migrate(workspace, ledger.find(workspace, name), options.confirm, dry_run)
+    return {**moved._asdict(), "dry_run": dry_run}

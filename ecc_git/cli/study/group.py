@@ -18,7 +18,8 @@ from ecc_git.cli.study.operations import (
 )
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
-from ecc_git.study.operations import OPERATIONS
+from ecc_git.study.operations import OPERATIONS, runner
+from ecc_git.study.status import listing, resume
 
 _ELSEWHERE = {
     "check": "study.files",
@@ -26,9 +27,9 @@ _ELSEWHERE = {
     "document": "study.document",
     "cold-start": "study.document",
     "stale": "study.document",
-    "import": "study.bundles",
-    "export": "study.bundles",
-    "migrate": "study.bundles",
+    "import": "study.files",
+    "export": "study.files",
+    "migrate": "study.files",
 }
 
 
@@ -79,8 +80,6 @@ def status(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study status --json
     """
-    from ecc_git.study.status import resume
-
     return resume(workspace, ledger.find(workspace, name))
 
 
@@ -96,8 +95,6 @@ def list_studies(workspace: Workspace) -> Result:
 
     Example: ecc-git study list
     """
-    from ecc_git.study.status import listing
-
     return {"studies": listing(workspace)}
 
 
@@ -109,8 +106,6 @@ def retry(workspace: Workspace, name: str | None, source: IO[bytes] | None) -> R
 
     Example: ecc-git study retry --from-json corrected.json
     """
-    from ecc_git.study.operations import runner
-
     return runner.retry(workspace, name, read_fields(source))
 
 
@@ -123,6 +118,4 @@ def discard(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study discard
     """
-    from ecc_git.study.operations import runner
-
     return runner.discard(workspace, name)

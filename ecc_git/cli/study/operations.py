@@ -11,6 +11,7 @@ from ecc_git.cli.output import say, warn
 from ecc_git.core.errors import EccError
 from ecc_git.store.workspace import Workspace
 from ecc_git.study.operations.fields import Field, Operation
+from ecc_git.study.operations.runner import run
 
 _MOST_BYTES = 16 << 20
 study_name = click.option("--study", "name", metavar="NAME", help="Which study; else the one last saved.")
@@ -53,8 +54,6 @@ def show_next(action: dict[str, str]) -> None:
 
 def command_for(operation: Operation) -> click.Command:
     def perform(workspace: Workspace, name: str | None, source: IO[bytes] | None, **flags: Any) -> Result:
-        from ecc_git.study.operations.runner import run
-
         given = read_fields(source) | {key[1:]: value for key, value in flags.items() if value is not None}
         return run(workspace, name, operation.name, given)
 

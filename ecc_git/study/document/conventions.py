@@ -8,8 +8,13 @@ from ecc_git.study.markup import Row, Sheet, word
 _UNSEEN = re.compile(r"<!--.*?-->|<a\s[^>]*>\s*</a>", re.DOTALL)
 _PADDING = re.compile(r"(.{1,20}?)\1{4,}")
 _COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
+COMPLETE, DRAFT = "complete", "incomplete-draft"
 DONE = ("done", "complete", "completed", "verified", "已完成")
 SKIPPED = ("skipped", "stale", "跳过", "已跳过")
+
+
+def is_draft(sheet: Sheet) -> bool:
+    return word(sheet.front["status"]) == DRAFT
 
 
 def step_id(written: str) -> str:

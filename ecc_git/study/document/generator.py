@@ -5,21 +5,97 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
+from ecc_git.records.document import render
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, readiness, revisions
-from ecc_git.study.document import authored
+from ecc_git.study import vocabulary as words
+from ecc_git.study.document import authored, units
 from ecc_git.study.document.checks import check
-from ecc_git.study.document.checks_front import COMPLETE
-from ecc_git.study.document.conventions import DONE, length, step_id
-from ecc_git.study.document.material import Material
-from ecc_git.study.document.rendering import Rendering
-from ecc_git.study.ledger import Save
-from ecc_git.study.operations.runner import refuse_while_unsaved
+from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
+from ecc_git.study.document.material import Material, flat, joined
+from ecc_git.study.document.sections import Sections
+from ecc_git.study.ledger import Save, unsaved
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.markup.edit import Edit
+from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 
 Trailers = Iterable[tuple[str, str]]
 _LEAST_EVIDENCE = 20
+
+
+class Rendering:
+    """With `blockers`, a draft."""
+
+    def __init__(
+        self, material: Material, written: authored.Authored, revision: str, blockers: list[str]
+    ) -> None:
+        self.material = material
+        self.written = written
+        self.revision = revision
+        self.blockers = blockers
+        self.status = DRAFT if blockers else COMPLETE
+        self.units = units.plan(material, written.units)
+        sections = Sections(material, self.units, revision)
+        self._sections = {key: sections.text(key) for key in authored.SECTIONS}
+        self.body = self._body()
+
+    def thin(self) -> list[dict[str, str]]:
+        """What the cards leave too short for a unit."""
+        return [
+            {"unit": unit.id, "step": unit.step["id"], "card": unit.step["card"], "key": key, "problem": lack}
+            for unit in self.units
+            for key, lack in unit.shortfalls().items()
+        ]
+
+    def empty_sections(self) -> list[str]:
+        return [key for key, text in self._sections.items() if not text and key not in self.written.sections]
+
+    def text(self, transaction: str) -> str:
+        log = self.material.log
+        front = {
+            "document_type": words.DOCUMENT_TYPES[words.DOCUMENT],
+            "schema_version": words.SCHEMAS[words.DOCUMENT],
+            "status": self.status,
+            "project_name": log.front["project_name"],
+            "project_path": log.front["project_path"],
+            "repository_revision": self.revision,
+            "source_transaction_id": transaction,
+            "readiness_transaction_id": transaction,
+            "readiness_status": "not-ready" if self.blockers else "ready",
+            "learning_goal": flat(joined([log.values("current")["goal"]])) or words.GOALS[0],
+            "audience": flat(joined([log.values("contract")["background"]])) or self.material.say("audience"),
+            "language": self.material.language,
+            "generated_at": clock.stamp(),
+            "source_ledger": words.LOG,
+            "source_qa": words.QA,
+            "source_artifacts": list(dict.fromkeys(flat(row["location"]) for row in log.rows("evidence"))),
+            "authored": self.written.listing() or None,
+            "validation_status": "pending",
+            "cold_start_status": "not-run",
+        }
+        return render(front, self.body)
+
+    def _body(self) -> str:
+        material = self.material
+        pieces = ["# " + material.say("title", project=flat(material.log.front["project_name"]))]
+        if self.blockers:
+            pieces += [material.say("draft"), _verbatim(material.current("\n".join(self.blockers)))]
+        if self.units:
+            entries = (f"- {unit.link} {unit.texts['title']}" for unit in self.units)
+            pieces += [f"## {words.CONTENTS.of(material.language)}", "\n".join(entries)]
+        for key, term in words.HEADINGS[words.DOCUMENT].items():
+            pieces.append(f"## {term.of(material.language)}")
+            if own := self.written.sections.get(key):
+                pieces += [as_prose(own, deepest=2), authored.END]
+            pieces.append(self._sections[key] or ("" if own else material.say("nothing")))
+        return "\n\n".join(filter(None, pieces))
+
+
+def _verbatim(text: str) -> str:
+    """A blocker may quote the very words or ids that a document must not use."""
+    return "```text\n" + text.replace("```", "'''") + "\n```"
 
 
 def generate(
@@ -36,7 +112,7 @@ def generate(
     `draft` allows an incomplete draft of a study that is not ready. `dry_run` only gives the text.
     """
     study = ledger.find(workspace, name)
-    refuse_while_unsaved(workspace, study)
+    unsaved.require_none(workspace.store, study)
     with ledger.saving(workspace, study) as save:
         rendering = _render(save, text or {}, draft)
         report = {
@@ -54,7 +130,7 @@ def generate(
         if _is_saved_already(save, rendering):
             return report | {"receipt": "unchanged", "commit": None}
         summary = rendering.material.say("saved", file=DOCUMENT, status=rendering.status)
-        log, qa = save.stamped(summary)
+        log, qa = Draft(save).finished(summary)
         document = rendering.text(save.id)
         _validate(save, document, log, qa, preflight=True)
         if rendering.status == COMPLETE:
@@ -82,11 +158,11 @@ def record_cold_start(
             )
         material, experiment = Material(*save.files[:2]), save.numbers.take("EXP")
         purpose = f"{material.say('cold_start', file=DOCUMENT)} ({tested.front['source_transaction_id']})"
-        edit = material.log.edit()
+        edit = Edit(material.log)
         row = {"id": experiment, "date": clock.local_date(clock.now()), "purpose": purpose}
         edit.append_row("experiments", row | {"result": result, "artifact": evidence})
         summary = f"{material.say('cold_start_saved', result=result)} ({DOCUMENT}, {experiment})"
-        log, qa = save.stamped(summary, edit.text())
+        log, qa = Draft(save, edit.text()).finished(summary)
         _validate(save, tested.text, *save.files[:2])
         changes = {"cold_start_status": result, "cold_start_evidence": experiment}
         document = _with_front(tested.text, source_transaction_id=save.id, **changes)
@@ -131,7 +207,7 @@ def _is_saved_already(save: Save, rendering: Rendering) -> bool:
 
 
 def _with_front(document: str, **changes: str) -> str:
-    edit = markup.read(document, DOCUMENT).edit()
+    edit = Edit(markup.read(document, DOCUMENT))
     edit.set_front(changes)
     return edit.text()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.conventions import DONE, SKIPPED, length, step_id, visible
+from ecc_git.study.document.conventions import DONE, SKIPPED, is_draft, length, step_id, visible
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in
 
@@ -49,7 +49,7 @@ def complete(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
             yield unit.line, f"{unit.id} has no title"
         parts = {key: sheet.content(part) for key, part in unit.parts.items()}
         for key, lack in shortfalls(unit.fields, parts).items():
-            if (is_current or key not in _ADDED_IN_1_2) and not (_is_draft(sheet) and _has(unit, key)):
+            if (is_current or key not in _ADDED_IN_1_2) and not (is_draft(sheet) and _has(unit, key)):
                 name = (words.UNIT_FIELDS | words.UNIT_PARTS)[key].of(sheet.language)
                 line = unit.parts[key].line if key in unit.parts else unit.line_of(key)
                 yield line, f"{unit.id}: `{name}` {lack if _has(unit, key) else 'is missing'}"
@@ -59,10 +59,6 @@ def complete(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
 
 def _has(unit: Block, key: str) -> bool:
     return key in unit.parts or key in unit.spans
-
-
-def _is_draft(sheet: Sheet) -> bool:
-    return word(sheet.front["status"]) == "incomplete-draft"
 
 
 def shortfalls(fields: Row, parts: dict[str, str]) -> dict[str, str]:
@@ -107,7 +103,7 @@ def _between(sheet: Sheet, one: int, other: int) -> list[str]:
 def coverage(sheet: Sheet) -> Iterator[Finding]:
     at = sheet.sections["route"].line if "route" in sheet.sections else 1
     rows = sheet.rows("coverage")
-    if "coverage" not in sheet.tables or not (rows or _is_draft(sheet)):
+    if "coverage" not in sheet.tables or not (rows or is_draft(sheet)):
         yield at, "the table that maps each Step to its unit is missing or empty"
     units = {unit.id: unit for unit in sheet.blocks("UNIT")}
     mapped: dict[str, set[str]] = defaultdict(set)

@@ -11,6 +11,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,10 +22,15 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.study.record import FILES, STUDY
+from ecc_git.study.vocabulary import LOG, QA
 from ecc_git.text.names import is_legal_id, slug
 
 if TYPE_CHECKING:
     from ecc_git.store.transaction import Transaction
+
+TRAILER = "Highest-Ids"
+# An id that fills a cell or opens a block. One that is only mentioned in a sentence is not taken.
+_DEFINED = re.compile(r"(?:\n### |\| *`?)(TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE|NODE|S)-(\d{1,9})`?(?= *[|—])")
 
 
 class Study(NamedTuple):
@@ -108,8 +114,6 @@ class Save:
     def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
         import pygit2
 
-        from ecc_git.study.ledger.ids import Numbers
-
         # A commit looks at each old file several times, and libgit2 would inflate it anew for each.
         pygit2.settings.cache_object_limit(pygit2.enums.ObjectType.BLOB, STUDY.max_bytes)
         self.workspace = workspace
@@ -127,12 +131,6 @@ class Save:
         self._id = self._id or self.numbers.take("TX")
         return self._id
 
-    def stamped(self, summary: str, log: str | None = None, qa: str | None = None) -> tuple[str, str]:
-        """The ledger (by default as it is at HEAD) with this transaction recorded. Raises Invalid."""
-        from ecc_git.study.ledger.draft import Draft
-
-        return Draft(self, log or self.files.log, qa or self.files.qa).finished(summary)
-
     def commit(
         self, summary: str, texts: Mapping[str, str | None], trailers: Iterable[tuple[str, str]] = ()
     ) -> str | None:
@@ -145,3 +143,40 @@ class Save:
                 self.transaction.write(self.study.path(name), text)
                 self.numbers.see(text)
         return self.transaction.commit(subject, [*trailers, self.numbers.trailer()])
+
+
+class Numbers:
+    def __init__(self) -> None:
+        self.highest: dict[str, int] = {}
+
+    def take(self, prefix: str) -> str:
+        self.highest[prefix] = self.highest.get(prefix, 0) + 1
+        return _written(prefix, self.highest[prefix])
+
+    def see(self, text: str) -> None:
+        self._raise_to(_DEFINED.findall(text))
+
+    def see_history(self, transaction: Transaction, folder: str) -> None:
+        """Reverted commits and both sides of a merge count. A person's commit has no trailer, and is read."""
+        from ecc_git.store import history, objects
+
+        store = transaction.store
+        for change in history.changes(store, "--full-history", "HEAD", "--", f":(literal){folder}"):
+            if marks := change.trailers(TRAILER):
+                self._raise_to(re.findall(r"([A-Z]+)-(\d{1,9})", marks[0]))
+                continue
+            tree = objects.tree_of(store.repo, change.commit)
+            for name in (LOG, QA):
+                if file := objects.read(tree, f"{folder}/{name}"):
+                    self.see(file.text)
+
+    def trailer(self) -> tuple[str, str]:
+        return TRAILER, " ".join(_written(*pair) for pair in sorted(self.highest.items()))
+
+    def _raise_to(self, found: Iterable[tuple[str, str]]) -> None:
+        for prefix, number in found:
+            self.highest[prefix] = max(self.highest.get(prefix, 0), int(number))
+
+
+def _written(prefix: str, number: int) -> str:
+    return f"{prefix}-{number:0{4 if prefix == 'TX' else 3}}"

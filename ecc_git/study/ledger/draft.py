@@ -10,14 +10,15 @@ from ecc_git.study import checks, citations, ledger, markup, revisions, states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.view import UNSETTLED, View
 from ecc_git.study.markup import Row
+from ecc_git.study.markup.edit import Edit
 
 _STAMPED = ("updated_at", "last_transaction_id", "last_question_id")
 _MOST_LISTED = 12
 
 
 class Draft(View):
-    def __init__(self, save: ledger.Save, log: str, qa: str) -> None:
-        super().__init__(log, qa)
+    def __init__(self, save: ledger.Save, log: str = "", qa: str = "") -> None:
+        super().__init__(log or save.files.log, qa or save.files.qa)
         if not self.is_current_schema:
             hint = (
                 "`ecc-git study migrate` brings it up to date, and `ecc-git study check` says what is wrong."
@@ -26,7 +27,7 @@ class Draft(View):
         self.save = save
         self.tx = save.id
         self.root = ledger.project_root(save.workspace)
-        self.log_edit, self.qa_edit = self.log.edit(), self.qa.edit()
+        self.log_edit, self.qa_edit = Edit(self.log), Edit(self.qa)
         self.ids: list[str] = []  # given out by this transaction
         self.blockers: list[str] = []
         self.warnings: list[str] = []

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git.core import files
+from ecc_git.core.errors import EccError
 from ecc_git.store.store import Store
 from ecc_git.study.ledger import Study
 from ecc_git.text.digest import digest
@@ -16,6 +17,12 @@ Kept = dict[str, Any]  # operation, input, reasons
 def waiting(store: Store, study: Study) -> list[Kept]:
     """The oldest first."""
     return list(files.read_state(_file(store, study)).get("inputs", []))
+
+
+def require_none(store: Store, study: Study) -> None:
+    if kept := waiting(store, study):
+        message = f"The input of `{kept[0]['operation']}` is still unsaved, so teaching waits."
+        raise EccError("unsaved-input", message, "Run `ecc-git study retry` or `ecc-git study discard`.")
 
 
 def add(store: Store, study: Study, new: Kept, in_place_of_the_oldest: bool) -> None:

@@ -1,16 +1,12 @@
 """What a ledger says about where the study stands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ecc_git.core import clock
-from ecc_git.study import states
+from ecc_git.study import markup, states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.markup import Row
 from ecc_git.study.references import step_in, step_of
-
-if TYPE_CHECKING:
-    from ecc_git.study.markup import Row
 
 NO_NODE = "NODE-pending"
 FINAL_STEPS = ("done", "skipped", "stale")
@@ -29,10 +25,8 @@ class Place(NamedTuple):
 
 class View:
     def __init__(self, log: str, qa: str) -> None:
-        from ecc_git.study import markup  # slow to load, and `--help` needs none of it
-
         self.log, self.qa = markup.read(log, words.LOG), markup.read(qa, words.QA)
-        self.front = markup.Row(self.log.front)
+        self.front = Row(self.log.front)
         self._rows: dict[str, list[Row]] = {}
 
     @property

@@ -1,4 +1,4 @@
-"""A study file as Markdown: `read(text)` gives a Sheet, and `sheet.edit()` changes it.
+"""A study file as Markdown: `read(text)` gives a Sheet, and `Edit(sheet)` changes it.
 
 Everything is named by the keys of `vocabulary`. `line` counts from 1, for people; `start` and `end` index
 `Sheet.lines`, and an end is exclusive.
@@ -8,16 +8,13 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecc_git.records.document import Document
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup.scan import cell_value, frontmatter, outline, raw_cells, unwrapped
-
-if TYPE_CHECKING:
-    from ecc_git.study.markup.edit import Edit
 
 _BLOCK = re.compile(r"[`*]*((K|Q)-\d+|(UNIT)-[A-Za-z0-9_.-]+)[`*]*[\s—–:：-]*(.*)")
 _FIELD = re.compile(r"( *[-*+]\s+)([^:：\n]+)[:：](.*)")
@@ -178,11 +175,6 @@ class Sheet:
         for start, end in self._outline.literal:
             lines[start:end] = ["\n"] * (end - start)
         return lines
-
-    def edit(self) -> "Edit":
-        from ecc_git.study.markup.edit import Edit
-
-        return Edit(self)
 
     def _read_headings(self) -> list[Section]:
         older = [terms for (file, _), terms in words.OLDER_HEADINGS.items() if file == self.file]

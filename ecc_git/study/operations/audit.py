@@ -1,16 +1,10 @@
 """The end of a study: no more questions, the audit, and only then the learner's consent."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ecc_git.core.errors import EccError
-from ecc_git.study import states
+from ecc_git.study import readiness, states
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import Operation, Values
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
 
 
 def _close_questions(draft: Draft, values: Values) -> str:
@@ -23,8 +17,6 @@ def _close_questions(draft: Draft, values: Values) -> str:
 
 
 def _blockers(draft: Draft) -> list[str]:
-    from ecc_git.study import readiness
-
     return list(map(str, readiness.manifest(draft.log.text, draft.qa.text, draft.root).audit_blockers))
 
 

@@ -1,19 +1,14 @@
 """The operations that add or change one row: evidence, experiments, open items, notes and the like."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import Field, Operation, Values, may, need
 from ecc_git.study.vocabulary import RATINGS, YES_NO
 from ecc_git.text.phrases import one_line
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
 
 # Given the draft and the values: the prefix of a new id, and what a new row has unless told otherwise.
 Start = Callable[["Draft", Values], tuple[str, Values]]

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.draft import Draft
 
 Values = dict[str, Any]
 

@@ -1,23 +1,19 @@
 """What was learned: cards, corrections, mastery, reviews, and marking a node done."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks.wording import teaches
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
+from ecc_git.study.markup import Row, is_blank, is_empty
 from ecc_git.study.operations.fields import Operation, Values, may, need
 from ecc_git.study.operations.questions import link_correction
 from ecc_git.study.operations.route import finish_step, settle_scenarios
 from ecc_git.study.vocabulary import RATINGS
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
-    from ecc_git.study.markup import Row
 
 _SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")
 _FIRST_REVIEW_DAYS = 3
@@ -85,8 +81,6 @@ def _refuse_a_second_card(draft: Draft) -> None:
 
 
 def _done(draft: Draft, values: Values) -> str:
-    from ecc_git.study.markup import is_blank, is_empty
-
     place = draft.place
     if draft.state not in (states.PAUSED, states.REPAIR):
         states.after(draft.state, "done")
@@ -147,8 +141,6 @@ def _correct(draft: Draft, values: Values) -> str:
 
 def _retire(draft: Draft, name: str, pattern: str) -> None:
     """No operation rewords a summary, so it gets a pointer. Cards and answers are the teacher's to reword."""
-    from ecc_git.study.checks.wording import teaches
-
     pointer = draft.say(f" (corrected by {name})", f"（已由 {name} 修正）")
     draft.reword_summaries(lambda line: line + pointer if pattern in line and name not in line else line)
     for block in draft.log.blocks("K") + draft.qa.blocks("Q"):

@@ -1,20 +1,15 @@
 """Teaching a node, the learner's recall, and questions with their answers."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import Operation, Values, may, need
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
 
 _TITLE = 80
 _FIRST_SENTENCE = re.compile(r"(?<=\w\.) |(?<=。)|\n")

@@ -1,18 +1,15 @@
 """Moving a study to today's code, so that each citation still means the lines that it meant."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from ecc_git.core.errors import EccError
+from ecc_git.study import citations, revisions
 from ecc_git.study import vocabulary as words
+from ecc_git.study.citations import Pinned
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import PENDING, today
 from ecc_git.study.operations.fields import Operation, Values, need
-
-if TYPE_CHECKING:
-    from ecc_git.study.citations import Pinned
-    from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.revisions import is_fixed
 
 _CITING_TABLES = (
     "steps",
@@ -28,8 +25,6 @@ _CITING_TABLES = (
 
 
 def _repin(draft: Draft, values: Values) -> str:
-    from ecc_git.study import citations, revisions
-
     old, new = draft.front["commit"], revisions.pin(draft.root)
     if old == new:
         raise EccError("unchanged", "The code is still at the pinned revision.", "There is nothing to do.")
@@ -80,8 +75,6 @@ def _own_columns(table: str, row: Mapping[str, str]) -> dict[str, str]:
 
 def _carry_evidence(draft: Draft, pinned: Pinned, new: str) -> None:
     """A row that names another revision is true of that one, and stays."""
-    from ecc_git.study.revisions import is_fixed
-
     for row in draft.log.rows("evidence"):
         is_ours = pinned.revision.startswith(row["version"]) or not is_fixed(row["version"])
         if is_ours and pinned.cited(row["location"]):

@@ -1,18 +1,13 @@
 """The route: Steps, run scenarios, the order of call nodes, and moving along them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
+from ecc_git.study.markup import Row
 from ecc_git.study.operations.fields import Field, Operation, Values, may, need
+from ecc_git.study.readiness import is_agreement, route_blockers
 from ecc_git.study.vocabulary import YES_NO
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
-    from ecc_git.study.markup import Row
 
 _WHY = (
     may("reason", "Why the route changes. Needed to skip, defer or mark stale."),
@@ -73,8 +68,6 @@ def _require(values: Values, names: tuple[str, ...], what: str) -> None:
 
 
 def _require_agreement(acceptance: str) -> None:
-    from ecc_git.study.readiness import is_agreement
-
     if not is_agreement(acceptance):
         hint = "Ask the learner whether to leave it out, and give their plain yes."
         raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
@@ -242,8 +235,6 @@ def _go_to(draft: Draft, place: Place) -> None:
 
 def _require_a_whole_route(draft: Draft) -> None:
     """Nothing can be added or taught afterwards, so the audit would be too late to say this."""
-    from ecc_git.study.readiness import route_blockers
-
     if blockers := route_blockers(draft.log):
         message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
         raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")

@@ -42,7 +42,7 @@ def run(
         return _save(workspace, ledger.new(workspace, name), operation, values, trailers)
     study = ledger.find(workspace, name)
     if operation.teaches:
-        refuse_while_unsaved(workspace, study)
+        unsaved.require_none(workspace.store, study)
     return _attempt(workspace, study, operation, values, trailers, retrying=False)
 
 
@@ -62,12 +62,6 @@ def discard(workspace: Workspace, name: str | None) -> Receipt:
     first, *rest = _waiting(workspace, study)
     unsaved.keep(workspace.store, study, rest)
     return {"study": study.name, "discarded": first, "unsaved": len(rest)}
-
-
-def refuse_while_unsaved(workspace: Workspace, study: Study) -> None:
-    if kept := unsaved.waiting(workspace.store, study):
-        message = f"The input of `{kept[0]['operation']}` is still unsaved, so teaching waits."
-        raise EccError("unsaved-input", message, "Run `ecc-git study retry` or `ecc-git study discard`.")
 
 
 def _waiting(workspace: Workspace, study: Study) -> list[Kept]:
@@ -120,8 +114,7 @@ def _save(
     has_unsaved: bool = False,
 ) -> Receipt:
     with ledger.saving(workspace, study) as save:
-        texts = start.skeleton(save, values) if operation is start.START else save.files[:2]
-        draft = Draft(save, *texts)
+        draft = Draft(save, *start.skeleton(save, values)) if operation is start.START else Draft(save)
         summary = operation.apply(draft, values)
         draft.check_citations(values)
         log, qa = draft.finished(summary)

@@ -1,19 +1,13 @@
 """Beginning a study, and its contract."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ecc_git.core import clock, resources
 from ecc_git.core.errors import EccError
-from ecc_git.study import ledger
+from ecc_git.study import ledger, revisions
 from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.operations.fields import Operation, Values, may, need
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
 
 _CONTRACT = (
     may("background", "Who the learner is."),
@@ -51,8 +45,6 @@ def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
 
 
 def _start(draft: Draft, values: Values) -> str:
-    from ecc_git.study import revisions
-
     draft.set_front(commit=revisions.pin(draft.root))
     _contract(draft, values)
     return draft.say("start the study", "开始学习")
