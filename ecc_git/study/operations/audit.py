@@ -4,10 +4,12 @@ from ecc_git.core.errors import EccError
 from ecc_git.study import readiness, states
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
-from ecc_git.study.operations.fields import Operation, Values
+from ecc_git.study.operations.fields import Values, operation
 
 
+@operation("close-questions", teaches=True)
 def _close_questions(draft: Draft, values: Values) -> str:
+    """Record that the learner has no more questions."""
     draft.move("no-more-questions")
     if waiting := draft.having("questions", "open", "retest-due"):  # none can be asked after this
         hint = "Retest it with `study ask --parent`, or defer it with `study question`."
@@ -20,7 +22,9 @@ def _blockers(draft: Draft) -> list[str]:
     return list(map(str, readiness.manifest(draft.log.text, draft.qa.text, draft.root).audit_blockers))
 
 
+@operation("audit", teaches=True)
 def _audit(draft: Draft, values: Values) -> str:
+    """Check all but consent, and record the result. After a failure, repair and run it again."""
     if draft.state == states.REPAIR:
         draft.move("repair-complete")
     draft.blockers = _blockers(draft)
@@ -33,7 +37,9 @@ def _audit(draft: Draft, values: Values) -> str:
     )
 
 
+@operation("consent", teaches=True)
 def _consent(draft: Draft, values: Values) -> str:
+    """Record the learner's yes to writing the document."""
     draft.move("consent")
     if blockers := _blockers(draft):
         message = "\n  ".join(["The ledger has changed since its audit:", *blockers])
@@ -42,22 +48,12 @@ def _consent(draft: Draft, values: Values) -> str:
     return draft.say("the learner consents to the document", "学习者同意生成文档")
 
 
+@operation("decline", teaches=True)
 def _decline(draft: Draft, values: Values) -> str:
+    """Record the learner's no, and reopen the questions."""
     draft.move("decline")
     draft.set_front(learner_closed_question_phase=False)
     return draft.say("the learner declines the document", "学习者暂不生成文档")
 
 
-OPERATIONS = tuple(
-    Operation(name, help, "", (), apply, teaches=True)
-    for name, help, apply in (
-        ("close-questions", "Record that the learner has no more questions.", _close_questions),
-        (
-            "audit",
-            "Check all but consent, and record the result. After a failure, repair and run it again.",
-            _audit,
-        ),
-        ("consent", "Record the learner's yes to writing the document.", _consent),
-        ("decline", "Record the learner's no, and reopen the questions.", _decline),
-    )
-)
+OPERATIONS = (_close_questions, _audit, _consent, _decline)

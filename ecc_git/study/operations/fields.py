@@ -1,14 +1,14 @@
 """What an operation declares. The command line, MCP, help and errors are all made from it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
 from ecc_git.study.ledger.draft import Draft
+from ecc_git.text.phrases import one_line
 
-Values = dict[str, Any]
+Values = dict[str, Any]  # the JSON input of an operation
+Apply = Callable[[Draft, Values], str]  # changes the draft and returns a summary in the study's language
 
 
 class Field(NamedTuple):
@@ -16,7 +16,7 @@ class Field(NamedTuple):
     help: str
     required: bool = False  # unless `id` names an entry that is there already
     choices: Sequence[str] = ()
-    each: Sequence[Field] = ()  # makes it a list of objects with these fields, which only JSON can give
+    each: Sequence["Field"] = ()  # makes it a list of objects with these fields, which only JSON can give
 
     def __str__(self) -> str:
         shape = f" [{'|'.join(self.choices)}]" if self.choices else ""
@@ -29,7 +29,7 @@ class Operation(NamedTuple):
     help: str
     example: str  # its flags
     fields: Sequence[Field]
-    apply: Callable[[Draft, Values], str]  # returns what changed, in the study's language
+    apply: Apply
     teaches: bool = False  # it moves the study on, and so waits for unsaved input
 
     def described(self) -> str:
@@ -42,6 +42,13 @@ class Operation(NamedTuple):
             hint = self.described() if self.fields else f"{self.name} takes no fields."
             raise EccError("bad-input", "; ".join(faults) + ".", hint, fields=list(map(str, self.fields)))
         return values
+
+
+def operation(
+    name: str, example: str = "", *fields: Field, teaches: bool = False
+) -> Callable[[Apply], Operation]:
+    """Declare a function as an operation. Its docstring becomes the operation's help."""
+    return lambda apply: Operation(name, one_line(apply.__doc__ or ""), example, fields, apply, teaches)
 
 
 def need(name: str, help: str, choices: Sequence[str] = ()) -> Field:

@@ -10,7 +10,7 @@ from ecc_git.study.checks.wording import teaches
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
 from ecc_git.study.markup import Row, is_blank, is_empty
-from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.operations.questions import link_correction
 from ecc_git.study.operations.route import finish_step, settle_scenarios
 from ecc_git.study.vocabulary import RATINGS
@@ -18,7 +18,15 @@ from ecc_git.study.vocabulary import RATINGS
 _SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")
 _FIRST_REVIEW_DAYS = 3
 _TAUGHT = ("conclusion", "explanation", "io", "rationale", "correct", "answer")
-_CARD = (
+
+
+def _asked_at(draft: Draft, place: Place) -> list[Row]:
+    return [row for row in draft.rows("questions") if row["where"] == str(place)]
+
+
+@operation(
+    "card",
+    "--from-json card.json",
     may("id", "The card to change. A new one is for the current node."),
     need("conclusion", "The core conclusion, in one sentence."),
     need("prerequisites", "What must be known first."),
@@ -37,13 +45,8 @@ _CARD = (
     may("corrections", "M and C ids with their wording; by default those of its questions."),
     may("sources", "The SRC ids that support it."),
 )
-
-
-def _asked_at(draft: Draft, place: Place) -> list[Row]:
-    return [row for row in draft.rows("questions") if row["where"] == str(place)]
-
-
 def _card(draft: Draft, values: Values) -> str:
+    """Save what was learned here as a K card, or change a card."""
     row: Values = {key: values[key] for key in ("conclusion", "mastery") if key in values}
     row |= {
         column: values[key] for key, column in (("io", "boundary"), ("sources", "evidence")) if key in values
@@ -80,7 +83,14 @@ def _refuse_a_second_card(draft: Draft) -> None:
         raise EccError("exists", f"Step {draft.place} has the card {card['id']} already.", hint)
 
 
+@operation(
+    "done",
+    "--status verified",
+    may("status", "Traced by default; verified needs a recorded run.", ("traced", "verified")),
+    teaches=True,
+)
 def _done(draft: Draft, values: Values) -> str:
+    """Finish the current node, and its Step after the last. It needs a full card and shown mastery."""
     place = draft.place
     if draft.state not in (states.PAUSED, states.REPAIR):
         states.after(draft.state, "done")
@@ -125,7 +135,23 @@ def _require_mastery(draft: Draft, card: Row) -> None:
         raise EccError("unfinished", f"The learner has not shown mastery of Step {draft.place}.", hint)
 
 
+@operation(
+    "correct",
+    "--from-json correction.json",
+    may("id", "The correction to change."),
+    need("original", "The wrong wording."),
+    need("problem", "What is wrong with it."),
+    need("canonical", "The right wording."),
+    need("evidence", "SRC ids or cited lines."),
+    need("stale_pattern", "Literal text that the document must not repeat."),
+    may("kind", "Misconception by default.", ("misconception", "conflict")),
+    may("of", "The question in which it came up."),
+    may("scope", "The cards and questions that it affects."),
+    may("retest", "A question that tests it."),
+    may("status", "Canonical by default; open blocks the audit.", words.CORRECTION_STATES),
+)
 def _correct(draft: Draft, values: Values) -> str:
+    """Record a misconception (M) or a wrong source (C), and the wording that replaces it."""
     new = {} if "id" in values else {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
     if "id" in values:
         name = draft.existing("corrections", values["id"])["id"]
@@ -149,14 +175,35 @@ def _retire(draft: Draft, name: str, pattern: str) -> None:
             draft.warnings.append(f"{block.id} still says that. Reword it with `study {command} --id`.")
 
 
+@operation(
+    "mastery",
+    '--id K-001 --level applied --evidence "Added a flag unaided"',
+    need("id", "The card."),
+    need("level", "How well.", words.MASTERY_LEVELS),
+    need("evidence", "What the learner did."),
+    may("concept", "The skill; by default the card's conclusion."),
+    may("importance", "Medium by default.", words.CONFIDENCES),
+    may("confidence", "The learner's own rating.", RATINGS),
+)
 def _mastery(draft: Draft, values: Values) -> str:
+    """Record how well the learner masters a card."""
     card = draft.existing("cards", values["id"])
     new = {} if draft.row("mastery", card["id"]) else {"concept": card["conclusion"], "importance": "medium"}
     draft.put("mastery", card["id"], **new | values | {"tested": today()})
     return draft.say("mastery of", "掌握度") + f" {card['id']}"
 
 
+@operation(
+    "review",
+    "--subject K-001 --result pass --due 2026-03-01",
+    need("subject", "A K or Q id."),
+    may("due", "The date of the next review."),
+    may("result", "How this one went.", words.REVIEW_RESULTS),
+    may("form", "Explain by default.", words.REVIEW_FORMS),
+    may("reason", "Why it is due."),
+)
 def _review(draft: Draft, values: Values) -> str:
+    """Schedule a review, record how one went, or both."""
     subject, due = values["subject"], values.get("due", "")
     draft.existing("questions" if subject.startswith("Q-") else "cards", subject)
     if (due or "result" not in values) and not (re.fullmatch(r"\d{4}-\d\d-\d\d", due) and clock.parse(due)):
@@ -183,66 +230,4 @@ def _schedule(draft: Draft, subject: str, due: str, values: Values) -> None:
     draft.append("reviews", due=due, subject=subject, reason=reason, form=form, result=PENDING)
 
 
-OPERATIONS = (
-    Operation(
-        "card",
-        "Save what was learned here as a K card, or change a card.",
-        "--from-json card.json",
-        _CARD,
-        _card,
-    ),
-    Operation(
-        "done",
-        "Finish the current node, and its Step after the last. It needs a full card and shown mastery.",
-        "--status verified",
-        (may("status", "Traced by default; verified needs a recorded run.", ("traced", "verified")),),
-        _done,
-        teaches=True,
-    ),
-    Operation(
-        "correct",
-        "Record a misconception (M) or a wrong source (C), and the wording that replaces it.",
-        "--from-json correction.json",
-        (
-            may("id", "The correction to change."),
-            need("original", "The wrong wording."),
-            need("problem", "What is wrong with it."),
-            need("canonical", "The right wording."),
-            need("evidence", "SRC ids or cited lines."),
-            need("stale_pattern", "Literal text that the document must not repeat."),
-            may("kind", "Misconception by default.", ("misconception", "conflict")),
-            may("of", "The question in which it came up."),
-            may("scope", "The cards and questions that it affects."),
-            may("retest", "A question that tests it."),
-            may("status", "Canonical by default; open blocks the audit.", words.CORRECTION_STATES),
-        ),
-        _correct,
-    ),
-    Operation(
-        "mastery",
-        "Record how well the learner masters a card.",
-        '--id K-001 --level applied --evidence "Added a flag unaided"',
-        (
-            need("id", "The card."),
-            need("level", "How well.", words.MASTERY_LEVELS),
-            need("evidence", "What the learner did."),
-            may("concept", "The skill; by default the card's conclusion."),
-            may("importance", "Medium by default.", words.CONFIDENCES),
-            may("confidence", "The learner's own rating.", RATINGS),
-        ),
-        _mastery,
-    ),
-    Operation(
-        "review",
-        "Schedule a review, record how one went, or both.",
-        "--subject K-001 --result pass --due 2026-03-01",
-        (
-            need("subject", "A K or Q id."),
-            may("due", "The date of the next review."),
-            may("result", "How this one went.", words.REVIEW_RESULTS),
-            may("form", "Explain by default.", words.REVIEW_FORMS),
-            may("reason", "Why it is due."),
-        ),
-        _review,
-    ),
-)
+OPERATIONS = (_card, _done, _correct, _mastery, _review)

@@ -7,7 +7,7 @@ from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
-from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
 
@@ -16,7 +16,17 @@ _FIRST_SENTENCE = re.compile(r"(?<=\w\.) |(?<=。)|\n")
 _NEEDS_RETEST = ("wrong", "partial")
 
 
+@operation(
+    "teach",
+    '--summary "main reads one file" --question "What if there is no argument?"',
+    need("summary", "What was taught, enough for another session to go on."),
+    need("question", "The recall question."),
+    may("node", "The node that was taught; any but the current one is refused."),
+    may("position", "Exactly where the main line goes on."),
+    teaches=True,
+)
 def _teach(draft: Draft, values: Values) -> str:
+    """Record that the current node was taught, and the recall question that was asked."""
     draft.move("teaching-complete")
     if values.get("node", draft.place.node) != draft.place.node:
         message = f"The study is at Step {draft.place}, not at {values['node']}."
@@ -30,7 +40,9 @@ def _teach(draft: Draft, values: Values) -> str:
     return draft.say("teach", "讲解") + f" Step {draft.place}"
 
 
+@operation("recall", '--text "It exits with 2"', need("text", "The learner's own words."), teaches=True)
 def _recall(draft: Draft, values: Values) -> str:
+    """Record the learner's answer to the recall question."""
     draft.move("learner-recall")
     last_bullet = draft.log.content("resume").rpartition("\n")[2]
     label = "- " + draft.say("Recall question: ", "回忆题：")
@@ -40,7 +52,18 @@ def _recall(draft: Draft, values: Values) -> str:
     return draft.say("recall", "回忆作答") + f" {name}"
 
 
+@operation(
+    "ask",
+    '--question "Why does main return a number?" --type code',
+    need("question", "In the learner's words. For a retest, the question and what they answered."),
+    may("summary", "A short title."),
+    may("type", "Concept by default.", words.QUESTION_TYPES),
+    may("parent", "The question that it follows up or retests."),
+    may("blocking", "Whether the main line depends on it.", YES_NO),
+    teaches=True,
+)
 def _ask(draft: Draft, values: Values) -> str:
+    """Record one question of the learner's, or their answer to a retest."""
     draft.move("side-question")
     if "parent" in values:
         draft.existing("questions", values["parent"])
@@ -67,7 +90,28 @@ def _register(draft: Draft, values: Values) -> str:
     return name
 
 
+@operation(
+    "answer",
+    "--from-json answer.json",
+    need("answer", "The complete answer, which must make sense without the chat."),
+    need("evidence", "What it rests on, such as src/main.py:11."),
+    may(
+        "verdict",
+        "On what the learner said. Wrong and partial call for a retest.",
+        tuple(words.VERDICTS),
+    ),
+    may("conclusion", "The answer in one sentence."),
+    may("correct", "What the learner got right."),
+    may("missing", "What was missing or wrong."),
+    may("changes", "Whether it changes an earlier conclusion."),
+    may("links", "Related M, C and SRC ids."),
+    may("verification", "The smallest check of it."),
+    may("back", "How the main line resumes."),
+    may("retest", "The question to retest with."),
+    teaches=True,
+)
 def _answer(draft: Draft, values: Values) -> str:
+    """Answer the open question or recall. The study then waits for the learner."""
     was_recall = draft.state == states.ANSWERING_RECALL
     draft.move("answer-saved")
     name = (
@@ -123,7 +167,19 @@ def link_correction(draft: Draft, name: str, correction: str) -> None:
     draft.put_block(name, {"links": links, "changes": draft.say("yes: ", "是：") + correction})
 
 
+@operation(
+    "question",
+    '--id Q-002 --status deferred --reason "The learner will return to it next week"',
+    need("id", "The question."),
+    need("reason", "Why."),
+    may("status", "Its new state.", ("deferred", "stale", "retest-due", "closed")),
+    may("answer", "The revised answer."),
+    may("conclusion", "The revised conclusion."),
+    may("correct", "What the learner got right, revised."),
+    may("evidence", "The revised evidence."),
+)
 def _question(draft: Draft, values: Values) -> str:
+    """Defer an answered question, mark it stale or due for a retest, or revise its answer."""
     name, status = values["id"], values.get("status")
     old = draft.existing("questions", name)["status"]
     if old == "open" and draft.state in states.ANSWERING:
@@ -146,79 +202,4 @@ def _question(draft: Draft, values: Values) -> str:
     return draft.say("update", "更新") + f" {name}"
 
 
-OPERATIONS = (
-    Operation(
-        "teach",
-        "Record that the current node was taught, and the recall question that was asked.",
-        '--summary "main reads one file" --question "What if there is no argument?"',
-        (
-            need("summary", "What was taught, enough for another session to go on."),
-            need("question", "The recall question."),
-            may("node", "The node that was taught; any but the current one is refused."),
-            may("position", "Exactly where the main line goes on."),
-        ),
-        _teach,
-        teaches=True,
-    ),
-    Operation(
-        "recall",
-        "Record the learner's answer to the recall question.",
-        '--text "It exits with 2"',
-        (need("text", "The learner's own words."),),
-        _recall,
-        teaches=True,
-    ),
-    Operation(
-        "ask",
-        "Record one question of the learner's, or their answer to a retest.",
-        '--question "Why does main return a number?" --type code',
-        (
-            need("question", "In the learner's words. For a retest, the question and what they answered."),
-            may("summary", "A short title."),
-            may("type", "Concept by default.", words.QUESTION_TYPES),
-            may("parent", "The question that it follows up or retests."),
-            may("blocking", "Whether the main line depends on it.", YES_NO),
-        ),
-        _ask,
-        teaches=True,
-    ),
-    Operation(
-        "answer",
-        "Answer the open question or recall. The study then waits for the learner.",
-        "--from-json answer.json",
-        (
-            need("answer", "The complete answer, which must make sense without the chat."),
-            need("evidence", "What it rests on, such as src/main.py:11."),
-            may(
-                "verdict",
-                "On what the learner said. Wrong and partial call for a retest.",
-                tuple(words.VERDICTS),
-            ),
-            may("conclusion", "The answer in one sentence."),
-            may("correct", "What the learner got right."),
-            may("missing", "What was missing or wrong."),
-            may("changes", "Whether it changes an earlier conclusion."),
-            may("links", "Related M, C and SRC ids."),
-            may("verification", "The smallest check of it."),
-            may("back", "How the main line resumes."),
-            may("retest", "The question to retest with."),
-        ),
-        _answer,
-        teaches=True,
-    ),
-    Operation(
-        "question",
-        "Defer an answered question, mark it stale or due for a retest, or revise its answer.",
-        '--id Q-002 --status deferred --reason "The learner will return to it next week"',
-        (
-            need("id", "The question."),
-            need("reason", "Why."),
-            may("status", "Its new state.", ("deferred", "stale", "retest-due", "closed")),
-            may("answer", "The revised answer."),
-            may("conclusion", "The revised conclusion."),
-            may("correct", "What the learner got right, revised."),
-            may("evidence", "The revised evidence."),
-        ),
-        _question,
-    ),
-)
+OPERATIONS = (_teach, _recall, _ask, _answer, _question)

@@ -8,7 +8,7 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.citations import Pinned
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import PENDING, today
-from ecc_git.study.operations.fields import Operation, Values, need
+from ecc_git.study.operations.fields import Values, need, operation
 from ecc_git.study.revisions import is_fixed
 
 _CITING_TABLES = (
@@ -24,7 +24,11 @@ _CITING_TABLES = (
 )
 
 
+@operation("repin", '--reason "The learner pulled version 2"', need("reason", "Why the study moves on."))
 def _repin(draft: Draft, values: Values) -> str:
+    """Move the study to today's code. Citations follow lines that moved; those of changed lines are marked
+    with the old revision, and queued for review.
+    """
     old, new = draft.front["commit"], revisions.pin(draft.root)
     if old == new:
         raise EccError("unchanged", "The code is still at the pinned revision.", "There is nothing to do.")
@@ -83,13 +87,4 @@ def _carry_evidence(draft: Draft, pinned: Pinned, new: str) -> None:
             draft.log_edit.update_row("evidence", row, cells | {"version": version})
 
 
-OPERATIONS = (
-    Operation(
-        "repin",
-        "Move the study to today's code. Citations follow lines that moved; those of changed lines are"
-        " marked with the old revision, and queued for review.",
-        '--reason "The learner pulled version 2"',
-        (need("reason", "Why the study moves on."),),
-        _repin,
-    ),
-)
+OPERATIONS = (_repin,)

@@ -5,7 +5,7 @@ from ecc_git.study import states
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
 from ecc_git.study.markup import Row
-from ecc_git.study.operations.fields import Field, Operation, Values, may, need
+from ecc_git.study.operations.fields import Field, Operation, Values, may, need, operation
 from ecc_git.study.readiness import is_agreement, route_blockers
 from ecc_git.study.vocabulary import YES_NO
 
@@ -163,12 +163,23 @@ def _node(draft: Draft, values: Values) -> str:
     return name
 
 
-def _route(draft: Draft, values: Values, whole: bool = True) -> str:
+@operation(
+    "route",
+    "--from-json route.json",
+    Field("steps", "The Steps.", each=_STEP),
+    Field("scenarios", "The runs that are followed.", each=_SCENARIO),
+    Field("nodes", "The calls, in order.", each=_NODE),
+)
+def _route(draft: Draft, values: Values) -> str:
+    """Set or adjust the route. The first one replaces the suggested Steps after Step 0."""
     if not values:
-        raise EccError("bad-input", "The route is empty.", OPERATIONS[0].described())
-    is_first = whole and "steps" in values and not draft.rows("nodes")
+        raise EccError("bad-input", "The route is empty.", _route.described())
+    return _change_route(draft, values, replaces_suggested="steps" in values and not draft.rows("nodes"))
+
+
+def _change_route(draft: Draft, values: Values, replaces_suggested: bool = False) -> str:
     named = [_step(draft, step) for step in values.get("steps", ())]
-    if is_first:  # the learner's own Steps replace the suggested ones
+    if replaces_suggested:
         carded = [f"Step {draft.step_of(card['step'])}" for card in draft.rows("cards")]
         for step in draft.having("steps", "planned"):
             if f"Step {step['id']}" not in named + carded and draft.log.row("steps", step["id"]):
@@ -240,7 +251,15 @@ def _require_a_whole_route(draft: Draft) -> None:
         raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")
 
 
+@operation(
+    "continue",
+    "--tx TX-0007",
+    need("tx", "The study's last transaction when they said it. Any later save voids the continue."),
+    may("again", "Teach the same node once more.", YES_NO),
+    teaches=True,
+)
 def _continue(draft: Draft, values: Values) -> str:
+    """Go on, because the learner has just said so. After the last node come the final questions."""
     states.after(draft.state, "continue")
     if values["tx"] != (last := draft.front["last_transaction_id"]):
         message = f"That continue was for {values['tx']}, and the study is at {last}."
@@ -264,37 +283,19 @@ def _continue(draft: Draft, values: Values) -> str:
     return draft.say("continue to", "继续到") + f" Step {draft.place}"
 
 
-def _one(name: str, fields: tuple[Field, ...], example: str) -> Operation:
+def _for_one_item(name: str, fields: tuple[Field, ...], example: str) -> Operation:
     def apply(draft: Draft, values: Values) -> str:
-        return _route(draft, {f"{name}s": [values]}, whole=False)
+        return _change_route(draft, {f"{name}s": [values]})
 
     return Operation(name, f"Add one {name} to the route, or change one.", example, fields, apply)
 
 
 OPERATIONS = (
-    Operation(
-        "route",
-        "Set or adjust the route. The first one replaces the suggested Steps after Step 0.",
-        "--from-json route.json",
-        (
-            Field("steps", "The Steps.", each=_STEP),
-            Field("scenarios", "The runs that are followed.", each=_SCENARIO),
-            Field("nodes", "The calls, in order.", each=_NODE),
-        ),
-        _route,
+    _route,
+    _for_one_item("step", _STEP, '--id 1 --status skipped --reason "Known already" --acceptance "Skip it"'),
+    _for_one_item(
+        "scenario", _SCENARIO, '--id RUN-count --name "Count a file" --entry "python main.py a.txt"'
     ),
-    _one("step", _STEP, '--id 1 --status skipped --reason "Known already" --acceptance "Skip it"'),
-    _one("scenario", _SCENARIO, '--id RUN-count --name "Count a file" --entry "python main.py a.txt"'),
-    _one("node", _NODE, "--symbol main --scenario RUN-count --micro-step 2.1"),
-    Operation(
-        "continue",
-        "Go on, because the learner has just said so. After the last node come the final questions.",
-        "--tx TX-0007",
-        (
-            need("tx", "The study's last transaction when they said it. Any later save voids the continue."),
-            may("again", "Teach the same node once more.", YES_NO),
-        ),
-        _continue,
-        teaches=True,
-    ),
+    _for_one_item("node", _NODE, "--symbol main --scenario RUN-count --micro-step 2.1"),
+    _continue,
 )

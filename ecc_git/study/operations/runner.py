@@ -11,8 +11,9 @@ from ecc_git.study.ledger import Study, unsaved
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.unsaved import Kept
 from ecc_git.study.ledger.view import View
-from ecc_git.study.operations import OPERATIONS, start
+from ecc_git.study.operations import OPERATIONS
 from ecc_git.study.operations.fields import Operation, Values
+from ecc_git.study.operations.start import skeleton, start
 from ecc_git.study.status import next_action
 from ecc_git.study.vocabulary import LOG, QA
 
@@ -38,7 +39,7 @@ def run(
         raise EccError("bad-input", f"{action!r} is no operation.", f"Use one of {', '.join(OPERATIONS)}.")
     operation = OPERATIONS[action]
     values = operation.checked(given)
-    if operation is start.START:
+    if operation is start:
         return _save(workspace, ledger.new(workspace, name), operation, values, trailers)
     study = ledger.find(workspace, name)
     if operation.teaches:
@@ -114,7 +115,7 @@ def _save(
     has_unsaved: bool = False,
 ) -> Receipt:
     with ledger.saving(workspace, study) as save:
-        draft = Draft(save, *start.skeleton(save, values)) if operation is start.START else Draft(save)
+        draft = Draft(save, *skeleton(save, values)) if operation is start else Draft(save)
         summary = operation.apply(draft, values)
         draft.check_citations(values)
         log, qa = draft.finished(summary)

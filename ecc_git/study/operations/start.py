@@ -5,7 +5,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.study import ledger, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
 
@@ -44,37 +44,27 @@ def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
     return filled(words.LOG), filled(words.QA)
 
 
-def _start(draft: Draft, values: Values) -> str:
+@operation(
+    "start",
+    '--goal "Follow one request to its response" --language en',
+    need("goal", f"What the learner wants: {', '.join(words.GOALS)}, or their own words."),
+    may("language", "Of the files; Simplified Chinese by default.", ("zh-CN", "zh", "en")),
+    *_CONTRACT,
+)
+def start(draft: Draft, values: Values) -> str:
+    """Begin a study of this project, pinned to its code as it is now."""
     draft.set_front(commit=revisions.pin(draft.root))
-    _contract(draft, values)
+    _contract.apply(draft, values)
     return draft.say("start the study", "开始学习")
 
 
+@operation("contract", "--may-run yes", may("goal", "What the learner wants."), *_CONTRACT, *_UPKEEP)
 def _contract(draft: Draft, values: Values) -> str:
+    """Change the goal, the learner's permissions or what the document covers."""
     for edit in (draft.log_edit, draft.qa_edit):
         for table, labels in words.LABELS[edit.sheet.file].items():
             edit.set_values(table, {key: value for key, value in values.items() if key in labels})
     return draft.say("update the contract", "更新学习契约")
 
 
-START = Operation(
-    "start",
-    "Begin a study of this project, pinned to its code as it is now.",
-    '--goal "Follow one request to its response" --language en',
-    (
-        need("goal", f"What the learner wants: {', '.join(words.GOALS)}, or their own words."),
-        may("language", "Of the files; Simplified Chinese by default.", ("zh-CN", "zh", "en")),
-        *_CONTRACT,
-    ),
-    _start,
-)
-OPERATIONS = (
-    START,
-    Operation(
-        "contract",
-        "Change the goal, the learner's permissions or what the document covers.",
-        "--may-run yes",
-        (may("goal", "What the learner wants."), *_CONTRACT, *_UPKEEP),
-        _contract,
-    ),
-)
+OPERATIONS = (start, _contract)
