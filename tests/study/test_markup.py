@@ -105,3 +105,11 @@ def test_changes_in_one_batch_build_on_each_other():
 )
 def test_flat_frontmatter_is_read_as_it_is_written(written, value):
     assert read(f"---\nkey: {written}\n---\n").front["key"] == value
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_frontmatter_that_is_no_yaml_is_read_and_leaves_the_body_alone(newline):
+    text = '---\nproject_path: "C:\\Users\\me"\n---\nnote: as written\n---\nend'.replace("\n", newline)
+    sheet = read(text)
+    assert (sheet.faults, sheet.front["project_path"]) == ([], "C:\\Users\\me")
+    assert sheet.document.body == newline.join(["note: as written", "---", "end"])

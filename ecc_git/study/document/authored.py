@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import units
@@ -63,7 +64,7 @@ def _set(texts: dict[str, str], given: Any, keys: tuple[str, ...], where: str) -
         if not isinstance(text, str | None):
             raise EccError("bad-input", f"{where}.{key} must be text.", _HINT)
         if text and text.strip():
-            texts[key] = text.encode(errors="replace").decode().strip()
+            texts[key] = utf8.well_formed(text).strip()
         else:
             texts.pop(key, None)
 

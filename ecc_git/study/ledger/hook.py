@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ecc_git.core import git
+from ecc_git.core import git, utf8
 from ecc_git.records.problems import Problem
 from ecc_git.study import checks
 from ecc_git.study.ledger.view import View
@@ -12,7 +12,7 @@ from ecc_git.study.ledger.view import View
 def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:
     """A file that is not staged is taken from HEAD."""
     log, qa = (
-        (staged[path] or b"").decode() if path in staged else git.ask(root, "show", f"HEAD:{path}") or ""
+        utf8.decode(staged[path] or b"") if path in staged else git.ask(root, "show", f"HEAD:{path}") or ""
         for path in (log_path, qa_path)
     )
     if not log and not qa:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ecc_git.records.document import Document, parse
+from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ _OPENS_OR_CLOSES = re.compile(r"```|~~~|-->|</|\?>|\]\]>|^- \s*<")
 _PIPE = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _WRAPPED = re.compile(r"""(\*\*|[`"'])([\w./:+ ,-]+)\1""")
-_HEADER = re.compile(r"\A.*?\n---", re.DOTALL)
 _FLAT_LINE = re.compile(r"^(\w+:) *(?!true\s|false\s)([^\s>|][^\r\n]*)", re.MULTILINE)
 _BLOCK_START = re.compile(r"```|~~~|[#>|]|[-*+] |\d+[.)] ")
 
@@ -86,7 +86,8 @@ def frontmatter(text: str) -> Document:
     try:
         return parse(text)
     except Fault:
-        return parse(_HEADER.sub(lambda header: _FLAT_LINE.sub(quoted, header[0]), text))
+        repaired = parse(_FLAT_LINE.sub(quoted, text))
+        return repaired.with_body("".join(split_lines(text)[repaired.body_line - 1 :]))
 
 
 def unwrapped(value: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.text.phrases import one_line
@@ -75,7 +76,7 @@ def _tidied(fields: Sequence[Field], given: Mapping[str, Any]) -> Values:
         elif isinstance(value, bool):
             value = "yes" if value else "no"
         elif isinstance(value, str | int | float):
-            value = str(value).encode(errors="replace").decode().strip()
+            value = utf8.well_formed(str(value)).strip()
         if value not in (None, "", []):
             values[name] = value
     return values
