@@ -1,5 +1,6 @@
 """A study's way into the store and out of it, and from an older schema to the current one."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from ecc_git.study import checks, document, ledger, migration, revisions
 from ecc_git.study.checks import layout, locations
 from ecc_git.study.ledger import Study
 from ecc_git.study.markup import read
-from ecc_git.study.markup.edit import Edit
+from ecc_git.study.markup.edit import with_front
 from ecc_git.study.record import FILES, STUDY
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, SCHEMAS
 from ecc_git.text.names import slug
@@ -27,7 +28,7 @@ Confirm = Callable[[str], None]  # raises unless the answer is yes
 _PATH_KEYS = {"project_path": ".", "qa_path": QA, "source_qa": QA, "ledger_path": LOG, "source_ledger": LOG}
 
 
-class Moved(NamedTuple):
+class Outcome(NamedTuple):
     study: str
     files: list[str]
     commit: str | None
@@ -64,7 +65,7 @@ def read_text(path: Path) -> str:
         raise EccError("invalid", f"{path} is not UTF-8.", "Save it as UTF-8.") from None
 
 
-def beside(path: Path) -> dict[str, Path]:
+def find_files(path: Path) -> dict[str, Path]:
     """The study files of a folder, or of the folder that holds a file."""
     folder = path if path.is_dir() else path.parent
     found = {name: folder / name for name in FILES if (folder / name).is_file()}
@@ -87,7 +88,7 @@ def _find_code(bundle: Bundle) -> Path | None:
     folder = Path(bundle.paths[name]).resolve().parent
     stated = folder / read(bundle.texts[name], name).front["project_path"]
     own = {Path(path).name for path in bundle.paths.values()} | set(FILES)
-    near = [stated if _is_folder(stated) else folder, *_repository(folder)]
+    near = [stated if os.path.isdir(stated) else folder, *_repository(folder)]
     places = [place for place in near if _holds_code(place, own)]
 
     @cache
@@ -110,13 +111,6 @@ def _holds_code(folder: Path, own: set[str]) -> bool:
     return any(entry.name not in own and not entry.name.startswith(".") for entry in folder.iterdir())
 
 
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except (OSError, ValueError):
-        return False
-
-
 def check(
     bundle: Bundle, *, strict: bool = False, template: bool = False, preflight: bool = False
 ) -> list[Problem]:
@@ -136,16 +130,16 @@ def check(
     return [Problem(bundle.paths.get(p.path, p.path), p.line, redact(p.message)) for p in found]
 
 
-def stored(workspace: Workspace, study: Study) -> Bundle:
+def from_store(workspace: Workspace, study: Study) -> Bundle:
     texts = {name: text for name, text in zip(FILES, ledger.read(workspace, study), strict=True) if text}
     return Bundle(texts, {name: study.path(name) for name in texts}, ledger.project_root(workspace))
 
 
 def import_bundle(
     workspace: Workspace, source: Path, name: str | None, *, with_document: bool = True, dry_run: bool = False
-) -> Moved:
+) -> Outcome:
     """The files are kept as they are, in any schema, but for the paths of a machine."""
-    found = {file: path for file, path in beside(source).items() if with_document or file != DOCUMENT}
+    found = {file: path for file, path in find_files(source).items() if with_document or file != DOCUMENT}
     if LOG not in found:
         raise EccError("not-found", f"There is no {LOG} at {source}.", "Name the folder that holds it.")
     bundle = load(found)
@@ -166,23 +160,21 @@ def import_bundle(
     study = ledger.new(workspace, name or slug(log.front["project_name"]))
     is_older = any(checks.is_older(read(texts[file], file)) for file in (LOG, QA) if file in texts)
     notes = ["It is in an older schema. `ecc-git study migrate` lets the study go on."] if is_older else []
-    commit = None
-    if not dry_run:
-        with ledger.saving(workspace, study) as save:
-            if save.files.log:
-                raise EccError(
-                    "exists", f"There is a study named {study.name} already.", "Choose another with --study."
-                )
-            save.numbers.see("".join(texts.values()))
-            commit = save.commit("import the study", texts)
-    return Moved(study.name, list(texts), commit, notes)
+    if dry_run:
+        return Outcome(study.name, list(texts), None, notes)
+    with ledger.saving(workspace, study) as save:
+        if save.files.log:
+            raise EccError(
+                "exists", f"There is a study named {study.name} already.", "Choose another with --study."
+            )
+        save.numbers.see("".join(texts.values()))
+        commit = save.commit("import the study", texts)
+    return Outcome(study.name, list(texts), commit, notes)
 
 
 def _portable(text: str, file: str, roots: list[str]) -> str:
-    sheet = read(text, file)
-    edit = Edit(sheet)
-    edit.set_front({key: value for key, value in _PATH_KEYS.items() if key in sheet.front})
-    text = edit.text()
+    if paths := {key: value for key, value in _PATH_KEYS.items() if key in read(text, file).front}:
+        text = with_front(text, paths)
     folders = {root.rstrip("/\\") for root in roots if re.match(r"(/|~/|[A-Za-z]:[/\\]).", root)}
     # One short name, such as /app, is as likely a route of the studied code as a folder.
     for folder in sorted((f for f in folders if len(re.findall(r"[/\\]", f)) > 1), key=len, reverse=True):
@@ -198,8 +190,8 @@ def _as_pattern(folder: str) -> str:
 
 def export_bundle(
     workspace: Workspace, study: Study, folder: Path, confirm: Confirm, dry_run: bool = False
-) -> Moved:
-    contents = {folder / name: text.encode() for name, text in stored(workspace, study).texts.items()}
+) -> Outcome:
+    contents = {folder / name: text.encode() for name, text in from_store(workspace, study).texts.items()}
     try:
         differing = [
             str(path) for path, data in contents.items() if files.read_bytes(path) not in (None, data)
@@ -212,18 +204,18 @@ def export_bundle(
         raise EccError(
             "bad-input", f"{folder} cannot be written: {error.strerror}.", "Name another folder."
         ) from None
-    return Moved(study.name, list(map(str, contents)), None, [])
+    return Outcome(study.name, list(map(str, contents)), None, [])
 
 
-def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool = False) -> Moved:
+def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool = False) -> Outcome:
     """The commit before this one keeps the original."""
     before = ledger.read(workspace, study)
     log, qa = read(before.log, LOG), read(before.qa, QA)
     if not (checks.is_older(log) or checks.is_older(qa)):
-        return Moved(study.name, [], None, [])
+        return Outcome(study.name, [], None, [])
     notes = _migrated(workspace, study, before, "TX-999999").notes
     if dry_run:
-        return Moved(study.name, [LOG, QA], None, notes)
+        return Outcome(study.name, [LOG, QA], None, notes)
     question = (
         f"Rewrite {study.name} as LOG {SCHEMAS[LOG]} and QA {SCHEMAS[QA]}? The original stays in history."
     )
@@ -231,7 +223,7 @@ def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool 
     with ledger.saving(workspace, study) as save:
         result = _migrated(workspace, study, save.files, save.id)
         commit = save.commit(f"migrate from schema {log.schema}", {LOG: result.log, QA: result.qa})
-    return Moved(study.name, [LOG, QA], commit, result.notes)
+    return Outcome(study.name, [LOG, QA], commit, result.notes)
 
 
 def _migrated(workspace: Workspace, study: Study, old: ledger.Files, transaction: str) -> migration.Migrated:

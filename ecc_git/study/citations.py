@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ecc_git.study import revisions
 from ecc_git.study.revisions import Code
@@ -46,8 +46,8 @@ class Citation(NamedTuple):
 
 class Change(NamedTuple):
     citation: str
-    kind: str  # changed, deleted, moved (the same text elsewhere), or unknown (the revision is not here)
-    now: str = ""
+    kind: Literal["changed", "deleted", "moved", "unknown"]  # unknown: this machine lacks the revision
+    now: str = ""  # the new place of lines that moved
 
 
 def has_marks(text: str) -> bool:
@@ -203,10 +203,9 @@ class Pinned:
             if PurePosixPath(added).suffix == name.suffix:
                 new = self.today.lines(added) or []
                 is_same_file = 2 * len(set(old) & set(new)) > len(set(old))
-                if is_same_file and (now := self._follow(citation, old, new)):
-                    return now._replace(path=added)
                 if is_same_file:
-                    return None
+                    now = self._follow(citation, old, new)
+                    return now._replace(path=added) if now else None
         return None
 
 

@@ -9,11 +9,10 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.cells import OLDER, UNRECORDED, Breach, breaches
 from ecc_git.study.checks.links import agree, broken
 from ecc_git.study.checks.records import SHORTEST_ANSWER, done_step_faults
-from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, read, word
+from ecc_git.study.markup import Block, Row, Sheet, as_text, is_blank, is_empty, read, word
 from ecc_git.study.markup.edit import Edit, render_row, render_table
 from ecc_git.study.markup.scan import raw_cells
-from ecc_git.study.references import ids_in, step_number
-from ecc_git.study.revisions import is_fixed
+from ecc_git.study.references import highest_id, ids_in, step_number
 from ecc_git.study.vocabulary import LOG, QA, Term
 
 _UNASKED = Term("尚未询问学习者", "not asked yet")
@@ -27,7 +26,7 @@ _NEEDED_FIELDS = ("position", "question", "evidence", "changes", "links", "verif
 class Stamp(NamedTuple):
     transaction: str
     time: str
-    revision: str  # for a ledger that pins none
+    revision: str  # the ledger's own, or a new pin if it had none
 
 
 class Migrated(NamedTuple):
@@ -38,22 +37,24 @@ class Migrated(NamedTuple):
 
 def migrated(log_text: str, qa_text: str, stamp: Stamp) -> Migrated:
     old = read(log_text, LOG)
-    log, qa = _reshaped(old), _reshaped(read(qa_text or _first_qa(old), QA))
+    log, qa = _reshaped(old), _reshaped(read(qa_text or _empty_qa(old), QA))
     notes = ["Tables of schema 3.1 with other columns stay as notes."] if old.schema == "3.1" else []
     log = _route(log, notes)
     log, qa = _questions(log, qa, stamp, notes)
-    log = _in_step(log, qa)
-    last = max((row["id"] for row in qa.rows("questions")), key=lambda q: (len(q), q), default="none")
+    log = _aligned_with_qa(log, qa)
+    last = highest_id(row["id"] for row in qa.rows("questions"))
     shared = {"updated_at": stamp.time, "last_question_id": last, "last_transaction_id": stamp.transaction}
     answers = Edit(qa)
     answers.set_front({"schema_version": words.SCHEMAS[QA], "ledger_path": LOG, **shared})
     answers.set_values("maintenance", {"last_question_id": last, "last_transaction_id": stamp.transaction})
-    log, qa = read(_stamped(log, _anchor(log, stamp) | shared, stamp), LOG), read(answers.text(), QA)
-    log_text, qa_text = (_marked(s, [*breaches(s, log), *broken(s, log, qa)], notes) for s in (log, qa))
+    log, qa = read(_stamped(log, _new_frontmatter(log, stamp) | shared, stamp), LOG), read(answers.text(), QA)
+    log_text, qa_text = (
+        _with_breaches_marked(s, [*breaches(s, log), *broken(s, log, qa)], notes) for s in (log, qa)
+    )
     return Migrated(log_text, qa_text, notes)
 
 
-def _first_qa(log: Sheet) -> str:
+def _empty_qa(log: Sheet) -> str:
     keys = ("project_name", "project_path", "created_at", "updated_at", "write_authorized")
     front = {"document_type": words.DOCUMENT_TYPES[QA], "schema_version": "1.0"}
     headings = "\n\n".join(f"## {term.of(log.language)}" for term in words.HEADINGS[QA].values())
@@ -120,14 +121,14 @@ def _with_tables(sheet: Sheet) -> str:
 
 def _route(log: Sheet, notes: list[str]) -> Sheet:
     edit, language = Edit(log), log.language
-    for step in log.rows("steps"):
-        if word(step["status"]) == "done" and any(done_step_faults(log, step)):
-            edit.update_row(
-                "steps", step, {"status": "planned", "next": _joined(step["next"], _WAS_DONE.of(language))}
-            )
+    for step in log.having("steps", "done"):
+        if any(done_step_faults(log, step)):
+            why = _WAS_DONE.of(language)
+            decision = why if is_empty(step["next"]) else f"{step['next']} ({why})"
+            edit.update_row("steps", step, {"status": "planned", "next": decision})
             notes.append(f"Step {step['id']} was done. It is planned again until it has a full card.")
     for node in log.rows("nodes"):
-        changes = {"status": _NODE_STATES.get(word(node["status"]), node["status"])}
+        changes = {"status": _NODE_STATES.get(node.status, node["status"])}
         if word(changes["status"]) in ("deferred", "skipped") and is_empty(node["acceptance"]):
             changes |= dict.fromkeys(("reason", "impact", "revisit"), UNRECORDED.of(language))
             changes["acceptance"] = _UNASKED.of(language)
@@ -136,30 +137,21 @@ def _route(log: Sheet, notes: list[str]) -> Sheet:
     return read(edit.text(), LOG)
 
 
-def _joined(old: str, new: str) -> str:
-    return new if is_empty(old) else f"{old} ({new})"
-
-
 def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[Sheet, Sheet]:
     """Each question gets both index rows and a block. Where they disagree, the QA's index is believed."""
     logged, answers = Edit(log), Edit(qa)
     for name, known in _known_questions(log, qa):
         block = qa.block(name)
         fields = block.fields if block else Row(question=known["summary"], where=known["where"])
-        status = word(known["status"])
+        status = known.status
         if status != "open" and len(word(fields["answer"])) < SHORTEST_ANSWER:
             status = "open"
             notes.append(f"{name} has no full answer, so it is open again. `study question` takes one.")
-        row = {
-            "id": name,
-            "status": status,
-            **{key: known[key] or "none" for key in ("where", "summary", "parent")},
-        }
+        row = {key: known[key] or "none" for key in ("where", "summary", "parent")}
+        row |= {"id": name, "status": status}
         transaction = next(iter(ids_in(known["tx"], "TX")), stamp.transaction)
-        logged.put_row(
-            "questions",
-            row if not log.row("questions", name) else {k: row[k] for k in ("id", "status", "parent")},
-        )
+        logged_keys = ("id", "status", "parent") if log.row("questions", name) else row
+        logged.put_row("questions", {key: row[key] for key in logged_keys})
         answers.put_row("questions", row | {"tx": transaction})
         filled = {key: UNRECORDED.of(qa.language) for key in _NEEDED_FIELDS if is_empty(fields[key])}
         filled = {k: v for k, v in filled.items() if is_blank(fields[k]) or k not in ("changes", "links")}
@@ -169,7 +161,7 @@ def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[S
     return read(logged.text(), LOG), read(answers.text(), QA)
 
 
-def _in_step(log: Sheet, qa: Sheet) -> Sheet:
+def _aligned_with_qa(log: Sheet, qa: Sheet) -> Sheet:
     """The LOG's rows take the state and the place that the QA's have."""
     edit = Edit(log)
     for table in ("questions", "notes", "feedback"):
@@ -181,7 +173,7 @@ def _in_step(log: Sheet, qa: Sheet) -> Sheet:
     return read(edit.text(), LOG)
 
 
-def _marked(sheet: Sheet, found: list[Breach], notes: list[str]) -> str:
+def _with_breaches_marked(sheet: Sheet, found: list[Breach], notes: list[str]) -> str:
     """A value that the current schema would refuse stays, marked: to replace it would be a guess."""
     edit = Edit(sheet)
     for table, place, key, value, _ in found:
@@ -202,9 +194,11 @@ def _known_questions(log: Sheet, qa: Sheet) -> Iterator[tuple[str, Row]]:
     return ((name, known[name]) for name in sorted(known) if ids_in(name, "Q"))
 
 
-def _anchor(log: Sheet, stamp: Stamp) -> dict[str, Any]:
+def _new_frontmatter(log: Sheet, stamp: Stamp) -> dict[str, Any]:
+    if log.schema == words.SCHEMAS[LOG]:  # only its QA is older
+        return {}
     front, nodes = log.front, log.rows("nodes")
-    active = next((row["id"] for row in nodes if word(row["status"]) == "active"), None)
+    active = next((row["id"] for row in nodes if row.status == "active"), None)
     named = next((row["id"] for row in nodes if front["current_node"] in (row["id"], row["symbol"])), None)
     node = active or named or "NODE-pending"
     is_paused = bool(named and not active)
@@ -219,21 +213,15 @@ def _anchor(log: Sheet, stamp: Stamp) -> dict[str, Any]:
         "learner_closed_question_phase": False,
         "learner_consented_to_generation": False,
     }
-    if log.schema == words.SCHEMAS[LOG]:  # only its QA is older
-        return {}
     kept = {key: front[key] for key in ("current_micro_step", "current_scenario") if front[key]}
-    commit = front["commit"] if is_fixed(front["commit"]) else stamp.revision
-    return (
-        added
-        | kept
-        | {"schema_version": words.SCHEMAS[LOG], "qa_path": QA, "current_node": None, "commit": commit}
-    )
+    renewed = {"schema_version": words.SCHEMAS[LOG], "qa_path": QA, "current_node": None}
+    return added | kept | renewed | {"commit": stamp.revision}
 
 
 def _stamped(log: Sheet, front: dict[str, Any], stamp: Stamp) -> str:
     edit = Edit(log)
     edit.set_front(front)
-    now = Row(log.front | {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in front.items()})
+    now = Row(log.front | {key: as_text(value) for key, value in front.items()})
     step = f"{now['current_step']} / {now['current_micro_step']}"
     edit.set_values("current", {"step": step, **{key: now[key] for key in words.MIRRORED}})
     edit.set_values("maintenance", {"last_transaction_id": stamp.transaction, "saved_at": stamp.time})

@@ -9,7 +9,7 @@ from ecc_git.study import checks, states
 from ecc_git.study.checks import locations, records, wording
 from ecc_git.study.markup import Row, Sheet, is_empty, is_true, read, word
 from ecc_git.study.references import ids_in
-from ecc_git.study.vocabulary import LOG, QA, SETTLED
+from ecc_git.study.vocabulary import LOG, QA, SETTLED, TRACED
 
 CONSENT = "learner_consented_to_generation"
 _NO_CARD = "steps_without_durable_knowledge"
@@ -74,8 +74,12 @@ def is_agreement(acceptance: str) -> bool:
     return not is_empty(acceptance) and not _NOT_ACCEPTED.search(word(acceptance))
 
 
-def _about(log: Sheet, table: str, key: str, message: str) -> Blocker:
+def _at_table(log: Sheet, table: str, key: str, message: str) -> Blocker:
     return Blocker(key, message, LOG, log.tables[table].line if table in log.tables else 1)
+
+
+def _at_row(key: str, row: Row, predicate: str, file: str = LOG) -> Blocker:
+    return Blocker(key, f"{row['id']} {predicate}", file, row.line)
 
 
 def route_blockers(log: Sheet) -> list[Blocker]:
@@ -85,11 +89,11 @@ def route_blockers(log: Sheet) -> list[Blocker]:
 def _steps(log: Sheet) -> Iterator[Blocker]:
     steps = log.rows("steps")
     if not any(is_true(step["required"]) for step in steps):
-        yield _about(log, "steps", "route_final", "the route has no required Step")
-    elif not any(word(step["status"]) == "done" for step in steps):
-        yield _about(log, "steps", "route_final", "no Step is done")
+        yield _at_table(log, "steps", "route_final", "the route has no required Step")
+    elif not log.having("steps", "done"):
+        yield _at_table(log, "steps", "route_final", "no Step is done")
     for step in steps:
-        state, name = word(step["status"]), f"Step {step['id']}"
+        state, name = step.status, f"Step {step['id']}"
         if state == "done":
             for fault in records.done_step_faults(log, step):
                 yield Blocker(_NO_CARD, str(fault), LOG, fault.line)
@@ -102,90 +106,74 @@ def _steps(log: Sheet) -> Iterator[Blocker]:
 def _scenarios(log: Sheet) -> Iterator[Blocker]:
     scenarios = [row for row in log.rows("scenarios") if is_true(row["required"])]
     if not scenarios:
-        yield _about(log, "scenarios", "scenario_coverage_complete", "the route has no required scenario")
+        yield _at_table(log, "scenarios", "scenario_coverage_complete", "the route has no required scenario")
     for row in scenarios:
-        if word(row["status"]) not in ("verified", "traced", "done", "complete", "skipped"):
-            yield Blocker(
-                "incomplete_scenarios", f"{row['id']} is {row['status']}; trace or skip it", LOG, row.line
-            )
-            continue
-        nodes = {word(node["status"]) for node in log.rows("nodes") if node["scenario"] == row["id"]}
-        if word(row["status"]) != "skipped" and nodes and not nodes & {"traced", "verified"}:
-            message = f"{row['id']} is {row['status']}, yet none of its nodes is"
-            yield Blocker("incomplete_scenarios", message, LOG, row.line)
+        nodes = {node.status for node in log.rows("nodes") if node["scenario"] == row["id"]}
+        if row.status not in (*TRACED, "done", "complete", "skipped"):
+            yield _at_row("incomplete_scenarios", row, f"is {row['status']}; trace or skip it")
+        elif row.status != "skipped" and nodes and nodes.isdisjoint(TRACED):
+            yield _at_row("incomplete_scenarios", row, f"is {row['status']}, yet none of its nodes is")
 
 
 def _cards(log: Sheet) -> Iterator[Blocker]:
     """A Step names only its last card, and the document is made of all of them."""
-    done = [step for step in log.rows("steps") if word(step["status"]) == "done"]
+    done = log.having("steps", "done")
     named = {card for step in done for card in ids_in(step["card"], "K")}
     for row in log.rows("cards"):
-        state, card = word(row["status"]), log.block(row["id"])
+        state, card = row.status, log.block(row["id"])
         if state == "stale" and row["id"] in named:
-            yield Blocker(_NO_CARD, f"{row['id']} is stale, and a done Step rests on it", LOG, row.line)
-        elif card and state in ("traced", "verified") and row["id"] not in named:
+            yield _at_row(_NO_CARD, row, "is stale, and a done Step rests on it")
+        elif card and state in TRACED and row["id"] not in named:
             yield from (Blocker(_NO_CARD, str(f), LOG, f.line) for f in records.card_faults(log, card))
 
 
 def _nodes(log: Sheet) -> Iterator[Blocker]:
-    nodes = log.rows("nodes")
-    if not any(word(node["status"]) in ("traced", "verified") for node in nodes):
-        yield _about(log, "nodes", "missing_core_nodes", "no node of the route is traced")
-    for node in nodes:
-        state = word(node["status"])
-        if state in ("deferred", "skipped"):
-            if not is_agreement(node["acceptance"]):
-                message = f"{node['id']} is {state}, and the learner has not accepted that"
-                yield Blocker("missing_core_nodes", message, LOG, node.line)
-        elif state not in ("verified", "traced", "stale"):
-            yield Blocker("missing_core_nodes", f"{node['id']} is {state}; teach or defer it", LOG, node.line)
+    if not log.having("nodes", *TRACED):
+        yield _at_table(log, "nodes", "missing_core_nodes", "no node of the route is traced")
+    for node in log.not_having("nodes", *TRACED, "stale"):
+        if node.status not in ("deferred", "skipped"):
+            yield _at_row("missing_core_nodes", node, f"is {node.status}; teach or defer it")
+        elif not is_agreement(node["acceptance"]):
+            yield _at_row(
+                "missing_core_nodes", node, f"is {node.status}, and the learner has not accepted that"
+            )
 
 
-def _blocks(row: Row) -> bool:
+def _is_blocking(row: Row) -> bool:
     is_blocking = not is_empty(row["blocking"]) and not _NO.match(word(row["blocking"]))
-    return is_blocking and word(row["status"]) not in SETTLED
+    return is_blocking and row.status not in SETTLED
 
 
 def _questions(log: Sheet, qa: Sheet) -> Iterator[Blocker]:
-    for row in qa.rows("questions"):
-        state = word(row["status"])
-        if state == "retest-due":
-            yield Blocker("retest_due_questions", f"{row['id']} is due a retest", QA, row.line)
-        elif state not in ("closed", "deferred", "stale"):
-            yield Blocker("open_questions", f"{row['id']} is {state}; close or defer it", QA, row.line)
-    for row in log.rows("questions"):
-        if word(row["status"]) == "deferred" and _blocks(row):
-            yield Blocker("open_questions", f"{row['id']} is deferred, yet blocking", LOG, row.line)
+    for row in qa.not_having("questions", "closed", "deferred", "stale"):
+        if row.status == "retest-due":
+            yield _at_row("retest_due_questions", row, "is due a retest", QA)
+        else:
+            yield _at_row("open_questions", row, f"is {row.status}; close or defer it", QA)
+    for row in filter(_is_blocking, log.having("questions", "deferred")):
+        yield _at_row("open_questions", row, "is deferred, yet blocking")
 
 
 def _loose_ends(log: Sheet) -> Iterator[Blocker]:
-    for row in log.rows("corrections"):
-        if word(row["status"]) not in ("canonical", "resolved", "closed", "stale"):
-            yield Blocker("stale_corrections", f"{row['id']} is {row['status']}; settle it", LOG, row.line)
-    for row in filter(_blocks, log.rows("open_items")):
-        yield Blocker("blocking_open_items", f"{row['id']} is open and blocking; resolve it", LOG, row.line)
+    for row in log.not_having("corrections", "canonical", "resolved", "closed", "stale"):
+        yield _at_row("stale_corrections", row, f"is {row['status']}; settle it")
+    for row in filter(_is_blocking, log.rows("open_items")):
+        yield _at_row("blocking_open_items", row, "is open and blocking; resolve it")
 
 
 def _phase(log: Sheet) -> Iterator[Blocker]:
+    def blocker(key: str, message: str) -> Blocker:
+        return Blocker(key, message, LOG, log.line_of(key))
+
     front, state = log.front, log.front["interaction_state"].upper()
-    side = front["active_side_question_ids"]
     is_audited = state in (states.AUDIT, states.REPAIR, states.CONSENT, states.READY)
-    for key, holds, message in (
-        (
-            "pending_user_response",
-            not is_true(front["pending_user_response"]),
-            "the learner has yet to respond",
-        ),
-        ("active_side_question_ids", is_empty(side), f"the side question {side} is still active"),
-        ("interaction_state", is_audited, f"the study is still in {state or 'an unknown state'}"),
-        (
-            "learner_closed_question_phase",
-            is_true(front["learner_closed_question_phase"]),
-            "the learner has not closed the questions",
-        ),
-    ):
-        if not holds:
-            yield Blocker(key, message, LOG, log.line_of(key))
+    if is_true(front["pending_user_response"]):
+        yield blocker("pending_user_response", "the learner has yet to respond")
+    if not is_empty(side := front["active_side_question_ids"]):
+        yield blocker("active_side_question_ids", f"the side question {side} is still active")
+    if not is_audited:
+        yield blocker("interaction_state", f"the study is still in {state or 'an unknown state'}")
+    if not is_true(front["learner_closed_question_phase"]):
+        yield blocker("learner_closed_question_phase", "the learner has not closed the questions")
     if not is_true(front[CONSENT]) or (is_audited and state != states.READY):
-        message = "the learner has not consented to the document after a passed audit"
-        yield Blocker(CONSENT, message, LOG, log.line_of(CONSENT))
+        yield blocker(CONSENT, "the learner has not consented to the document after a passed audit")

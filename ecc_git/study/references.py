@@ -1,6 +1,7 @@
 """How a text names an id or a Step."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 # Three digits or more, so that K-means, C-3 and U-2 are words. ASCII boundaries, since in Chinese an id
@@ -20,6 +21,10 @@ def ids_in(text: str, *prefixes: str) -> list[str]:
         return []
     found = [text] if _SHORT_ID.fullmatch(text) else dict.fromkeys(_ID.findall(text))
     return [name for name in found if name and (not prefixes or name.partition("-")[0] in prefixes)]
+
+
+def highest_id(ids: Iterable[str]) -> str:
+    return max(ids, key=lambda name: (len(name), name), default="none")
 
 
 def step_in(text: str) -> str:

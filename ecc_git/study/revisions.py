@@ -18,7 +18,7 @@ from ecc_git.core.errors import EccError
 UNCOMMITTED = "uncommitted:"
 FIXED = rf"(?:{UNCOMMITTED})?[0-9a-fA-F]{{7,64}}"
 _LARGEST_KEPT = 2 * 2**20
-_MARK_BYTES = 4
+_HASH_BYTES = 4
 _MOST_FILES = 20_000
 _DEPENDENCIES = {"node_modules", "__pycache__", "venv", "site-packages"}
 
@@ -37,7 +37,9 @@ def pin(project_root: str | Path) -> str:
     if not root.is_dir():
         raise EccError("not-found", f"{root} is not a folder.", "Run this inside the project to study.")
     commit = git.ask(root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
-    differing = {name: _keep(root / name) for name in (_differing(root) if commit else _present(root))}
+    differing = {
+        name: _save_line_hashes(root / name) for name in (_differing(root) if commit else _present(root))
+    }
     if commit and not differing:
         return commit
     manifest = json.dumps({"commit": commit, "files": differing}, sort_keys=True).encode()
@@ -67,7 +69,7 @@ class Code:
 
     def _read(self, name: str) -> list[bytes] | None:
         try:
-            return _marks((self.root / name).read_bytes()) if (self.root / name).is_file() else None
+            return _line_hashes((self.root / name).read_bytes()) if (self.root / name).is_file() else None
         except (OSError, ValueError):
             return None
 
@@ -96,10 +98,10 @@ class _Pinned(Code):
             kept = self.differing[name]
             if kept is None:
                 return None
-            return _kept_marks(kept) if kept.isalnum() else super()._read(name)
+            return _saved_line_hashes(kept) if kept.isalnum() else super()._read(name)
         mode, blob = self._tree.get(name, ("", ""))
         if mode.startswith("100"):
-            return _marks(git.run(self.root, "cat-file", "blob", blob))
+            return _line_hashes(git.run(self.root, "cat-file", "blob", blob))
         for parent in Path(name).parents:
             mode_above, commit = self._tree.get(parent.as_posix(), ("", ""))
             if mode_above == "160000":
@@ -112,7 +114,7 @@ class _Pinned(Code):
     def _is_ignored(self, name: str) -> bool:
         if self.commit:
             return git.ask(self.root, "check-ignore", "--", name) is not None
-        return any(map(_is_passed_over, name.split("/")[:-1]))
+        return any(map(_is_skipped, name.split("/")[:-1]))
 
 
 def at(project_root: str | Path, revision: str) -> Code:
@@ -147,7 +149,7 @@ def _present(root: Path) -> list[str]:
         pass
     found: list[str] = []
     for folder, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if not _is_passed_over(name)]
+        inner[:] = [name for name in inner if not _is_skipped(name)]
         found += [Path(folder, name).relative_to(root).as_posix() for name in names]
         if len(found) > _MOST_FILES:
             message = f"{root} is no git repository and holds more than {_MOST_FILES:,} files."
@@ -157,11 +159,11 @@ def _present(root: Path) -> list[str]:
     return found
 
 
-def _is_passed_over(folder: str) -> bool:
+def _is_skipped(folder: str) -> bool:
     return folder.startswith(".") or folder in _DEPENDENCIES
 
 
-def _keep(path: Path) -> str | None:
+def _save_line_hashes(path: Path) -> str | None:
     """The name of its line hashes, a note for a file that has none, or None where there is no file."""
     try:
         if not path.is_file():
@@ -173,17 +175,17 @@ def _keep(path: Path) -> str | None:
         return "not readable"
     digest = hashlib.sha256(data).hexdigest()
     if not os.path.exists(_state(f"{digest}.lines")):
-        files.replace(_state(f"{digest}.lines"), b"".join(_marks(data)), files.PRIVATE, sync=False)
+        files.replace(_state(f"{digest}.lines"), b"".join(_line_hashes(data)), files.PRIVATE, sync=False)
     return digest
 
 
-def _kept_marks(digest: str) -> list[bytes] | None:
+def _saved_line_hashes(digest: str) -> list[bytes] | None:
     data = files.read_bytes(_state(f"{digest}.lines"))
-    return None if data is None else [data[n : n + _MARK_BYTES] for n in range(0, len(data), _MARK_BYTES)]
+    return None if data is None else [data[n : n + _HASH_BYTES] for n in range(0, len(data), _HASH_BYTES)]
 
 
-def _marks(data: bytes) -> list[bytes]:
-    return [hashlib.blake2s(line, digest_size=_MARK_BYTES).digest() for line in data.splitlines()]
+def _line_hashes(data: bytes) -> list[bytes]:
+    return [hashlib.blake2s(line, digest_size=_HASH_BYTES).digest() for line in data.splitlines()]
 
 
 def _state(name: str) -> str:

@@ -4,10 +4,10 @@ from typing import Any
 
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, markup, states
-from ecc_git.study import vocabulary as words
 from ecc_git.study.document.checks import is_up_to_date
 from ecc_git.study.ledger import unsaved
-from ecc_git.study.ledger.view import UNSETTLED, View
+from ecc_git.study.ledger.view import UNSETTLED, NextAction, View
+from ecc_git.study.vocabulary import DOCUMENT
 
 _FRONT = {
     "transaction": "last_transaction_id",
@@ -66,15 +66,11 @@ def _question(view: View, row: dict[str, str]) -> dict[str, str]:
     return {**row, "question": block.fields["question"] if block else row["summary"]}
 
 
-def next_action(view: View, has_unsaved: bool, document: str) -> dict[str, str]:
+def next_action(view: View, has_unsaved: bool, document: str) -> NextAction:
     if has_unsaved:
-        return {
-            "command": "retry",
-            "why": view.say("Retry or discard the unsaved input.", "重试或丢弃未保存的输入。"),
-        }
-    if view.state == states.READY and is_up_to_date(markup.read(document, words.DOCUMENT), view.log):
-        if due := view.due_reviews():
-            why = view.say("A review is due.", "有一项复习已到期。")
-            return {"command": f"review --subject {due[0]['subject']}", "why": why}
-        return {"command": "export", "why": view.say("The study is complete.", "学习已完成。")}
-    return view.next_action()
+        return view.action("retry", "Retry or discard the unsaved input.", "重试或丢弃未保存的输入。")
+    if view.state != states.READY or not is_up_to_date(markup.read(document, DOCUMENT), view.log):
+        return view.next_action()
+    if due := view.due_reviews():
+        return view.action(f"review --subject {due[0]['subject']}", "A review is due.", "有一项复习已到期。")
+    return view.action("export", "The study is complete.", "学习已完成。")

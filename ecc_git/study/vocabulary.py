@@ -286,6 +286,7 @@ ITEM_STATES = _values("open resolved closed stale")
 CORRECTION_STATES = _values("open canonical resolved stale")
 CONFLICT_STATES = _values("open resolved stale")
 COMPARISON_STATES = _values("open verified closed stale")
+TRACED = _values("traced verified")  # the statuses of a node or a card that has been learned
 SETTLED = _values("closed resolved done verified stale 已关闭 已解决 已完成")
 EVIDENCE_LEVELS = _values("E0 E1 E2 E3")
 YES_NO = _values("yes no")

@@ -32,7 +32,7 @@ def _bundle(
 ) -> Bundle:
     files = {file: path for file, path in given.items() if path}
     if not files:
-        bundle = bundles.stored(workspace, ledger.find(workspace, name))
+        bundle = bundles.from_store(workspace, ledger.find(workspace, name))
         return replace(bundle, root=project or bundle.root)
     if name:
         raise click.UsageError("Give --study or files, not both.")
@@ -77,7 +77,7 @@ def check(
 
     Example: ecc-git study check --ledger PROJECT_STUDY_LOG.md --qa PROJECT_STUDY_QA.md
     """
-    groups = {tuple(files.values()): files for files in map(bundles.beside, paths)}
+    groups = {tuple(files.values()): files for files in map(bundles.find_files, paths)}
     found = [bundles.load(files, project) for files in groups.values()]
     if not paths or name or ledger or qa or document:
         found.append(_bundle(workspace, name, {LOG: ledger, QA: qa, DOCUMENT: document}, project))
@@ -134,10 +134,10 @@ def import_study(
 
     Example: ecc-git study import docs/study
     """
-    moved = bundles.import_bundle(
+    outcome = bundles.import_bundle(
         workspace, source, name, with_document=not without_document, dry_run=dry_run
     )
-    return {**moved._asdict(), "dry_run": dry_run}
+    return {**outcome._asdict(), "dry_run": dry_run}
 
 
 def _show_export(result: Result) -> None:
@@ -154,8 +154,8 @@ def export_study(workspace: Workspace, folder: Path, name: str | None, dry_run: 
 
     Example: ecc-git study export docs/study
     """
-    moved = bundles.export_bundle(workspace, ledger.find(workspace, name), folder, options.confirm, dry_run)
-    return {"study": moved.study, "files": moved.files, "dry_run": dry_run}
+    outcome = bundles.export_bundle(workspace, ledger.find(workspace, name), folder, options.confirm, dry_run)
+    return {"study": outcome.study, "files": outcome.files, "dry_run": dry_run}
 
 
 @command(lambda result: _show(result, "Migrated"))
@@ -166,5 +166,5 @@ def migrate(workspace: Workspace, name: str | None, dry_run: bool) -> Result:
 
     Example: ecc-git study migrate --yes
     """
-    moved = bundles.migrate(workspace, ledger.find(workspace, name), options.confirm, dry_run)
-    return {**moved._asdict(), "dry_run": dry_run}
+    outcome = bundles.migrate(workspace, ledger.find(workspace, name), options.confirm, dry_run)
+    return {**outcome._asdict(), "dry_run": dry_run}

@@ -8,7 +8,7 @@ from ecc_git.study.markup import Sheet, read
 from ecc_git.study.vocabulary import LOG, OLDER_SCHEMAS, QA
 
 
-def check(log_text: str, qa_text: str, *, strict: bool = True, template: bool = False) -> list[Problem]:
+def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
     """Without `strict`, older schemas are taken and only the layout and the states are checked.
 
     A `template` has its layout checked, and may hold placeholders.
@@ -16,8 +16,8 @@ def check(log_text: str, qa_text: str, *, strict: bool = True, template: bool = 
     log, qa = read(log_text, LOG), read(qa_text, QA)
     has_qa = bool(qa_text) or strict or log.schema != "3.1"  # 3.1 kept its questions in the LOG
     sheets = [log, qa] if has_qa else [log]
-    problems = [p for s in sheets for p in located(s, layout.faults(s, strict, template))]
-    if template or not all(sheet.document for sheet in sheets):
+    problems = [p for s in sheets for p in located(s, layout.faults(s, strict))]
+    if not all(sheet.document for sheet in sheets):
         return problems
     if not strict:
         return problems + [p for s in sheets for p in located(s, records.state_faults(s))]

@@ -9,7 +9,12 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import PLACEHOLDER, Sheet, is_blank, word
 from ecc_git.study.vocabulary import LOG, QA
 
-FLAGS = ("pending_user_response", "learner_closed_question_phase", "learner_consented_to_generation")
+_STRICT, _LOOSE = ("true", "false"), ("true", "false", "yes", "no", "1", "0")
+_FLAGS = {  # each boolean key, with the spellings that it accepts
+    "pending_user_response": _STRICT,
+    "learner_closed_question_phase": _LOOSE,
+    "learner_consented_to_generation": _LOOSE,
+}
 _ALWAYS = ("project_name", "project_path", "created_at", "updated_at", "write_authorized")
 _LAST = ("last_question_id", "last_transaction_id")
 _LOG_3 = ("current_step", "study_mode")
@@ -18,7 +23,7 @@ _ANCHOR = ("current_node_id", "continuation_node_id", "interaction_state", "acti
 _KEYS = {
     (LOG, "3.1"): _LOG_3,
     (LOG, "4.0"): (*_LOG_4, "current_node"),
-    (LOG, "4.1"): (*_LOG_4, *_ANCHOR, *_LAST, *FLAGS),
+    (LOG, "4.1"): (*_LOG_4, *_ANCHOR, *_LAST, *_FLAGS),
     (QA, "1.0"): ("ledger_path",),
     (QA, "1.1"): ("ledger_path", *_LAST),
 }
@@ -31,7 +36,7 @@ _TABLES = {
 _CODE_SPAN = re.compile(r"(`+)(?!\{\{\w+\}\}`).+?\1")
 
 
-def faults(sheet: Sheet, strict: bool, template: bool) -> Iterator[Fault]:
+def faults(sheet: Sheet, strict: bool, template: bool = False) -> Iterator[Fault]:
     if not sheet.text:
         yield Fault(1, "the file is missing or empty", "a ledger is a LOG and a QA")
         return
@@ -45,7 +50,7 @@ def faults(sheet: Sheet, strict: bool, template: bool) -> Iterator[Fault]:
     yield from _headings(sheet)
     yield from _tables(sheet)
     if not template:
-        yield from placeholders(sheet)
+        yield from _placeholders(sheet)
 
 
 def _identity(sheet: Sheet, strict: bool) -> Fault | None:
@@ -72,11 +77,7 @@ def _frontmatter(sheet: Sheet, template: bool) -> Iterator[Fault]:
             continue
         elif not value or (key != "project_path" and sheet.schema in ("4.1", "1.1") and is_blank(value)):
             yield Fault(line, f"`{key}` is blank", "fill it in")
-        elif key in FLAGS and word(value) not in (
-            "true",
-            "false",
-            *(("yes", "no", "1", "0") * (key != FLAGS[0])),
-        ):
+        elif key in _FLAGS and word(value) not in _FLAGS[key]:
             yield Fault(line, f"`{key}` is `{value}`", "write true or false")
         elif key.endswith("_at") and sheet.schema == words.SCHEMAS[sheet.file] and clock.parse(value) is None:
             yield Fault(line, f"`{key}` is not a time", "write it as 2026-01-31T09:00:00+08:00")
@@ -105,18 +106,18 @@ def _tables(sheet: Sheet) -> Iterator[Fault]:
         return
     is_current = sheet.schema == words.SCHEMAS[sheet.file]
     for key, columns in words.TABLES[sheet.file].items():
-        table, section = sheet.tables.get(key), sheet.sections.get(key)
+        table = sheet.tables.get(key)
         # A table that cannot be recognised would hide the rows that block readiness.
         may_block = is_current and key in ("open_items", "corrections") and "|" in sheet.content(key)
         if not table and (may_block or key in _TABLES[sheet.file, sheet.schema]):
             titles = " | ".join(term.of(sheet.language) for term in columns.values())
-            yield Fault(section.line if section else 1, "a table is missing", f"its columns are {titles}")
+            yield Fault(sheet.section_line(key), "a table is missing", f"its columns are {titles}")
         elif table and is_current:
             for term in (term for column, term in columns.items() if column not in table.columns):
                 yield Fault(table.line, f"the column `{term.of(sheet.language)}` is missing", "add it")
 
 
-def placeholders(sheet: Sheet) -> Iterator[Fault]:
+def _placeholders(sheet: Sheet) -> Iterator[Fault]:
     """Code that is quoted may be a template of its own."""
     for number, line in enumerate(sheet.prose if "{{" in sheet.text else (), 1):
         if "{{" in line and (found := PLACEHOLDER.search(_CODE_SPAN.sub("", line))):

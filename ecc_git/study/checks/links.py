@@ -6,7 +6,7 @@ from ecc_git.records.problems import Fault
 from ecc_git.study.checks.cells import EXCUSED, Breach, is_in_route, places_of
 from ecc_git.study.markup import Row, Sheet, is_empty, word
 from ecc_git.study.references import ids_in, step_number
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.vocabulary import LOG, QA, TRACED
 
 # Columns and fields that cite. Prose is left alone: it may speak of what is still to come.
 _CITING: dict[str, dict[str, tuple[str, ...]]] = {
@@ -61,7 +61,7 @@ def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
     """The cells and fields that cite what is not recorded."""
     recorded = _recorded(log, qa)
     citing = [(table, places_of(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
-    traced = [row for row in sheet.rows("nodes") if word(row["status"]) in ("traced", "verified")]
+    traced = sheet.having("nodes", *TRACED)
     citing.append(("nodes", [(row, row) for row in traced], ("prerequisites",)))
     for table, places, keys in citing:
         texts = {cells[key] for _, cells in places for key in keys}  # most repeat
@@ -78,13 +78,8 @@ def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
         *((block.line, block.title) for block in sheet.blocks("K")),
     ):
         yield from (Fault(line, f"{name} is not in the ledger", _FIX) for name in _unknown(text, recorded))
-    if sheet.file == LOG:
-        yield from _current_step(log)
-
-
-def _current_step(log: Sheet) -> Iterator[Fault]:
     steps, current = tuple(row["id"] for row in log.rows("steps")), log.front["current_step"]
-    if steps and not is_empty(current) and not is_in_route(current, steps):
+    if sheet.file == LOG and steps and not is_empty(current) and not is_in_route(current, steps):
         yield Fault(log.line_of("current_step"), f"Step {current} is not in the route", "correct it")
 
 
@@ -108,7 +103,7 @@ def disagreements(log: Sheet, qa: Sheet) -> Iterator[Fault]:
         summaries = {row["id"]: row for row in log.rows(table)}
         for row in qa.rows(table):
             yield from _differences(row, summaries.get(row["id"]), "the LOG")
-    yield from _circles(indexed)
+    yield from _parent_cycles(indexed)
 
 
 def _differences(row: Row, other: Row | None, place: str) -> Iterator[Fault]:
@@ -126,7 +121,7 @@ def agree(key: str, one: str, other: str) -> bool:
     return ids_in(one, "Q") == ids_in(other, "Q") if key == "parent" else word(one) == word(other)
 
 
-def _circles(questions: dict[str, Row]) -> Iterator[Fault]:
+def _parent_cycles(questions: dict[str, Row]) -> Iterator[Fault]:
     reached_from: dict[str, str] = {}
     for start in questions:
         name = start

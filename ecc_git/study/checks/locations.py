@@ -9,7 +9,7 @@ from ecc_git.records.problems import Problem
 from ecc_git.study.citations import Pinned
 from ecc_git.study.markup import Sheet, read, word
 from ecc_git.study.revisions import is_fixed
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.vocabulary import LOG, QA, TRACED
 
 _BARE_PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)*\.[A-Za-z]\w*")
 _IN_THE_PROJECT = ("source", "code", "config", "test", "源码", "代码", "配置")
@@ -27,7 +27,7 @@ def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
     for row in log.rows("evidence"):
         revision = row["version"] if is_fixed(row["version"]) else pinned
         revisions[revision] = None
-        if word(row["status"]) == "stale":
+        if row.status == "stale":
             continue
         location = row["location"]
         faults = at(revision).problems(location)
@@ -44,16 +44,13 @@ def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
 
 def _claims(sheet: Sheet) -> Iterator[tuple[int, str]]:
     table, prefix = ("cards", "K") if sheet.file == LOG else ("questions", "Q")
-    stale = {row["id"] for row in sheet.rows(table) if word(row["status"]) == "stale"}
+    stale = {row["id"] for row in sheet.having(table, "stale")}
     for block in sheet.blocks(prefix):
         for key, value in block.fields.items() if block.id not in stale else ():
             if key not in _NOT_CLAIMS and (":" in value or "#L" in value):
                 lines = sheet.prose[slice(*block.spans[key])]
                 yield block.line_of(key), value if key in ("locations", "evidence") else "".join(lines)
-    for row in sheet.rows("nodes"):
-        if word(row["status"]) in ("traced", "verified"):
-            yield row.line, row["symbol"]
+    yield from ((row.line, row["symbol"]) for row in sheet.having("nodes", *TRACED))
     for key, columns in _CLAIMING_COLUMNS.items():
-        for row in sheet.rows(key):
-            if word(row["status"]) != "stale":
-                yield from ((row.line, row[column]) for column in columns)
+        for row in sheet.not_having(key, "stale"):
+            yield from ((row.line, row[column]) for column in columns)

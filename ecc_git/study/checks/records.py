@@ -9,13 +9,13 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.cells import named
 from ecc_git.study.checks.wording import FILLERS
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, is_true, word
-from ecc_git.study.references import ids_in, step_number
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.references import highest_id, ids_in, step_number
+from ecc_git.study.vocabulary import LOG, TRACED
 
 SHORTEST_ANSWER = 20
 # Where `none` can be the truth.
-CARD_MAY_BE_NONE = ("prerequisites", "questions", "corrections", "next")
-QUESTION_MAY_BE_NONE = ("changes", "links")
+_CARD_MAY_BE_NONE = ("prerequisites", "questions", "corrections", "next")
+_QUESTION_MAY_BE_NONE = ("changes", "links")
 _ASKED = ("position", "question", "status", "tx", "receipt")
 _ANSWERED = ("answer", "evidence", "changes", "links", "verification", "back")
 _IN_PROGRESS = ("active", "review", "blocked-prerequisite")
@@ -30,10 +30,9 @@ def state_faults(sheet: Sheet) -> Iterator[Fault]:
         nodes = words.OLDER_NODE_STATES if sheet.schema == "4.0" else words.NODE_STATES
         allowed |= {"steps": words.STEP_STATES, "nodes": nodes}
     for table, values in allowed.items() if sheet.schema != "3.1" else ():
-        for row in sheet.rows(table):
-            if word(row["status"]) not in values:
-                what = f"{named(table, row)} has the state `{row['status']}`"
-                yield Fault(row.line, what, f"give it exactly one of {', '.join(values)}")
+        for row in sheet.not_having(table, *values):
+            what = f"{named(table, row)} has the state `{row['status']}`"
+            yield Fault(row.line, what, f"give it exactly one of {', '.join(values)}")
 
 
 def log_faults(log: Sheet) -> Iterator[Fault]:
@@ -43,14 +42,13 @@ def log_faults(log: Sheet) -> Iterator[Fault]:
     yield from _route(log)
     yield from _last_transaction(log)
     yield from _paired(log, "cards", "K")
-    for step in log.rows("steps"):
-        if word(step["status"]) == "done":
-            yield from done_step_faults(log, step)
-    for row in log.rows("corrections"):
-        if word(row["status"]) in ("canonical", "resolved", "closed") and is_empty(row["canonical"]):
+    for step in log.having("steps", "done"):
+        yield from done_step_faults(log, step)
+    for row in log.having("corrections", "canonical", "resolved", "closed"):
+        if is_empty(row["canonical"]):
             yield Fault(row.line, f"{row['id']} has no canonical wording", "say what is right")
-    for row in log.rows("cards"):
-        if word(row["status"]) in ("traced", "verified") and (card := log.block(row["id"])):
+    for row in log.having("cards", *TRACED):
+        if card := log.block(row["id"]):
             yield from card_faults(log, card)
 
 
@@ -60,7 +58,7 @@ def qa_faults(qa: Sheet) -> Iterator[Fault]:
     yield from _paired(qa, "questions", "Q")
     for block in qa.blocks("Q"):
         yield from _question(qa, block)
-    highest = max((b.id for b in qa.blocks("Q")), key=lambda name: (len(name), name), default="none")
+    highest = highest_id(block.id for block in qa.blocks("Q"))
     if word(qa.front["last_question_id"]) != word(highest):
         yield Fault(
             qa.line_of("last_question_id"), "`last_question_id` is not the highest", f"write {highest}"
@@ -72,12 +70,9 @@ def _duplicates(sheet: Sheet, prefix: str) -> Iterator[Fault]:
     for key, table in sheet.tables.items():
         if "id" in table.columns and key not in _WITHOUT_UNIQUE_IDS:
             yield from _repeated((named(key, row), row.line) for row in table.rows if not is_empty(row["id"]))
-            if key == "questions":
-                yield from (
-                    Fault(r.line, "this row has no id", "give it one")
-                    for r in table.rows
-                    if is_empty(r["id"])
-                )
+    for row in sheet.rows("questions"):
+        if is_empty(row["id"]):
+            yield Fault(row.line, "this row has no id", "give it one")
 
 
 def _repeated(names: Iterable[tuple[str, int]]) -> Iterator[Fault]:
@@ -117,17 +112,15 @@ def _squeezed(value: str) -> str:
 
 def _route(log: Sheet) -> Iterator[Fault]:
     for table, under_way in (("steps", _IN_PROGRESS), ("nodes", ("active",))):
-        rows = [row for row in log.rows(table) if word(row["status"]) in under_way]
+        rows = log.having(table, *under_way)
         for row in rows[1:]:
             what = f"{named(table, row)} is under way beside {named(table, rows[0])}"
             yield Fault(row.line, what, "take one at a time")
     for row in (*log.rows("steps"), *log.rows("scenarios")):
         if "required" in row and not is_true(row["required"]) and word(row["required"]) not in _NO:
             yield Fault(row.line, f"Required is `{row['required']}`", "write yes or no")
-    for node in log.rows("nodes"):
-        for key in (
-            words.ADDED_COLUMNS[LOG, "nodes"] if word(node["status"]) in ("deferred", "skipped") else ()
-        ):
+    for node in log.having("nodes", "deferred", "skipped"):
+        for key in words.ADDED_COLUMNS[LOG, "nodes"]:
             if is_empty(node[key]):
                 label = words.TABLES[LOG]["nodes"][key].en
                 yield Fault(node.line, f"{node['id']} is {node['status']} with no `{label}`", "fill it in")
@@ -150,7 +143,7 @@ def _last_transaction(log: Sheet) -> Iterator[Fault]:
     for row in rows:
         if not re.fullmatch(r"TX-\d+", row["id"]):
             yield Fault(row.line, f"`{row['id']}` is no transaction id", "write it as TX-0001")
-        elif (len(row["id"]), row["id"]) > (len(last["id"]), last["id"]):
+        elif highest_id([row["id"], last["id"]]) != last["id"]:
             yield Fault(row.line, f"{row['id']} is later than the last row", "keep the log in order")
 
 
@@ -176,15 +169,16 @@ def done_step_faults(log: Sheet, step: Row) -> Iterator[Fault]:
 
 
 def card_faults(log: Sheet, card: Block) -> Iterator[Fault]:
-    yield from _unfilled(log, card, words.CARD_FIELDS, words.CARD_FIELDS, CARD_MAY_BE_NONE)
+    yield from _unfilled(log, card, words.CARD_FIELDS, _CARD_MAY_BE_NONE)
     for key in (key for key in words.CARD_FIELDS if card.fields[key].startswith(_PUT_OFF)):
         label = words.CARD_FIELDS[key].of(log.language)
         yield Fault(card.line_of(key), f"`{label}` of {card.id} is put off", "fill it in")
 
 
 def _unfilled(
-    sheet: Sheet, block: Block, terms: words.Terms, keys: Iterable[str], may_be_none: tuple[str, ...]
+    sheet: Sheet, block: Block, keys: Iterable[str], may_be_none: tuple[str, ...]
 ) -> Iterator[Fault]:
+    terms = words.CARD_FIELDS if sheet.file == LOG else words.QUESTION_FIELDS
     for key in keys:
         value = block.fields[key]
         if (is_blank if key in may_be_none else is_empty)(value) or value.rstrip("。.") in FILLERS:
@@ -194,9 +188,9 @@ def _unfilled(
 
 def _question(qa: Sheet, block: Block) -> Iterator[Fault]:
     fields = block.fields
-    is_open = word(fields["status"]) == "open"
+    is_open = fields.status == "open"
     required = _ASKED if is_open else _ASKED + _ANSWERED
-    yield from _unfilled(qa, block, words.BLOCKS[QA]["Q"][1], required, QUESTION_MAY_BE_NONE)
+    yield from _unfilled(qa, block, required, _QUESTION_MAY_BE_NONE)
     if not is_open and len(word(fields["answer"])) < SHORTEST_ANSWER and not is_empty(fields["answer"]):
         what = f"the answer to {block.id} is under {SHORTEST_ANSWER} characters"
         yield Fault(block.line_of("answer"), what, "write one that stands on its own")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ecc_git.records.problems import Fault
-from ecc_git.study.markup import Sheet, is_empty, word
+from ecc_git.study.markup import Sheet, is_empty
 from ecc_git.study.vocabulary import LOG, QA, SUMMARIES
 
 FILLERS = ("本单元为项目地图，不涉及技术误区", "本单元为概念层，无具体张量", "不涉及此方面")
@@ -101,34 +101,33 @@ def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
                 yield Fault(line, f"`{pattern}` was retired by {row['id']}", "use its canonical wording")
 
 
-def literally(pattern: str) -> re.Pattern[str]:
+def phrase_pattern(pattern: str) -> re.Pattern[str]:
     """Except that a line may be wrapped inside it."""
     return re.compile(r"\s+".join(map(re.escape, pattern.split())))
 
 
 def teaches(text: str, pattern: str, may_deny: bool) -> bool:
-    return bool(literally(pattern).search(text)) and not (may_deny and _denies(text, pattern))
+    return bool(phrase_pattern(pattern).search(text)) and not (may_deny and _denies(text, pattern))
 
 
 def _denies(text: str, pattern: str) -> bool:
-    clauses = re.split(r"[。；，;,\n]|\. ", literally(pattern).sub("\0", text))
+    clauses = re.split(r"[。；，;,\n]|\. ", phrase_pattern(pattern).sub("\0", text))
     return all(_REFUTES.search(clause) for clause in clauses if "\0" in clause)
 
 
 def _teaching(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
     """What is presented as true: its line, its text, and where it may name a correction."""
     for block in sheet.blocks("Q"):
-        if word(block.fields["status"]) != "stale":
+        if block.fields.status != "stale":
             links = block.fields["links"] + block.fields["changes"]
             for key in ("conclusion", "correct", "answer", "evidence"):
                 yield block.line_of(key), block.fields[key], links
-    for row in sheet.rows("cards"):
-        if word(row["status"]) != "stale":
-            yield row.line, f"{row['conclusion']}\n{row['boundary']}", row["corrections"]
-            for block in filter(None, [sheet.block(row["id"])]):
-                for key, value in block.fields.items():
-                    if key not in ("self_check", "mastery"):
-                        yield block.line_of(key), value, block.fields["corrections"]
+    for row in sheet.not_having("cards", "stale"):
+        yield row.line, f"{row['conclusion']}\n{row['boundary']}", row["corrections"]
+        if card := sheet.block(row["id"]):
+            for key, value in card.fields.items():
+                if key not in ("self_check", "mastery"):
+                    yield card.line_of(key), value, card.fields["corrections"]
     for key in SUMMARIES:
         section = sheet.sections.get(key)
         for number in range(section.start, section.end) if section else ():

@@ -33,7 +33,7 @@ class Authored:
 
     def update(self, given: Mapping[str, Any], steps: list[str]) -> None:
         """Null or an empty text goes back to what the ledger gives."""
-        _only(given, ("units", "sections"), "the input")
+        _object(given, "the input", ("units", "sections"))
         _set(self.sections, given.get("sections", {}), SECTIONS, "sections")
         for step, texts in _object(given.get("units", {}), "units").items():
             if step_id(step) not in steps:
@@ -59,8 +59,7 @@ def kept_in(previous: Sheet) -> Authored:
 
 
 def _set(texts: dict[str, str], given: Any, keys: tuple[str, ...], where: str) -> None:
-    _only(_object(given, where), keys, where)
-    for key, text in given.items():
+    for key, text in _object(given, where, keys).items():
         if not isinstance(text, str | None):
             raise EccError("bad-input", f"{where}.{key} must be text.", _HINT)
         if text and text.strip():
@@ -69,12 +68,10 @@ def _set(texts: dict[str, str], given: Any, keys: tuple[str, ...], where: str) -
             texts.pop(key, None)
 
 
-def _object(given: Any, where: str) -> dict[str, Any]:
+def _object(given: Any, where: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Return `given` if it is a JSON object. With `keys`, refuse any other key."""
     if not isinstance(given, dict):
         raise EccError("bad-input", f"{where} must be an object.", _HINT)
-    return given
-
-
-def _only(given: Mapping[str, Any], keys: tuple[str, ...], where: str) -> None:
-    if unknown := [key for key in given if key not in keys]:
+    if unknown := [key for key in given if keys and key not in keys]:
         raise EccError("bad-input", f"{where} cannot have {', '.join(unknown)}.", _HINT)
+    return given

@@ -10,13 +10,14 @@ from ecc_git.records.problems import Problem
 from ecc_git.study import citations, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks import wording
-from ecc_git.study.checks.wording import literally
+from ecc_git.study.checks.wording import phrase_pattern
 from ecc_git.study.document import conventions, unit_checks
 from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, SKIPPED, is_draft, step_id
 from ecc_git.study.document.unit_checks import Finding
 from ecc_git.study.markup import Sheet, is_empty, word
 from ecc_git.study.markup.scan import outline
 from ecc_git.study.references import ids_in
+from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, TRACED
 
 _FILLER = re.compile(
     "|".join(wording.FILLERS).replace("，", "[，,] ?")
@@ -44,24 +45,22 @@ def check(
     project_root: Path | None = None,
 ) -> list[Problem]:
     """With `project_root`, each cited line must also exist at the document's revision."""
-    sheet = markup.read(document_text, words.DOCUMENT)
+    sheet = markup.read(document_text, DOCUMENT)
     found = [(fault.line, str(fault)) for fault in sheet.faults]
     if not sheet.document:  # the other rules would only bury the reason
-        return [Problem(words.DOCUMENT, line, message) for line, message in found]
+        return [Problem(DOCUMENT, line, message) for line, message in found]
     found += [*_identity(sheet), *_outline(sheet), *_fences(sheet)]
     if not template:
-        found += [
-            *_wording(sheet),
-            *_by_schema(sheet, log_text or "", qa_text or "", preflight, project_root),
-        ]
+        found += _wording(sheet)
+        found += _by_schema(sheet, log_text or "", qa_text or "", preflight, project_root)
         found += _citations(sheet, f"{log_text}\n{qa_text}", project_root) if project_root else []
-    return [Problem(words.DOCUMENT, line, message) for line, message in sorted(set(found))]
+    return [Problem(DOCUMENT, line, message) for line, message in sorted(set(found))]
 
 
 def _by_schema(
     sheet: Sheet, log_text: str, qa_text: str, preflight: bool, root: Path | None
 ) -> Iterator[Finding]:
-    is_current = sheet.schema == words.SCHEMAS[words.DOCUMENT]
+    is_current = sheet.schema == words.SCHEMAS[DOCUMENT]
     # Only 1.2 has these keys, so an older label over them excuses nothing but the older form of a unit.
     in_full = is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
     if sheet.schema != "1.0" or in_full:
@@ -76,7 +75,7 @@ def _by_schema(
         if is_current:
             yield 1, "schema 1.2 is checked against its ledger; give --ledger and --qa"
         return
-    log, qa = markup.read(log_text, words.LOG), markup.read(qa_text, words.QA)
+    log, qa = markup.read(log_text, LOG), markup.read(qa_text, QA)
     if not is_draft(sheet):
         yield from _readiness(sheet, log, qa, in_full, root)
     if _is_earlier_draft(sheet, log):
@@ -87,24 +86,18 @@ def _by_schema(
 
 
 def _readiness(sheet: Sheet, log: Sheet, qa: Sheet, in_full: bool, root: Path | None) -> Iterator[Finding]:
-    if in_full or log.schema == words.SCHEMAS[words.LOG]:
+    if in_full or log.schema == words.SCHEMAS[LOG]:
         blockers = list(map(str, readiness.manifest(log.text, qa.text, root).blockers))
     else:  # an older ledger can never be ready, but it can show that it is not finished
         needed = (row for row in log.rows("steps") if not row["required"] or markup.is_true(row["required"]))
-        final = conventions.DONE + conventions.SKIPPED
-        blockers = [
-            f"Step {r['id']} is {r['status']}" for r in needed if markup.word(r["status"]) not in final
-        ]
-    for blocker in blockers:
-        yield (
-            sheet.line_of("status"),
-            f"only an incomplete-draft may rest on a study that is not ready: {blocker}",
-        )
+        blockers = [f"Step {r['id']} is {r['status']}" for r in needed if r.status not in DONE + SKIPPED]
+    reason = "only an incomplete-draft may rest on a study that is not ready"
+    yield from ((sheet.line_of("status"), f"{reason}: {blocker}") for blocker in blockers)
 
 
 def _outline(sheet: Sheet) -> Iterator[Finding]:
-    wanted = words.HEADINGS[words.DOCUMENT]
-    older = words.OLDER_HEADINGS[words.DOCUMENT, "1.0"]
+    wanted = words.HEADINGS[DOCUMENT]
+    older = words.OLDER_HEADINGS[DOCUMENT, "1.0"]
     counts = Counter(heading.key for heading in sheet.headings)
     for key, term in wanted.items():
         title = (older.get(key, term) if sheet.schema == "1.0" else term).of(sheet.language)
@@ -160,10 +153,8 @@ def _citations(sheet: Sheet, ledger: str, root: Path) -> Iterator[Finding]:
 
 
 def _identity(sheet: Sheet) -> Iterator[Finding]:
-    yield from _one_of(sheet, "document_type", words.DOCUMENT_TYPES[words.DOCUMENT])
-    yield from _one_of(
-        sheet, "schema_version", words.SCHEMAS[words.DOCUMENT], *words.OLDER_SCHEMAS[words.DOCUMENT]
-    )
+    yield from _one_of(sheet, "document_type", words.DOCUMENT_TYPES[DOCUMENT])
+    yield from _one_of(sheet, "schema_version", words.SCHEMAS[DOCUMENT], *words.OLDER_SCHEMAS[DOCUMENT])
 
 
 def _frontmatter(sheet: Sheet, preflight: bool) -> Iterator[Finding]:
@@ -185,10 +176,8 @@ def _frontmatter(sheet: Sheet, preflight: bool) -> Iterator[Finding]:
 
 def _one_of(sheet: Sheet, key: str, *allowed: str) -> Iterator[Finding]:
     if word(sheet.front[key]) not in allowed:
-        yield (
-            sheet.line_of(key),
-            f"`{key}` is {sheet.front[key] or 'missing'}; it must be {' or '.join(allowed)}",
-        )
+        value = sheet.front[key] or "missing"
+        yield sheet.line_of(key), f"`{key}` is {value}; it must be {' or '.join(allowed)}"
 
 
 def _is_earlier_draft(sheet: Sheet, log: Sheet) -> bool:
@@ -205,7 +194,7 @@ def is_up_to_date(sheet: Sheet, log: Sheet) -> bool:
 
 def _wrote_it(log: Sheet, transaction: str) -> bool:
     row = log.row("transactions", transaction)
-    return row is not None and words.DOCUMENT in row["log_delta"]
+    return row is not None and DOCUMENT in row["log_delta"]
 
 
 def _retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
@@ -214,7 +203,7 @@ def _retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
         lines[section.start : section.end] = ["\n"] * (section.end - section.start)
     text = "\n" * sheet.body_start + "".join(lines[sheet.body_start :]).replace("\\|", "|")
     for pattern, correction in conventions.retired(log).items():
-        for found in literally(pattern).finditer(text):
+        for found in phrase_pattern(pattern).finditer(text):
             line = text.count("\n", 0, found.start()) + 1
             yield line, f"{correction} retired `{pattern}`; only section 11 may quote it"
 
@@ -267,12 +256,10 @@ def _provenance(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
 
 
 def _steps(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
-    at = sheet.sections["route"].line if "route" in sheet.sections else 1
-    states = {step_id(row["id"]): word(row["status"]) for row in log.rows("steps")}
+    at = sheet.section_line("route")
+    states = {step_id(row["id"]): row.status for row in log.rows("steps")}
     micro = {
-        step_id(row["micro_step"]): "done"
-        if word(row["status"]) in ("traced", "verified")
-        else word(row["status"])
+        step_id(row["micro_step"]): "done" if row.status in TRACED else row.status
         for row in log.rows("nodes")
     }
     listed = {step_id(row["id"]): row for row in sheet.rows("coverage")}
@@ -281,24 +268,22 @@ def _steps(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
             yield at, f"Step {step} is {state} in the ledger, and has no row here"
     for step, row in listed.items():
         known = (micro | states).get(step)
-        if (word(row["status"]) in DONE) != (known in DONE) or known is None:
+        if (row.status in DONE) != (known in DONE) or known is None:
             yield row.line, f"Step {step} is {row['status']} here, and {known or 'absent'} in the ledger"
 
 
 def _questions(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Finding]:
-    at = sheet.sections["questions"].line if "questions" in sheet.sections else 1
+    at = sheet.section_line("questions")
     shown = {block.id for block in sheet.blocks("Q")}
-    rows = qa.rows("questions")
-    if is_draft(sheet):
-        rows = [row for row in rows if word(row["status"]) != "open"]
-    if not shown and any(word(row["status"]) not in ("deferred", "stale") for row in rows):
+    rows = qa.not_having("questions", "open") if is_draft(sheet) else qa.rows("questions")
+    if not shown and any(row.status not in ("deferred", "stale") for row in rows):
         yield at, "the learner asked questions, and none is here"
     for row in rows:
         if not is_empty(row["corrections"]) and row["id"] not in shown:
             yield at, f"{row['id']} led to {row['corrections']}, so it must be here"
     corrected = ids_in(sheet.content("corrections"))
     for row in log.rows("corrections"):
-        if "corrections" in sheet.sections and word(row["status"]) != "stale" and row["id"] not in corrected:
+        if "corrections" in sheet.sections and row.status != "stale" and row["id"] not in corrected:
             yield sheet.sections["corrections"].line, f"{row['id']} of the ledger is missing here"
 
 

@@ -1,6 +1,6 @@
 """Saving the document, and the result of its cold start, each as one numbered transaction."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ecc_git.core import clock
@@ -13,15 +13,16 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.document import authored, units
 from ecc_git.study.document.checks import check
 from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
-from ecc_git.study.document.material import Material, flat, joined
+from ecc_git.study.document.material import Material, joined
 from ecc_git.study.document.sections import Sections
-from ecc_git.study.ledger import Save, unsaved
+from ecc_git.study.ledger import Save, Trailers, unsaved
 from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.markup.edit import Edit
+from ecc_git.study.ledger.view import today
+from ecc_git.study.markup.edit import Edit, with_front
 from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
+from ecc_git.text.phrases import one_line
 
-Trailers = Iterable[tuple[str, str]]
 _LEAST_EVIDENCE = 20
 
 
@@ -64,13 +65,16 @@ class Rendering:
             "source_transaction_id": transaction,
             "readiness_transaction_id": transaction,
             "readiness_status": "not-ready" if self.blockers else "ready",
-            "learning_goal": flat(joined([log.values("current")["goal"]])) or words.GOALS[0],
-            "audience": flat(joined([log.values("contract")["background"]])) or self.material.say("audience"),
+            "learning_goal": one_line(joined([log.values("current")["goal"]])) or words.GOALS[0],
+            "audience": one_line(joined([log.values("contract")["background"]]))
+            or self.material.say("audience"),
             "language": self.material.language,
             "generated_at": clock.stamp(),
             "source_ledger": words.LOG,
             "source_qa": words.QA,
-            "source_artifacts": list(dict.fromkeys(flat(row["location"]) for row in log.rows("evidence"))),
+            "source_artifacts": list(
+                dict.fromkeys(one_line(row["location"]) for row in log.rows("evidence"))
+            ),
             "authored": self.written.listing() or None,
             "validation_status": "pending",
             "cold_start_status": "not-run",
@@ -79,18 +83,18 @@ class Rendering:
 
     def _body(self) -> str:
         material = self.material
-        pieces = ["# " + material.say("title", project=flat(material.log.front["project_name"]))]
+        blocks = ["# " + material.say("title", project=one_line(material.log.front["project_name"]))]
         if self.blockers:
-            pieces += [material.say("draft"), _verbatim(material.current("\n".join(self.blockers)))]
+            blocks += [material.say("draft"), _verbatim(material.current("\n".join(self.blockers)))]
         if self.units:
             entries = (f"- {unit.link} {unit.texts['title']}" for unit in self.units)
-            pieces += [f"## {words.CONTENTS.of(material.language)}", "\n".join(entries)]
+            blocks += [f"## {words.CONTENTS.of(material.language)}", "\n".join(entries)]
         for key, term in words.HEADINGS[words.DOCUMENT].items():
-            pieces.append(f"## {term.of(material.language)}")
+            blocks.append(f"## {term.of(material.language)}")
             if own := self.written.sections.get(key):
-                pieces += [as_prose(own, deepest=2), authored.END]
-            pieces.append(self._sections[key] or ("" if own else material.say("nothing")))
-        return "\n\n".join(filter(None, pieces))
+                blocks += [as_prose(own, deepest=2), authored.END]
+            blocks.append(self._sections[key] or ("" if own else material.say("nothing")))
+        return "\n\n".join(filter(None, blocks))
 
 
 def _verbatim(text: str) -> str:
@@ -134,7 +138,7 @@ def generate(
         document = rendering.text(save.id)
         _validate(save, document, log, qa, preflight=True)
         if rendering.status == COMPLETE:
-            document = _with_front(document, validation_status="validated")
+            document = with_front(document, {"validation_status": "validated"})
             _validate(save, document, log, qa)
         commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
     return report | {"receipt": "saved", "transaction": save.id, "commit": commit}
@@ -159,13 +163,13 @@ def record_cold_start(
         material, experiment = Material(*save.files[:2]), save.numbers.take("EXP")
         purpose = f"{material.say('cold_start', file=DOCUMENT)} ({tested.front['source_transaction_id']})"
         edit = Edit(material.log)
-        row = {"id": experiment, "date": clock.local_date(clock.now()), "purpose": purpose}
+        row = {"id": experiment, "date": today(), "purpose": purpose}
         edit.append_row("experiments", row | {"result": result, "artifact": evidence})
         summary = f"{material.say('cold_start_saved', result=result)} ({DOCUMENT}, {experiment})"
         log, qa = Draft(save, edit.text()).finished(summary)
         _validate(save, tested.text, *save.files[:2])
         changes = {"cold_start_status": result, "cold_start_evidence": experiment}
-        document = _with_front(tested.text, source_transaction_id=save.id, **changes)
+        document = with_front(tested.text, {"source_transaction_id": save.id, **changes})
         _validate(save, document, log, qa)
         commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
     return {"receipt": "saved", "study": study.name, "transaction": save.id, "commit": commit, **changes}
@@ -186,7 +190,7 @@ def _render(save: Save, text: Mapping[str, Any], draft: bool) -> Rendering:
     written, earlier = authored.kept_in(previous), previous.front["repository_revision"]
     if revisions.is_fixed(earlier) and not revision.startswith(earlier):
         written.reword(citations.Pinned(root, earlier, later=revision).carried)
-    written.update(text, [step_id(row["id"]) for row in material.steps(*DONE)])
+    written.update(text, [step_id(row["id"]) for row in material.log.having("steps", *DONE)])
     return Rendering(material, written, revision, blockers)
 
 
@@ -204,12 +208,6 @@ def _is_saved_already(save: Save, rendering: Rendering) -> bool:
     previous = markup.read(save.files.document, DOCUMENT)
     is_same = previous.document is not None and previous.document.body.strip() == rendering.body
     return is_same and not check(previous.text, *save.files[:2])
-
-
-def _with_front(document: str, **changes: str) -> str:
-    edit = Edit(markup.read(document, DOCUMENT))
-    edit.set_front(changes)
-    return edit.text()
 
 
 def _validate(save: Save, document: str, log: str, qa: str, preflight: bool = False) -> None:

@@ -1,7 +1,7 @@
 """The route's call graph, as plain values and as Mermaid."""
 
 import re
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from ecc_git.study import markup, vocabulary
 from ecc_git.study.references import ids_in
@@ -10,7 +10,7 @@ from ecc_git.study.references import ids_in
 class Node(TypedDict):
     id: str
     label: str
-    kind: str  # scenario or node
+    kind: Literal["scenario", "node"]
     status: str
     step: str
 

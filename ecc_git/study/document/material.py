@@ -7,21 +7,18 @@ from string import Template
 from ecc_git.core import resources
 from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks.wording import literally
+from ecc_git.study.checks.wording import phrase_pattern
 from ecc_git.study.document import conventions
 from ecc_git.study.document.conventions import step_id
-from ecc_git.study.markup import Block, Row, is_empty, word
+from ecc_git.study.markup import Block, Row, is_empty
 from ecc_git.study.markup.scan import as_field
 from ecc_git.study.references import ids_in, step_of
+from ecc_git.text.phrases import one_line
 
 
 def joined(texts: Iterable[str], between: str = "\n\n") -> str:
     """Each text that says something, once."""
     return between.join(dict.fromkeys(text for text in texts if not is_empty(text)))
-
-
-def flat(text: str) -> str:
-    return " ".join(text.split())
 
 
 class Material:
@@ -30,15 +27,15 @@ class Material:
         self.qa = markup.read(qa_text, words.QA)
         self.language = self.log.language
         self._phrases = tomllib.loads(resources.template(f"study-document/{self.language}.toml"))
-        self._retired = [(literally(old), name) for old, name in conventions.retired(self.log).items()]
+        self._retired = [(phrase_pattern(old), name) for old, name in conventions.retired(self.log).items()]
         self.answers = {block.id: block for block in self.qa.blocks("Q")}
-        rows = self.qa.rows("questions")
-        self.questions = [r for r in rows if word(r["status"]) != "open" and self._is_worth_keeping(r)]
-
-    def _is_worth_keeping(self, row: Row) -> bool:
-        block = self.answers.get(row["id"])
-        is_settled = word(row["status"]) not in ("stale", "deferred")
-        return block is not None and (is_settled or not is_empty(row["corrections"]))
+        answered = [row for row in self.qa.not_having("questions", "open") if row["id"] in self.answers]
+        # A stale or deferred question is worth keeping only if it led to a correction.
+        self.questions = [
+            row
+            for row in answered
+            if row.status not in ("stale", "deferred") or not is_empty(row["corrections"])
+        ]
 
     def say(self, phrase: str, **values: object) -> str:
         return Template(self._phrases[phrase]).substitute(values)
@@ -50,17 +47,14 @@ class Material:
         return text
 
     def bullet(self, label: str, value: str) -> str:
-        return "" if is_empty(value) else as_field(flat(label) + self.say("colon"), value).rstrip()
-
-    def steps(self, *states: str) -> list[Row]:
-        return [row for row in self.log.rows("steps") if word(row["status"]) in states]
+        return "" if is_empty(value) else as_field(one_line(label) + self.say("colon"), value).rstrip()
 
     def card_rows(self, step: Row) -> list[Row]:
         """The Step's own cards, and those of its micro Steps."""
         steps = tuple(row["id"] for row in self.log.rows("steps"))
 
         def belongs(row: Row) -> bool:
-            return word(row["status"]) != "stale" and step_of(row["step"], steps) == step["id"]
+            return row.status != "stale" and step_of(row["step"], steps) == step["id"]
 
         return [row for row in self.log.rows("cards") if row["id"] in ids_in(step["card"]) or belongs(row)]
 
@@ -81,7 +75,7 @@ class Material:
         texts = [card.fields["corrections"] for card in cards]
         texts += [row["corrections"] for row in (*self.card_rows(step), *self.questions_of(step))]
         named, own = ids_in(" ".join(texts)), {card.id for card in cards}
-        rows = (row for row in self.log.rows("corrections") if word(row["status"]) != "stale")
+        rows = self.log.not_having("corrections", "stale")
         return [row for row in rows if row["id"] in named or own & set(ids_in(row["scope"]))]
 
     def sources_of(self, step: Row) -> list[Row]:

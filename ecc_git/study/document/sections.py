@@ -1,17 +1,18 @@
 """What the ledger has to say under each of the document's sixteen headings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import conventions, graph
 from ecc_git.study.document.conventions import DONE, SKIPPED, step_id
-from ecc_git.study.document.material import Material, flat, joined
+from ecc_git.study.document.material import Material, joined
 from ecc_git.study.document.units import Unit
 from ecc_git.study.markup import Row, is_empty, word
-from ecc_git.study.markup.edit import render_block, render_row, render_table
+from ecc_git.study.markup.edit import render_block, render_grid, render_table
 from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.references import ids_in
+from ecc_git.text.phrases import one_line
 
 _CONTRACT = ("background", "prerequisites", "out_of_scope")
 
@@ -22,6 +23,7 @@ class Sections:
     def __init__(self, material: Material, units: list[Unit], revision: str) -> None:
         self._material = material
         self._log = material.log
+        self._language = material.language
         self._units = units
         self._revision = revision
         self._experiments = [
@@ -30,131 +32,111 @@ class Sections:
         self._runs = [row for row in self._experiments if word(row["result"]) != "not-run"]
 
     def text(self, key: str) -> str:
-        text: str = getattr(self, key)()
+        text = joined(getattr(self, key)())
         return text if key in ("corrections", "units") else self._material.current(text)
 
-    def identity(self) -> str:
+    def identity(self) -> list[str]:
         counts = {"sources": len(self._log.rows("evidence")), "runs": len(self._runs)}
         basis = self._material.say("basis", revision=self._revision, **counts)
         has_marks = citations.has_marks(self._log.text + self._material.qa.text)
-        return joined(
-            [basis, self._material.say("marks") if has_marks else "", self._values("contract", *_CONTRACT)]
-        )
+        return [basis, self._material.say("marks") if has_marks else "", self._values("contract", *_CONTRACT)]
 
-    def summary(self) -> str:
-        learned = (self._material.bullet(unit.link, self._taught(unit.step)) for unit in self._units)
-        return joined([joined(learned, "\n"), as_prose(self._log.content("milestones"), deepest=3)])
+    def summary(self) -> list[str]:
+        learned = self._by_unit(lambda unit: self._taught(unit.step))
+        return [learned, as_prose(self._log.content("milestones"), deepest=3)]
 
-    def project(self) -> str:
+    def project(self) -> list[str]:
         first = [
             unit.link + self._material.say("colon") + self._taught(unit.step) for unit in self._units[:1]
         ]
         purpose = joined(
             [self._values("current", "goal"), self._values("contract", "motivation", "success")], "\n"
         )
-        return joined([purpose, self._copy("scenarios", "id", "name", "output"), *first])
+        return [purpose, self._copy("scenarios", "id", "name", "output"), *first]
 
-    def route(self) -> str:
+    def route(self) -> list[str]:
         material = self._material
-        done, skipped = len(self._units), len(material.steps(*SKIPPED))
+        done, skipped = len(self._units), len(self._log.having("steps", *SKIPPED))
         counts = {
             "done": done,
             "mapped": done,
             "skipped": skipped,
-            "unmapped": words.NONE.of(material.language),
+            "unmapped": words.NONE.of(self._language),
         }
         labels = words.LABELS[words.DOCUMENT]["totals"]
-        totals = ({"item": labels[k].of(material.language), "value": str(n)} for k, n in counts.items())
-        coverage = map(self._coverage, material.steps(*DONE, *SKIPPED))
-        rest = [row for row in self._log.rows("steps") if word(row["status"]) not in DONE + SKIPPED]
+        totals = ({"item": labels[k].of(self._language), "value": str(n)} for k, n in counts.items())
+        coverage = map(self._coverage, self._log.having("steps", *DONE, *SKIPPED))
+        rest = self._log.not_having("steps", *DONE, *SKIPPED)
         left = [material.bullet(f"Step {row['id']}", f"{row['topic']} ({row['status']})") for row in rest]
-        return joined(
-            [
-                self._table("totals", totals),
-                self._table("coverage", coverage),
-                "\n".join([material.say("remaining"), "", *left]) if left else "",
-                self._copy("mastery", "id", "concept", "level", "evidence"),
-            ]
-        )
+        return [
+            self._table("totals", totals),
+            self._table("coverage", coverage),
+            "\n".join([material.say("remaining"), "", *left]) if left else "",
+            self._copy("mastery", "id", "concept", "level", "evidence"),
+        ]
 
-    def scenarios(self) -> str:
+    def scenarios(self) -> list[str]:
         calls = graph.call_graph(self._log.text)
-        return joined(
-            [
-                self._copy("scenarios", "id", "name", "entry", "verification", "status"),
-                graph.mermaid(calls) if calls["nodes"] else "",
-                self._copy("nodes", "scenario", "id", "symbol", "caller", "downstream", "status"),
-            ]
-        )
+        return [
+            self._copy("scenarios", "id", "name", "entry", "verification", "status"),
+            graph.mermaid(calls) if calls["nodes"] else "",
+            self._copy("nodes", "scenario", "id", "symbol", "caller", "downstream", "status"),
+        ]
 
-    def units(self) -> str:
-        return "\n\n".join(unit.render(self._material.language) for unit in self._units)
+    def units(self) -> list[str]:
+        return ["\n\n".join(unit.render(self._language) for unit in self._units)]
 
-    def data(self) -> str:
-        material = self._material
-        flows = (
-            (unit, joined(card.fields["io"] for card in material.cards(unit.step))) for unit in self._units
-        )
-        return joined((material.bullet(unit.link, flow) for unit, flow in flows), "\n")
+    def data(self) -> list[str]:
+        return [self._card_field_by_unit("io")]
 
-    def objectives(self) -> str:
-        return self._copy("scenarios", "id", "output", "verification")
+    def objectives(self) -> list[str]:
+        return [self._copy("scenarios", "id", "output", "verification")]
 
-    def mappings(self) -> str:
+    def mappings(self) -> list[str]:
         keys = {"concept": "claim", "paper": "source_a", "code": "source_b", "impact": "judgement"}
         rows = [
             {**{key: row[column] for key, column in keys.items()}, "status": f"{row['id']} {row['status']}"}
             for row in self._log.rows("conflicts")
         ]
-        material = self._material
-        reasons = (
-            material.bullet(unit.link, joined(card.fields["rationale"] for card in material.cards(unit.step)))
-            for unit in self._units
-        )
-        return joined([self._table("mappings", rows) if rows else "", joined(reasons, "\n")])
+        return [self._table("mappings", rows) if rows else "", self._card_field_by_unit("rationale")]
 
-    def questions(self) -> str:
-        return "\n\n".join(map(self._question, self._material.questions))
+    def questions(self) -> list[str]:
+        return ["\n\n".join(map(self._question, self._material.questions))]
 
-    def corrections(self) -> str:
+    def corrections(self) -> list[str]:
         rows = self._log.rows("corrections")
-        return self._table("corrections", rows) if rows else ""
+        return [self._table("corrections", rows) if rows else ""]
 
-    def comparisons(self) -> str:
-        return self._copy("comparisons")
+    def comparisons(self) -> list[str]:
+        return [self._copy("comparisons")]
 
-    def experiments(self) -> str:
-        put_off = [row for row in self._log.rows("nodes") if word(row["status"]) in ("deferred", *SKIPPED)]
-        limits = (self._material.bullet(unit.link, unit.texts["boundary"]) for unit in self._units)
-        return joined(
-            [
-                self._copy("experiments", rows=self._experiments),
-                self._copy("open_items"),
-                self._copy("nodes", "id", "symbol", "status", "reason", "impact", "revisit", rows=put_off),
-                joined(limits, "\n"),
-            ]
-        )
-
-    def reproduction(self) -> str:
-        runs = self._copy("experiments", "id", "command", "result", "artifact", rows=self._runs)
-        return joined([self._copy("scenarios", "id", "entry", "output"), runs])
-
-    def next(self) -> str:
-        bullet = self._material.bullet
-        items = [
-            row for row in self._log.rows("open_items") if word(row["status"]) not in ("closed", "resolved")
+    def experiments(self) -> list[str]:
+        put_off = self._log.having("nodes", "deferred", *SKIPPED)
+        return [
+            self._copy("experiments", rows=self._experiments),
+            self._copy("open_items"),
+            self._copy("nodes", "id", "symbol", "status", "reason", "impact", "revisit", rows=put_off),
+            self._by_unit(lambda unit: unit.texts["boundary"]),
         ]
+
+    def reproduction(self) -> list[str]:
+        runs = self._copy("experiments", "id", "command", "result", "artifact", rows=self._runs)
+        return [self._copy("scenarios", "id", "entry", "output"), runs]
+
+    def next(self) -> list[str]:
+        bullet = self._material.bullet
+        items = self._log.not_having("open_items", "closed", "resolved")
         last = [card for unit in self._units[-1:] for card in self._material.cards(unit.step)[-1:]]
         actions = [bullet(row["id"], row["next"]) for row in items]
         actions += [bullet(row["id"], row["hypothesis"]) for row in self._log.rows("comparisons")]
-        return joined([*actions, *(bullet(card.id, card.fields["next"]) for card in last)], "\n")
+        return [joined([*actions, *(bullet(card.id, card.fields["next"]) for card in last)], "\n")]
 
-    def evidence(self) -> str:
+    def evidence(self) -> list[str]:
         rows = [
             {**row, "id": f"{row['id']} / {row['type']}", "supports": row["checked"]}
             for row in self._log.rows("evidence")
         ]
-        return self._table("evidence", rows) if rows else ""
+        return [self._table("evidence", rows) if rows else ""]
 
     def _taught(self, step: Row) -> str:
         return joined((row["conclusion"] for row in self._material.card_rows(step)), "; ") or step["topic"]
@@ -185,14 +167,12 @@ class Sections:
         return joined([step["evidence"], *(row["reason"] for row in changes), step["next"]], "; ")
 
     def _question(self, row: Row) -> str:
-        block, none = self._material.answers[row["id"]], words.NONE.of(self._material.language)
+        block, none = self._material.answers[row["id"]], words.NONE.of(self._language)
         asked = block.fields
         claims = word(asked["evidence"])
         status = "inferred" if any(claim in claims for claim in words.CLAIMS["inferred"]) else "confirmed"
         doubts = (*words.CLAIMS["unverified"], *words.VERDICTS["insufficient"])
-        if word(row["status"]) != "closed" or any(
-            doubt in f"{claims} {asked['verdict']}" for doubt in doubts
-        ):
+        if row.status != "closed" or any(doubt in f"{claims} {asked['verdict']}" for doubt in doubts):
             status = "unresolved"
         fields = {
             "where": row["where"],
@@ -204,8 +184,8 @@ class Sections:
             "corrections": ", ".join(ids_in(f"{row['corrections']} {asked['links']}", "M", "C")) or none,
             "status": status,
         }
-        title = flat(block.title or row["summary"])
-        return render_block(words.DOCUMENT, self._material.language, block.id, title, fields).rstrip()
+        title = one_line(block.title or row["summary"])
+        return render_block(words.DOCUMENT, self._language, block.id, title, fields).rstrip()
 
     def _why_it_matters(self, row: Row, asked: Row) -> str:
         """The gap that it showed, or else the aim of the Step at which it was asked."""
@@ -217,20 +197,26 @@ class Sections:
 
     def _values(self, table: str, *keys: str) -> str:
         labels, values = words.LABELS[words.LOG][table], self._log.values(table)
-        return joined(
-            (self._material.bullet(labels[k].of(self._material.language), values[k]) for k in keys), "\n"
-        )
+        return joined((self._material.bullet(labels[k].of(self._language), values[k]) for k in keys), "\n")
 
     def _table(self, table: str, rows: Iterable[Mapping[str, str]]) -> str:
-        none, columns = words.NONE.of(self._material.language), words.TABLES[words.DOCUMENT][table]
+        none, columns = words.NONE.of(self._language), words.TABLES[words.DOCUMENT][table]
         filled = ({key: row.get(key) or none for key in columns} for row in rows)
-        return render_table(words.DOCUMENT, table, self._material.language, filled).rstrip()
+        return render_table(words.DOCUMENT, table, self._language, filled).rstrip()
 
     def _copy(self, table: str, *keys: str, rows: list[Row] | None = None) -> str:
         """Those columns of a table of the log that hold anything. Ids alone say nothing."""
         rows = self._log.rows(table) if rows is None else rows
         terms = words.TABLES[words.LOG][table]
         used = [key for key in keys or terms if not all(is_empty(row[key]) for row in rows)]
-        lines = [[terms[key].of(self._material.language) for key in used], ["---"] * len(used)]
-        lines += [[row[key] for key in used] for row in rows]
-        return "".join(map(render_row, lines)).rstrip() if len(used) > 1 else ""
+        titles = [terms[key].of(self._language) for key in used]
+        cells = ([row[key] for key in used] for row in rows)
+        return render_grid(titles, cells).rstrip() if len(used) > 1 else ""
+
+    def _card_field_by_unit(self, key: str) -> str:
+        return self._by_unit(
+            lambda unit: joined(card.fields[key] for card in self._material.cards(unit.step))
+        )
+
+    def _by_unit(self, text_of: Callable[[Unit], str]) -> str:
+        return joined((self._material.bullet(unit.link, text_of(unit)) for unit in self._units), "\n")

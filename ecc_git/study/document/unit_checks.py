@@ -101,7 +101,7 @@ def _between(sheet: Sheet, one: int, other: int) -> list[str]:
 
 
 def coverage(sheet: Sheet) -> Iterator[Finding]:
-    at = sheet.sections["route"].line if "route" in sheet.sections else 1
+    at = sheet.section_line("route")
     rows = sheet.rows("coverage")
     if "coverage" not in sheet.tables or not (rows or is_draft(sheet)):
         yield at, "the table that maps each Step to its unit is missing or empty"
@@ -127,20 +127,20 @@ def coverage(sheet: Sheet) -> Iterator[Finding]:
 def _row_faults(row: Row, units: dict[str, Block]) -> Iterator[str]:
     named = ids_in(row["units"], "UNIT")
     yield from (f"is mapped to {name}, which is not there" for name in named if name not in units)
-    if word(row["status"]) in DONE:
+    if row.status in DONE:
         for key, what in (("knowledge", "what it taught"), ("evidence", "evidence of mastery")):
             if is_empty(row[key]):
                 yield f"is done, and lacks {what}"
         if not named:
             yield "is done, and has no unit"
-    elif word(row["status"]) not in SKIPPED:
+    elif row.status not in SKIPPED:
         yield f"is {row['status'] or 'without a state'}; only done and skipped Steps belong in this table"
     elif is_empty(row["knowledge"]):
         yield "is skipped, and lacks the reason"
 
 
 def _totals(sheet: Sheet, at: int) -> Iterator[Finding]:
-    states = [word(row["status"]) for row in sheet.rows("coverage")]
+    states = [row.status for row in sheet.rows("coverage")]
     done, skipped = (sum(state in group for state in states) for group in (DONE, SKIPPED))
     rows = sheet.labelled("totals")
     for key, count in {"done": done, "mapped": done, "skipped": skipped, "unmapped": 0}.items():

@@ -7,11 +7,12 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import chat_phrase
 from ecc_git.study.document import unit_checks
 from ecc_git.study.document.conventions import DONE, step_id
-from ecc_git.study.document.material import Material, flat, joined
+from ecc_git.study.document.material import Material, joined
 from ecc_git.study.markup import Row, word
 from ecc_git.study.markup.edit import render_field
 from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.references import ids_in
+from ecc_git.text.phrases import one_line
 
 KEYS = ("title", *(key for key in words.UNIT_FIELDS if key != "steps"), *words.UNIT_PARTS)
 _CARD_FIELDS = ("prerequisites", "objective", "position", "locations", "evidence")
@@ -41,14 +42,14 @@ class Unit(NamedTuple):
 
 def plan(material: Material, authored: dict[str, dict[str, str]]) -> list[Unit]:
     """`authored` goes by Step, and its texts take the place of the ledger's."""
-    steps = material.steps(*DONE)
+    steps = material.log.having("steps", *DONE)
     units = [Unit(f"UNIT-{n:03}", step, _from_ledger(material, step)) for n, step in enumerate(steps, 1)]
     titles = set()
     for unit, following in zip(units, [*units[1:], None], strict=False):
         if following:
             unit.texts["next"] = joined([unit.texts["next"], material.say("leads_to", link=following.link)])
         unit.texts.update(authored.get(step_id(unit.step["id"]), {}))
-        title = flat(unit.texts["title"])
+        title = one_line(unit.texts["title"])
         unit.texts["title"] = f"{title} (Step {unit.step['id']})" if word(title) in titles else title
         titles.add(word(title))
     return units

@@ -14,6 +14,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 TRAILER = "Highest-Ids"
 # An id that fills a cell or opens a block. One that is only mentioned in a sentence is not taken.
 _DEFINED = re.compile(r"(?:\n### |\| *`?)(TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE|NODE|S)-(\d{1,9})`?(?= *[|—])")
+
+Trailers = Iterable[tuple[str, str]]
 
 
 class Study(NamedTuple):
@@ -120,38 +123,29 @@ class Save:
         self.study = study
         self.transaction = transaction
         self.files = read(workspace, study)
-        self.numbers = Numbers()
+        self.numbers = IdCounter()
         self.numbers.see_history(transaction, study.folder)
         self.numbers.see(self.files.log + self.files.qa)
-        self._id = ""
 
-    @property
+    @cached_property
     def id(self) -> str:
-        """To number past texts that come from elsewhere, pass them to `numbers.see` first."""
-        self._id = self._id or self.numbers.take("TX")
-        return self._id
+        return self.numbers.take("TX")
 
-    def commit(
-        self, summary: str, texts: Mapping[str, str | None], trailers: Iterable[tuple[str, str]] = ()
-    ) -> str | None:
-        """`texts` go by file name, and None deletes."""
+    def commit(self, summary: str, texts: Mapping[str, str], trailers: Trailers = ()) -> str | None:
         subject = f"{self.id}({self.study.name}): {summary}"
         for name, text in texts.items():
-            if text is None:
-                self.transaction.delete(self.study.path(name))
-            else:
-                self.transaction.write(self.study.path(name), text)
-                self.numbers.see(text)
+            self.transaction.write(self.study.path(name), text)
+            self.numbers.see(text)
         return self.transaction.commit(subject, [*trailers, self.numbers.trailer()])
 
 
-class Numbers:
+class IdCounter:
     def __init__(self) -> None:
         self.highest: dict[str, int] = {}
 
     def take(self, prefix: str) -> str:
         self.highest[prefix] = self.highest.get(prefix, 0) + 1
-        return _written(prefix, self.highest[prefix])
+        return _format_id(prefix, self.highest[prefix])
 
     def see(self, text: str) -> None:
         self._raise_to(_DEFINED.findall(text))
@@ -171,12 +165,12 @@ class Numbers:
                     self.see(file.text)
 
     def trailer(self) -> tuple[str, str]:
-        return TRAILER, " ".join(_written(*pair) for pair in sorted(self.highest.items()))
+        return TRAILER, " ".join(_format_id(*pair) for pair in sorted(self.highest.items()))
 
     def _raise_to(self, found: Iterable[tuple[str, str]]) -> None:
         for prefix, number in found:
             self.highest[prefix] = max(self.highest.get(prefix, 0), int(number))
 
 
-def _written(prefix: str, number: int) -> str:
+def _format_id(prefix: str, number: int) -> str:
     return f"{prefix}-{number:0{4 if prefix == 'TX' else 3}}"

@@ -8,9 +8,10 @@ from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.study import checks, citations, ledger, markup, revisions, states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.view import UNSETTLED, View
-from ecc_git.study.markup import Row
+from ecc_git.study.ledger.view import PENDING, UNSETTLED, View
+from ecc_git.study.markup import Row, as_text
 from ecc_git.study.markup.edit import Edit
+from ecc_git.study.vocabulary import TRACED
 
 _STAMPED = ("updated_at", "last_transaction_id", "last_question_id")
 _MOST_LISTED = 12
@@ -44,9 +45,14 @@ class Draft(View):
         hint = f"The latest are: {known}." if known else "There are none yet."
         raise EccError("not-found", f"{row_id} is not among the study's {table.replace('_', ' ')}.", hint)
 
+    def require_questions_settled(self) -> None:
+        if waiting := self.having("questions", "open", "retest-due"):
+            hint = "Retest it with `study ask --parent`, or defer it with `study question`."
+            raise EccError("unfinished", f"{waiting[0]['id']} is {waiting[0]['status']}.", hint)
+
     def set_front(self, **changes: Any) -> None:
         self.log_edit.set_front(changes)
-        self.front.update({k: str(v).lower() if isinstance(v, bool) else v for k, v in changes.items()})
+        self.front.update({key: as_text(value) for key, value in changes.items()})
 
     def move(self, event: str) -> None:
         state = states.after(self.state, event)
@@ -54,20 +60,22 @@ class Draft(View):
 
     def put(self, table: str, row_id: str, /, **values: str) -> None:
         """Add or change a row of the LOG. Values that are no column of it are passed over."""
-        cells = self._note(words.LOG, table, row_id, values)
+        cells = self._remember(words.LOG, table, row_id, values)
         self.log_edit.put_row(table, cells)
+        if table in words.TABLES[words.QA]:
+            self.qa_edit.put_row(table, self._remember(words.QA, table, row_id, values))
         if row := self.row(table, row_id):
             row.update(cells)
         else:
             self.rows(table).append(Row(cells))
 
-    def put_qa(self, table: str, row_id: str, /, **values: str) -> None:
-        self.qa_edit.put_row(table, self._note(words.QA, table, row_id, values))
-
     def append(self, table: str, /, **values: str) -> None:
         """For the tables without ids."""
         self.rows(table).append(Row(values))
         self.log_edit.append_row(table, values)
+
+    def schedule_review(self, subject: str, due: str, reason: str, form: str = "explain") -> None:
+        self.append("reviews", due=due, subject=subject, reason=reason, form=form, result=PENDING)
 
     def remove(self, table: str, row_id: str) -> None:
         self.rows(table).remove(self.existing(table, row_id))
@@ -100,7 +108,7 @@ class Draft(View):
             hint = "Cite lines of the pinned revision; `study repin` moves it to today's code."
             raise EccError("invalid", "; ".join(faults) + ".", hint)
         if pinned.code.pinned and (changes := pinned.changed(text, marked=False)):
-            cited = listed([change.citation for change in changes])
+            cited = _listed([change.citation for change in changes])
             self.warnings.append(
                 f"Today's code differs at {cited}, which now counts as a citation of the pinned revision."
                 " If you read today's, run `study repin` and cite it anew."
@@ -116,7 +124,7 @@ class Draft(View):
             raise Invalid(problems)
         return log, qa
 
-    def _note(self, file: str, table: str, row_id: str, values: Mapping[str, str]) -> dict[str, str]:
+    def _remember(self, file: str, table: str, row_id: str, values: Mapping[str, str]) -> dict[str, str]:
         cells = {key: value for key, value in values.items() if key in words.TABLES[file][table]}
         cells["id"] = row_id
         self._written.setdefault((file, table, row_id), {}).update(cells)
@@ -143,9 +151,9 @@ class Draft(View):
         ]
         derived = {
             "step": f"{self.front['current_step']} / {self.front['current_micro_step']}",
-            "finished_nodes": listed([node["id"] for node in self.having("nodes", "traced", "verified")]),
-            "blockers": listed(blocking),
-            "reviews_due": listed([review["subject"] for review in self.due_reviews()]),
+            "finished_nodes": _listed([node["id"] for node in self.having("nodes", *TRACED)]),
+            "blockers": _listed(blocking),
+            "reviews_due": _listed([review["subject"] for review in self.due_reviews()]),
         }
         self.log_edit.set_values("current", {key: self.front[key] for key in words.MIRRORED} | derived)
         action = self.next_action()
@@ -169,7 +177,7 @@ class Draft(View):
                     yield Problem(file, 1, f"`{key}` of {name} does not read back as written; reword it")
 
 
-def listed(names: list[str]) -> str:
+def _listed(names: list[str]) -> str:
     return ", ".join(dict.fromkeys(names)) or "none"
 
 

@@ -1,7 +1,7 @@
 """Input that could not be saved. It stays on this machine, redacted, until it is retried or discarded."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
@@ -11,10 +11,14 @@ from ecc_git.text.digest import digest
 from ecc_git.text.hidden import strip_hidden
 from ecc_git.text.secrets import redact
 
-Kept = dict[str, Any]  # operation, input, reasons
+
+class UnsavedInput(TypedDict):
+    operation: str
+    input: dict[str, Any]
+    reasons: list[str]
 
 
-def waiting(store: Store, study: Study) -> list[Kept]:
+def waiting(store: Store, study: Study) -> list[UnsavedInput]:
     """The oldest first."""
     return list(files.read_state(_file(store, study)).get("inputs", []))
 
@@ -25,17 +29,17 @@ def require_none(store: Store, study: Study) -> None:
         raise EccError("unsaved-input", message, "Run `ecc-git study retry` or `ecc-git study discard`.")
 
 
-def add(store: Store, study: Study, new: Kept, in_place_of_the_oldest: bool) -> None:
+def add(store: Store, study: Study, new: UnsavedInput, replaces_oldest: bool) -> None:
     """An input that fails twice waits once."""
     inputs, new = waiting(store, study), _redacted(new)
-    if in_place_of_the_oldest:
+    if replaces_oldest:
         inputs[:1] = [new]
     elif not any((old["operation"], old["input"]) == (new["operation"], new["input"]) for old in inputs):
         inputs.append(new)
     keep(store, study, inputs)
 
 
-def keep(store: Store, study: Study, inputs: list[Kept]) -> None:
+def keep(store: Store, study: Study, inputs: list[UnsavedInput]) -> None:
     if inputs:
         files.write_state(_file(store, study), {"inputs": _redacted(inputs)}, sync=True)
     else:

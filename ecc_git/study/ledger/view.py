@@ -1,6 +1,6 @@
 """What a ledger says about where the study stands."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ecc_git.core import clock
 from ecc_git.study import markup, states
@@ -21,6 +21,11 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         return self.step if self.node == NO_NODE else f"{self.step} / {self.node}"
+
+
+class NextAction(TypedDict):
+    command: str  # what follows `ecc-git study`
+    why: str
 
 
 class View:
@@ -48,7 +53,7 @@ class View:
     def rows(self, table: str) -> list[Row]:
         """Copies of the LOG's, so that a draft may change them."""
         if table not in self._rows:
-            self._rows[table] = [type(row)(row, status=row["status"].lower()) for row in self.log.rows(table)]
+            self._rows[table] = [Row(row, status=row["status"].lower()) for row in self.log.rows(table)]
         return self._rows[table]
 
     def row(self, table: str, row_id: str) -> Row | None:
@@ -92,33 +97,29 @@ class View:
         pending = (row for row in self.rows("reviews") if is_pending(row))
         return [row for row in pending if row["due"][:10] <= today()]
 
-    def next_action(self) -> dict[str, str]:
-        command, english, chinese = self._next()
-        return {"command": command, "why": self.say(english, chinese)}
+    def action(self, command: str, english: str, chinese: str) -> NextAction:
+        return NextAction(command=command, why=self.say(english, chinese))
 
-    def _next(self) -> tuple[str, str, str]:
+    def next_action(self) -> NextAction:
         if not self.is_current_schema:
-            return "migrate", "The ledger has an older schema.", "台账的格式版本较旧，需要迁移。"
-        if self.state in (states.PAUSED, states.FINAL_QUESTIONS) and (
-            due := self.having("questions", "retest-due")
-        ):
+            return self.action("migrate", "The ledger has an older schema.", "台账的格式版本较旧，需要迁移。")
+        due = self.having("questions", "retest-due")
+        if due and self.state in (states.PAUSED, states.FINAL_QUESTIONS):
             name = due[-1]["id"]  # passing the latest retest closes the ones that led to it
-            return (
+            return self.action(
                 f"ask --parent {name}",
                 f"Retest {name} on a new example, and save it with the learner's reply.",
                 f"换一个例子重测 {name}，连同学习者的作答一起保存。",
             )
+        command, *why = states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
         if self.state != states.PAUSED:
-            return states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
+            return self.action(command, *why)
         if not self.is_unfinished():
-            return f"continue --tx {self.front['last_transaction_id']}", *states.NEXT[self.state][1:]
-        if self.card_at(self.place):
-            return (
-                "done",
-                "Mark it done if the learner has shown mastery.",
-                "学习者已证明掌握，即可标记完成。",
-            )
-        return "card", "Save what was learned as a card.", "把学到的内容存为知识卡。"
+            return self.action(f"{command} --tx {self.front['last_transaction_id']}", *why)
+        if not self.card_at(self.place):
+            return self.action("card", "Save what was learned as a card.", "把学到的内容存为知识卡。")
+        why = ["Mark it done if the learner has shown mastery.", "学习者已证明掌握，即可标记完成。"]
+        return self.action("done", *why)
 
 
 def _step_order(step: Row) -> list[str]:

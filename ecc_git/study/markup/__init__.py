@@ -57,6 +57,10 @@ class Row(dict[str, str]):
     def __missing__(self, key: str) -> str:
         return ""
 
+    @property
+    def status(self) -> str:
+        return word(self["status"])
+
 
 @dataclass
 class Table:
@@ -142,11 +146,20 @@ class Sheet:
         """Of a frontmatter key."""
         return self.document.line_of(key) if self.document else 1
 
+    def section_line(self, key: str) -> int:
+        return self.sections[key].line if key in self.sections else 1
+
     def rows(self, table: str) -> list[Row]:
         return self.tables[table].rows if table in self.tables else []
 
     def row(self, table: str, row_id: str) -> Row | None:
         return next((row for row in self.rows(table) if word(row["id"]) == word(row_id)), None)
+
+    def having(self, table: str, *statuses: str) -> list[Row]:
+        return [row for row in self.rows(table) if row.status in statuses]
+
+    def not_having(self, table: str, *statuses: str) -> list[Row]:
+        return [row for row in self.rows(table) if row.status not in statuses]
 
     def labelled(self, table: str) -> dict[str, Row]:
         """The rows of an item-and-value table, by the key of their label."""
@@ -274,16 +287,16 @@ class Sheet:
 
 
 def _front(document: Document) -> Row:
-    front = Row({key: _text(value) for key, value in document.fields.items()})
+    front = Row({key: as_text(value) for key, value in document.fields.items()})
     for key, span in document.spans.items():
         if isinstance(document.fields.get(key), float):  # micro Step 4.10 is not 4.1
             front[key] = document.header[document.offset(span.value) : document.offset(span.value_end)]
     return front
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_text, value)) or "none"
+        return ", ".join(map(as_text, value)) or "none"
     return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value).strip()
 
 

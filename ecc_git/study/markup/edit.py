@@ -7,7 +7,7 @@ from typing import Any
 from ecc_git.core.errors import EccError
 from ecc_git.records.lines import newline_of
 from ecc_git.study import vocabulary as words
-from ecc_git.study.markup import Block, Row, Section, Sheet, Table, word
+from ecc_git.study.markup import Block, Row, Section, Sheet, word
 from ecc_git.study.markup.scan import as_cell, as_field, as_prose, frontmatter, raw_cells
 
 Values = Mapping[str, str]
@@ -17,10 +17,20 @@ def render_row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(map(as_cell, cells))} |\n"
 
 
+def render_grid(titles: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    return "".join(map(render_row, [titles, ["---"] * len(titles), *rows]))
+
+
 def render_table(file: str, table: str, language: str, rows: Iterable[Values] = ()) -> str:
     columns = words.TABLES[file][table]
-    head = [[term.of(language) for term in columns.values()], ["---"] * len(columns)]
-    return "".join(map(render_row, [*head, *([row.get(key, "none") for key in columns] for row in rows)]))
+    cells = ([row.get(key, "none") for key in columns] for row in rows)
+    return render_grid([term.of(language) for term in columns.values()], cells)
+
+
+def with_front(text: str, changes: Mapping[str, Any]) -> str:
+    """Return the text with these frontmatter keys set. A value of None removes its key."""
+    document = frontmatter(text)
+    return document.with_body("").with_fields(changes).with_body(document.body).text
 
 
 def render_field(term: words.Term, language: str, value: str, prefix: str = "") -> str:
@@ -67,7 +77,7 @@ class Edit:
 
     def update_row(self, table: str, row: Row, values: Values) -> None:
         """`row` is one of the sheet's."""
-        columns = self._table(table).columns
+        columns = self.sheet.tables[table].columns
         for key, value in _known(values, words.TABLES[self.sheet.file][table]).items():
             if key in columns and (row[key] != value or row.line in self._cells):
                 cells = self._cells.setdefault(row.line, raw_cells(self.sheet.lines[row.line - 1]))
@@ -128,10 +138,7 @@ class Edit:
             pieces.append(new.replace("\n", newline))
             done = max(done, end)
         text = "".join(pieces + lines[done:])
-        if not self._front:
-            return text
-        document = frontmatter(text)
-        return document.with_body("").with_fields(self._front).with_body(document.body).text
+        return with_front(text, self._front) if self._front else text
 
     def _put_new(self, table: str, key: str, values: Values) -> None:
         if row := next((r for r in self._new_rows[table] if word(r.get(key, "")) == word(values[key])), None):
@@ -177,9 +184,6 @@ class Edit:
         while end > start and not self.sheet.lines[end - 1].strip():
             end -= 1
         return end
-
-    def _table(self, key: str) -> Table:
-        return self.sheet.tables[key]
 
     def _section(self, key: str) -> Section:
         if key in self.sheet.sections:

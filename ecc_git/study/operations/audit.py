@@ -11,9 +11,7 @@ from ecc_git.study.operations.fields import Values, operation
 def _close_questions(draft: Draft, values: Values) -> str:
     """Record that the learner has no more questions."""
     draft.move("no-more-questions")
-    if waiting := draft.having("questions", "open", "retest-due"):  # none can be asked after this
-        hint = "Retest it with `study ask --parent`, or defer it with `study question`."
-        raise EccError("unfinished", f"{waiting[0]['id']} is {waiting[0]['status']}.", hint)
+    draft.require_questions_settled()  # no question can be asked after this
     draft.set_front(learner_closed_question_phase=True)
     return draft.say("close the questions", "结束提问")
 
@@ -30,11 +28,9 @@ def _audit(draft: Draft, values: Values) -> str:
     draft.blockers = _blockers(draft)
     draft.move("audit-fail" if draft.blockers else "audit-pass")
     draft.log_edit.set_values("maintenance", {"checked_at": today()})
-    return (
-        draft.say("the audit fails", "审计未通过")
-        if draft.blockers
-        else draft.say("the audit passes", "审计通过")
-    )
+    if draft.blockers:
+        return draft.say("the audit fails", "审计未通过")
+    return draft.say("the audit passes", "审计通过")
 
 
 @operation("consent", teaches=True)

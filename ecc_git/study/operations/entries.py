@@ -6,36 +6,28 @@ from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
-from ecc_git.study.operations.fields import Field, Operation, Values, may, need
+from ecc_git.study.operations.fields import Field, Operation, Values, may, need, operation
 from ecc_git.study.vocabulary import RATINGS, YES_NO
 from ecc_git.text.phrases import one_line
 
 # Given the draft and the values: the prefix of a new id, and what a new row has unless told otherwise.
-Start = Callable[["Draft", Values], tuple[str, Values]]
+Defaults = Callable[[Draft, Values], tuple[str, Values]]
 
 
-def _entry(name: str, help: str, example: str, table: str, start: Start, *fields: Field) -> Operation:
+def _entry(name: str, help: str, example: str, table: str, defaults: Defaults, *fields: Field) -> Operation:
     def apply(draft: Draft, values: Values) -> str:
         if "id" in values:
             row_id, row = draft.existing(table, values["id"])["id"], dict(values)
         else:
-            prefix, usual = start(draft, values)
-            row_id, row = (
-                draft.new_id(prefix),
-                {"date": today(), "where": str(draft.place), **usual, **values},
-            )
+            prefix, usual = defaults(draft, values)
+            row_id = draft.new_id(prefix)
+            row = {"date": today(), "where": str(draft.place), **usual, **values}
         if table == "evidence":
             row = _as_evidence(draft, draft.row(table, row_id) or {}, row)
         draft.put(table, row_id, **row)
-        if table in words.TABLES[words.QA]:
-            draft.put_qa(table, row_id, **row)
         return draft.say("record", "记录") + f" {row_id}"
 
     return Operation(name, help, example, (may("id", "The entry to change."), *fields), apply)
-
-
-def _new_evidence(draft: Draft, values: Values) -> tuple[str, Values]:
-    return "SRC", {"type": "source"}
 
 
 def _as_evidence(draft: Draft, old: Values, row: Values) -> Values:
@@ -63,14 +55,16 @@ def _new_sitting(draft: Draft, values: Values) -> tuple[str, Values]:
     return "S", {"mode": draft.front["study_mode"], "next": draft.next_action()["why"]}
 
 
-def _in_their_words(prefix: str, **usual: str) -> Start:
-    return lambda draft, values: (
-        prefix,
-        {"summary": one_line(values["text"], 120), "status": "new", **usual},
-    )
+def _new_quotation(prefix: str, **usual: str) -> Defaults:
+    usual["status"] = "new"
+    return lambda draft, values: (prefix, {"summary": one_line(values["text"], 120), **usual})
 
 
+@operation(
+    "milestone", '--summary "The whole call chain is traced"', need("summary", "Markdown of any length.")
+)
 def _milestone(draft: Draft, values: Values) -> str:
+    """Sum up what has been reached."""
     draft.log_edit.append_text("milestones", f"**{today()}, Step {draft.place}**\n\n{values['summary']}")
     return draft.say("record a milestone", "记录里程碑")
 
@@ -81,7 +75,7 @@ OPERATIONS = (
         "Record what was read or seen.",
         '--location src/main.py:8-15 --checked "The two returns" --status confirmed',
         "evidence",
-        _new_evidence,
+        lambda draft, values: ("SRC", {"type": "source"}),
         need("location", "Such as src/main.py:8-15, or a paper's section."),
         need("checked", "What was actually looked at."),
         need("status", "How sure the claim is.", tuple(words.CLAIMS)),
@@ -143,13 +137,7 @@ OPERATIONS = (
         may("hypothesis", "Something that could be tested."),
         may("status", "Open by default.", words.COMPARISON_STATES),
     ),
-    Operation(
-        "milestone",
-        "Sum up what has been reached.",
-        '--summary "The whole call chain is traced"',
-        (need("summary", "Markdown of any length."),),
-        _milestone,
-    ),
+    _milestone,
     _entry(
         "sitting",
         "Log a sitting as it ends.",
@@ -169,7 +157,7 @@ OPERATIONS = (
         "Keep a reflection of the learner's.",
         '--text "Guessing first helps me"',
         "notes",
-        _in_their_words("NOTE"),
+        _new_quotation("NOTE"),
         need("text", "The learner's own words."),
         may("summary", "What they signal."),
         may("confidence", "The learner's own rating.", RATINGS),
@@ -182,7 +170,7 @@ OPERATIONS = (
         "Keep the learner's feedback on the teaching.",
         '--text "Too fast" --rating 2',
         "feedback",
-        _in_their_words("FB", type="teaching"),
+        _new_quotation("FB", type="teaching"),
         need("text", "The learner's own words."),
         may("summary", "The gist."),
         may("type", "What it is about, such as pace."),

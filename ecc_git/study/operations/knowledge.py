@@ -8,7 +8,7 @@ from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import teaches
 from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
+from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, Place, is_pending, today
 from ecc_git.study.markup import Row, is_blank, is_empty
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.operations.questions import link_correction
@@ -17,6 +17,8 @@ from ecc_git.study.vocabulary import RATINGS
 
 _SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")
 _FIRST_REVIEW_DAYS = 3
+# The fields of a card that its row in the index repeats, with the column of each.
+_CARD_COLUMNS = {"conclusion": "conclusion", "mastery": "mastery", "io": "boundary", "sources": "evidence"}
 _TAUGHT = ("conclusion", "explanation", "io", "rationale", "correct", "answer")
 
 
@@ -47,16 +49,15 @@ def _asked_at(draft: Draft, place: Place) -> list[Row]:
 )
 def _card(draft: Draft, values: Values) -> str:
     """Save what was learned here as a K card, or change a card."""
-    row: Values = {key: values[key] for key in ("conclusion", "mastery") if key in values}
-    row |= {
-        column: values[key] for key, column in (("io", "boundary"), ("sources", "evidence")) if key in values
-    }
+    row = {column: values[key] for key, column in _CARD_COLUMNS.items() if key in values}
     if "id" in values:
         name, title, defaults = draft.existing("cards", values["id"])["id"], None, {}
     else:
-        _refuse_a_second_card(draft)
-        name, title, place = draft.new_id("K"), f"Step {draft.place}", draft.place
-        asked = _asked_at(draft, place)
+        place = draft.place
+        if (card := draft.card_at(place)) and card["status"] == "active":
+            hint = f"Change it with `ecc-git study card --id {card['id']}`."
+            raise EccError("exists", f"Step {place} has the card {card['id']} already.", hint)
+        name, title, asked = draft.new_id("K"), f"Step {place}", _asked_at(draft, place)
         linked = set(re.findall(r"[A-Z]+-\d+", " ".join(question["links"] for question in asked)))
         fixes = [fix for fix in draft.rows("corrections") if fix["id"] in linked]
         defaults = {
@@ -65,22 +66,12 @@ def _card(draft: Draft, values: Values) -> str:
             "corrections": "\n".join(f"{fix['id']}: {fix['canonical']}" for fix in fixes)
             or draft.say("nothing needed correcting", "没有需要修正的说法"),
         }
-        row |= {
-            "step": place.step,
-            "node": "none" if place.node == NO_NODE else place.node,
-            "status": "active",
-        }
+        row |= {"step": place.step, "status": "active"}
+        row["node"] = "none" if place.node == NO_NODE else place.node
         row["corrections"] = ", ".join(fix["id"] for fix in fixes) or "none"
     draft.put("cards", name, tx=draft.tx, **row)
     draft.put_block(name, defaults | values | {"tx": draft.tx}, title)
     return draft.say("save", "保存") + f" {name}"
-
-
-def _refuse_a_second_card(draft: Draft) -> None:
-    card = draft.card_at(draft.place)
-    if card and card["status"] == "active":
-        hint = f"Change it with `ecc-git study card --id {card['id']}`."
-        raise EccError("exists", f"Step {draft.place} has the card {card['id']} already.", hint)
 
 
 @operation(
@@ -115,9 +106,7 @@ def _done(draft: Draft, values: Values) -> str:
     if not draft.nodes_left(place.step):
         finish_step(draft, place.step, block.id, block.fields["mastery"])
     if card["status"] == "active":
-        _schedule(
-            draft, block.id, today(_FIRST_REVIEW_DAYS), {"reason": draft.say("first review", "首次复习")}
-        )
+        draft.schedule_review(block.id, today(_FIRST_REVIEW_DAYS), draft.say("first review", "首次复习"))
     draft.put("cards", block.id, status=status)
     settle_scenarios(draft)
     return draft.say("finish", "完成") + f" Step {place}"
@@ -204,7 +193,7 @@ def _mastery(draft: Draft, values: Values) -> str:
 )
 def _review(draft: Draft, values: Values) -> str:
     """Schedule a review, record how one went, or both."""
-    subject, due = values["subject"], values.get("due", "")
+    subject, due, form = values["subject"], values.get("due", ""), values.get("form", "explain")
     draft.existing("questions" if subject.startswith("Q-") else "cards", subject)
     if (due or "result" not in values) and not (re.fullmatch(r"\d{4}-\d\d-\d\d", due) and clock.parse(due)):
         raise EccError(
@@ -217,17 +206,12 @@ def _review(draft: Draft, values: Values) -> str:
         draft.log_edit.update_row("reviews", written, outcome)
         seen.update(outcome)
     if "result" in values and not pending:
-        draft.append("reviews", due=today(), subject=subject, form=values.get("form", "explain"), **outcome)
+        draft.append("reviews", due=today(), subject=subject, form=form, **outcome)
     if draft.row("mastery", subject):
         draft.put("mastery", subject, next_review=due or "none")
     if due:
-        _schedule(draft, subject, due, values)
+        draft.schedule_review(subject, due, values.get("reason", draft.say("planned", "按计划")), form)
     return draft.say("review", "复习") + f" {subject}"
-
-
-def _schedule(draft: Draft, subject: str, due: str, values: Values) -> None:
-    reason, form = values.get("reason", draft.say("planned", "按计划")), values.get("form", "explain")
-    draft.append("reviews", due=due, subject=subject, reason=reason, form=form, result=PENDING)
 
 
 OPERATIONS = (_card, _done, _correct, _mastery, _review)

@@ -81,7 +81,6 @@ def _register(draft: Draft, values: Values) -> str:
         "next": draft.say("answer it", "回答"),
     }
     draft.put("questions", name, **row)
-    draft.put_qa("questions", name, **row)
     block = dict.fromkeys(words.QUESTION_FIELDS, waits) | row
     block |= {"position": position, "back": position, "receipt": "saved"}
     block["verdict"] = words.VERDICTS["not-applicable"].of(draft.log.language)
@@ -114,9 +113,8 @@ def _answer(draft: Draft, values: Values) -> str:
     """Answer the open question or recall. The study then waits for the learner."""
     was_recall = draft.state == states.ANSWERING_RECALL
     draft.move("answer-saved")
-    name = (
-        draft.having("questions", "open") or [draft.existing("questions", draft.front["last_question_id"])]
-    )[-1]["id"]
+    waiting = draft.having("questions", "open")
+    name = (waiting[-1] if waiting else draft.existing("questions", draft.front["last_question_id"]))["id"]
     verdict = values.get("verdict", "not-applicable")
     if was_recall and verdict == "not-applicable":
         raise EccError(
@@ -129,8 +127,7 @@ def _answer(draft: Draft, values: Values) -> str:
     block |= values | {"verdict": words.VERDICTS[verdict].of(draft.log.language), "tx": draft.tx}
     corrected = re.findall(r"[MC]-\d+", draft.existing("questions", name)["links"])  # while it was open
     draft.put_block(name, block)
-    draft.put("questions", name, links=values.get("links", "none"))
-    draft.put_qa("questions", name, corrections=_corrections_in(values.get("links", "")), tx=draft.tx)
+    _set_links(draft, name, values.get("links", "none"), tx=draft.tx)
     for correction in corrected:
         link_correction(draft, name, correction)
     _set_status(draft, name, "retest-due" if retest else "closed", values.get("retest"))
@@ -140,8 +137,9 @@ def _answer(draft: Draft, values: Values) -> str:
     return draft.say("answer", "回答") + f" {name}"
 
 
-def _corrections_in(links: str) -> str:
-    return ", ".join(re.findall(r"(?<![A-Z])[MC]-\d+", links)) or "none"
+def _set_links(draft: Draft, name: str, links: str, **more: str) -> None:
+    corrections = ", ".join(re.findall(r"(?<![A-Z])[MC]-\d+", links)) or "none"
+    draft.put("questions", name, links=links, corrections=corrections, **more)
 
 
 def _close_retested(draft: Draft, name: str) -> None:
@@ -154,7 +152,6 @@ def _close_retested(draft: Draft, name: str) -> None:
 def _set_status(draft: Draft, name: str, status: str, next_action: str | None) -> None:
     usual = draft.say("retest it", "重测") if status == "retest-due" else "none"
     draft.put("questions", name, status=status, next=next_action or usual)
-    draft.put_qa("questions", name, status=status)
     draft.put_block(name, {"status": status})
 
 
@@ -162,8 +159,7 @@ def link_correction(draft: Draft, name: str, correction: str) -> None:
     row, block = draft.existing("questions", name), draft.qa.block(name)
     known = f"{row['links']} {block.fields['links'] if block else ''} {correction}"
     links = ", ".join(dict.fromkeys(re.findall(r"[A-Z]+-\d+", known)))
-    draft.put("questions", name, links=links)
-    draft.put_qa("questions", name, corrections=_corrections_in(links))
+    _set_links(draft, name, links)
     draft.put_block(name, {"links": links, "changes": draft.say("yes: ", "是：") + correction})
 
 
@@ -193,12 +189,9 @@ def _question(draft: Draft, values: Values) -> str:
         _set_status(draft, name, status, values["reason"])
     if status == "deferred":
         draft.put("questions", name, blocking="no")
-    draft.put_block(
-        name,
-        {key: values[key] for key in ("answer", "conclusion", "correct", "evidence") if key in values}
-        | {"tx": draft.tx},
-    )
-    draft.put_qa("questions", name, tx=draft.tx)
+    revised = {key: values[key] for key in ("answer", "conclusion", "correct", "evidence") if key in values}
+    draft.put_block(name, revised | {"tx": draft.tx})
+    draft.put("questions", name, tx=draft.tx)
     return draft.say("update", "更新") + f" {name}"
 
 

@@ -7,7 +7,7 @@ from ecc_git.study import citations, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.citations import Pinned
 from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import PENDING, today
+from ecc_git.study.ledger.view import today
 from ecc_git.study.operations.fields import Values, need, operation
 from ecc_git.study.revisions import is_fixed
 
@@ -51,9 +51,7 @@ def _queue_reviews(draft: Draft, pinned: Pinned) -> None:
         changes = pinned.changed("\n".join(_claims(block.fields).values()), marked=False)
         if cited := ", ".join(change.citation for change in changes if change.kind != "moved"):
             reason = draft.say(f"cited lines changed: {cited}", f"引用的代码已变化：{cited}")
-            draft.append(
-                "reviews", due=today(), subject=block.id, reason=reason, form="trace", result=PENDING
-            )
+            draft.schedule_review(block.id, today(), reason, "trace")
             draft.warnings.append(f"{block.id} cites {cited} of the old code. Reread it, and reword it.")
 
 
@@ -70,11 +68,8 @@ def _carry_entries(draft: Draft, carried: Callable[[str], str]) -> None:
             draft.put_block(block.id, fields)
     for table in _CITING_TABLES:
         for row in draft.log.rows(table):
-            draft.log_edit.update_row(table, row, changes(_own_columns(table, row)))
-
-
-def _own_columns(table: str, row: Mapping[str, str]) -> dict[str, str]:
-    return {key: value for key, value in row.items() if key in words.TABLES[words.LOG][table]}
+            cells = {key: row[key] for key in words.TABLES[words.LOG][table]}
+            draft.log_edit.update_row(table, row, changes(cells))
 
 
 def _carry_evidence(draft: Draft, pinned: Pinned, new: str) -> None:

@@ -7,7 +7,7 @@ from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
 from ecc_git.study.markup import Row
 from ecc_git.study.operations.fields import Field, Operation, Values, may, need, operation
 from ecc_git.study.readiness import is_agreement, route_blockers
-from ecc_git.study.vocabulary import YES_NO
+from ecc_git.study.vocabulary import TRACED, YES_NO
 
 _WHY = (
     may("reason", "Why the route changes. Needed to skip, defer or mark stale."),
@@ -51,6 +51,7 @@ _NODE = (
     may("revisit", "When to come back to it. Needed to skip or defer, like `impact`."),
     *_WHY,
 )
+_NEW = {"required": "yes", "status": "planned"}  # the defaults of a new Step or scenario
 _LEFT_OUT = ("skipped", "deferred", "stale")
 _ROUTE_IS_OPEN = (
     states.TEACHING,
@@ -67,13 +68,7 @@ def _require(values: Values, names: tuple[str, ...], what: str) -> None:
         raise EccError("bad-input", f"{what} needs {', '.join(missing)}.", "Add that, and send it again.")
 
 
-def _require_agreement(acceptance: str) -> None:
-    if not is_agreement(acceptance):
-        hint = "Ask the learner whether to leave it out, and give their plain yes."
-        raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
-
-
-def _skip_with(draft: Draft, name: str, nodes: list[Row], values: Values) -> None:
+def _skip_nodes(draft: Draft, name: str, nodes: list[Row], values: Values) -> None:
     """What is skipped takes its unfinished nodes along, or they would still be taught."""
     for node in nodes if values.get("status") == "skipped" else ():
         _require(values, ("impact",), f"Skipping {name} with its nodes")
@@ -82,27 +77,22 @@ def _skip_with(draft: Draft, name: str, nodes: list[Row], values: Values) -> Non
         draft.put("nodes", node["id"], status="skipped", revisit=revisit, **why)
 
 
-def _adjust(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
+def _record_adjustment(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
     """Nothing leaves the route without a reason and the learner's agreement, which section 3.4 keeps."""
     status = values.get("status", "")
     made_optional = old is not None and old["required"] != "no" and values.get("required") == "no"
     if status in _LEFT_OUT or made_optional:
         _require(values, ("reason", "acceptance", *more), f"Leaving out {name}")
-        _require_agreement(values["acceptance"])
+        if not is_agreement(values["acceptance"]):
+            hint = "Ask the learner whether to leave it out, and give their plain yes."
+            raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
     elif (status or old is None) and draft.state not in _ROUTE_IS_OPEN:
         hint = "Record it as an open item, or start another study for it."
         raise EccError("wrong-state", f"The route is complete, so {name} could not be taught.", hint)
     if "reason" in values:
-        agreed, impact = values.get("acceptance", "none"), values.get("impact", "none")
-        change = f"{name}: {status}" if status else name
-        draft.append(
-            "adjustments",
-            date=today(),
-            change=change,
-            reason=values["reason"],
-            confirmed=agreed,
-            impact=impact,
-        )
+        row = {key: values.get(key, "none") for key in ("reason", "impact")}
+        row["confirmed"] = values.get("acceptance", "none")
+        draft.append("adjustments", date=today(), change=f"{name}: {status}" if status else name, **row)
 
 
 def _step(draft: Draft, values: Values) -> str:
@@ -112,10 +102,10 @@ def _step(draft: Draft, values: Values) -> str:
         raise EccError("bad-input", f"{name!r} is no Step number.", "Write it like 2 or 4.1.")
     if not old:
         _require(values, ("topic", "criterion"), f"The new Step {name}")
-    _adjust(draft, f"Step {name}", old, values)
-    _skip_with(draft, f"Step {name}", draft.nodes_left(name), values)
+    _record_adjustment(draft, f"Step {name}", old, values)
+    _skip_nodes(draft, f"Step {name}", draft.nodes_left(name), values)
     why = {"evidence": values["reason"], "tx": draft.tx} if values.get("status") in _LEFT_OUT else {}
-    draft.put("steps", name, **({} if old else {"required": "yes", "status": "planned"}) | values | why)
+    draft.put("steps", name, **({} if old else _NEW) | values | why)
     return f"Step {name}"
 
 
@@ -126,10 +116,10 @@ def _scenario(draft: Draft, values: Values) -> str:
     old = draft.row("scenarios", name)
     if not old:
         _require(values, ("name", "entry"), f"The new scenario {name}")
-    _adjust(draft, name, old, values)
+    _record_adjustment(draft, name, old, values)
     own = [node for node in draft.rows("nodes") if node["scenario"] == name]
-    _skip_with(draft, name, [node for node in own if node["status"] not in FINAL_NODES], values)
-    draft.put("scenarios", name, **({} if old else {"required": "yes", "status": "planned"}) | values)
+    _skip_nodes(draft, name, [node for node in own if node["status"] not in FINAL_NODES], values)
+    draft.put("scenarios", name, **({} if old else _NEW) | values)
     return name
 
 
@@ -150,7 +140,7 @@ def _node(draft: Draft, values: Values) -> str:
         draft.existing("steps", draft.step_of(values["micro_step"]) or values["micro_step"])
     if not values.get("order", "1").isdecimal():
         raise EccError("bad-input", "order must be a whole number.", "Write it like 3.")
-    _adjust(draft, name, old, values, "impact", "revisit")
+    _record_adjustment(draft, name, old, values, "impact", "revisit")
     callers = (
         row for row in reversed(draft.rows("nodes")) if values.get("caller") in (row["id"], row["symbol"])
     )
@@ -205,7 +195,7 @@ def _settle_steps(draft: Draft) -> None:
     """A Step is done once the nodes after its last finished one are left out."""
     for step in draft.having("steps", "active"):
         nodes = [row for row in draft.rows("nodes") if draft.step_of(row["micro_step"]) == step["id"]]
-        traced = {node["id"] for node in nodes if node["status"] in ("traced", "verified")}
+        traced = {node["id"] for node in nodes if node["status"] in TRACED}
         cards = [
             card for card in draft.rows("cards") if card["node"] in traced and card["step"] == step["id"]
         ]
@@ -221,9 +211,8 @@ def settle_scenarios(draft: Draft) -> None:
         if scenario["status"] == "skipped" or not found:
             continue
         status = "verified" if studied == {"verified"} else "traced"
-        draft.put(
-            "scenarios", scenario["id"], status=status if studied and found <= set(FINAL_NODES) else "planned"
-        )
+        is_finished = studied and found <= set(FINAL_NODES)
+        draft.put("scenarios", scenario["id"], status=status if is_finished else "planned")
 
 
 def _go_to(draft: Draft, place: Place) -> None:
@@ -264,11 +253,7 @@ def _continue(draft: Draft, values: Values) -> str:
     if values["tx"] != (last := draft.front["last_transaction_id"]):
         message = f"That continue was for {values['tx']}, and the study is at {last}."
         raise EccError("stale-continue", message, "Ask the learner again whether to go on.")
-    if waiting := draft.having("questions", "open", "retest-due"):
-        message = f"{waiting[0]['id']} is {waiting[0]['status']}."
-        raise EccError(
-            "unfinished", message, "Retest it with `study ask --parent`, or defer it with `study question`."
-        )
+    draft.require_questions_settled()
     again, left = values.get("again") == "yes", draft.places_left()
     if draft.is_unfinished() and not again:
         hint = "Save its card and run `study done`; or skip it; or teach it anew with `--again yes`."

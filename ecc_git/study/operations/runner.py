@@ -1,15 +1,15 @@
 """Running one operation: one commit, or a refusal, or `unsaved` with the input kept."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
-from ecc_git.study.ledger import Study, unsaved
+from ecc_git.study.ledger import Study, Trailers, unsaved
 from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.unsaved import Kept
+from ecc_git.study.ledger.unsaved import UnsavedInput
 from ecc_git.study.ledger.view import View
 from ecc_git.study.operations import OPERATIONS
 from ecc_git.study.operations.fields import Operation, Values
@@ -18,7 +18,6 @@ from ecc_git.study.status import next_action
 from ecc_git.study.vocabulary import LOG, QA
 
 Receipt = dict[str, Any]
-Trailers = Iterable[tuple[str, str]]
 # The request was in order, and the save failed. Any other error refuses the request itself.
 _FAILED_SAVES = (
     "invalid",
@@ -32,6 +31,13 @@ _FAILED_SAVES = (
 )
 
 
+class _Request(NamedTuple):
+    study: Study
+    operation: Operation
+    values: Values
+    trailers: Trailers
+
+
 def run(
     workspace: Workspace, name: str | None, action: str, given: Mapping[str, Any], trailers: Trailers = ()
 ) -> Receipt:
@@ -40,11 +46,11 @@ def run(
     operation = OPERATIONS[action]
     values = operation.checked(given)
     if operation is start:
-        return _save(workspace, ledger.new(workspace, name), operation, values, trailers)
+        return _save(workspace, _Request(ledger.new(workspace, name), operation, values, trailers))
     study = ledger.find(workspace, name)
     if operation.teaches:
         unsaved.require_none(workspace.store, study)
-    return _attempt(workspace, study, operation, values, trailers, retrying=False)
+    return _attempt(workspace, _Request(study, operation, values, trailers), retrying=False)
 
 
 def retry(
@@ -55,7 +61,7 @@ def retry(
     kept = _waiting(workspace, study)[0]
     operation = OPERATIONS[kept["operation"]]
     values = operation.checked({**kept["input"], **changes})
-    return _attempt(workspace, study, operation, values, trailers, retrying=True)
+    return _attempt(workspace, _Request(study, operation, values, trailers), retrying=True)
 
 
 def discard(workspace: Workspace, name: str | None) -> Receipt:
@@ -65,35 +71,28 @@ def discard(workspace: Workspace, name: str | None) -> Receipt:
     return {"study": study.name, "discarded": first, "unsaved": len(rest)}
 
 
-def _waiting(workspace: Workspace, study: Study) -> list[Kept]:
+def _waiting(workspace: Workspace, study: Study) -> list[UnsavedInput]:
     if kept := unsaved.waiting(workspace.store, study):
         return kept
     raise EccError("not-found", f"{study.name} has no unsaved input.", "See `ecc-git study status`.")
 
 
-def _attempt(
-    workspace: Workspace,
-    study: Study,
-    operation: Operation,
-    values: Values,
-    trailers: Trailers,
-    retrying: bool,
-) -> Receipt:
-    store = workspace.store
+def _attempt(workspace: Workspace, request: _Request, retrying: bool) -> Receipt:
+    store, study, name = workspace.store, request.study, request.operation.name
     has_unsaved = len(unsaved.waiting(store, study)) > (1 if retrying else 0)
     try:
-        receipt = _save(workspace, study, operation, values, trailers, has_unsaved)
+        receipt = _save(workspace, request, has_unsaved)
     except (EccError, OSError) as error:
         if isinstance(error, EccError) and error.code not in _FAILED_SAVES:
             raise
         reasons = _reasons(error)
-        kept = {"operation": operation.name, "input": values, "reasons": reasons}
-        unsaved.add(store, study, kept, in_place_of_the_oldest=retrying)
+        kept = UnsavedInput(operation=name, input=request.values, reasons=reasons)
+        unsaved.add(store, study, kept, replaces_oldest=retrying)
         hint = (
             "Nothing changed, and the input is kept. `ecc-git study retry --from-json -` saves it with the"
             " fields that you correct; `ecc-git study discard` drops it."
         )
-        message = "\n  ".join([f"unsaved: {operation.name}", *reasons])
+        message = "\n  ".join([f"unsaved: {name}", *reasons])
         raise EccError("unsaved", message, hint, receipt="unsaved", reasons=reasons) from None
     if retrying:
         unsaved.keep(store, study, unsaved.waiting(store, study)[1:])
@@ -106,14 +105,8 @@ def _reasons(error: Exception) -> list[str]:
     return [f"{error.message} {error.hint}" if isinstance(error, EccError) else str(error)]
 
 
-def _save(
-    workspace: Workspace,
-    study: Study,
-    operation: Operation,
-    values: Values,
-    trailers: Trailers,
-    has_unsaved: bool = False,
-) -> Receipt:
+def _save(workspace: Workspace, request: _Request, has_unsaved: bool = False) -> Receipt:
+    study, operation, values, trailers = request
     with ledger.saving(workspace, study) as save:
         draft = Draft(save, *skeleton(save, values)) if operation is start else Draft(save)
         summary = operation.apply(draft, values)
