@@ -1,7 +1,7 @@
 from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ecc_git.study import checks
@@ -53,6 +53,7 @@ def shape(sheet):
 
 
 @given(awkward)
+@example("a  \nb")
 def test_any_text_comes_back_from_a_cell_and_a_field(text):
     before = read(text_of(QA))
     edit = Edit(before)

@@ -122,7 +122,8 @@ def as_field(label: str, value: str) -> str:
     first, *rest = _tidy(value).split("\n")
     if rest and _BLOCK_START.match(first):
         first, rest = "", [first, *rest]
-    return "".join([f"- {label}{first}".rstrip() + "\n", *(f"  {line}\n" if line else "\n" for line in rest)])
+    head = label + first if first else label.rstrip()
+    return "".join([f"- {head}\n", *(f"  {line}\n" if line else "\n" for line in rest)])
 
 
 def as_prose(text: str, deepest: int = 6) -> str:
