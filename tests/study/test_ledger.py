@@ -4,7 +4,7 @@ import pytest
 
 from ecc_git.study import vocabulary
 from ecc_git.study.operations import OPERATIONS
-from tests.support.studying import DONE, PAUSED, pair, path, refusal, save, sheet, side_question
+from tests.support.studying import DONE, LAST_CARD, PAUSED, pair, path, refusal, save, sheet, side_question
 from tests.support.world import REPOSITORY
 
 ANSWER = "A group is an iterator, which has no length."
@@ -52,7 +52,7 @@ def test_fields_are_told_by_help_and_by_errors(world, study_at):
 
 
 def test_every_section_can_be_filled(world, study_at):
-    study_at(24)
+    study_at(LAST_CARD)
     save(world, "step", id="3", topic="Decoding", criterion="Write it", reason="The learner asked")
     save(world, "mastery", id="K-001", level="applied", evidence="Added a flag", confidence=4)
     save(world, "item", item="Digits", needed="A run", type="risk")
@@ -179,3 +179,13 @@ def test_the_common_options_may_stand_before_the_subcommand(world, study_at):
     study_at(1)
     assert "shop" in world.run("study", "-y", "list").out
     assert json.loads(world.run("study", "--store", world.store, "--json", "status").out)["study"] == "shop"
+
+
+def test_save_refuses_a_hand_edit_that_breaks_the_ledger(world):
+    world.json("study", "start", "--goal", "understand", "--language", "en")
+    (log,) = world.store.glob("projects/*/study/*/PROJECT_STUDY_LOG.md")
+    text = log.read_text()
+    log.write_text(text.replace("\n## 5.", "\n## Gone 5."))
+    assert world.error("save")["code"] == "invalid"
+    log.write_text(text + "\nA note of my own.\n")
+    assert world.json("save")["commit"]

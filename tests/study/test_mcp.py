@@ -1,7 +1,7 @@
 import json
 
 from tests.support.mcp import with_client
-from tests.support.studying import PAUSED, add_program, script
+from tests.support.studying import LAST_CARD, PAUSED, add_program, script
 
 
 def test_an_agent_teaches_over_mcp(world):
@@ -21,11 +21,11 @@ def test_an_agent_teaches_over_mcp(world):
     assert "Origin: agent" in world.git("log", "-1", "--format=%B")
 
 
-def test_an_agent_writes_the_document_over_mcp(world):
-    add_program(world)
+def test_an_agent_writes_the_document_over_mcp(world, study_at):
+    study_at(LAST_CARD)
 
     async def conversation(client):
-        for step in script():
+        for step in script()[LAST_CARD:]:
             assert not (await client.call_tool("study", step)).is_error
         reader = {"result": "pass", "evidence": "A new session answered all 3 self-checks correctly."}
         calls = [{"operation": "stale"}, {"operation": "ready"}]

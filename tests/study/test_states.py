@@ -5,6 +5,7 @@ from ecc_git.study import states
 from tests.support.studying import (
     CARDED,
     DONE,
+    LAST_CARD,
     PAUSED,
     RECALLED,
     TAUGHT,
@@ -150,9 +151,9 @@ def test_what_is_skipped_takes_its_nodes_along(world, study_at, operation, name)
 
 
 def test_leaving_out_the_last_node_finishes_its_step_and_needs_no_lesson(world, study_at):
-    study_at(2)
+    study_at(LAST_CARD)
     save(world, "node", symbol="print", scenario="RUN-encode", micro_step="2.2")
-    for step in script()[2:-3]:
+    for step in script()[LAST_CARD:-3]:
         said_at = {"tx": world.json("study", "status")["transaction"]} if "tx" in step["fields"] else {}
         save(world, step["operation"], **step["fields"] | said_at)
     left_out = save(world, "node", id="NODE-003", status="deferred", revisit="Next week", **WHY)

@@ -1,17 +1,31 @@
+import shutil
+
 import pytest
 
-from tests.support.studying import PAUSED, pair, path, save, sheet
+from tests.support.studying import PAUSED, copy_machine, pair, path, save, sheet
 from tests.support.world import World
 
 
+@pytest.fixture(scope="module")
+def synced(checkpoints, tmp_path_factory):
+    """A folder with a remote and two machines that have the same paused study."""
+    folder = tmp_path_factory.mktemp("synced")
+    first, second = World(folder / "first"), World(folder / "second")
+    first.git("init", "-q", "--bare", "-b", "main", "remote.git", cwd=folder)
+    checkpoints.restore(first, PAUSED)
+    first.json("sync", "--remote", folder / "remote.git", "--yes")
+    second.json("init", "--from", folder / "remote.git")
+    return folder
+
+
 @pytest.fixture
-def other(world, study_at, tmp_path):
-    """A second machine, in step with the first."""
-    world.git("init", "-q", "--bare", "-b", "main", "remote.git", cwd=world.folder)
-    study_at(PAUSED)
-    world.json("sync", "--remote", world.folder / "remote.git", "--yes")
+def other(synced, world, tmp_path):
+    """A second machine, in step with `world`."""
     other = World(tmp_path / "other")
-    other.json("init", "--from", world.folder / "remote.git")
+    remote = shutil.copytree(synced / "remote.git", tmp_path / "remote.git")
+    for name, machine in (("first", world), ("second", other)):
+        copy_machine(synced / name, machine.folder)
+        machine.git("remote", "set-url", "origin", remote)
     return other
 
 

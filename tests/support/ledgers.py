@@ -1,5 +1,7 @@
 """A small finished ledger about a Rust program, in either language, and its older forms."""
 
+from functools import cache
+
 from ecc_git.records.document import render
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import read
@@ -74,6 +76,7 @@ def _under(file, key, language):
     return render_table(file, key, language, rows) if key in words.TABLES[file] else ""
 
 
+@cache
 def text_of(file, language="en"):
     parts = []
     for key, term in words.HEADINGS[file].items():

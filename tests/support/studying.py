@@ -8,6 +8,7 @@ from tests.support.world import REPOSITORY, World
 
 EXAMPLE = REPOSITORY / "docs/study-example"
 TAUGHT, RECALLED, PAUSED, CARDED, DONE = 3, 4, 5, 6, 7  # how many of its operations lead there
+LAST_CARD = 24  # the last node is taught, and its card comes next
 
 
 def script(language="en"):
