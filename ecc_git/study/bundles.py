@@ -51,7 +51,7 @@ class Bundle:
         return all(checks.is_older(read(self.texts[name], name)) for name in (LOG, QA) if name in self.texts)
 
 
-def read_text(path: Path) -> str:
+def _read_file(path: Path) -> str:
     try:
         with open(path, "rb") as file:
             data = file.read(STUDY.max_bytes + 1)
@@ -70,14 +70,14 @@ def find_files(path: Path) -> dict[str, Path]:
     folder = path if path.is_dir() else path.parent
     found = {name: folder / name for name in FILES if (folder / name).is_file()}
     if not path.is_dir() and path.name not in FILES:
-        found[read(read_text(path)).file] = path
+        found[read(_read_file(path)).file] = path
     if not found or not path.exists():
         raise EccError("not-found", f"There is no study at {path}.", f"Name the folder that holds {LOG}.")
     return found
 
 
 def load(paths: dict[str, Path], project: Path | None = None) -> Bundle:
-    texts = {name: read_text(path) for name, path in paths.items()}
+    texts = {name: _read_file(path) for name, path in paths.items()}
     bundle = Bundle(texts, {name: str(path) for name, path in paths.items()}, project)
     return bundle if project else replace(bundle, root=_find_code(bundle))
 

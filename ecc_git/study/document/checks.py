@@ -64,13 +64,13 @@ def _by_schema(
     # Only 1.2 has these keys, so an older label over them excuses nothing but the older form of a unit.
     in_full = is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
     if sheet.schema != "1.0" or in_full:
-        yield from unit_checks.unique(sheet)
+        yield from unit_checks.duplicate_units(sheet)
     if in_full:
         yield from _frontmatter(sheet, preflight)
         yield from _empty_sections(sheet)
-        yield from unit_checks.complete(sheet, is_current)
-        yield from unit_checks.coverage(sheet)
-        yield from unit_checks.questions(sheet)
+        yield from unit_checks.incomplete_units(sheet, is_current)
+        yield from unit_checks.coverage_faults(sheet)
+        yield from unit_checks.question_faults(sheet)
     if not (log_text and qa_text):
         if is_current:
             yield 1, "schema 1.2 is checked against its ledger; give --ledger and --qa"

@@ -13,8 +13,8 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.document import authored, units
 from ecc_git.study.document.checks import check
 from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
-from ecc_git.study.document.material import Material, joined
 from ecc_git.study.document.sections import Sections
+from ecc_git.study.document.units import Material, joined
 from ecc_git.study.ledger import Save, Trailers, unsaved
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today

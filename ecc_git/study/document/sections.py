@@ -6,8 +6,7 @@ from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import conventions, graph
 from ecc_git.study.document.conventions import DONE, SKIPPED, step_id
-from ecc_git.study.document.material import Material, joined
-from ecc_git.study.document.units import Unit
+from ecc_git.study.document.units import Material, Unit, joined
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_block, render_grid, render_table
 from ecc_git.study.markup.scan import as_prose
@@ -57,12 +56,8 @@ class Sections:
     def route(self) -> list[str]:
         material = self._material
         done, skipped = len(self._units), len(self._log.having("steps", *SKIPPED))
-        counts = {
-            "done": done,
-            "mapped": done,
-            "skipped": skipped,
-            "unmapped": words.NONE.of(self._language),
-        }
+        none = words.NONE.of(self._language)
+        counts = {"done": done, "mapped": done, "skipped": skipped, "unmapped": none}
         labels = words.LABELS[words.DOCUMENT]["totals"]
         totals = ({"item": labels[k].of(self._language), "value": str(n)} for k, n in counts.items())
         coverage = map(self._coverage, self._log.having("steps", *DONE, *SKIPPED))
@@ -84,7 +79,7 @@ class Sections:
         ]
 
     def units(self) -> list[str]:
-        return ["\n\n".join(unit.render(self._language) for unit in self._units)]
+        return [unit.render(self._language) for unit in self._units]
 
     def data(self) -> list[str]:
         return [self._card_field_by_unit("io")]
@@ -101,7 +96,7 @@ class Sections:
         return [self._table("mappings", rows) if rows else "", self._card_field_by_unit("rationale")]
 
     def questions(self) -> list[str]:
-        return ["\n\n".join(map(self._question, self._material.questions))]
+        return [self._question(row) for row in self._material.questions]
 
     def corrections(self) -> list[str]:
         rows = self._log.rows("corrections")

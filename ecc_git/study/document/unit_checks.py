@@ -23,7 +23,7 @@ _MAY_BE_NONE = ("prerequisites", "boundary")
 _ADDED_IN_1_2 = ("problem", "boundary", "order")
 
 
-def unique(sheet: Sheet) -> Iterator[Finding]:
+def duplicate_units(sheet: Sheet) -> Iterator[Finding]:
     units = sheet.blocks("UNIT")
     yield from _repeats("id", ((unit, unit.id) for unit in units))
     yield from _repeats("title", ((unit, unit.title) for unit in units))
@@ -40,7 +40,7 @@ def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding
             yield block.line, f"{block.id} repeats the {what} of {earlier.id} at line {earlier.line}"
 
 
-def complete(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
+def incomplete_units(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
     section = sheet.sections.get("units")
     for unit in sheet.blocks("UNIT"):
         if section and not section.start < unit.line <= section.end:
@@ -81,7 +81,7 @@ def _anchors(sheet: Sheet) -> Iterator[Finding]:
     lines = list(enumerate(sheet.prose, 1))
     anchors = [(number, name.lower()) for number, line in lines for name in _ANCHOR.findall(line)]
     for unit in sheet.blocks("UNIT"):
-        beside = (a for a in anchors if not visible("".join(_between(sheet, a[0], unit.line))))
+        beside = (anchor for anchor in anchors if _are_adjacent(sheet, anchor[0], unit.line))
         if own := next((anchor for anchor in beside if anchor[1] == unit.id.lower()), None):
             anchors.remove(own)
         else:
@@ -96,11 +96,11 @@ def _anchors(sheet: Sheet) -> Iterator[Finding]:
                 yield number, f"the link [{label}](#{target}) does not lead to that unit"
 
 
-def _between(sheet: Sheet, one: int, other: int) -> list[str]:
-    return sheet.lines[min(one, other) : max(one, other) - 1]
+def _are_adjacent(sheet: Sheet, one: int, other: int) -> bool:
+    return not visible("".join(sheet.lines[min(one, other) : max(one, other) - 1]))
 
 
-def coverage(sheet: Sheet) -> Iterator[Finding]:
+def coverage_faults(sheet: Sheet) -> Iterator[Finding]:
     at = sheet.section_line("route")
     rows = sheet.rows("coverage")
     if "coverage" not in sheet.tables or not (rows or is_draft(sheet)):
@@ -154,7 +154,7 @@ def _totals(sheet: Sheet, at: int) -> Iterator[Finding]:
             yield rows[key].line, f"`{label}` is {value or 'blank'}; it must be {count}"
 
 
-def questions(sheet: Sheet) -> Iterator[Finding]:
+def question_faults(sheet: Sheet) -> Iterator[Finding]:
     blocks = sheet.blocks("Q")
     yield from _repeats("id", ((block, block.id) for block in blocks))
     for block in blocks:

@@ -13,7 +13,7 @@ from ecc_git.study.ledger.unsaved import UnsavedInput
 from ecc_git.study.ledger.view import View
 from ecc_git.study.operations import OPERATIONS
 from ecc_git.study.operations.fields import Operation, Values
-from ecc_git.study.operations.start import skeleton, start
+from ecc_git.study.operations.lifecycle import skeleton, start
 from ecc_git.study.status import next_action
 from ecc_git.study.vocabulary import LOG, QA
 
