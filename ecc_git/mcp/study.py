@@ -1,4 +1,4 @@
-"""The tools for studies."""
+"""The MCP tools that read and advance a study."""
 
 from typing import Any
 

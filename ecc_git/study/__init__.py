@@ -1,1 +1,1 @@
-"""Study ledgers: learning a codebase node by node."""
+"""Studying a codebase node by node. A study's ledger is two Markdown files, the LOG and the QA."""

@@ -1,4 +1,4 @@
-"""A study's way into the store and out of it, and from an older schema to the current one."""
+"""A study's files as a bundle: loading, checking, importing, exporting and migrating them."""
 
 import os
 import re
@@ -38,8 +38,8 @@ class Outcome(NamedTuple):
 @dataclass(frozen=True)
 class Bundle:
     texts: dict[str, str]  # by the standard name of each file that is there
-    paths: dict[str, str]  # the same, as the reader knows them
-    root: Path | None  # the studied code, if it is at hand
+    paths: dict[str, str]  # the path to show in messages, by the same names
+    root: Path | None  # the studied code, if it was found
 
     @property
     def ledger(self) -> tuple[str, str]:
@@ -47,7 +47,7 @@ class Bundle:
 
     @property
     def is_older(self) -> bool:
-        """The whole ledger: an older label on one of its files relaxes nothing."""
+        """Return whether both ledger files have an older schema. One older file relaxes no check."""
         return all(checks.is_older(read(self.texts[name], name)) for name in (LOG, QA) if name in self.texts)
 
 
@@ -58,7 +58,7 @@ def _read_file(path: Path) -> str:
     except OSError as error:
         raise EccError("not-found", f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
     if len(data) > STUDY.max_bytes:
-        raise EccError("too-large", f"{path} passes the limit of 16 MiB.", "Shorten it.")
+        raise EccError("too-large", f"{path} is larger than the limit of 16 MiB.", "Shorten it.")
     try:
         return data.decode()
     except UnicodeDecodeError:
@@ -66,7 +66,7 @@ def _read_file(path: Path) -> str:
 
 
 def find_files(path: Path) -> dict[str, Path]:
-    """The study files of a folder, or of the folder that holds a file."""
+    """Return the study files in a folder, or those beside a given file, by their standard names."""
     folder = path if path.is_dir() else path.parent
     found = {name: folder / name for name in FILES if (folder / name).is_file()}
     if not path.is_dir() and path.name not in FILES:
@@ -83,7 +83,7 @@ def load(paths: dict[str, Path], project: Path | None = None) -> Bundle:
 
 
 def _find_code(bundle: Bundle) -> Path | None:
-    """A bundle travels, so `project_path` is only the first place to look."""
+    """Find the studied code. A bundle may have been moved, so `project_path` is only the first guess."""
     name = next(name for name in FILES if name in bundle.texts)
     folder = Path(bundle.paths[name]).resolve().parent
     stated = folder / read(bundle.texts[name], name).front["project_path"]
@@ -114,7 +114,7 @@ def _holds_code(folder: Path, own: set[str]) -> bool:
 def check(
     bundle: Bundle, *, strict: bool = False, template: bool = False, preflight: bool = False
 ) -> list[Problem]:
-    """Strict in any case, unless the whole ledger is of an older schema."""
+    """Run every check on a bundle. The checks are strict unless the whole ledger has an older schema."""
     texts, found = bundle.texts, []
     if template:
         for sheet in (read(texts[name], name) for name in (LOG, QA) if name in texts):
@@ -138,7 +138,7 @@ def from_store(workspace: Workspace, study: Study) -> Bundle:
 def import_bundle(
     workspace: Workspace, source: Path, name: str | None, *, with_document: bool = True, dry_run: bool = False
 ) -> Outcome:
-    """The files are kept as they are, in any schema, but for the paths of a machine."""
+    """Copy a study of any schema into the store, changing only the paths that are local to a machine."""
     found = {file: path for file, path in find_files(source).items() if with_document or file != DOCUMENT}
     if LOG not in found:
         raise EccError("not-found", f"There is no {LOG} at {source}.", "Name the folder that holds it.")
@@ -159,7 +159,7 @@ def import_bundle(
         raise Invalid(problems, hint)
     study = ledger.new(workspace, name or slug(log.front["project_name"]))
     is_older = any(checks.is_older(read(texts[file], file)) for file in (LOG, QA) if file in texts)
-    notes = ["It is in an older schema. `ecc-git study migrate` lets the study go on."] if is_older else []
+    notes = ["The study has an older schema. Run `ecc-git study migrate` to continue it."] if is_older else []
     if dry_run:
         return Outcome(study.name, list(texts), None, notes)
     with ledger.saving(workspace, study) as save:
@@ -173,6 +173,7 @@ def import_bundle(
 
 
 def _portable(text: str, file: str, roots: list[str]) -> str:
+    """Make paths under `roots` relative, and write the home folder as `~`."""
     if paths := {key: value for key, value in _PATH_KEYS.items() if key in read(text, file).front}:
         text = with_front(text, paths)
     folders = {root.rstrip("/\\") for root in roots if re.match(r"(/|~/|[A-Za-z]:[/\\]).", root)}
@@ -208,7 +209,7 @@ def export_bundle(
 
 
 def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool = False) -> Outcome:
-    """The commit before this one keeps the original."""
+    """Rewrite a stored ledger in the current schema. The previous commit keeps the original."""
     before = ledger.read(workspace, study)
     log, qa = read(before.log, LOG), read(before.qa, QA)
     if not (checks.is_older(log) or checks.is_older(qa)):

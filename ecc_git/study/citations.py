@@ -1,6 +1,6 @@
-"""Citations of the form `path:line` and `path:first-last`: whether they hold, and what became of them.
+"""Checking citations such as `path:line` and `path:first-last`, and following them as the code changes.
 
-One that ends in `@revision` is marked: it means that earlier revision, and its lines have changed since.
+A citation that ends in `@revision` is "marked": it refers to that revision, and its lines have changed since.
 """
 
 import re
@@ -55,16 +55,16 @@ def has_marks(text: str) -> bool:
 
 
 def names_a_file(text: str) -> bool:
-    """By its look alone, for when the project is not at hand."""
+    """Guess from the text alone, without the project, whether it cites a file."""
     paths = (_written_path(before) for before, _ in _candidates(text))
     return any(path in _PLAIN_NAMES or re.search(r"\.[A-Za-z]\w*$", path) for path in paths)
 
 
 class Pinned:
-    """One revision of a project. Keep it to check many texts, since each file is then read once."""
+    """The citations of a project at one revision. Reuse an instance, since it reads each file only once."""
 
     def __init__(self, project_root: str | Path, revision: str, later: str = "") -> None:
-        """Lines are followed into the revision `later`, or else into the files as they are now."""
+        """Follow cited lines into the revision `later`, or by default into the working tree."""
         self.root = Path(project_root)
         self.revision = revision
         self.today = revisions.at(self.root, later)
@@ -87,7 +87,7 @@ class Pinned:
         return [change for citation in cited if (change := self._change(citation))]
 
     def carried(self, text: str) -> str:
-        """The text for the later code: a citation follows its lines, or is marked if they changed."""
+        """Rewrite the text for the later code: renumber citations that moved, and mark those that changed."""
         for before, found in reversed(list(_candidates(text))):
             cited = [] if found["revision"] else self._citations(before, found)
             places = [place for citation in cited if (place := self._place(citation))]
@@ -124,12 +124,12 @@ class Pinned:
 
     @cached_property
     def _unusual_names(self) -> list[str]:
-        """With spaces, brackets or other scripts, so that prose does not show where they begin."""
+        """List file names with spaces, brackets or non-ASCII letters, whose start is unclear in prose."""
         unusual = (name for name in self.code.names if not _PATH_AT_END.fullmatch(name))
         return sorted(unusual, key=len, reverse=True)
 
     def _path(self, before: str) -> str:
-        """The file that the text before a line number names; empty for a time, a ratio, a port or a slice."""
+        """Return the file named before a line number, or "" if the number is a time, ratio, port or slice."""
         if unusual := next((name for name in self._unusual_names if before.endswith(name)), None):
             return unusual
         path = _written_path(before).removeprefix(f"{self.root.as_posix()}/")
@@ -174,23 +174,23 @@ class Pinned:
         return Change(str(citation), "deleted" if self.today.lines(citation.path) is None else "changed")
 
     def _place(self, citation: Citation) -> Citation | None:
-        """Where the cited lines are in the later code, if that is known."""
+        """Return where the cited lines are in the later code, or None if that is unknown."""
         if not self.code.pinned:
             return None
         old, new = self.code.lines(citation.path), self.today.lines(citation.path)
-        if old is None or old == new or self.fault(citation):  # what never held has not changed
+        if old is None or old == new or self.fault(citation):  # a false citation stays as it is
             return citation
         return self._renamed(citation, old) if new is None else self._follow(citation, old, new)
 
     def _follow(self, citation: Citation, old: list[bytes], new: list[bytes]) -> Citation | None:
-        """Where the cited lines are, if they are still together and untouched."""
+        """Return where the cited lines are in `new`, if they are still together and unchanged."""
         if citation.path not in self._kept_runs:
             matcher = SequenceMatcher(None, old, new, autojunk=len(new) > 5000)
             self._kept_runs[citation.path] = list(matcher.get_matching_blocks())
         for was, now, size in self._kept_runs[citation.path]:
             if was < citation.first and citation.last <= was + size:
                 return Citation(citation.path, citation.first + now - was, citation.last + now - was)
-        # A diff sees a block that jumped as removed. A line that has twins proves nothing, though.
+        # A diff sees a block that jumped as removed. Accept it only if it is unique in both.
         block = old[citation.first - 1 : citation.last]
         places = _places(block, new)
         if len(places) == len(_places(block, old)) == 1:
@@ -214,11 +214,13 @@ def _places(block: list[bytes], lines: list[bytes]) -> list[int]:
 
 
 def _candidates(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Each run of line numbers, after the text that stands before it."""
+    """Yield each match that looks like line numbers, together with the text before it."""
     text = _URL.sub(lambda url: " " * len(url[0]), text) if "://" in text else text
     for found in _LINES.finditer(text):
         before = text[max(0, found.start() - _LONGEST_PATH) : found.start()]
-        if not re.search(r"(?<![\w./-])\d+\Z|\dT\d\d\Z|:\d+\Z|\d[-+]\d\d\Z", before[-12:]):  # times abound
+        if not re.search(
+            r"(?<![\w./-])\d+\Z|\dT\d\d\Z|:\d+\Z|\d[-+]\d\d\Z", before[-12:]
+        ):  # skip clock times
             yield before, found
 
 

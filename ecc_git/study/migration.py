@@ -1,4 +1,4 @@
-"""LOG 3.1 or 4.0 and QA 1.0, rewritten as 4.1 and 1.1. It adds to the text, and invents no learning."""
+"""Rewriting LOG 3.1 or 4.0 and QA 1.0 as LOG 4.1 and QA 1.1, without inventing any learning."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -138,7 +138,7 @@ def _route(log: Sheet, notes: list[str]) -> Sheet:
 
 
 def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[Sheet, Sheet]:
-    """Each question gets both index rows and a block. Where they disagree, the QA's index is believed."""
+    """Give each question a block and a row in both indexes. Where they disagree, the QA's index wins."""
     logged, answers = Edit(log), Edit(qa)
     for name, known in _known_questions(log, qa):
         block = qa.block(name)
@@ -162,7 +162,7 @@ def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[S
 
 
 def _aligned_with_qa(log: Sheet, qa: Sheet) -> Sheet:
-    """The LOG's rows take the state and the place that the QA's have."""
+    """Copy the status and the place of each QA row to the matching LOG row."""
     edit = Edit(log)
     for table in ("questions", "notes", "feedback"):
         originals = {row["id"]: row for row in qa.rows(table)}
@@ -174,7 +174,7 @@ def _aligned_with_qa(log: Sheet, qa: Sheet) -> Sheet:
 
 
 def _with_breaches_marked(sheet: Sheet, found: list[Breach], notes: list[str]) -> str:
-    """A value that the current schema would refuse stays, marked: to replace it would be a guess."""
+    """Mark the values that the current schema refuses, since replacing them would be a guess."""
     edit = Edit(sheet)
     for table, place, key, value, _ in found:
         cell = {key: UNRECORDED.of(sheet.language) if is_empty(value) else value + OLDER.of(sheet.language)}

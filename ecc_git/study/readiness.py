@@ -1,4 +1,4 @@
-"""All that stands between a ledger and its document. No option leaves any of it out."""
+"""The audit that lists everything which blocks a study's document. No option skips any of it."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _NOT_ACCEPTED = re.compile(
 
 
 class Blocker(NamedTuple):
-    key: str  # of the manifest
+    key: str  # the kind of blocker, as JSON reports it
     message: str
     path: str
     line: int
@@ -42,7 +42,7 @@ class Manifest(NamedTuple):
 
     @property
     def audit_blockers(self) -> list[Blocker]:
-        """The audit comes before the learner is asked for consent."""
+        """Return all blockers but missing consent, which is asked for only after the audit."""
         return [blocker for blocker in self.blockers if blocker.key != CONSENT]
 
     def as_json(self) -> dict[str, object]:
@@ -51,7 +51,7 @@ class Manifest(NamedTuple):
 
 
 def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
-    """With `root`, the folder of the studied code, the cited lines are checked too."""
+    """Audit a ledger. With `root`, the folder of the studied code, also check the cited lines."""
     log, qa = read(log_text, LOG), read(qa_text, QA)
     found = [*route_blockers(log), *_cards(log), *_questions(log, qa), *_loose_ends(log), *_phase(log)]
     if not log.document:  # these would only bury the reason that it cannot be read
@@ -116,7 +116,7 @@ def _scenarios(log: Sheet) -> Iterator[Blocker]:
 
 
 def _cards(log: Sheet) -> Iterator[Blocker]:
-    """A Step names only its last card, and the document is made of all of them."""
+    """Check the cards that no Step names too, since the document is built from all of them."""
     done = log.having("steps", "done")
     named = {card for step in done for card in ids_in(step["card"], "K")}
     for row in log.rows("cards"):

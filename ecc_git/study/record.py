@@ -1,7 +1,7 @@
-"""The three files of a study, as kinds.
+"""The three files of a study, as kinds of record in the store.
 
-Every commit and every index build reads these, so they look at frontmatter only. The rules of the
-body span both ledger files: a save, `study check` and the pre-commit hook apply them.
+Every commit and every index build uses these kinds, so they validate only the frontmatter. The rules for
+the body span both ledger files and are in `checks`.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ _SEARCHED_CHARACTERS = 20_000
 
 
 def _describe_log(document: Document) -> Entry:
-    """`brief` is the line that the context shows."""
+    """Build the index entry of a LOG. Its `brief` is the line shown in a session's context."""
     keys = ("current_step", "current_node_id", "interaction_state", "last_transaction_id")
     step, node, state, transaction = (one_line(document.string(key), 40) for key in keys)
     brief = "in an older schema. Next: `study migrate`"

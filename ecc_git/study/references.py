@@ -1,4 +1,4 @@
-"""How a text names an id or a Step."""
+"""Finding ids and Step numbers in text."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _STEP = re.compile(r"(?:(?:微|micro)? ?step ?)?(\d{1,9}(?:\.\d+)*)", re.IGNOREC
 
 
 def ids_in(text: str, *prefixes: str) -> list[str]:
-    """Each once, in order. An id that is the whole text may be short."""
+    """Return the ids in a text, once each and in order. A short id such as Q-1 counts only on its own."""
     if "-" not in text:
         return []
     found = [text] if _SHORT_ID.fullmatch(text) else dict.fromkeys(_ID.findall(text))
@@ -28,20 +28,19 @@ def highest_id(ids: Iterable[str]) -> str:
 
 
 def step_in(text: str) -> str:
-    """The number that it begins with: 4.2 of `Step 4.2 / NODE-001`, and 4 of `4.x`."""
+    """Return the Step number that a text starts with: 4.2 for `Step 4.2 / NODE-001`, and 4 for `4.x`."""
     found = _STEP.match(text)
     return found[1] if found else ""
 
 
 def step_number(text: str) -> str:
-    """Of a Step or one of its micro Steps."""
+    """Return the top-level number of a Step or micro Step: 4 for 4.2."""
     return step_in(text).partition(".")[0]
 
 
 @lru_cache(maxsize=1024)
 def step_of(micro_step: str, steps: tuple[str, ...]) -> str:
-    """Micro Step 4.2 is Step 4.2 if the route has one, else part of Step 4 or 4.x. Step 6+ runs on to the
-    next Step."""
+    """Return the Step that micro Step 4.2 belongs to: 4.2, else 4 or 4.x, else an open-ended one like 3+."""
     if micro_step in steps:
         return micro_step
     numbered, number = {step_in(step): step for step in sorted(steps, reverse=True)}, step_in(micro_step)

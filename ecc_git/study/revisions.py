@@ -24,7 +24,7 @@ _DEPENDENCIES = {"node_modules", "__pycache__", "venv", "site-packages"}
 
 
 def is_fixed(revision: str) -> bool:
-    """A hash always names the same code; a branch or a tag may move."""
+    """Return whether a revision is a hash, which unlike a branch or a tag always names the same code."""
     return bool(re.fullmatch(FIXED, revision))
 
 
@@ -33,6 +33,7 @@ def short(revision: str) -> str:
 
 
 def pin(project_root: str | Path) -> str:
+    """Return a revision for the project as it is now, saving the line hashes of uncommitted files."""
     root = Path(project_root)
     if not root.is_dir():
         raise EccError("not-found", f"{root} is not a folder.", "Run this inside the project to study.")
@@ -62,7 +63,7 @@ class Code:
         return {name for name in _present(self.root) if os.path.isfile(self.root / name)}
 
     def lines(self, name: str) -> list[bytes] | None:
-        """A hash for each line."""
+        """Return a hash of each line of a file, or None if there is no such file."""
         if name not in self._lines:
             self._lines[name] = None if name.startswith("/") or ".." in name.split("/") else self._read(name)
         return self._lines[name]
@@ -84,7 +85,7 @@ class _Pinned(Code):
 
     @cached_property
     def _tree(self) -> dict[str, tuple[str, str]]:
-        """By path, the mode and the object."""
+        """Map each path in the commit to its mode and object id."""
         listed = git.split(git.run(self.root, "ls-tree", "-rz", self.commit)) if self.commit else []
         entries = (entry.split("\t", 1) for entry in listed)
         return {name: (facts.split()[0], facts.split()[2]) for facts, name in entries}
@@ -118,7 +119,7 @@ class _Pinned(Code):
 
 
 def at(project_root: str | Path, revision: str) -> Code:
-    """Where this machine does not have the revision, the code as it is now, with `pinned` false."""
+    """Return the code at a revision. If this machine lacks it, return the working tree, not `pinned`."""
     root = Path(project_root)
     commit: str | None = revision
     differing = {}
@@ -164,7 +165,7 @@ def _is_skipped(folder: str) -> bool:
 
 
 def _save_line_hashes(path: Path) -> str | None:
-    """The name of its line hashes, a note for a file that has none, or None where there is no file."""
+    """Save the line hashes and return their key, a reason if it has none, or None if absent."""
     try:
         if not path.is_file():
             return None

@@ -1,4 +1,4 @@
-"""Which entries of a study cite lines that have changed since the study pinned the code."""
+"""Finding the entries of a study whose cited lines have changed since the code was pinned."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ from ecc_git.study.references import ids_in
 
 
 def report(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
-    """`stale` needs another look. In `moved` the text is the same, and only the line numbers are off."""
+    """List the entries whose cited lines changed (`stale`), and those whose lines only moved (`moved`)."""
     root, files = ledger.project_root(workspace), ledger.read(workspace, study)
     log, qa = markup.read(files.log, words.LOG), markup.read(files.qa, words.QA)
     pinned = citations.Pinned(root, log.front["commit"])
@@ -42,7 +42,7 @@ def report(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
 
 
 def _sources(log: Sheet, pinned: citations.Pinned) -> Iterator[tuple[str, list[Change]]]:
-    """A row of evidence may name a revision of its own."""
+    """Yield the changes for each evidence row, judged from its own revision if it names one."""
     versions = {pinned.revision: pinned}
     for row in log.rows("evidence"):
         version = row["version"] if revisions.is_fixed(row["version"]) else pinned.revision

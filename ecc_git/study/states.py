@@ -1,4 +1,4 @@
-"""The teaching loop as a table. A pair that it does not list is refused."""
+"""The state machine of the teaching loop. An event that is not listed for a state is refused."""
 
 from ecc_git.core.errors import EccError
 

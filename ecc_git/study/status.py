@@ -1,4 +1,4 @@
-"""All that a new session needs to resume a study."""
+"""The status of a study, with everything that a new session needs to resume it."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ _FRONT = {
 
 
 def listing(workspace: Workspace) -> list[dict[str, Any]]:
-    """The index knows only a study's state, and what comes next depends on more."""
+    """List the studies with their next actions. Those need the files, since the index has only the state."""
     found = []
     for row in ledger.rows(workspace):
         study = ledger.Study(row.id, row.scope)

@@ -1,4 +1,4 @@
-"""Every name that the three files of a study use, under a stable key, in Chinese and in English."""
+"""The headings, columns, fields and values of the study files, by stable key, in Chinese and English."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ Terms = dict[str, Term]
 
 
 def terms(listing: str) -> Terms:
-    """From `key=Chinese=English; …`. One wording stands for both."""
+    """Parse `key=Chinese=English; …`. An entry with one wording uses it for both languages."""
     entries = (entry.strip().split("=") for entry in listing.split(";"))
     return {key: Term(wordings[0], wordings[-1]) for key, *wordings in entries}
 

@@ -77,7 +77,7 @@ def test_no_text_in_a_section_changes_the_outline(text):
 def test_sparing_the_parser_lines_changes_nothing(lines):
     lines = [f"{line}\n" for line in lines]
     quick = scan.outline(lines)
-    with mock.patch.object(scan, "_telling_lines", lambda lines, first: list(range(len(lines)))):
+    with mock.patch.object(scan, "_structural_lines", lambda lines, first: list(range(len(lines)))):
         assert scan.outline(lines) == quick
 
 

@@ -1,4 +1,4 @@
-"""`study check` and `study ready`, on the stored study or on loose files."""
+"""The `study` commands that work on files: `check`, `ready`, `import`, `export` and `migrate`."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`study`: learn a codebase node by node."""
+"""The `study` command group, with `status`, `list`, `retry` and `discard`."""
 
 from importlib import import_module
 from typing import IO
@@ -21,30 +21,25 @@ from ecc_git.study import ledger
 from ecc_git.study.operations import OPERATIONS, runner
 from ecc_git.study.status import listing, resume
 
-_ELSEWHERE = {
-    "check": "study.files",
-    "ready": "study.files",
-    "document": "study.document",
-    "cold-start": "study.document",
-    "stale": "study.document",
-    "import": "study.files",
-    "export": "study.files",
-    "migrate": "study.files",
+_MODULE_OF = {
+    **dict.fromkeys(("check", "ready"), "files"),
+    **dict.fromkeys(("document", "cold-start", "stale"), "document"),
+    **dict.fromkeys(("import", "export", "migrate"), "files"),
 }
 
 
 class _Commands(options.ListsByDefault):
-    """Builds or loads only the command that is run."""
+    """A group that builds or imports only the command that is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *OPERATIONS, *_ELSEWHERE]
+        return [*self.commands, *OPERATIONS, *_MODULE_OF]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in OPERATIONS:
             return command_for(OPERATIONS[cmd_name])
-        if cmd_name not in _ELSEWHERE:
+        if cmd_name not in _MODULE_OF:
             return self.commands.get(cmd_name)
-        members = vars(import_module(f"ecc_git.cli.{_ELSEWHERE[cmd_name]}")).values()
+        members = vars(import_module(f"ecc_git.cli.study.{_MODULE_OF[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
 

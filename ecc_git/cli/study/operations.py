@@ -22,7 +22,7 @@ from_json = click.option(
 
 
 def read_fields(source: IO[bytes] | None) -> dict[str, Any]:
-    """A fraction is read as text, since micro Step 2.10 is not 2.1."""
+    """Parse a JSON object of fields. Decimals are kept as text, since micro Step 2.10 is not 2.1."""
     data = source.read(_MOST_BYTES + 1) if source else b"{}"
     hint = 'Give one object of up to 16 MiB, such as {"question": "…"}. `--help` lists its fields.'
     try:
@@ -75,7 +75,7 @@ def _listed(field: Field) -> str:
 
 
 def _option(field: Field) -> click.Option:
-    """Checked by the operation, since JSON may give the value instead. `_` keeps it apart from our own."""
+    """Build a field's flag. The operation validates it, and the `_` avoids clashes with common options."""
     return click.Option(
         [f"--{field.name.replace('_', '-')}", f"_{field.name}"],
         metavar="|".join(field.choices) or "TEXT",

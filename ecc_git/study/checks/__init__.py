@@ -1,4 +1,4 @@
-"""The validators of a ledger, which is a LOG and a QA. Nothing here needs a store."""
+"""The validators of a ledger, which is a LOG and a QA. They work on text and need no store."""
 
 from collections.abc import Iterable
 
@@ -9,10 +9,7 @@ from ecc_git.study.vocabulary import LOG, OLDER_SCHEMAS, QA
 
 
 def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
-    """Without `strict`, older schemas are taken and only the layout and the states are checked.
-
-    A `template` has its layout checked, and may hold placeholders.
-    """
+    """Validate a ledger. Without `strict`, accept older schemas and check only layout and statuses."""
     log, qa = read(log_text, LOG), read(qa_text, QA)
     has_qa = bool(qa_text) or strict or log.schema != "3.1"  # 3.1 kept its questions in the LOG
     sheets = [log, qa] if has_qa else [log]
@@ -38,4 +35,5 @@ def is_older(sheet: Sheet) -> bool:
 
 
 def located(sheet: Sheet, faults: Iterable[Fault]) -> list[Problem]:
+    """Turn faults into problems by adding the name of the sheet's file."""
     return [Problem(sheet.file, fault.line, str(fault)) for fault in faults]

@@ -1,4 +1,4 @@
-"""What each cell and field of a ledger may hold, as one table."""
+"""The rules for the values in a ledger's table cells and block fields."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -40,6 +40,8 @@ class Rule(NamedTuple):
 
 
 class Breach(NamedTuple):
+    """A cell or field whose value breaks a rule."""
+
     table: str  # or the prefix of a block
     place: Row | Block
     key: str
@@ -52,7 +54,7 @@ class Breach(NamedTuple):
 
 
 def _one_of(values: Iterable[str], also: Iterable[str] = ()) -> Rule:
-    """A remark may follow the value, as in `pass (12 tests)`."""
+    """Require one of these values. A remark may follow it, as in `pass (12 tests)`."""
     allowed = {value.casefold() for value in (*values, *also)}
     return Rule(lambda value: word(_REMARK.split(value)[0]) in allowed, f"use one of {', '.join(values)}")
 
@@ -65,8 +67,8 @@ def _or_none(rule: Rule) -> Rule:
     return Rule(lambda value: rule.holds(value) or is_empty(value), rule.fix)
 
 
-def _begun(rule: Rule) -> Rule:
-    """It may say `none` or that it is still to come, but must say something."""
+def _or_pending(rule: Rule) -> Rule:
+    """Extend a rule to accept `none` and "to be done", but not an empty cell."""
     return Rule(lambda value: value and (rule.holds(value) or is_empty(value)), rule.fix)
 
 
@@ -75,7 +77,7 @@ def _id(*prefixes: str) -> Rule:
 
 
 def _cites(*prefixes: str) -> Rule:
-    """Whether those ids exist is for `links`."""
+    """Require an id with one of these prefixes, or `none`. `links` checks that the id exists."""
     named = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(prefixes)})-\w").search
     return _or_none(Rule(named, f"give the {' or '.join(prefixes)} id"))
 
@@ -89,8 +91,8 @@ def _is_day(value: str) -> bool:
 
 
 _WRITTEN = Rule(lambda value: not is_blank(value), "fill it in")
-_DATE = _begun(Rule(_is_day, "write it as 2026-01-31"))
-_TX = _begun(_cites("TX"))
+_DATE = _or_pending(Rule(_is_day, "write it as 2026-01-31"))
+_TX = _or_pending(_cites("TX"))
 _CORRECTIONS = _cites("M", "C")
 _YES_NO = _or_none(_one_of(words.YES_NO, ("true", "false", "1", "0", "是", "否", "阻塞", "不阻塞", "非阻塞")))
 _RATING = _or_none(_one_of(words.RATINGS, (f"{rating}/5" for rating in words.RATINGS)))
@@ -100,8 +102,7 @@ _FEEDBACK = {"id": _id("FB"), "date": _DATE, "rating": _RATING, "status": _one_o
 
 
 def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
-    """By file, then by table or block. The states of Steps, nodes and questions depend on the schema, and
-    what a finished card or answer needs on its state: those are in `records`."""
+    """Return the rules by file, table or block prefix, and key. Rules that need a status are in `records`."""
     steps = tuple(row["id"] for row in log.rows("steps"))
     concepts = {row["id"] for row in log.rows("mastery")}
     scenarios = {row["id"] for row in log.rows("scenarios")}
@@ -121,8 +122,8 @@ def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
             "nodes": {
                 "id": _id("NODE"),
                 "order": _or_none(Rule(str.isdecimal, "write a whole number")),
-                "scenario": _begun(scenario),
-                "micro_step": _begun(step),
+                "scenario": _or_pending(scenario),
+                "micro_step": _or_pending(step),
                 **_filled("symbol"),
             },
             "adjustments": {"date": _DATE, **_filled("change reason")},
@@ -148,7 +149,7 @@ def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
             },
             "open_items": {
                 "id": _id("U", "R", "C", "M", "Q"),
-                "blocking": _begun(_YES_NO),
+                "blocking": _or_pending(_YES_NO),
                 "status": _state(words.ITEM_STATES),
                 **_filled("item needed"),
             },
@@ -197,7 +198,7 @@ def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
                 "date": _DATE,
                 "parent": _cites("Q"),
                 "tx": _TX,
-                "type": _begun(_one_of(words.QUESTION_TYPES)),
+                "type": _or_pending(_one_of(words.QUESTION_TYPES)),
                 "corrections": _CORRECTIONS,
                 **_filled("where summary"),
             },
@@ -214,12 +215,12 @@ def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
 
 
 def is_in_route(written: str, steps: tuple[str, ...]) -> bool:
-    """Step 4 is there if 4.1 is."""
+    """Return whether the route has this Step. A route with Step 4.1 also has Step 4."""
     return bool(step_of(written, steps)) or any(step.startswith(f"{step_in(written)}.") for step in steps)
 
 
 def places_of(sheet: Sheet, table: str) -> list[tuple[Row | Block, Row]]:
-    """The rows of a table or the blocks of a prefix, each with its values."""
+    """Return the rows of a table or the blocks of an id prefix, each paired with its values."""
     return [*((row, row) for row in sheet.rows(table)), *((b, b.fields) for b in sheet.blocks(table))]
 
 
@@ -232,11 +233,11 @@ def breaches(sheet: Sheet, log: Sheet) -> Iterator[Breach]:
             for place, cells in places if wrong else ():
                 if cells[key] in wrong:
                     yield Breach(table, place, key, cells[key], rule.fix)
-    yield from _runs(sheet)
+    yield from _missing_artifacts(sheet)
 
 
-def _runs(sheet: Sheet) -> Iterator[Breach]:
-    """A program may well print `None` or a dash."""
+def _missing_artifacts(sheet: Sheet) -> Iterator[Breach]:
+    """Require an artifact for each experiment that was run. `None` or a dash can be real output."""
     was_run = _one_of(("pass", "fail", "partial")).holds
     for row in sheet.rows("experiments"):
         if was_run(row["result"]) and row["artifact"] in ("", *words.NONE):

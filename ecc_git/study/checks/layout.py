@@ -89,7 +89,11 @@ def _headings(sheet: Sheet) -> Iterator[Fault]:
     seen: list[str] = []
     for heading in (h for h in sheet.headings if h.level == 2):
         if not heading.key:
-            yield Fault(heading.line, f"`{heading.title}` is no section", "put your own notes under a ###")
+            yield Fault(
+                heading.line,
+                f"`{heading.title}` is not a section of this file",
+                "put your own notes under a ###",
+            )
         elif heading.key in seen:
             yield Fault(heading.line, f"`{heading.title}` appears twice", "join the two")
         else:
@@ -118,7 +122,7 @@ def _tables(sheet: Sheet) -> Iterator[Fault]:
 
 
 def _placeholders(sheet: Sheet) -> Iterator[Fault]:
-    """Code that is quoted may be a template of its own."""
+    """Report unfilled placeholders. Quoted code is skipped, since it may be a template itself."""
     for number, line in enumerate(sheet.prose if "{{" in sheet.text else (), 1):
         if "{{" in line and (found := PLACEHOLDER.search(_CODE_SPAN.sub("", line))):
             yield Fault(number, f"{found[0]} is a placeholder", "fill it in")

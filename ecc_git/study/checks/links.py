@@ -1,4 +1,4 @@
-"""Whether the ids that a ledger cites exist, and whether its two files say the same."""
+"""Checks that the ids a ledger cites exist, and that the LOG and the QA agree with each other."""
 
 from collections.abc import Iterator
 
@@ -58,7 +58,7 @@ def _unknown(text: str, recorded: set[str]) -> list[str]:
 
 
 def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
-    """The cells and fields that cite what is not recorded."""
+    """Yield the cells and fields that cite an id which the ledger does not record."""
     recorded = _recorded(log, qa)
     citing = [(table, places_of(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
     traced = sheet.having("nodes", *TRACED)
@@ -71,6 +71,7 @@ def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
 
 
 def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
+    """Report each unrecorded id in the cells, the fields, the frontmatter and the card titles."""
     recorded = _recorded(log, qa)
     for line, text in (
         *((breach.line, breach.value) for breach in broken(sheet, log, qa)),
@@ -84,7 +85,7 @@ def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
 
 
 def disagreements(log: Sheet, qa: Sheet) -> Iterator[Fault]:
-    """At the lines of the QA."""
+    """Report where the QA differs from the LOG. Line numbers refer to the QA."""
     for key in ("last_question_id", "last_transaction_id", "updated_at", "project_name"):
         if word(log.front[key]) != word(qa.front[key]):
             what = f"`{key}` is {qa.front[key]} here and {log.front[key]} in the LOG"
@@ -114,7 +115,7 @@ def _differences(row: Row, other: Row | None, place: str) -> Iterator[Fault]:
 
 
 def agree(key: str, one: str, other: str) -> bool:
-    """A place may be given by its Step, its node or both."""
+    """Return whether two values mean the same. A place may be given by its Step, its node or both."""
     if key == "where":
         parts = ((step_number(one), step_number(other)), (ids_in(one, "NODE"), ids_in(other, "NODE")))
         return all(a == b for a, b in parts if a and b)

@@ -1,4 +1,4 @@
-"""Whether the files and lines that a ledger cites are in the studied code."""
+"""Checks that the files and lines which a ledger cites exist in the studied code."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _CLAIMING_COLUMNS = {"cards": ("conclusion",), "corrections": ("canonical", "evi
 
 
 def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
-    """An evidence row holds at its own revision; a card or an answer at any that the ledger names."""
+    """Check evidence at its own revision, and cards and answers at any revision that the ledger names."""
     log, qa = read(log_text, LOG), read(qa_text, QA)
     at = cache(lambda revision: Pinned(root, revision))
     pinned, found = log.front["commit"], []
@@ -43,6 +43,7 @@ def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
 
 
 def _claims(sheet: Sheet) -> Iterator[tuple[int, str]]:
+    """Yield the line number and the text of each statement about the code."""
     table, prefix = ("cards", "K") if sheet.file == LOG else ("questions", "Q")
     stale = {row["id"] for row in sheet.having(table, "stale")}
     for block in sheet.blocks(prefix):

@@ -1,4 +1,4 @@
-"""The rules that the rows and blocks of one file keep."""
+"""Checks on the rows and blocks within one ledger file: statuses, unique ids and required fields."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -79,7 +79,7 @@ def _repeated(names: Iterable[tuple[str, int]]) -> Iterator[Fault]:
     first: dict[str, int] = {}
     for name, line in names:
         if first.setdefault(word(name), line) != line:
-            yield Fault(line, f"{name} is on line {first[word(name)]} too", "an id is used once")
+            yield Fault(line, f"{name} is on line {first[word(name)]} too", "use each id once")
 
 
 def _paired(sheet: Sheet, table: str, prefix: str) -> Iterator[Fault]:
@@ -94,7 +94,7 @@ def _paired(sheet: Sheet, table: str, prefix: str) -> Iterator[Fault]:
 def _mirrors(log: Sheet) -> Iterator[Fault]:
     front, rows = log.front, log.labelled("current")
     if front["interaction_state"].upper() not in states.STATES:
-        what = f"`{front['interaction_state']}` is no interaction state"
+        what = f"`{front['interaction_state']}` is not an interaction state"
         yield Fault(log.line_of("interaction_state"), what, f"use one of {', '.join(states.STATES)}")
     wanted = {key: front[key] for key in words.MIRRORED}
     wanted["step"] = f"{front['current_step']} / {front['current_micro_step']}"
@@ -103,7 +103,9 @@ def _mirrors(log: Sheet) -> Iterator[Fault]:
         if key not in rows:
             yield Fault(log.tables["current"].line, f"the row `{label}` is missing", f"add it with {value}")
         elif _squeezed(rows[key]["value"]) != _squeezed(value):
-            yield Fault(rows[key].line, f"`{label}` differs from the frontmatter", f"that says {value}")
+            yield Fault(
+                rows[key].line, f"`{label}` differs from the frontmatter", f"the frontmatter says {value}"
+            )
 
 
 def _squeezed(value: str) -> str:
@@ -136,13 +138,15 @@ def _last_transaction(log: Sheet) -> Iterator[Fault]:
     for column, key in (("id", "last_transaction_id"), ("time", "updated_at")):
         if word(last[column]) != word(log.front[key]):
             yield Fault(
-                last.line, f"the last transaction differs from `{key}`", f"that says {log.front[key]}"
+                last.line,
+                f"the last transaction differs from `{key}`",
+                f"the frontmatter says {log.front[key]}",
             )
     if word(last["receipt"]) != "saved" or "fail" in (word(last["read_back"]), word(last["validation"])):
         yield Fault(last.line, f"{last['id']} was not saved", "repair that save first")
     for row in rows:
         if not re.fullmatch(r"TX-\d+", row["id"]):
-            yield Fault(row.line, f"`{row['id']}` is no transaction id", "write it as TX-0001")
+            yield Fault(row.line, f"`{row['id']}` is not a transaction id", "write it as TX-0001")
         elif highest_id([row["id"], last["id"]]) != last["id"]:
             yield Fault(row.line, f"{row['id']} is later than the last row", "keep the log in order")
 

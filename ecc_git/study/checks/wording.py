@@ -1,4 +1,4 @@
-"""Wording that a later reader cannot use: a pointer to the chat, or what a correction retired."""
+"""Checks for wording that would mislead a later reader: references to the chat, and corrected claims."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ _REFUTES = re.compile(
 
 
 def chat_phrase(text: str) -> str:
-    """The first words that send the reader to a chat, if any."""
+    """Return the first phrase that refers the reader to a chat, such as "see above", or "" if none does."""
     text = (_CODE_SPAN.sub(" ", text) if "`" in text else text).lower()
     found = None if text.isascii() else _CHINESE.search(text)
     if not found and " " in text and any(hint in text for hint in _ENGLISH_HINTS):
@@ -46,7 +46,10 @@ def chat_phrase(text: str) -> str:
 
 
 def chat_faults(sheet: Sheet) -> Iterator[Fault]:
-    """Of a LOG, what the document takes over. The learner's words may point back if they say more."""
+    """Report references to the chat.
+
+    In a LOG only cards and corrections count. A learner's quote may refer back if it also says more.
+    """
     numbers = range(sheet.body_start, len(sheet.lines))
     cards = (number for block in sheet.blocks("K") for number in range(block.line, block.end))
     quoted = _quoted_lines(sheet)
@@ -66,7 +69,7 @@ def chat_faults(sheet: Sheet) -> Iterator[Fault]:
 
 
 def _wrapped_phrase(line: str, following: str) -> str:
-    """One that only the two lines together hold."""
+    """Return a reference to the chat that is split across two lines."""
     rest = following.strip()
     if not line or not rest[:1].isalpha():
         return ""
@@ -92,7 +95,7 @@ def _quoted_lines(sheet: Sheet) -> dict[int, str]:
 
 
 def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
-    """A text that names the correction may quote the old wording in order to deny it."""
+    """Report wording that a correction retired. A text that names the correction may quote it to deny it."""
     corrections = [row for row in log.rows("corrections") if not is_empty(row["stale_pattern"])]
     for line, text, links in _teaching(sheet) if corrections else ():
         for row in corrections:
@@ -101,9 +104,9 @@ def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
                 yield Fault(line, f"`{pattern}` was retired by {row['id']}", "use its canonical wording")
 
 
-def phrase_pattern(pattern: str) -> re.Pattern[str]:
-    """Except that a line may be wrapped inside it."""
-    return re.compile(r"\s+".join(map(re.escape, pattern.split())))
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """Match the phrase exactly, allowing line wraps."""
+    return re.compile(r"\s+".join(map(re.escape, phrase.split())))
 
 
 def teaches(text: str, pattern: str, may_deny: bool) -> bool:
@@ -116,7 +119,7 @@ def _denies(text: str, pattern: str) -> bool:
 
 
 def _teaching(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
-    """What is presented as true: its line, its text, and where it may name a correction."""
+    """Yield each text that is presented as true, with its line and the corrections that it names."""
     for block in sheet.blocks("Q"):
         if block.fields.status != "stale":
             links = block.fields["links"] + block.fields["changes"]

@@ -1,6 +1,6 @@
-"""PROJECT_STUDY_DOCUMENT.md: what a finished study leaves for a reader who was not there.
+"""The study document, which teaches a finished study to a reader who was not there.
 
-`generator.generate` makes it and commits it; `check` validates any one, of schema 1.0 to 1.2.
+`generator.generate` writes and commits it. `check` validates a document of schema 1.0 to 1.2.
 """
 
 from ecc_git.study.document.checks import check

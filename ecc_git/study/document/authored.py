@@ -1,4 +1,4 @@
-"""Text that an author supplies. The document's frontmatter lists it, so a later rendering keeps it."""
+"""Text that an author supplies for the document. The frontmatter lists it, so regenerating keeps it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Authored:
             texts.update({key: reworded(text) for key, text in texts.items()})
 
     def update(self, given: Mapping[str, Any], steps: list[str]) -> None:
-        """Null or an empty text goes back to what the ledger gives."""
+        """Apply an author's JSON input. Null or empty text restores the text from the ledger."""
         _object(given, "the input", ("units", "sections"))
         _set(self.sections, given.get("sections", {}), SECTIONS, "sections")
         for step, texts in _object(given.get("units", {}), "units").items():
@@ -44,6 +44,7 @@ class Authored:
 
 
 def kept_in(previous: Sheet) -> Authored:
+    """Recover the author's text from the previous version of the document."""
     found = Authored()
     listed = previous.front["authored"].split(", ")
     for unit in previous.blocks("UNIT"):

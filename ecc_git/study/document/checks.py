@@ -1,4 +1,4 @@
-"""The validator: the rules for every schema, and which further rules a document answers to."""
+"""The validator of a study document: its frontmatter, its outline and its agreement with the ledger."""
 
 import re
 from collections import Counter
@@ -44,7 +44,7 @@ def check(
     template: bool = False,
     project_root: Path | None = None,
 ) -> list[Problem]:
-    """With `project_root`, each cited line must also exist at the document's revision."""
+    """Validate a document. With `project_root`, also check each cited line at the document's revision."""
     sheet = markup.read(document_text, DOCUMENT)
     found = [(fault.line, str(fault)) for fault in sheet.faults]
     if not sheet.document:  # the other rules would only bury the reason
@@ -110,7 +110,7 @@ def _outline(sheet: Sheet) -> Iterator[Finding]:
 
 
 def _fences(sheet: Sheet) -> Iterator[Finding]:
-    """A fence that is open at the end would swallow whatever came next."""
+    """Report a code fence or comment that is still open at the end of the document."""
     found = outline([*sheet.lines, "\n", "\n", "# end\n"], sheet.body_start)
     for start, end in found.literal:
         if end > len(sheet.lines) + 2:
@@ -143,7 +143,7 @@ def _empty_sections(sheet: Sheet) -> Iterator[Finding]:
 
 
 def _citations(sheet: Sheet, ledger: str, root: Path) -> Iterator[Finding]:
-    """What the ledger cites is for its own rules, which know the learner's mistakes and earlier revisions."""
+    """Check the citations that the document adds. Those copied from the ledger are checked there."""
     pinned = citations.Pinned(root, sheet.front["repository_revision"])
     quoted = set(pinned.cited(ledger))
     for number, line in enumerate(sheet.prose[sheet.body_start :], sheet.body_start + 1):
@@ -181,12 +181,13 @@ def _one_of(sheet: Sheet, key: str, *allowed: str) -> Iterator[Finding]:
 
 
 def _is_earlier_draft(sheet: Sheet, log: Sheet) -> bool:
-    """A draft shows one moment, and the study is expected to go on after it."""
+    """Return whether this is a draft that the study has since moved past, as a draft may be."""
     source = sheet.front["source_transaction_id"]
     return is_draft(sheet) and source != log.front["last_transaction_id"] and _wrote_it(log, source)
 
 
 def is_up_to_date(sheet: Sheet, log: Sheet) -> bool:
+    """Return whether the document is complete and still matches the ledger."""
     return sheet.front["status"] == COMPLETE and not any(
         [*_transactions(sheet, log), *_provenance(sheet, log)]
     )

@@ -1,4 +1,4 @@
-"""What the renderer and the validator must read in the same way."""
+"""The conventions that the generator and the validator of the document share."""
 
 import re
 
@@ -26,12 +26,12 @@ def visible(text: str) -> str:
 
 
 def length(text: str) -> int:
-    """The characters that say something: a repetition counts once."""
+    """Count the visible characters of a text. Repeated padding counts once."""
     return 0 if markup.is_empty(visible(text)) else len(_PADDING.sub(r"\1", visible(text)))
 
 
 def retired(log: Sheet) -> dict[str, str]:
-    """Each stale pattern, with the correction that retired it."""
+    """Map each retired wording to the id of the correction that retired it."""
     rows = log.rows("corrections")
     return {row["stale_pattern"]: row["id"] for row in rows if not markup.is_empty(row["stale_pattern"])}
 

@@ -1,4 +1,4 @@
-"""Saving the document, and the result of its cold start, each as one numbered transaction."""
+"""Generating the study document and recording its cold start, each as one numbered transaction."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +27,7 @@ _LEAST_EVIDENCE = 20
 
 
 class Rendering:
-    """With `blockers`, a draft."""
+    """A document rendered from the ledger and not yet validated. With `blockers` it is a draft."""
 
     def __init__(
         self, material: Material, written: authored.Authored, revision: str, blockers: list[str]
@@ -43,7 +43,7 @@ class Rendering:
         self.body = self._body()
 
     def thin(self) -> list[dict[str, str]]:
-        """What the cards leave too short for a unit."""
+        """List the parts of units for which the cards have too little text."""
         return [
             {"unit": unit.id, "step": unit.step["id"], "card": unit.step["card"], "key": key, "problem": lack}
             for unit in self.units
@@ -98,7 +98,7 @@ class Rendering:
 
 
 def _verbatim(text: str) -> str:
-    """A blocker may quote the very words or ids that a document must not use."""
+    """Put blockers in a code fence, since they may quote words or ids that the document must not use."""
     return "```text\n" + text.replace("```", "'''") + "\n```"
 
 
@@ -111,9 +111,10 @@ def generate(
     dry_run: bool = False,
     trailers: Trailers = (),
 ) -> dict[str, Any]:
-    """`text` is an author's: {"units": {Step: {key: …}}, "sections": {key: …}}.
+    """Render, validate and commit the document.
 
-    `draft` allows an incomplete draft of a study that is not ready. `dry_run` only gives the text.
+    `text` is an author's: {"units": {Step: {key: …}}, "sections": {key: …}}. `draft` allows an incomplete
+    document for a study that is not ready. `dry_run` returns the text and saves nothing.
     """
     study = ledger.find(workspace, name)
     unsaved.require_none(workspace.store, study)
@@ -147,7 +148,7 @@ def generate(
 def record_cold_start(
     workspace: Workspace, name: str | None, result: str, evidence: str, trailers: Trailers = ()
 ) -> dict[str, Any]:
-    """The evidence becomes an experiment of the ledger, to which the document then points."""
+    """Record whether a new reader could learn from the document, as an experiment in the ledger."""
     if result not in ("pass", "fail") or length(evidence) < _LEAST_EVIDENCE:
         message = f"A cold start needs pass or fail, and evidence of {_LEAST_EVIDENCE} characters or more."
         raise EccError(

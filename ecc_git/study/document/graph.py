@@ -1,4 +1,4 @@
-"""The route's call graph, as plain values and as Mermaid."""
+"""The call graph of a study's route, as JSON and as a Mermaid diagram."""
 
 import re
 from typing import Literal, TypedDict
@@ -26,7 +26,7 @@ class Graph(TypedDict):
 
 
 def call_graph(log_text: str) -> Graph:
-    """Only calls that the ledger states: the order of teaching is not a call."""
+    """Build the graph from the calls that the ledger states. The order of teaching adds no edges."""
     log = markup.read(log_text, vocabulary.LOG)
     scenarios, rows = log.rows("scenarios"), log.rows("nodes")
     nodes = [
@@ -63,7 +63,7 @@ def mermaid(graph: Graph) -> str:
 
 
 def _named(cell: str, rows: list[markup.Row]) -> list[str]:
-    """A cell may give a node's id, or a symbol that only one node has."""
+    """Return the ids of the nodes that a cell names, by id or by a symbol that only one node has."""
     found = [name for name in ids_in(cell, "NODE") if any(row["id"] == name for row in rows)]
     for written in re.split(r"[,，、;]", cell):
         matches = [row["id"] for row in rows if row["symbol"] == written.strip("` ")]

@@ -1,4 +1,4 @@
-"""What the ledger has to say under each of the document's sixteen headings."""
+"""The text that the ledger supplies for each of the document's sixteen sections."""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -17,7 +17,7 @@ _CONTRACT = ("background", "prerequisites", "out_of_scope")
 
 
 class Sections:
-    """Each public method is named by the key of its heading."""
+    """Renders sections. Each has a method, named by its heading's key, that returns its paragraphs."""
 
     def __init__(self, material: Material, units: list[Unit], revision: str) -> None:
         self._material = material
@@ -183,7 +183,7 @@ class Sections:
         return render_block(words.DOCUMENT, self._language, block.id, title, fields).rstrip()
 
     def _why_it_matters(self, row: Row, asked: Row) -> str:
-        """The gap that it showed, or else the aim of the Step at which it was asked."""
+        """Return the gap that a question revealed, or else the aim of the Step where it was asked."""
         was_missed = word(asked["verdict"]) in (*words.VERDICTS["wrong"], *words.VERDICTS["partial"])
         if was_missed and not is_empty(asked["missing"]) and asked["missing"] not in words.NOTHING:
             return asked["missing"]
@@ -200,7 +200,7 @@ class Sections:
         return render_table(words.DOCUMENT, table, self._language, filled).rstrip()
 
     def _copy(self, table: str, *keys: str, rows: list[Row] | None = None) -> str:
-        """Those columns of a table of the log that hold anything. Ids alone say nothing."""
+        """Render the non-empty columns of a LOG table, or nothing if only one column would remain."""
         rows = self._log.rows(table) if rows is None else rows
         terms = words.TABLES[words.LOG][table]
         used = [key for key in keys or terms if not all(is_empty(row[key]) for row in rows)]

@@ -1,4 +1,4 @@
-"""The rules that a document must keep by itself: its units, their map and its questions."""
+"""The checks of a document that need no ledger: its units, its coverage table and its questions."""
 
 import re
 from collections import defaultdict
@@ -62,7 +62,7 @@ def _has(unit: Block, key: str) -> bool:
 
 
 def shortfalls(fields: Row, parts: dict[str, str]) -> dict[str, str]:
-    """By key, what each bullet and each H4 of a unit lacks."""
+    """Return what each field and each subsection of a unit lacks, by key."""
     lacks = {}
     if not _TRACEABLE.search(fields["locations"]) and not citations.names_a_file(fields["locations"]):
         lacks["locations"] = "names no SRC id, file, page or formula"

@@ -1,4 +1,4 @@
-"""The ledger as the material of a document."""
+"""The knowledge units of the document: one per finished Step, built from its cards and questions."""
 
 import re
 import tomllib
@@ -23,11 +23,13 @@ _CARD_FIELDS = ("prerequisites", "objective", "position", "locations", "evidence
 
 
 def joined(texts: Iterable[str], between: str = "\n\n") -> str:
-    """Each text that says something, once."""
+    """Join texts, leaving out empty ones and duplicates."""
     return between.join(dict.fromkeys(text for text in texts if not is_empty(text)))
 
 
 class Material:
+    """The ledger, with the queries and the translated phrases that the document is built from."""
+
     def __init__(self, log_text: str, qa_text: str) -> None:
         self.log = markup.read(log_text, words.LOG)
         self.qa = markup.read(qa_text, words.QA)
@@ -47,7 +49,7 @@ class Material:
         return Template(self._phrases[phrase]).substitute(values)
 
     def current(self, text: str) -> str:
-        """A question may hold the very wording that it led to retire. The document points past it."""
+        """Replace retired wording with a pointer to the correction that retired it."""
         for pattern, name in self._retired:
             text = pattern.sub(self.say("retired", id=name), text)
         return text
@@ -56,7 +58,7 @@ class Material:
         return "" if is_empty(value) else as_field(one_line(label) + self.say("colon"), value).rstrip()
 
     def card_rows(self, step: Row) -> list[Row]:
-        """The Step's own cards, and those of its micro Steps."""
+        """Return the index rows of the cards of a Step and of its micro Steps."""
         steps = tuple(row["id"] for row in self.log.rows("steps"))
 
         def belongs(row: Row) -> bool:
@@ -114,7 +116,7 @@ class Unit(NamedTuple):
 
 
 def plan(material: Material, authored: dict[str, dict[str, str]]) -> list[Unit]:
-    """`authored` goes by Step, and its texts take the place of the ledger's."""
+    """Build one unit per finished Step. The texts in `authored`, by Step, replace those from the ledger."""
     steps = material.log.having("steps", *DONE)
     units = [Unit(f"UNIT-{n:03}", step, _from_ledger(material, step)) for n, step in enumerate(steps, 1)]
     titles = set()
@@ -167,7 +169,7 @@ def _level(evidence: str) -> str:
 
 
 def _boundary(evidence: str) -> str:
-    """A card has both in one field. Without a semicolon, that field is all there is to say."""
+    """Return the unverified boundary: what follows the semicolon in a card's evidence, or else all of it."""
     return re.split("[;；]", evidence, maxsplit=1)[-1].strip()
 
 

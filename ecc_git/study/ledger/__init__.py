@@ -1,13 +1,4 @@
-"""Finding a study, reading its files, and saving them as one numbered commit.
-
-    study = find(workspace, name)             # or `new(workspace, name)`
-    with saving(workspace, study) as save:    # holds the store; save.id is the next TX
-        save.files.log, save.files.qa         # the texts at HEAD; "" in a new study
-        log, qa = save.stamped("what changed")        # both texts, naming this TX, strictly valid
-        save.commit("what changed", {LOG: log, QA: qa, DOCUMENT: text})
-
-`commit` writes exactly the texts that it is given, so an import can keep an older schema as it is.
-"""
+"""Finding a study in the store, reading its files, and saving them as one numbered commit."""
 
 from __future__ import annotations
 
@@ -49,7 +40,7 @@ class Study(NamedTuple):
 
 
 class Files(NamedTuple):
-    """A file that is not there is empty."""
+    """The texts of a study's files. A missing file is an empty string."""
 
     log: str
     qa: str
@@ -57,7 +48,7 @@ class Files(NamedTuple):
 
 
 def rows(workspace: Workspace) -> list[Row]:
-    """This project's studies, then the global ones; of each, the one last saved comes first."""
+    """Return the index rows of this project's studies, then the global ones, each most recent first."""
     scopes = workspace.scopes
     found = workspace.index.of_kind("study", scopes)
     return sorted(found, key=lambda row: (scopes.index(row.scope), -row.data["updated"], row.id))
@@ -72,13 +63,13 @@ def find(workspace: Workspace, name: str | None = None) -> Study:
         if place and place.kind.name == "study" and name in (None, place.id):
             hint = "Fix the file by hand, then `ecc-git save`."
             raise EccError("invalid", f"{path}:{line}: {message}", hint)
-    known = f"Here are: {', '.join(study.name for study in studies)}. " if studies else ""
+    known = f"Its studies are: {', '.join(study.name for study in studies)}. " if studies else ""
     message = f"This project has no study named {name}." if name else "This project has no study."
     raise EccError("not-found", message, f"{known}`ecc-git study start --goal …` begins one.")
 
 
 def new(workspace: Workspace, name: str | None = None) -> Study:
-    """Where a study of this name would go. It is named after the project by default."""
+    """Check the name of a new study and return its place. The default name is the project's."""
     name = name or slug(project_name(workspace))
     if not is_legal_id(name) or len(name) > 60:
         hint = "Use up to 60 letters, digits, `.`, `_` and `-`."
@@ -91,7 +82,7 @@ def new(workspace: Workspace, name: str | None = None) -> Study:
 
 
 def project_root(workspace: Workspace) -> Path:
-    """The code that is studied: this checkout, or outside git the working directory."""
+    """Return the folder of the studied code: the checkout, or the working directory outside git."""
     return Path(workspace.project.worktree or Path.cwd())
 
 
@@ -114,6 +105,8 @@ def saving(workspace: Workspace, study: Study) -> Iterator[Save]:
 
 
 class Save:
+    """One transaction on a study. `files` holds the texts at HEAD."""
+
     def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
         import pygit2
 
@@ -129,9 +122,11 @@ class Save:
 
     @cached_property
     def id(self) -> str:
+        """Take the next TX id. To skip the ids in imported text, pass it to `numbers.see` first."""
         return self.numbers.take("TX")
 
     def commit(self, summary: str, texts: Mapping[str, str], trailers: Trailers = ()) -> str | None:
+        """Commit the texts, given by file name, exactly as they are."""
         subject = f"{self.id}({self.study.name}): {summary}"
         for name, text in texts.items():
             self.transaction.write(self.study.path(name), text)
@@ -140,6 +135,8 @@ class Save:
 
 
 class IdCounter:
+    """Hands out ids that are never reused. Commit trailers record the highest id of each prefix."""
+
     def __init__(self) -> None:
         self.highest: dict[str, int] = {}
 
@@ -151,7 +148,7 @@ class IdCounter:
         self._raise_to(_DEFINED.findall(text))
 
     def see_history(self, transaction: Transaction, folder: str) -> None:
-        """Reverted commits and both sides of a merge count. A person's commit has no trailer, and is read."""
+        """Count the ids in all commits, even reverted ones. A commit without the trailer is read."""
         from ecc_git.store import history, objects
 
         store = transaction.store

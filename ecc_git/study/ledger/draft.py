@@ -1,4 +1,4 @@
-"""Both ledger files while one transaction changes them: edit, mirror, read back, validate."""
+"""A ledger while one transaction edits it. Finishing the draft stamps and validates both files."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -59,7 +59,7 @@ class Draft(View):
         self.set_front(interaction_state=state, pending_user_response=state in states.AWAITING_THE_LEARNER)
 
     def put(self, table: str, row_id: str, /, **values: str) -> None:
-        """Add or change a row of the LOG. Values that are no column of it are passed over."""
+        """Add or update a row in each file that has the table. Values without a column there are ignored."""
         cells = self._remember(words.LOG, table, row_id, values)
         self.log_edit.put_row(table, cells)
         if table in words.TABLES[words.QA]:
@@ -70,7 +70,7 @@ class Draft(View):
             self.rows(table).append(Row(cells))
 
     def append(self, table: str, /, **values: str) -> None:
-        """For the tables without ids."""
+        """Add a row to a LOG table that has no ids."""
         self.rows(table).append(Row(values))
         self.log_edit.append_row(table, values)
 
@@ -90,7 +90,7 @@ class Draft(View):
         self._written.setdefault((file, "", block_id), {}).update(fields)
 
     def reword_summaries(self, reworded: Callable[[str], str]) -> None:
-        """Line by line, in the LOG's two sections of free text."""
+        """Apply `reworded` to each line of the LOG's two sections of free text."""
         for section in filter(None, map(self.log.sections.get, words.SUMMARIES)):
             for number in range(section.start, section.end):
                 line = self.log.prose[number].rstrip("\r\n")
@@ -115,7 +115,7 @@ class Draft(View):
             )
 
     def finished(self, summary: str) -> tuple[str, str]:
-        """Both texts, read back and strictly valid. Raises Invalid."""
+        """Return the new LOG and QA. Raise Invalid unless they validate and read back as written."""
         self._stamp(summary)
         self._mirror()
         log, qa = self.log_edit.text(), self.qa_edit.text()
@@ -144,6 +144,7 @@ class Draft(View):
         self.qa_edit.set_values("maintenance", upkeep | {"last_question_id": self.front["last_question_id"]})
 
     def _mirror(self) -> None:
+        """Update the LOG's tables that repeat the frontmatter and the next action."""
         blocking = [
             row["id"]
             for row in self.having("open_items", "open") + self.having("questions", *UNSETTLED)

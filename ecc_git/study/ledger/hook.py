@@ -1,4 +1,4 @@
-"""Checking a ledger that a person commits with plain git."""
+"""The pre-commit check for a ledger that was edited by hand."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +10,7 @@ from ecc_git.study.ledger.view import View
 
 
 def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:
-    """A file that is not staged is taken from HEAD."""
+    """Validate the staged LOG and QA. A file that is not staged is read from HEAD."""
     log, qa = (
         utf8.decode(staged[path] or b"") if path in staged else git.ask(root, "show", f"HEAD:{path}") or ""
         for path in (log_path, qa_path)

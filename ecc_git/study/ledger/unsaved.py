@@ -19,18 +19,18 @@ class UnsavedInput(TypedDict):
 
 
 def waiting(store: Store, study: Study) -> list[UnsavedInput]:
-    """The oldest first."""
+    """Return the unsaved inputs of a study, oldest first."""
     return list(files.read_state(_file(store, study)).get("inputs", []))
 
 
 def require_none(store: Store, study: Study) -> None:
     if kept := waiting(store, study):
-        message = f"The input of `{kept[0]['operation']}` is still unsaved, so teaching waits."
+        message = f"The input of `{kept[0]['operation']}` is still unsaved, so teaching cannot continue."
         raise EccError("unsaved-input", message, "Run `ecc-git study retry` or `ecc-git study discard`.")
 
 
 def add(store: Store, study: Study, new: UnsavedInput, replaces_oldest: bool) -> None:
-    """An input that fails twice waits once."""
+    """Keep an input that failed to save. An identical input is kept only once."""
     inputs, new = waiting(store, study), _redacted(new)
     if replaces_oldest:
         inputs[:1] = [new]

@@ -1,4 +1,4 @@
-"""What a ledger says about where the study stands."""
+"""A read-only view of a ledger: the current place, what is left to teach, and the next action."""
 
 from typing import NamedTuple, TypedDict
 
@@ -51,7 +51,7 @@ class View:
         return words.Term(chinese, english).of(self.log.language)
 
     def rows(self, table: str) -> list[Row]:
-        """Copies of the LOG's, so that a draft may change them."""
+        """Return the rows of a LOG table as copies, which a draft may change."""
         if table not in self._rows:
             self._rows[table] = [Row(row, status=row["status"].lower()) for row in self.log.rows(table)]
         return self._rows[table]
@@ -71,7 +71,7 @@ class View:
         return sorted(own, key=lambda node: int(node["order"]) if node["order"].isdecimal() else 0)
 
     def places_left(self) -> list[Place]:
-        """In teaching order. A Step without nodes is taught as a whole."""
+        """Return the places still to teach, in order. A Step without nodes is one place."""
         places = []
         for step in sorted(self.rows("steps"), key=_step_order):
             nodes = [Place(step["id"], node["id"]) for node in self.nodes_left(step["id"])]
@@ -79,7 +79,7 @@ class View:
         return places
 
     def is_unfinished(self) -> bool:
-        """Whether the place being taught still awaits `done`."""
+        """Return whether the current place still needs `study done`."""
         node, step = self.row("nodes", self.place.node), self.row("steps", self.place.step)
         if node and node["status"] not in FINAL_NODES:
             return True

@@ -1,7 +1,7 @@
-"""A study file as Markdown: `read(text)` gives a Sheet, and `Edit(sheet)` changes it.
+"""Parsing a study file. `read(text)` returns a Sheet, and `edit.Edit` changes one.
 
-Everything is named by the keys of `vocabulary`. `line` counts from 1, for people; `start` and `end` index
-`Sheet.lines`, and an end is exclusive.
+Sections, tables and fields are named by the keys in `vocabulary`. A `line` counts from 1, for messages.
+`start` and `end` index `Sheet.lines`, and an end is exclusive.
 """
 
 import re
@@ -26,7 +26,7 @@ _UNFILLED = {"", "待确认", "待生成", "待学习", "待补充", "todo", "tb
 
 
 def word(value: str) -> str:
-    """A value as it is compared."""
+    """Normalise a value for comparison by dropping quotes, emphasis, extra spaces and case."""
     return " ".join(value.strip("`\"'* \n").split()).casefold()
 
 
@@ -36,12 +36,12 @@ def _bare(value: str) -> str:
 
 
 def is_blank(value: str) -> bool:
-    """Not filled in. `none` is an answer, and so is not blank."""
+    """Return whether a value was left unfilled. `none` is an answer, so it is not blank."""
     return _bare(value) in _UNFILLED or bool(PLACEHOLDER.fullmatch(value.strip("`\"' ")))
 
 
 def is_empty(value: str) -> bool:
-    """Blank, or `none`."""
+    """Return whether a value is blank or says `none`."""
     return is_blank(value) or _bare(value) in _NONE
 
 
@@ -50,7 +50,7 @@ def is_true(value: str) -> bool:
 
 
 class Row(dict[str, str]):
-    """Cells by key. A column that the table lacks reads as blank."""
+    """The cells of a table row, by column key. A missing column reads as an empty string."""
 
     line = 0
 
@@ -86,6 +86,8 @@ class Section:
 
 @dataclass
 class Block:
+    """A card, question or unit: a heading with an id, followed by bullets of `label: value`."""
+
     id: str
     title: str
     line: int
@@ -113,7 +115,7 @@ def _column_keys(file: str) -> dict[str, dict[str, str]]:
 
 
 class Sheet:
-    """Never changed once read. What cannot be read is in `faults`, so reading raises nothing."""
+    """A parsed study file, which is never modified. Parsing collects its errors in `faults`."""
 
     def __init__(self, text: str, file: str | None) -> None:
         self.text = text
@@ -143,7 +145,7 @@ class Sheet:
         return words.ENGLISH if english else words.CHINESE
 
     def line_of(self, key: str) -> int:
-        """Of a frontmatter key."""
+        """Return the line of a frontmatter key."""
         return self.document.line_of(key) if self.document else 1
 
     def section_line(self, key: str) -> int:
@@ -162,7 +164,7 @@ class Sheet:
         return [row for row in self.rows(table) if row.status not in statuses]
 
     def labelled(self, table: str) -> dict[str, Row]:
-        """The rows of an item-and-value table, by the key of their label."""
+        """Return the rows of a two-column table of items and values, by the key of each item."""
         keys = _keys(words.LABELS[self.file][table])
         return {keys[name]: row for row in self.rows(table) if (name := _name(row["item"])) in keys}
 
@@ -170,20 +172,20 @@ class Sheet:
         return Row({key: row["value"] for key, row in self.labelled(table).items()})
 
     def blocks(self, prefix: str) -> list[Block]:
-        """Those of `K`, `Q` or `UNIT`, in the file's order."""
+        """Return the blocks whose ids have this prefix (`K`, `Q` or `UNIT`), in file order."""
         return self._blocks.get(prefix, [])
 
     def block(self, block_id: str) -> Block | None:
         return next((b for b in self.blocks(block_id.partition("-")[0]) if b.id == block_id), None)
 
     def content(self, section: "Section | str") -> str:
-        """What stands under a heading, with its subsections."""
+        """Return the text under a heading, including its subsections."""
         found = self.sections.get(section) if isinstance(section, str) else section
         return "".join(self.lines[found.start : found.end]).replace("\r\n", "\n").strip() if found else ""
 
     @cached_property
     def prose(self) -> list[str]:
-        """`lines`, with fenced code and comments blanked."""
+        """Return `lines` with code blocks and comments blanked out."""
         lines = self.lines.copy()
         for start, end in self._outline.literal:
             lines[start:end] = ["\n"] * (end - start)
@@ -305,7 +307,7 @@ def _file_of(document_type: str) -> str:
 
 
 def read(text: str, file: str | None = None) -> Sheet:
-    """`file` is vocabulary.LOG, QA or DOCUMENT; by default the frontmatter says which."""
+    """Parse a study file. `file` is LOG, QA or DOCUMENT, and by default the frontmatter decides."""
     sheet = _read(text, None)
     return sheet if file in (None, sheet.file) else _read(text, file)
 

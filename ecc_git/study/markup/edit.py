@@ -1,4 +1,4 @@
-"""A batch of changes to a study file. Every byte that they do not name stays as it is."""
+"""Rendering and editing the Markdown of a study file. An edit changes only the bytes that it names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -56,7 +56,7 @@ def _known(values: Values, terms: words.Terms) -> Values:
 
 
 class Edit:
-    """Call any of the methods, in any order, then `text()`. A later change builds on an earlier one."""
+    """A batch of changes to a sheet. Call the methods in any order, then `text()` for the result."""
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
@@ -68,15 +68,15 @@ class Edit:
         self._new_fields: dict[int, dict[str, str]] = defaultdict(dict)
 
     def set_front(self, changes: Mapping[str, Any]) -> None:
-        """None removes a key."""
+        """Set frontmatter keys. A value of None removes its key."""
         self._front.update(changes)
 
     def append_row(self, table: str, values: Values) -> None:
-        """A column that is left out gets `none`."""
+        """Add a row to a table. Columns that are left out get `none`."""
         self._new_rows[table].append(dict(_known(values, words.TABLES[self.sheet.file][table])))
 
     def update_row(self, table: str, row: Row, values: Values) -> None:
-        """`row` is one of the sheet's."""
+        """Set cells of a row that was read from this sheet."""
         columns = self.sheet.tables[table].columns
         for key, value in _known(values, words.TABLES[self.sheet.file][table]).items():
             if key in columns and (row[key] != value or row.line in self._cells):
@@ -95,7 +95,7 @@ class Edit:
         self._spans[row.line - 1, row.line] = ""
 
     def set_values(self, table: str, values: Values) -> None:
-        """In an item-and-value table, by the keys of its labels."""
+        """Set values in a table of items and values, adding the rows that are missing."""
         labels, rows = words.LABELS[self.sheet.file][table], self.sheet.labelled(table)
         for key, value in _known(values, labels).items():
             if key in rows:
@@ -113,7 +113,7 @@ class Edit:
             self._new_blocks[block_id] = (old_title if title is None else title, {**old_fields, **fields})
 
     def set_text(self, section: str, text: str) -> None:
-        """Replace all that stands between a heading and the next."""
+        """Replace the text between a heading and the next heading."""
         found = self._section(section)
         self._spans[found.start, found.own_end] = f"\n{as_prose(text)}\n\n" if text.strip() else "\n"
 
@@ -123,21 +123,21 @@ class Edit:
         self._spans[at, at] = self._spans.get((at, at), "") + f"\n{as_prose(text)}\n"
 
     def replace_lines(self, start: int, end: int, markdown: str) -> None:
-        """`markdown` is taken as it is."""
+        """Replace a range of lines with Markdown that is not escaped."""
         self._spans[start, end] = markdown
 
     def text(self) -> str:
         lines, newline = self.sheet.lines, newline_of(self.sheet.text)
         rows = {(line - 1, line): f"|{'|'.join(cells)}|\n" for line, cells in self._cells.items()}
         changes = [*self._additions(), *((*span, new) for span, new in (rows | self._spans).items())]
-        pieces, done = [], 0
+        chunks, done = [], 0
         for start, end, new in sorted(changes, key=lambda change: change[:2]):
-            pieces += lines[done:start]
-            if pieces and pieces[-1] and not pieces[-1].endswith("\n"):
-                pieces.append(newline)
-            pieces.append(new.replace("\n", newline))
+            chunks += lines[done:start]
+            if chunks and chunks[-1] and not chunks[-1].endswith("\n"):
+                chunks.append(newline)
+            chunks.append(new.replace("\n", newline))
             done = max(done, end)
-        text = "".join(pieces + lines[done:])
+        text = "".join(chunks + lines[done:])
         return with_front(text, self._front) if self._front else text
 
     def _put_new(self, table: str, key: str, values: Values) -> None:

@@ -1,4 +1,4 @@
-"""Where the headings, list items and code of a study file are, and how a value is spelled there."""
+"""Low-level Markdown for study files: locating headings, lists and code, and escaping values."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _BLOCK_START = re.compile(r"```|~~~|[#>|]|[-*+] |\d+[.)] ")
 
 
 class Outline(NamedTuple):
-    """Lines count from 0, and an end is exclusive."""
+    """The block structure of a Markdown text. Lines count from 0, and an end is exclusive."""
 
     headings: list[tuple[int, int, str]]  # line, level, title
     items: list[tuple[int, int]]  # of the outermost bullet lists
@@ -37,9 +37,11 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").disable(["inline", "text_join", "lheading", "reference"])
 
 
-def _telling_lines(lines: list[str], first: int) -> list[int]:
-    """All but the plain bullets and rows that follow another. They cannot change the structure, and they
-    are nine tenths of a ledger, so the parser is spared them."""
+def _structural_lines(lines: list[str], first: int) -> list[int]:
+    """Return the numbers of the lines that can affect the block structure.
+
+    Plain bullets and rows that follow another cannot, and skipping them spares the parser most of a ledger.
+    """
     kept, before = [], ""
     for number in range(first, len(lines)):
         line = lines[number]
@@ -53,7 +55,7 @@ def _telling_lines(lines: list[str], first: int) -> list[int]:
 
 
 def outline(lines: list[str], first: int = 0) -> Outline:
-    kept = _telling_lines(lines, first)
+    kept = _structural_lines(lines, first)
     source = "".join(lines[number] for number in kept).replace("\r\n", "\n").replace("\r", " ")
     tokens = _parser().parse(source)
     kept.append(len(lines))
@@ -77,7 +79,7 @@ def outline(lines: list[str], first: int = 0) -> Outline:
 
 
 def frontmatter(text: str) -> Document:
-    """Other tools write flat `key: value` lines that need not be YAML, such as a Windows path in quotes."""
+    """Parse frontmatter, accepting the flat non-YAML values of other tools, such as a Windows path."""
 
     def quoted(line: re.Match[str]) -> str:
         value = line[2].strip().strip("`\"'")
@@ -91,7 +93,7 @@ def frontmatter(text: str) -> Document:
 
 
 def unwrapped(value: str) -> str:
-    """An id or a state without the backticks or quotes around it."""
+    """Strip the backticks, quotes or emphasis around an id or a status."""
     found = _WRAPPED.fullmatch(value) if value[:1] in "`\"'*" else None
     return found[2] if found else value
 
@@ -118,7 +120,7 @@ def as_cell(value: str) -> str:
 
 
 def as_field(label: str, value: str) -> str:
-    """A bullet. Further lines are indented, so a heading or an open fence in them ends with the bullet."""
+    """Render a bullet. Further lines are indented, so a heading or open fence in them ends with it."""
     first, *rest = _tidy(value).split("\n")
     if rest and _BLOCK_START.match(first):
         first, rest = "", [first, *rest]
@@ -127,7 +129,7 @@ def as_field(label: str, value: str) -> str:
 
 
 def as_prose(text: str, deepest: int = 6) -> str:
-    """Free text that neither starts a section, down to the level `deepest`, nor swallows the next."""
+    """Escape free text so that it has no heading down to level `deepest` and leaves no block open."""
     lines = [f"{line}\n" for line in _tidy(text).split("\n")]
     while True:
         found = outline([*lines, "\n", "# end\n"])

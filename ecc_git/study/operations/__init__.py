@@ -1,4 +1,4 @@
-"""The table of operations, which serves both the command line and MCP."""
+"""The operations that change a study's ledger. The command line and MCP both use this table."""
 
 from ecc_git.study.operations import entries, knowledge, lifecycle, questions, repin, route
 

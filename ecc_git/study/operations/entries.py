@@ -10,11 +10,13 @@ from ecc_git.study.operations.fields import Field, Operation, Values, may, need,
 from ecc_git.study.vocabulary import RATINGS, YES_NO
 from ecc_git.text.phrases import one_line
 
-# Given the draft and the values: the prefix of a new id, and what a new row has unless told otherwise.
+# Returns the id prefix and the default cells of a new row.
 Defaults = Callable[[Draft, Values], tuple[str, Values]]
 
 
 def _entry(name: str, help: str, example: str, table: str, defaults: Defaults, *fields: Field) -> Operation:
+    """Declare an operation that adds a row to `table`, or updates the row that `id` names."""
+
     def apply(draft: Draft, values: Values) -> str:
         if "id" in values:
             row_id, row = draft.existing(table, values["id"])["id"], dict(values)
@@ -31,7 +33,7 @@ def _entry(name: str, help: str, example: str, table: str, defaults: Defaults, *
 
 
 def _as_evidence(draft: Draft, old: Values, row: Values) -> Values:
-    """A location in the code is checked at the pinned revision, so that becomes its version."""
+    """Translate the status of an evidence row, and give a location in the code the pinned revision."""
     if "location" in row and (old | row)["type"] in ("source", "config"):
         row = {"version": draft.front["commit"]} | row
     if "status" in row:

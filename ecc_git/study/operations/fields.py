@@ -1,4 +1,4 @@
-"""What an operation declares. The command line, MCP, help and errors are all made from it."""
+"""Declaring an operation and its fields, from which its command, help and input checks are made."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -28,16 +28,16 @@ class Field(NamedTuple):
 class Operation(NamedTuple):
     name: str
     help: str
-    example: str  # its flags
+    example: str  # the flags of an example command
     fields: Sequence[Field]
     apply: Apply
-    teaches: bool = False  # it moves the study on, and so waits for unsaved input
+    teaches: bool = False  # if so, it is refused while any input is unsaved
 
     def described(self) -> str:
         return "\n".join([f"Fields of {self.name} (* is required):", *(f"  {f}" for f in self.fields)])
 
     def checked(self, given: Mapping[str, Any]) -> Values:
-        """The values as text, without the empty ones."""
+        """Validate an input and return its values as text, without the empty ones."""
         values = _tidied(self.fields, given)
         if faults := list(_faults(self.fields, values)):
             hint = self.described() if self.fields else f"{self.name} takes no fields."

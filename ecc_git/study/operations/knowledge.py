@@ -1,4 +1,4 @@
-"""What was learned: cards, corrections, mastery, reviews, and marking a node done."""
+"""The operations that record what was learned: cards, corrections, mastery, reviews and finished nodes."""
 
 import re
 
@@ -155,7 +155,7 @@ def _correct(draft: Draft, values: Values) -> str:
 
 
 def _retire(draft: Draft, name: str, pattern: str) -> None:
-    """No operation rewords a summary, so it gets a pointer. Cards and answers are the teacher's to reword."""
+    """Point summaries with retired wording to its correction, and warn of cards and answers that use it."""
     pointer = draft.say(f" (corrected by {name})", f"（已由 {name} 修正）")
     draft.reword_summaries(lambda line: line + pointer if pattern in line and name not in line else line)
     for block in draft.log.blocks("K") + draft.qa.blocks("Q"):

@@ -1,4 +1,4 @@
-"""Beginning a study, and its contract."""
+"""The operations that start a study and close it: the contract, the audit and the learner's consent."""
 
 from ecc_git.core import clock, resources
 from ecc_git.core.errors import EccError
@@ -32,6 +32,7 @@ _UPKEEP = (
 
 
 def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
+    """Return the LOG and the QA of a new study, filled in from the templates."""
     if save.files.log or save.files.qa:
         hint = "Choose another name with --study; `ecc-git status` says what is wrong with those files."
         raise EccError("exists", f"{save.study.folder} holds a study already.", hint)

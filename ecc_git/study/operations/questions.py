@@ -1,4 +1,4 @@
-"""Teaching a node, the learner's recall, and questions with their answers."""
+"""The operations for teaching a node, the learner's recall, and questions with their answers."""
 
 import re
 
@@ -71,7 +71,7 @@ def _ask(draft: Draft, values: Values) -> str:
 
 
 def _register(draft: Draft, values: Values) -> str:
-    """The format wants every field of a question filled, so an open one says that it waits."""
+    """Add an open question and return its id. The format needs every field, so most get a placeholder."""
     name, waits = draft.new_id("Q"), words.UNANSWERED.of(draft.log.language)
     position = draft.log.values("current")["position"] or f"Step {draft.place}"
     row = {"date": today(), "where": str(draft.place), "type": "concept", "parent": "none", "blocking": "no"}

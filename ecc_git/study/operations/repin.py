@@ -1,4 +1,4 @@
-"""Moving a study to today's code, so that each citation still means the lines that it meant."""
+"""The operation that moves a study to the current code, keeping each citation on the lines it meant."""
 
 from collections.abc import Callable, Mapping
 
@@ -73,7 +73,7 @@ def _carry_entries(draft: Draft, carried: Callable[[str], str]) -> None:
 
 
 def _carry_evidence(draft: Draft, pinned: Pinned, new: str) -> None:
-    """A row that names another revision is true of that one, and stays."""
+    """Update the citations in the evidence table. Rows that name another revision stay as they are."""
     for row in draft.log.rows("evidence"):
         is_ours = pinned.revision.startswith(row["version"]) or not is_fixed(row["version"])
         if is_ours and pinned.cited(row["location"]):

@@ -1,4 +1,4 @@
-"""The route: Steps, run scenarios, the order of call nodes, and moving along them."""
+"""The operations that plan a study's route (Steps, scenarios and call nodes) and move along it."""
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
@@ -69,7 +69,7 @@ def _require(values: Values, names: tuple[str, ...], what: str) -> None:
 
 
 def _skip_nodes(draft: Draft, name: str, nodes: list[Row], values: Values) -> None:
-    """What is skipped takes its unfinished nodes along, or they would still be taught."""
+    """Skip the unfinished nodes of a skipped Step or scenario, which would otherwise still be taught."""
     for node in nodes if values.get("status") == "skipped" else ():
         _require(values, ("impact",), f"Skipping {name} with its nodes")
         revisit = draft.say(f"when {name} is taken up again", f"重新安排 {name} 时")
@@ -78,7 +78,7 @@ def _skip_nodes(draft: Draft, name: str, nodes: list[Row], values: Values) -> No
 
 
 def _record_adjustment(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
-    """Nothing leaves the route without a reason and the learner's agreement, which section 3.4 keeps."""
+    """Check and log a change to the route. Leaving anything out needs the learner's agreement."""
     status = values.get("status", "")
     made_optional = old is not None and old["required"] != "no" and values.get("required") == "no"
     if status in _LEFT_OUT or made_optional:
@@ -99,7 +99,7 @@ def _step(draft: Draft, values: Values) -> str:
     name = values["id"].removeprefix("Step").strip()
     old = draft.row("steps", name)  # a ledger from elsewhere may have 4.x or 6+
     if not old and not all(part.isdecimal() for part in name.split(".")):
-        raise EccError("bad-input", f"{name!r} is no Step number.", "Write it like 2 or 4.1.")
+        raise EccError("bad-input", f"{name!r} is not a Step number.", "Write it like 2 or 4.1.")
     if not old:
         _require(values, ("topic", "criterion"), f"The new Step {name}")
     _record_adjustment(draft, f"Step {name}", old, values)
@@ -112,7 +112,7 @@ def _step(draft: Draft, values: Values) -> str:
 def _scenario(draft: Draft, values: Values) -> str:
     name: str = "RUN-" + values["id"].removeprefix("RUN-")
     if not (name.isascii() and name.replace("-", "_").isidentifier()):
-        raise EccError("bad-input", f"{name!r} is no scenario id.", "Write it like RUN-train.")
+        raise EccError("bad-input", f"{name!r} is not a scenario id.", "Write it like RUN-train.")
     old = draft.row("scenarios", name)
     if not old:
         _require(values, ("name", "entry"), f"The new scenario {name}")
@@ -124,7 +124,7 @@ def _scenario(draft: Draft, values: Values) -> str:
 
 
 def _same_node(draft: Draft, cells: Values) -> Row | None:
-    """So that a route which is sent again adds nothing twice."""
+    """Find an existing node with these cells, so that sending a route again adds no duplicate."""
     keys = ("symbol", "scenario", "micro_step")
     return next((row for row in draft.rows("nodes") if all(row[key] == cells[key] for key in keys)), None)
 
@@ -192,7 +192,7 @@ def finish_step(draft: Draft, step: str, card: str, mastery: str) -> None:
 
 
 def _settle_steps(draft: Draft) -> None:
-    """A Step is done once the nodes after its last finished one are left out."""
+    """Finish each active Step whose remaining nodes have all been left out."""
     for step in draft.having("steps", "active"):
         nodes = [row for row in draft.rows("nodes") if draft.step_of(row["micro_step"]) == step["id"]]
         traced = {node["id"] for node in nodes if node["status"] in TRACED}
@@ -234,7 +234,7 @@ def _go_to(draft: Draft, place: Place) -> None:
 
 
 def _require_a_whole_route(draft: Draft) -> None:
-    """Nothing can be added or taught afterwards, so the audit would be too late to say this."""
+    """Refuse to end an incomplete route, since nothing can be added by the time of the audit."""
     if blockers := route_blockers(draft.log):
         message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
         raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")

@@ -1,4 +1,4 @@
-"""Running one operation: one commit, or a refusal, or `unsaved` with the input kept."""
+"""Running an operation. It is committed, or refused, or fails to save and has its input kept."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from ecc_git.study.status import next_action
 from ecc_git.study.vocabulary import LOG, QA
 
 Receipt = dict[str, Any]
-# The request was in order, and the save failed. Any other error refuses the request itself.
+# These errors mean that a valid request failed to save. Any other error refuses the request itself.
 _FAILED_SAVES = (
     "invalid",
     "uncommitted-edit",
@@ -42,7 +42,9 @@ def run(
     workspace: Workspace, name: str | None, action: str, given: Mapping[str, Any], trailers: Trailers = ()
 ) -> Receipt:
     if action not in OPERATIONS:
-        raise EccError("bad-input", f"{action!r} is no operation.", f"Use one of {', '.join(OPERATIONS)}.")
+        raise EccError(
+            "bad-input", f"{action!r} is not a study operation.", f"Use one of {', '.join(OPERATIONS)}."
+        )
     operation = OPERATIONS[action]
     values = operation.checked(given)
     if operation is start:
@@ -56,7 +58,7 @@ def run(
 def retry(
     workspace: Workspace, name: str | None, changes: Mapping[str, Any], trailers: Trailers = ()
 ) -> Receipt:
-    """The oldest unsaved input again, with `changes` over its fields."""
+    """Run the oldest unsaved input again, with `changes` applied to its fields."""
     study = ledger.find(workspace, name)
     kept = _waiting(workspace, study)[0]
     operation = OPERATIONS[kept["operation"]]
