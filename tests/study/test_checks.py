@@ -15,7 +15,7 @@ INVALID = {
     "T-01": (QA, "front", {"last_transaction_id": "TX-0001"}, "in the LOG"),
     "T-06": (LOG, "nodes NODE-001", {"status": "traced/verified"}, "exactly one of"),
     "mirror": (LOG, "front", {"current_node_id": "NODE-002"}, "differs from the frontmatter"),
-    "state": (LOG, "current", {"interaction_state": "DONE"}, "no interaction state"),
+    "state": (LOG, "current", {"interaction_state": "DONE"}, "not an interaction state"),
     "older": (QA, "front", {"schema_version": "1.0"}, "study migrate"),
     "newer": (LOG, "front", {"schema_version": "4.2"}, "not known"),
     "required": (LOG, "steps 2", {"required": "maybe"}, "yes or no"),

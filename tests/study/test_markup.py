@@ -91,7 +91,7 @@ def test_an_edit_keeps_a_byte_order_mark_line_ends_and_notes(language):
 
 
 def test_changes_in_one_batch_build_on_each_other():
-    edit = read(text_of(QA)).edit()
+    edit = Edit(read(text_of(QA)))
     for values in ({"status": "open", "where": "1"}, {"status": "answered"}):
         edit.put_row("questions", {"id": "Q-004", **values})
         edit.put_block("Q-004", values)

@@ -15,6 +15,7 @@ def synced(checkpoints, tmp_path_factory):
     checkpoints.restore(first, PAUSED)
     first.json("sync", "--remote", folder / "remote.git", "--yes")
     second.json("init", "--from", folder / "remote.git")
+    (folder / "remote.git").rename(folder / "pristine.git")
     return folder
 
 
@@ -22,10 +23,11 @@ def synced(checkpoints, tmp_path_factory):
 def other(synced, world, tmp_path):
     """A second machine, in step with `world`."""
     other = World(tmp_path / "other")
-    remote = shutil.copytree(synced / "remote.git", tmp_path / "remote.git")
-    for name, machine in (("first", world), ("second", other)):
-        copy_machine(synced / name, machine.folder)
-        machine.git("remote", "set-url", "origin", remote)
+    # The remote keeps its path, since the machines have confirmed pushing to that one.
+    shutil.rmtree(synced / "remote.git", ignore_errors=True)
+    shutil.copytree(synced / "pristine.git", synced / "remote.git")
+    copy_machine(synced / "first", world.folder)
+    copy_machine(synced / "second", other.folder)
     return other
 
 
