@@ -5,13 +5,14 @@ import json
 from benchmarks.machine import Machine, Prose, report, scratch
 from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
+from ecc_git.study.markup.edit import Edit
 
 
 def grow(machine: Machine, count: int) -> None:
     """Copies the first question by hand, since saving each through the command takes minutes."""
     folder, prose = machine.store / machine.json("study", "status")["path"], Prose()
     log, qa = (markup.read((folder / name).read_text()) for name in (words.LOG, words.QA))
-    edits = {words.LOG: log.edit(), words.QA: qa.edit()}
+    edits = {words.LOG: Edit(log), words.QA: Edit(qa)}
     for row in log.rows("transactions"):
         edits[words.LOG].remove_row(row)
     for number in range(1, 2 * count + 4):  # a question takes two saves
