@@ -1,4 +1,4 @@
-"""Every name that the three files of a study use, under a stable key, in Chinese and in English."""
+"""The headings, columns, fields and values of the study files, by stable key, in Chinese and English."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ Terms = dict[str, Term]
 
 
 def terms(listing: str) -> Terms:
-    """From `key=Chinese=English; …`. One wording stands for both."""
+    """Parse `key=Chinese=English; …`. An entry with one wording uses it for both languages."""
     entries = (entry.strip().split("=") for entry in listing.split(";"))
     return {key: Term(wordings[0], wordings[-1]) for key, *wordings in entries}
 
@@ -286,6 +286,7 @@ ITEM_STATES = _values("open resolved closed stale")
 CORRECTION_STATES = _values("open canonical resolved stale")
 CONFLICT_STATES = _values("open resolved stale")
 COMPARISON_STATES = _values("open verified closed stale")
+TRACED = _values("traced verified")  # the statuses of a node or a card that has been learned
 SETTLED = _values("closed resolved done verified stale 已关闭 已解决 已完成")
 EVIDENCE_LEVELS = _values("E0 E1 E2 E3")
 YES_NO = _values("yes no")

@@ -2,12 +2,13 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
 from ecc_git.study import document, markup
+from ecc_git.study.markup.edit import Edit
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, UNIT_PARTS
+from tests.support.studying import copy_machine
 from tests.support.world import DATA, World, needs_data
 
 CODE = 'fn main() {\n    greet();\n}\n\nfn greet() {\n    println!("hi");\n}\n'
@@ -112,9 +113,7 @@ def finished(request, tmp_path_factory):
 @pytest.fixture
 def own(finished, world):
     """A copy that a test may change."""
-    for folder in (world.home, world.project):
-        shutil.rmtree(folder)
-        shutil.copytree(finished.folder / folder.name, folder)
+    copy_machine(finished.folder, world.folder)
     return world
 
 
@@ -164,7 +163,7 @@ def part(key, new):
 
 def bullet(key, new):
     def change(sheet):
-        edit = sheet.edit()
+        edit = Edit(sheet)
         edit.put_block("UNIT-001", {key: new})
         return edit.text()
 

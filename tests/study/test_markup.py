@@ -1,11 +1,12 @@
 from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ecc_git.study import checks
 from ecc_git.study.markup import read, scan
+from ecc_git.study.markup.edit import Edit
 from ecc_git.study.vocabulary import LANGUAGES, LOG, QA
 from tests.support.ledgers import changed, text_of
 
@@ -52,9 +53,10 @@ def shape(sheet):
 
 
 @given(awkward)
+@example("a  \nb")
 def test_any_text_comes_back_from_a_cell_and_a_field(text):
     before = read(text_of(QA))
-    edit = before.edit()
+    edit = Edit(before)
     edit.put_row("questions", {"id": "Q-002", "summary": text})
     edit.put_block("Q-002", {"answer": text})
     after = read(edit.text())
@@ -66,7 +68,7 @@ def test_any_text_comes_back_from_a_cell_and_a_field(text):
 @given(awkward)
 def test_no_text_in_a_section_changes_the_outline(text):
     before = read(text_of(LOG))
-    edit = before.edit()
+    edit = Edit(before)
     edit.set_text("milestones", text)
     assert shape(read(edit.text())) == shape(before)
 
@@ -75,7 +77,7 @@ def test_no_text_in_a_section_changes_the_outline(text):
 def test_sparing_the_parser_lines_changes_nothing(lines):
     lines = [f"{line}\n" for line in lines]
     quick = scan.outline(lines)
-    with mock.patch.object(scan, "_telling_lines", lambda lines, first: list(range(len(lines)))):
+    with mock.patch.object(scan, "_structural_lines", lambda lines, first: list(range(len(lines)))):
         assert scan.outline(lines) == quick
 
 
@@ -89,7 +91,7 @@ def test_an_edit_keeps_a_byte_order_mark_line_ends_and_notes(language):
 
 
 def test_changes_in_one_batch_build_on_each_other():
-    edit = read(text_of(QA)).edit()
+    edit = Edit(read(text_of(QA)))
     for values in ({"status": "open", "where": "1"}, {"status": "answered"}):
         edit.put_row("questions", {"id": "Q-004", **values})
         edit.put_block("Q-004", values)
@@ -104,3 +106,11 @@ def test_changes_in_one_batch_build_on_each_other():
 )
 def test_flat_frontmatter_is_read_as_it_is_written(written, value):
     assert read(f"---\nkey: {written}\n---\n").front["key"] == value
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_frontmatter_that_is_no_yaml_is_read_and_leaves_the_body_alone(newline):
+    text = '---\nproject_path: "C:\\Users\\me"\n---\nnote: as written\n---\nend'.replace("\n", newline)
+    sheet = read(text)
+    assert (sheet.faults, sheet.front["project_path"]) == ([], "C:\\Users\\me")
+    assert sheet.document.body == newline.join(["note: as written", "---", "end"])

@@ -1,17 +1,33 @@
+import shutil
+
 import pytest
 
-from tests.support.studying import PAUSED, pair, path, play, save, sheet
+from tests.support.studying import PAUSED, copy_machine, pair, path, save, sheet
 from tests.support.world import World
 
 
+@pytest.fixture(scope="module")
+def synced(checkpoints, tmp_path_factory):
+    """A folder with a remote and two machines that have the same paused study."""
+    folder = tmp_path_factory.mktemp("synced")
+    first, second = World(folder / "first"), World(folder / "second")
+    first.git("init", "-q", "--bare", "-b", "main", "remote.git", cwd=folder)
+    checkpoints.restore(first, PAUSED)
+    first.json("sync", "--remote", folder / "remote.git", "--yes")
+    second.json("init", "--from", folder / "remote.git")
+    (folder / "remote.git").rename(folder / "pristine.git")
+    return folder
+
+
 @pytest.fixture
-def other(world, tmp_path):
-    """A second machine, in step with the first."""
-    world.git("init", "-q", "--bare", "-b", "main", "remote.git", cwd=world.folder)
-    play(world, PAUSED)
-    world.json("sync", "--remote", world.folder / "remote.git", "--yes")
+def other(synced, world, tmp_path):
+    """A second machine, in step with `world`."""
     other = World(tmp_path / "other")
-    other.json("init", "--from", world.folder / "remote.git")
+    # The remote keeps its path, since the machines have confirmed pushing to that one.
+    shutil.rmtree(synced / "remote.git", ignore_errors=True)
+    shutil.copytree(synced / "pristine.git", synced / "remote.git")
+    copy_machine(synced / "first", world.folder)
+    copy_machine(synced / "second", other.folder)
     return other
 
 

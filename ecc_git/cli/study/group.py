@@ -1,4 +1,4 @@
-"""`study`: learn a codebase node by node."""
+"""The `study` command group, with `status`, `list`, `retry` and `discard`."""
 
 from importlib import import_module
 from typing import IO
@@ -8,35 +8,38 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result
 from ecc_git.cli.output import say, table, warn
-from ecc_git.cli.study.steps import command_for, from_json, read_fields, show_next, show_receipt, study_name
+from ecc_git.cli.study.operations import (
+    command_for,
+    from_json,
+    read_fields,
+    show_next,
+    show_receipt,
+    study_name,
+)
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
-from ecc_git.study.operations import OPERATIONS
+from ecc_git.study.operations import OPERATIONS, runner
+from ecc_git.study.status import listing, resume
 
-_ELSEWHERE = {
-    "check": "study.check",
-    "ready": "study.check",
-    "document": "study.document",
-    "cold-start": "study.document",
-    "stale": "study.document",
-    "import": "study.bundles",
-    "export": "study.bundles",
-    "migrate": "study.bundles",
+_MODULE_OF = {
+    **dict.fromkeys(("check", "ready"), "files"),
+    **dict.fromkeys(("document", "cold-start", "stale"), "document"),
+    **dict.fromkeys(("import", "export", "migrate"), "files"),
 }
 
 
 class _Commands(options.ListsByDefault):
-    """Builds or loads only the command that is run."""
+    """A group that builds or imports only the command that is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *OPERATIONS, *_ELSEWHERE]
+        return [*self.commands, *OPERATIONS, *_MODULE_OF]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in OPERATIONS:
             return command_for(OPERATIONS[cmd_name])
-        if cmd_name not in _ELSEWHERE:
+        if cmd_name not in _MODULE_OF:
             return self.commands.get(cmd_name)
-        members = vars(import_module(f"ecc_git.cli.{_ELSEWHERE[cmd_name]}")).values()
+        members = vars(import_module(f"ecc_git.cli.study.{_MODULE_OF[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
 
@@ -72,8 +75,6 @@ def status(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study status --json
     """
-    from ecc_git.study.status import resume
-
     return resume(workspace, ledger.find(workspace, name))
 
 
@@ -89,8 +90,6 @@ def list_studies(workspace: Workspace) -> Result:
 
     Example: ecc-git study list
     """
-    from ecc_git.study.status import listing
-
     return {"studies": listing(workspace)}
 
 
@@ -102,9 +101,7 @@ def retry(workspace: Workspace, name: str | None, source: IO[bytes] | None) -> R
 
     Example: ecc-git study retry --from-json corrected.json
     """
-    from ecc_git.study.operations import running
-
-    return running.retry(workspace, name, read_fields(source))
+    return runner.retry(workspace, name, read_fields(source))
 
 
 @options.command(
@@ -116,6 +113,4 @@ def discard(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study discard
     """
-    from ecc_git.study.operations import running
-
-    return running.discard(workspace, name)
+    return runner.discard(workspace, name)

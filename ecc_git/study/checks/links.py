@@ -1,4 +1,4 @@
-"""Whether the ids that a ledger cites exist, and whether its two files say the same."""
+"""Checks that the ids a ledger cites exist, and that the LOG and the QA agree with each other."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from ecc_git.records.problems import Fault
 from ecc_git.study.checks.cells import EXCUSED, Breach, is_in_route, places_of
 from ecc_git.study.markup import Row, Sheet, is_empty, word
 from ecc_git.study.references import ids_in, step_number
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.vocabulary import LOG, QA, TRACED
 
 # Columns and fields that cite. Prose is left alone: it may speak of what is still to come.
 _CITING: dict[str, dict[str, tuple[str, ...]]] = {
@@ -58,10 +58,10 @@ def _unknown(text: str, recorded: set[str]) -> list[str]:
 
 
 def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
-    """The cells and fields that cite what is not recorded."""
+    """Yield the cells and fields that cite an id which the ledger does not record."""
     recorded = _recorded(log, qa)
     citing = [(table, places_of(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
-    traced = [row for row in sheet.rows("nodes") if word(row["status"]) in ("traced", "verified")]
+    traced = sheet.having("nodes", *TRACED)
     citing.append(("nodes", [(row, row) for row in traced], ("prerequisites",)))
     for table, places, keys in citing:
         texts = {cells[key] for _, cells in places for key in keys}  # most repeat
@@ -71,6 +71,7 @@ def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
 
 
 def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
+    """Report each unrecorded id in the cells, the fields, the frontmatter and the card titles."""
     recorded = _recorded(log, qa)
     for line, text in (
         *((breach.line, breach.value) for breach in broken(sheet, log, qa)),
@@ -78,18 +79,13 @@ def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
         *((block.line, block.title) for block in sheet.blocks("K")),
     ):
         yield from (Fault(line, f"{name} is not in the ledger", _FIX) for name in _unknown(text, recorded))
-    if sheet.file == LOG:
-        yield from _current_step(log)
-
-
-def _current_step(log: Sheet) -> Iterator[Fault]:
     steps, current = tuple(row["id"] for row in log.rows("steps")), log.front["current_step"]
-    if steps and not is_empty(current) and not is_in_route(current, steps):
+    if sheet.file == LOG and steps and not is_empty(current) and not is_in_route(current, steps):
         yield Fault(log.line_of("current_step"), f"Step {current} is not in the route", "correct it")
 
 
 def disagreements(log: Sheet, qa: Sheet) -> Iterator[Fault]:
-    """At the lines of the QA."""
+    """Report where the QA differs from the LOG. Line numbers refer to the QA."""
     for key in ("last_question_id", "last_transaction_id", "updated_at", "project_name"):
         if word(log.front[key]) != word(qa.front[key]):
             what = f"`{key}` is {qa.front[key]} here and {log.front[key]} in the LOG"
@@ -108,7 +104,7 @@ def disagreements(log: Sheet, qa: Sheet) -> Iterator[Fault]:
         summaries = {row["id"]: row for row in log.rows(table)}
         for row in qa.rows(table):
             yield from _differences(row, summaries.get(row["id"]), "the LOG")
-    yield from _circles(indexed)
+    yield from _parent_cycles(indexed)
 
 
 def _differences(row: Row, other: Row | None, place: str) -> Iterator[Fault]:
@@ -119,14 +115,14 @@ def _differences(row: Row, other: Row | None, place: str) -> Iterator[Fault]:
 
 
 def agree(key: str, one: str, other: str) -> bool:
-    """A place may be given by its Step, its node or both."""
+    """Return whether two values mean the same. A place may be given by its Step, its node or both."""
     if key == "where":
         parts = ((step_number(one), step_number(other)), (ids_in(one, "NODE"), ids_in(other, "NODE")))
         return all(a == b for a, b in parts if a and b)
     return ids_in(one, "Q") == ids_in(other, "Q") if key == "parent" else word(one) == word(other)
 
 
-def _circles(questions: dict[str, Row]) -> Iterator[Fault]:
+def _parent_cycles(questions: dict[str, Row]) -> Iterator[Fault]:
     reached_from: dict[str, str] = {}
     for start in questions:
         name = start

@@ -1,4 +1,4 @@
-"""The rules that the rows and blocks of one file keep."""
+"""Checks on the rows and blocks within one ledger file: statuses, unique ids and required fields."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,13 +9,13 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.cells import named
 from ecc_git.study.checks.wording import FILLERS
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, is_true, word
-from ecc_git.study.references import ids_in, step_number
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.references import highest_id, ids_in, step_number
+from ecc_git.study.vocabulary import LOG, TRACED
 
 SHORTEST_ANSWER = 20
 # Where `none` can be the truth.
-CARD_MAY_BE_NONE = ("prerequisites", "questions", "corrections", "next")
-QUESTION_MAY_BE_NONE = ("changes", "links")
+_CARD_MAY_BE_NONE = ("prerequisites", "questions", "corrections", "next")
+_QUESTION_MAY_BE_NONE = ("changes", "links")
 _ASKED = ("position", "question", "status", "tx", "receipt")
 _ANSWERED = ("answer", "evidence", "changes", "links", "verification", "back")
 _IN_PROGRESS = ("active", "review", "blocked-prerequisite")
@@ -30,10 +30,9 @@ def state_faults(sheet: Sheet) -> Iterator[Fault]:
         nodes = words.OLDER_NODE_STATES if sheet.schema == "4.0" else words.NODE_STATES
         allowed |= {"steps": words.STEP_STATES, "nodes": nodes}
     for table, values in allowed.items() if sheet.schema != "3.1" else ():
-        for row in sheet.rows(table):
-            if word(row["status"]) not in values:
-                what = f"{named(table, row)} has the state `{row['status']}`"
-                yield Fault(row.line, what, f"give it exactly one of {', '.join(values)}")
+        for row in sheet.not_having(table, *values):
+            what = f"{named(table, row)} has the state `{row['status']}`"
+            yield Fault(row.line, what, f"give it exactly one of {', '.join(values)}")
 
 
 def log_faults(log: Sheet) -> Iterator[Fault]:
@@ -43,14 +42,13 @@ def log_faults(log: Sheet) -> Iterator[Fault]:
     yield from _route(log)
     yield from _last_transaction(log)
     yield from _paired(log, "cards", "K")
-    for step in log.rows("steps"):
-        if word(step["status"]) == "done":
-            yield from done_step_faults(log, step)
-    for row in log.rows("corrections"):
-        if word(row["status"]) in ("canonical", "resolved", "closed") and is_empty(row["canonical"]):
+    for step in log.having("steps", "done"):
+        yield from done_step_faults(log, step)
+    for row in log.having("corrections", "canonical", "resolved", "closed"):
+        if is_empty(row["canonical"]):
             yield Fault(row.line, f"{row['id']} has no canonical wording", "say what is right")
-    for row in log.rows("cards"):
-        if word(row["status"]) in ("traced", "verified") and (card := log.block(row["id"])):
+    for row in log.having("cards", *TRACED):
+        if card := log.block(row["id"]):
             yield from card_faults(log, card)
 
 
@@ -60,7 +58,7 @@ def qa_faults(qa: Sheet) -> Iterator[Fault]:
     yield from _paired(qa, "questions", "Q")
     for block in qa.blocks("Q"):
         yield from _question(qa, block)
-    highest = max((b.id for b in qa.blocks("Q")), key=lambda name: (len(name), name), default="none")
+    highest = highest_id(block.id for block in qa.blocks("Q"))
     if word(qa.front["last_question_id"]) != word(highest):
         yield Fault(
             qa.line_of("last_question_id"), "`last_question_id` is not the highest", f"write {highest}"
@@ -72,19 +70,16 @@ def _duplicates(sheet: Sheet, prefix: str) -> Iterator[Fault]:
     for key, table in sheet.tables.items():
         if "id" in table.columns and key not in _WITHOUT_UNIQUE_IDS:
             yield from _repeated((named(key, row), row.line) for row in table.rows if not is_empty(row["id"]))
-            if key == "questions":
-                yield from (
-                    Fault(r.line, "this row has no id", "give it one")
-                    for r in table.rows
-                    if is_empty(r["id"])
-                )
+    for row in sheet.rows("questions"):
+        if is_empty(row["id"]):
+            yield Fault(row.line, "this row has no id", "give it one")
 
 
 def _repeated(names: Iterable[tuple[str, int]]) -> Iterator[Fault]:
     first: dict[str, int] = {}
     for name, line in names:
         if first.setdefault(word(name), line) != line:
-            yield Fault(line, f"{name} is on line {first[word(name)]} too", "an id is used once")
+            yield Fault(line, f"{name} is on line {first[word(name)]} too", "use each id once")
 
 
 def _paired(sheet: Sheet, table: str, prefix: str) -> Iterator[Fault]:
@@ -99,7 +94,7 @@ def _paired(sheet: Sheet, table: str, prefix: str) -> Iterator[Fault]:
 def _mirrors(log: Sheet) -> Iterator[Fault]:
     front, rows = log.front, log.labelled("current")
     if front["interaction_state"].upper() not in states.STATES:
-        what = f"`{front['interaction_state']}` is no interaction state"
+        what = f"`{front['interaction_state']}` is not an interaction state"
         yield Fault(log.line_of("interaction_state"), what, f"use one of {', '.join(states.STATES)}")
     wanted = {key: front[key] for key in words.MIRRORED}
     wanted["step"] = f"{front['current_step']} / {front['current_micro_step']}"
@@ -108,7 +103,9 @@ def _mirrors(log: Sheet) -> Iterator[Fault]:
         if key not in rows:
             yield Fault(log.tables["current"].line, f"the row `{label}` is missing", f"add it with {value}")
         elif _squeezed(rows[key]["value"]) != _squeezed(value):
-            yield Fault(rows[key].line, f"`{label}` differs from the frontmatter", f"that says {value}")
+            yield Fault(
+                rows[key].line, f"`{label}` differs from the frontmatter", f"the frontmatter says {value}"
+            )
 
 
 def _squeezed(value: str) -> str:
@@ -117,17 +114,15 @@ def _squeezed(value: str) -> str:
 
 def _route(log: Sheet) -> Iterator[Fault]:
     for table, under_way in (("steps", _IN_PROGRESS), ("nodes", ("active",))):
-        rows = [row for row in log.rows(table) if word(row["status"]) in under_way]
+        rows = log.having(table, *under_way)
         for row in rows[1:]:
             what = f"{named(table, row)} is under way beside {named(table, rows[0])}"
             yield Fault(row.line, what, "take one at a time")
     for row in (*log.rows("steps"), *log.rows("scenarios")):
         if "required" in row and not is_true(row["required"]) and word(row["required"]) not in _NO:
             yield Fault(row.line, f"Required is `{row['required']}`", "write yes or no")
-    for node in log.rows("nodes"):
-        for key in (
-            words.ADDED_COLUMNS[LOG, "nodes"] if word(node["status"]) in ("deferred", "skipped") else ()
-        ):
+    for node in log.having("nodes", "deferred", "skipped"):
+        for key in words.ADDED_COLUMNS[LOG, "nodes"]:
             if is_empty(node[key]):
                 label = words.TABLES[LOG]["nodes"][key].en
                 yield Fault(node.line, f"{node['id']} is {node['status']} with no `{label}`", "fill it in")
@@ -143,14 +138,16 @@ def _last_transaction(log: Sheet) -> Iterator[Fault]:
     for column, key in (("id", "last_transaction_id"), ("time", "updated_at")):
         if word(last[column]) != word(log.front[key]):
             yield Fault(
-                last.line, f"the last transaction differs from `{key}`", f"that says {log.front[key]}"
+                last.line,
+                f"the last transaction differs from `{key}`",
+                f"the frontmatter says {log.front[key]}",
             )
     if word(last["receipt"]) != "saved" or "fail" in (word(last["read_back"]), word(last["validation"])):
         yield Fault(last.line, f"{last['id']} was not saved", "repair that save first")
     for row in rows:
         if not re.fullmatch(r"TX-\d+", row["id"]):
-            yield Fault(row.line, f"`{row['id']}` is no transaction id", "write it as TX-0001")
-        elif (len(row["id"]), row["id"]) > (len(last["id"]), last["id"]):
+            yield Fault(row.line, f"`{row['id']}` is not a transaction id", "write it as TX-0001")
+        elif highest_id([row["id"], last["id"]]) != last["id"]:
             yield Fault(row.line, f"{row['id']} is later than the last row", "keep the log in order")
 
 
@@ -176,15 +173,16 @@ def done_step_faults(log: Sheet, step: Row) -> Iterator[Fault]:
 
 
 def card_faults(log: Sheet, card: Block) -> Iterator[Fault]:
-    yield from _unfilled(log, card, words.CARD_FIELDS, words.CARD_FIELDS, CARD_MAY_BE_NONE)
+    yield from _unfilled(log, card, words.CARD_FIELDS, _CARD_MAY_BE_NONE)
     for key in (key for key in words.CARD_FIELDS if card.fields[key].startswith(_PUT_OFF)):
         label = words.CARD_FIELDS[key].of(log.language)
         yield Fault(card.line_of(key), f"`{label}` of {card.id} is put off", "fill it in")
 
 
 def _unfilled(
-    sheet: Sheet, block: Block, terms: words.Terms, keys: Iterable[str], may_be_none: tuple[str, ...]
+    sheet: Sheet, block: Block, keys: Iterable[str], may_be_none: tuple[str, ...]
 ) -> Iterator[Fault]:
+    terms = words.CARD_FIELDS if sheet.file == LOG else words.QUESTION_FIELDS
     for key in keys:
         value = block.fields[key]
         if (is_blank if key in may_be_none else is_empty)(value) or value.rstrip("。.") in FILLERS:
@@ -194,9 +192,9 @@ def _unfilled(
 
 def _question(qa: Sheet, block: Block) -> Iterator[Fault]:
     fields = block.fields
-    is_open = word(fields["status"]) == "open"
+    is_open = fields.status == "open"
     required = _ASKED if is_open else _ASKED + _ANSWERED
-    yield from _unfilled(qa, block, words.BLOCKS[QA]["Q"][1], required, QUESTION_MAY_BE_NONE)
+    yield from _unfilled(qa, block, required, _QUESTION_MAY_BE_NONE)
     if not is_open and len(word(fields["answer"])) < SHORTEST_ANSWER and not is_empty(fields["answer"]):
         what = f"the answer to {block.id} is under {SHORTEST_ANSWER} characters"
         yield Fault(block.line_of("answer"), what, "write one that stands on its own")

@@ -1,10 +1,10 @@
-"""Wording that a later reader cannot use: a pointer to the chat, or what a correction retired."""
+"""Checks for wording that would mislead a later reader: references to the chat, and corrected claims."""
 
 import re
 from collections.abc import Iterator
 
 from ecc_git.records.problems import Fault
-from ecc_git.study.markup import Sheet, is_empty, word
+from ecc_git.study.markup import Sheet, is_empty
 from ecc_git.study.vocabulary import LOG, QA, SUMMARIES
 
 FILLERS = ("本单元为项目地图，不涉及技术误区", "本单元为概念层，无具体张量", "不涉及此方面")
@@ -37,7 +37,7 @@ _REFUTES = re.compile(
 
 
 def chat_phrase(text: str) -> str:
-    """The first words that send the reader to a chat, if any."""
+    """Return the first phrase that refers the reader to a chat, such as "see above", or "" if none does."""
     text = (_CODE_SPAN.sub(" ", text) if "`" in text else text).lower()
     found = None if text.isascii() else _CHINESE.search(text)
     if not found and " " in text and any(hint in text for hint in _ENGLISH_HINTS):
@@ -46,7 +46,10 @@ def chat_phrase(text: str) -> str:
 
 
 def chat_faults(sheet: Sheet) -> Iterator[Fault]:
-    """Of a LOG, what the document takes over. The learner's words may point back if they say more."""
+    """Report references to the chat.
+
+    In a LOG only cards and corrections count. A learner's quote may refer back if it also says more.
+    """
     numbers = range(sheet.body_start, len(sheet.lines))
     cards = (number for block in sheet.blocks("K") for number in range(block.line, block.end))
     quoted = _quoted_lines(sheet)
@@ -66,7 +69,7 @@ def chat_faults(sheet: Sheet) -> Iterator[Fault]:
 
 
 def _wrapped_phrase(line: str, following: str) -> str:
-    """One that only the two lines together hold."""
+    """Return a reference to the chat that is split across two lines."""
     rest = following.strip()
     if not line or not rest[:1].isalpha():
         return ""
@@ -92,7 +95,7 @@ def _quoted_lines(sheet: Sheet) -> dict[int, str]:
 
 
 def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
-    """A text that names the correction may quote the old wording in order to deny it."""
+    """Report wording that a correction retired. A text that names the correction may quote it to deny it."""
     corrections = [row for row in log.rows("corrections") if not is_empty(row["stale_pattern"])]
     for line, text, links in _teaching(sheet) if corrections else ():
         for row in corrections:
@@ -101,34 +104,33 @@ def retired_faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
                 yield Fault(line, f"`{pattern}` was retired by {row['id']}", "use its canonical wording")
 
 
-def literally(pattern: str) -> re.Pattern[str]:
-    """Except that a line may be wrapped inside it."""
-    return re.compile(r"\s+".join(map(re.escape, pattern.split())))
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """Match the phrase exactly, allowing line wraps."""
+    return re.compile(r"\s+".join(map(re.escape, phrase.split())))
 
 
 def teaches(text: str, pattern: str, may_deny: bool) -> bool:
-    return bool(literally(pattern).search(text)) and not (may_deny and _denies(text, pattern))
+    return bool(phrase_pattern(pattern).search(text)) and not (may_deny and _denies(text, pattern))
 
 
 def _denies(text: str, pattern: str) -> bool:
-    clauses = re.split(r"[。；，;,\n]|\. ", literally(pattern).sub("\0", text))
+    clauses = re.split(r"[。；，;,\n]|\. ", phrase_pattern(pattern).sub("\0", text))
     return all(_REFUTES.search(clause) for clause in clauses if "\0" in clause)
 
 
 def _teaching(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
-    """What is presented as true: its line, its text, and where it may name a correction."""
+    """Yield each text that is presented as true, with its line and the corrections that it names."""
     for block in sheet.blocks("Q"):
-        if word(block.fields["status"]) != "stale":
+        if block.fields.status != "stale":
             links = block.fields["links"] + block.fields["changes"]
             for key in ("conclusion", "correct", "answer", "evidence"):
                 yield block.line_of(key), block.fields[key], links
-    for row in sheet.rows("cards"):
-        if word(row["status"]) != "stale":
-            yield row.line, f"{row['conclusion']}\n{row['boundary']}", row["corrections"]
-            for block in filter(None, [sheet.block(row["id"])]):
-                for key, value in block.fields.items():
-                    if key not in ("self_check", "mastery"):
-                        yield block.line_of(key), value, block.fields["corrections"]
+    for row in sheet.not_having("cards", "stale"):
+        yield row.line, f"{row['conclusion']}\n{row['boundary']}", row["corrections"]
+        if card := sheet.block(row["id"]):
+            for key, value in card.fields.items():
+                if key not in ("self_check", "mastery"):
+                    yield card.line_of(key), value, card.fields["corrections"]
     for key in SUMMARIES:
         section = sheet.sections.get(key)
         for number in range(section.start, section.end) if section else ():

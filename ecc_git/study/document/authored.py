@@ -1,13 +1,14 @@
-"""Text that an author supplies. The document's frontmatter lists it, so a later rendering keeps it."""
+"""Text that an author supplies for the document. The frontmatter lists it, so regenerating keeps it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import units
-from ecc_git.study.document.reading import step_id
+from ecc_git.study.document.conventions import step_id
 from ecc_git.study.markup import Sheet
 
 END = "<!-- The rest of this section comes from the ledger. -->"
@@ -31,8 +32,8 @@ class Authored:
             texts.update({key: reworded(text) for key, text in texts.items()})
 
     def update(self, given: Mapping[str, Any], steps: list[str]) -> None:
-        """Null or an empty text goes back to what the ledger gives."""
-        _only(given, ("units", "sections"), "the input")
+        """Apply an author's JSON input. Null or empty text restores the text from the ledger."""
+        _object(given, "the input", ("units", "sections"))
         _set(self.sections, given.get("sections", {}), SECTIONS, "sections")
         for step, texts in _object(given.get("units", {}), "units").items():
             if step_id(step) not in steps:
@@ -43,6 +44,7 @@ class Authored:
 
 
 def kept_in(previous: Sheet) -> Authored:
+    """Recover the author's text from the previous version of the document."""
     found = Authored()
     listed = previous.front["authored"].split(", ")
     for unit in previous.blocks("UNIT"):
@@ -58,22 +60,19 @@ def kept_in(previous: Sheet) -> Authored:
 
 
 def _set(texts: dict[str, str], given: Any, keys: tuple[str, ...], where: str) -> None:
-    _only(_object(given, where), keys, where)
-    for key, text in given.items():
+    for key, text in _object(given, where, keys).items():
         if not isinstance(text, str | None):
             raise EccError("bad-input", f"{where}.{key} must be text.", _HINT)
         if text and text.strip():
-            texts[key] = text.encode(errors="replace").decode().strip()
+            texts[key] = utf8.well_formed(text).strip()
         else:
             texts.pop(key, None)
 
 
-def _object(given: Any, where: str) -> dict[str, Any]:
+def _object(given: Any, where: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Return `given` if it is a JSON object. With `keys`, refuse any other key."""
     if not isinstance(given, dict):
         raise EccError("bad-input", f"{where} must be an object.", _HINT)
-    return given
-
-
-def _only(given: Mapping[str, Any], keys: tuple[str, ...], where: str) -> None:
-    if unknown := [key for key in given if key not in keys]:
+    if unknown := [key for key in given if keys and key not in keys]:
         raise EccError("bad-input", f"{where} cannot have {', '.join(unknown)}.", _HINT)
+    return given

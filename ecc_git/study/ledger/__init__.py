@@ -1,18 +1,11 @@
-"""Finding a study, reading its files, and saving them as one numbered commit.
-
-    study = find(workspace, name)             # or `new(workspace, name)`
-    with saving(workspace, study) as save:    # holds the store; save.id is the next TX
-        save.files.log, save.files.qa         # the texts at HEAD; "" in a new study
-        log, qa = save.stamped("what changed")        # both texts, naming this TX, strictly valid
-        save.commit("what changed", {LOG: log, QA: qa, DOCUMENT: text})
-
-`commit` writes exactly the texts that it is given, so an import can keep an older schema as it is.
-"""
+"""Finding a study in the store, reading its files, and saving them as one numbered commit."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,10 +14,17 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.study.record import FILES, STUDY
+from ecc_git.study.vocabulary import LOG, QA
 from ecc_git.text.names import is_legal_id, slug
 
 if TYPE_CHECKING:
     from ecc_git.store.transaction import Transaction
+
+TRAILER = "Highest-Ids"
+# An id that fills a cell or opens a block. One that is only mentioned in a sentence is not taken.
+_DEFINED = re.compile(r"(?:\n### |\| *`?)(TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE|NODE|S)-(\d{1,9})`?(?= *[|—])")
+
+Trailers = Iterable[tuple[str, str]]
 
 
 class Study(NamedTuple):
@@ -40,7 +40,7 @@ class Study(NamedTuple):
 
 
 class Files(NamedTuple):
-    """A file that is not there is empty."""
+    """The texts of a study's files. A missing file is an empty string."""
 
     log: str
     qa: str
@@ -48,7 +48,7 @@ class Files(NamedTuple):
 
 
 def rows(workspace: Workspace) -> list[Row]:
-    """This project's studies, then the global ones; of each, the one last saved comes first."""
+    """Return the index rows of this project's studies, then the global ones, each most recent first."""
     scopes = workspace.scopes
     found = workspace.index.of_kind("study", scopes)
     return sorted(found, key=lambda row: (scopes.index(row.scope), -row.data["updated"], row.id))
@@ -63,13 +63,13 @@ def find(workspace: Workspace, name: str | None = None) -> Study:
         if place and place.kind.name == "study" and name in (None, place.id):
             hint = "Fix the file by hand, then `ecc-git save`."
             raise EccError("invalid", f"{path}:{line}: {message}", hint)
-    known = f"Here are: {', '.join(study.name for study in studies)}. " if studies else ""
+    known = f"Its studies are: {', '.join(study.name for study in studies)}. " if studies else ""
     message = f"This project has no study named {name}." if name else "This project has no study."
     raise EccError("not-found", message, f"{known}`ecc-git study start --goal …` begins one.")
 
 
 def new(workspace: Workspace, name: str | None = None) -> Study:
-    """Where a study of this name would go. It is named after the project by default."""
+    """Check the name of a new study and return its place. The default name is the project's."""
     name = name or slug(project_name(workspace))
     if not is_legal_id(name) or len(name) > 60:
         hint = "Use up to 60 letters, digits, `.`, `_` and `-`."
@@ -82,7 +82,7 @@ def new(workspace: Workspace, name: str | None = None) -> Study:
 
 
 def project_root(workspace: Workspace) -> Path:
-    """The code that is studied: this checkout, or outside git the working directory."""
+    """Return the folder of the studied code: the checkout, or the working directory outside git."""
     return Path(workspace.project.worktree or Path.cwd())
 
 
@@ -105,10 +105,10 @@ def saving(workspace: Workspace, study: Study) -> Iterator[Save]:
 
 
 class Save:
+    """One transaction on a study. `files` holds the texts at HEAD."""
+
     def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
         import pygit2
-
-        from ecc_git.study.ledger.ids import Numbers
 
         # A commit looks at each old file several times, and libgit2 would inflate it anew for each.
         pygit2.settings.cache_object_limit(pygit2.enums.ObjectType.BLOB, STUDY.max_bytes)
@@ -116,32 +116,58 @@ class Save:
         self.study = study
         self.transaction = transaction
         self.files = read(workspace, study)
-        self.numbers = Numbers()
+        self.numbers = IdCounter()
         self.numbers.see_history(transaction, study.folder)
         self.numbers.see(self.files.log + self.files.qa)
-        self._id = ""
 
-    @property
+    @cached_property
     def id(self) -> str:
-        """To number past texts that come from elsewhere, pass them to `numbers.see` first."""
-        self._id = self._id or self.numbers.take("TX")
-        return self._id
+        """Take the next TX id. To skip the ids in imported text, pass it to `numbers.see` first."""
+        return self.numbers.take("TX")
 
-    def stamped(self, summary: str, log: str | None = None, qa: str | None = None) -> tuple[str, str]:
-        """The ledger (by default as it is at HEAD) with this transaction recorded. Raises Invalid."""
-        from ecc_git.study.ledger.draft import Draft
-
-        return Draft(self, log or self.files.log, qa or self.files.qa).finished(summary)
-
-    def commit(
-        self, summary: str, texts: Mapping[str, str | None], trailers: Iterable[tuple[str, str]] = ()
-    ) -> str | None:
-        """`texts` go by file name, and None deletes."""
+    def commit(self, summary: str, texts: Mapping[str, str], trailers: Trailers = ()) -> str | None:
+        """Commit the texts, given by file name, exactly as they are."""
         subject = f"{self.id}({self.study.name}): {summary}"
         for name, text in texts.items():
-            if text is None:
-                self.transaction.delete(self.study.path(name))
-            else:
-                self.transaction.write(self.study.path(name), text)
-                self.numbers.see(text)
+            self.transaction.write(self.study.path(name), text)
+            self.numbers.see(text)
         return self.transaction.commit(subject, [*trailers, self.numbers.trailer()])
+
+
+class IdCounter:
+    """Hands out ids that are never reused. Commit trailers record the highest id of each prefix."""
+
+    def __init__(self) -> None:
+        self.highest: dict[str, int] = {}
+
+    def take(self, prefix: str) -> str:
+        self.highest[prefix] = self.highest.get(prefix, 0) + 1
+        return _format_id(prefix, self.highest[prefix])
+
+    def see(self, text: str) -> None:
+        self._raise_to(_DEFINED.findall(text))
+
+    def see_history(self, transaction: Transaction, folder: str) -> None:
+        """Count the ids in all commits, even reverted ones. A commit without the trailer is read."""
+        from ecc_git.store import history, objects
+
+        store = transaction.store
+        for change in history.changes(store, "--full-history", "HEAD", "--", f":(literal){folder}"):
+            if marks := change.trailers(TRAILER):
+                self._raise_to(re.findall(r"([A-Z]+)-(\d{1,9})", marks[0]))
+                continue
+            tree = objects.tree_of(store.repo, change.commit)
+            for name in (LOG, QA):
+                if file := objects.read(tree, f"{folder}/{name}"):
+                    self.see(file.text)
+
+    def trailer(self) -> tuple[str, str]:
+        return TRAILER, " ".join(_format_id(*pair) for pair in sorted(self.highest.items()))
+
+    def _raise_to(self, found: Iterable[tuple[str, str]]) -> None:
+        for prefix, number in found:
+            self.highest[prefix] = max(self.highest.get(prefix, 0), int(number))
+
+
+def _format_id(prefix: str, number: int) -> str:
+    return f"{prefix}-{number:0{4 if prefix == 'TX' else 3}}"

@@ -1,4 +1,4 @@
-"""Both ledger files while one transaction changes them: edit, mirror, read back, validate."""
+"""A ledger while one transaction edits it. Finishing the draft stamps and validates both files."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -8,16 +8,18 @@ from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.study import checks, citations, ledger, markup, revisions, states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.view import UNSETTLED, View
-from ecc_git.study.markup import Row
+from ecc_git.study.ledger.view import PENDING, UNSETTLED, View
+from ecc_git.study.markup import Row, as_text
+from ecc_git.study.markup.edit import Edit
+from ecc_git.study.vocabulary import TRACED
 
 _STAMPED = ("updated_at", "last_transaction_id", "last_question_id")
 _MOST_LISTED = 12
 
 
 class Draft(View):
-    def __init__(self, save: ledger.Save, log: str, qa: str) -> None:
-        super().__init__(log, qa)
+    def __init__(self, save: ledger.Save, log: str = "", qa: str = "") -> None:
+        super().__init__(log or save.files.log, qa or save.files.qa)
         if not self.is_current_schema:
             hint = (
                 "`ecc-git study migrate` brings it up to date, and `ecc-git study check` says what is wrong."
@@ -26,7 +28,7 @@ class Draft(View):
         self.save = save
         self.tx = save.id
         self.root = ledger.project_root(save.workspace)
-        self.log_edit, self.qa_edit = self.log.edit(), self.qa.edit()
+        self.log_edit, self.qa_edit = Edit(self.log), Edit(self.qa)
         self.ids: list[str] = []  # given out by this transaction
         self.blockers: list[str] = []
         self.warnings: list[str] = []
@@ -43,30 +45,37 @@ class Draft(View):
         hint = f"The latest are: {known}." if known else "There are none yet."
         raise EccError("not-found", f"{row_id} is not among the study's {table.replace('_', ' ')}.", hint)
 
+    def require_questions_settled(self) -> None:
+        if waiting := self.having("questions", "open", "retest-due"):
+            hint = "Retest it with `study ask --parent`, or defer it with `study question`."
+            raise EccError("unfinished", f"{waiting[0]['id']} is {waiting[0]['status']}.", hint)
+
     def set_front(self, **changes: Any) -> None:
         self.log_edit.set_front(changes)
-        self.front.update({k: str(v).lower() if isinstance(v, bool) else v for k, v in changes.items()})
+        self.front.update({key: as_text(value) for key, value in changes.items()})
 
     def move(self, event: str) -> None:
         state = states.after(self.state, event)
         self.set_front(interaction_state=state, pending_user_response=state in states.AWAITING_THE_LEARNER)
 
     def put(self, table: str, row_id: str, /, **values: str) -> None:
-        """Add or change a row of the LOG. Values that are no column of it are passed over."""
-        cells = self._note(words.LOG, table, row_id, values)
+        """Add or update a row in each file that has the table. Values without a column there are ignored."""
+        cells = self._remember(words.LOG, table, row_id, values)
         self.log_edit.put_row(table, cells)
+        if table in words.TABLES[words.QA]:
+            self.qa_edit.put_row(table, self._remember(words.QA, table, row_id, values))
         if row := self.row(table, row_id):
             row.update(cells)
         else:
             self.rows(table).append(Row(cells))
 
-    def put_qa(self, table: str, row_id: str, /, **values: str) -> None:
-        self.qa_edit.put_row(table, self._note(words.QA, table, row_id, values))
-
     def append(self, table: str, /, **values: str) -> None:
-        """For the tables without ids."""
+        """Add a row to a LOG table that has no ids."""
         self.rows(table).append(Row(values))
         self.log_edit.append_row(table, values)
+
+    def schedule_review(self, subject: str, due: str, reason: str, form: str = "explain") -> None:
+        self.append("reviews", due=due, subject=subject, reason=reason, form=form, result=PENDING)
 
     def remove(self, table: str, row_id: str) -> None:
         self.rows(table).remove(self.existing(table, row_id))
@@ -81,7 +90,7 @@ class Draft(View):
         self._written.setdefault((file, "", block_id), {}).update(fields)
 
     def reword_summaries(self, reworded: Callable[[str], str]) -> None:
-        """Line by line, in the LOG's two sections of free text."""
+        """Apply `reworded` to each line of the LOG's two sections of free text."""
         for section in filter(None, map(self.log.sections.get, words.SUMMARIES)):
             for number in range(section.start, section.end):
                 line = self.log.prose[number].rstrip("\r\n")
@@ -99,14 +108,14 @@ class Draft(View):
             hint = "Cite lines of the pinned revision; `study repin` moves it to today's code."
             raise EccError("invalid", "; ".join(faults) + ".", hint)
         if pinned.code.pinned and (changes := pinned.changed(text, marked=False)):
-            cited = listed([change.citation for change in changes])
+            cited = _listed([change.citation for change in changes])
             self.warnings.append(
                 f"Today's code differs at {cited}, which now counts as a citation of the pinned revision."
                 " If you read today's, run `study repin` and cite it anew."
             )
 
     def finished(self, summary: str) -> tuple[str, str]:
-        """Both texts, read back and strictly valid. Raises Invalid."""
+        """Return the new LOG and QA. Raise Invalid unless they validate and read back as written."""
         self._stamp(summary)
         self._mirror()
         log, qa = self.log_edit.text(), self.qa_edit.text()
@@ -115,7 +124,7 @@ class Draft(View):
             raise Invalid(problems)
         return log, qa
 
-    def _note(self, file: str, table: str, row_id: str, values: Mapping[str, str]) -> dict[str, str]:
+    def _remember(self, file: str, table: str, row_id: str, values: Mapping[str, str]) -> dict[str, str]:
         cells = {key: value for key, value in values.items() if key in words.TABLES[file][table]}
         cells["id"] = row_id
         self._written.setdefault((file, table, row_id), {}).update(cells)
@@ -135,6 +144,7 @@ class Draft(View):
         self.qa_edit.set_values("maintenance", upkeep | {"last_question_id": self.front["last_question_id"]})
 
     def _mirror(self) -> None:
+        """Update the LOG's tables that repeat the frontmatter and the next action."""
         blocking = [
             row["id"]
             for row in self.having("open_items", "open") + self.having("questions", *UNSETTLED)
@@ -142,9 +152,9 @@ class Draft(View):
         ]
         derived = {
             "step": f"{self.front['current_step']} / {self.front['current_micro_step']}",
-            "finished_nodes": listed([node["id"] for node in self.having("nodes", "traced", "verified")]),
-            "blockers": listed(blocking),
-            "reviews_due": listed([review["subject"] for review in self.due_reviews()]),
+            "finished_nodes": _listed([node["id"] for node in self.having("nodes", *TRACED)]),
+            "blockers": _listed(blocking),
+            "reviews_due": _listed([review["subject"] for review in self.due_reviews()]),
         }
         self.log_edit.set_values("current", {key: self.front[key] for key in words.MIRRORED} | derived)
         action = self.next_action()
@@ -168,7 +178,7 @@ class Draft(View):
                     yield Problem(file, 1, f"`{key}` of {name} does not read back as written; reword it")
 
 
-def listed(names: list[str]) -> str:
+def _listed(names: list[str]) -> str:
     return ", ".join(dict.fromkeys(names)) or "none"
 
 

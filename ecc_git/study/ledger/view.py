@@ -1,16 +1,12 @@
-"""What a ledger says about where the study stands."""
+"""A read-only view of a ledger: the current place, what is left to teach, and the next action."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ecc_git.core import clock
-from ecc_git.study import states
+from ecc_git.study import markup, states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.markup import Row
 from ecc_git.study.references import step_in, step_of
-
-if TYPE_CHECKING:
-    from ecc_git.study.markup import Row
 
 NO_NODE = "NODE-pending"
 FINAL_STEPS = ("done", "skipped", "stale")
@@ -27,12 +23,15 @@ class Place(NamedTuple):
         return self.step if self.node == NO_NODE else f"{self.step} / {self.node}"
 
 
+class NextAction(TypedDict):
+    command: str  # what follows `ecc-git study`
+    why: str
+
+
 class View:
     def __init__(self, log: str, qa: str) -> None:
-        from ecc_git.study import markup  # slow to load, and `--help` needs none of it
-
         self.log, self.qa = markup.read(log, words.LOG), markup.read(qa, words.QA)
-        self.front = markup.Row(self.log.front)
+        self.front = Row(self.log.front)
         self._rows: dict[str, list[Row]] = {}
 
     @property
@@ -52,9 +51,9 @@ class View:
         return words.Term(chinese, english).of(self.log.language)
 
     def rows(self, table: str) -> list[Row]:
-        """Copies of the LOG's, so that a draft may change them."""
+        """Return the rows of a LOG table as copies, which a draft may change."""
         if table not in self._rows:
-            self._rows[table] = [type(row)(row, status=row["status"].lower()) for row in self.log.rows(table)]
+            self._rows[table] = [Row(row, status=row["status"].lower()) for row in self.log.rows(table)]
         return self._rows[table]
 
     def row(self, table: str, row_id: str) -> Row | None:
@@ -72,7 +71,7 @@ class View:
         return sorted(own, key=lambda node: int(node["order"]) if node["order"].isdecimal() else 0)
 
     def places_left(self) -> list[Place]:
-        """In teaching order. A Step without nodes is taught as a whole."""
+        """Return the places still to teach, in order. A Step without nodes is one place."""
         places = []
         for step in sorted(self.rows("steps"), key=_step_order):
             nodes = [Place(step["id"], node["id"]) for node in self.nodes_left(step["id"])]
@@ -80,7 +79,7 @@ class View:
         return places
 
     def is_unfinished(self) -> bool:
-        """Whether the place being taught still awaits `done`."""
+        """Return whether the current place still needs `study done`."""
         node, step = self.row("nodes", self.place.node), self.row("steps", self.place.step)
         if node and node["status"] not in FINAL_NODES:
             return True
@@ -98,33 +97,29 @@ class View:
         pending = (row for row in self.rows("reviews") if is_pending(row))
         return [row for row in pending if row["due"][:10] <= today()]
 
-    def next_action(self) -> dict[str, str]:
-        command, english, chinese = self._next()
-        return {"command": command, "why": self.say(english, chinese)}
+    def action(self, command: str, english: str, chinese: str) -> NextAction:
+        return NextAction(command=command, why=self.say(english, chinese))
 
-    def _next(self) -> tuple[str, str, str]:
+    def next_action(self) -> NextAction:
         if not self.is_current_schema:
-            return "migrate", "The ledger has an older schema.", "台账的格式版本较旧，需要迁移。"
-        if self.state in (states.PAUSED, states.FINAL_QUESTIONS) and (
-            due := self.having("questions", "retest-due")
-        ):
+            return self.action("migrate", "The ledger has an older schema.", "台账的格式版本较旧，需要迁移。")
+        due = self.having("questions", "retest-due")
+        if due and self.state in (states.PAUSED, states.FINAL_QUESTIONS):
             name = due[-1]["id"]  # passing the latest retest closes the ones that led to it
-            return (
+            return self.action(
                 f"ask --parent {name}",
                 f"Retest {name} on a new example, and save it with the learner's reply.",
                 f"换一个例子重测 {name}，连同学习者的作答一起保存。",
             )
+        command, *why = states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
         if self.state != states.PAUSED:
-            return states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
+            return self.action(command, *why)
         if not self.is_unfinished():
-            return f"continue --tx {self.front['last_transaction_id']}", *states.NEXT[self.state][1:]
-        if self.card_at(self.place):
-            return (
-                "done",
-                "Mark it done if the learner has shown mastery.",
-                "学习者已证明掌握，即可标记完成。",
-            )
-        return "card", "Save what was learned as a card.", "把学到的内容存为知识卡。"
+            return self.action(f"{command} --tx {self.front['last_transaction_id']}", *why)
+        if not self.card_at(self.place):
+            return self.action("card", "Save what was learned as a card.", "把学到的内容存为知识卡。")
+        why = ["Mark it done if the learner has shown mastery.", "学习者已证明掌握，即可标记完成。"]
+        return self.action("done", *why)
 
 
 def _step_order(step: Row) -> list[str]:

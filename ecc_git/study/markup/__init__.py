@@ -1,23 +1,20 @@
-"""A study file as Markdown: `read(text)` gives a Sheet, and `sheet.edit()` changes it.
+"""Parsing a study file. `read(text)` returns a Sheet, and `edit.Edit` changes one.
 
-Everything is named by the keys of `vocabulary`. `line` counts from 1, for people; `start` and `end` index
-`Sheet.lines`, and an end is exclusive.
+Sections, tables and fields are named by the keys in `vocabulary`. A `line` counts from 1, for messages.
+`start` and `end` index `Sheet.lines`, and an end is exclusive.
 """
 
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecc_git.records.document import Document
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup.scan import cell_value, frontmatter, outline, raw_cells, unwrapped
-
-if TYPE_CHECKING:
-    from ecc_git.study.markup.edit import Edit
 
 _BLOCK = re.compile(r"[`*]*((K|Q)-\d+|(UNIT)-[A-Za-z0-9_.-]+)[`*]*[\s—–:：-]*(.*)")
 _FIELD = re.compile(r"( *[-*+]\s+)([^:：\n]+)[:：](.*)")
@@ -29,7 +26,7 @@ _UNFILLED = {"", "待确认", "待生成", "待学习", "待补充", "todo", "tb
 
 
 def word(value: str) -> str:
-    """A value as it is compared."""
+    """Normalise a value for comparison by dropping quotes, emphasis, extra spaces and case."""
     return " ".join(value.strip("`\"'* \n").split()).casefold()
 
 
@@ -39,12 +36,12 @@ def _bare(value: str) -> str:
 
 
 def is_blank(value: str) -> bool:
-    """Not filled in. `none` is an answer, and so is not blank."""
+    """Return whether a value was left unfilled. `none` is an answer, so it is not blank."""
     return _bare(value) in _UNFILLED or bool(PLACEHOLDER.fullmatch(value.strip("`\"' ")))
 
 
 def is_empty(value: str) -> bool:
-    """Blank, or `none`."""
+    """Return whether a value is blank or says `none`."""
     return is_blank(value) or _bare(value) in _NONE
 
 
@@ -53,12 +50,16 @@ def is_true(value: str) -> bool:
 
 
 class Row(dict[str, str]):
-    """Cells by key. A column that the table lacks reads as blank."""
+    """The cells of a table row, by column key. A missing column reads as an empty string."""
 
     line = 0
 
     def __missing__(self, key: str) -> str:
         return ""
+
+    @property
+    def status(self) -> str:
+        return word(self["status"])
 
 
 @dataclass
@@ -85,6 +86,8 @@ class Section:
 
 @dataclass
 class Block:
+    """A card, question or unit: a heading with an id, followed by bullets of `label: value`."""
+
     id: str
     title: str
     line: int
@@ -112,7 +115,7 @@ def _column_keys(file: str) -> dict[str, dict[str, str]]:
 
 
 class Sheet:
-    """Never changed once read. What cannot be read is in `faults`, so reading raises nothing."""
+    """A parsed study file, which is never modified. Parsing collects its errors in `faults`."""
 
     def __init__(self, text: str, file: str | None) -> None:
         self.text = text
@@ -142,8 +145,11 @@ class Sheet:
         return words.ENGLISH if english else words.CHINESE
 
     def line_of(self, key: str) -> int:
-        """Of a frontmatter key."""
+        """Return the line of a frontmatter key."""
         return self.document.line_of(key) if self.document else 1
+
+    def section_line(self, key: str) -> int:
+        return self.sections[key].line if key in self.sections else 1
 
     def rows(self, table: str) -> list[Row]:
         return self.tables[table].rows if table in self.tables else []
@@ -151,8 +157,14 @@ class Sheet:
     def row(self, table: str, row_id: str) -> Row | None:
         return next((row for row in self.rows(table) if word(row["id"]) == word(row_id)), None)
 
+    def having(self, table: str, *statuses: str) -> list[Row]:
+        return [row for row in self.rows(table) if row.status in statuses]
+
+    def not_having(self, table: str, *statuses: str) -> list[Row]:
+        return [row for row in self.rows(table) if row.status not in statuses]
+
     def labelled(self, table: str) -> dict[str, Row]:
-        """The rows of an item-and-value table, by the key of their label."""
+        """Return the rows of a two-column table of items and values, by the key of each item."""
         keys = _keys(words.LABELS[self.file][table])
         return {keys[name]: row for row in self.rows(table) if (name := _name(row["item"])) in keys}
 
@@ -160,29 +172,24 @@ class Sheet:
         return Row({key: row["value"] for key, row in self.labelled(table).items()})
 
     def blocks(self, prefix: str) -> list[Block]:
-        """Those of `K`, `Q` or `UNIT`, in the file's order."""
+        """Return the blocks whose ids have this prefix (`K`, `Q` or `UNIT`), in file order."""
         return self._blocks.get(prefix, [])
 
     def block(self, block_id: str) -> Block | None:
         return next((b for b in self.blocks(block_id.partition("-")[0]) if b.id == block_id), None)
 
     def content(self, section: "Section | str") -> str:
-        """What stands under a heading, with its subsections."""
+        """Return the text under a heading, including its subsections."""
         found = self.sections.get(section) if isinstance(section, str) else section
         return "".join(self.lines[found.start : found.end]).replace("\r\n", "\n").strip() if found else ""
 
     @cached_property
     def prose(self) -> list[str]:
-        """`lines`, with fenced code and comments blanked."""
+        """Return `lines` with code blocks and comments blanked out."""
         lines = self.lines.copy()
         for start, end in self._outline.literal:
             lines[start:end] = ["\n"] * (end - start)
         return lines
-
-    def edit(self) -> "Edit":
-        from ecc_git.study.markup.edit import Edit
-
-        return Edit(self)
 
     def _read_headings(self) -> list[Section]:
         older = [terms for (file, _), terms in words.OLDER_HEADINGS.items() if file == self.file]
@@ -282,16 +289,16 @@ class Sheet:
 
 
 def _front(document: Document) -> Row:
-    front = Row({key: _text(value) for key, value in document.fields.items()})
+    front = Row({key: as_text(value) for key, value in document.fields.items()})
     for key, span in document.spans.items():
         if isinstance(document.fields.get(key), float):  # micro Step 4.10 is not 4.1
             front[key] = document.header[document.offset(span.value) : document.offset(span.value_end)]
     return front
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_text, value)) or "none"
+        return ", ".join(map(as_text, value)) or "none"
     return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value).strip()
 
 
@@ -300,7 +307,7 @@ def _file_of(document_type: str) -> str:
 
 
 def read(text: str, file: str | None = None) -> Sheet:
-    """`file` is vocabulary.LOG, QA or DOCUMENT; by default the frontmatter says which."""
+    """Parse a study file. `file` is LOG, QA or DOCUMENT, and by default the frontmatter decides."""
     sheet = _read(text, None)
     return sheet if file in (None, sheet.file) else _read(text, file)
 

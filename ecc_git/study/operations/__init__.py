@@ -1,9 +1,6 @@
-"""The table of operations, which serves both the command line and MCP."""
+"""The operations that change a study's ledger. The command line and MCP both use this table."""
 
-from ecc_git.study.operations import closing, entries, knowledge, questions, repin, route, starting
+from ecc_git.study.operations import entries, knowledge, lifecycle, questions, repin, route
 
-OPERATIONS = {
-    operation.name: operation
-    for module in (starting, repin, route, questions, knowledge, entries, closing)
-    for operation in module.OPERATIONS
-}
+_MIDDLE = (each for module in (repin, route, questions, knowledge, entries) for each in module.OPERATIONS)
+OPERATIONS = {operation.name: operation for operation in (*lifecycle.OPENING, *_MIDDLE, *lifecycle.CLOSING)}

@@ -1,16 +1,15 @@
-"""What an operation declares. The command line, MCP, help and errors are all made from it."""
-
-from __future__ import annotations
+"""Declaring an operation and its fields, from which its command, help and input checks are made."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.text.phrases import one_line
 
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
-
-Values = dict[str, Any]
+Values = dict[str, Any]  # the JSON input of an operation
+Apply = Callable[[Draft, Values], str]  # changes the draft and returns a summary in the study's language
 
 
 class Field(NamedTuple):
@@ -18,7 +17,7 @@ class Field(NamedTuple):
     help: str
     required: bool = False  # unless `id` names an entry that is there already
     choices: Sequence[str] = ()
-    each: Sequence[Field] = ()  # makes it a list of objects with these fields, which only JSON can give
+    each: Sequence["Field"] = ()  # makes it a list of objects with these fields, which only JSON can give
 
     def __str__(self) -> str:
         shape = f" [{'|'.join(self.choices)}]" if self.choices else ""
@@ -29,21 +28,28 @@ class Field(NamedTuple):
 class Operation(NamedTuple):
     name: str
     help: str
-    example: str  # its flags
+    example: str  # the flags of an example command
     fields: Sequence[Field]
-    apply: Callable[[Draft, Values], str]  # returns what changed, in the study's language
-    teaches: bool = False  # it moves the study on, and so waits for unsaved input
+    apply: Apply
+    teaches: bool = False  # if so, it is refused while any input is unsaved
 
     def described(self) -> str:
         return "\n".join([f"Fields of {self.name} (* is required):", *(f"  {f}" for f in self.fields)])
 
     def checked(self, given: Mapping[str, Any]) -> Values:
-        """The values as text, without the empty ones."""
+        """Validate an input and return its values as text, without the empty ones."""
         values = _tidied(self.fields, given)
         if faults := list(_faults(self.fields, values)):
             hint = self.described() if self.fields else f"{self.name} takes no fields."
             raise EccError("bad-input", "; ".join(faults) + ".", hint, fields=list(map(str, self.fields)))
         return values
+
+
+def operation(
+    name: str, example: str = "", *fields: Field, teaches: bool = False
+) -> Callable[[Apply], Operation]:
+    """Declare a function as an operation. Its docstring becomes the operation's help."""
+    return lambda apply: Operation(name, one_line(apply.__doc__ or ""), example, fields, apply, teaches)
 
 
 def need(name: str, help: str, choices: Sequence[str] = ()) -> Field:
@@ -70,7 +76,7 @@ def _tidied(fields: Sequence[Field], given: Mapping[str, Any]) -> Values:
         elif isinstance(value, bool):
             value = "yes" if value else "no"
         elif isinstance(value, str | int | float):
-            value = str(value).encode(errors="replace").decode().strip()
+            value = utf8.well_formed(str(value)).strip()
         if value not in (None, "", []):
             values[name] = value
     return values

@@ -1,28 +1,34 @@
-"""What was learned: cards, corrections, mastery, reviews, and marking a node done."""
-
-from __future__ import annotations
+"""The operations that record what was learned: cards, corrections, mastery, reviews and finished nodes."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, PENDING, Place, is_pending, today
-from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.checks.wording import teaches
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, Place, is_pending, today
+from ecc_git.study.markup import Row, is_blank, is_empty
+from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.operations.questions import link_correction
 from ecc_git.study.operations.route import finish_step, settle_scenarios
 from ecc_git.study.vocabulary import RATINGS
 
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
-    from ecc_git.study.markup import Row
-
 _SHOWS_MASTERY = ("explainable", "traceable", "applied", "verified")
 _FIRST_REVIEW_DAYS = 3
+# The fields of a card that its row in the index repeats, with the column of each.
+_CARD_COLUMNS = {"conclusion": "conclusion", "mastery": "mastery", "io": "boundary", "sources": "evidence"}
 _TAUGHT = ("conclusion", "explanation", "io", "rationale", "correct", "answer")
-_CARD = (
+
+
+def _asked_at(draft: Draft, place: Place) -> list[Row]:
+    return [row for row in draft.rows("questions") if row["where"] == str(place)]
+
+
+@operation(
+    "card",
+    "--from-json card.json",
     may("id", "The card to change. A new one is for the current node."),
     need("conclusion", "The core conclusion, in one sentence."),
     need("prerequisites", "What must be known first."),
@@ -41,23 +47,17 @@ _CARD = (
     may("corrections", "M and C ids with their wording; by default those of its questions."),
     may("sources", "The SRC ids that support it."),
 )
-
-
-def _asked_at(draft: Draft, place: Place) -> list[Row]:
-    return [row for row in draft.rows("questions") if row["where"] == str(place)]
-
-
 def _card(draft: Draft, values: Values) -> str:
-    row: Values = {key: values[key] for key in ("conclusion", "mastery") if key in values}
-    row |= {
-        column: values[key] for key, column in (("io", "boundary"), ("sources", "evidence")) if key in values
-    }
+    """Save what was learned here as a K card, or change a card."""
+    row = {column: values[key] for key, column in _CARD_COLUMNS.items() if key in values}
     if "id" in values:
         name, title, defaults = draft.existing("cards", values["id"])["id"], None, {}
     else:
-        _refuse_a_second_card(draft)
-        name, title, place = draft.new_id("K"), f"Step {draft.place}", draft.place
-        asked = _asked_at(draft, place)
+        place = draft.place
+        if (card := draft.card_at(place)) and card["status"] == "active":
+            hint = f"Change it with `ecc-git study card --id {card['id']}`."
+            raise EccError("exists", f"Step {place} has the card {card['id']} already.", hint)
+        name, title, asked = draft.new_id("K"), f"Step {place}", _asked_at(draft, place)
         linked = set(re.findall(r"[A-Z]+-\d+", " ".join(question["links"] for question in asked)))
         fixes = [fix for fix in draft.rows("corrections") if fix["id"] in linked]
         defaults = {
@@ -66,27 +66,22 @@ def _card(draft: Draft, values: Values) -> str:
             "corrections": "\n".join(f"{fix['id']}: {fix['canonical']}" for fix in fixes)
             or draft.say("nothing needed correcting", "没有需要修正的说法"),
         }
-        row |= {
-            "step": place.step,
-            "node": "none" if place.node == NO_NODE else place.node,
-            "status": "active",
-        }
+        row |= {"step": place.step, "status": "active"}
+        row["node"] = "none" if place.node == NO_NODE else place.node
         row["corrections"] = ", ".join(fix["id"] for fix in fixes) or "none"
     draft.put("cards", name, tx=draft.tx, **row)
     draft.put_block(name, defaults | values | {"tx": draft.tx}, title)
     return draft.say("save", "保存") + f" {name}"
 
 
-def _refuse_a_second_card(draft: Draft) -> None:
-    card = draft.card_at(draft.place)
-    if card and card["status"] == "active":
-        hint = f"Change it with `ecc-git study card --id {card['id']}`."
-        raise EccError("exists", f"Step {draft.place} has the card {card['id']} already.", hint)
-
-
+@operation(
+    "done",
+    "--status verified",
+    may("status", "Traced by default; verified needs a recorded run.", ("traced", "verified")),
+    teaches=True,
+)
 def _done(draft: Draft, values: Values) -> str:
-    from ecc_git.study.markup import is_blank, is_empty
-
+    """Finish the current node, and its Step after the last. It needs a full card and shown mastery."""
     place = draft.place
     if draft.state not in (states.PAUSED, states.REPAIR):
         states.after(draft.state, "done")
@@ -111,9 +106,7 @@ def _done(draft: Draft, values: Values) -> str:
     if not draft.nodes_left(place.step):
         finish_step(draft, place.step, block.id, block.fields["mastery"])
     if card["status"] == "active":
-        _schedule(
-            draft, block.id, today(_FIRST_REVIEW_DAYS), {"reason": draft.say("first review", "首次复习")}
-        )
+        draft.schedule_review(block.id, today(_FIRST_REVIEW_DAYS), draft.say("first review", "首次复习"))
     draft.put("cards", block.id, status=status)
     settle_scenarios(draft)
     return draft.say("finish", "完成") + f" Step {place}"
@@ -131,7 +124,23 @@ def _require_mastery(draft: Draft, card: Row) -> None:
         raise EccError("unfinished", f"The learner has not shown mastery of Step {draft.place}.", hint)
 
 
+@operation(
+    "correct",
+    "--from-json correction.json",
+    may("id", "The correction to change."),
+    need("original", "The wrong wording."),
+    need("problem", "What is wrong with it."),
+    need("canonical", "The right wording."),
+    need("evidence", "SRC ids or cited lines."),
+    need("stale_pattern", "Literal text that the document must not repeat."),
+    may("kind", "Misconception by default.", ("misconception", "conflict")),
+    may("of", "The question in which it came up."),
+    may("scope", "The cards and questions that it affects."),
+    may("retest", "A question that tests it."),
+    may("status", "Canonical by default; open blocks the audit.", words.CORRECTION_STATES),
+)
 def _correct(draft: Draft, values: Values) -> str:
+    """Record a misconception (M) or a wrong source (C), and the wording that replaces it."""
     new = {} if "id" in values else {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
     if "id" in values:
         name = draft.existing("corrections", values["id"])["id"]
@@ -146,9 +155,7 @@ def _correct(draft: Draft, values: Values) -> str:
 
 
 def _retire(draft: Draft, name: str, pattern: str) -> None:
-    """No operation rewords a summary, so it gets a pointer. Cards and answers are the teacher's to reword."""
-    from ecc_git.study.checks.wording import teaches
-
+    """Point summaries with retired wording to its correction, and warn of cards and answers that use it."""
     pointer = draft.say(f" (corrected by {name})", f"（已由 {name} 修正）")
     draft.reword_summaries(lambda line: line + pointer if pattern in line and name not in line else line)
     for block in draft.log.blocks("K") + draft.qa.blocks("Q"):
@@ -157,15 +164,36 @@ def _retire(draft: Draft, name: str, pattern: str) -> None:
             draft.warnings.append(f"{block.id} still says that. Reword it with `study {command} --id`.")
 
 
+@operation(
+    "mastery",
+    '--id K-001 --level applied --evidence "Added a flag unaided"',
+    need("id", "The card."),
+    need("level", "How well.", words.MASTERY_LEVELS),
+    need("evidence", "What the learner did."),
+    may("concept", "The skill; by default the card's conclusion."),
+    may("importance", "Medium by default.", words.CONFIDENCES),
+    may("confidence", "The learner's own rating.", RATINGS),
+)
 def _mastery(draft: Draft, values: Values) -> str:
+    """Record how well the learner masters a card."""
     card = draft.existing("cards", values["id"])
     new = {} if draft.row("mastery", card["id"]) else {"concept": card["conclusion"], "importance": "medium"}
     draft.put("mastery", card["id"], **new | values | {"tested": today()})
     return draft.say("mastery of", "掌握度") + f" {card['id']}"
 
 
+@operation(
+    "review",
+    "--subject K-001 --result pass --due 2026-03-01",
+    need("subject", "A K or Q id."),
+    may("due", "The date of the next review."),
+    may("result", "How this one went.", words.REVIEW_RESULTS),
+    may("form", "Explain by default.", words.REVIEW_FORMS),
+    may("reason", "Why it is due."),
+)
 def _review(draft: Draft, values: Values) -> str:
-    subject, due = values["subject"], values.get("due", "")
+    """Schedule a review, record how one went, or both."""
+    subject, due, form = values["subject"], values.get("due", ""), values.get("form", "explain")
     draft.existing("questions" if subject.startswith("Q-") else "cards", subject)
     if (due or "result" not in values) and not (re.fullmatch(r"\d{4}-\d\d-\d\d", due) and clock.parse(due)):
         raise EccError(
@@ -178,79 +206,12 @@ def _review(draft: Draft, values: Values) -> str:
         draft.log_edit.update_row("reviews", written, outcome)
         seen.update(outcome)
     if "result" in values and not pending:
-        draft.append("reviews", due=today(), subject=subject, form=values.get("form", "explain"), **outcome)
+        draft.append("reviews", due=today(), subject=subject, form=form, **outcome)
     if draft.row("mastery", subject):
         draft.put("mastery", subject, next_review=due or "none")
     if due:
-        _schedule(draft, subject, due, values)
+        draft.schedule_review(subject, due, values.get("reason", draft.say("planned", "按计划")), form)
     return draft.say("review", "复习") + f" {subject}"
 
 
-def _schedule(draft: Draft, subject: str, due: str, values: Values) -> None:
-    reason, form = values.get("reason", draft.say("planned", "按计划")), values.get("form", "explain")
-    draft.append("reviews", due=due, subject=subject, reason=reason, form=form, result=PENDING)
-
-
-OPERATIONS = (
-    Operation(
-        "card",
-        "Save what was learned here as a K card, or change a card.",
-        "--from-json card.json",
-        _CARD,
-        _card,
-    ),
-    Operation(
-        "done",
-        "Finish the current node, and its Step after the last. It needs a full card and shown mastery.",
-        "--status verified",
-        (may("status", "Traced by default; verified needs a recorded run.", ("traced", "verified")),),
-        _done,
-        teaches=True,
-    ),
-    Operation(
-        "correct",
-        "Record a misconception (M) or a wrong source (C), and the wording that replaces it.",
-        "--from-json correction.json",
-        (
-            may("id", "The correction to change."),
-            need("original", "The wrong wording."),
-            need("problem", "What is wrong with it."),
-            need("canonical", "The right wording."),
-            need("evidence", "SRC ids or cited lines."),
-            need("stale_pattern", "Literal text that the document must not repeat."),
-            may("kind", "Misconception by default.", ("misconception", "conflict")),
-            may("of", "The question in which it came up."),
-            may("scope", "The cards and questions that it affects."),
-            may("retest", "A question that tests it."),
-            may("status", "Canonical by default; open blocks the audit.", words.CORRECTION_STATES),
-        ),
-        _correct,
-    ),
-    Operation(
-        "mastery",
-        "Record how well the learner masters a card.",
-        '--id K-001 --level applied --evidence "Added a flag unaided"',
-        (
-            need("id", "The card."),
-            need("level", "How well.", words.MASTERY_LEVELS),
-            need("evidence", "What the learner did."),
-            may("concept", "The skill; by default the card's conclusion."),
-            may("importance", "Medium by default.", words.CONFIDENCES),
-            may("confidence", "The learner's own rating.", RATINGS),
-        ),
-        _mastery,
-    ),
-    Operation(
-        "review",
-        "Schedule a review, record how one went, or both.",
-        "--subject K-001 --result pass --due 2026-03-01",
-        (
-            need("subject", "A K or Q id."),
-            may("due", "The date of the next review."),
-            may("result", "How this one went.", words.REVIEW_RESULTS),
-            may("form", "Explain by default.", words.REVIEW_FORMS),
-            may("reason", "Why it is due."),
-        ),
-        _review,
-    ),
-)
+OPERATIONS = (_card, _done, _correct, _mastery, _review)

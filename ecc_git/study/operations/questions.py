@@ -1,27 +1,32 @@
-"""Teaching a node, the learner's recall, and questions with their answers."""
-
-from __future__ import annotations
+"""The operations for teaching a node, the learner's recall, and questions with their answers."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
-from ecc_git.study.operations.fields import Operation, Values, may, need
+from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
 
 _TITLE = 80
 _FIRST_SENTENCE = re.compile(r"(?<=\w\.) |(?<=。)|\n")
 _NEEDS_RETEST = ("wrong", "partial")
 
 
+@operation(
+    "teach",
+    '--summary "main reads one file" --question "What if there is no argument?"',
+    need("summary", "What was taught, enough for another session to go on."),
+    need("question", "The recall question."),
+    may("node", "The node that was taught; any but the current one is refused."),
+    may("position", "Exactly where the main line goes on."),
+    teaches=True,
+)
 def _teach(draft: Draft, values: Values) -> str:
+    """Record that the current node was taught, and the recall question that was asked."""
     draft.move("teaching-complete")
     if values.get("node", draft.place.node) != draft.place.node:
         message = f"The study is at Step {draft.place}, not at {values['node']}."
@@ -35,7 +40,9 @@ def _teach(draft: Draft, values: Values) -> str:
     return draft.say("teach", "讲解") + f" Step {draft.place}"
 
 
+@operation("recall", '--text "It exits with 2"', need("text", "The learner's own words."), teaches=True)
 def _recall(draft: Draft, values: Values) -> str:
+    """Record the learner's answer to the recall question."""
     draft.move("learner-recall")
     last_bullet = draft.log.content("resume").rpartition("\n")[2]
     label = "- " + draft.say("Recall question: ", "回忆题：")
@@ -45,7 +52,18 @@ def _recall(draft: Draft, values: Values) -> str:
     return draft.say("recall", "回忆作答") + f" {name}"
 
 
+@operation(
+    "ask",
+    '--question "Why does main return a number?" --type code',
+    need("question", "In the learner's words. For a retest, the question and what they answered."),
+    may("summary", "A short title."),
+    may("type", "Concept by default.", words.QUESTION_TYPES),
+    may("parent", "The question that it follows up or retests."),
+    may("blocking", "Whether the main line depends on it.", YES_NO),
+    teaches=True,
+)
 def _ask(draft: Draft, values: Values) -> str:
+    """Record one question of the learner's, or their answer to a retest."""
     draft.move("side-question")
     if "parent" in values:
         draft.existing("questions", values["parent"])
@@ -53,7 +71,7 @@ def _ask(draft: Draft, values: Values) -> str:
 
 
 def _register(draft: Draft, values: Values) -> str:
-    """The format wants every field of a question filled, so an open one says that it waits."""
+    """Add an open question and return its id. The format needs every field, so most get a placeholder."""
     name, waits = draft.new_id("Q"), words.UNANSWERED.of(draft.log.language)
     position = draft.log.values("current")["position"] or f"Step {draft.place}"
     row = {"date": today(), "where": str(draft.place), "type": "concept", "parent": "none", "blocking": "no"}
@@ -63,7 +81,6 @@ def _register(draft: Draft, values: Values) -> str:
         "next": draft.say("answer it", "回答"),
     }
     draft.put("questions", name, **row)
-    draft.put_qa("questions", name, **row)
     block = dict.fromkeys(words.QUESTION_FIELDS, waits) | row
     block |= {"position": position, "back": position, "receipt": "saved"}
     block["verdict"] = words.VERDICTS["not-applicable"].of(draft.log.language)
@@ -72,12 +89,32 @@ def _register(draft: Draft, values: Values) -> str:
     return name
 
 
+@operation(
+    "answer",
+    "--from-json answer.json",
+    need("answer", "The complete answer, which must make sense without the chat."),
+    need("evidence", "What it rests on, such as src/main.py:11."),
+    may(
+        "verdict",
+        "On what the learner said. Wrong and partial call for a retest.",
+        tuple(words.VERDICTS),
+    ),
+    may("conclusion", "The answer in one sentence."),
+    may("correct", "What the learner got right."),
+    may("missing", "What was missing or wrong."),
+    may("changes", "Whether it changes an earlier conclusion."),
+    may("links", "Related M, C and SRC ids."),
+    may("verification", "The smallest check of it."),
+    may("back", "How the main line resumes."),
+    may("retest", "The question to retest with."),
+    teaches=True,
+)
 def _answer(draft: Draft, values: Values) -> str:
+    """Answer the open question or recall. The study then waits for the learner."""
     was_recall = draft.state == states.ANSWERING_RECALL
     draft.move("answer-saved")
-    name = (
-        draft.having("questions", "open") or [draft.existing("questions", draft.front["last_question_id"])]
-    )[-1]["id"]
+    waiting = draft.having("questions", "open")
+    name = (waiting[-1] if waiting else draft.existing("questions", draft.front["last_question_id"]))["id"]
     verdict = values.get("verdict", "not-applicable")
     if was_recall and verdict == "not-applicable":
         raise EccError(
@@ -90,8 +127,7 @@ def _answer(draft: Draft, values: Values) -> str:
     block |= values | {"verdict": words.VERDICTS[verdict].of(draft.log.language), "tx": draft.tx}
     corrected = re.findall(r"[MC]-\d+", draft.existing("questions", name)["links"])  # while it was open
     draft.put_block(name, block)
-    draft.put("questions", name, links=values.get("links", "none"))
-    draft.put_qa("questions", name, corrections=_corrections_in(values.get("links", "")), tx=draft.tx)
+    _set_links(draft, name, values.get("links", "none"), tx=draft.tx)
     for correction in corrected:
         link_correction(draft, name, correction)
     _set_status(draft, name, "retest-due" if retest else "closed", values.get("retest"))
@@ -101,8 +137,9 @@ def _answer(draft: Draft, values: Values) -> str:
     return draft.say("answer", "回答") + f" {name}"
 
 
-def _corrections_in(links: str) -> str:
-    return ", ".join(re.findall(r"(?<![A-Z])[MC]-\d+", links)) or "none"
+def _set_links(draft: Draft, name: str, links: str, **more: str) -> None:
+    corrections = ", ".join(re.findall(r"(?<![A-Z])[MC]-\d+", links)) or "none"
+    draft.put("questions", name, links=links, corrections=corrections, **more)
 
 
 def _close_retested(draft: Draft, name: str) -> None:
@@ -115,7 +152,6 @@ def _close_retested(draft: Draft, name: str) -> None:
 def _set_status(draft: Draft, name: str, status: str, next_action: str | None) -> None:
     usual = draft.say("retest it", "重测") if status == "retest-due" else "none"
     draft.put("questions", name, status=status, next=next_action or usual)
-    draft.put_qa("questions", name, status=status)
     draft.put_block(name, {"status": status})
 
 
@@ -123,12 +159,23 @@ def link_correction(draft: Draft, name: str, correction: str) -> None:
     row, block = draft.existing("questions", name), draft.qa.block(name)
     known = f"{row['links']} {block.fields['links'] if block else ''} {correction}"
     links = ", ".join(dict.fromkeys(re.findall(r"[A-Z]+-\d+", known)))
-    draft.put("questions", name, links=links)
-    draft.put_qa("questions", name, corrections=_corrections_in(links))
+    _set_links(draft, name, links)
     draft.put_block(name, {"links": links, "changes": draft.say("yes: ", "是：") + correction})
 
 
+@operation(
+    "question",
+    '--id Q-002 --status deferred --reason "The learner will return to it next week"',
+    need("id", "The question."),
+    need("reason", "Why."),
+    may("status", "Its new state.", ("deferred", "stale", "retest-due", "closed")),
+    may("answer", "The revised answer."),
+    may("conclusion", "The revised conclusion."),
+    may("correct", "What the learner got right, revised."),
+    may("evidence", "The revised evidence."),
+)
 def _question(draft: Draft, values: Values) -> str:
+    """Defer an answered question, mark it stale or due for a retest, or revise its answer."""
     name, status = values["id"], values.get("status")
     old = draft.existing("questions", name)["status"]
     if old == "open" and draft.state in states.ANSWERING:
@@ -142,88 +189,10 @@ def _question(draft: Draft, values: Values) -> str:
         _set_status(draft, name, status, values["reason"])
     if status == "deferred":
         draft.put("questions", name, blocking="no")
-    draft.put_block(
-        name,
-        {key: values[key] for key in ("answer", "conclusion", "correct", "evidence") if key in values}
-        | {"tx": draft.tx},
-    )
-    draft.put_qa("questions", name, tx=draft.tx)
+    revised = {key: values[key] for key in ("answer", "conclusion", "correct", "evidence") if key in values}
+    draft.put_block(name, revised | {"tx": draft.tx})
+    draft.put("questions", name, tx=draft.tx)
     return draft.say("update", "更新") + f" {name}"
 
 
-OPERATIONS = (
-    Operation(
-        "teach",
-        "Record that the current node was taught, and the recall question that was asked.",
-        '--summary "main reads one file" --question "What if there is no argument?"',
-        (
-            need("summary", "What was taught, enough for another session to go on."),
-            need("question", "The recall question."),
-            may("node", "The node that was taught; any but the current one is refused."),
-            may("position", "Exactly where the main line goes on."),
-        ),
-        _teach,
-        teaches=True,
-    ),
-    Operation(
-        "recall",
-        "Record the learner's answer to the recall question.",
-        '--text "It exits with 2"',
-        (need("text", "The learner's own words."),),
-        _recall,
-        teaches=True,
-    ),
-    Operation(
-        "ask",
-        "Record one question of the learner's, or their answer to a retest.",
-        '--question "Why does main return a number?" --type code',
-        (
-            need("question", "In the learner's words. For a retest, the question and what they answered."),
-            may("summary", "A short title."),
-            may("type", "Concept by default.", words.QUESTION_TYPES),
-            may("parent", "The question that it follows up or retests."),
-            may("blocking", "Whether the main line depends on it.", YES_NO),
-        ),
-        _ask,
-        teaches=True,
-    ),
-    Operation(
-        "answer",
-        "Answer the open question or recall. The study then waits for the learner.",
-        "--from-json answer.json",
-        (
-            need("answer", "The complete answer, which must make sense without the chat."),
-            need("evidence", "What it rests on, such as src/main.py:11."),
-            may(
-                "verdict",
-                "On what the learner said. Wrong and partial call for a retest.",
-                tuple(words.VERDICTS),
-            ),
-            may("conclusion", "The answer in one sentence."),
-            may("correct", "What the learner got right."),
-            may("missing", "What was missing or wrong."),
-            may("changes", "Whether it changes an earlier conclusion."),
-            may("links", "Related M, C and SRC ids."),
-            may("verification", "The smallest check of it."),
-            may("back", "How the main line resumes."),
-            may("retest", "The question to retest with."),
-        ),
-        _answer,
-        teaches=True,
-    ),
-    Operation(
-        "question",
-        "Defer an answered question, mark it stale or due for a retest, or revise its answer.",
-        '--id Q-002 --status deferred --reason "The learner will return to it next week"',
-        (
-            need("id", "The question."),
-            need("reason", "Why."),
-            may("status", "Its new state.", ("deferred", "stale", "retest-due", "closed")),
-            may("answer", "The revised answer."),
-            may("conclusion", "The revised conclusion."),
-            may("correct", "What the learner got right, revised."),
-            may("evidence", "The revised evidence."),
-        ),
-        _question,
-    ),
-)
+OPERATIONS = (_teach, _recall, _ask, _answer, _question)

@@ -1,18 +1,15 @@
-"""Moving a study to today's code, so that each citation still means the lines that it meant."""
-
-from __future__ import annotations
+"""The operation that moves a study to the current code, keeping each citation on the lines it meant."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from ecc_git.core.errors import EccError
+from ecc_git.study import citations, revisions
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.view import PENDING, today
-from ecc_git.study.operations.fields import Operation, Values, need
-
-if TYPE_CHECKING:
-    from ecc_git.study.citations import Pinned
-    from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.citations import Pinned
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.view import today
+from ecc_git.study.operations.fields import Values, need, operation
+from ecc_git.study.revisions import is_fixed
 
 _CITING_TABLES = (
     "steps",
@@ -27,9 +24,11 @@ _CITING_TABLES = (
 )
 
 
+@operation("repin", '--reason "The learner pulled version 2"', need("reason", "Why the study moves on."))
 def _repin(draft: Draft, values: Values) -> str:
-    from ecc_git.study import citations, revisions
-
+    """Move the study to today's code. Citations follow lines that moved; those of changed lines are marked
+    with the old revision, and queued for review.
+    """
     old, new = draft.front["commit"], revisions.pin(draft.root)
     if old == new:
         raise EccError("unchanged", "The code is still at the pinned revision.", "There is nothing to do.")
@@ -52,9 +51,7 @@ def _queue_reviews(draft: Draft, pinned: Pinned) -> None:
         changes = pinned.changed("\n".join(_claims(block.fields).values()), marked=False)
         if cited := ", ".join(change.citation for change in changes if change.kind != "moved"):
             reason = draft.say(f"cited lines changed: {cited}", f"引用的代码已变化：{cited}")
-            draft.append(
-                "reviews", due=today(), subject=block.id, reason=reason, form="trace", result=PENDING
-            )
+            draft.schedule_review(block.id, today(), reason, "trace")
             draft.warnings.append(f"{block.id} cites {cited} of the old code. Reread it, and reword it.")
 
 
@@ -71,17 +68,12 @@ def _carry_entries(draft: Draft, carried: Callable[[str], str]) -> None:
             draft.put_block(block.id, fields)
     for table in _CITING_TABLES:
         for row in draft.log.rows(table):
-            draft.log_edit.update_row(table, row, changes(_own_columns(table, row)))
-
-
-def _own_columns(table: str, row: Mapping[str, str]) -> dict[str, str]:
-    return {key: value for key, value in row.items() if key in words.TABLES[words.LOG][table]}
+            cells = {key: row[key] for key in words.TABLES[words.LOG][table]}
+            draft.log_edit.update_row(table, row, changes(cells))
 
 
 def _carry_evidence(draft: Draft, pinned: Pinned, new: str) -> None:
-    """A row that names another revision is true of that one, and stays."""
-    from ecc_git.study.revisions import is_fixed
-
+    """Update the citations in the evidence table. Rows that name another revision stay as they are."""
     for row in draft.log.rows("evidence"):
         is_ours = pinned.revision.startswith(row["version"]) or not is_fixed(row["version"])
         if is_ours and pinned.cited(row["location"]):
@@ -90,13 +82,4 @@ def _carry_evidence(draft: Draft, pinned: Pinned, new: str) -> None:
             draft.log_edit.update_row("evidence", row, cells | {"version": version})
 
 
-OPERATIONS = (
-    Operation(
-        "repin",
-        "Move the study to today's code. Citations follow lines that moved; those of changed lines are"
-        " marked with the old revision, and queued for review.",
-        '--reason "The learner pulled version 2"',
-        (need("reason", "Why the study moves on."),),
-        _repin,
-    ),
-)
+OPERATIONS = (_repin,)

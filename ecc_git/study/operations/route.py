@@ -1,18 +1,13 @@
-"""The route: Steps, run scenarios, the order of call nodes, and moving along them."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The operations that plan a study's route (Steps, scenarios and call nodes) and move along it."""
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
+from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
-from ecc_git.study.operations.fields import Field, Operation, Values, may, need
-from ecc_git.study.vocabulary import YES_NO
-
-if TYPE_CHECKING:
-    from ecc_git.study.ledger.draft import Draft
-    from ecc_git.study.markup import Row
+from ecc_git.study.markup import Row
+from ecc_git.study.operations.fields import Field, Operation, Values, may, need, operation
+from ecc_git.study.readiness import is_agreement, route_blockers
+from ecc_git.study.vocabulary import TRACED, YES_NO
 
 _WHY = (
     may("reason", "Why the route changes. Needed to skip, defer or mark stale."),
@@ -56,6 +51,7 @@ _NODE = (
     may("revisit", "When to come back to it. Needed to skip or defer, like `impact`."),
     *_WHY,
 )
+_NEW = {"required": "yes", "status": "planned"}  # the defaults of a new Step or scenario
 _LEFT_OUT = ("skipped", "deferred", "stale")
 _ROUTE_IS_OPEN = (
     states.TEACHING,
@@ -72,16 +68,8 @@ def _require(values: Values, names: tuple[str, ...], what: str) -> None:
         raise EccError("bad-input", f"{what} needs {', '.join(missing)}.", "Add that, and send it again.")
 
 
-def _require_agreement(acceptance: str) -> None:
-    from ecc_git.study.readiness import is_agreement
-
-    if not is_agreement(acceptance):
-        hint = "Ask the learner whether to leave it out, and give their plain yes."
-        raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
-
-
-def _skip_with(draft: Draft, name: str, nodes: list[Row], values: Values) -> None:
-    """What is skipped takes its unfinished nodes along, or they would still be taught."""
+def _skip_nodes(draft: Draft, name: str, nodes: list[Row], values: Values) -> None:
+    """Skip the unfinished nodes of a skipped Step or scenario, which would otherwise still be taught."""
     for node in nodes if values.get("status") == "skipped" else ():
         _require(values, ("impact",), f"Skipping {name} with its nodes")
         revisit = draft.say(f"when {name} is taken up again", f"重新安排 {name} 时")
@@ -89,59 +77,54 @@ def _skip_with(draft: Draft, name: str, nodes: list[Row], values: Values) -> Non
         draft.put("nodes", node["id"], status="skipped", revisit=revisit, **why)
 
 
-def _adjust(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
-    """Nothing leaves the route without a reason and the learner's agreement, which section 3.4 keeps."""
+def _record_adjustment(draft: Draft, name: str, old: Row | None, values: Values, *more: str) -> None:
+    """Check and log a change to the route. Leaving anything out needs the learner's agreement."""
     status = values.get("status", "")
     made_optional = old is not None and old["required"] != "no" and values.get("required") == "no"
     if status in _LEFT_OUT or made_optional:
         _require(values, ("reason", "acceptance", *more), f"Leaving out {name}")
-        _require_agreement(values["acceptance"])
+        if not is_agreement(values["acceptance"]):
+            hint = "Ask the learner whether to leave it out, and give their plain yes."
+            raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
     elif (status or old is None) and draft.state not in _ROUTE_IS_OPEN:
         hint = "Record it as an open item, or start another study for it."
         raise EccError("wrong-state", f"The route is complete, so {name} could not be taught.", hint)
     if "reason" in values:
-        agreed, impact = values.get("acceptance", "none"), values.get("impact", "none")
-        change = f"{name}: {status}" if status else name
-        draft.append(
-            "adjustments",
-            date=today(),
-            change=change,
-            reason=values["reason"],
-            confirmed=agreed,
-            impact=impact,
-        )
+        row = {key: values.get(key, "none") for key in ("reason", "impact")}
+        row["confirmed"] = values.get("acceptance", "none")
+        draft.append("adjustments", date=today(), change=f"{name}: {status}" if status else name, **row)
 
 
 def _step(draft: Draft, values: Values) -> str:
     name = values["id"].removeprefix("Step").strip()
     old = draft.row("steps", name)  # a ledger from elsewhere may have 4.x or 6+
     if not old and not all(part.isdecimal() for part in name.split(".")):
-        raise EccError("bad-input", f"{name!r} is no Step number.", "Write it like 2 or 4.1.")
+        raise EccError("bad-input", f"{name!r} is not a Step number.", "Write it like 2 or 4.1.")
     if not old:
         _require(values, ("topic", "criterion"), f"The new Step {name}")
-    _adjust(draft, f"Step {name}", old, values)
-    _skip_with(draft, f"Step {name}", draft.nodes_left(name), values)
+    _record_adjustment(draft, f"Step {name}", old, values)
+    _skip_nodes(draft, f"Step {name}", draft.nodes_left(name), values)
     why = {"evidence": values["reason"], "tx": draft.tx} if values.get("status") in _LEFT_OUT else {}
-    draft.put("steps", name, **({} if old else {"required": "yes", "status": "planned"}) | values | why)
+    draft.put("steps", name, **({} if old else _NEW) | values | why)
     return f"Step {name}"
 
 
 def _scenario(draft: Draft, values: Values) -> str:
     name: str = "RUN-" + values["id"].removeprefix("RUN-")
     if not (name.isascii() and name.replace("-", "_").isidentifier()):
-        raise EccError("bad-input", f"{name!r} is no scenario id.", "Write it like RUN-train.")
+        raise EccError("bad-input", f"{name!r} is not a scenario id.", "Write it like RUN-train.")
     old = draft.row("scenarios", name)
     if not old:
         _require(values, ("name", "entry"), f"The new scenario {name}")
-    _adjust(draft, name, old, values)
+    _record_adjustment(draft, name, old, values)
     own = [node for node in draft.rows("nodes") if node["scenario"] == name]
-    _skip_with(draft, name, [node for node in own if node["status"] not in FINAL_NODES], values)
-    draft.put("scenarios", name, **({} if old else {"required": "yes", "status": "planned"}) | values)
+    _skip_nodes(draft, name, [node for node in own if node["status"] not in FINAL_NODES], values)
+    draft.put("scenarios", name, **({} if old else _NEW) | values)
     return name
 
 
 def _same_node(draft: Draft, cells: Values) -> Row | None:
-    """So that a route which is sent again adds nothing twice."""
+    """Find an existing node with these cells, so that sending a route again adds no duplicate."""
     keys = ("symbol", "scenario", "micro_step")
     return next((row for row in draft.rows("nodes") if all(row[key] == cells[key] for key in keys)), None)
 
@@ -157,7 +140,7 @@ def _node(draft: Draft, values: Values) -> str:
         draft.existing("steps", draft.step_of(values["micro_step"]) or values["micro_step"])
     if not values.get("order", "1").isdecimal():
         raise EccError("bad-input", "order must be a whole number.", "Write it like 3.")
-    _adjust(draft, name, old, values, "impact", "revisit")
+    _record_adjustment(draft, name, old, values, "impact", "revisit")
     callers = (
         row for row in reversed(draft.rows("nodes")) if values.get("caller") in (row["id"], row["symbol"])
     )
@@ -170,12 +153,23 @@ def _node(draft: Draft, values: Values) -> str:
     return name
 
 
-def _route(draft: Draft, values: Values, whole: bool = True) -> str:
+@operation(
+    "route",
+    "--from-json route.json",
+    Field("steps", "The Steps.", each=_STEP),
+    Field("scenarios", "The runs that are followed.", each=_SCENARIO),
+    Field("nodes", "The calls, in order.", each=_NODE),
+)
+def _route(draft: Draft, values: Values) -> str:
+    """Set or adjust the route. The first one replaces the suggested Steps after Step 0."""
     if not values:
-        raise EccError("bad-input", "The route is empty.", OPERATIONS[0].described())
-    is_first = whole and "steps" in values and not draft.rows("nodes")
+        raise EccError("bad-input", "The route is empty.", _route.described())
+    return _change_route(draft, values, replaces_suggested="steps" in values and not draft.rows("nodes"))
+
+
+def _change_route(draft: Draft, values: Values, replaces_suggested: bool = False) -> str:
     named = [_step(draft, step) for step in values.get("steps", ())]
-    if is_first:  # the learner's own Steps replace the suggested ones
+    if replaces_suggested:
         carded = [f"Step {draft.step_of(card['step'])}" for card in draft.rows("cards")]
         for step in draft.having("steps", "planned"):
             if f"Step {step['id']}" not in named + carded and draft.log.row("steps", step["id"]):
@@ -198,10 +192,10 @@ def finish_step(draft: Draft, step: str, card: str, mastery: str) -> None:
 
 
 def _settle_steps(draft: Draft) -> None:
-    """A Step is done once the nodes after its last finished one are left out."""
+    """Finish each active Step whose remaining nodes have all been left out."""
     for step in draft.having("steps", "active"):
         nodes = [row for row in draft.rows("nodes") if draft.step_of(row["micro_step"]) == step["id"]]
-        traced = {node["id"] for node in nodes if node["status"] in ("traced", "verified")}
+        traced = {node["id"] for node in nodes if node["status"] in TRACED}
         cards = [
             card for card in draft.rows("cards") if card["node"] in traced and card["step"] == step["id"]
         ]
@@ -217,9 +211,8 @@ def settle_scenarios(draft: Draft) -> None:
         if scenario["status"] == "skipped" or not found:
             continue
         status = "verified" if studied == {"verified"} else "traced"
-        draft.put(
-            "scenarios", scenario["id"], status=status if studied and found <= set(FINAL_NODES) else "planned"
-        )
+        is_finished = studied and found <= set(FINAL_NODES)
+        draft.put("scenarios", scenario["id"], status=status if is_finished else "planned")
 
 
 def _go_to(draft: Draft, place: Place) -> None:
@@ -241,24 +234,26 @@ def _go_to(draft: Draft, place: Place) -> None:
 
 
 def _require_a_whole_route(draft: Draft) -> None:
-    """Nothing can be added or taught afterwards, so the audit would be too late to say this."""
-    from ecc_git.study.readiness import route_blockers
-
+    """Refuse to end an incomplete route, since nothing can be added by the time of the audit."""
     if blockers := route_blockers(draft.log):
         message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
         raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")
 
 
+@operation(
+    "continue",
+    "--tx TX-0007",
+    need("tx", "The study's last transaction when they said it. Any later save voids the continue."),
+    may("again", "Teach the same node once more.", YES_NO),
+    teaches=True,
+)
 def _continue(draft: Draft, values: Values) -> str:
+    """Go on, because the learner has just said so. After the last node come the final questions."""
     states.after(draft.state, "continue")
     if values["tx"] != (last := draft.front["last_transaction_id"]):
         message = f"That continue was for {values['tx']}, and the study is at {last}."
         raise EccError("stale-continue", message, "Ask the learner again whether to go on.")
-    if waiting := draft.having("questions", "open", "retest-due"):
-        message = f"{waiting[0]['id']} is {waiting[0]['status']}."
-        raise EccError(
-            "unfinished", message, "Retest it with `study ask --parent`, or defer it with `study question`."
-        )
+    draft.require_questions_settled()
     again, left = values.get("again") == "yes", draft.places_left()
     if draft.is_unfinished() and not again:
         hint = "Save its card and run `study done`; or skip it; or teach it anew with `--again yes`."
@@ -273,37 +268,19 @@ def _continue(draft: Draft, values: Values) -> str:
     return draft.say("continue to", "继续到") + f" Step {draft.place}"
 
 
-def _one(name: str, fields: tuple[Field, ...], example: str) -> Operation:
+def _for_one_item(name: str, fields: tuple[Field, ...], example: str) -> Operation:
     def apply(draft: Draft, values: Values) -> str:
-        return _route(draft, {f"{name}s": [values]}, whole=False)
+        return _change_route(draft, {f"{name}s": [values]})
 
     return Operation(name, f"Add one {name} to the route, or change one.", example, fields, apply)
 
 
 OPERATIONS = (
-    Operation(
-        "route",
-        "Set or adjust the route. The first one replaces the suggested Steps after Step 0.",
-        "--from-json route.json",
-        (
-            Field("steps", "The Steps.", each=_STEP),
-            Field("scenarios", "The runs that are followed.", each=_SCENARIO),
-            Field("nodes", "The calls, in order.", each=_NODE),
-        ),
-        _route,
+    _route,
+    _for_one_item("step", _STEP, '--id 1 --status skipped --reason "Known already" --acceptance "Skip it"'),
+    _for_one_item(
+        "scenario", _SCENARIO, '--id RUN-count --name "Count a file" --entry "python main.py a.txt"'
     ),
-    _one("step", _STEP, '--id 1 --status skipped --reason "Known already" --acceptance "Skip it"'),
-    _one("scenario", _SCENARIO, '--id RUN-count --name "Count a file" --entry "python main.py a.txt"'),
-    _one("node", _NODE, "--symbol main --scenario RUN-count --micro-step 2.1"),
-    Operation(
-        "continue",
-        "Go on, because the learner has just said so. After the last node come the final questions.",
-        "--tx TX-0007",
-        (
-            need("tx", "The study's last transaction when they said it. Any later save voids the continue."),
-            may("again", "Teach the same node once more.", YES_NO),
-        ),
-        _continue,
-        teaches=True,
-    ),
+    _for_one_item("node", _NODE, "--symbol main --scenario RUN-count --micro-step 2.1"),
+    _continue,
 )

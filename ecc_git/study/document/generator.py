@@ -1,25 +1,105 @@
-"""Saving the document, and the result of its cold start, each as one numbered transaction."""
+"""Generating the study document and recording its cold start, each as one numbered transaction."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
+from ecc_git.records.document import render
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, readiness, revisions
-from ecc_git.study.document import authored
+from ecc_git.study import vocabulary as words
+from ecc_git.study.document import authored, units
 from ecc_git.study.document.checks import check
-from ecc_git.study.document.checks_front import COMPLETE
-from ecc_git.study.document.material import Material
-from ecc_git.study.document.reading import DONE, length, step_id
-from ecc_git.study.document.rendering import Rendering
-from ecc_git.study.ledger import Save
-from ecc_git.study.operations.running import refuse_while_unsaved
+from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
+from ecc_git.study.document.sections import Sections
+from ecc_git.study.document.units import Material, joined
+from ecc_git.study.ledger import Save, Trailers, unsaved
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.view import today
+from ecc_git.study.markup.edit import Edit, with_front
+from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
+from ecc_git.text.phrases import one_line
 
-Trailers = Iterable[tuple[str, str]]
 _LEAST_EVIDENCE = 20
+
+
+class Rendering:
+    """A document rendered from the ledger and not yet validated. With `blockers` it is a draft."""
+
+    def __init__(
+        self, material: Material, written: authored.Authored, revision: str, blockers: list[str]
+    ) -> None:
+        self.material = material
+        self.written = written
+        self.revision = revision
+        self.blockers = blockers
+        self.status = DRAFT if blockers else COMPLETE
+        self.units = units.plan(material, written.units)
+        sections = Sections(material, self.units, revision)
+        self._sections = {key: sections.text(key) for key in authored.SECTIONS}
+        self.body = self._body()
+
+    def thin(self) -> list[dict[str, str]]:
+        """List the parts of units for which the cards have too little text."""
+        return [
+            {"unit": unit.id, "step": unit.step["id"], "card": unit.step["card"], "key": key, "problem": lack}
+            for unit in self.units
+            for key, lack in unit.shortfalls().items()
+        ]
+
+    def empty_sections(self) -> list[str]:
+        return [key for key, text in self._sections.items() if not text and key not in self.written.sections]
+
+    def text(self, transaction: str) -> str:
+        log = self.material.log
+        front = {
+            "document_type": words.DOCUMENT_TYPES[words.DOCUMENT],
+            "schema_version": words.SCHEMAS[words.DOCUMENT],
+            "status": self.status,
+            "project_name": log.front["project_name"],
+            "project_path": log.front["project_path"],
+            "repository_revision": self.revision,
+            "source_transaction_id": transaction,
+            "readiness_transaction_id": transaction,
+            "readiness_status": "not-ready" if self.blockers else "ready",
+            "learning_goal": one_line(joined([log.values("current")["goal"]])) or words.GOALS[0],
+            "audience": one_line(joined([log.values("contract")["background"]]))
+            or self.material.say("audience"),
+            "language": self.material.language,
+            "generated_at": clock.stamp(),
+            "source_ledger": words.LOG,
+            "source_qa": words.QA,
+            "source_artifacts": list(
+                dict.fromkeys(one_line(row["location"]) for row in log.rows("evidence"))
+            ),
+            "authored": self.written.listing() or None,
+            "validation_status": "pending",
+            "cold_start_status": "not-run",
+        }
+        return render(front, self.body)
+
+    def _body(self) -> str:
+        material = self.material
+        blocks = ["# " + material.say("title", project=one_line(material.log.front["project_name"]))]
+        if self.blockers:
+            blocks += [material.say("draft"), _verbatim(material.current("\n".join(self.blockers)))]
+        if self.units:
+            entries = (f"- {unit.link} {unit.texts['title']}" for unit in self.units)
+            blocks += [f"## {words.CONTENTS.of(material.language)}", "\n".join(entries)]
+        for key, term in words.HEADINGS[words.DOCUMENT].items():
+            blocks.append(f"## {term.of(material.language)}")
+            if own := self.written.sections.get(key):
+                blocks += [as_prose(own, deepest=2), authored.END]
+            blocks.append(self._sections[key] or ("" if own else material.say("nothing")))
+        return "\n\n".join(filter(None, blocks))
+
+
+def _verbatim(text: str) -> str:
+    """Put blockers in a code fence, since they may quote words or ids that the document must not use."""
+    return "```text\n" + text.replace("```", "'''") + "\n```"
 
 
 def generate(
@@ -31,12 +111,13 @@ def generate(
     dry_run: bool = False,
     trailers: Trailers = (),
 ) -> dict[str, Any]:
-    """`text` is an author's: {"units": {Step: {key: …}}, "sections": {key: …}}.
+    """Render, validate and commit the document.
 
-    `draft` allows an incomplete draft of a study that is not ready. `dry_run` only gives the text.
+    `text` is an author's: {"units": {Step: {key: …}}, "sections": {key: …}}. `draft` allows an incomplete
+    document for a study that is not ready. `dry_run` returns the text and saves nothing.
     """
     study = ledger.find(workspace, name)
-    refuse_while_unsaved(workspace, study)
+    unsaved.require_none(workspace.store, study)
     with ledger.saving(workspace, study) as save:
         rendering = _render(save, text or {}, draft)
         report = {
@@ -54,11 +135,11 @@ def generate(
         if _is_saved_already(save, rendering):
             return report | {"receipt": "unchanged", "commit": None}
         summary = rendering.material.say("saved", file=DOCUMENT, status=rendering.status)
-        log, qa = save.stamped(summary)
+        log, qa = Draft(save).finished(summary)
         document = rendering.text(save.id)
         _validate(save, document, log, qa, preflight=True)
         if rendering.status == COMPLETE:
-            document = _with_front(document, validation_status="validated")
+            document = with_front(document, {"validation_status": "validated"})
             _validate(save, document, log, qa)
         commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
     return report | {"receipt": "saved", "transaction": save.id, "commit": commit}
@@ -67,7 +148,7 @@ def generate(
 def record_cold_start(
     workspace: Workspace, name: str | None, result: str, evidence: str, trailers: Trailers = ()
 ) -> dict[str, Any]:
-    """The evidence becomes an experiment of the ledger, to which the document then points."""
+    """Record whether a new reader could learn from the document, as an experiment in the ledger."""
     if result not in ("pass", "fail") or length(evidence) < _LEAST_EVIDENCE:
         message = f"A cold start needs pass or fail, and evidence of {_LEAST_EVIDENCE} characters or more."
         raise EccError(
@@ -82,14 +163,14 @@ def record_cold_start(
             )
         material, experiment = Material(*save.files[:2]), save.numbers.take("EXP")
         purpose = f"{material.say('cold_start', file=DOCUMENT)} ({tested.front['source_transaction_id']})"
-        edit = material.log.edit()
-        row = {"id": experiment, "date": clock.local_date(clock.now()), "purpose": purpose}
+        edit = Edit(material.log)
+        row = {"id": experiment, "date": today(), "purpose": purpose}
         edit.append_row("experiments", row | {"result": result, "artifact": evidence})
         summary = f"{material.say('cold_start_saved', result=result)} ({DOCUMENT}, {experiment})"
-        log, qa = save.stamped(summary, edit.text())
+        log, qa = Draft(save, edit.text()).finished(summary)
         _validate(save, tested.text, *save.files[:2])
         changes = {"cold_start_status": result, "cold_start_evidence": experiment}
-        document = _with_front(tested.text, source_transaction_id=save.id, **changes)
+        document = with_front(tested.text, {"source_transaction_id": save.id, **changes})
         _validate(save, document, log, qa)
         commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
     return {"receipt": "saved", "study": study.name, "transaction": save.id, "commit": commit, **changes}
@@ -110,7 +191,7 @@ def _render(save: Save, text: Mapping[str, Any], draft: bool) -> Rendering:
     written, earlier = authored.kept_in(previous), previous.front["repository_revision"]
     if revisions.is_fixed(earlier) and not revision.startswith(earlier):
         written.reword(citations.Pinned(root, earlier, later=revision).carried)
-    written.update(text, [step_id(row["id"]) for row in material.steps(*DONE)])
+    written.update(text, [step_id(row["id"]) for row in material.log.having("steps", *DONE)])
     return Rendering(material, written, revision, blockers)
 
 
@@ -128,12 +209,6 @@ def _is_saved_already(save: Save, rendering: Rendering) -> bool:
     previous = markup.read(save.files.document, DOCUMENT)
     is_same = previous.document is not None and previous.document.body.strip() == rendering.body
     return is_same and not check(previous.text, *save.files[:2])
-
-
-def _with_front(document: str, **changes: str) -> str:
-    edit = markup.read(document, DOCUMENT).edit()
-    edit.set_front(changes)
-    return edit.text()
 
 
 def _validate(save: Save, document: str, log: str, qa: str, preflight: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""The rules that a document must keep by itself: its units, their map and its questions."""
+"""The checks of a document that need no ledger: its units, its coverage table and its questions."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.reading import DONE, SKIPPED, length, step_id, visible
+from ecc_git.study.document.conventions import DONE, SKIPPED, is_draft, length, step_id, visible
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in
 
@@ -23,7 +23,7 @@ _MAY_BE_NONE = ("prerequisites", "boundary")
 _ADDED_IN_1_2 = ("problem", "boundary", "order")
 
 
-def unique(sheet: Sheet) -> Iterator[Finding]:
+def duplicate_units(sheet: Sheet) -> Iterator[Finding]:
     units = sheet.blocks("UNIT")
     yield from _repeats("id", ((unit, unit.id) for unit in units))
     yield from _repeats("title", ((unit, unit.title) for unit in units))
@@ -40,7 +40,7 @@ def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding
             yield block.line, f"{block.id} repeats the {what} of {earlier.id} at line {earlier.line}"
 
 
-def complete(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
+def incomplete_units(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
     section = sheet.sections.get("units")
     for unit in sheet.blocks("UNIT"):
         if section and not section.start < unit.line <= section.end:
@@ -49,7 +49,7 @@ def complete(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
             yield unit.line, f"{unit.id} has no title"
         parts = {key: sheet.content(part) for key, part in unit.parts.items()}
         for key, lack in shortfalls(unit.fields, parts).items():
-            if (is_current or key not in _ADDED_IN_1_2) and not (_is_draft(sheet) and _has(unit, key)):
+            if (is_current or key not in _ADDED_IN_1_2) and not (is_draft(sheet) and _has(unit, key)):
                 name = (words.UNIT_FIELDS | words.UNIT_PARTS)[key].of(sheet.language)
                 line = unit.parts[key].line if key in unit.parts else unit.line_of(key)
                 yield line, f"{unit.id}: `{name}` {lack if _has(unit, key) else 'is missing'}"
@@ -61,12 +61,8 @@ def _has(unit: Block, key: str) -> bool:
     return key in unit.parts or key in unit.spans
 
 
-def _is_draft(sheet: Sheet) -> bool:
-    return word(sheet.front["status"]) == "incomplete-draft"
-
-
 def shortfalls(fields: Row, parts: dict[str, str]) -> dict[str, str]:
-    """By key, what each bullet and each H4 of a unit lacks."""
+    """Return what each field and each subsection of a unit lacks, by key."""
     lacks = {}
     if not _TRACEABLE.search(fields["locations"]) and not citations.names_a_file(fields["locations"]):
         lacks["locations"] = "names no SRC id, file, page or formula"
@@ -85,7 +81,7 @@ def _anchors(sheet: Sheet) -> Iterator[Finding]:
     lines = list(enumerate(sheet.prose, 1))
     anchors = [(number, name.lower()) for number, line in lines for name in _ANCHOR.findall(line)]
     for unit in sheet.blocks("UNIT"):
-        beside = (a for a in anchors if not visible("".join(_between(sheet, a[0], unit.line))))
+        beside = (anchor for anchor in anchors if _are_adjacent(sheet, anchor[0], unit.line))
         if own := next((anchor for anchor in beside if anchor[1] == unit.id.lower()), None):
             anchors.remove(own)
         else:
@@ -100,14 +96,14 @@ def _anchors(sheet: Sheet) -> Iterator[Finding]:
                 yield number, f"the link [{label}](#{target}) does not lead to that unit"
 
 
-def _between(sheet: Sheet, one: int, other: int) -> list[str]:
-    return sheet.lines[min(one, other) : max(one, other) - 1]
+def _are_adjacent(sheet: Sheet, one: int, other: int) -> bool:
+    return not visible("".join(sheet.lines[min(one, other) : max(one, other) - 1]))
 
 
-def coverage(sheet: Sheet) -> Iterator[Finding]:
-    at = sheet.sections["route"].line if "route" in sheet.sections else 1
+def coverage_faults(sheet: Sheet) -> Iterator[Finding]:
+    at = sheet.section_line("route")
     rows = sheet.rows("coverage")
-    if "coverage" not in sheet.tables or not (rows or _is_draft(sheet)):
+    if "coverage" not in sheet.tables or not (rows or is_draft(sheet)):
         yield at, "the table that maps each Step to its unit is missing or empty"
     units = {unit.id: unit for unit in sheet.blocks("UNIT")}
     mapped: dict[str, set[str]] = defaultdict(set)
@@ -131,20 +127,20 @@ def coverage(sheet: Sheet) -> Iterator[Finding]:
 def _row_faults(row: Row, units: dict[str, Block]) -> Iterator[str]:
     named = ids_in(row["units"], "UNIT")
     yield from (f"is mapped to {name}, which is not there" for name in named if name not in units)
-    if word(row["status"]) in DONE:
+    if row.status in DONE:
         for key, what in (("knowledge", "what it taught"), ("evidence", "evidence of mastery")):
             if is_empty(row[key]):
                 yield f"is done, and lacks {what}"
         if not named:
             yield "is done, and has no unit"
-    elif word(row["status"]) not in SKIPPED:
+    elif row.status not in SKIPPED:
         yield f"is {row['status'] or 'without a state'}; only done and skipped Steps belong in this table"
     elif is_empty(row["knowledge"]):
         yield "is skipped, and lacks the reason"
 
 
 def _totals(sheet: Sheet, at: int) -> Iterator[Finding]:
-    states = [word(row["status"]) for row in sheet.rows("coverage")]
+    states = [row.status for row in sheet.rows("coverage")]
     done, skipped = (sum(state in group for state in states) for group in (DONE, SKIPPED))
     rows = sheet.labelled("totals")
     for key, count in {"done": done, "mapped": done, "skipped": skipped, "unmapped": 0}.items():
@@ -158,7 +154,7 @@ def _totals(sheet: Sheet, at: int) -> Iterator[Finding]:
             yield rows[key].line, f"`{label}` is {value or 'blank'}; it must be {count}"
 
 
-def questions(sheet: Sheet) -> Iterator[Finding]:
+def question_faults(sheet: Sheet) -> Iterator[Finding]:
     blocks = sheet.blocks("Q")
     yield from _repeats("id", ((block, block.id) for block in blocks))
     for block in blocks:

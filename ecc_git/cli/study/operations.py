@@ -11,6 +11,7 @@ from ecc_git.cli.output import say, warn
 from ecc_git.core.errors import EccError
 from ecc_git.store.workspace import Workspace
 from ecc_git.study.operations.fields import Field, Operation
+from ecc_git.study.operations.runner import run
 
 _MOST_BYTES = 16 << 20
 study_name = click.option("--study", "name", metavar="NAME", help="Which study; else the one last saved.")
@@ -21,7 +22,7 @@ from_json = click.option(
 
 
 def read_fields(source: IO[bytes] | None) -> dict[str, Any]:
-    """A fraction is read as text, since micro Step 2.10 is not 2.1."""
+    """Parse a JSON object of fields. Decimals are kept as text, since micro Step 2.10 is not 2.1."""
     data = source.read(_MOST_BYTES + 1) if source else b"{}"
     hint = 'Give one object of up to 16 MiB, such as {"question": "…"}. `--help` lists its fields.'
     try:
@@ -53,8 +54,6 @@ def show_next(action: dict[str, str]) -> None:
 
 def command_for(operation: Operation) -> click.Command:
     def perform(workspace: Workspace, name: str | None, source: IO[bytes] | None, **flags: Any) -> Result:
-        from ecc_git.study.operations.running import run
-
         given = read_fields(source) | {key[1:]: value for key, value in flags.items() if value is not None}
         return run(workspace, name, operation.name, given)
 
@@ -76,7 +75,7 @@ def _listed(field: Field) -> str:
 
 
 def _option(field: Field) -> click.Option:
-    """Checked by the operation, since JSON may give the value instead. `_` keeps it apart from our own."""
+    """Build a field's flag. The operation validates it, and the `_` avoids clashes with common options."""
     return click.Option(
         [f"--{field.name.replace('_', '-')}", f"_{field.name}"],
         metavar="|".join(field.choices) or "TEXT",

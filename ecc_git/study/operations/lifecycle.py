@@ -1,0 +1,118 @@
+"""The operations that start a study and close it: the contract, the audit and the learner's consent."""
+
+from ecc_git.core import clock, resources
+from ecc_git.core.errors import EccError
+from ecc_git.study import ledger, readiness, revisions, states
+from ecc_git.study import vocabulary as words
+from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.view import today
+from ecc_git.study.operations.fields import Values, may, need, operation
+from ecc_git.study.vocabulary import YES_NO
+from ecc_git.text.phrases import one_line
+
+_CONTRACT = (
+    may("background", "Who the learner is."),
+    may("prerequisites", "What they know already."),
+    may("motivation", "Why they study this."),
+    may("success", "What would prove that they have learned it."),
+    may("time", "Time a sitting, and in all."),
+    may("style", "How they like to be taught."),
+    may("may_run", "Whether the teacher may run the code. No by default.", YES_NO),
+    may("may_browse", "Whether the teacher may use the network. No by default.", YES_NO),
+    may("may_edit", "Whether the teacher may edit the source. No by default.", YES_NO),
+    may("out_of_scope", "What they do not want to learn."),
+    may("concern", "What they most want to know now."),
+)
+_UPKEEP = (
+    may("included", "What the final document should cover."),
+    may("excluded", "What it should leave out."),
+    may("archive_suggested", "Whether the teacher suggests archiving.", YES_NO),
+    may("archive_allowed", "Whether the learner allows it.", YES_NO),
+)
+
+
+def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
+    """Return the LOG and the QA of a new study, filled in from the templates."""
+    if save.files.log or save.files.qa:
+        hint = "Choose another name with --study; `ecc-git status` says what is wrong with those files."
+        raise EccError("exists", f"{save.study.folder} holds a study already.", hint)
+    language = words.ENGLISH if values.get("language") == words.ENGLISH else words.CHINESE
+    name = one_line(ledger.project_name(save.workspace), 80).replace('"', "").replace("\\", "")
+
+    def filled(file: str) -> str:
+        text = resources.template(f"study/{language}/{file}").replace("TX-0001", save.id)
+        return text.replace("{{TIME}}", clock.stamp()).replace("{{PROJECT_NAME}}", name or save.study.name)
+
+    return filled(words.LOG), filled(words.QA)
+
+
+@operation(
+    "start",
+    '--goal "Follow one request to its response" --language en',
+    need("goal", f"What the learner wants: {', '.join(words.GOALS)}, or their own words."),
+    may("language", "Of the files; Simplified Chinese by default.", ("zh-CN", "zh", "en")),
+    *_CONTRACT,
+)
+def start(draft: Draft, values: Values) -> str:
+    """Begin a study of this project, pinned to its code as it is now."""
+    draft.set_front(commit=revisions.pin(draft.root))
+    _contract.apply(draft, values)
+    return draft.say("start the study", "开始学习")
+
+
+@operation("contract", "--may-run yes", may("goal", "What the learner wants."), *_CONTRACT, *_UPKEEP)
+def _contract(draft: Draft, values: Values) -> str:
+    """Change the goal, the learner's permissions or what the document covers."""
+    for edit in (draft.log_edit, draft.qa_edit):
+        for table, labels in words.LABELS[edit.sheet.file].items():
+            edit.set_values(table, {key: value for key, value in values.items() if key in labels})
+    return draft.say("update the contract", "更新学习契约")
+
+
+@operation("close-questions", teaches=True)
+def _close_questions(draft: Draft, values: Values) -> str:
+    """Record that the learner has no more questions."""
+    draft.move("no-more-questions")
+    draft.require_questions_settled()  # no question can be asked after this
+    draft.set_front(learner_closed_question_phase=True)
+    return draft.say("close the questions", "结束提问")
+
+
+def _blockers(draft: Draft) -> list[str]:
+    return list(map(str, readiness.manifest(draft.log.text, draft.qa.text, draft.root).audit_blockers))
+
+
+@operation("audit", teaches=True)
+def _audit(draft: Draft, values: Values) -> str:
+    """Check all but consent, and record the result. After a failure, repair and run it again."""
+    if draft.state == states.REPAIR:
+        draft.move("repair-complete")
+    draft.blockers = _blockers(draft)
+    draft.move("audit-fail" if draft.blockers else "audit-pass")
+    draft.log_edit.set_values("maintenance", {"checked_at": today()})
+    if draft.blockers:
+        return draft.say("the audit fails", "审计未通过")
+    return draft.say("the audit passes", "审计通过")
+
+
+@operation("consent", teaches=True)
+def _consent(draft: Draft, values: Values) -> str:
+    """Record the learner's yes to writing the document."""
+    draft.move("consent")
+    if blockers := _blockers(draft):
+        message = "\n  ".join(["The ledger has changed since its audit:", *blockers])
+        raise EccError("not-ready", message, "Settle that, then ask again.", blockers=blockers)
+    draft.set_front(learner_consented_to_generation=True)
+    return draft.say("the learner consents to the document", "学习者同意生成文档")
+
+
+@operation("decline", teaches=True)
+def _decline(draft: Draft, values: Values) -> str:
+    """Record the learner's no, and reopen the questions."""
+    draft.move("decline")
+    draft.set_front(learner_closed_question_phase=False)
+    return draft.say("the learner declines the document", "学习者暂不生成文档")
+
+
+OPENING = (start, _contract)
+CLOSING = (_close_questions, _audit, _consent, _decline)
