@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ecc_git.importers.headers import read_header
+from ecc_git.importers.instincts.content import as_text
+from ecc_git.importers.instincts.headers import read_header
 from ecc_git.importers.sources import Source
-from ecc_git.importers.wording import as_text
 from ecc_git.records import markdown
 from ecc_git.records.document import render
 from ecc_git.records.lines import split_lines

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
-from ecc_git.importers import batch, sources
-from ecc_git.importers.incoming import Incoming, read_instincts
+from ecc_git.importers import sources
+from ecc_git.importers.instincts import batch
+from ecc_git.importers.instincts.incoming import Incoming, read_instincts
 from ecc_git.importers.report import Report
 from ecc_git.records.kind import BOOKKEEPING, LESSON
 from ecc_git.store.messages import ORIGIN

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ecc_git.core.errors import EccError
 from ecc_git.importers import sources
-from ecc_git.importers.memory.database import read_database
+from ecc_git.importers.memory.hermes import read_database
 from ecc_git.importers.memory.items import Day, Fact, Item, Task
 from ecc_git.importers.memory.task_contexts import task_fields
 from ecc_git.importers.memory.text_files import read_text

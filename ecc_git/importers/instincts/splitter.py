@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ecc_git.importers.headers import KEY, Header, is_over_limit, read_header
+from ecc_git.importers.instincts.headers import KEY, Header, is_over_limit, read_header
 from ecc_git.records import yaml12
 from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.lines import split_lines

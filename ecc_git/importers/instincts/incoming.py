@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ecc_git.importers.headers import Header
+from ecc_git.importers.instincts.content import as_text, unescape_rules, with_action_section
+from ecc_git.importers.instincts.headers import Header
+from ecc_git.importers.instincts.splitter import EXPORTED_BY, US, Piece, Splitter
 from ecc_git.importers.report import Report
 from ecc_git.importers.sources import Source
-from ecc_git.importers.splitting import EXPORTED_BY, US, Piece, Splitter
-from ecc_git.importers.wording import as_text, unescape_rules, with_action_section
 from ecc_git.kinds.instincts.portable import STAMPS
 from ecc_git.records import markdown
 from ecc_git.records.problems import Fault

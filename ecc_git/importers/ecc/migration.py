@@ -8,13 +8,13 @@ from typing import Any
 from ecc_git.core import files, git, settings
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, ecc_roots, scope_folder
-from ecc_git.importers import batch
 from ecc_git.importers.ecc import skills
-from ecc_git.importers.ecc.layout import Holdings, Survey
-from ecc_git.importers.incoming import Incoming, read_instincts
+from ecc_git.importers.ecc.survey import Holdings, Survey
+from ecc_git.importers.instincts import batch
+from ecc_git.importers.instincts.content import fingerprint
+from ecc_git.importers.instincts.incoming import Incoming, read_instincts
 from ecc_git.importers.report import Report
 from ecc_git.importers.sources import read_file
-from ecc_git.importers.wording import fingerprint
 from ecc_git.records.kind import LESSON
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import text_faults

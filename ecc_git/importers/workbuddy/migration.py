@@ -8,7 +8,7 @@ from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
 from ecc_git.importers import sources
-from ecc_git.importers.memory.importing import MemoryImport
+from ecc_git.importers.memory.importer import MemoryImport
 from ecc_git.importers.memory.items import Day, names_in
 from ecc_git.importers.memory.text_files import read_text
 from ecc_git.importers.report import Report

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.importers.splitting import EXPORTED_BY, US
-from ecc_git.importers.wording import escape_rules, with_action_section
+from ecc_git.importers.instincts.content import escape_rules, with_action_section
+from ecc_git.importers.instincts.splitter import EXPORTED_BY, US
 from ecc_git.kinds.instincts.editing import scope_fields
 from ecc_git.kinds.instincts.portable import portable
 from ecc_git.kinds.instincts.record import trigger_field

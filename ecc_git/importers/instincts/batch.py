@@ -5,10 +5,10 @@ from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.importers.headers import rewritten
-from ecc_git.importers.incoming import Incoming, distinct_id, refusal
+from ecc_git.importers.instincts.content import fingerprint
+from ecc_git.importers.instincts.headers import rewritten
+from ecc_git.importers.instincts.incoming import Incoming, distinct_id, refusal
 from ecc_git.importers.report import Report
-from ecc_git.importers.wording import fingerprint
 from ecc_git.kinds.instincts.confidence import CONFIRM
 from ecc_git.kinds.instincts.editing import scope_fields
 from ecc_git.kinds.instincts.record import action_of, trigger_of

@@ -1,0 +1,1 @@
+"""Importing instincts from files, folders and URLs, and exporting them for ECC."""
