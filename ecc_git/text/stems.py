@@ -1,7 +1,10 @@
-"""A light English stemmer: forms of one word get one key, which need not be a word."""
+"""Reduce the forms of an English word to one stem, with Snowball."""
 
-_VOWELS = frozenset("aeiouy")
-_IRREGULAR = dict(
+from collections.abc import Callable
+from functools import cache
+
+# Snowball knows neither irregular forms nor programmers' abbreviations.
+_FULL_FORMS = dict(
     pair.split(":")
     for pair in (  # noqa: SIM905
         "ran:run wrote:write written:write built:build made:make broke:break broken:break took:take "
@@ -13,50 +16,19 @@ _IRREGULAR = dict(
         "vars:variable func:function auth:authentication ts:typescript js:javascript py:python"
     ).split()
 )
-_DERIVED = (
-    ("ization", "iz"),
-    ("ification", "ifi"),
-    ("ation", ""),
-    ("ator", ""),
-    ("ate", ""),
-    ("ment", ""),
-    ("ness", ""),
-    ("ity", ""),
-    ("ion", ""),
-    ("ency", ""),
-    ("ence", ""),
-    ("ure", ""),
-    ("ly", ""),
-    ("er", ""),
-)
 
 
 def stem(word: str) -> str:
-    word = _IRREGULAR.get(word, word)
-    if len(word) <= 3 or not word.isalpha():
-        return word
-    word = _underived(_underived(_uninflected(word)))
-    if len(word) > 3 and word[-1] == word[-2] and word[-1] not in _VOWELS:
-        word = word[:-1]
-    if len(word) > 3 and word.endswith("e"):
-        word = word[:-1]
-    return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word
+    """Return the stem of a lower-case word. A stem need not be a word itself."""
+    found = _snowball()(_FULL_FORMS.get(word, word))
+    # Snowball cuts "alias" to "alia" but "aliases" to "alias", and leaves "sdks" and "gpus" whole.
+    return found[:-1] if len(found) > 3 and found.endswith("s") and not found.endswith("ss") else found
 
 
-def _uninflected(word: str) -> str:
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    for ending in ("ing", "ed"):
-        base = word.removesuffix(ending)
-        if base != word and len(base) >= 3 and not _VOWELS.isdisjoint(base) and not word.endswith("eed"):
-            return base + "e" if base.endswith(("at", "ur")) else base
-    return word
+@cache
+def _snowball() -> Callable[[str], str]:
+    """Load the stemmer on first use, because a tool event may import the standard library only."""
+    from Stemmer import Stemmer
 
-
-def _underived(word: str) -> str:
-    for ending, replacement in _DERIVED:
-        if word.endswith(ending) and len(word) - len(ending) >= 4:
-            return word[: -len(ending)] + replacement
-    return word
+    stem_word: Callable[[str], str] = Stemmer("english", maxCacheSize=0).stemWord
+    return stem_word
