@@ -5,11 +5,10 @@ That is what lets an old one-line addition be undone when later lines stand besi
 
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ecc_git.records.line_diff import opcodes
-
-# Gives the lines that stand in for a conflict between ours and theirs.
+Opcode = tuple[Literal["equal", "insert", "delete", "replace"], int, int, int, int]
+# Given our lines and their lines of a conflict, returns the lines to put in its place.
 Resolver = Callable[[list[str], list[str]], list[str]]
 
 
@@ -30,6 +29,29 @@ def merge_lines(base: list[str], ours: list[str], theirs: list[str], resolve: Re
         merged += _settle(base[start:end], one, other, resolve)
         position = end
     return merged + base[position:]
+
+
+def opcodes(old: list[str], new: list[str]) -> Iterator[Opcode]:
+    """Yield difflib-style steps from `old` to `new`, using git's diff because difflib is quadratic."""
+    from pygit2 import Patch
+    from pygit2.enums import DiffOption
+
+    # Each line is diffed as a number, because an item may lack a line end or hold several.
+    numbers = {line: b"%d\n" % number for number, line in enumerate(old + new)}
+    before, after = (b"".join(numbers[line] for line in side) for side in (old, new))
+    old_end = new_end = 0
+    for hunk in Patch.create_from(before, after, flag=DiffOption.PATIENCE, context_lines=0).hunks:
+        # git counts lines from 1, and gives an empty range the number of the line before it.
+        old_start, new_start = hunk.old_start - bool(hunk.old_lines), hunk.new_start - bool(hunk.new_lines)
+        if old_end < old_start:
+            yield "equal", old_end, old_start, new_end, new_start
+        old_end, new_end = old_start + hunk.old_lines, new_start + hunk.new_lines
+        if hunk.old_lines and hunk.new_lines:
+            yield "replace", old_start, old_end, new_start, new_end
+        else:
+            yield "delete" if hunk.old_lines else "insert", old_start, old_end, new_start, new_end
+    if old_end < len(old):
+        yield "equal", old_end, len(old), new_end, len(new)
 
 
 def _hunks(base: list[str], changed: list[str], side: int) -> Iterator[_Hunk]:
