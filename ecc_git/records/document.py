@@ -1,10 +1,10 @@
-"""Frontmatter Markdown: read it, write it, and change one value while every other byte stays."""
+"""Markdown with YAML frontmatter: parse it, render it, and edit one value while every other byte stays."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from frontmatter.default_handlers import YAMLHandler
 
@@ -13,17 +13,19 @@ from ecc_git.records.problems import Fault
 
 BOM = "\ufeff"
 _HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
-_BRACKETED_HINT = re.compile(r"^(argument-hint:[ \t]+)\[[^\r\n]*", re.MULTILINE)
+_BRACKETED_HINT = re.compile(r"^argument-hint:[ \t]+(\[[^\r\n]*?)[ \t]*\r?$", re.MULTILINE)
+_Places = TypeVar("_Places")
 
 
 @dataclass(frozen=True)
 class Document:
-    opening: str  # a byte order mark, if any, and the first fence
+    """A parsed file. Its four parts add up to the original text exactly."""
+
+    opening: str  # the first fence, with the byte order mark if the file has one
     header: str
     closing: str
     body: str
     fields: dict[str, Any]
-    spans: dict[str, yaml12.Span]
 
     @property
     def text(self) -> str:
@@ -39,35 +41,40 @@ class Document:
 
     @property
     def is_braced(self) -> bool:
-        """Written as `{a: 1, b: 2}`, so that a key has no lines of its own."""
+        """Say whether the header is written as `{a: 1, b: 2}`, where a key has no lines of its own."""
         return bool(re.search(r"\A(?:[\s\ufeff]|#.*\n)*\{", self.header))
 
+    @cached_property
+    def spans(self) -> dict[str, yaml12.Span]:
+        """Locate each top-level key in the header. Only edits, merges and error messages need this."""
+        return _load(self.header, yaml12.load)[1]
+
     def line_of(self, key: str) -> int:
-        return self.spans[key].key[0] + 2 if key in self.spans else 1
+        return self.spans[key].key.line + 2 if key in self.spans else 1
 
     def string(self, key: str) -> str:
         value = self.fields.get(key)
         return "" if value is None else str(value).strip()
 
     def strings(self, key: str) -> list[str]:
-        """A list field. One value stands for a list of one."""
+        """Return a list field. A single value counts as a list of one."""
         value = self.fields.get(key) or []
         return [str(item) for item in (value if isinstance(value, list) else [value])]
 
     def offset(self, position: yaml12.Position) -> int:
-        line, column = position
-        return self._line_starts[line] + column if line < len(self._line_starts) else len(self.header)
+        return position.offset
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\r\n|[\n\r\x85\u2028\u2029]", self.header))]
+    def lines_of(self, key: str) -> slice:
+        """Return the part of the header that holds the whole lines of a key and its value."""
+        start = self.spans[key].key
+        return slice(start.offset - start.column, self.header.index("\n", self._value_end(key)) + 1)
 
     def with_body(self, body: str) -> "Document":
         closing = self.closing if self.closing.endswith("\n") or not body else self.closing + self.newline
-        return Document(self.opening, self.header, closing, body, self.fields, self.spans)
+        return replace(self, closing=closing, body=body)
 
     def with_fields(self, changes: Mapping[str, Any]) -> "Document":
-        """Set each key. None removes it."""
+        """Return a copy with the keys set to new values. A value of None removes its key."""
         document = self
         for key, value in changes.items():
             if document.fields.get(key) != value:
@@ -75,49 +82,51 @@ class Document:
         return document
 
     def _header_with(self, key: str, value: Any) -> str:
-        if self.is_braced and (value is None or key not in self.spans):
+        header, span = self.header, self.spans.get(key)
+        if self.is_braced and (value is None or span is None):
             fields = {k: v for k, v in (self.fields | {key: value}).items() if k != key or v is not None}
-            return "".join(f"{yaml12.dump_key(k)}: {yaml12.dump(v)}{self.newline}" for k, v in fields.items())
-        return self._without(key) if value is None else self._with(key, value)
+            return "".join(yaml12.dump_entry(*field, self.newline) for field in fields.items())
+        if value is None:
+            lines = self.lines_of(key)
+            return header[: lines.start] + header[lines.stop :]
+        rendered = yaml12.dump_edit(value)
+        if span is None:
+            first = next((header[self.lines_of(other)] for other in self.spans), "")
+            indent = first.removesuffix(first.lstrip(" "))
+            return f"{header}{indent}{yaml12.dump_key(key)}: {rendered}{self.newline}"
+        end = self._value_end(key)
+        if span.value.line == span.key.line and span.value.offset < end:
+            return header[: span.value.offset] + rendered + header[end:]
+        return f"{header[: span.key_end.offset]}: {rendered}{header[end:]}"
 
-    def _with(self, key: str, value: Any) -> str:
-        if key not in self.spans:
-            indent = " " * next((span.key[1] for span in self.spans.values()), 0)
-            return f"{self.header}{indent}{yaml12.dump_key(key)}: {yaml12.dump(value)}{self.newline}"
-        span = self.spans[key]
-        start, end = self.offset(span.value), self.value_end(span)
-        if span.value[0] == span.key[0] and start < end:
-            return self.header[:start] + yaml12.dump(value) + self.header[end:]
-        return f"{self.header[: self.offset(span.key_end)]}: {yaml12.dump(value)}{self.header[end:]}"
-
-    def _without(self, key: str) -> str:
-        span = self.spans[key]
-        end = self.header.index("\n", self.value_end(span)) + 1
-        return self.header[: self.offset((span.key[0], 0))] + self.header[end:]
-
-    def value_end(self, span: yaml12.Span) -> int:
-        end = self.offset(span.value_end)
-        while end and self.header[end - 1].isspace():
-            end -= 1
-        return end
+    def _value_end(self, key: str) -> int:
+        return len(self.header[: self.spans[key].value_end.offset].rstrip())
 
 
 def has_frontmatter(text: str) -> bool:
     return bool(_HANDLER.detect(text.removeprefix(BOM)))
 
 
+def split(text: str) -> tuple[str | None, str]:
+    """Return the unparsed header and the body. The header is None unless the text has closed frontmatter."""
+    text = text.removeprefix(BOM)
+    try:
+        return _HANDLER.split(text) if _HANDLER.detect(text) else (None, text)
+    except ValueError:
+        return None, text
+
+
 def parse(text: str) -> Document:
-    """Raises Fault."""
-    if re.match(rf"{BOM}?---[ \t]*\r(?!\n)", text):
-        raise Fault(1, "the lines end in a bare CR", "save the file with LF or CRLF line ends")
-    if not has_frontmatter(text):
+    """Parse a file that must have frontmatter, or raise Fault."""
+    header, body = split(text)
+    if header is None:
+        if re.match(rf"{BOM}?---[ \t]*\r(?!\n)", text):
+            raise Fault(1, "the lines end in a bare CR", "save the file with LF or CRLF line ends")
+        if has_frontmatter(text):
+            raise Fault(1, "the frontmatter is not closed", "end it with a line of ---")
         raise Fault(1, "there is no frontmatter", "start the file with a line of ---")
     try:
-        header, body = _HANDLER.split(text.removeprefix(BOM))
-    except ValueError:
-        raise Fault(1, "the frontmatter is not closed", "end it with a line of ---") from None
-    try:
-        fields, spans = _load(header)
+        fields = _load(header, yaml12.load_in_bulk)[0]
     except Fault as fault:
         fault.line += 1
         raise
@@ -125,25 +134,24 @@ def parse(text: str) -> Document:
         raise Fault(2, "the frontmatter is not a set of keys", "write lines of `key: value`")
     opening = text[: text.index("\n") + 1]
     closing = text[len(opening) + len(header) : len(text) - len(body)]
-    return Document(opening, header, closing, body, fields or {}, spans)
+    return Document(opening, header, closing, body, fields or {})
 
 
-def _load(header: str) -> tuple[Any, dict[str, yaml12.Span]]:
-    """Hosts take `argument-hint: [a] [b]` as text, and document it so, though it is no YAML."""
+def _load(header: str, load: Callable[[str], tuple[Any, _Places]]) -> tuple[Any, _Places]:
+    """Load a header, accepting `argument-hint: [a] [b]`, which is invalid YAML that hosts read as text."""
     try:
-        return yaml12.load(header)
+        return load(header)
     except Fault:
         if not (hint := _BRACKETED_HINT.search(header)):
             raise
-    start, value = hint.end(1), hint[0][len(hint[1]) :].rstrip()
-    # A stand-in of the same length keeps every position.
-    fields, spans = yaml12.load(header[:start] + "x" * len(value) + header[start + len(value) :])
+    # A placeholder of the same length keeps every position.
+    fields, places = load(header[: hint.start(1)] + "x" * len(hint[1]) + header[hint.end(1) :])
     if isinstance(fields, dict) and "argument-hint" in fields:
-        fields["argument-hint"] = value
-    return fields, spans
+        fields["argument-hint"] = hint[1]
+    return fields, places
 
 
 def render(fields: Mapping[str, Any], body: str = "") -> str:
-    """A new record. Keys whose value is None are left out."""
-    lines = (f"{yaml12.dump_key(k)}: {yaml12.dump(v)}\n" for k, v in fields.items() if v is not None)
+    """Return the text of a new record. Keys whose value is None are left out."""
+    lines = (yaml12.dump_entry(key, value) for key, value in fields.items() if value is not None)
     return f"---\n{''.join(lines)}---\n" + (f"\n{body.rstrip()}\n" if body.strip() else "")

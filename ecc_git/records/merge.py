@@ -141,16 +141,16 @@ class _Merger:
             rule = united
         if rule is None:
             return "".join(self.conflict(split_lines(ours), split_lines(theirs)))
-        return f"{yaml12.dump_key(key)}: {yaml12.dump(rule(base, one, other))}{self.newline}"
+        return yaml12.dump_entry(key, rule(base, one, other), self.newline)
 
 
 def _pieces(document: Document) -> dict[str, str]:
     """The header's text in order: `:key` for a key's lines, `#key` for the comments that follow it."""
     header, pieces = document.header, {}
     previous, position = "", 0
-    for key, span in document.spans.items():
-        start = max(position, document.offset((span.key[0], 0)))
-        end = header.index("\n", document.value_end(span)) + 1
+    for key in document.spans:
+        lines = document.lines_of(key)
+        start, end = max(position, lines.start), lines.stop
         pieces[f"#{previous}"], pieces[f":{key}"] = header[position:start], header[start:end]
         previous, position = key, end
     pieces[f"#{previous}"] = header[position:]

@@ -11,7 +11,7 @@ from ecc_git.records.document import Document, parse
 from ecc_git.records.kind import MEBIBYTE, Kinds, Place
 from ecc_git.records.lines import split_lines
 from ecc_git.records.manifest import MANIFEST, read_manifest
-from ecc_git.records.problems import Fault, Problem
+from ecc_git.records.problems import Fault, LimitExceeded, Problem
 from ecc_git.text.hidden import find_hidden
 from ecc_git.text.names import is_legal_id, is_portable
 from ecc_git.text.secrets import ALLOW_MARKER, find_secrets, redact
@@ -65,7 +65,7 @@ def inspect_as(place: Place | None, path: str, data: bytes) -> Inspection:
 def _decode(place: Place | None, data: bytes) -> str:
     limit = place.kind.max_bytes if place else MAX_FILE_BYTES
     if len(data) > limit:
-        raise Fault(1, f"the file passes the limit of {limit // MEBIBYTE} MiB", "shorten or split it")
+        raise LimitExceeded(1, f"the file passes the limit of {limit // MEBIBYTE} MiB", "shorten or split it")
     try:
         return data.decode()
     except UnicodeDecodeError as error:
@@ -104,7 +104,7 @@ def _record_faults(place: Place, document: Document) -> Iterator[Fault]:
         yield Fault(document.line_of("id"), "`id` differs from the file name", "make them the same")
     if "\\" in document.header:  # an escape in a quoted value can spell what the raw text does not show
         for key, value in document.fields.items():
-            if "\\" in _raw(document, key) and _hides(value):
+            if _hides(value) and "\\" in document.header[document.lines_of(key)]:
                 yield Fault(document.line_of(key), f"`{key}` holds an escaped hidden character", "remove it")
     if not violations:
         yield from place.kind.check(document, place.id)
@@ -118,11 +118,6 @@ def _hides(value: object) -> bool:
         if isinstance(value, list)
         else isinstance(value, str) and bool(find_hidden(value))
     )
-
-
-def _raw(document: Document, key: str) -> str:
-    span = document.spans[key]
-    return document.header[document.offset(span.value) : document.offset(span.value_end)]
 
 
 def clashes(kinds: Kinds, added: Iterable[str], neighbours: Iterable[str]) -> Iterator[Problem]:

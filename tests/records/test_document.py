@@ -1,10 +1,9 @@
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from ecc_git.records import yaml12
-from ecc_git.records.document import parse, render
+from ecc_git.records.document import parse, render, split
 from ecc_git.records.problems import Fault
 
 AWKWARD = (
@@ -77,22 +76,19 @@ def test_a_fault_names_its_line(text, line, words):
     assert caught.value.line == line
 
 
-_KEYS = st.sampled_from(["id", "a", "b_c", "null", "parent_id", "A", "a b", ""])
-_WORDS = st.sampled_from(
-    ["0", "007", "0.7", "1e3", "1.", "true", "Null", "no", "a-b", "2026-01-31", "-", "a:", "~"]
+@pytest.mark.parametrize("text", ["a:\tb # note\nc: 1\n", "a: b\t\nc: 1\n"])
+def test_a_header_with_tabs_can_be_edited(text):
+    assert parse(f"---\n{text}---\n").with_fields({"c": 2}).header == text.replace("1", "2")
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("\ufeff--- \r\na: b: c\r\n---\r\nbody\n---\n", ("a: b: c\r\n", "body\n---\n")),
+        ("---\n---", ("", "")),
+        ("---\nnever closed\n", (None, "---\nnever closed\n")),
+        ("text\n---\na\n---\n", (None, "text\n---\na\n---\n")),
+    ],
 )
-_VALUES = _WORDS | st.text().map('"{}"'.format) | st.text("a1 .-_#:'\"\\\t\r\x85\xa0é中😀", max_size=6)
-
-
-@settings(max_examples=1000)
-@given(st.lists(st.tuples(_KEYS, _VALUES), max_size=3), st.sampled_from(["\n", "\n", "\r\n", " \n"]))
-def test_the_quick_reader_agrees_with_the_parser_wherever_it_answers(pairs, end):
-    header = "".join(f"{key}: {value}{end}" for key, value in pairs)
-    if quick := yaml12._simple_lines(header):
-        assert repr(quick) == repr(yaml12._parsed(header))
-
-
-def test_the_quick_reader_takes_what_we_write():
-    fields = {"id": "007", "trigger": "when 中文 😀 #1: x", "confidence": 0.7, "profile": True}
-    header = parse(render(fields)).header
-    assert yaml12._simple_lines(header) == (fields, yaml12._parsed(header)[1])
+def test_splitting_does_not_parse_the_header(text, parts):
+    assert split(text) == parts

@@ -6,8 +6,7 @@ from ecc_git.importers.instincts.content import as_text
 from ecc_git.importers.instincts.headers import read_header
 from ecc_git.importers.sources import Source
 from ecc_git.records import markdown
-from ecc_git.records.document import render
-from ecc_git.records.lines import split_lines
+from ecc_git.records.document import render, split
 from ecc_git.records.problems import Fault
 from ecc_git.text.names import slug
 from ecc_git.text.phrases import one_line
@@ -28,11 +27,9 @@ def path_in_scope(kind: str, name: str) -> str:
 
 def convert(source: Source, kind: str, name: str, notes: list[str]) -> str:
     """Raises Fault."""
-    lines = split_lines(source.text)
-    rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
-    has_header = len(rules) > 1 and rules[0] == 0
-    fields = read_header("".join(lines[1 : rules[1]]), 2).fields if has_header else {}
-    body = "".join(lines[rules[1] + 1 :] if has_header else lines).lstrip("\n")
+    header, body = split(source.text)
+    fields = {} if header is None else read_header(header, 2).fields
+    body = body.lstrip("\n")
     if not body.strip():
         raise Fault(1, "it has no text", "write some, or remove it")
     given = fields.pop("metadata", None)

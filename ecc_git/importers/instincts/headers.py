@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ecc_git.records import yaml12
 from ecc_git.records.document import render
 from ecc_git.records.lines import split_lines
-from ecc_git.records.problems import Fault
+from ecc_git.records.problems import Fault, LimitExceeded
 
 KEY = re.compile(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:""")
 _PROSE_KEYS = ("trigger", "action")
@@ -25,7 +25,7 @@ def read_header(text: str, line: int) -> Header:
     try:
         header = _as_yaml(text, line)
     except Fault as fault:
-        if is_over_limit(fault) or "control character" in str(fault):
+        if isinstance(fault, LimitExceeded | yaml12.ControlCharacter):
             fault.line += line - 1
             raise
         header = _key_by_key(text, line)
@@ -39,18 +39,14 @@ def read_header(text: str, line: int) -> Header:
     return header
 
 
-def is_over_limit(fault: Fault) -> bool:
-    return "the limit of" in str(fault)
-
-
 def _as_yaml(text: str, line: int) -> Header:
-    fields, spans = yaml12.load(text)
+    fields, key_lines = yaml12.load_in_bulk(text)
     if not isinstance(fields, dict):
         raise Fault(1, "this is not a set of keys", "write lines of `key: value`")
-    lines, starts = split_lines(text), [span.key[0] for span in spans.values()]
-    pieces = zip(spans, [0, *starts[1:]], [*starts[1:], len(lines)], strict=False)
+    lines, starts = split_lines(text), list(key_lines.values())
+    pieces = zip(key_lines, [0, *starts[1:]], [*starts[1:], len(lines)], strict=False)
     written = {key: "".join(lines[start:end]) for key, start, end in pieces}
-    return Header(fields, written, {key: line + span.key[0] for key, span in spans.items()}, [])
+    return Header(fields, written, {key: line + offset for key, offset in key_lines.items()}, [])
 
 
 def _key_by_key(text: str, line: int) -> Header:
@@ -70,7 +66,7 @@ def _key_by_key(text: str, line: int) -> Header:
             header.fields[key] = _as_yaml(piece, 0).fields[key]
             header.written[key] = piece
         except (Fault, KeyError) as fault:
-            if isinstance(fault, Fault) and is_over_limit(fault):
+            if isinstance(fault, LimitExceeded):
                 fault.line += line + start - 1
                 raise
             header.fields[key] = _literal(piece)
@@ -96,5 +92,5 @@ def rewritten(header: Header, fields: Mapping[str, Any], body: str) -> str:
         if ("#" in piece or "\n" in piece) and header.fields[key] == value:
             pieces.append(f"{piece}\n")
         else:
-            pieces.append(f"{yaml12.dump_key(key)}: {yaml12.dump(value)}\n")
+            pieces.append(yaml12.dump_entry(key, value))
     return render({}, body).replace("---\n", "---\n" + "".join(pieces), 1)

@@ -13,7 +13,7 @@ from ecc_git.importers.report import Report
 from ecc_git.importers.sources import Source
 from ecc_git.kinds.instincts.portable import STAMPS
 from ecc_git.records import markdown
-from ecc_git.records.problems import Fault
+from ecc_git.records.problems import Fault, LimitExceeded
 from ecc_git.records.validate import text_faults
 from ecc_git.text.digest import digest
 from ecc_git.text.names import is_legal_id, slug
@@ -65,7 +65,7 @@ def read_instincts(source: Source, report: Report) -> Iterator[Incoming]:
 
 def refusal(piece: Piece, fault: Fault) -> str:
     """Names the record and the line. A secret is named first, and then nothing of the record is repeated."""
-    unsafe = None if "the limit of" in str(fault) else next(text_faults(piece.text), None)
+    unsafe = None if isinstance(fault, LimitExceeded) else next(text_faults(piece.text), None)
     line = piece.line + unsafe.line - 1 if unsafe else fault.line
     name = piece.header.fields.get("id") if isinstance(piece.header, Header) else None
     named = f"{name}, " if isinstance(name, str) and is_legal_id(name) else ""

@@ -9,11 +9,11 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ecc_git.importers.instincts.headers import KEY, Header, is_over_limit, read_header
+from ecc_git.importers.instincts.headers import KEY, Header, read_header
 from ecc_git.records import yaml12
 from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.lines import split_lines
-from ecc_git.records.problems import Fault
+from ecc_git.records.problems import Fault, LimitExceeded
 
 EXPORTED_BY, US = "exported_by", "ecc-git"
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
@@ -129,9 +129,9 @@ class Splitter:
         """Each item is read by itself, so that a bad one costs no other."""
         written = _written_items(text)
         try:
-            whole = yaml12.load(text)[0]
+            whole = yaml12.load_in_bulk(text)[0]
         except Fault as fault:
-            if is_over_limit(fault) or not written:
+            if isinstance(fault, LimitExceeded) or not written:
                 fault.line += line - 1
                 yield Piece(line, text, fault)
             else:
@@ -156,7 +156,7 @@ class Splitter:
 def _piece(header: str, line: int, text: str, body: str = "") -> Piece:
     try:
         if len(text) > MEBIBYTE:
-            raise Fault(line, "the record passes the limit of 1 MiB", "shorten or split it")
+            raise LimitExceeded(line, "the record passes the limit of 1 MiB", "shorten or split it")
         return Piece(line, text, read_header(textwrap.dedent(header), line), body)
     except Fault as fault:
         return Piece(line, text, fault)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.kinds.skills.patch import Patch, item_text, take_out
-from ecc_git.records import markdown
+from ecc_git.records import document, markdown
 from ecc_git.records.lines import newline_of, split_lines
 from ecc_git.text.advice import gist, read_advice, same_advice
 from ecc_git.text.sentences import split_sentences
@@ -61,9 +61,9 @@ class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = split_lines(text)
-        header = re.match(r"\ufeff?---[ \t]*\r?\n(?:.*\n)*?---[ \t]*(?:\r?\n|\Z)", text)
-        self.header_lines = len(split_lines(header[0])) if header else 0
-        body = "\n" * self.header_lines + "".join(self.lines[self.header_lines :]).removeprefix("\ufeff")
+        header, body = document.split(text)
+        self.header_lines = 0 if header is None else header.count("\n") + 2
+        body = "\n" * self.header_lines + body  # Blank lines keep the file's line numbers.
         self.tokens = markdown.blocks(body)
         self.sections = markdown.sections(body)
         self.offsets = [0, *accumulate(map(len, self.lines))]  # of each line, and of the end
