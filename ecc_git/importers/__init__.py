@@ -1,1 +1,1 @@
-"""Bringing knowledge in from other tools and files, and writing it out for them."""
+"""Import knowledge from other tools and from files, and export it for them."""

@@ -1,4 +1,4 @@
-"""Fetching one small file. The limits hold for the whole exchange, redirects included."""
+"""Fetch one small file over https. The limits hold for the whole exchange, redirects included."""
 
 import base64
 import http.client
@@ -19,17 +19,16 @@ _MOST_REDIRECTS = 5
 
 
 class Refused(Exception):
-    """Why there is no file. It never holds the URL, which may hold a secret."""
+    """The download failed. The message never holds the URL, which may contain a secret."""
 
 
-class _EveryAnswer(urllib.request.HTTPErrorProcessor):
-    """Hands back redirects and errors as they are, so that each hop is checked and no body is drained."""
+class _KeepEveryResponse(urllib.request.HTTPErrorProcessor):
+    """Return redirects and errors unhandled, so that each hop is checked and no body is read."""
 
     def http_response(self, request: urllib.request.Request, response: Any) -> Any:
         return response
 
-    def https_response(self, request: urllib.request.Request, response: Any) -> Any:
-        return response
+    https_response = http_response
 
 
 def public_form(url: str) -> str:
@@ -37,13 +36,13 @@ def public_form(url: str) -> str:
 
 
 def check(url: str, previous: str | None = None) -> None:
-    """`previous` is the URL that redirects to this one."""
+    """Raise Refused unless the URL may be fetched. `previous` is the URL that redirected to it."""
     local = _is_loopback(url)
     if urlsplit(url).scheme not in (("https", "http") if local else ("https",)):
-        what = "it redirects away from https" if previous else "plain http is fetched from this machine only"
+        what = "the URL redirects away from https" if previous else "http is fetched from this machine only"
         raise Refused(f"{what}; use an https URL")
     if local and previous and not _is_loopback(previous):
-        raise Refused("it redirects to this machine; download the file and import that")
+        raise Refused("the URL redirects to this machine; download the file and import that")
 
 
 def _is_loopback(url: str) -> bool:
@@ -55,7 +54,7 @@ def _is_loopback(url: str) -> bool:
 
 
 def download(url: str) -> bytes:
-    """In a thread, since a socket's timeout bounds neither a name lookup nor a server that drips."""
+    """Fetch a URL in a thread, because a socket timeout limits neither DNS nor a slow server."""
     outcome: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
 
     def work() -> None:
@@ -68,12 +67,12 @@ def download(url: str) -> bytes:
     try:
         result = outcome.get(timeout=MAX_SECONDS)
     except queue.Empty:
-        raise Refused(f"it passes the limit of {MAX_SECONDS:g} s; download it and import the file") from None
+        raise Refused(f"fetching passes the limit of {MAX_SECONDS:g} s; import a downloaded copy") from None
     if isinstance(result, bytes):
         return result
     if isinstance(result, OSError):
         cause = result.reason if isinstance(result, URLError) else result
-        raise Refused(f"it cannot be fetched ({cause}); check the URL and the network")
+        raise Refused(f"the URL cannot be fetched ({cause}); check the URL and the network")
     if isinstance(result, ValueError | http.client.HTTPException):
         raise Refused("the URL or the server's answer is malformed; check the URL")
     raise result
@@ -84,14 +83,14 @@ def _follow(url: str) -> bytes:
     for _ in range(_MOST_REDIRECTS + 1):
         check(url, previous)
         proxies = urllib.request.ProxyHandler({} if _is_loopback(url) else None)
-        opener = urllib.request.build_opener(_EveryAnswer, proxies)
+        opener = urllib.request.build_opener(_KeepEveryResponse, proxies)
         with opener.open(_request(url), timeout=2 * MAX_SECONDS) as answer:
             if answer.status == 200:
                 return _content(answer)
             if not (300 <= answer.status < 400 and answer.headers["Location"]):
                 raise Refused(f"the server answers {answer.status}; check the URL")
             previous, url = url, urljoin(url, answer.headers["Location"])
-    raise Refused(f"it redirects more than {_MOST_REDIRECTS} times; give the final URL")
+    raise Refused(f"the URL redirects more than {_MOST_REDIRECTS} times; give the final URL")
 
 
 def _request(url: str) -> urllib.request.Request:
@@ -108,7 +107,7 @@ def _request(url: str) -> urllib.request.Request:
 def _content(response: http.client.HTTPResponse) -> bytes:
     data = response.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise Refused(f"it passes the limit of {MAX_BYTES // MEBIBYTE} MiB; download it and import the file")
+        raise Refused(f"the file passes the limit of {MAX_BYTES // MEBIBYTE} MiB; import a downloaded copy")
     if response.length:
         raise Refused("the answer was cut short; try again")
     if data.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):

@@ -1,1 +1,1 @@
-"""Moving in from a data folder of ECC."""
+"""Migration from ECC's data folder."""

@@ -1,102 +1,86 @@
-"""`migrate ecc`: everything that ECC's continuous learning holds, in one commit."""
+"""The `migrate ecc` command: import everything from ECC's continuous learning as one commit."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ecc_git.core import files, git, settings
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, ecc_roots, scope_folder
 from ecc_git.importers.ecc import skills
-from ecc_git.importers.ecc.survey import Holdings, Survey
-from ecc_git.importers.instincts import batch
-from ecc_git.importers.instincts.content import fingerprint
+from ecc_git.importers.ecc.survey import Migration, ScopeFiles, Survey
+from ecc_git.importers.instincts.batch import Batch, open_batch
 from ecc_git.importers.instincts.incoming import Incoming, read_instincts
-from ecc_git.importers.report import Report
+from ecc_git.importers.marks import Marks
 from ecc_git.importers.sources import read_file
 from ecc_git.records.kind import LESSON
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import text_faults
 from ecc_git.sessions import checkouts
 from ecc_git.sessions.project import Project, identify
-from ecc_git.store import history, objects
+from ecc_git.store import objects
 from ecc_git.store.configure import set_local
-from ecc_git.store.messages import ORIGIN
 from ecc_git.store.projects import describe
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 
 _LABEL = "ECC"
-_MIGRATED = "Migrated"  # a trailer: what came in once, whatever the person has done with it since
-_MARKS_A_LINE = 6
 _INTERVALS = ("run_interval_minutes", "min_observations_to_analyze")
-_SIGNS = ("instincts", "projects", "projects.json", "evolved", "config.json")
-
-
-@dataclass
-class Migration(Report):
-    sources: list[str] = field(default_factory=list)
-    projects: list[str] = field(default_factory=list)
-    evolved: list[str] = field(default_factory=list)
-    settings: dict[str, Any] = field(default_factory=dict)
-    left: list[dict[str, str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+_ROOT_ENTRIES = ("instincts", "projects", "projects.json", "evolved", "config.json")
 
 
 def migrate(workspace: Workspace, chosen: str | None, dry_run: bool = False) -> Migration:
     result = Migration()
-    survey = Survey(result, left=result.left, warnings=result.warnings)
+    survey = Survey(result)
     roots, learned = _find(chosen)
     result.sources = list(map(str, roots + learned))
     for root in roots:
         survey.read_root(root)
     for folder in learned:
         survey.read_learned(folder)
-    with batch.begin(workspace, GLOBAL, result, dry_run) as intake:
-        mover = _Mover(intake, result)
-        for holdings in survey.holdings.values():
-            mover.move(holdings)
-        mover.commit()
-    _take_intervals(workspace.store, survey, roots, result, dry_run)
+    with open_batch(workspace, GLOBAL, result, dry_run) as batch:
+        migrator = _Migrator(batch, result)
+        for found in survey.scopes.values():
+            migrator.add_scope(found)
+        migrator.commit()
+    _copy_intervals(workspace.store, survey, roots, dry_run)
     return result
 
 
 def _find(chosen: str | None) -> tuple[list[Path], list[Path]]:
-    """ECC's data folders, and those of version 1's skills."""
+    """Return ECC's data folders, and the folders of the skills that its version 1 learned."""
     places = [chosen] if chosen else [*ecc_roots(), "~/.claude/skills/learned"]
     folders = [Path(os.path.abspath(os.path.expanduser(place))) for place in places]
     distinct = list({os.path.realpath(folder): folder for folder in folders if folder.is_dir()}.values())
-    roots = [folder for folder in distinct if any((folder / sign).exists() for sign in _SIGNS)]
+    roots = [folder for folder in distinct if any((folder / sign).exists() for sign in _ROOT_ENTRIES)]
     learned = [folder for folder in distinct if folder.name == "learned" and folder not in roots]
     if not roots and not learned:
         hint = "Name the folder that holds projects.json and instincts/, or use `ecc-git import` for files."
-        raise EccError("not-found", f"There is no data of ECC in {', '.join(map(str, folders))}.", hint)
+        raise EccError("not-found", f"No ECC data was found in {', '.join(map(str, folders))}.", hint)
     return roots, learned
 
 
-class _Mover:
-    def __init__(self, intake: batch.Batch, result: Migration) -> None:
-        self.batch, self.result, self.store = intake, result, intake.store
-        found = history.changes(self.store, f"--grep=^{_MIGRATED}: ")
-        self.earlier = {mark for c in found for line in c.trailers(_MIGRATED) for mark in line.split()}
-        self.removed = _removed(self.store)
-        self.marks: list[str] = []
+class _Migrator:
+    """Write ECC's files to the store, except those that were migrated or removed before."""
 
-    def move(self, holdings: Holdings) -> None:
-        project = holdings.project
+    def __init__(self, batch: Batch, result: Migration) -> None:
+        self.batch, self.result, self.store = batch, result, batch.store
+        self.marks = Marks(self.store, "Migrated")
+        self.removed = _removed(self.store)
+
+    def add_scope(self, found: ScopeFiles) -> None:
+        project = found.project
         if project.id != GLOBAL:
             self._register(project)
-        # Without its folder: that may have another id by now, which is the one to remember.
+        # The project's folder is left out, because it may belong to another project id by now.
         workspace = Workspace(self.store, Project(project.id, project.name, remote=project.remote))
         records: list[Incoming] = []
-        for path, pending in holdings.instincts:
+        for path, pending in found.instincts:
             if source := read_file(path, self.result):
                 records += read_instincts(source._replace(label=_LABEL, pending=pending), self.result)
-        self.batch.take(workspace, project.id, [r for r in records if self._is_news(project.id, r)])
-        for path, kind in holdings.evolved:
-            self._move_evolved(path, kind, project.id)
+        self.batch.add_all(workspace, project.id, [r for r in records if self._is_new(project.id, r)])
+        for path, kind in found.evolved:
+            self._add_evolved(path, kind, project.id)
 
     def _register(self, project: Project) -> None:
         here = identify(project.root) if os.path.isabs(project.root) and os.path.isdir(project.root) else None
@@ -108,35 +92,33 @@ class _Mover:
         if here and self.batch.transaction:
             checkouts.remember(self.store.root, here)
         mark = digest("project", project.id, here.id if here else "")
-        if mark in self.earlier and ("project", project.id, project.id) in self.removed:
+        if mark in self.marks.earlier and ("project", project.id, project.id) in self.removed:
             return
         self.result.projects.append(project.id)
-        if self.batch.transaction and mark not in self.earlier:
-            self.marks.append(mark)
+        if self.batch.transaction and mark not in self.marks.earlier:
+            self.marks.new.append(mark)
             describe(self.batch.transaction, project)
             if here and here.id != project.id:
                 describe(self.batch.transaction, here, [project.id])
                 self.result.note(f"{project.name} ({project.id})", f"its folder is now project {here.id}")
 
-    def _is_news(self, scope: str, record: Incoming) -> bool:
+    def _is_new(self, scope: str, record: Incoming) -> bool:
         gone = ("instinct", scope, record.id.casefold()) in self.removed
         if gone and not self.batch.index.find("instinct", record.id, [scope]):
-            self.result.skip(
-                record.place, f"{record.id} was removed or moved; `ecc-git import` brings it back"
-            )
-        elif _mark(scope, record) in self.earlier:
+            self.result.skip(record.place, f"{record.id} was removed or moved; `ecc-git import` restores it")
+        elif _mark(scope, record) in self.marks.earlier:
             self.result.unchanged.append(record.id)
         else:
             return True
         return False
 
-    def _move_evolved(self, file: Path, kind: str, scope: str) -> None:
+    def _add_evolved(self, file: Path, kind: str, scope: str) -> None:
         if not (source := read_file(file, self.result)):
             return
         name, mark = skills.name_of(file), digest(kind, scope, file.name, source.text)
         path = f"{scope_folder(scope)}/{skills.path_in_scope(kind, name)}"
         notes: list[str] = []
-        if mark in self.earlier:
+        if mark in self.marks.earlier:
             self.result.unchanged.append(name)
         elif objects.read(self.batch.tree, path) or path in self.result.evolved:
             self.result.skip(source.shown, f"{path} holds another text; rename this file to bring it in")
@@ -150,28 +132,26 @@ class _Mover:
                 return self.result.skip(source.shown, f"line {cause.line}: {cause}")
             if self.batch.transaction:
                 self.batch.transaction.write(path, text)
-            self.marks.append(mark)
+            self.marks.new.append(mark)
             self.result.evolved.append(path)
             for note in notes:
                 self.result.note(source.shown, note)
 
     def commit(self) -> None:
-        self.batch.add_evidence()
+        self.batch.write_confirmations()
         if transaction := self.batch.transaction:
-            marks = self.marks + [_mark(scope, record) for scope, record in self.batch.written]
-            lines = (marks[start : start + _MARKS_A_LINE] for start in range(0, len(marks), _MARKS_A_LINE))
-            trailers = [(ORIGIN, "imported"), *((_MIGRATED, " ".join(line)) for line in lines)]
+            self.marks.new += [_mark(scope, record) for scope, record in self.batch.written]
             prefix = LESSON if self.batch.written else self.store.kinds.prefix_for(transaction.pending())
-            self.result.commit = transaction.commit(f"{prefix}: move in from ECC", trailers)
+            self.result.commit = transaction.commit(f"{prefix}: move in from ECC", self.marks.trailers())
 
 
 def _mark(scope: str, record: Incoming) -> str:
     name = str(record.fields.get("imported_id", record.id))
-    return digest(scope, name, str(record.confidence), fingerprint(record.fields, record.body))
+    return digest(scope, name, str(record.confidence), record.fingerprint)
 
 
 def _removed(store: Store) -> set[tuple[str, str, str]]:
-    """The kind, scope and id of every record that a commit has deleted."""
+    """Return the kind, scope and id of every record that a commit has deleted."""
     if not store.head:
         return set()
     options = ["--diff-filter=D", "--no-renames", "--name-only", "--format=", "-z", "--no-show-signature"]
@@ -180,9 +160,8 @@ def _removed(store: Store) -> set[tuple[str, str, str]]:
     return {(place.kind.name, place.scope, place.id.casefold()) for place in places}
 
 
-def _take_intervals(
-    store: Store, survey: Survey, roots: list[Path], result: Migration, dry_run: bool
-) -> None:
+def _copy_intervals(store: Store, survey: Survey, roots: list[Path], dry_run: bool) -> None:
+    """Copy the observer's intervals from ECC's config.json into this machine's settings."""
     candidates = [Path(os.environ.get("CLV2_CONFIG", "")), *(root / "config.json" for root in roots)]
     found = list(dict.fromkeys(path for path in candidates if path.is_file()))
     for path in found[1:]:
@@ -199,6 +178,6 @@ def _take_intervals(
         elif own.get(name, value) != value:
             survey.leave(found[0], f"`{name}` is set here already")
         elif name not in own:
-            result.settings[name] = value
+            survey.report.settings[name] = value
             if not dry_run:
                 set_local(store, name, value)

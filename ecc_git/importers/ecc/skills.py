@@ -1,4 +1,4 @@
-"""ECC's evolved files and learned skills, with the frontmatter that a host needs to load them."""
+"""Convert ECC's skills, commands and agents, adding the frontmatter that a host needs to load them."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ecc_git.text.names import slug
 from ecc_git.text.phrases import one_line
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 1024
-# These would let a file speak for the store, or act without being asked.
+# An imported file may not grant itself permissions or set the store's own metadata, so these are renamed.
 _SET_ASIDE = ("hooks", "allowed-tools", "permissionMode")
 _OUR_METADATA = ("instincts", "deprecated", "origin")
 
@@ -26,12 +26,12 @@ def path_in_scope(kind: str, name: str) -> str:
 
 
 def convert(source: Source, kind: str, name: str, notes: list[str]) -> str:
-    """Raises Fault."""
+    """Return the text to store for one of ECC's files, or raise Fault."""
     header, body = split(source.text)
     fields = {} if header is None else read_header(header, 2).fields
     body = body.lstrip("\n")
     if not body.strip():
-        raise Fault(1, "it has no text", "write some, or remove it")
+        raise Fault(1, "the file has no body", "write some, or remove it")
     given = fields.pop("metadata", None)
     metadata = {
         f"imported_{key}" if key in _OUR_METADATA else key: as_text(value, ", ")

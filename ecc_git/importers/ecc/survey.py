@@ -1,4 +1,4 @@
-"""What lies in a data folder of ECC. Nothing here writes to it."""
+"""List what one of ECC's data folders holds, without writing to it."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git.core.locations import GLOBAL
-from ecc_git.importers.report import Report
+from ecc_git.importers.report import Report, Skipped
 from ecc_git.importers.sources import EXTENSIONS, files_under
 from ecc_git.sessions.project import NO_PROJECT, Project, without_credentials
 from ecc_git.text.names import is_legal_id
@@ -24,20 +24,32 @@ _LEFT = (
 
 
 @dataclass
-class Holdings:
-    """Of one project, or the global ones."""
+class Migration(Report):
+    """The report of `migrate ecc`."""
+
+    sources: list[str] = field(default_factory=list)
+    projects: list[str] = field(default_factory=list)
+    evolved: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    left: list[Skipped] = field(default_factory=list)  # files that are not migrated by design
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class ScopeFiles:
+    """ECC's files for one project, or its global files."""
 
     project: Project
-    instincts: list[tuple[Path, bool]] = field(default_factory=list)  # with whether it is pending
-    evolved: list[tuple[Path, str]] = field(default_factory=list)  # with its kind
+    instincts: list[tuple[Path, bool]] = field(default_factory=list)  # each path, and whether it is pending
+    evolved: list[tuple[Path, str]] = field(default_factory=list)  # each path, and its kind
 
 
 @dataclass
 class Survey:
-    report: Report
-    holdings: dict[str, Holdings] = field(default_factory=dict)
-    left: list[dict[str, str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    """The files found in ECC's folders, by scope."""
+
+    report: Migration
+    scopes: dict[str, ScopeFiles] = field(default_factory=dict)
 
     def read_root(self, root: Path) -> None:
         for name, entry in self.read_json(root / "projects.json").items():
@@ -46,19 +58,19 @@ class Survey:
             parts = path.relative_to(root).parts
             scope, inner = (parts[1], parts[2:]) if parts[0] == "projects" and parts[2:] else (GLOBAL, parts)
             if not is_legal_id(scope):
-                self.leave(path, "its folder is no project id")
+                self.leave(path, "the name of its folder is not a project id")
             elif inner == ("project.json",):
                 self._register(scope, self.read_json(path), path)
             elif parts not in (("projects.json",), ("config.json",)):
-                self._sort(path, scope, "/".join(inner))
+                self._classify(path, scope, "/".join(inner))
 
     def read_learned(self, folder: Path) -> None:
-        """The skills that version 1 wrote."""
+        """List the skills that version 1 of ECC wrote."""
         for path in files_under(folder, self.report):
             if path.is_file() and path.suffix == ".md" and (path.parent == folder or path.name == "SKILL.md"):
-                self._of(GLOBAL).evolved.append((path, "skill"))
+                self._scope(GLOBAL).evolved.append((path, "skill"))
             else:
-                self.leave(path, "this is no skill")
+                self.leave(path, "this file is not a skill")
 
     def read_json(self, path: Path) -> dict[str, Any]:
         try:
@@ -68,39 +80,40 @@ class Survey:
             return {}
         except (OSError, ValueError, RecursionError):
             pass
-        self.leave(path, "it is damaged, and cannot be read as a JSON object")
+        self.leave(path, "the file is damaged, and cannot be read as a JSON object")
         return {}
 
     def leave(self, path: Path, reason: str) -> None:
-        self.left.append({"source": str(path), "reason": reason})
+        self.report.left.append({"source": str(path), "reason": reason})
 
-    def _of(self, scope: str) -> Holdings:
-        return self.holdings.setdefault(
-            scope, Holdings(NO_PROJECT if scope == GLOBAL else Project(scope, scope))
-        )
+    def _scope(self, scope: str) -> ScopeFiles:
+        project = NO_PROJECT if scope == GLOBAL else Project(scope, scope)
+        return self.scopes.setdefault(scope, ScopeFiles(project))
 
     def _register(self, name: str, entry: Any, path: Path) -> None:
         if not is_legal_id(name) or not isinstance(entry, dict):
             self.leave(path, "an entry describes no project")
-        elif name != GLOBAL and not self._of(name).project.root:
+        elif name != GLOBAL and not self._scope(name).project.root:
             title, root, remote = (str(entry.get(key) or "") for key in ("name", "root", "remote"))
-            self._of(name).project = Project(name, title or name, root, without_credentials(remote))
+            self._scope(name).project = Project(name, title or name, root, without_credentials(remote))
 
-    def _sort(self, path: Path, scope: str, inner: str) -> None:
+    def _classify(self, path: Path, scope: str, inner: str) -> None:
         if not path.is_file():
-            self.leave(path, "this is no regular file; `ecc-git import` reads a linked folder")
+            self.leave(path, "this is not a regular file; `ecc-git import` reads a linked folder")
         elif (found := _INSTINCT.fullmatch(inner)) and path.suffix.lower() in EXTENSIONS:
-            self._of(scope).instincts.append((path, found[1] == "pending"))
+            self._scope(scope).instincts.append((path, found[1] == "pending"))
         elif found := _EVOLVED.fullmatch(inner):
-            self._of(scope).evolved.append((path, found[1] or found[2]))
+            self._scope(scope).evolved.append((path, found[1] or found[2]))
         else:
             self.leave(path, next(reason for pattern, reason in _LEFT if re.match(pattern, inner)))
             if inner == ".observer.pid" and (pid := _living_process(path)):
-                self.warnings.append(
-                    f"ECC's observer is running (process {pid}). Stop it, then migrate again."
+                self.report.warnings.append(
+                    f"ECC's observer is running (process {pid}). Stop it and migrate again."
                 )
             if (scope, inner) == (GLOBAL, "disabled"):
-                self.warnings.append(f"In ECC's current folder, {path} also stops ecc-git from recording.")
+                self.report.warnings.append(
+                    f"In ECC's current folder, {path} also stops ecc-git from recording."
+                )
 
 
 def _living_process(path: Path) -> int | None:

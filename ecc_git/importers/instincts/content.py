@@ -1,4 +1,4 @@
-"""An instinct's text on its way between tools, and whether two copies say the same."""
+"""Convert an instinct's text between ECC's form and ours, and tell whether two copies say the same."""
 
 import json
 import re
@@ -27,7 +27,7 @@ def as_text(value: Any, separator: str) -> str:
 
 
 def with_action_section(fields: Mapping[str, Any], body: str) -> str:
-    """Plain YAML holds the action in a key, often as a list. ECC looks for it under `## Action` alone."""
+    """Add an `## Action` section made from the action key, because ECC reads the action only there."""
     value = next((fields[key] for key in ACTION_KEYS if fields.get(key)), None)
     if value is None or markdown.find_section(body, "Action"):
         return body
@@ -42,7 +42,7 @@ def with_action_section(fields: Mapping[str, Any], body: str) -> str:
 
 
 def escape_rules(body: str) -> str:
-    """ECC would start a record at each line of `---`. A backslash before it can be taken off again."""
+    """Put a backslash before each `---` line, where ECC would otherwise start a new record."""
     return re.sub(r"(?m)^([^\S\n]*)(\\*---[^\S\n]*)$", r"\1\\\2", body)
 
 
@@ -51,7 +51,7 @@ def unescape_rules(body: str) -> str:
 
 
 def fingerprint(fields: Mapping[str, Any], body: str) -> str:
-    """Equal for a record and for what an export and an import make of it."""
+    """Hash what an instinct says, in a way that exporting and importing it does not change."""
     said = {key: value for key, value in fields.items() if key not in _BOOKKEEPING and value is not None}
     said["trigger"] = one_line(str(said.get("trigger", "")))
     text = with_action_section(fields, without_why(body))

@@ -1,4 +1,4 @@
-"""`export`: one file that ECC's line parser reads, and from which our import gets everything back."""
+"""The `export` command: write one file that ECC can read and that `import` restores without loss."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
 from ecc_git.importers.instincts.content import escape_rules, with_action_section
-from ecc_git.importers.instincts.splitter import EXPORTED_BY, US
+from ecc_git.importers.instincts.splitter import EXPORTED_BY, EXPORTER
 from ecc_git.kinds.instincts.editing import scope_fields
 from ecc_git.kinds.instincts.portable import portable
 from ecc_git.kinds.instincts.record import trigger_field
@@ -32,17 +32,17 @@ def select(workspace: Workspace, choice: str | None, domain: str | None, least: 
 
 
 def export_text(workspace: Workspace, rows: list[Row]) -> str:
-    """It holds no date, so the same instincts give the same bytes."""
+    """Render the instincts as one text. It holds no date, so the same instincts give the same bytes."""
     store, index = workspace.store, workspace.index
     tree = objects.tree_of(store.repo, index.meta["head"])
     labels = {scope: scope_fields(workspace, scope) for scope in {row.scope for row in rows}}
     records = []
     for row in store.progress(rows, "Exporting"):
         if file := objects.read(tree, row.path):
-            document = portable(parse(file.data.decode()), row, index)
+            document = portable(parse(file.text), row, index)
             first = {"id": row.id, "trigger": trigger_field(row.cue), "confidence": row.weight}
             rest = {key: value for key, value in document.fields.items() if key not in labels[row.scope]}
-            fields = first | rest | first | labels[row.scope] | {EXPORTED_BY: US}
+            fields = first | rest | first | labels[row.scope] | {EXPORTED_BY: EXPORTER}
             body = with_action_section(fields, document.body.lstrip("\n").rstrip())
             records.append(render(fields, escape_rules(body)))
     return "\n".join([f"# {counted(len(records), 'instinct')}, exported by ecc-git\n", *records])
@@ -51,7 +51,7 @@ def export_text(workspace: Workspace, rows: list[Row]) -> str:
 def write(name: str, text: str) -> Path:
     path = Path(os.path.realpath(os.path.expanduser(name)))
     if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
-        raise EccError("bad-output", f"{name} is no regular file.", "Name the file to write.")
+        raise EccError("bad-output", f"{name} is not a regular file.", "Name the file to write.")
     at_home = path.is_relative_to(Path.home()) and Path.home() != Path("/")
     if not at_home and any(map(path.is_relative_to, _SYSTEM_FOLDERS)):
         raise EccError("bad-output", f"{name} is in a system folder.", "Name a file in a folder of your own.")

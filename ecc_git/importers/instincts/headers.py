@@ -1,4 +1,4 @@
-"""An instinct's keys: read as YAML where they are YAML, and key by key, as ECC reads them, where not."""
+"""Read an imported header as YAML or, where it is invalid YAML, key by key as ECC does."""
 
 import re
 from collections.abc import Mapping
@@ -15,13 +15,13 @@ _PROSE_KEYS = ("trigger", "action")
 
 class Header(NamedTuple):
     fields: dict[str, Any]
-    written: dict[str, str]  # by key, its lines as the author wrote them
-    lines: dict[str, int]  # by key, its line in the file
+    written: dict[str, str]  # each key's lines as the author wrote them
+    lines: dict[str, int]  # each key's line number in the file
     notes: list[str]
 
 
 def read_header(text: str, line: int) -> Header:
-    """`line` is where the text starts in its file. Raises Fault."""
+    """Read a header that starts at `line` of its file, or raise Fault."""
     try:
         header = _as_yaml(text, line)
     except Fault as fault:
@@ -42,7 +42,7 @@ def read_header(text: str, line: int) -> Header:
 def _as_yaml(text: str, line: int) -> Header:
     fields, key_lines = yaml12.load_in_bulk(text)
     if not isinstance(fields, dict):
-        raise Fault(1, "this is not a set of keys", "write lines of `key: value`")
+        raise Fault(1, "the header is not a set of keys", "write lines of `key: value`")
     lines, starts = split_lines(text), list(key_lines.values())
     pieces = zip(key_lines, [0, *starts[1:]], [*starts[1:], len(lines)], strict=False)
     written = {key: "".join(lines[start:end]) for key, start, end in pieces}
@@ -54,7 +54,7 @@ def _key_by_key(text: str, line: int) -> Header:
     starts = [number for number, text in enumerate(lines) if KEY.match(text)]
     for number, stray in enumerate(lines[: starts[0] if starts else None]):
         if stray.strip()[:1] not in ("", "#"):
-            raise Fault(line + number, "this line is no `key: value`", "give it a key, or remove it")
+            raise Fault(line + number, "this line is not `key: value`", "give it a key, or remove it")
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         piece = "".join(lines[start:end])
         key = piece.partition(":")[0].strip("\"' \t")
@@ -75,6 +75,7 @@ def _key_by_key(text: str, line: int) -> Header:
 
 
 def _literal(piece: str) -> str:
+    """Return the value of a `key: value` entry as plain text, without enclosing quotes."""
     first, *rest = piece.partition(":")[2].split("\n")
     text = "\n".join([first, *(line for line in rest if not line.startswith("#"))]).strip()
     quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
@@ -85,7 +86,7 @@ def _literal(piece: str) -> str:
 
 
 def rewritten(header: Header, fields: Mapping[str, Any], body: str) -> str:
-    """A record in which the values that stay keep their comments and their layout."""
+    """Render a record in which unchanged values keep their comments and their layout."""
     pieces = []
     for key, value in fields.items():
         piece = header.written.get(key, "").rstrip()

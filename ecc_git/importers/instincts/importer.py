@@ -1,19 +1,17 @@
-"""`import`: files, folders and URLs into one commit."""
+"""The `import` command: bring instincts from files, folders and URLs into the store as one commit."""
 
 from collections.abc import Sequence
 
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.importers import sources
-from ecc_git.importers.instincts import batch
+from ecc_git.importers.instincts.batch import open_batch
 from ecc_git.importers.instincts.incoming import Incoming, read_instincts
 from ecc_git.importers.report import Report
 from ecc_git.records.kind import BOOKKEEPING, LESSON
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
-
-_MOST_NAMED = 10
 
 
 def import_instincts(
@@ -22,9 +20,8 @@ def import_instincts(
     # As in ECC, outside a project everything is global.
     scope = GLOBAL if choice == GLOBAL else workspace.project.id
     report = Report()
-    found = [
-        record for source in sources.read_all(names, report) for record in read_instincts(source, report)
-    ]
+    texts = sources.read_all(names, report)
+    found = [record for source in texts for record in read_instincts(source, report)]
     if not found:
         raise _nothing_read(report)
     by_scope: dict[str, list[Incoming]] = {}
@@ -35,24 +32,24 @@ def import_instincts(
             by_scope.setdefault(_scope_of(workspace, record, scope, choice), []).append(record)
     if not by_scope:
         return report
-    with batch.begin(workspace, scope if scope in by_scope else GLOBAL, report, dry_run) as intake:
+    with open_batch(workspace, scope if scope in by_scope else GLOBAL, report, dry_run) as batch:
         for target, records in by_scope.items():
-            intake.take(workspace, target, records)
-        if not intake.readable and len(found) == sum(map(len, by_scope.values())):
+            batch.add_all(workspace, target, records)
+        if not batch.readable and len(found) == sum(map(len, by_scope.values())):
             raise _nothing_read(report)
-        intake.add_evidence()
-        if intake.transaction and (intake.written or report.confirmed):
-            report.commit = intake.transaction.commit(_subject(report, found), [(ORIGIN, "imported")])
+        batch.write_confirmations()
+        if batch.transaction and (batch.written or report.confirmed):
+            report.commit = batch.transaction.commit(_subject(report, found), [(ORIGIN, "imported")])
     return report
 
 
 def _scope_of(workspace: Workspace, record: Incoming, scope: str, choice: str | None) -> str:
-    """An export of both scopes must not put copies of the global instincts into the project."""
+    """Return the scope for a record. An instinct that was exported as global is not copied into a project."""
     if scope == GLOBAL or not record.exported or record.fields.get("scope") != GLOBAL:
         return scope
     if choice and not workspace.index.find("instinct", record.id, [GLOBAL]):
         return scope
-    record.header.notes.append("it was exported as global, and stays global")
+    record.header.notes.append("the instinct was exported as global, and stays global")
     return GLOBAL
 
 
@@ -67,7 +64,7 @@ def _subject(report: Report, found: list[Incoming]) -> str:
 
 
 def _nothing_read(report: Report) -> EccError:
-    causes = [f"{item['source']}: {item['reason']}" for item in report.skipped[:_MOST_NAMED]]
-    message = "\n".join(["No instinct could be read.", *causes])
     hint = "Give a file, a folder or an https URL that holds instincts. Nothing was changed."
-    return EccError("nothing-to-import", message, hint, skipped=report.skipped)
+    return EccError(
+        "nothing-to-import", report.failure("No instinct could be read."), hint, skipped=report.skipped
+    )

@@ -1,4 +1,4 @@
-"""From what a file says to an instinct's fields, with a note for every interpretation."""
+"""Turn a raw record into the fields of an instinct, with a note for every interpretation."""
 
 import re
 import unicodedata
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ecc_git.importers.instincts.content import as_text, unescape_rules, with_action_section
+from ecc_git.importers.instincts.content import as_text, fingerprint, unescape_rules, with_action_section
 from ecc_git.importers.instincts.headers import Header
-from ecc_git.importers.instincts.splitter import EXPORTED_BY, US, Piece, Splitter
+from ecc_git.importers.instincts.splitter import EXPORTED_BY, EXPORTER, RawRecord, Splitter
 from ecc_git.importers.report import Report
 from ecc_git.importers.sources import Source
 from ecc_git.kinds.instincts.portable import STAMPS
@@ -27,12 +27,14 @@ _OUR_KEYS = ("id", "name", "trigger", "confidence", "domain", "action", *STAMPS,
 
 @dataclass
 class Incoming:
+    """An instinct that has been read from a source and is not yet in the store."""
+
     source: Source
-    piece: Piece
+    piece: RawRecord
     header: Header
     fields: dict[str, Any]
     body: str
-    exported: bool  # by ecc-git, and so no evidence of anything
+    exported: bool  # whether ecc-git exported it, in which case it confirms no stored instinct
 
     @property
     def id(self) -> str:
@@ -43,6 +45,10 @@ class Incoming:
         return float(self.fields["confidence"])
 
     @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.fields, self.body)
+
+    @property
     def place(self) -> str:
         return f"{self.source.shown}:{self.piece.line}"
 
@@ -51,9 +57,7 @@ def read_instincts(source: Source, report: Report) -> Iterator[Incoming]:
     splitter = Splitter(source.text)
     pieces = list(splitter.pieces())
     if not pieces:
-        report.skip(
-            source.shown, "line 1: no instinct is here; one starts with keys such as `id` and `trigger`"
-        )
+        report.skip(source.shown, "line 1: no instinct was found; start one with `id` and `trigger` keys")
     for note in splitter.notes:
         report.note(source.shown, note)
     for piece in pieces:
@@ -63,8 +67,8 @@ def read_instincts(source: Source, report: Report) -> Iterator[Incoming]:
             report.skip(source.shown, refusal(piece, fault))
 
 
-def refusal(piece: Piece, fault: Fault) -> str:
-    """Names the record and the line. A secret is named first, and then nothing of the record is repeated."""
+def refusal(piece: RawRecord, fault: Fault) -> str:
+    """Explain why a record is refused. A secret is reported first, so that no message can repeat it."""
     unsafe = None if isinstance(fault, LimitExceeded) else next(text_faults(piece.text), None)
     line = piece.line + unsafe.line - 1 if unsafe else fault.line
     name = piece.header.fields.get("id") if isinstance(piece.header, Header) else None
@@ -72,33 +76,28 @@ def refusal(piece: Piece, fault: Fault) -> str:
     return f"{named}line {line}: {unsafe or fault}"
 
 
-def _interpret(source: Source, piece: Piece, alone: bool) -> Incoming:
+def _interpret(source: Source, piece: RawRecord, alone: bool) -> Incoming:
     header = piece.header
     if isinstance(header, Fault):
         raise header
     notes = header.notes
     fields = _with_known_keys(header)
     if not fields.keys() & {"id", "trigger", "confidence"}:
-        raise Fault(piece.line, "this is no instinct", "give it an `id` and a `trigger`")
-    exported = fields.get(EXPORTED_BY) == US
+        raise Fault(piece.line, "this record is not an instinct", "give it an `id` and a `trigger`")
+    exported = fields.get(EXPORTED_BY) == EXPORTER
     if exported:
         del fields[EXPORTED_BY]
     body = (unescape_rules(piece.body) if exported else piece.body).lstrip("\n").rstrip()
     name = _id(fields, source.stem if alone else "", notes)
-    first = {
-        "id": name,
-        "trigger": _trigger(fields, body, name, notes),
-        "confidence": read_confidence(
-            fields.get("confidence"), header.lines.get("confidence", piece.line), notes
-        ),
-    }
+    trigger = _trigger(fields, body, name, notes)
+    confidence = _confidence(fields.get("confidence"), header.lines.get("confidence", piece.line), notes)
+    first = {"id": name, "trigger": trigger, "confidence": confidence}
     if "domain" in fields and not isinstance(fields["domain"], str):
         fields["domain"] = one_line(as_text(fields["domain"], ", ")) or "general"
         notes.append(f"domain read as `{fields['domain']}`")
     _set_stamps_aside(fields, notes)
-    return Incoming(
-        source, piece, header, first | fields | first, with_action_section(fields, body), exported
-    )
+    body = with_action_section(fields, body)
+    return Incoming(source, piece, header, first | fields | first, body, exported)
 
 
 def _with_known_keys(header: Header) -> dict[str, Any]:
@@ -125,12 +124,12 @@ def _id(fields: dict[str, Any], stem: str, notes: list[str]) -> str:
         return composed
     fields["imported_id"] = name
     legal = distinct_id(name)
-    notes.append(f"the id is no legal file name, and became {legal}")
+    notes.append(f"the id is not a legal file name, and became {legal}")
     return legal
 
 
 def distinct_id(name: str) -> str:
-    """The same for every import, and never the id of a record that the file does not mean."""
+    """Return a legal id for a name. Its hash keeps the id stable and apart from other records' ids."""
     return f"{slug(name)}-{digest(name, length=6)}"
 
 
@@ -146,7 +145,8 @@ def _trigger(fields: dict[str, Any], body: str, name: str, notes: list[str]) -> 
     return text or name.replace("-", " ")
 
 
-def read_confidence(value: Any, line: int, notes: list[str]) -> float:
+def _confidence(value: Any, line: int, notes: list[str]) -> float:
+    """Read a confidence written as a number, a percentage, a score or a word, or raise Fault."""
     if type(value) in (int, float) and 0 <= value <= 1:
         return float(value)
     text = one_line(unicodedata.normalize("NFKC", as_text(value, " ")))
@@ -162,14 +162,14 @@ def read_confidence(value: Any, line: int, notes: list[str]) -> float:
             level = number / 100 if number > 10 else number
     if level is None or level > 1:
         raise Fault(
-            line, f"`{one_line(text, 40)}` is no confidence", "write a number from 0 to 1, such as 0.7"
+            line, f"`{one_line(text, 40)}` is not a confidence", "write a number from 0 to 1, such as 0.7"
         )
     notes.append(f"confidence `{text}` read as {round(level, 6):g}")
     return round(level, 6)
 
 
 def _set_stamps_aside(fields: dict[str, Any], notes: list[str]) -> None:
-    """A file cannot say who said it, when, or that it may block a command."""
+    """Rename the keys that an imported file may not set, such as its origin, its times and a guard."""
     if fields.pop("imported_from", None):  # ECC writes a path of its machine there
         notes.append("`imported_from` was replaced")
     for key in (*STAMPS, "guard"):

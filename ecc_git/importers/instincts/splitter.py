@@ -1,6 +1,6 @@
-"""Finding the records in a text: frontmatter back to back, plain YAML, or a YAML list.
+"""Find the records in a text: frontmatter back to back, plain YAML, or a YAML list.
 
-ECC takes every `---` for the edge of a header. Here one starts a record only if an instinct's keys follow.
+ECC takes every `---` for the edge of a header. Here it starts a record only if an instinct's keys follow.
 """
 
 import re
@@ -15,16 +15,16 @@ from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault, LimitExceeded
 
-EXPORTED_BY, US = "exported_by", "ecc-git"
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+EXPORTED_BY, EXPORTER = "exported_by", "ecc-git"
+_CODE_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _ITEM = re.compile(r" *-(?:\s|$)")
 _LIST = re.compile(r"^instincts[ \t]*:", re.MULTILINE)
 _NAMES, _TRAITS = {"id", "name"}, {"trigger", "confidence"}
 
 
-class Piece(NamedTuple):
+class RawRecord(NamedTuple):
     line: int
-    text: str  # as it stands in the file
+    text: str  # exactly as the file has it
     header: Header | Fault
     body: str = ""
 
@@ -34,21 +34,21 @@ class Splitter:
         self.notes: list[str] = []
         self.lines = split_lines(text)
         self._unwrap()
-        self.rules = [number for number, line in enumerate(self.lines) if line.rstrip() == "---"]
+        self.dividers = [number for number, line in enumerate(self.lines) if line.rstrip() == "---"]
         self._open_fences: set[str] = set()
 
     def _unwrap(self) -> None:
-        """Text copied from a chat comes in a code fence. Blank lines in its place keep the numbering."""
+        """Blank out a code fence around the whole text, as copying from a chat leaves one."""
         filled = [number for number, line in enumerate(self.lines) if line.strip()]
-        fence = _FENCE.match(self.lines[filled[0]]) if filled[1:] else None
+        fence = _CODE_FENCE.match(self.lines[filled[0]]) if filled[1:] else None
         if fence and self.lines[filled[-1]].strip() == fence[1]:
             self.lines[filled[0]] = self.lines[filled[-1]] = "\n"
             self.notes.append("the code fence around the whole file was dropped")
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[RawRecord]:
         start = self._first_header()
         while start < len(self.lines):
-            end = self._next_rule(start)
+            end = self._next_divider(start)
             header = "".join(self.lines[start:end])
             if "\n\t" in header:
                 header = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), header)
@@ -64,76 +64,76 @@ class Splitter:
                 yield _piece(header, start + 1, "".join(self.lines[start:after]), body)
             start = after + 1
 
-    def _next_rule(self, start: int) -> int:
-        position = bisect_left(self.rules, start)
-        return self.rules[position] if position < len(self.rules) else len(self.lines)
+    def _next_divider(self, start: int) -> int:
+        position = bisect_left(self.dividers, start)
+        return self.dividers[position] if position < len(self.dividers) else len(self.lines)
 
-    def _block(self, start: int) -> list[str]:
-        """The lines up to the next `---` that are neither blank nor comments."""
-        lines = self.lines[start : self._next_rule(start)]
+    def _content_lines(self, start: int) -> list[str]:
+        """Return the lines up to the next `---` that are neither blank nor comments."""
+        lines = self.lines[start : self._next_divider(start)]
         return [line for line in lines if line.strip()[:1] not in ("", "#")]
 
     def _first_header(self) -> int:
-        before = self._block(0)
+        before = self._content_lines(0)
         if before and (_is_list("".join(before)) or before[0][0] == "{" or _keys(before) & {"id", "trigger"}):
             return 0
-        if before and not self.rules and KEY.match(before[0]):
+        if before and not self.dividers and KEY.match(before[0]):
             return 0
-        if not before and self.rules and self._block(self.rules[0] + 1):
-            return self.rules[0] + 1
+        if not before and self.dividers and self._content_lines(self.dividers[0] + 1):
+            return self.dividers[0] + 1
         end = self._body_end(-1, fences=True)
         if before and end < len(self.lines):
             self.notes.append(f"the text before line {end + 1} belongs to no instinct, and was left")
         return end + 1
 
     def _body_end(self, closing: int, fences: bool) -> int:
-        """The `---` that opens the next record. In a stream of YAML documents it is the closing one."""
-        if closing >= 0 and self._is_header(closing + 1, sure=True):
+        """Return the line of the `---` that opens the next record, which in a YAML stream is `closing`."""
+        if closing >= 0 and self._is_header(closing + 1, strict=True):
             return closing
         number = closing + 1
         while number < len(self.lines):
             line = self.lines[number]
             if line.rstrip() == "---" and self._is_header(number + 1):
                 break
-            if fences and (fence := _FENCE.match(line)):
+            if fences and (fence := _CODE_FENCE.match(line)):
                 number = self._fence_end(number, fence[1])
             number += 1
         return min(number, len(self.lines))
 
     def _fence_end(self, start: int, fence: str) -> int:
-        """A fence that is never closed hides nothing."""
+        """Return the line that closes a code fence, or `start` if the fence is never closed."""
         for number in () if fence in self._open_fences else range(start + 1, len(self.lines)):
             line = self.lines[number].strip()
             if line.startswith(fence) and not line.strip(fence[0]):
-                inside = self.rules[bisect_left(self.rules, start) : bisect_left(self.rules, number)]
+                inside = self.dividers[bisect_left(self.dividers, start) : bisect_left(self.dividers, number)]
                 for rule in (rule for rule in inside if self._is_header(rule + 1)):
                     self.notes.append(f"line {rule + 1} is in a code fence, and was read as an example")
                 return number
         self._open_fences.add(fence)
         return start
 
-    def _is_header(self, start: int, sure: bool = False) -> bool:
-        block = self._block(start)
+    def _is_header(self, start: int, strict: bool = False) -> bool:
+        block = self._content_lines(start)
         keys = _keys(block)
         if not keys:
             return False
         only_keys = all(KEY.match(line) or line[0] in " \t-" for line in block)
-        if sure:
+        if strict:
             return only_keys and bool(keys & _NAMES) and "trigger" in keys
-        closed = self._next_rule(start) < len(self.lines)
+        closed = self._next_divider(start) < len(self.lines)
         return bool((keys & _NAMES and keys & _TRAITS) or keys >= _TRAITS) or (
             only_keys and closed and bool(keys & {"id", "trigger"})
         )
 
-    def _items(self, text: str, line: int) -> Iterator[Piece]:
-        """Each item is read by itself, so that a bad one costs no other."""
+    def _items(self, text: str, line: int) -> Iterator[RawRecord]:
+        """Yield the items of a YAML list. Each is read separately, so a bad item does not spoil the rest."""
         written = _written_items(text)
         try:
             whole = yaml12.load_in_bulk(text)[0]
         except Fault as fault:
             if isinstance(fault, LimitExceeded) or not written:
                 fault.line += line - 1
-                yield Piece(line, text, fault)
+                yield RawRecord(line, text, fault)
             else:
                 yield from (_piece(item, line + offset, item) for offset, item in written)
             return
@@ -148,22 +148,22 @@ class Splitter:
             piece = _piece(item, line + offset, item)
             if not isinstance(value, dict):
                 piece = piece._replace(header=Fault(piece.line, "this item has no keys", "write `id: …`"))
-            elif not item or "*" in item or isinstance(piece.header, Fault):  # aliases need the whole
+            elif not item or "*" in item or isinstance(piece.header, Fault):  # An alias needs the whole list.
                 piece = piece._replace(header=Header(value, {}, {}, []))
             yield piece
 
 
-def _piece(header: str, line: int, text: str, body: str = "") -> Piece:
+def _piece(header: str, line: int, text: str, body: str = "") -> RawRecord:
     try:
         if len(text) > MEBIBYTE:
             raise LimitExceeded(line, "the record passes the limit of 1 MiB", "shorten or split it")
-        return Piece(line, text, read_header(textwrap.dedent(header), line), body)
+        return RawRecord(line, text, read_header(textwrap.dedent(header), line), body)
     except Fault as fault:
-        return Piece(line, text, fault)
+        return RawRecord(line, text, fault)
 
 
 def _keys(block: list[str]) -> set[str]:
-    """The top-level keys of a block that starts with one."""
+    """Return the top-level keys of a block, or none unless the block starts with a key."""
     if not block or not KEY.match(block[0].lstrip(" ")):
         return set()
     indent = len(block[0]) - len(block[0].lstrip(" "))
@@ -181,7 +181,7 @@ def _is_list(text: str) -> bool:
 
 
 def _written_items(text: str) -> list[tuple[int, str]]:
-    """Each item's offset in lines, and its text with a space for the dash."""
+    """Return each list item's line offset and its text, with the dash replaced by a space."""
     found = _LIST.search(text)
     skipped = text.count("\n", 0, found.end()) + 1 if found else 0
     items: list[tuple[int, list[str]]] = []
@@ -193,10 +193,12 @@ def _written_items(text: str) -> list[tuple[int, str]]:
         elif KEY.match(line):
             break
         elif items:
-            items[-1][1].append(" " * ((dash or 0) + 2) + line.lstrip() if _is_outer(line, dash) else line)
+            items[-1][1].append(
+                " " * ((dash or 0) + 2) + line.lstrip() if _is_outer_comment(line, dash) else line
+            )
     return [(offset, "".join(lines)) for offset, lines in items]
 
 
-def _is_outer(line: str, dash: int | None) -> bool:
-    """A comment between items, which would keep its item from being dedented."""
+def _is_outer_comment(line: str, dash: int | None) -> bool:
+    """Say whether a line is a comment between items, which would prevent dedenting an item."""
     return line.lstrip().startswith("#") and line.index("#") <= (dash or 0)

@@ -1,1 +1,1 @@
-"""Facts, notes and tasks, from and for other memory tools."""
+"""Import of facts, notes and tasks from other memory tools, and export of facts."""

@@ -1,4 +1,4 @@
-"""Facts in forms that other tools read, and that `memory import` reads back."""
+"""Render facts in forms that other tools read, and that `memory import` reads back."""
 
 import json
 from collections.abc import Sequence

@@ -1,13 +1,14 @@
-"""Bringing in another tool's memory, as one commit."""
+"""The `memory import` command: import another tool's memory as one commit."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.importers import sources
-from ecc_git.importers.memory.hermes import read_database
+from ecc_git.importers.memory.hermes import read_database, task_fields
 from ecc_git.importers.memory.items import Day, Fact, Item, Task
-from ecc_git.importers.memory.task_contexts import task_fields
 from ecc_git.importers.memory.text_files import read_text
 from ecc_git.importers.report import Report
 from ecc_git.kinds.memory.daily import note_path, oldest_day
@@ -32,16 +33,13 @@ def import_memory(workspace: Workspace, paths: Sequence[Path], scope: str, dry_r
     if missing := next((path for path in paths if not path.exists()), None):
         raise EccError("not-found", f"{missing} does not exist.", "Give a file or a folder.")
     report = Report()
-    if dry_run:
-        MemoryImport(workspace, Transaction(workspace.store), scope, report).take(paths)
-        return report
-    with workspace.transaction(scope) as transaction:
-        MemoryImport(workspace, transaction, scope, report).take(paths)
-        if report.added:
-            subject = (
-                f"{MEMORY}: import {counted(len(report.added), 'record')} from {paths[0].resolve().name}"
-            )
-            report.commit = transaction.commit(subject, [(ORIGIN, "imported")])
+    with (
+        nullcontext(Transaction(workspace.store)) if dry_run else workspace.transaction(scope) as transaction
+    ):
+        MemoryImport(workspace, transaction, scope, report).add_files(paths)
+        if report.added and not dry_run:
+            what = f"{counted(len(report.added), 'record')} from {paths[0].resolve().name}"
+            report.commit = transaction.commit(f"{MEMORY}: import {what}", [(ORIGIN, "imported")])
     return report
 
 
@@ -52,13 +50,13 @@ def _files(path: Path, report: Report) -> Iterator[Path]:
         # The rest of a tool's home is settings, sessions and skills.
         for part in (path / name for name in _HERMES_HOME if (path / name).exists()):
             yield from _files(part, report)
-        report.note(str(path), f"only {', '.join(_HERMES_HOME)} were looked for")
+        report.note(path, f"only {', '.join(_HERMES_HOME)} were looked for")
     else:
         for file in sources.files_under(path, report):
             if file.suffix.lower() in _DATABASES + _TEXTS:
                 yield file
             else:
-                report.skip(str(file), "it is in no known format")
+                report.skip(file, "the file is in no known format")
 
 
 def _items(path: Path, report: Report) -> Iterator[Item]:
@@ -69,6 +67,8 @@ def _items(path: Path, report: Report) -> Iterator[Item]:
 
 
 class MemoryImport:
+    """Write facts, daily notes and tasks to a transaction, skipping those that the store holds."""
+
     def __init__(self, workspace: Workspace, transaction: Transaction, scope: str, report: Report) -> None:
         self.workspace = workspace
         self.transaction = transaction
@@ -77,37 +77,36 @@ class MemoryImport:
         self.facts = Facts(workspace, scope)
         self.written: set[str] = set()
 
-    def take(self, paths: Sequence[Path]) -> None:
+    def add_files(self, paths: Sequence[Path]) -> None:
         report = self.report
         found = (file for path in paths for file in _files(path, report))
         items = [item for file in found for item in _items(file, report)]
         for item in self.workspace.store.progress(items, "Checking"):
             if isinstance(item, Fact):
-                self._fact(item)
+                self._add_fact(item)
             elif isinstance(item, Day):
-                self._day(item)
+                self._add_day(item)
             else:
-                self._task(item)
+                self._add_task(item)
         if not (report.added or report.unchanged):
-            reasons = [f"{item['source']}: {item['reason']}" for item in report.skipped[:10]]
             hint = 'Give a Markdown list, JSON Lines of {"text": ...}, or a folder of Claude Code or Hermes.'
-            raise EccError("nothing-to-import", "\n".join(["No memory was found.", *reasons]), hint)
+            raise EccError("nothing-to-import", report.failure("No memory was found."), hint)
 
-    def _fact(self, fact: Fact) -> None:
+    def _add_fact(self, fact: Fact) -> None:
         if not fact.text.strip():
-            self.report.skip(fact.source, "it has no text")
+            self.report.skip(fact.source, "the fact has no text")
         elif known := self.facts.duplicate(fact.text):
             self.report.unchanged.append(known.id)
         else:
             name, path, text = self.facts.draft(fact.text, origin="imported", **fact.fields)
             if name in self.written:
-                self.report.note(fact.source, f"it repeats {name}")
+                self.report.note(fact.source, f"this fact repeats {name}")
             else:
                 self._put(fact.source, name, path, text)
 
     def _put(self, source: str, name: str, path: str, text: str) -> None:
-        """Checked here and not again, so that a large import does not hold every parsed record."""
-        file = File(text.encode(errors="replace"))
+        """Validate and write a record. The transaction skips its own check, which would keep it in memory."""
+        file = File(utf8.encode(text))
         if problems := inspect(self.workspace.store.kinds, path, file.data).problems:
             self.report.skip(source, problems[0].message)
         elif self.transaction.file(path):
@@ -117,8 +116,8 @@ class MemoryImport:
             self.written.add(name)
             self.report.added.append(name)
 
-    def _day(self, day: Day) -> None:
-        """A recent day becomes a note. What is older, or finds no room there, becomes facts."""
+    def _add_day(self, day: Day) -> None:
+        """Write a recent day as a daily note. Older lines, and lines that do not fit, become facts."""
         path = note_path(self.scope, day.date)
         existing = self.transaction.file(path)
         noted = existing.text if existing else ""
@@ -135,20 +134,21 @@ class MemoryImport:
         elif existing:
             self.report.unchanged.append(day.date)
         for text in rest:
-            self._fact(Fact(day.source, text, {"created": f"{day.date}T00:00:00Z"}))
+            self._add_fact(Fact(day.source, text, {"created": f"{day.date}T00:00:00Z"}))
         if rest:
             self.report.note(day.source, f"{counted(len(rest), 'line')} taken as facts, not as a daily note")
 
-    def _task(self, task: Task) -> None:
+    def _add_task(self, task: Task) -> None:
         try:
             fields = task_fields(task.context)
         except ValueError as error:
-            self.report.skip(task.source, str(error))
-            return
+            return self.report.skip(task.source, str(error))
         if self.workspace.index.find("task", fields["id"], self.facts.scopes):
-            self.report.unchanged.append(fields["id"])
-            return
-        draft = Transaction(self.workspace.store)  # never committed, so one bad task spoils no other
-        name = write_task(draft, self.scope, fields)
+            return self.report.unchanged.append(fields["id"])
+        draft = Transaction(self.workspace.store)
+        self._put_draft(task.source, write_task(draft, self.scope, fields), draft)
+
+    def _put_draft(self, source: str, name: str, draft: Transaction) -> None:
+        """Copy the files of a scratch transaction, which keeps one invalid record from failing the import."""
         for path, file in draft.changes.items():
-            self._put(task.source, name, path, file.data.decode() if file else "")
+            self._put(source, name, path, file.text if file else "")

@@ -1,13 +1,21 @@
-"""Memory kept as text: JSON Lines, Markdown lists, Claude Code's auto-memory and Hermes's files."""
+"""Read memory that is kept as text: JSON Lines, Markdown lists, and Claude Code's and Hermes's files."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ecc_git.core import clock
-from ecc_git.importers.memory.items import Day, Fact, Item, Task, category_named, names_in, stamp_of
+from ecc_git.importers.memory.items import (
+    Day,
+    Fact,
+    Item,
+    Task,
+    category_named,
+    fact_fields,
+    json_or_none,
+    stamp_of,
+)
 from ecc_git.importers.report import Report
 from ecc_git.records import markdown
 from ecc_git.records.document import has_frontmatter, parse
@@ -21,7 +29,6 @@ _BULLET = re.compile(r"^([ \t\xa0]*)(?:[•·–●]|[-*+]\xa0)[ \t\xa0]*", re.M
 
 
 def read_text(path: Path, text: str, report: Report) -> Iterator[Item]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith("{"):
         return _json(str(path), text, report)
     if _HERMES_SEPARATOR.search(text) or _is_single_entry(path, text):
@@ -38,7 +45,7 @@ def _is_single_entry(path: Path, text: str) -> bool:
 
 
 def _json(name: str, text: str, report: Report) -> Iterator[Item]:
-    whole = _loaded(text)
+    whole = json_or_none(text)
     if isinstance(whole, dict) and "goal" in whole:
         yield Task(name, whole)
         return
@@ -46,36 +53,15 @@ def _json(name: str, text: str, report: Report) -> Iterator[Item]:
     if isinstance(whole, list | dict):
         values = enumerate(whole if isinstance(whole, list) else [whole], 1)
     else:
-        values = ((n, _loaded(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+        values = ((n, json_or_none(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip())
     for number, value in values:
         source = f"{name}:{number}"
         record = {key.lower(): v for key, v in value.items()} if isinstance(value, dict) else {"text": value}
         said = record.get("text") or record.get("content")
         if isinstance(said, str) and said.strip():
-            yield Fact(source, said, fields_of(record, source, report))
+            yield Fact(source, said, fact_fields(record, source, report))
         else:
-            report.skip(source, "this is not JSON" if value is None else 'it has no "text"')
-
-
-def _loaded(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def fields_of(record: dict[str, Any], source: str, report: Report) -> dict[str, Any]:
-    trust: Any = record.get("trust")
-    is_number = type(trust) in (int, float)  # and no bool
-    fields = {
-        "category": category_named(record.get("category")),
-        "created": stamp_of(record.get("created")),
-        "trust": round(trust, 4) if is_number and 0 <= trust <= 1 else None,
-    }
-    for key, value in fields.items():
-        if value is None and record.get(key) not in (None, ""):
-            report.note(source, f"its {key}, {str(record[key])[:40]}, was not understood and is left out")
-    return fields | {key: names_in(record.get(key)) for key in ("entities", "tags")}
+            report.skip(source, "this is not JSON" if value is None else 'this record has no "text"')
 
 
 def _markdown(path: Path, text: str, report: Report) -> Iterator[Item]:
@@ -101,7 +87,7 @@ def _markdown(path: Path, text: str, report: Report) -> Iterator[Item]:
 
 
 def _listed(path: Path, text: str, report: Report, prose_too: bool) -> Iterator[Fact]:
-    """One fact for each outer list item. A heading or the file's name can give the category."""
+    """Yield a fact for each top-level list item. A heading or the file's name can give the category."""
     lines, tokens = text.split("\n"), markdown.blocks(text)
     category, items = category_named(path.stem), 0
     # In Hermes's files, what stands above the rule describes the file.
@@ -119,9 +105,9 @@ def _listed(path: Path, text: str, report: Report, prose_too: bool) -> Iterator[
             if prose_too:
                 yield Fact(source, "\n".join(own), {})
             elif token.map[0] >= start:
-                report.skip(source, "it is no list item; start each fact with `- `")
+                report.skip(source, "this text is not a list item; start each fact with `- `")
     if not items and not prose_too:
-        report.skip(str(path), "it holds no list of facts")
+        report.skip(path, "the file holds no list of facts")
 
 
 def _item(path: Path, source: str, lines: list[str], category: str | None, report: Report) -> Iterator[Fact]:
@@ -129,7 +115,7 @@ def _item(path: Path, source: str, lines: list[str], category: str | None, repor
     text = "\n".join([lines[0][indent:], *(line.removeprefix(" " * indent) for line in lines[1:])]).strip()
     if path.name == "MEMORY.md" and (link := _INDEX_LINK.match(text)) and "://" not in link[1]:
         if not (path.parent / link[1]).is_file():
-            report.skip(source, f"it points to {link[1]}, which is not there")
+            report.skip(source, f"the link points to {link[1]}, which is not there")
         return
     stamped = _STAMPED.match(text)
     created = stamp_of(stamped[1]) if stamped else None

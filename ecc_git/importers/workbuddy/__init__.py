@@ -1,1 +1,1 @@
-"""Moving in from WorkBuddy."""
+"""Migration from WorkBuddy's memory folder."""

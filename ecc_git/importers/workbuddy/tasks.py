@@ -1,13 +1,12 @@
-"""WorkBuddy's feedback, signals and profiles, joined by task id into the fields of a task."""
+"""Join WorkBuddy's feedback, signals and profiles by task id, and convert them to the fields of a task."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ecc_git.importers.memory.items import names_in, stamp_of
+from ecc_git.importers.memory.items import json_or_none, names_in, stamp_of
 from ecc_git.importers.report import Report
 from ecc_git.kinds.tasks.figures import RATINGS
 from ecc_git.kinds.tasks.record import ARCHIVED, CANCELLED, DONE
@@ -16,7 +15,7 @@ from ecc_git.text.names import is_legal_id, slug
 from ecc_git.text.phrases import one_line
 
 FOLDERS = ("feedback", "signals", "task_profiles")
-_READ = {
+_USED_KEYS = {
     "feedback": "timestamp rating tags note",
     "signals": "task_summary start_time end_time duration_seconds outcome cancelled has_feedback tool_calls",
     "task_profiles": "summary started_at ended_at duration_seconds outcome success tools"
@@ -27,36 +26,36 @@ _BAD_ENDS = ("failed", "failure", "fail", "error", "partial")
 
 
 @dataclass
-class Joined:
+class TaskHistory:
     source: str = ""
-    seen: dict[str, Any] = field(default_factory=dict)  # its signal, and over that its profile
+    seen: dict[str, Any] = field(default_factory=dict)  # the task's signal, overlaid with its profile
     feedback: list[dict[str, Any]] = field(default_factory=list)
 
 
 class Tasks:
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.by_id: dict[str, Joined] = defaultdict(Joined)
+        self.by_id: dict[str, TaskHistory] = defaultdict(TaskHistory)
 
     def read(self, folder: str, path: Path, text: str) -> None:
-        try:
-            items = json.loads(text)
-        except (ValueError, RecursionError):
-            items = None
+        items = json_or_none(text)
         if not isinstance(items, list):
-            return self.report.skip(str(path), "it is not a JSON array")
+            return self.report.skip(path, "the file is not a JSON array")
         unread: set[str] = set()
         for number, item in enumerate(items, 1):
             source = f"{path}, item {number}"
             if not isinstance(item, dict) or not text_of(item.get("task_id")):
-                self.report.skip(source, "it has no task_id")
+                self.report.skip(source, "the item has no task_id")
             elif folder == "feedback" and item.get("rating") not in RATINGS:
                 self.report.skip(source, "its rating is not good, bad or neutral")
             else:
                 self._join(folder, source, item)
-                unread |= {key for key, value in item.items() if value} - {"task_id", *_READ[folder].split()}
+                unread |= {key for key, value in item.items() if value} - {
+                    "task_id",
+                    *_USED_KEYS[folder].split(),
+                }
         if unread:
-            self.report.note(str(path), f"left behind: {', '.join(sorted(unread))}")
+            self.report.note(path, f"left behind: {', '.join(sorted(unread))}")
 
     def _join(self, folder: str, source: str, item: dict[str, Any]) -> None:
         task = self.by_id[text_of(item["task_id"])]
@@ -73,13 +72,13 @@ def task_id(name: str) -> str:
     return f"wb-{name}" if is_legal_id(f"wb-{name}") and name == name.lower() else f"wb-{digest(name)}"
 
 
-def task_fields(name: str, task: Joined, report: Report) -> dict[str, Any]:
-    """Raises ValueError for a task that cannot be placed in time."""
+def task_fields(name: str, task: TaskHistory, report: Report) -> dict[str, Any]:
+    """Return the fields of a task record. Raise ValueError if the task has no readable time."""
     seen = task.seen
     ended = local_stamp(seen.get("ended_at") or seen.get("end_time"))
     rated = min((one["time"] for one in task.feedback if "time" in one), default=None)
     if not (started := local_stamp(seen.get("started_at") or seen.get("start_time")) or ended or rated):
-        raise ValueError("it has no readable time")
+        raise ValueError("the task has no readable time")
     status, failed = _end(seen)
     if not seen:
         report.note(task.source, "only feedback names this task, so it has no summary or figures")
@@ -110,6 +109,7 @@ def task_fields(name: str, task: Joined, report: Report) -> dict[str, Any]:
 
 
 def _end(seen: dict[str, Any]) -> tuple[str, bool]:
+    """Return the task's status, and whether it failed."""
     outcome, success = text_of(seen.get("outcome")).lower(), seen.get("success")
     if seen.get("cancelled") is True or outcome in ("cancelled", "canceled"):
         return CANCELLED, False
@@ -129,7 +129,7 @@ def _calls(listed: object) -> dict[str, list[int]]:
 
 
 def local_stamp(value: object) -> str | None:
-    """WorkBuddy writes local time, with no zone."""
+    """Convert WorkBuddy's local time, which has no zone, to a timestamp."""
     try:
         moment = datetime.fromisoformat(str(value)).timestamp()
     except (ValueError, OverflowError, OSError):

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from ecc_git.importers.report import Report
+from ecc_git.importers.sources import read_file
 from ecc_git.records.document import parse
 from tests.support.world import DATA, instinct_text, needs_data
 
@@ -16,6 +18,20 @@ def stored(world, name):
 def test_encodings_and_crlf(world, bring, encoding):
     bring(instinct_text("规则", "用 uv。\nאל תשתמש").replace("\n", "\r\n").encode(encoding))
     assert world.instincts()["规则"]["action"] == "用 uv。\nאל תשתמש"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("fact", ["café", "Zoë", "Größe", "仓库很大", "你好", "Привет", "x → y ± z ≥ 3"])
+def test_a_short_file_is_not_taken_for_another_encoding(tmp_path, fact, encoding):
+    (path := tmp_path / "notes.md").write_bytes(f"- {fact}\r\n".encode(encoding))
+    assert read_file(path, Report()).text == f"- {fact}\n"
+
+
+def test_a_legacy_code_page_is_refused_and_not_guessed(tmp_path):
+    (path := tmp_path / "notes.md").write_bytes("- The café opens at nine.\n".encode("cp1252"))
+    report = Report()
+    assert read_file(path, report) is None
+    assert "save it as UTF-8" in report.skipped[0]["reason"]
 
 
 @pytest.mark.parametrize(
