@@ -1,1 +1,1 @@
-"""The record format: reading, editing, checking and merging text. No I/O."""
+"""The record format: parsing, editing, validating and merging text, with no access to the store."""

@@ -1,4 +1,4 @@
-"""A lesson's guard: the commands or paths at which the hook steps in."""
+"""The `guard` field of a lesson, which names the commands and paths at which the hook intervenes."""
 
 import shlex
 from collections.abc import Iterator
@@ -13,19 +13,17 @@ GUARDED = "#guard"  # the subject under which the index lists every record with 
 
 def guard_fields(mode: str, commands: list[str], paths: list[str]) -> dict[str, Any]:
     lists = {"command": commands, "path": paths}
-    return {"mode": mode} | {
-        key: found[0] if len(found) == 1 else found for key, found in lists.items() if found
-    }
+    patterns = {key: found[0] if len(found) == 1 else found for key, found in lists.items() if found}
+    return {"mode": mode} | patterns
 
 
 def read_guard(fields: Any) -> dict[str, Any] | None:
-    """`mode`, `commands` and `paths`."""
+    """Return a guard's `mode`, `commands` and `paths`, or None if the field holds no guard."""
     if not isinstance(fields, dict):
         return None
     lists = {f"{key}s": fields.get(key) or [] for key in ("command", "path")}
-    return {"mode": fields["mode"]} | {
-        key: [value] if isinstance(value, str) else value for key, value in lists.items()
-    }
+    patterns = {key: [value] if isinstance(value, str) else value for key, value in lists.items()}
+    return {"mode": fields["mode"]} | patterns
 
 
 def guard_data(document: Document) -> dict[str, Any]:

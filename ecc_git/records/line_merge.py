@@ -63,7 +63,7 @@ def _hunks(base: list[str], changed: list[str], side: int) -> Iterator[_Hunk]:
 
 
 def _paired(base: list[str], start: int, end: int, lines: list[str], side: int) -> Iterator[_Hunk]:
-    """Cut a replaced block at the lines that were only reworded, so that it touches no more than it must."""
+    """Split a replaced block at the lines that were only reworded, so that fewer hunks overlap."""
     taken = 0
     if (end - start) * len(lines) <= 400:
         for position in range(start, end):
@@ -117,7 +117,7 @@ def _settle(base: list[str], ours: list[str], theirs: list[str], resolve: Resolv
 
 
 def _united(first: list[str], second: list[str]) -> list[str]:
-    """Both sides' new lines, and a line of text that both added only once."""
+    """Return the lines that both sides inserted at one place, without repeating those that they share."""
     united: list[str] = []
     for tag, start, end, other_start, other_end in opcodes(first, second):
         united += first[start:end] + ([] if tag == "equal" else second[other_start:other_end])
@@ -126,7 +126,7 @@ def _united(first: list[str], second: list[str]) -> list[str]:
 
 
 def _without_deleted(base: list[str], shrunk: list[str], other: list[str]) -> list[str] | None:
-    """`other` less the lines that one side only deleted, unless `other` reworded one of them."""
+    """Apply the deletions of `shrunk` to `other`. Return None if it also added, or `other` edited them."""
     deletions = list(_hunks(base, shrunk, 0))
     if any(hunk.lines for hunk in deletions):
         return None

@@ -1,10 +1,10 @@
-"""Lines as git and Markdown count them."""
+"""Split text into lines the way git and Markdown count them."""
 
 import re
 
 
 def split_lines(text: str) -> list[str]:
-    """With their ends. `str.splitlines` would also cut at form feeds and Unicode separators."""
+    """Return the lines with their ends. `str.splitlines` would also cut at form feeds and Unicode breaks."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 

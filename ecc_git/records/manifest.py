@@ -1,4 +1,4 @@
-"""`ecc-git.toml`: the store's format and its shared settings."""
+"""Read and edit `ecc-git.toml`, which holds the store's format number and its shared settings."""
 
 import re
 import tomllib
@@ -11,7 +11,7 @@ MANIFEST = "ecc-git.toml"
 
 
 def read_manifest(data: bytes) -> dict[str, Any]:
-    """Its values by dotted name. Raises Fault."""
+    """Return the manifest's values by dotted name, or raise Fault."""
     try:
         manifest = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
@@ -26,7 +26,7 @@ def read_manifest(data: bytes) -> dict[str, Any]:
 
 
 def with_setting(data: bytes, name: str, value: Any) -> str:
-    """None removes it. All else stays as it was written. Raises Fault."""
+    """Return the manifest's text with one setting changed, or removed if `value` is None. May raise Fault."""
     import tomlkit
 
     table, key = name.split(".")
@@ -35,7 +35,7 @@ def with_setting(data: bytes, name: str, value: Any) -> str:
     plain = text.removeprefix("\ufeff")
     manifest = tomlkit.parse(plain.replace("\r\n", "\n"))
     if not isinstance(manifest.get(table, {}), dict):
-        raise Fault(1, f"`{table}` is no table", "remove that line, then `ecc-git save`")
+        raise Fault(1, f"`{table}` is not a table", "remove that line, then `ecc-git save`")
     if value is None:
         manifest.get(table, {}).pop(key, None)
     else:

@@ -1,4 +1,4 @@
-"""The structure of a Markdown text. Lines count from 0, and an end is exclusive."""
+"""Find and edit the sections of a Markdown text. Lines count from 0, and an end is exclusive."""
 
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,12 +31,8 @@ def blocks(text: str) -> "list[Token]":
     return _parser().parse(text.replace("\r\n", "\n").replace("\r", " "))
 
 
-def sections(text: str) -> list[Section]:
-    return list(_sections(text))
-
-
-@lru_cache(maxsize=16384)  # a large save asks when it checks each record, and again when it indexes them
-def _sections(text: str) -> list[Section]:
+@lru_cache(maxsize=16384)  # A large save parses each record to validate it, and again to index it.
+def sections(text: str) -> tuple[Section, ...]:
     tokens = blocks(text)
     found: list[Section] = []
     unclosed: list[int] = []
@@ -53,7 +49,7 @@ def _sections(text: str) -> list[Section]:
                 found[closed] = found[closed]._replace(end=token.map[0])
             unclosed.append(len(found))
             found.append(Section(tokens[position + 1].content, level, token.map[0], token.map[1], last))
-    return found
+    return tuple(found)
 
 
 def find_section(text: str, *titles: str) -> Section | None:
@@ -66,7 +62,7 @@ def content(text: str, section: Section) -> str:
 
 
 def with_content(text: str, section: Section, new: str, newline: str) -> str:
-    """Replace what a section says, and keep the blank lines around it."""
+    """Replace the text under a section's heading, keeping the blank lines around it."""
     lines = split_lines(text)
     before, old = "".join(lines[: section.start]), "".join(lines[section.start : section.end])
     if not before.endswith("\n"):

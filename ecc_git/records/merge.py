@@ -1,4 +1,4 @@
-"""The one merge: for revert, for sync and as git's merge driver.
+"""The three-way merge of records, used by revert, by sync and as git's merge driver.
 
 Frontmatter merges key by key and the body line by line. Swapping the sides gives the same text.
 """
@@ -16,7 +16,7 @@ from ecc_git.records.problems import Fault
 
 class Merged(NamedTuple):
     data: bytes
-    clean: bool  # if not, `data` holds conflict markers, or is our side where it is no text
+    clean: bool  # If False, `data` holds conflict markers, or our side of a binary file.
 
 
 def merge(
@@ -27,7 +27,7 @@ def merge(
     *,
     favour_ours: bool = False,
 ) -> Merged:
-    """With `favour_ours`, our side stands where markers would."""
+    """Merge two versions of a file. With `favour_ours`, a conflict keeps our side and gets no markers."""
     if ours == theirs or theirs == base:
         return Merged(ours, True)
     if ours == base:
@@ -47,7 +47,7 @@ def merge(
 
 
 def united(base: Any, ours: Any, theirs: Any) -> list[Any]:
-    """The rule for a list that is a set: each side's additions and removals hold."""
+    """Merge a list as a set, keeping the additions and the removals of both sides."""
     was, one, other = (side if isinstance(side, list) else [] for side in (base, ours, theirs))
     added = {yaml12.dump(item): item for item in one + other if item not in was}
     return [item for item in was if item in one and item in other] + [added[key] for key in sorted(added)]
@@ -62,7 +62,7 @@ def latest(base: Any, ours: Any, theirs: Any) -> Any:
 
 
 def _changed(base: str | None, ours: str | None, theirs: str | None) -> str | None:
-    """The side that changed; where both did, the same one in either order."""
+    """Return the side that changed. If both did, the choice does not depend on their order."""
     if ours == base or theirs == base:
         return theirs if ours == base else ours
     return min(ours or "", theirs or "") or ours or theirs
@@ -95,9 +95,9 @@ class _Merger:
         one_start, other_start = (
             "".join(text.partition(f"## {WHY}{self.newline}")[:2]) for text in (ours, theirs)
         )
-        if self.unrelated and one_start == other_start:  # one lesson, learned on two machines
+        if self.unrelated and one_start == other_start:  # Two machines learned the same lesson.
             base = one_start
-        elif self.unrelated:  # two texts of one name are rivals, not additions
+        elif self.unrelated:  # Different files were created under one name.
             return "".join(self.conflict(split_lines(ours), split_lines(theirs)))
         # A last line without an end is the same line once another follows it.
         ends = ["" if text and not text.endswith("\n") else self.newline for text in (base, ours, theirs)]
@@ -130,7 +130,7 @@ class _Merger:
         return "".join(merged)
 
     def field(self, key: str, values: list[Any], ours: str, theirs: str) -> str:
-        """A key whose text both sides changed."""
+        """Merge a key whose text both sides changed."""
         base, one, other = values
         if one == other:
             return min(ours, theirs)
@@ -145,7 +145,7 @@ class _Merger:
 
 
 def _pieces(document: Document) -> dict[str, str]:
-    """The header's text in order: `:key` for a key's lines, `#key` for the comments that follow it."""
+    """Split a header, in order, into `:key` for a key's lines and `#key` for the comments after it."""
     header, pieces = document.header, {}
     previous, position = "", 0
     for key in document.spans:

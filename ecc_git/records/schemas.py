@@ -1,4 +1,4 @@
-"""Frontmatter against the JSON Schema of its kind."""
+"""Validate frontmatter against the JSON Schema of its kind."""
 
 import json
 import re
@@ -18,7 +18,7 @@ def _load(name: str) -> tuple[dict[str, Any], Any]:
 
 
 def violations(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
-    """(key, what, fix) for each bad key. Worded from the schema, so that no value is ever repeated."""
+    """Yield (key, what is wrong, how to fix it) for each invalid key, never quoting the value."""
     schema, validator = _load(name)
     if validator.is_valid(value):
         return
@@ -33,8 +33,5 @@ def violations(name: str, value: Any) -> Iterator[tuple[str, str, str]]:
     for key in sorted(bad):
         patterns = schema.get("patternProperties", {}).items()
         rule = described.get(key) or next((rule for start, rule in patterns if re.search(start, key)), None)
-        yield (
-            key,
-            f"`{key}` is not valid",
-            f"write {rule['description']}" if rule else f"see {name}.schema.json",
-        )
+        fix = f"write {rule['description']}" if rule else f"see {name}.schema.json"
+        yield key, f"`{key}` is not valid", fix

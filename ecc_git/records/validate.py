@@ -1,4 +1,4 @@
-"""The validators: the same for our commits, people's commits and loose files."""
+"""Validate files. The same checks apply to our commits, to people's commits and to loose files."""
 
 import re
 from bisect import bisect_right
@@ -24,12 +24,12 @@ _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 
 class Inspection(NamedTuple):
     place: Place | None
-    document: Document | None  # only of a valid record
+    document: Document | None  # None unless the file is a valid record
     problems: list[Problem]
 
 
 def inspect(kinds: Kinds, path: str, data: bytes, mode: int = 0) -> Inspection:
-    """Check a file at its path in a store."""
+    """Validate a file for its path in a store."""
     if mode == LINK_MODE:
         return Inspection(None, None, [Problem(path, 1, "this is a symbolic link; put the file itself here")])
     place = kinds.locate(path)
@@ -41,7 +41,7 @@ def inspect(kinds: Kinds, path: str, data: bytes, mode: int = 0) -> Inspection:
         found.problems.append(Problem(path, 1, message))
     if path == MANIFEST:
         try:
-            if not 1 <= read_manifest(data)["format"] <= FORMAT:  # a commit of that would lock us out
+            if not 1 <= read_manifest(data)["format"] <= FORMAT:  # Committing it would lock us out.
                 raise Fault(1, "this version does not write that `format`", f"write `format = {FORMAT}`")
         except Fault as fault:
             found.problems.append(Problem(path, fault.line, str(fault)))
@@ -49,6 +49,7 @@ def inspect(kinds: Kinds, path: str, data: bytes, mode: int = 0) -> Inspection:
 
 
 def inspect_as(place: Place | None, path: str, data: bytes) -> Inspection:
+    """Validate a file as the record that `place` names, or as an ordinary file if that is None."""
     document, faults = None, []
     try:
         text = _decode(place, data)
@@ -77,6 +78,7 @@ def _decode(place: Place | None, data: bytes) -> str:
 
 
 def text_faults(text: str) -> Iterator[Fault]:
+    """Yield the secrets, hidden characters and conflict markers in a text."""
     secrets, hidden, marker = find_secrets(text), find_hidden(text), _CONFLICT_MARKER.search(text)
     if not (secrets or hidden or marker):
         return
@@ -99,29 +101,27 @@ def _record_faults(place: Place, document: Document) -> Iterator[Fault]:
     for key, what, fix in violations:
         yield Fault(document.line_of(key), what, fix)
     if not is_legal_id(place.id):
-        yield Fault(1, "the file name is no legal id", "use letters, digits, `.`, `_` and `-`")
+        yield Fault(1, "the file name is not a legal id", "use letters, digits, `.`, `_` and `-`")
     if "id" in document.fields and document.string("id") != place.id:
         yield Fault(document.line_of("id"), "`id` differs from the file name", "make them the same")
     if "\\" in document.header:  # an escape in a quoted value can spell what the raw text does not show
         for key, value in document.fields.items():
-            if _hides(value) and "\\" in document.header[document.lines_of(key)]:
+            if _has_hidden(value) and "\\" in document.header[document.lines_of(key)]:
                 yield Fault(document.line_of(key), f"`{key}` holds an escaped hidden character", "remove it")
     if not violations:
         yield from place.kind.check(document, place.id)
 
 
-def _hides(value: object) -> bool:
+def _has_hidden(value: object) -> bool:
     if isinstance(value, dict):
-        return _hides([*value, *value.values()])
-    return (
-        any(map(_hides, value))
-        if isinstance(value, list)
-        else isinstance(value, str) and bool(find_hidden(value))
-    )
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return any(map(_has_hidden, value))
+    return isinstance(value, str) and bool(find_hidden(value))
 
 
 def clashes(kinds: Kinds, added: Iterable[str], neighbours: Iterable[str]) -> Iterator[Problem]:
-    """New paths that name a record, or on a case-insensitive system a file, that is there already."""
+    """Yield a problem for each new path whose record id or file name is taken, ignoring case."""
 
     def identity(path: str) -> tuple[str, ...]:
         place = kinds.locate(path)

@@ -119,7 +119,7 @@ def dump_edit(value: Any) -> str:
 
     writer, output = YAML(typ="safe", pure=True), io.StringIO()
     writer.Representer, writer.default_flow_style, writer.width = Representer, True, 2**31
-    writer.emitter.brace_single_entry_mapping_in_flow_seq = True
+    writer.brace_single_entry_mapping_in_flow_sequence = True
     writer.representer.sort_base_mapping_type_on_output = False
     writer.dump([value], output)  # A scalar by itself would be followed by an end-of-document marker.
     return output.getvalue().strip()[1:-1]

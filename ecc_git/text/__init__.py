@@ -1,1 +1,1 @@
-"""Pure text: tokens, sentences, secrets."""
+"""Functions on plain text: terms, sentences, similarity, shell words and secrets."""

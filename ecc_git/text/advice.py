@@ -1,4 +1,4 @@
-"""Whether two instructions say the same thing, opposite things, or different things.
+"""Decide whether two instructions say the same thing, opposite things, or different things.
 
 In doubt they are different: joining two rules loses one, while a duplicate is only one more to review.
 """
@@ -14,7 +14,7 @@ from ecc_git.text.choices import CHINESE_EMPHASIS, CHOICES, EMPHASIS, FILLER, ME
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.tokens import overlap, terms, words
 
-_TURN = re.compile(
+_CLAUSE_BREAK = re.compile(
     r"(?P<against>\b(?:never|not|no|nor|cannot|[a-z]+n['’]t|(?:do|does|should|ca|wo)nt|avoid|stop"
     r"|instead of|rather than|over)\b"
     r"|不要|不能|不准|不许|不用|不再|而不是|而非|禁止|避免|绝不|切勿|(?<![分特区级识类个])别)"
@@ -50,7 +50,7 @@ def read_advice(text: str) -> Advice:
     parts: dict[str, set[str]] = {"next": set(), "against": set(), "setting": set()}
     links: set[tuple[str, str]] = set()
     part, word, start = "next", "", 0
-    for turn in [*_TURN.finditer(text), None]:
+    for turn in [*_CLAUSE_BREAK.finditer(text), None]:
         found = _terms(text[start : turn.start() if turn else None])
         parts[part] |= found
         links |= {(word, term) for term in found if word in _OPPOSITE_LINKS}
@@ -81,13 +81,13 @@ def _terms(text: str) -> set[str]:
 
 
 def situated(action: str, trigger: str) -> str:
-    """An action together with the language or kind of file to which its trigger confines it."""
+    """Append to an action the language or kind of file to which its trigger confines it."""
     places = [word for word in words(trigger) if PLACES.intersection(terms(word))]
     return f"{action.rstrip('.。')} in {' '.join(places)}" if places else action
 
 
 def with_rivals(text: str) -> str:
-    """The text and the words of its alternatives: a query that also finds what contradicts it."""
+    """Extend a search query with the alternatives to the tools it names, to find contradictions too."""
     own = read_advice(text).terms
     return " ".join([text, *(choice.words for choice in CHOICES if own & choice.options)])
 
@@ -97,7 +97,7 @@ def same_advice(first: str, second: str) -> bool:
 
 
 def covers(known: str, new: str) -> bool:
-    """Whether `new` is a near copy of `known`, or of one of its clauses."""
+    """Say whether `new` is a near copy of `known`, or of one of its clauses."""
     a, b = read_advice(known), read_advice(new)
     if not a.terms or not b.terms:
         return known.casefold().split() == new.casefold().split()
@@ -109,7 +109,7 @@ def covers(known: str, new: str) -> bool:
     shorter, longer = sorted((said, b.terms), key=len)
     if len(shorter) == 1 and len(longer - FILLER) > 2:  # a bare word, such as "Testing", is no whole rule
         return False
-    return bool(shorter) and shorter <= longer and not _telling(longer - shorter)
+    return bool(shorter) and shorter <= longer and not _distinctive(longer - shorter)
 
 
 def _differ_in_direction(a: Advice, b: Advice) -> bool:
@@ -139,20 +139,21 @@ def possible_contradictions(texts: Sequence[str]) -> set[tuple[int, int]]:
 
 
 def is_exception(first: str, second: str) -> bool:
-    """Whether one reverses the other, but only in a narrower setting."""
+    """Say whether one instruction reverses the other, but only in a narrower setting."""
     a, b = read_advice(first), read_advice(second)
     return _own_setting(a, b) != _own_setting(b, a) and _opposed(a, b)
 
 
-def _telling(found: frozenset[str]) -> set[str]:
+def _distinctive(found: frozenset[str]) -> set[str]:
     return {term for term in found - FILLER if term.isdigit() or term == "go" or not is_everyday(term)}
 
 
 def _own_setting(a: Advice, b: Advice) -> bool:
+    """Say whether `a` is confined to a setting that `b` does not mention."""
     if _reversed(a, b):
         return False
     rivals = {term for choice in CHOICES if choice.options & b.terms for term in choice.options}
-    return any(not term.isdigit() for term in _telling(a.setting - b.terms - rivals))
+    return any(not term.isdigit() for term in _distinctive(a.setting - b.terms - rivals))
 
 
 def _opposed(a: Advice, b: Advice) -> bool:
@@ -167,12 +168,12 @@ def _opposed(a: Advice, b: Advice) -> bool:
 
 
 def _omits(a: Advice, b: Advice) -> bool:
-    """Install without asking, against ask before installing."""
+    """Say whether `a` skips what `b` asks for: "install without asking" and "ask before installing"."""
     return bool(a.omitted & b.wanted) and not (a.unwanted or b.omitted)
 
 
 def _reversed(a: Advice, b: Advice) -> bool:
-    """Lint before tests, against lint after tests or tests before lint."""
+    """Say whether the order is reversed, as in "lint before tests" and "lint after tests"."""
     one, other = a.links - b.links, b.links - a.links
     turned = any((_OPPOSITE_LINKS[word], term) in other for word, term in one)
     swapped = any(w == v and t in b.wanted and u in a.wanted for w, t in one for v, u in other)
@@ -183,10 +184,12 @@ def _forbids(a: Advice, b: Advice) -> bool:
     if not a.unwanted & b.wanted or (a.wanted and a.wanted <= b.wanted and a.unwanted <= b.unwanted):
         return False
     banned = a.unwanted - b.unwanted
-    covered = not _telling(banned - b.wanted - b.setting) or not _telling(b.wanted - banned - a.setting)
+    covered = not _distinctive(banned - b.wanted - b.setting) or not _distinctive(
+        b.wanted - banned - a.setting
+    )
     shared = banned & b.wanted
-    telling = bool(_telling(shared)) or banned == b.wanted
-    return covered and telling and 2 * len(shared) >= max(len(banned), len(b.wanted - a.wanted))
+    is_specific = bool(_distinctive(shared)) or banned == b.wanted
+    return covered and is_specific and 2 * len(shared) >= max(len(banned), len(b.wanted - a.wanted))
 
 
 def _chooses_rival(a: Advice, b: Advice) -> bool:
@@ -194,7 +197,9 @@ def _chooses_rival(a: Advice, b: Advice) -> bool:
         mine, theirs = ((side.terms - side.unwanted) & choice.options for side in (a, b))
         if a.wanted and b.wanted and mine and theirs and not mine & theirs:
             rest_a, rest_b = (side.terms - choice.options for side in (a, b))
-            unshared = _telling((a.wanted - choice.options - rest_b) | (b.wanted - choice.options - rest_a))
+            unshared = _distinctive(
+                (a.wanted - choice.options - rest_b) | (b.wanted - choice.options - rest_a)
+            )
             if all(term.isdigit() for term in unshared) or overlap(rest_a, rest_b) >= 0.6:
                 return True
     return False
@@ -207,5 +212,5 @@ def _other_number(a: Advice, b: Advice) -> bool:
 
 
 def gist(text: str) -> frozenset[str]:
-    """Equal for texts that are plainly the same advice, so that they can be found without comparing pairs."""
-    return frozenset(_telling(read_advice(text).terms))
+    """Return the distinctive terms of an instruction, which are equal for plain rewordings of it."""
+    return frozenset(_distinctive(read_advice(text).terms))

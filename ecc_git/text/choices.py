@@ -1,4 +1,4 @@
-"""The vocabulary by which instructions are compared."""
+"""The word lists by which instructions are compared: rival options, synonyms and filler."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from ecc_git.text.tokens import terms
 
 
 class Choice(NamedTuple):
-    """Picking one of `options` rules out the others. Naming their `subject` as well adds nothing."""
+    """A set of rival `options`, such as tabs and spaces. Naming their `subject` adds no meaning."""
 
     words: str
     options: frozenset[str]
@@ -43,7 +43,7 @@ EMPHASIS = _set(
     " everywhere"
 )
 CHINESE_EMPHASIS = "以后|今后|从现在起|记住|一律|始终|永远|总是|务必|一定要|一直|统一|使用|都|请|用"
-# May be there or not without changing a rule.
+# Adding or dropping these words does not change a rule.
 FILLER = _set("suite branch statement block command tool library whole entire full source proper")
 SYNONYMS = {
     term: terms(group)[0]

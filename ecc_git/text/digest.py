@@ -1,6 +1,8 @@
-"""Short SHA-256 names."""
+"""Short SHA-256 hashes, used as stable ids."""
 
 import sys
+
+from ecc_git.core import utf8
 
 # hashlib loads OpenSSL, which the hook cannot afford on every tool call.
 try:
@@ -10,4 +12,4 @@ except ImportError:
 
 
 def digest(*parts: str, length: int = 12) -> str:
-    return str(sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:length])
+    return str(sha256(utf8.encode("\0".join(parts))).hexdigest()[:length])

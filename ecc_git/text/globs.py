@@ -1,10 +1,8 @@
-"""Matching commands by their shell words, and paths by their parts. No import, for the hook."""
-
-from __future__ import annotations
+"""Match commands and paths against a guard's patterns. The hook uses this, so it imports nothing."""
 
 
 def matches_word(pattern: str, word: str) -> bool:
-    """`*` is any run of characters. Nothing else is special, so `app/[id]` means itself."""
+    """Match a word, where `*` is any run of characters and nothing else is special, not even `[id]`."""
     first, *rest = pattern.split("*")
     if not rest:
         return pattern == word
@@ -19,13 +17,13 @@ def matches_word(pattern: str, word: str) -> bool:
 
 
 def matches_command(pattern: list[str], words: list[str]) -> bool:
-    """A lone `*` is any number of words. A program is known by its name, wherever it lies."""
+    """Match a command's words, where a lone `*` is any number of words. The program's folder is ignored."""
     name = words[0] if "/" in pattern[0] else words[0].replace("\\", "/").rpartition("/")[2]
     return _matches_parts(pattern, [name, *words[1:]], "*")
 
 
 def matches_path(pattern: str, path: str) -> bool:
-    """As in .gitignore: `**` is any number of folders, and a pattern without a slash holds in any folder."""
+    """Match as .gitignore does: `**` is any number of folders, and a bare name matches in any folder."""
     parts = pattern.removeprefix("./").strip("/").split("/")
     anywhere = ["**"] * ("/" not in pattern.rstrip("/"))
     return _matches_parts([*anywhere, *parts, "**"], path.strip("/").split("/"), "**")

@@ -51,7 +51,7 @@ _PLAIN = frozenset(["\t", "\n", "\r", *map(chr, range(32, 127))])
 
 
 def find_hidden(text: str) -> list[tuple[int, str]]:
-    """The offset and name ("U+202E") of each invisible character that the text has no need of."""
+    """Return the offset and name ("U+202E") of each invisible character that the text does not need."""
     suspects = "".join(sorted(char for char in set(text) - _PLAIN if _within(char, _INVISIBLE)))
     if not suspects:
         return []
@@ -63,7 +63,7 @@ def find_hidden(text: str) -> list[tuple[int, str]]:
 
 
 def strip_hidden(text: str) -> str:
-    """`text` without the characters that `find_hidden` reports."""
+    """Remove the characters that `find_hidden` reports."""
     kept = []
     start = 0
     for offset, _ in find_hidden(text):
@@ -82,6 +82,7 @@ def _is_visible(char: str) -> bool:
 
 
 def _is_needed(text: str, offset: int) -> bool:
+    """Say whether an invisible character is part of the spelling of an emoji or of a script."""
     char, before, after = text[offset], text[offset - 1 : offset], text[offset + 1 : offset + 2]
     if char == "\ufeff":
         return offset == 0
@@ -104,7 +105,7 @@ def _joins_emoji(text: str, offset: int) -> bool:
 
 
 def _selects_variant(char: str, before: str, after: str) -> bool:
-    """One selector after a character that has variants is normal; a run of them encodes data."""
+    """Say whether a selector follows a character that has variants. A run of selectors hides data."""
     if "\ufe00" <= char <= "\ufe0f":
         is_keycap = before != "" and before in "0123456789#*" and after == "\u20e3"
         return is_keycap or (_is_visible(before) and not before.isascii())

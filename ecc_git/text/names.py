@@ -1,4 +1,4 @@
-"""Ids that are legal and distinct as file names on every common system."""
+"""Check and make ids that are legal file names on every common system."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ def is_legal_id(name: str) -> bool:
 
 
 def is_portable(part: str) -> bool:
-    """Whether one part of a path can exist on Linux, macOS and Windows alike."""
+    """Say whether one part of a path can exist on Linux, macOS and Windows alike."""
     return not (
         re.search(r'[<>:"\\|?*\x00-\x1f\udc80-\udcff]|[. ]$|^$', part)
         or _RESERVED.fullmatch(part)
@@ -31,7 +31,7 @@ def is_portable(part: str) -> bool:
 
 
 def slug(text: str, length: int = 48, *, ascii_only: bool = False) -> str:
-    """A legal id made of the first words of `text`."""
+    """Return a legal id made of the first words of `text`, at most `length` bytes long."""
     plain = re.sub("['’]", "", unicodedata.normalize("NFKC", text).lower())
     name = ""
     for word in re.findall(r"[a-z0-9]+" if ascii_only else r"[^\W_]+", plain):

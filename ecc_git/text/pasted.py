@@ -74,7 +74,7 @@ def pasted_lines(lines: list[str]) -> Iterator[bool]:
 
 
 def _in_paragraph(lines: list[str], is_announced: bool, is_set_apart: bool) -> Iterator[bool]:
-    """People also type straight under a paste, so a line after a report needs a further sign."""
+    """Say for each line of a paragraph whether it was pasted. A person may type right under a paste."""
     bodies = [_body(line) for line in lines]
     reports = [bool(_REPORT.match(body)) for body in bodies]
     last_report = max((number for number, is_report in enumerate(reports) if is_report), default=-1)

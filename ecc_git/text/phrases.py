@@ -1,7 +1,8 @@
-"""Small pieces of wording for messages and subjects."""
+"""Format text for messages and commit subjects."""
 
 
 def one_line(text: str, limit: int | None = None) -> str:
+    """Collapse white space, and shorten the text to `limit` characters with an ellipsis."""
     line = " ".join(text.split())
     if limit is None or len(line) <= limit:
         return line

@@ -1,4 +1,4 @@
-"""Credentials that are known by where they stand: after a name, in a header, a login or a sentence."""
+"""Find credentials by their context: after a name, in a header, in a login or in a sentence."""
 
 from ecc_git.core.lazy import re
 from ecc_git.text.secret_values import (
@@ -19,7 +19,7 @@ def placed_secrets(text: str) -> list[Finding]:
         *_authorization_headers(text, lowered),
         *_logins(text),
         *_named_values(text, lowered),
-        *_told_values(text, lowered),
+        *_stated_values(text, lowered),
     ]
 
 
@@ -80,7 +80,7 @@ _SECRET_SUFFIXES = ("base", "value", "prod", "production", "dev", "staging", "te
 
 
 def _named_values(text: str, lowered: str) -> list[Finding]:
-    """`NAME=value`, `name: "value"`, `--name value` and `<name>value`."""
+    """Find secrets in `NAME=value`, `name: "value"`, `--name value` and `<name>value`."""
     found = []
     read_to = 0
     for position in _cue_positions(text, lowered):
@@ -114,7 +114,7 @@ def _cue_positions(text: str, lowered: str) -> list[int]:
 
 
 def _name_around(text: str, position: int) -> tuple[str, int]:
-    """The name that holds this position, and where it ends."""
+    """Return the name that contains a position, and the offset at which the name ends."""
     before, after = text[max(0, position - 48) : position], text[position : position + 40]
     end = position + len(after) - len(after.lstrip(_NAME_CHARACTERS))
     outside = before.rstrip(_NAME_CHARACTERS)
@@ -129,7 +129,7 @@ def _name_around(text: str, position: int) -> tuple[str, int]:
 
 
 def _separator_at(text: str, name_end: int) -> tuple[str, int]:
-    """What stands between a name and its value, with its spaces, and where the value starts."""
+    """Return the separator after a name, with its spaces, and the offset at which the value starts."""
     window = text[name_end : name_end + 80]
     after_name = window.lstrip("\\\"']`*")
     rest = after_name.lstrip(" \t")
@@ -147,7 +147,7 @@ def _assigns(name: str, separator: str) -> bool:
 
 
 def _label_for(name: str) -> str | None:
-    """What a value of this name would be, or None if the name is that of nothing secret."""
+    """Return the kind of secret that a name implies, or None if it implies none."""
     words = name.lower().strip("<-_").replace("-", "_").split("_")
     if len(words) > 1 and (words[-1].isdigit() or words[-1] in _SECRET_SUFFIXES):
         words.pop()
@@ -176,14 +176,14 @@ def _label_for(name: str) -> str | None:
 
 
 def _is_shell_literal(name: str, separator: str, following: str) -> bool:
-    """Whether a bare word here is the value itself, and not a variable, a type or prose."""
+    """Say whether an unquoted word here is the value itself, and not a variable, a type or prose."""
     ends_here = following[:1] in ("", "\n", "\r", "\\", '"', "'", "`", "<") or following.startswith(" -")
     if separator == "=":
         return name.isupper() or name.startswith("-")
     return ends_here and (name.startswith(("--", "<")) or (name.isupper() and "_" in name))
 
 
-_TOLD = (
+_STATED = (
     (
         "password",
         ("password", "passphrase"),
@@ -191,23 +191,23 @@ _TOLD = (
     ),
     ("credential", ("token", "secret", "key"), r"(?i)(?:token|secret|(?:api|access|secret)[ _]?key)"),
 )
-_TOLD_IN_CHINESE = (
+_STATED_IN_CHINESE = (
     ("password", ("密码", "密碼", "口令", r"\u5bc6\u7801")),
     ("credential", ("密钥", "秘钥", "密鑰", "令牌")),
 )
 _CHINESE_IS = r" ?(?:就?是|[改设]?[为為成]|：|:|=|\\u662f|\\uff1a)?(?:：|:)? ?(?:“|「)?"
 
 
-def _told_values(text: str, lowered: str) -> list[Finding]:
-    """Values given in a sentence: "my password is …", "密码是…"."""
+def _stated_values(text: str, lowered: str) -> list[Finding]:
+    """Find secrets stated in a sentence, such as "my password is …" or "密码是…"."""
     patterns = [
         (label, noun + r" (?:is|was)(?: now)?:? +")
-        for label, cues, noun in _TOLD
-        if holds_any(lowered, (" is", " was")) and _is_told(lowered, cues)
+        for label, cues, noun in _STATED
+        if holds_any(lowered, (" is", " was")) and _is_stated(lowered, cues)
     ]
     patterns += [
         (label, re.escape(noun) + _CHINESE_IS)
-        for label, nouns in _TOLD_IN_CHINESE
+        for label, nouns in _STATED_IN_CHINESE
         for noun in nouns
         if noun in text
     ]
@@ -223,6 +223,6 @@ def _told_values(text: str, lowered: str) -> list[Finding]:
     return found
 
 
-def _is_told(lowered: str, nouns: tuple[str, ...]) -> bool:
+def _is_stated(lowered: str, nouns: tuple[str, ...]) -> bool:
     links = (" is", " was", " for ", " of ", " to ", " on ")
     return any(noun + link in lowered for noun in nouns if noun in lowered for link in links)

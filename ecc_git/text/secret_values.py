@@ -1,4 +1,4 @@
-"""Reading a value, and telling a credential from a placeholder, a path, code or prose."""
+"""Read a value from text, and tell a credential from a placeholder, a path, code or prose."""
 
 from ecc_git.core.lazy import re
 
@@ -11,7 +11,7 @@ _BARE_VALUE = r"(?:[!#-%(-+\--:=-\[\]-_a-~\xc0-\xff]|[,;&](?![\w &-]{0,32}[=:&])
 
 
 def value_at(text: str, start: int) -> tuple[int, int, bool]:
-    """The span of the value that begins at `start`, inside its quotes, and whether it has any."""
+    """Return the start and end of the value at `start`, inside any quotes, and whether it is quoted."""
     head = text[start : start + 8]
     opening = head[: len(head) - len(head.lstrip("\\")) + 1]
     if opening.endswith(('"', "'", "`")):
@@ -82,7 +82,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def _words(value: str) -> list[str]:
-    """The parts of a name in snake, kebab, dotted or camel case."""
+    """Split a name that is in snake, kebab, dotted or camel case."""
     parts = value.replace("_", " ").replace("-", " ").replace(".", " ").replace("/", " ").split()
     if len(parts) == 1 and value.isalpha() and not value.isupper() and not is_case_noise(value):
         return "".join(" " + letter if letter.isupper() else letter for letter in value).split()
@@ -106,7 +106,7 @@ def _is_path(value: str) -> bool:
 
 
 def _is_code(value: str) -> bool:
-    """A call, a subscript or an attribute: `getpass()`, `keys[0]`, `self.s3_key`."""
+    """Say whether a value is a call, a subscript or an attribute: `getpass()`, `keys[0]`, `self.key`."""
     head = value.replace("[", "(").partition("(")[0]
     names = head.replace("?.", ".").replace("::", ".").replace("->", ".").rstrip("!").split(".")
     if not all(name.isidentifier() and len(name) <= 32 for name in names):
@@ -115,7 +115,7 @@ def _is_code(value: str) -> bool:
 
 
 def is_cryptic(value: str) -> bool:
-    """Unlike any word, number or name: letters mixed with digits or symbols, or long noise."""
+    """Say whether a value looks random: letters mixed with digits or symbols, or long mixed case."""
     if not value.isascii() and not any(character.isdigit() for character in value):
         return False
     parts = value.replace("_", "-").replace(".", "-").replace("/", "-").rstrip("!?*").split("-")
@@ -127,7 +127,7 @@ def is_cryptic(value: str) -> bool:
 
 
 def is_case_noise(value: str) -> bool:
-    """Whether the case changes more often than it does in camelCase."""
+    """Say whether the case changes more often than it does in camelCase."""
     letters = [letter.isupper() for letter in value[:64] if letter.isalpha()]
     changes = sum(letters[index] != letters[index - 1] for index in range(1, len(letters)))
     return len(letters) >= 8 and changes > 0.3 * len(letters) and sum(letters) > 0.3 * len(letters)

@@ -15,7 +15,7 @@ ALLOW_MARKER = "ecc-git:allow-secret"
 
 
 def find_secrets(text: str) -> list[Finding]:
-    """The credentials in `text`, in order and not overlapping."""
+    """Return the credentials in `text`, in order and not overlapping."""
     # Of two findings that start together, the one listed first gives the label.
     found = [*_private_keys(text), *_vendor_tokens(text), *_web_tokens(text), *placed_secrets(text)]
     merged: list[Finding] = []
@@ -28,7 +28,7 @@ def find_secrets(text: str) -> list[Finding]:
 
 
 def redact(text: str) -> str:
-    """`text` with each credential replaced by `[REDACTED]`."""
+    """Replace each credential with `[REDACTED]`."""
     # A replacement can uncover a neighbour. Text built to do that again and again is dropped whole.
     for _ in range(5):
         secrets = find_secrets(text)
@@ -115,7 +115,7 @@ def _private_keys(text: str) -> list[Finding]:
 
 
 def _key_tails(text: str) -> list[Finding]:
-    """Keys whose start is cut off, as `tail` prints them."""
+    """Find private keys whose start is cut off, as `tail` prints them."""
     found = []
     floor = 0
     for footer in all_matches(_KEY_FOOTER, text):

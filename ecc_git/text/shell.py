@@ -1,13 +1,11 @@
-"""The simple commands in a shell script, as words. No import, since the hook reads every tool call.
+"""Split a shell script into its simple commands. The hook uses this, so it imports nothing.
 
 It follows quotes, lists, pipes, substitutions, here-documents and common wrappers. It runs nothing and
 expands nothing, so a command built at run time is not seen.
 """
 
-from __future__ import annotations
-
 _KEYWORDS = frozenset(("if", "then", "else", "elif", "while", "until", "do", "!", "{", "}", "fi", "done"))
-# wrapper: those of its options that take a value
+# The programs that run another command, each with its options that take a value.
 _WRAPPERS = {
     "sudo": ("-u", "-g", "-C", "-D"),
     "env": ("-u", "-C"),
@@ -21,7 +19,7 @@ _MAX_DEPTH = 8
 
 
 def commands(script: str, depth: int = 0) -> list[list[str]]:
-    """`cd x && FOO=1 pip install y` gives ["cd", "x"] and ["pip", "install", "y"]."""
+    """Return each command's words: `cd x && A=1 pip list` gives ["cd", "x"] and ["pip", "list"]."""
     if depth > _MAX_DEPTH:
         return []
     found: list[list[str]] = []
@@ -43,6 +41,7 @@ def program(words: list[str]) -> str:
 
 
 def _unwrapped(words: list[str]) -> list[str]:
+    """Drop the keywords, assignments and wrappers such as `sudo` that come before the program."""
     position = 0
     while position < len(words):
         word, name = words[position], program(words[position : position + 1])
@@ -62,12 +61,12 @@ class _Scanner:
     def __init__(self, text: str, depth: int, start: int = 0) -> None:
         self.text = text
         self.depth = depth
-        self.at = start
+        self.position = start
         self.found: list[list[str]] = []
         self.words: list[str] = []
         self.word: list[str] | None = None
         self.redirection = ""
-        self.documents: list[str] = []
+        self.heredoc_ends: list[str] = []
 
     def scan(self, closer: str = "") -> list[list[str]]:
         groups = 0
@@ -82,10 +81,10 @@ class _Scanner:
                 groups = max(0, groups + (char == "(") - (char == ")"))
                 self.end_command()
                 if char == "\n":
-                    self.skip_documents()
+                    self.skip_heredocs()
             elif char == "#" and self.word is None:
                 self.until("\n")
-                self.at -= self.text[self.at - 1 : self.at] == "\n"
+                self.position -= self.text[self.position - 1 : self.position] == "\n"
             elif char == "'":
                 self.add(self.until("'"))
             elif char == '"':
@@ -96,16 +95,16 @@ class _Scanner:
         return self.found
 
     def take(self) -> str:
-        self.at += 1
-        return self.text[self.at - 1 : self.at]
+        self.position += 1
+        return self.text[self.position - 1 : self.position]
 
     def peek(self) -> str:
-        return self.text[self.at : self.at + 1]
+        return self.text[self.position : self.position + 1]
 
     def until(self, end: str) -> str:
-        start, stop = self.at, self.text.find(end, self.at)
-        self.at = len(self.text) + 1 if stop < 0 else stop + 1
-        return self.text[start : self.at - 1]
+        start, stop = self.position, self.text.find(end, self.position)
+        self.position = len(self.text) + 1 if stop < 0 else stop + 1
+        return self.text[start : self.position - 1]
 
     def add(self, text: str) -> None:
         if self.word is None:
@@ -117,9 +116,9 @@ class _Scanner:
             if (escaped := self.take()) != "\n":
                 self.add(escaped)
         elif (char == "`" or (char == "$" and self.peek() == "(")) and self.depth < _MAX_DEPTH:
-            inner = _Scanner(self.text, self.depth + 1, self.at + (char == "$"))
+            inner = _Scanner(self.text, self.depth + 1, self.position + (char == "$"))
             self.found += inner.scan(")" if char == "$" else "`")
-            self.at = inner.at
+            self.position = inner.position
             self.add("$()")
         else:
             self.add(char)
@@ -140,7 +139,7 @@ class _Scanner:
     def end_word(self) -> None:
         if self.word is not None:
             if self.redirection in ("<<", "<<-"):
-                self.documents.append("".join(self.word))
+                self.heredoc_ends.append("".join(self.word))
             elif not self.redirection:
                 self.words.append("".join(self.word))
             self.word, self.redirection = None, ""
@@ -151,8 +150,8 @@ class _Scanner:
             self.found.append(self.words)
         self.words, self.redirection = [], ""
 
-    def skip_documents(self) -> None:
-        for delimiter in self.documents:
-            while self.at < len(self.text) and self.until("\n").strip() != delimiter:
+    def skip_heredocs(self) -> None:
+        for delimiter in self.heredoc_ends:
+            while self.position < len(self.text) and self.until("\n").strip() != delimiter:
                 pass
-        self.documents = []
+        self.heredoc_ends = []

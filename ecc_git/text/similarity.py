@@ -1,6 +1,6 @@
-"""How alike texts are: weighted term vectors, the pairs that are close, and groups of those.
+"""Measure how alike texts are with TF-IDF vectors, find the close pairs, and group them.
 
-`groups` takes scored pairs from any source, so another measure can stand in for `similar_pairs`.
+`groups` takes scored pairs from any source, so another measure can replace `similar_pairs`.
 """
 
 import math
@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 
 
 def vectors(texts: Mapping[str, str]) -> dict[str, Vector]:
-    """TF-IDF, under the keys of `texts`."""
+    """Return the TF-IDF vector of each text, under the same key."""
     counts = {key: Counter(terms(text)) for key, text in texts.items()}
     holders = Counter(term for own in counts.values() for term in own)
     rarity = {term: math.log((len(texts) + _UNSEEN_TEXTS) / number) for term, number in holders.items()}
@@ -35,12 +35,12 @@ def vectors(texts: Mapping[str, str]) -> dict[str, Vector]:
 
 
 def cosine(first: Vector, second: Vector) -> float:
-    """From 0 to 1. The sum is exact, so the order of the terms cannot break a tie."""
+    """Return the similarity from 0 to 1. The sum is exact, so the order of terms cannot break a tie."""
     return round(math.fsum([first[term] * second[term] for term in first.keys() & second.keys()]), 9)
 
 
 def similar_pairs(found: Mapping[str, Vector], least: float) -> list[Pair]:
-    """The pairs whose cosine is `least` or more. Texts that share no term are never compared.
+    """Return the pairs whose cosine is `least` or more. Texts that share no term are never compared.
 
     None is missed among up to 100 texts. Among more, one that owes most of its score to very common
     terms can be.
@@ -50,7 +50,7 @@ def similar_pairs(found: Mapping[str, Vector], least: float) -> list[Pair]:
 
 
 def candidates(found: Mapping[str, Vector], least: float) -> Iterator[tuple[str, str]]:
-    """The pairs worth comparing, each once. Their number grows in step with that of the texts."""
+    """Yield each pair that is worth comparing once. Their number grows linearly with the texts."""
     holders: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for key in sorted(found):
         for term, weight in found[key].items():
@@ -72,7 +72,7 @@ def candidates(found: Mapping[str, Vector], least: float) -> Iterator[tuple[str,
 def groups(
     pairs: Iterable[Pair], *, most: int | None = None, may_join: Callable[[str, str], bool] | None = None
 ) -> list[list[str]]:
-    """Disjoint groups in which every two members are a pair, so nothing joins by way of a third.
+    """Return disjoint groups in which every two members are a pair, so no text joins through a third.
 
     The closest pairs go first and keys break ties: the order of `pairs` does not matter.
     """
@@ -101,7 +101,7 @@ def _unit(counts: Counter[str], rarity: Mapping[str, float]) -> Vector:
 
 
 def _neighbours(found: Mapping[str, Vector], common: set[str], least: float) -> dict[str, set[str]]:
-    """Texts made largely of common terms, sorted so that alike ones stand together, meet the next few."""
+    """Pair each text that is mostly common terms with the next few, sorted so that alike texts meet."""
     queues: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
     for key, vector in found.items():
         own = sorted(vector.keys() & common, key=lambda term: (-vector[term], term))

@@ -1,6 +1,7 @@
-"""The one tokeniser: text in any script to the terms that search and similarity compare."""
+"""Turn text in any script into the terms that search and similarity compare."""
 
 import re
+from functools import lru_cache
 from itertools import chain
 
 from ecc_git.text.stems import stem
@@ -24,24 +25,14 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fff
 _CJK_PARTICLES = "的了吗呢吧啊请"
 _CJK_FILLERS = frozenset("用是在和与或都要把就也我你时别不而")
 _LONGEST = 40
-_MOST_KNOWN = 100_000
-
-
-class _TermsByWord(dict[str, list[str]]):
-    def __missing__(self, word: str) -> list[str]:
-        if len(self) > _MOST_KNOWN:
-            self.clear()
-        return self.setdefault(word, _terms_of(word))
-
-
-_known = _TermsByWord()
 
 
 def terms(text: str) -> list[str]:
-    """Stems of the words that carry meaning, in order. Scripts without spaces give overlapping pairs."""
-    return list(chain.from_iterable(map(_known.__getitem__, words(text))))
+    """Return the stems of the meaningful words, in order. CJK text gives overlapping character pairs."""
+    return list(chain.from_iterable(map(_terms_of, words(text))))
 
 
+@lru_cache(maxsize=100_000)
 def _terms_of(word: str) -> list[str]:
     if is_cjk(word):
         return _pairs(word)
@@ -49,7 +40,7 @@ def _terms_of(word: str) -> list[str]:
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:
-    """How alike two sets of terms are, from 0 to 1 (Jaccard)."""
+    """Return the Jaccard similarity of two sets of terms, from 0 to 1."""
     return len(first & second) / (len(first | second) or 1)
 
 
@@ -72,7 +63,7 @@ def _unaccented(text: str) -> str:
 
 
 def _with_parts(word: str) -> list[str]:
-    """`sendToThread` is found by its whole name and by each word in it."""
+    """Return a word in lower case, followed by its parts if it is in camel case."""
     whole = word.casefold()
     if word[1:] == whole[1:] or word.isupper() or not word.isascii():
         return [whole]

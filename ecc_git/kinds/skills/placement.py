@@ -1,4 +1,4 @@
-"""Where a rule goes in a Markdown file, and in what style."""
+"""Insert or replace a rule in a Markdown file, choosing its section and matching the list's style."""
 
 import re
 from bisect import bisect_left
@@ -48,7 +48,7 @@ class Placed(NamedTuple):
 
 class Block(NamedTuple):
     type: str  # as markdown-it names it
-    start: int  # lines
+    start: int  # a line number
     end: int
 
 
@@ -58,6 +58,8 @@ def _within(blocks: list[Block], start: int, end: int) -> list[Block]:
 
 
 class Outline:
+    """The sections, blocks and list items of a Markdown file, by line number."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = split_lines(text)
@@ -78,28 +80,24 @@ class Outline:
         return next((section for section in self.sections if comparable(section.title) == wanted), None)
 
     def own_blocks(self, section: markdown.Section) -> list[Block]:
-        """Up to the next heading of any level."""
+        """Return a section's blocks up to the next heading of any level."""
         return _within(self.blocks, section.heading, self._next_heading[section.heading])
 
     def items(self, block: Block) -> list[Block]:
         return _within(self._items, block.start, block.end)
 
     def paragraphs(self) -> list[str]:
-        """The text of every paragraph and list item outside code. A heading states nothing."""
-        pairs = zip(self.tokens, self.tokens[1:], strict=False)
-        return [
-            text.content
-            for opening, text in pairs
-            if text.type == "inline" and opening.type != "heading_open"
-        ]
+        """Return the text of every paragraph and list item, leaving out code and headings."""
+        pairs = pairwise(self.tokens)
+        return [text.content for tag, text in pairs if text.type == "inline" and tag.type != "heading_open"]
 
     def statements(self) -> list[str]:
-        """Every paragraph and list item, and each of their sentences."""
+        """Return every paragraph and list item, and each of their sentences."""
         parts = (part for block in self.paragraphs() for part in (block, *split_sentences(block)))
         return list(dict.fromkeys(parts))
 
     def end_of(self, line: int) -> int:
-        """The offset at which the last text before this line ends."""
+        """Return the offset at which the last text before a line ends."""
         line = min(line, len(self.lines))
         while line and not self.lines[line - 1].strip():
             line -= 1
@@ -107,7 +105,7 @@ class Outline:
 
 
 def fitting_section(text: str, rule: str, trigger: str = "", domain: str = "") -> str:
-    """The title of the section that the rule belongs in, which may be a new one."""
+    """Return the title of the section that a rule belongs in, which may be a new section."""
     outline, advice = Outline(text), read_advice(rule)
     wanted = gist(rule) | gist(trigger)
     usual = set(terms(_TITLES_OF.get(domain, "")))
@@ -127,7 +125,7 @@ def fitting_section(text: str, rule: str, trigger: str = "", domain: str = "") -
 
 
 def _lists_rules(outline: Outline, block: Block) -> bool:
-    """A bullet list that is not one of files, commands or links."""
+    """Say whether a block is a bullet list of rules, and not of files, commands or links."""
     if block.type != "bullet_list_open":
         return False
     items = [item_text(outline.lines[item.start]) for item in outline.items(block)]
@@ -135,21 +133,18 @@ def _lists_rules(outline: Outline, block: Block) -> bool:
 
 
 def add_rule(text: str, rule: str, title: str, earlier: Sequence[Patch] = ()) -> Placed:
-    """`earlier` are the patches that this file has already."""
+    """Add a rule as a list item under a title. `earlier` holds the patches that the file already has."""
     outline = Outline(text)
     for offset, lead, patch in _candidates(outline, rule, title, earlier):
         new = text[:offset] + lead + patch.line + text[offset:]
         if _is_an_item(Outline(new), outline, patch) and take_out(new, patch) == text:
             return Placed(new, patch, text[:offset].rpartition("\n")[2] if "#" not in lead else "")
-    raise EccError(
-        "no-place",
-        "The file has no place where the rule would stand as a list item.",
-        "Redirect it with --to instinct.",
-    )
+    message = "The file has no place where the rule would stand as a list item."
+    raise EccError("no-place", message, "Redirect it with --to instinct.")
 
 
 def replace_rule(text: str, rule: str, old: str) -> Placed:
-    """Only outside code, and only where the old text is found once."""
+    """Replace an old rule, which must appear exactly once outside code."""
     outline, wanted = Outline(text), comparable(item_text(old))
     paragraphs = (token.map for token in outline.tokens if token.type == "paragraph_open" and token.map)
     spans = [(outline.offsets[first], outline.end_of(last)) for first, last in paragraphs]
@@ -164,7 +159,7 @@ def replace_rule(text: str, rule: str, old: str) -> Placed:
     words = re.search(r"\s+".join(map(re.escape, wanted.split())) + "[.。]?", own, re.IGNORECASE)
     whole = not words or overlap(gist(words[0]), gist(own)) > 0.5
     first, last = (0, len(own)) if whole or not words else words.span()
-    line = paragraph[: len(paragraph) - len(own) + first] + _in_tone(rule, [own[first:last]]) + own[last:]
+    line = paragraph[: len(paragraph) - len(own) + first] + _styled_like(rule, [own[first:last]]) + own[last:]
     if line in text:
         raise EccError("exists", "The file says that already.", "Reject the proposal.")
     return Placed(text[:start] + line + text[end:], Patch(line, removed=paragraph), paragraph)
@@ -173,9 +168,10 @@ def replace_rule(text: str, rule: str, old: str) -> Placed:
 def _candidates(
     outline: Outline, rule: str, title: str, earlier: Sequence[Patch]
 ) -> Iterator[tuple[int, str, Patch]]:
+    """Yield the places to try, best first: an offset, the text before the rule, and the patch."""
     newline = newline_of(outline.text)
     gap, marker = 2 * newline, next((t.markup for t in outline.tokens if t.type == "bullet_list_open"), "-")
-    line = f"{marker} {_in_tone(rule, [])}"
+    line = f"{marker} {_styled_like(rule, [])}"
     if section := outline.section(title):
         blocks = outline.own_blocks(section)
         lists = [block for block in blocks if _lists_rules(outline, block)]
@@ -202,12 +198,12 @@ def _next_item(
     marker = re.sub(r"\d+", lambda number: str(int(number[0]) + counts_up), marker).replace("[x]", "[ ]")
     joint = newline * (2 if len(items) > 1 and not outline.lines[items[-1].start - 1].strip() else 1)
     opening = next((patch.opening for patch in earlier if patch.line == firsts[0]), "")
-    line = marker + _in_tone(rule, [item_text(first) for first in firsts])
+    line = marker + _styled_like(rule, [item_text(first) for first in firsts])
     return outline.end_of(items[-1].end), joint, Patch(line, joint, opening)
 
 
-def _in_tone(rule: str, others: list[str]) -> str:
-    """With a capital and a full stop if most of its neighbours have them."""
+def _styled_like(rule: str, others: list[str]) -> str:
+    """Match a rule's capital, full stop and contractions to those of its neighbours."""
     others = [text.strip() for text in others if text.strip()]
     if 2 * sum(text.endswith((".", "。")) for text in others) < len(others):
         rule = rule.removesuffix(".").removesuffix("。")
@@ -219,11 +215,10 @@ def _in_tone(rule: str, others: list[str]) -> str:
 
 
 def _is_an_item(new: Outline, old: Outline, patch: Patch) -> bool:
-    """It is one item of its own, outside any code, and no heading was lost to it."""
+    """Say whether the patch became a list item of its own, outside code, with every heading intact."""
     number = next((n for n, line in enumerate(new.lines) if line.rstrip("\r\n") == patch.line), -1)
-    item = next(
-        (t.map for t in new.tokens if t.type == "list_item_open" and t.map and t.map[0] == number), None
-    )
+    items = (token.map for token in new.tokens if token.type == "list_item_open" and token.map)
+    item = next((lines for lines in items if lines[0] == number), None)
     alone = item is not None and not "".join(new.lines[number + 1 : item[1]]).strip()
     titles = [section.title for section in new.sections]
     return alone and titles[: len(old.sections)] == [section.title for section in old.sections]
