@@ -8,7 +8,7 @@ import pygit2
 import pytest
 
 from ecc_git.records import document
-from ecc_git.records.line_diff import opcodes
+from ecc_git.records.line_merge import opcodes
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Fault
 from ecc_git.study import citations, revisions

@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ecc_git.core.errors import EccError
-from ecc_git.importers.splitting import Splitter
+from ecc_git.importers.instincts.splitter import Splitter
 from ecc_git.kinds.skills import placement
 from ecc_git.kinds.skills.patch import take_out
 from ecc_git.records import document, yaml12

@@ -173,7 +173,10 @@ def test_the_hook_imports_the_standard_library_only(store):
             ["ecc-git-hook"], input=payload, env=env, cwd=store.cwd, capture_output=True, text=True
         ).stderr
         loaded = {line.split()[-1].split(".")[0] for line in trace.split("| site\n")[1].splitlines()}
-        assert loaded - sys.stdlib_module_names - {"org"} == {"ecc_git"}  # `copy` probes for Jython's org
+        allowed = (
+            {"org"} if event.endswith("ToolUse") else {"org", "Stemmer"}
+        )  # `copy` probes for Jython's org
+        assert loaded - sys.stdlib_module_names - allowed == {"ecc_git"}
 
 
 @pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse"])

@@ -31,9 +31,9 @@ def export(
 
     Example: ecc-git export --domain testing -o testing.yaml
     """
-    from ecc_git.importers import exporting
+    from ecc_git.importers.instincts import exporter
 
-    rows = exporting.select(workspace, scope, domain, min_confidence)
-    text = exporting.export_text(workspace, rows)
-    path = str(exporting.write(output, text)) if output else None
+    rows = exporter.select(workspace, scope, domain, min_confidence)
+    text = exporter.export_text(workspace, rows)
+    path = str(exporter.write(output, text)) if output else None
     return {"exported": [row.id for row in rows], "path": path, "text": None if path else text}

@@ -14,7 +14,7 @@ def show_list(title: str, lines: list[str]) -> None:
 
 
 def show_import(result: Result) -> None:
-    from ecc_git.importers.batch import KNOWN
+    from ecc_git.importers.instincts.batch import KNOWN
 
     for outcome in ("added", "updated", "confirmed"):
         show_list(outcome.capitalize(), result[outcome])
@@ -46,6 +46,6 @@ def import_(
 
     Example: ecc-git import team-instincts.yaml --min-confidence 0.7
     """
-    from ecc_git.importers.importing import import_instincts
+    from ecc_git.importers.instincts.importer import import_instincts
 
     return vars(import_instincts(workspace, sources, scope, min_confidence, dry_run)) | {"dry_run": dry_run}

@@ -8,7 +8,7 @@ from ecc_git.cli.output import say, table
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
-from ecc_git.importers.memory.exporting import described
+from ecc_git.importers.memory.exporter import described
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW, age_days
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace

@@ -7,7 +7,7 @@ from ecc_git.cli import options
 from ecc_git.cli.instincts.exporting import show_export
 from ecc_git.cli.instincts.importing import show_import
 from ecc_git.cli.options import Result, command
-from ecc_git.importers.memory.exporting import as_json_lines, as_markdown
+from ecc_git.importers.memory.exporter import as_json_lines, as_markdown
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
 from ecc_git.store.workspace import Workspace
 
@@ -21,7 +21,7 @@ def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dr
 
     Example: ecc-git memory import ~/.hermes --scope global
     """
-    from ecc_git.importers.memory.importing import import_memory
+    from ecc_git.importers.memory.importer import import_memory
 
     with workspace.rehearsing() if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
         return vars(import_memory(used, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}
@@ -41,7 +41,7 @@ def export(
 
     Example: ecc-git memory export --format jsonl
     """
-    from ecc_git.importers.exporting import write
+    from ecc_git.importers.instincts.exporter import write
 
     stored = workspace.index.visible("fact", workspace.scopes_for(scope))
     rows = [row for row in stored if everything or row.weight >= HIDDEN_BELOW]

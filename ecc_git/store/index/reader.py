@@ -11,7 +11,7 @@ from ecc_git.core.lazy import json
 from ecc_git.core.locations import GLOBAL
 
 FILE = "index.sqlite"
-VERSION = 16  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 17  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 
 TEAM = "team:"  # starts the path and the scope of a team's record
 OWN = f"scope NOT LIKE '{TEAM}%'"
