@@ -5,11 +5,10 @@ That is what lets an old one-line addition be undone when later lines stand besi
 
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ecc_git.records.line_diff import opcodes
-
-# Gives the lines that stand in for a conflict between ours and theirs.
+Opcode = tuple[Literal["equal", "insert", "delete", "replace"], int, int, int, int]
+# Given our lines and their lines of a conflict, returns the lines to put in its place.
 Resolver = Callable[[list[str], list[str]], list[str]]
 
 
@@ -32,6 +31,29 @@ def merge_lines(base: list[str], ours: list[str], theirs: list[str], resolve: Re
     return merged + base[position:]
 
 
+def opcodes(old: list[str], new: list[str]) -> Iterator[Opcode]:
+    """Yield difflib-style steps from `old` to `new`, using git's diff because difflib is quadratic."""
+    from pygit2 import Patch
+    from pygit2.enums import DiffOption
+
+    # Each line is diffed as a number, because an item may lack a line end or hold several.
+    numbers = {line: b"%d\n" % number for number, line in enumerate(old + new)}
+    before, after = (b"".join(numbers[line] for line in side) for side in (old, new))
+    old_end = new_end = 0
+    for hunk in Patch.create_from(before, after, flag=DiffOption.PATIENCE, context_lines=0).hunks:
+        # git counts lines from 1, and gives an empty range the number of the line before it.
+        old_start, new_start = hunk.old_start - bool(hunk.old_lines), hunk.new_start - bool(hunk.new_lines)
+        if old_end < old_start:
+            yield "equal", old_end, old_start, new_end, new_start
+        old_end, new_end = old_start + hunk.old_lines, new_start + hunk.new_lines
+        if hunk.old_lines and hunk.new_lines:
+            yield "replace", old_start, old_end, new_start, new_end
+        else:
+            yield "delete" if hunk.old_lines else "insert", old_start, old_end, new_start, new_end
+    if old_end < len(old):
+        yield "equal", old_end, len(old), new_end, len(new)
+
+
 def _hunks(base: list[str], changed: list[str], side: int) -> Iterator[_Hunk]:
     for tag, start, end, first, last in opcodes(base, changed):
         if tag == "replace":
@@ -41,7 +63,7 @@ def _hunks(base: list[str], changed: list[str], side: int) -> Iterator[_Hunk]:
 
 
 def _paired(base: list[str], start: int, end: int, lines: list[str], side: int) -> Iterator[_Hunk]:
-    """Cut a replaced block at the lines that were only reworded, so that it touches no more than it must."""
+    """Split a replaced block at the lines that were only reworded, so that fewer hunks overlap."""
     taken = 0
     if (end - start) * len(lines) <= 400:
         for position in range(start, end):
@@ -95,7 +117,7 @@ def _settle(base: list[str], ours: list[str], theirs: list[str], resolve: Resolv
 
 
 def _united(first: list[str], second: list[str]) -> list[str]:
-    """Both sides' new lines, and a line of text that both added only once."""
+    """Return the lines that both sides inserted at one place, without repeating those that they share."""
     united: list[str] = []
     for tag, start, end, other_start, other_end in opcodes(first, second):
         united += first[start:end] + ([] if tag == "equal" else second[other_start:other_end])
@@ -104,7 +126,7 @@ def _united(first: list[str], second: list[str]) -> list[str]:
 
 
 def _without_deleted(base: list[str], shrunk: list[str], other: list[str]) -> list[str] | None:
-    """`other` less the lines that one side only deleted, unless `other` reworded one of them."""
+    """Apply the deletions of `shrunk` to `other`. Return None if it also added, or `other` edited them."""
     deletions = list(_hunks(base, shrunk, 0))
     if any(hunk.lines for hunk in deletions):
         return None

@@ -23,7 +23,7 @@ def _show_list(title: str, lines: list[str]) -> None:
 
 
 def show_import(result: Result) -> None:
-    from ecc_git.importers.batch import KNOWN
+    from ecc_git.importers.instincts.batch import KNOWN
 
     for outcome in ("added", "updated", "confirmed"):
         _show_list(outcome.capitalize(), result[outcome])
@@ -55,14 +55,14 @@ def import_(
 
     Example: ecc-git import team-instincts.yaml --min-confidence 0.7
     """
-    from ecc_git.importers.importing import import_instincts
+    from ecc_git.importers.instincts.importer import import_instincts
 
     return vars(import_instincts(workspace, sources, scope, min_confidence, dry_run)) | {"dry_run": dry_run}
 
 
 def export_result(rows: list[Row], text: str, output: str | None) -> Result:
     """Write the exported text to the output file, or put it in the result if no file is named."""
-    from ecc_git.importers.exporting import write
+    from ecc_git.importers.instincts.exporter import write
 
     path = str(write(output, text)) if output else None
     return {"exported": [row.id for row in rows], "path": path, "text": None if path else text}
@@ -89,10 +89,10 @@ def export(
 
     Example: ecc-git export --domain testing -o testing.yaml
     """
-    from ecc_git.importers import exporting
+    from ecc_git.importers.instincts import exporter
 
-    rows = exporting.select(workspace, scope, domain, min_confidence)
-    return export_result(rows, exporting.export_text(workspace, rows), output)
+    rows = exporter.select(workspace, scope, domain, min_confidence)
+    return export_result(rows, exporter.export_text(workspace, rows), output)
 
 
 @click.group()
@@ -120,7 +120,7 @@ def ecc(workspace: Workspace, path: str | None, dry_run: bool) -> Result:
 
     Example: ecc-git migrate ecc --dry-run
     """
-    from ecc_git.importers.ecc.importing import migrate as move_in
+    from ecc_git.importers.ecc.migration import migrate as move_in
 
     return vars(move_in(workspace, path, dry_run)) | {"dry_run": dry_run}
 
@@ -135,6 +135,6 @@ def workbuddy(workspace: Workspace, path: Path, dry_run: bool) -> Result:
 
     Example: ecc-git migrate workbuddy ~/WorkBuddy --dry-run
     """
-    from ecc_git.importers.workbuddy.importing import migrate as move_in
+    from ecc_git.importers.workbuddy.migration import migrate as move_in
 
     return vars(move_in(workspace, path.expanduser(), dry_run)) | {"dry_run": dry_run}

@@ -15,7 +15,7 @@ from ecc_git.cli.output import Part, say, table
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
-from ecc_git.importers.memory.exporting import as_json_lines, as_markdown, described
+from ecc_git.importers.memory.exporter import as_json_lines, as_markdown, described
 from ecc_git.kinds.memory import trust
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW, age_days
 from ecc_git.store.index.reader import Row
@@ -284,7 +284,7 @@ def import_(workspace: Workspace, paths: tuple[Path, ...], scope: str | None, dr
 
     Example: ecc-git memory import ~/.hermes --scope global
     """
-    from ecc_git.importers.memory.importing import import_memory
+    from ecc_git.importers.memory.importer import import_memory
 
     with workspace.rehearsing() if dry_run and not workspace.store.exists else nullcontext(workspace) as used:
         return vars(import_memory(used, paths, workspace.scope_for(scope), dry_run)) | {"dry_run": dry_run}
