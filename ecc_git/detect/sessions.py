@@ -7,9 +7,9 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.detect.sayings import Saying, sayings
+from ecc_git.hosts.history import find_session
 from ecc_git.sessions import observations, observed, state
 from ecc_git.sessions.events import Event
-from ecc_git.sessions.history import find_session
 from ecc_git.store.workspace import Workspace
 
 

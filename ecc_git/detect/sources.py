@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.detect.sayings import Saying
 from ecc_git.detect.sessions import Session, recently_observed
+from ecc_git.hosts.history import all_transcripts, find_session
+from ecc_git.hosts.owners import Owners
+from ecc_git.hosts.transcripts import NotATranscript, Transcript, describe, why_unreadable
 from ecc_git.sessions.checkouts import known_ids
-from ecc_git.sessions.history import all_transcripts, find_session
-from ecc_git.sessions.owners import Owners
 from ecc_git.sessions.pausing import SKIP_VARIABLE, is_paused, is_skipped_folder
 from ecc_git.sessions.project import Project
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, why_unreadable
 from ecc_git.store.workspace import Workspace
 
 _RECENT = 3  # sessions searched for a quote that names none

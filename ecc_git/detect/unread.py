@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import clock, files
-from ecc_git.sessions.history import is_top_level, transcript_files
+from ecc_git.hosts.history import is_top_level, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted

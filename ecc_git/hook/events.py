@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ecc_git.hook import approval, gates, guards, recording
+from ecc_git.hook import approval, gates, guards, recorder
 from ecc_git.hook.call import Call
 from ecc_git.hook.main import report
 
@@ -22,9 +22,9 @@ def answer(store: str, payload: dict[str, Any]) -> dict[str, Any]:
     steps = [approval.ask_the_person] if call.event == "PreToolUse" else []
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [
-            recording.record,
+            recorder.record,
             *([_speak] if _has_words(call) else []),
-            recording.start_pass_when_due,
+            recorder.start_pass_when_due,
         ]
         steps += [guards.enforce] if call.event == "PreToolUse" else []
     for step in steps:

@@ -8,11 +8,14 @@ from typing import Literal, NamedTuple
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.hosts import places, registered, texts, wiring
-from ecc_git.hosts.places import Place
-from ecc_git.hosts.plan import Plan, Receipt
-from ecc_git.hosts.programs import NAME, STORE_VARIABLE, Programs, is_our_server, read_hook, runs_hook
+from ecc_git.hosts import registered
 from ecc_git.hosts.registered import table
+from ecc_git.hosts.setup import editor as wiring
+from ecc_git.hosts.setup import place as places
+from ecc_git.hosts.setup import plugin_files as texts
+from ecc_git.hosts.setup.place import Place
+from ecc_git.hosts.setup.plan import Plan, Receipt
+from ecc_git.hosts.setup.programs import NAME, STORE_VARIABLE, Programs, is_our_server, read_hook, runs_hook
 from ecc_git.text.phrases import counted
 
 _ECC_HOOK_MARKS = ("observe.sh", "observe-runner")

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.hosts import toml_text
-from ecc_git.hosts.json_text import JsonText
-from ecc_git.hosts.places import Place
-from ecc_git.hosts.programs import NAME
+from ecc_git.hosts.codex import toml_text
+from ecc_git.hosts.setup.json_text import JsonText
+from ecc_git.hosts.setup.place import Place
+from ecc_git.hosts.setup.programs import NAME
 
 SERVERS = {"claude": "mcpServers", "codex": toml_text.SERVERS}
 

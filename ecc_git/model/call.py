@@ -11,7 +11,9 @@ from typing import Any
 
 import jsonschema_rs
 
-from ecc_git.model import claude, codex, process
+from ecc_git.hosts import model_call as process
+from ecc_git.hosts.claude import model as claude
+from ecc_git.hosts.codex import model as codex
 from ecc_git.model.answers import Json, read_answer
 from ecc_git.model.errors import CHECK_COMMAND, invalid_output
 from ecc_git.model.errors import ModelUnavailable as ModelUnavailable

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ecc_git.hosts.transcripts import NotATranscript, read_with_disowned
 from ecc_git.sessions.events import OUTPUT_LIMIT, Disowned, Event, Message, SkillUse, ToolCall, ToolResult
-from ecc_git.sessions.transcript import NotATranscript, read_with_disowned
 from ecc_git.text.secrets import redact
 
 _SAME_START = 200

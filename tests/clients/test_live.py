@@ -2,7 +2,7 @@ import json
 import os
 import re
 
-from ecc_git.hosts.texts import PLUGIN
+from ecc_git.hosts.setup.plugin_files import PLUGIN
 from tests.clients.mock_api import call
 
 RULE = "Always use pnpm instead of npm in this project."

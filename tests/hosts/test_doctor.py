@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ecc_git.hosts import texts
+from ecc_git.hosts.setup import plugin_files
 from ecc_git.sessions import health
 
 ECC = {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/x/hooks/observe.sh pre"}]}]}}
@@ -135,8 +135,8 @@ def test_a_plugin_of_one_project_beside_the_users_hooks_is_named(installed):
 
 
 def test_after_an_upgrade_it_says_to_install_again_and_that_brings_the_new_files(installed, monkeypatch):
-    plugin = shutil.copytree(texts.PLUGIN, installed.folder / "plugin")
-    monkeypatch.setattr(texts, "PLUGIN", plugin)
+    plugin = shutil.copytree(plugin_files.PLUGIN, installed.folder / "plugin")
+    monkeypatch.setattr(plugin_files, "PLUGIN", plugin)
     installed.write(plugin / "commands/new.md", "---\ndescription: New.\n---\nDo it.\n")
     assert troubles(installed) == {"claude commands": "warning"}
     installed.json("install", "claude")

@@ -8,7 +8,8 @@ import pytest
 
 from ecc_git import __version__
 from ecc_git.core import files
-from ecc_git.hosts import registered, texts
+from ecc_git.hosts import registered
+from ecc_git.hosts.setup import plugin_files
 from ecc_git.records import document
 
 both = pytest.mark.parametrize("host", ["claude", "codex"])
@@ -176,8 +177,8 @@ def test_a_file_of_the_same_name_is_kept_and_named(world, name):
 
 
 def test_new_templates_need_no_code_and_dropped_ones_are_removed(world, monkeypatch):
-    plugin = shutil.copytree(texts.PLUGIN, world.folder / "plugin")
-    monkeypatch.setattr(texts, "PLUGIN", plugin)
+    plugin = shutil.copytree(plugin_files.PLUGIN, world.folder / "plugin")
+    monkeypatch.setattr(plugin_files, "PLUGIN", plugin)
     text = (
         "---\ndescription: New\nargument-hint: x\n---\necc-git is a tool.\n```\necc-git log $ARGUMENTS\n```\n"
     )
@@ -192,4 +193,4 @@ def test_new_templates_need_no_code_and_dropped_ones_are_removed(world, monkeypa
 
 
 def test_the_plugin_has_the_programs_version():
-    assert json.loads((texts.PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
+    assert json.loads((plugin_files.PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__

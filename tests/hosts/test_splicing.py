@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecc_git.hosts import toml_text
-from ecc_git.hosts.json_text import JsonText
+from ecc_git.hosts.codex import toml_text
+from ecc_git.hosts.setup.json_text import JsonText
 
 keys = st.text('a"\\}é,', max_size=3)
 values = st.recursive(

@@ -10,7 +10,7 @@ from ecc_git.cli.output import say, warn
 from ecc_git.cli.review import review_in_terminal, show_review
 from ecc_git.core import files, settings
 from ecc_git.detect.unread import OFFERED_DAYS
-from ecc_git.hosts.places import HOSTS
+from ecc_git.hosts.setup.place import HOSTS
 from ecc_git.model.call import is_on
 from ecc_git.proposals import inbox
 from ecc_git.store.configure import set_local

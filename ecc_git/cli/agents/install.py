@@ -5,9 +5,9 @@ from ecc_git.cli.agents import first_run
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.detect import unread
-from ecc_git.hosts import installing
-from ecc_git.hosts.places import HOSTS, found_hosts
-from ecc_git.hosts.plan import Plan
+from ecc_git.hosts import installer
+from ecc_git.hosts.setup.place import HOSTS, found_hosts
+from ecc_git.hosts.setup.plan import Plan
 from ecc_git.store.workspace import Workspace
 
 _project = click.option("--project", is_flag=True, help="For this project alone, not for the user.")
@@ -71,7 +71,7 @@ def install(
     store, hosts = workspace.store, [host] if host else found_hosts()
     if not hosts:
         raise click.UsageError("No host was found on this machine. Name one: " + " or ".join(HOSTS) + ".")
-    plans = {name: installing.install(workspace, name, project, dry_run) for name in hosts}
+    plans = {name: installer.install(workspace, name, project, dry_run) for name in hosts}
     result = _result(workspace, plans, dry_run)
     if model and not dry_run:
         result["notes"] += first_run.switch_model(store, hosts, turn_on=model == "on")
@@ -94,4 +94,4 @@ def uninstall(workspace: Workspace, host: str, project: bool, dry_run: bool) -> 
 
     Example: ecc-git uninstall claude
     """
-    return _result(workspace, {host: installing.uninstall(workspace, host, project, dry_run)}, dry_run)
+    return _result(workspace, {host: installer.uninstall(workspace, host, project, dry_run)}, dry_run)

@@ -1,7 +1,7 @@
 import pytest
 
+from ecc_git.hosts.transcripts import read_events
 from ecc_git.sessions.events import Message, Reply, ToolCall
-from ecc_git.sessions.transcript import read_events
 from tests.support import transcripts as make
 
 STARTED = make.codex_row("event_msg", type="task_started")

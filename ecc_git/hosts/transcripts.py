@@ -5,7 +5,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ecc_git.sessions import claude, codex, taken_back
+from ecc_git.hosts.claude import rewinds as taken_back
+from ecc_git.hosts.claude import transcript as claude
+from ecc_git.hosts.codex import transcript as codex
 from ecc_git.sessions.events import Disowned, Event, Message, Reply
 from ecc_git.sessions.rows import COMPRESSED, Row, parse_object, read_lines, read_rows
 

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from ecc_git.core.locations import claude_home, codex_home
-from ecc_git.sessions.codex import starts_subagent
+from ecc_git.hosts.codex.transcript import starts_subagent
+from ecc_git.hosts.transcripts import NotATranscript, describe, stem_of
 from ecc_git.sessions.rows import COMPRESSED, parse_object, read_lines
-from ecc_git.sessions.transcript import NotATranscript, describe, stem_of
 
 
 def all_transcripts() -> list[Path]:

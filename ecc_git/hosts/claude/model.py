@@ -2,7 +2,7 @@
 
 import json
 
-from ecc_git.model import process
+from ecc_git.hosts import model_call as process
 from ecc_git.model.answers import Json, read_answer
 from ecc_git.model.request import CLIENTS_CHOICE, Request
 

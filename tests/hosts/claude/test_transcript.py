@@ -1,7 +1,7 @@
 import pytest
 
+from ecc_git.hosts.transcripts import read_events
 from ecc_git.sessions.events import Interrupt, Message, Reply, SkillUse, ToolCall, ToolResult, Usage
-from ecc_git.sessions.transcript import read_events
 from tests.support.transcripts import (
     REJECTED,
     claude_mid_turn,

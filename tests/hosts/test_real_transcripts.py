@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from ecc_git.hosts.transcripts import read_events
 from ecc_git.sessions.events import ToolCall, ToolResult
-from ecc_git.sessions.transcript import read_events
 from tests.support.transcripts import read_messages
 from tests.support.world import DATA
 

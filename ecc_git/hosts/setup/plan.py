@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecc_git.core import files
-from ecc_git.hosts.places import Place
 from ecc_git.hosts.registered import table
+from ecc_git.hosts.setup.place import Place
 
 
 class Change(NamedTuple):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.core import files, resources
-from ecc_git.hosts.places import Place
-from ecc_git.hosts.plan import Plan, Receipt
-from ecc_git.hosts.programs import NAME, Programs
+from ecc_git.hosts.setup.place import Place
+from ecc_git.hosts.setup.plan import Plan, Receipt
+from ecc_git.hosts.setup.programs import NAME, Programs
 from ecc_git.records import document
 
 PLUGIN = resources.TEMPLATES / "plugin"

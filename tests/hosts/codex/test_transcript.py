@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from ecc_git.hosts.transcripts import describe, read_events
 from ecc_git.sessions.events import Interrupt, Message, Reply, SkillUse, ToolCall, ToolResult, Usage
-from ecc_git.sessions.transcript import describe, read_events
 from tests.support.transcripts import (
     START,
     codex_call,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ecc_git.sessions import answers, rejections
+from ecc_git.hosts.claude import dialogs as rejections
+from ecc_git.sessions import answers
 from ecc_git.sessions.events import (
     OUTPUT_LIMIT,
     Disowned,

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from ecc_git.hosts.transcripts import Transcript, read_events
 from ecc_git.sessions.events import Message, ToolCall, Usage
-from ecc_git.sessions.transcript import Transcript, read_events
 
 FLAG_AT = 0.8
 _WINDOW, _LONG_WINDOW = 200_000, 1_000_000

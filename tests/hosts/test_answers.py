@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from ecc_git.hosts.transcripts import read_events
 from ecc_git.sessions.events import Message, Reply
-from ecc_git.sessions.transcript import read_events
 from tests.support import transcripts as make
 
 ASKED = "Which runner?"

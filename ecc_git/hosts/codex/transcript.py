@@ -7,8 +7,8 @@ add events that tell a person's prompt from the other text that is sent in the u
 import re
 from collections.abc import Iterable, Iterator
 
+from ecc_git.hosts.codex.tool_calls import ToolReader
 from ecc_git.sessions import answers
-from ecc_git.sessions.codex_tools import ToolReader
 from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.sessions.rows import (
     Recent,

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from ecc_git.hosts.transcripts import NotATranscript, Transcript, describe, read_events
 from ecc_git.sessions import rows
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events
 from tests.support import transcripts as make
 from tests.support.transcripts import read_messages
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ecc_git.core import git
 from ecc_git.core.locations import codex_home
+from ecc_git.hosts.history import all_transcripts
+from ecc_git.hosts.transcripts import NotATranscript, Transcript, describe
 from ecc_git.sessions.checkouts import all_checkouts
-from ecc_git.sessions.history import all_transcripts
 from ecc_git.sessions.project import Project, identify, normalise_remote, working_folder
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe
 
 # Folders in the home that hold a folder of worktrees for each repository, named after the repository.
 _WORKTREE_HOMES = (".claude-worktrees", ".cursor/worktrees", "conductor/workspaces")

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ecc_git.core import files, resources
-from ecc_git.hosts import registered, toml_text
-from ecc_git.hosts.json_text import JsonText, Key
-from ecc_git.hosts.places import Place
-from ecc_git.hosts.plan import Plan, Receipt
-from ecc_git.hosts.programs import NAME, Programs, is_our_server, read_hook, runs_hook
+from ecc_git.hosts import registered
+from ecc_git.hosts.codex import toml_text
 from ecc_git.hosts.registered import Hook
+from ecc_git.hosts.setup.json_text import JsonText, Key
+from ecc_git.hosts.setup.place import Place
+from ecc_git.hosts.setup.plan import Plan, Receipt
+from ecc_git.hosts.setup.programs import NAME, Programs, is_our_server, read_hook, runs_hook
 
 _UNKNOWN_EVENTS = {"claude": (), "codex": ("PostToolUseFailure",)}
 

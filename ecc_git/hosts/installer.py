@@ -2,11 +2,13 @@
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.hosts import places, registered, texts
-from ecc_git.hosts.places import Place
-from ecc_git.hosts.plan import Plan, Receipt
-from ecc_git.hosts.programs import Programs, runs_hook
-from ecc_git.hosts.wiring import Wiring
+from ecc_git.hosts import registered
+from ecc_git.hosts.setup import place as places
+from ecc_git.hosts.setup import plugin_files as texts
+from ecc_git.hosts.setup.editor import Wiring
+from ecc_git.hosts.setup.place import Place
+from ecc_git.hosts.setup.plan import Plan, Receipt
+from ecc_git.hosts.setup.programs import Programs, runs_hook
 from ecc_git.store.workspace import Workspace
 
 _PROJECTS = "installs.json"  # in the store's local state: by host, the projects that were set up alone

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import tomlkit
 
-from ecc_git.model import codex_login, process
+from ecc_git.hosts import model_call as process
+from ecc_git.hosts.codex import login as codex_login
 from ecc_git.model.answers import Json, read_answer
 from ecc_git.model.errors import CHOOSE_MODEL, ModelUnavailable
 from ecc_git.model.request import CLIENTS_CHOICE, Request

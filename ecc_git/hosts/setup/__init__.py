@@ -1,0 +1,1 @@
+"""Reading and editing the settings of a host, for `install`, `uninstall` and `doctor`."""
