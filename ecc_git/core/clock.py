@@ -24,7 +24,7 @@ def now() -> float:
 
 
 def parse(text: object) -> float | None:
-    """Read an ISO 8601 date or time. One without a zone is UTC."""
+    """Parse an ISO 8601 date or time, as UTC if it has no zone. Return None if it is invalid."""
     from datetime import UTC, datetime
 
     try:

@@ -1,4 +1,4 @@
-"""The one kind of failure that a user is expected to meet."""
+"""The exception for failures that a user is expected to meet."""
 
 
 class EccError(Exception):
@@ -12,7 +12,7 @@ class EccError(Exception):
         self.details = details
 
     def __reduce__(self) -> tuple[object, ...]:
-        """So that it can leave a worker process. The default would call `__init__` with the message alone."""
+        """Support pickling, so that the error can leave a worker process with all its fields."""
         return _restored, (type(self), self.message), vars(self)
 
 

@@ -1,17 +1,10 @@
 """Reading and replacing whole files so that a crash never leaves half of one."""
 
-from __future__ import annotations
-
 import os
 
 from ecc_git.core import utf8
-from ecc_git.core.lazy import json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ecc_git.core.locations import StrPath
+from ecc_git.core.lazy import JsonObject, json
+from ecc_git.core.locations import StrPath
 
 PRIVATE = 0o600
 
@@ -38,7 +31,7 @@ def write_new(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = Tru
 
 
 def replace(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:
-    """Write through a symbolic link, and keep the permissions of a file that exists."""
+    """Replace a file atomically. A symbolic link is followed, and existing permissions are kept."""
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     draft = f"{target}.{os.getpid()}.tmp"
@@ -53,7 +46,7 @@ def replace(path: StrPath, data: bytes, mode: int = 0o666, *, sync: bool = True)
 
 
 def append(path: StrPath, data: bytes) -> None:
-    """One write, which the system keeps whole among those of other processes."""
+    """Append `data` in one write, so that the writes of concurrent processes do not interleave."""
     flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     fd = os.open(path, flags, PRIVATE)
@@ -71,7 +64,7 @@ def remove(path: StrPath) -> None:
 
 
 def remove_tree(folder: StrPath) -> None:
-    """As much of it as can be. Git makes its objects read-only, which on Windows protects them."""
+    """Delete as much of a folder as possible, including git's read-only objects on Windows."""
     import shutil
 
     shutil.rmtree(folder, ignore_errors=True)
@@ -89,8 +82,8 @@ def names_in(folder: StrPath) -> list[str]:
         return []
 
 
-def read_state(path: StrPath) -> dict[str, Any]:
-    """A JSON object of local state that can be rebuilt: missing or damaged, it is empty."""
+def read_state(path: StrPath) -> JsonObject:
+    """Read a JSON file of local state. A missing or damaged file gives an empty object."""
     try:
         state = json.loads(read_bytes(path) or b"{}")
     except ValueError:

@@ -1,15 +1,11 @@
-"""Every call of the git program."""
-
-from __future__ import annotations
+"""Running the git program. No other module starts it."""
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
-
-if TYPE_CHECKING:
-    from ecc_git.core.locations import StrPath
+from ecc_git.core.locations import StrPath
 
 # Inside another repository's hook, the other GIT_ variables would point us at that repository.
 _KEPT = (
@@ -47,7 +43,7 @@ def environment(**extra: str) -> dict[str, str]:
 
 
 class Running:
-    """A git command at work, so that the caller can do something else meanwhile."""
+    """A git command that has been started. The caller can do other work before it calls `finish`."""
 
     def __init__(self, folder: StrPath, *arguments: str, env: Mapping[str, str] | None = None) -> None:
         import subprocess  # not at the top: commands that start no git are spared its cost
@@ -73,9 +69,9 @@ class Running:
         except subprocess.TimeoutExpired:
             self.process.terminate()
             raise GitFailed(self.name, f"no answer in {timeout:.0f} s") from None
-        self.messages = messages.decode(errors="replace").strip()
+        self.messages = utf8.decode(messages).strip()
         if self.process.returncode:
-            raise GitFailed(self.name, self.messages or output.decode(errors="replace").strip())
+            raise GitFailed(self.name, self.messages or utf8.decode(output).strip())
         return output
 
 
@@ -85,11 +81,11 @@ def run(folder: StrPath, *arguments: str, stdin: bytes = b"", env: Mapping[str, 
 
 def text(folder: StrPath, *arguments: str) -> str:
     """Run git and return what it prints."""
-    return run(folder, *arguments).decode(errors="replace")
+    return utf8.decode(run(folder, *arguments))
 
 
 def ask(folder: StrPath, *arguments: str) -> str | None:
-    """The answer to a query, or None where git has none."""
+    """Run a git query and return its stripped output, or None if git fails."""
     try:
         return os.fsdecode(run(folder, *arguments)).strip()
     except GitFailed:
@@ -97,6 +93,7 @@ def ask(folder: StrPath, *arguments: str) -> str | None:
 
 
 def split(output: bytes) -> list[str]:
+    """Split NUL-separated output into paths."""
     return [os.fsdecode(item) for item in output.split(b"\0") if item]
 
 

@@ -2,13 +2,18 @@
 
 Each loads the real module on first use. Plain `loads` and `dumps` go straight to the C code under `json`,
 and leave to `json` whatever that refuses, so results and errors are the same.
+`JsonObject` names parsed JSON without importing `typing`, which is as slow.
 """
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import json
     import re
+    from typing import Any
+
+    JsonObject = dict[str, Any]
 else:
+    JsonObject = dict
 
     class _Module:
         def __init__(self, name):
@@ -49,4 +54,4 @@ else:
 
     json, re = _Json("json"), _Module("re")
 
-__all__ = ["json", "re"]
+__all__ = ["JsonObject", "json", "re"]

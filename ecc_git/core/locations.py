@@ -1,12 +1,10 @@
 """Where the store and its machine-local state are."""
 
-from __future__ import annotations
-
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    StrPath = str | os.PathLike[str]
+from ecc_git.core import utf8
+
+StrPath = str | os.PathLike[str]
 
 GLOBAL = "global"
 
@@ -21,23 +19,15 @@ def store_root(chosen: StrPath | None = None) -> str:
     return os.path.abspath(os.path.expanduser(chosen or os.environ.get("ECC_GIT_STORE") or default))
 
 
-def claude_home() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
-
-
-def codex_home() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
-
-
 def ecc_roots() -> list[str]:
-    """Where ECC keeps its data: the folder in use, then those that it may have used before."""
+    """Return the folder in which ECC keeps its data, then the folders that it may have used before."""
     chosen = os.environ.get("CLV2_HOMUNCULUS_DIR", "")
     shared = os.path.join(xdg_folder("XDG_DATA_HOME", ".local", "share"), "ecc-homunculus")
     return [*([chosen] if os.path.isabs(chosen) else []), shared, os.path.expanduser("~/.claude/homunculus")]
 
 
 def local(root: StrPath, *parts: str) -> str:
-    """A path in the state that is never committed."""
+    """Return a path in the store's machine-local state, which is never committed."""
     return os.path.join(root, ".git", "ecc", *parts)
 
 
@@ -46,25 +36,20 @@ def scope_folder(scope: str) -> str:
 
 
 def read_head(root: StrPath) -> str | None:
-    """The commit at HEAD, read without a git library. None when there is none."""
-    head = _first_line(os.path.join(root, ".git", "HEAD"))
+    """Return the id of the commit at HEAD, or None if there is none, without loading a git library."""
+    head = _git_file(root, "HEAD")
     if not head.startswith("ref: "):
         return head or None
-    ref = head[5:]
-    return _first_line(os.path.join(root, ".git", ref)) or _packed(root, ref)
+    ref = head.removeprefix("ref: ")
+    if loose := _git_file(root, ref):
+        return loose
+    packed = _git_file(root, "packed-refs").splitlines()
+    return next((line.split()[0] for line in packed if line.endswith(f" {ref}")), None)
 
 
-def _first_line(path: str) -> str:
+def _git_file(root: StrPath, name: str) -> str:
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.readline().strip()
+        with open(os.path.join(root, ".git", name), "rb") as file:
+            return utf8.decode(file.read()).strip()
     except OSError:
         return ""
-
-
-def _packed(root: StrPath, ref: str) -> str | None:
-    try:
-        with open(os.path.join(root, ".git", "packed-refs"), encoding="utf-8", errors="replace") as file:
-            return next((line.split()[0] for line in file if line.endswith(f" {ref}\n")), None)
-    except OSError:
-        return None

@@ -1,16 +1,11 @@
 """A lock between processes that the system releases when its holder dies."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
 
 from ecc_git.core.errors import EccError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ecc_git.core.locations import StrPath
+from ecc_git.core.locations import StrPath
 
 
 class Busy(EccError):
@@ -23,7 +18,7 @@ class Lock:
         self.path = path
         self.wait = wait
 
-    def __enter__(self) -> Lock:
+    def __enter__(self) -> "Lock":
         os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
         self.fd = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + self.wait

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 
 def own_command(*arguments: str) -> list[str]:
-    """This installation's command line, whatever PATH and the working directory hold."""
+    """Return the command that runs this installation of ecc-git, whatever PATH holds."""
     return [sys.executable, "-P", "-m", "ecc_git", *arguments]
 
 
@@ -25,5 +25,5 @@ def detach(command: Sequence[str], env: Mapping[str, str] | None = None) -> "sub
 
 
 def sync_in_background(store: str) -> None:
-    """With no terminal, so nothing can prompt."""
+    """Start `ecc-git sync` without a terminal, so that git cannot prompt."""
     detach(own_command("sync", "--background", "--store", store))

@@ -1,23 +1,19 @@
-"""Every setting, and its value here. This machine's value beats the store's shared one."""
-
-from __future__ import annotations
+"""The table of settings, and their values. A value set on this machine overrides the store's shared value."""
 
 from ecc_git.core.files import read_state
-from ecc_git.core.locations import local
+from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import StrPath, local
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from typing import Any
 
-    from ecc_git.core.locations import StrPath
-
-FORMAT = 1  # the newest that this version reads, and the one that it writes
+FORMAT = 1  # the newest store format that this version reads, and the format that it writes
 FILE = "settings.json"
 SHARED, MACHINE = "shared", "machine"
 
 # name: (default, where it may be set, meaning). A machine setting is never read from a commit.
-SETTINGS: dict[str, tuple[Any, str, str]] = {
+SETTINGS: dict[str, tuple[object, str, str]] = {
     "context.budget": (9000, SHARED, "Bytes of context over all layers; 9,000 at most."),
     "context.prompt_lessons": (5, SHARED, "Most lessons added for one prompt."),
     "edits.locked": ("", SHARED, "Skills and files that are never edited: globs, with commas."),
@@ -27,11 +23,7 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
     "observer.time_limit_seconds": (600, MACHINE, "When a pass is stopped."),
     "review.auto_apply_instincts": (False, MACHINE, "Let the pass apply instincts without review."),
     "search.semantic": (True, MACHINE, "Use the model of the [semantic] extra, once it is downloaded."),
-    "search.model": (
-        "Xenova/all-MiniLM-L6-v2",
-        MACHINE,
-        "Its name on Hugging Face, or a folder.",
-    ),
+    "search.model": ("Xenova/all-MiniLM-L6-v2", MACHINE, "The model's name on Hugging Face, or a folder."),
     "memory.daily_notes": (True, SHARED, "Write a daily note for each project."),
     "insights.profiles": (True, SHARED, "Commit a short profile of each piece of work."),
     "feedback.ask": (False, MACHINE, "Ask for feedback after a task."),
@@ -41,38 +33,31 @@ SETTINGS: dict[str, tuple[Any, str, str]] = {
     "alerts.growth_percent": (150, SHARED, "The growth of a TREND on the period before."),
     "alerts.playbook": (60, SHARED, "The score from which a pattern is worth a playbook."),
     "sync.automatic": (False, MACHINE, "Sync in the background when a session starts, and after a pass."),
-    "model.backend": ("off", MACHINE, "off, claude, codex or command."),
-    "model.command": ("", MACHINE, "The command, or the path of claude or codex."),
+    "model.backend": ("off", MACHINE, "off, command, or the name of a host."),
+    "model.command": ("", MACHINE, "The command, or the path of the host's program."),
     "model.name": ("", MACHINE, "The model. Empty means a mid-size one; default, the client's own."),
     "model.timeout_seconds": (180, MACHINE, "When a call of the model is stopped."),
     "model.daily_calls": (20, MACHINE, "Most calls of the model in a day."),
 }
-
-
+_SHARED_NAMES = {name for name, (_, level, _) in SETTINGS.items() if level == SHARED}
 HIGHEST = {"context.budget": 9000}  # a host cuts off what is much longer
-CHOICES = {"model.backend": ("off", "claude", "codex", "command")}
 
 
-def read_settings(store: StrPath, manifest: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    shared = {
-        name: v for name, v in (manifest or {}).items() if name in SETTINGS and SETTINGS[name][1] == SHARED
-    }
+def read_settings(store: StrPath, manifest: "Mapping[str, object] | None" = None) -> JsonObject:
+    shared = {name: value for name, value in (manifest or {}).items() if name in _SHARED_NAMES}
     values = {name: setting[0] for name, setting in SETTINGS.items()}
     for source in (shared, read_state(local(store, FILE))):
         values |= {name: value for name, value in source.items() if is_valid(name, value)}
     return values
 
 
-def ignored(manifest: Mapping[str, Any]) -> list[str]:
-    """The names in a manifest that have no effect. A later version may know them, so they are no error."""
-    shared = {name for name, setting in SETTINGS.items() if setting[1] == SHARED}
+def ignored(manifest: "Mapping[str, object]") -> list[str]:
+    """Return the names in a manifest that have no effect. They are no error: a later version may add them."""
     names = (name for name in manifest if name not in ("format", "epoch", "purges"))
-    return [name for name in names if name not in shared or not is_valid(name, manifest[name])]
+    return [name for name in names if name not in _SHARED_NAMES or not is_valid(name, manifest[name])]
 
 
 def is_valid(name: str, value: object) -> bool:
     if name not in SETTINGS or type(value) is not type(SETTINGS[name][0]):
         return False
-    if name in CHOICES:
-        return value in CHOICES[name]
     return not isinstance(value, int) or 0 <= value <= HIGHEST.get(name, 1 << 31)

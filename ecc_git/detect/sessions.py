@@ -1,15 +1,19 @@
-"""Sessions that the hook has seen."""
+"""One session, read from the hook's log and the host's transcript."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ecc_git.core import clock
+from ecc_git.core.lazy import JsonObject
 from ecc_git.detect.sayings import Saying, sayings
-from ecc_git.hosts.history import find_session
-from ecc_git.sessions import observations, observed, state
-from ecc_git.sessions.events import Event
+from ecc_git.hosts.table import writer_of
+from ecc_git.hosts.transcripts import NotATranscript, find_session, read_with_disowned
+from ecc_git.sessions import observations, observed
+from ecc_git.sessions.events import Disowned, Event
+from ecc_git.sessions.state import SessionState
 from ecc_git.store.workspace import Workspace
 
 
@@ -20,12 +24,12 @@ class Session:
         self.transcript = transcript
 
     @cached_property
-    def entries(self) -> list[dict[str, Any]]:
+    def entries(self) -> list[JsonObject]:
         root, project = self.workspace.store.root, self.workspace.project
         found = observations.entries(root, project.id, "session", self.name)
         if not found or found[0]["event"] == "session_start":
             return found
-        # It may have begun before its folder became this project.
+        # The session may have begun before its folder became this project.
         former = (other.id for other in observations.projects(root) if other.may_become(project))
         earlier = [entry for id in former for entry in observations.entries(root, id, "session", self.name)]
         return sorted(earlier, key=lambda entry: entry["time"]) + found
@@ -44,16 +48,22 @@ class Session:
         schedules = observations.entries(root, project.id, "tool", "CronCreate") if self.entries else []
         logged = observed.from_log(self.entries, [one for one in schedules if one["session"] != self.name])
         # The transcript also holds what was said while recording was off.
-        if not self.transcript and state.read(root, self.name)["gaps"]:
-            return observed.checked_against(logged, self._logged_transcript())
-        return observed.with_transcript(logged, self.transcript or self._logged_transcript())
+        if not self.transcript and SessionState(root, self.name).gaps:
+            return observed.checked_against(logged, self._transcript_events())
+        return observed.with_transcript(logged, self._transcript_events())
+
+    def _transcript_events(self) -> Iterator[Event | Disowned]:
+        """Yield the transcript's events, as far as the file can be read."""
+        with suppress(OSError, NotATranscript):
+            if path := self.transcript or self._logged_transcript():
+                yield from read_with_disowned(path)
 
     def _logged_transcript(self) -> Path | None:
         name = next((entry["transcript"] for entry in reversed(self.entries) if entry.get("transcript")), "")
         if not name or os.path.isfile(name):
             return Path(name) if name else None
-        # Codex moves a session when it archives it, and renames it when it compresses it.
-        return find_session(self.name) if os.path.basename(name).startswith("rollout-") else None
+        # A host may move a transcript when it archives it, and rename it when it compresses it.
+        return find_session(self.name) if writer_of(name) else None
 
     @cached_property
     def said(self) -> list[Saying]:
@@ -61,6 +71,6 @@ class Session:
 
 
 def recently_observed(workspace: Workspace, count: int) -> list[str]:
-    """The sessions of the latest prompts, the newest last."""
+    """Return the ids of the sessions with the latest prompts, newest last."""
     prompts = observations.entries(workspace.store.root, workspace.project.id, "event", "prompt")
     return list(dict.fromkeys(entry["session"] for entry in reversed(prompts)))[:count][::-1]

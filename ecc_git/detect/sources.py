@@ -1,6 +1,5 @@
 """Choosing the sessions to learn from, and the project that each belongs to."""
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,9 +8,17 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.detect.sayings import Saying
 from ecc_git.detect.sessions import Session, recently_observed
-from ecc_git.hosts.history import all_transcripts, find_session
 from ecc_git.hosts.owners import Owners
-from ecc_git.hosts.transcripts import NotATranscript, Transcript, describe, why_unreadable
+from ecc_git.hosts.table import HOSTS
+from ecc_git.hosts.table import current_session as current_session
+from ecc_git.hosts.transcripts import (
+    NotATranscript,
+    Transcript,
+    all_transcripts,
+    describe,
+    find_session,
+    why_unreadable,
+)
 from ecc_git.sessions.checkouts import known_ids
 from ecc_git.sessions.pausing import SKIP_VARIABLE, is_paused, is_skipped_folder
 from ecc_git.sessions.project import Project
@@ -26,6 +33,8 @@ class Source(NamedTuple):
 
 
 class Chosen(NamedTuple):
+    """The sessions to read, and the files that were skipped, each with the reason."""
+
     sources: list[Source]
     skipped: list[dict[str, str]]
 
@@ -33,12 +42,8 @@ class Chosen(NamedTuple):
         self.skipped.append({"source": str(path), "reason": reason})
 
 
-def current_session() -> str:
-    return os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CODEX_THREAD_ID") or ""
-
-
 def named(workspace: Workspace, paths: list[Path]) -> Chosen:
-    """A file that cannot be read is skipped, unless none can be."""
+    """Choose the transcripts at these paths. An unreadable file is skipped, unless all are unreadable."""
     chosen, owners = Chosen([], []), Owners(workspace.store.root)
     failures = []
     for path in paths:
@@ -52,19 +57,19 @@ def named(workspace: Workspace, paths: list[Path]) -> Chosen:
         else:
             chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project))
     if failures and not chosen.sources:
-        hint = "Name a .jsonl file from ~/.claude/projects or ~/.codex/sessions."
+        hint = f"Name a .jsonl file from below {' or '.join('~/' + host.folder for host in HOSTS.values())}."
         raise EccError("bad-transcript", " ".join(failures), hint)
     return chosen
 
 
 def latest(workspace: Workspace) -> Chosen:
-    """The session that we run in, or else this project's newest."""
+    """Choose the session in which this command runs, or else the project's newest session."""
     if path := find_session(current_session()):
         return named(workspace, [path])
     if sources := list(islice(_of_project(workspace), 1)):
         return Chosen(sources, [])
     hint = "Name a transcript, or read all projects' history with --last N or --since 30d."
-    raise EccError("no-session", "No Claude Code or Codex session of this project was found.", hint)
+    raise EccError("no-session", "No session of this project was found in any host's history.", hint)
 
 
 def from_history(
@@ -101,7 +106,7 @@ def from_history(
 
 
 def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Saying]:
-    """What the person typed in a session and, where that is only a guess, in this project's latest ones."""
+    """Return what the person typed in a session and, with `or_recent`, in the project's latest sessions."""
     transcripts: dict[str, Path | None] = {}
     if or_recent:
         recent = [source.transcript for source in islice(_of_project(workspace), _RECENT)]

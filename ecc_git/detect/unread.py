@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import clock, files
-from ecc_git.hosts.history import is_top_level, transcript_files
+from ecc_git.hosts.transcripts import is_top_level, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
@@ -22,18 +22,18 @@ def note_read(store: Store, transcripts: Iterable[Path], by_model: bool) -> None
 
 
 def unread_sessions(store: Store) -> int:
-    """Count the recent transcripts that no scan and no background pass has read with today's best reader."""
+    """Count the recent transcripts that were never read, or only without the model that is now on."""
     state, model_is_on = files.read_state(store.local(_STATE)), store.settings["model.backend"] != "off"
     recorded = {name.removesuffix(".json") for name in files.names_in(store.local("sessions"))}
     count = 0
-    for path in transcript_files():
+    for path, host in transcript_files().items():
         by_model = state.get(digest(path.name))
         is_read = by_model or (by_model is False and not model_is_on)
         # The hook knows a session by its id, with which the name of its transcript ends.
         if not is_read and digest(path.name.partition(".")[0][-36:]) not in recorded:
             if not _is_recent(path):
                 break
-            count += is_top_level(path)
+            count += is_top_level(path, host)
     return count
 
 

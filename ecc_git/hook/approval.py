@@ -1,6 +1,4 @@
-"""The agent cannot approve itself: before it runs a command that changes behaviour, the person is asked."""
-
-from __future__ import annotations
+"""Asking the person before the agent runs an ecc-git command that changes what agents are taught."""
 
 import os
 
@@ -16,7 +14,7 @@ _WITHOUT_ASKING = (
     "insights alerts", "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip
 # These take in or rewrite whole records, or write wherever they are told to.
-_ASKING_ALL_THE_SAME = ("study export", "study import", "study migrate")
+_ALWAYS_ASKING = ("study export", "study import", "study migrate")
 _HARMLESS_FLAGS = ("--help", "-h", "--version", "--dry-run")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "npx", "git")
 _NAMES = ("ecc-git", "git-ecc", "ecc_git", "ecc_git.cli.main", "ecc-git-hook", "ecc_git.hook")
@@ -35,11 +33,10 @@ def ask_the_person(call: Call) -> None:
 
 
 def _needs_approval(call: Call) -> str:
+    """Return a description of what the tool call needs approval for, or "" if it needs none."""
     if call.tool.startswith("mcp__"):
         ours = "ecc-git" in call.tool.replace("_", "-") and call.tool.endswith("__apply")
-        # Codex asks by the tool's annotation, unless it was told never to ask.
-        codex_asks = call.host == "codex" and call.string("permission_mode") != "bypassPermissions"
-        return "`apply`" if ours and not codex_asks else ""
+        return "`apply`" if ours and not call.host.confirms_mcp_writes(call.payload) else ""
     if call.tool != "Read" and call.argument("file_path").startswith(os.path.join(call.store, ".git", "")):
         return "editing its local state"
     script = call.argument("command") if call.tool != "apply_patch" else ""
@@ -59,17 +56,15 @@ def _needs_approval(call: Call) -> str:
 
 
 def _our_arguments(name: str, words: list[str]) -> list[str] | None:
+    """Return the arguments that a shell command gives to ecc-git, or None if it runs something else."""
     if name in _NAMES:
         return ["hook"] if name.endswith("hook") else words[1:]
     if name in _RUNNERS or name.startswith("python"):
+        takes_a_value = ("--from", "--with", "--spec", "add", "-m" if name == "git" else "")
         for position, word in enumerate(words[1:], 1):
             ours = word == "ecc" if name == "git" else word.rpartition("/")[2].removeprefix("-m") in _NAMES
             runs = name in ("git", "uvx") or {"run", "-m"} & {*words[:position], word[:2]}
-            if (
-                ours
-                and runs
-                and words[position - 1] not in ("--from", "--with", "--spec", "add", "-m" * (name == "git"))
-            ):
+            if ours and runs and words[position - 1] not in takes_a_value:
                 return ["hook"] if word.endswith("hook") else words[position + 1 :]
     return None
 
@@ -79,7 +74,7 @@ def _is_harmless(arguments: list[str]) -> bool:
         arguments = arguments[1 if "=" in arguments[0] else 2 :]
     arguments = [word for word in arguments if word != "--json"]
     writes_a_file = any(word.partition("=")[0] == "--output" for word in arguments)
-    listed = _is_among(arguments, _WITHOUT_ASKING) and not _is_among(arguments, _ASKING_ALL_THE_SAME)
+    listed = _is_among(arguments, _WITHOUT_ASKING) and not _is_among(arguments, _ALWAYS_ASKING)
     if arguments in ([], ["projects"]) or (listed and not writes_a_file):
         return True
     # After an option, the flag could be that option's value; after `--`, an argument.

@@ -1,4 +1,4 @@
-"""Catching up with a HEAD that plain git has moved."""
+"""Refreshing the index after plain git has moved HEAD."""
 
 import subprocess
 
@@ -10,7 +10,7 @@ _SECONDS = 2
 
 
 def wait_for_refresh(store: str) -> None:
-    """If it takes longer, it goes on by itself and serves a later call."""
+    """Refresh the index and wait briefly. A slower refresh finishes by itself, for a later call."""
     try:
         if is_held(local(store, "index.lock")):
             with Lock(local(store, "index.lock"), wait=_SECONDS):

@@ -1,24 +1,17 @@
-"""The switches that turn recording off: ours, and those that ECC's users know."""
-
-from __future__ import annotations
+"""The switches that turn recording off, both ours and ECC's."""
 
 import os
 
-from ecc_git.core.locations import ecc_roots, local
+from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import StrPath, ecc_roots, local
 from ecc_git.sessions.pausing import SKIP_VARIABLE, ending, is_skipped_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ecc_git.core.locations import StrPath
-    from ecc_git.sessions.project import Project
+from ecc_git.sessions.project import Project
 
 INTERNAL = "ECC_GIT_INTERNAL"  # set for our own calls of a model
 
 
-def closed_gate(store: StrPath, project: Project, payload: dict[str, Any]) -> tuple[str, str] | None:
-    """Its name, and how to open it."""
+def closed_gate(store: StrPath, project: Project, payload: JsonObject) -> tuple[str, str] | None:
+    """Return the name of the switch that turns recording off here and how to undo it, or None."""
     if command := ending(store, project):
         return "`ecc-git pause`", f"Run {command}."
     folders = [

@@ -1,6 +1,4 @@
-"""What the hook tells the agent and the person."""
-
-from __future__ import annotations
+"""Adding lessons to the agent's context: at a session's start, for a prompt, and when a skill loads."""
 
 import os
 import sqlite3
@@ -13,8 +11,8 @@ from ecc_git.core.locations import local, read_head
 from ecc_git.core.settings import read_settings
 from ecc_git.hook import notices, reminder
 from ecc_git.hook.call import Call
-from ecc_git.kinds.skills.instructions import loaded_text
-from ecc_git.sessions import checkouts, state
+from ecc_git.sessions import checkouts
+from ecc_git.sessions.typed import typed_text
 from ecc_git.store.index import reader
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
@@ -28,26 +26,28 @@ _OVERLAY_LIMIT = 2500
 
 
 def speak(call: Call) -> None:
+    """Add the context and the notices that are due at this event."""
     if call.payload.get("agent_id") and not call.skill:
         return
     if call.event == "SessionStart":
-        state.update(call.store, call.session, shown=[], offered=[])
+        call.state.restart()
         checkouts.remember(call.store, call.project)
         if read_settings(call.store)["sync.automatic"]:
             from ecc_git.core.processes import sync_in_background
 
             sync_in_background(call.store)
+    prompt = typed_text(call.string("prompt")[:100_000])
     if call.event == "Stop":
         notices.ask_for_feedback(call)
     elif index := _fresh_index(call.store):
-        _inject(call, index)
+        _inject(call, index, prompt)
     if call.event == "UserPromptSubmit":
-        reminder.remind(call)
+        reminder.remind(call, prompt)
     if not call.tool:
         notices.give_due(call)
 
 
-def _inject(call: Call, index: reader.Index) -> None:
+def _inject(call: Call, index: reader.Index, prompt: str) -> None:
     scopes = index.with_teams(index.scopes(checkouts.known_ids(call.store, call.project)))
     if call.skill:
         overlay, rows = overlay_text(index, scopes, call.skill)
@@ -56,12 +56,12 @@ def _inject(call: Call, index: reader.Index) -> None:
             call.log("shown", ids=[row.id for row in rows], matched=[])
     if call.event == "PostToolUse":
         return
-    loaded = loaded_text(call.project.worktree, call.host)
+    loaded = call.host.instruction_text(call.project.worktree)
     context = Context(index, scopes, read_settings(call.store, index.manifest), call.now, loaded)
     if call.event == "SessionStart":
         _at_start(call, context)
     else:
-        _for_prompt(call, context)
+        _for_prompt(call, context, prompt)
 
 
 def _at_start(call: Call, context: Context) -> None:
@@ -71,31 +71,26 @@ def _at_start(call: Call, context: Context) -> None:
     current = context.current(stable)
     today = f"Today is {clock.local_date(call.now)}.{review}"
     call.context += filter(None, [INVITATION, stable.text, joined(current), today])
-    ids = [row.id for row in stable.rows]
-    state.update(call.store, call.session, shown=ids, spent=used(stable.layers + current))
-    call.log("shown", ids=ids, matched=[], stable=digest(stable.text))
+    call.state.shown, call.state.spent = [row.id for row in stable.rows], used(stable.layers + current)
+    call.log("shown", ids=call.state.shown, matched=[], stable=digest(stable.text))
 
 
-def _for_prompt(call: Call, context: Context) -> None:
-    from ecc_git.sessions.typed import typed_text
-
-    known = state.read(call.store, call.session)
-    prompt, offered = typed_text(call.string("prompt")[:100_000]), known.get("offered", [])
-    addition = context.for_prompt(prompt, known["shown"] + offered, known["spent"])
+def _for_prompt(call: Call, context: Context, prompt: str) -> None:
+    state = call.state
+    addition = context.for_prompt(prompt, state.shown + state.offered, state.spent)
     new = [row.id for row in addition.layer.rows]
     call.context += filter(None, [addition.layer.text, addition.playbook.layer.text])
-    if new:
-        state.update(call.store, call.session, shown=known["shown"] + new)
-    if matched := [row.id for row in addition.matched if row.id in known["shown"] + new]:
+    state.shown += new
+    if matched := [row.id for row in addition.matched if row.id in state.shown]:
         call.log("shown", ids=new, matched=matched)
     if addition.playbook.key:
-        state.update(call.store, call.session, offered=[*offered, addition.playbook.key])
+        state.offered.append(addition.playbook.key)
     if addition.playbook.in_use:
         call.log("playbook", id=addition.playbook.in_use)
 
 
 def _fresh_index(store: str) -> reader.Index | None:
-    """A stale index could show a reverted lesson. If a refresh takes long, it finishes for the next call."""
+    """Return the index if it is at HEAD, or soon will be. A stale index could show a reverted lesson."""
     if index := _open_if_fresh(store):
         return index
     from ecc_git.hook.freshness import wait_for_refresh

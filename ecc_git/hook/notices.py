@@ -1,8 +1,7 @@
-"""What the person is told: of new proposals, what the background pass left, and the question after a task."""
-
-from __future__ import annotations
+"""Notices for the person: new proposals, findings of the background pass, and the request for feedback."""
 
 import os
+from collections.abc import Container
 
 from ecc_git.context.assemble import HOST_CAP
 from ecc_git.context.wording import size
@@ -10,13 +9,8 @@ from ecc_git.core import clock, files
 from ecc_git.core.locations import local
 from ecc_git.core.settings import read_settings
 from ecc_git.hook.call import Call
-from ecc_git.sessions import observations, state
+from ecc_git.sessions import observations
 from ecc_git.text.phrases import counted, one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
-    from typing import Any
 
 ASK = "ecc-git: how did that go? Rate it with `ecc-git feedback good`, `bad` or `neutral`."
 _FOR_THE_AGENT = "Notices for the person (ecc-git). Pass them on briefly; they ask nothing else of you:"
@@ -26,37 +20,37 @@ _TAIL = 256 << 10  # of a log, in which the last event of a turn is looked for
 
 
 def give_due(call: Call) -> None:
-    """Codex shows no systemMessage, so there only the agent can say it, and not once it has stopped."""
-    if call.is_unattended or (call.host == "codex" and call.event == "Stop"):
+    """Give the notices that are due. Where the host shows none, the agent passes them on while it runs."""
+    if call.is_unattended or (not call.host.shows_notices and call.event == "Stop"):
         return
-    news = _of_new_proposals(call)
-    for_the_agent = news.copy() if call.host == "codex" else []
+    news = _proposal_notice(call)
+    for_the_agent = [] if call.host.shows_notices else news
     room = HOST_CAP - sum(size(text) + 2 for text in [*call.context, _FOR_THE_AGENT, *for_the_agent])
-    left = _left_by_the_pass(call, room) if call.event != "Stop" else []
+    left = _background_notices(call, room) if call.event != "Stop" else []
     call.notices += news + left
     if for_the_agent or left:
         call.context.append("\n- ".join([_FOR_THE_AGENT, *for_the_agent, *left]))
 
 
-def waiting_proposals(call: Call, passing_over: Container[str] = ()) -> list[str]:
-    """The names of their files."""
+def waiting_proposals(call: Call, known: Container[str] = ()) -> list[str]:
+    """Return the file names of the proposals that await review, apart from the `known` names."""
     folder, oldest = local(call.store, "proposals"), call.now - _PROPOSAL_DAYS * clock.DAY
-    names = (name for name in files.names_in(folder) if name.endswith(".json") and name not in passing_over)
+    names = (name for name in files.names_in(folder) if name.endswith(".json") and name not in known)
     return [name for name in names if files.read_state(os.path.join(folder, name)).get("updated", 0) > oldest]
 
 
-def _of_new_proposals(call: Call) -> list[str]:
-    """One line, and once a session."""
-    path, told = local(call.store, "announced.json"), state.read(call.store, call.session)["told"]
-    if "proposals" in told or not (new := waiting_proposals(call, files.read_state(path))):
+def _proposal_notice(call: Call) -> list[str]:
+    """Return the line that announces new proposals, at most once in a session."""
+    path = local(call.store, "announced.json")
+    if "proposals" in call.state.told or not (new := waiting_proposals(call, files.read_state(path))):
         return []
     files.write_state(path, dict.fromkeys(waiting_proposals(call)))
-    state.update(call.store, call.session, told=[*told, "proposals"])
+    call.state.told.append("proposals")
     return [f"ecc-git: {counted(len(new), 'new proposal')} to review. Run `ecc-git review`."]
 
 
-def _left_by_the_pass(call: Call, room: int) -> list[str]:
-    """Those that find no room stay due."""
+def _background_notices(call: Call, room: int) -> list[str]:
+    """Return the notices of the background pass that are due and fit in `room`. The rest stay due."""
     waiting = files.read_state(local(call.store, "notices", f"{call.project.id}.json"))
     path = local(call.store, "notices-given", f"{call.project.id}.json")
     given = files.read_state(path)
@@ -71,7 +65,7 @@ def _left_by_the_pass(call: Call, room: int) -> list[str]:
     return list(texts.values())
 
 
-def _is_due(call: Call, notice: Any, last_given: object) -> bool:
+def _is_due(call: Call, notice: object, last_given: object) -> bool:
     if not isinstance(notice, dict) or not isinstance(notice.get("text"), str):
         return False
     if notice.get("when") != ("start" if call.event == "SessionStart" else "prompt"):
@@ -84,15 +78,15 @@ def _is_due(call: Call, notice: Any, last_given: object) -> bool:
 
 def ask_for_feedback(call: Call) -> None:
     is_wanted = call.recording and read_settings(call.store)["feedback.ask"]
-    if is_wanted and not call.is_unattended and _worked(call):
+    if is_wanted and not call.is_unattended and _turn_used_a_tool(call):
         call.notices.append(ASK)
 
 
-def _worked(call: Call) -> bool:
-    """Whether the turn used a tool. Read from the log, so that tool events pay nothing for it."""
+def _turn_used_a_tool(call: Call) -> bool:
+    """Tell from the log whether the turn used a tool, so that tool events need not track it."""
     events: list[str] = []
     for path in observations.log_files(call.store, call.project.id)[-2:]:
         entries = observations.read_from(path, max(0, os.path.getsize(path) - _TAIL), call.session)
         events += [entry.get("event", "") for entry, _ in entries if entry.get("session") == call.session]
-    telling = [event for event in events if event in ("prompt", "stop") or event.startswith("tool_")]
-    return len(telling) > 1 and telling[-2].startswith("tool_")  # the last is this Stop
+    marks = [event for event in events if event in ("prompt", "stop") or event.startswith("tool_")]
+    return len(marks) > 1 and marks[-2].startswith("tool_")  # the last is this Stop

@@ -1,7 +1,5 @@
 """Writing an event to the log, and starting the background pass when enough has gathered."""
 
-from __future__ import annotations
-
 import os
 
 from ecc_git.core import files
@@ -9,7 +7,7 @@ from ecc_git.core.locations import local
 from ecc_git.core.settings import read_settings
 from ecc_git.hook import gates
 from ecc_git.hook.call import Call
-from ecc_git.sessions import health, state
+from ecc_git.sessions import health
 from ecc_git.sessions.observations import cut, delete_old
 
 _TOOL_EVENTS = {
@@ -19,19 +17,22 @@ _TOOL_EVENTS = {
 }
 _SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end", "Stop": "stop"}
 _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
-_KEEP_CUES = ("remember", "in mind", "forget", "a note", "note for", "future reference")
-_KEEP_CUES_CHINESE = ("记住", "记下", "记一下", "别忘了", "下次", "偏好")
+# A prompt with one of these gets a background pass when its turn ends, without waiting for more events.
+_KEEP_CUES = (
+    *("remember", "in mind", "forget", "a note", "note for", "future reference"),
+    *("记住", "记下", "记一下", "别忘了", "下次", "偏好"),
+)
 _MARK = 16  # bytes that an observation adds to the tally
 
 
 def record(call: Call) -> None:
     os.makedirs(local(call.store), mode=0o700, exist_ok=True)
-    health.note(call.store, health.EVENT, name=call.event[:50], host=call.host)
+    health.note(call.store, health.EVENT, name=call.event[:50], host=call.host.name)
     if call.payload.get("agent_id"):  # a subagent
         return
     if gate := gates.closed_gate(call.store, call.project, call.payload):
         health.note(call.store, health.GATE, name=gate[0], fix=gate[1])
-        state.update(call.store, call.session, gaps=True)
+        call.state.gaps = True
         if call.event == "SessionStart":  # no new line and no pass will come to do it
             delete_old(call.store, call.now)
         return
@@ -41,12 +42,13 @@ def record(call: Call) -> None:
     elif call.event == "UserPromptSubmit":
         _record_prompt(call)
     elif call.event in _SESSION_EVENTS:
-        transcript = call.string("transcript_path")[:4096]
-        call.log(_SESSION_EVENTS[call.event], transcript=transcript, host=call.host, **_scheduled(call))
+        call.log(
+            _SESSION_EVENTS[call.event], transcript=call.transcript, host=call.host.name, **_scheduled(call)
+        )
 
 
 def _scheduled(call: Call) -> dict[str, list[str]]:
-    """The prompts that the agent has set to come later. They will arrive as if the person had typed them."""
+    """Return the prompts that the agent has scheduled, which will arrive as if the person typed them."""
     jobs = [call.arguments] if call.tool in _SCHEDULING_TOOLS else call.payload.get("session_crons")
     if not jobs or not isinstance(jobs, list):
         return {}
@@ -66,13 +68,8 @@ def _record_tool(call: Call) -> None:
         fields["output"] = cut(call.payload.get("error") or _output(call.payload.get("tool_response", "")))
     elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
         fields["input"] = cut(rest)
-    call.log(
-        _TOOL_EVENTS[call.event],
-        id=call.string("tool_use_id")[:200],
-        tool=call.tool,
-        **fields,
-        **_scheduled(call),
-    )
+    call_id = call.string("tool_use_id")[:200]
+    call.log(_TOOL_EVENTS[call.event], id=call_id, tool=call.tool, **fields, **_scheduled(call))
 
 
 def _output(response: object) -> object:
@@ -88,13 +85,14 @@ def _record_prompt(call: Call) -> None:
     if skill and text.startswith("/"):
         text = text[len(skill) + 1 :].strip()
     if text or skill:
+        call.state.keep |= any(cue in call.string("prompt").lower() for cue in _KEEP_CUES)
         call.log(
             "prompt",
-            id=(call.string("prompt_id") or call.string("turn_id"))[:200],
+            id=call.string("prompt_id")[:200],
             text=cut(text),
-            skill=skill[:200],
+            skill=skill,
             scripted=call.is_scripted,
-            transcript=call.string("transcript_path")[:4096],
+            transcript=call.transcript,
         )
 
 
@@ -107,7 +105,9 @@ def start_pass_when_due(call: Call) -> None:
     tally = local(call.store, "observer", "tally")
     count, since = _count(tally, call.now, call.event in _TOOL_EVENTS or call.event == "UserPromptSubmit")
     enough = count >= settings["observer.min_observations_to_analyze"]
-    is_urgent = call.event == "SessionEnd" or _ends_turn_to_keep(call)
+    is_urgent = call.event == "SessionEnd"
+    if call.event == "Stop" and call.state.keep:
+        is_urgent, call.state.keep = True, False
     if is_urgent or (enough and call.now - since >= 60 * settings["observer.run_interval_minutes"]):
         try:
             os.unlink(tally)
@@ -119,22 +119,11 @@ def start_pass_when_due(call: Call) -> None:
         detach(own_command("observer", "run", "--background", "--store", call.store))
 
 
-def _ends_turn_to_keep(call: Call) -> bool:
-    """What a prompt asks to remember is proposed when its turn ends, without waiting for more to gather."""
-    if call.event not in ("UserPromptSubmit", "Stop"):
-        return False
-    if call.event == "Stop":
-        if asked := bool(state.read(call.store, call.session).get("keep")):
-            state.update(call.store, call.session, keep=False)
-        return asked
-    prompt = call.string("prompt").lower()
-    if any(cue in prompt for cue in _KEEP_CUES + _KEEP_CUES_CHINESE):
-        state.update(call.store, call.session, keep=True)
-    return False
-
-
 def _count(tally: str, now: float, counts: bool) -> tuple[int, float]:
-    """Each observation appends one fixed-width time, so that concurrent hooks all count."""
+    """Return the number of events since the last pass, and the time of the first.
+
+    Each event appends one fixed-width time to the tally, so that concurrent hooks are all counted.
+    """
     if counts:
         files.append(tally, b"%15d\n" % now)
     try:

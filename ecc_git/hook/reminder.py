@@ -3,12 +3,9 @@
 The agent reads the prompt and judges it, so a few word checks are enough, and a false alarm costs one line.
 """
 
-from __future__ import annotations
-
 from ecc_git.context.assemble import HOST_CAP
 from ecc_git.context.wording import size
 from ecc_git.hook.call import Call
-from ecc_git.sessions import state
 
 REMINDER = (
     "ecc-git: if this message corrects you or states a rule that should last, report it before the turn ends"
@@ -35,27 +32,28 @@ _CHINESE = (
 )
 
 
-def remind(call: Call) -> None:
-    from ecc_git.sessions.typed import typed_text
-
-    if not call.recording or not looks_like_a_lesson(typed_text(call.string("prompt")[:100_000])):
+def remind(call: Call, prompt: str) -> None:
+    if not call.recording or not looks_like_a_lesson(prompt):
         return
-    given = state.read(call.store, call.session).get("reminders", 0)
     has_room = sum(size(text) + 2 for text in [*call.context, REMINDER]) <= HOST_CAP
-    if given < _MOST_IN_A_SESSION and has_room and not (call.is_scripted or call.is_unattended):
+    if (
+        call.state.reminders < _MOST_IN_A_SESSION
+        and has_room
+        and not (call.is_scripted or call.is_unattended)
+    ):
         call.context.append(REMINDER)
-        state.update(call.store, call.session, reminders=given + 1)
+        call.state.reminders += 1
 
 
 def looks_like_a_lesson(typed: str) -> bool:
     text = _own_prose(typed)
     if len(text) > _LONGEST_PROMPT or text.count("\n") >= _MOST_LINES:
         return False
-    return any(word in text for word in _CHINESE) or any(map(_is_telling, _clauses(text)))
+    return any(word in text for word in _CHINESE) or any(map(_has_cue, _clauses(text)))
 
 
 def _own_prose(typed: str) -> str:
-    """The text in lower case, without code blocks and the lines that look quoted or printed by a program."""
+    """Return the text in lower case, without code blocks or lines that look quoted or machine-printed."""
     lines = "\n".join(typed.lower().split("```")[::2]).splitlines()
     return "\n".join(line for line in lines if line and not line.startswith((*_PASTED_STARTS, "  ", "\t")))
 
@@ -65,7 +63,7 @@ def _clauses(text: str) -> list[str]:
     return text.replace(" - ", "\n").translate(str.maketrans(marks)).splitlines()
 
 
-def _is_telling(clause: str) -> bool:
+def _has_cue(clause: str) -> bool:
     words = clause.split()
     padded = f" {' '.join(words)} "
     opening = " ".join(word for word in words if word not in _FILLERS) + " "

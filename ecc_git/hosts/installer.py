@@ -1,71 +1,118 @@
-"""Setting a host up, in exactly one place, and taking that out again."""
+"""Installing ecc-git into a host, in exactly one place, and uninstalling it."""
+
+import os
+import shutil
+from pathlib import Path
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.hosts import registered
-from ecc_git.hosts.setup import place as places
-from ecc_git.hosts.setup import plugin_files as texts
-from ecc_git.hosts.setup.editor import Wiring
-from ecc_git.hosts.setup.place import Place
+from ecc_git.core.locations import local
+from ecc_git.hosts.host import Host
+from ecc_git.hosts.setup import plugin_files
+from ecc_git.hosts.setup.editor import Editor, table
+from ecc_git.hosts.setup.place import Place, our_plugin
 from ecc_git.hosts.setup.plan import Plan, Receipt
 from ecc_git.hosts.setup.programs import Programs, runs_hook
-from ecc_git.store.workspace import Workspace
+from ecc_git.hosts.table import HOSTS
 
 _PROJECTS = "installs.json"  # in the store's local state: by host, the projects that were set up alone
 
 
-def install(workspace: Workspace, host: str, project: bool, dry_run: bool) -> Plan:
-    plan, user, place = Plan(), places.for_user(host), _chosen(workspace, host, project)
-    programs = Programs(workspace.store.root)
-    if plugin := registered.our_plugin([user, place] if project else [user]):
-        plan.notes.append(f"The plugin {plugin} already supplies the hooks, the commands and the server.")
-        if programs.environment:
-            plan.notes.append(f"Start the host with ECC_GIT_STORE={programs.store} for it to use this store.")
-        _arrange(plan, place, None)
-    elif project and (commands := _hook_commands(user)):
-        plan.notes.append("ecc-git is installed for the user, which covers this project.")
-        if programs.hook not in commands:
-            plan.notes.append(f"That names another program or store; {user.command('install')} updates it.")
-        _arrange(plan, place, None)
-    else:
-        _arrange(plan, place, programs)
-        plan.notes += _next_steps(place) if plan.changes else []
-    if not project:
-        if not plugin and (
-            local := registered.our_plugin(places.in_effect(host, workspace.project.worktree))
+def found_hosts() -> list[Host]:
+    """Return the hosts whose program or settings folder is on this machine."""
+    return [host for host in HOSTS.values() if shutil.which(host.name) or os.path.isdir(host.home)]
+
+
+def places_in_effect(host: Host, worktree: str) -> list[Place]:
+    """Return the user's settings, then the project's if it has any of its own."""
+    return [host.place(), *_project_places(host, worktree)]
+
+
+class Installer:
+    """Plans the changes to one host's settings: those of the user, or those of the project alone."""
+
+    def __init__(self, host: Host, store: Path, worktree: str, for_project: bool) -> None:
+        self._host = host
+        self._store = store
+        self._worktree = worktree
+        self._in_effect = places_in_effect(host, worktree)
+        self._user = self._in_effect[0]
+        self._place = self._in_effect[-1] if for_project else self._user
+        if for_project and not self._place.project:
+            hint = "Run it inside a project's git repository, or leave out --project."
+            raise EccError("no-project", "This folder is not in a project with settings of its own.", hint)
+
+    def plan_install(self) -> Plan:
+        plan, user, place, programs = Plan(), self._user, self._place, Programs(self._store)
+        if plugin := our_plugin([user, place]):
+            plan.notes.append(f"The plugin {plugin} already supplies the hooks, the commands and the server.")
+            if programs.environment:
+                plan.notes.append(
+                    f"Start the host with ECC_GIT_STORE={self._store} for it to use this store."
+                )
+            _arrange(plan, place, None)
+        elif place.project and (
+            commands := [hook.command for hook in user.hooks() if runs_hook(hook.command)]
         ):
+            plan.notes.append("ecc-git is installed for the user, which covers this project.")
+            if programs.hook not in commands:
+                plan.notes.append(
+                    f"That names another program or store; {user.command('install')} updates it."
+                )
+            _arrange(plan, place, None)
+        else:
+            _arrange(plan, place, programs)
+            if plan.changes and place.project:
+                plan.notes.append("These files hold this machine's paths: keep them out of your commits.")
+            plan.notes += place.next_steps() if plan.changes else ()
+        if place.project:
+            return plan
+        # The host runs a project's hooks as well as the user's.
+        if not plugin and (plugin := our_plugin(self._in_effect)):
             plan.notes.append(
-                f"This project enables the plugin {local}. Disable it, or hooks run twice here."
+                f"This project enables the plugin {plugin}. Disable it, or hooks run twice here."
             )
-        _take_over_projects(plan, workspace, host)
-    if not dry_run:
-        workspace.store.create()
-        plan.carry_out()
-        _remember(workspace, place)
-    return plan
+        for other in (other for other in self._installed() if other.project):
+            plan.notes.append(f"The set-up for the user replaces the one in {other.project}.")
+            _arrange(plan, other, None)
+        return plan
 
-
-def uninstall(workspace: Workspace, host: str, project: bool, dry_run: bool) -> Plan:
-    plan, place = Plan(), _chosen(workspace, host, project)
-    _arrange(plan, place, None)
-    for other in [places.for_user(host), *_projects(workspace, host)]:
-        if other != place and other.receipt.exists():
+    def plan_uninstall(self) -> Plan:
+        _arrange(plan := Plan(), self._place, None)
+        for other in (other for other in self._installed() if other.project != self._place.project):
             where = f"in {other.project}" if other.project else "for the user"
             plan.notes.append(f"It is still installed {where}: {other.command('uninstall')} removes that.")
-    if plugin := registered.our_plugin([place]):
-        plan.notes.append(f"The plugin {plugin} is still enabled; remove it with the host's plugin command.")
-    if not dry_run:
-        plan.carry_out()
-    return plan
+        if plugin := our_plugin([self._place]):
+            plan.notes.append(
+                f"The plugin {plugin} is still enabled; remove it with the host's plugin command."
+            )
+        return plan
+
+    def remember_project(self) -> None:
+        """Note an install for a project, so that a later install for the user can replace it."""
+        if self._place.project:
+            state = files.read_state(path := local(self._store, _PROJECTS))
+            state[self._host.name] = table(state, self._host.name) | {str(self._place.project): True}
+            files.write_state(path, state)
+
+    def _installed(self) -> list[Place]:
+        known = table(files.read_state(local(self._store, _PROJECTS)), self._host.name)
+        places = [self._user, *_project_places(self._host, *dict.fromkeys([self._worktree, *known]))]
+        return [place for place in places if place.receipt.exists()]
+
+
+def _project_places(host: Host, *roots: str) -> list[Place]:
+    """Return the settings of these projects. A repository that is the home folder has none of its own."""
+    places = (host.place(Path(root)) for root in roots if root)
+    return [place for place in places if place.folder.resolve() != Path(host.home).resolve()]
 
 
 def _arrange(plan: Plan, place: Place, programs: Programs | None) -> None:
-    """Plan for a place to hold these programs' set-up, or none."""
-    receipt, start = Receipt(place), len(plan.changes)
-    wiring = Wiring(plan, place, receipt, programs)
-    wiring.hooks()
-    wiring.server()
-    texts.install(plan, place, receipt, programs)
+    """Plan for a place to run these programs, or without `programs` to hold nothing of ours."""
+    receipt, start = Receipt(place.receipt), len(plan.changes)
+    place.plan_hooks(Editor(plan, receipt), programs)
+    place.plan_server(Editor(plan, receipt), programs)
+    plugin_files.install(plan, place, receipt, programs)
     if programs is None:
         plan.set(place.receipt, None)
         plan.spare_folders += filter(receipt.has_made, place.receipt.parents)
@@ -73,52 +120,3 @@ def _arrange(plan: Plan, place: Place, programs: Programs | None) -> None:
     for change in plan.changes[start:]:
         receipt.note_missing(change.path)
     plan.set(place.receipt, receipt.encode())
-
-
-def _chosen(workspace: Workspace, host: str, project: bool) -> Place:
-    place = places.for_project(host, workspace.project.worktree) if project else places.for_user(host)
-    if place is None:
-        hint = "Run it inside a project's git repository, or leave out --project."
-        raise EccError("no-project", "This folder is not in a project with settings of its own.", hint)
-    return place
-
-
-def _hook_commands(place: Place) -> list[str]:
-    hooks = [hook for path in place.hook_files for hook in registered.hooks(registered.settings(path))]
-    return [hook.command for hook in hooks if runs_hook(hook.command)]
-
-
-def _take_over_projects(plan: Plan, workspace: Workspace, host: str) -> None:
-    """The host runs a project's hooks as well as the user's."""
-    for place in _projects(workspace, host):
-        if place.receipt.exists():
-            plan.notes.append(f"The set-up for the user replaces the one in {place.project}.")
-            _arrange(plan, place, None)
-
-
-def _projects(workspace: Workspace, host: str) -> list[Place]:
-    known = registered.table(files.read_state(workspace.store.local(_PROJECTS)), host)
-    roots = dict.fromkeys([workspace.project.worktree, *known])
-    return [place for root in roots if (place := places.for_project(host, root))]
-
-
-def _remember(workspace: Workspace, place: Place) -> None:
-    if place.project:
-        path = workspace.store.local(_PROJECTS)
-        state = files.read_state(path)
-        state[place.host] = registered.table(state, place.host) | {str(place.project): True}
-        files.write_state(path, state)
-
-
-def _next_steps(place: Place) -> list[str]:
-    steps = []
-    if place.project:
-        steps.append("These files hold this machine's paths: keep them out of your commits.")
-        steps.append(
-            "Codex reads them only in a project that you have marked as trusted."
-            if place.host == "codex"
-            else "Start Claude Code in the project's root, and approve the ecc-git MCP server when it asks."
-        )
-    if place.host == "codex":
-        steps.append("Start Codex and approve the hooks in /hooks. Until you do, it silently skips them.")
-    return steps

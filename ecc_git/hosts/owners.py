@@ -8,26 +8,25 @@ from functools import cached_property
 from pathlib import Path
 
 from ecc_git.core import git
-from ecc_git.core.locations import codex_home
-from ecc_git.hosts.history import all_transcripts
-from ecc_git.hosts.transcripts import NotATranscript, Transcript, describe
+from ecc_git.hosts.table import HOSTS
+from ecc_git.hosts.transcripts import NotATranscript, Transcript, all_transcripts, describe
 from ecc_git.sessions.checkouts import all_checkouts
 from ecc_git.sessions.project import Project, identify, normalise_remote, working_folder
 
-# Folders in the home that hold a folder of worktrees for each repository, named after the repository.
-_WORKTREE_HOMES = (".claude-worktrees", ".cursor/worktrees", "conductor/workspaces")
+# In these folders of the home, other tools keep worktrees under the name of their repository.
+_WORKTREE_HOMES = (".cursor/worktrees", "conductor/workspaces")
 _WORKTREES_BESIDE = re.compile(r"(.+)[._-]worktrees")
 _COMMON_BRANCHES = ("", "HEAD", "main", "master", "develop", "dev", "trunk")
 
 
 class Owners:
-    """Finds the projects on this machine at most once, and only when a session's folder is gone."""
+    """Finds a transcript's project. The machine is searched at most once, and only if a folder is gone."""
 
     def __init__(self, store: Path | None = None) -> None:
         self._store = store
 
     def of(self, transcript: Transcript) -> Project | None:
-        """Return None unless the evidence names exactly one project."""
+        """Return the project in which the session ran, or None unless the evidence names exactly one."""
         if not transcript.cwd or not os.path.isabs(transcript.cwd) or "\0" in transcript.cwd:
             return None
         if os.path.isdir(transcript.cwd):
@@ -64,9 +63,8 @@ class Owners:
 
     def _named_by_layout(self, gone: Path) -> list[Project]:
         homes = [Path.home().resolve() / name for name in _WORKTREE_HOMES]
-        codex_worktrees = Path(codex_home()).resolve() / "worktrees"
         for folder in (gone, *gone.parents):
-            if folder.parent in homes or folder.parent.parent == codex_worktrees:
+            if folder.parent in homes or any(host.made_worktree(folder) for host in HOSTS.values()):
                 return [project for project in self._known if project.name == folder.name]
             if beside := _WORKTREES_BESIDE.fullmatch(folder.name):
                 return _repository_at(folder.parent / beside[1])
@@ -74,7 +72,7 @@ class Owners:
 
 
 def _repository_at(folder: Path) -> list[Project]:
-    """A home that is a repository of dotfiles does not own every folder that was ever under it."""
+    """Return the repository around a folder, unless it contains the home, as one of dotfiles does."""
     project = identify(folder)
     return [project] if project.root and not Path.home().resolve().is_relative_to(project.root) else []
 
@@ -88,7 +86,7 @@ def _repositories_in(folder: Path) -> list[Project]:
 
 
 def _lists_worktree(project: Project, gone: Path) -> bool:
-    """Git remembers a deleted worktree until it is pruned."""
+    """Tell whether git still lists the deleted folder as a worktree, as it does until a prune."""
     for pointer in Path(project.root, ".git", "worktrees").glob("*/gitdir"):
         with suppress(OSError):
             dot_git = os.path.realpath(pointer.parent / os.fsdecode(pointer.read_bytes()).strip())
@@ -98,7 +96,7 @@ def _lists_worktree(project: Project, gone: Path) -> bool:
 
 
 def _with_branch(parent: Path, gone: Path, branch: str) -> list[Project]:
-    """A folder `shop-basket` beside `shop` was its worktree if `shop` has the session's topic branch."""
+    """Return the repositories beside `gone` that start its name and have the session's topic branch."""
     if branch in _COMMON_BRANCHES or "\0" in branch or len(branch) > 255:
         return []
     name = "".join(gone.relative_to(parent).parts[:1])

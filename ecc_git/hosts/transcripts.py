@@ -1,29 +1,29 @@
-"""Read a transcript of either host, as a stream."""
+"""Finding the transcripts that the hosts keep on this machine, and reading them as streams of events."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from ecc_git.hosts.claude import rewinds as taken_back
-from ecc_git.hosts.claude import transcript as claude
-from ecc_git.hosts.codex import transcript as codex
+from ecc_git.core import utf8
+from ecc_git.hosts.host import Host
+from ecc_git.hosts.table import DEFAULT, HOSTS, writer_of
 from ecc_git.sessions.events import Disowned, Event, Message, Reply
 from ecc_git.sessions.rows import COMPRESSED, Row, parse_object, read_lines, read_rows
-
-Host = Literal["claude", "codex"]
 
 # Summaries and bookkeeping can fill many lines before the first of the conversation.
 _HEAD_LINES = 2000
 
 
 class NotATranscript(ValueError):
-    """The file has content, but not in a format of either host."""
+    """The file has content, but not in the format of any host."""
 
 
 class Transcript(NamedTuple):
     path: Path
-    host: Host
+    host: str
     session: str
     cwd: str | None
     modified: float
@@ -31,48 +31,55 @@ class Transcript(NamedTuple):
     branch: str = ""
 
 
+def all_transcripts() -> list[Path]:
+    """Return the transcripts of the sessions that a person opened, in any host, newest first."""
+    return [path for path, host in transcript_files().items() if is_top_level(path, host)]
+
+
+def transcript_files(name_ending: str = "") -> dict[Path, Host]:
+    """Return the files that may be transcripts, newest first, each with its host. No file is opened."""
+    dated = []
+    for host in (host for host in HOSTS.values() if os.path.isdir(host.home)):
+        for path in host.transcripts().files(Path(host.home)):
+            with suppress(OSError):  # the host deletes old sessions while we look
+                if stem_of(path).endswith(name_ending) and path.is_file():
+                    dated.append((path.stat().st_mtime_ns, path, host.name))
+    return {path: HOSTS[name] for _, path, name in sorted(dated, reverse=True)}
+
+
+def is_top_level(path: Path, host: Host) -> bool:
+    """Tell whether a person opened the session, and not another agent."""
+    try:
+        return not host.transcripts().is_subagent(path)
+    except OSError:
+        return True  # whoever reads the file reports the error
+
+
+def find_session(session_id: str) -> Path | None:
+    """Return the transcript of a session. The id is only compared, so any string is safe."""
+    named = transcript_files(session_id) if session_id else {}
+    return next((path for path in named if _holds_session(path, session_id)), None)
+
+
 def describe(path: Path) -> Transcript:
-    """Whose session this is and where it began, from the head of the file."""
-    modified = path.stat().st_mtime
-    host = _host_of(path)
-    reader = claude if host == "claude" else codex
-    session, cwd = reader.identify(_head(path))
-    stem = stem_of(path).encode(errors="replace").decode()
-    return Transcript(path, host, session or stem, cwd or None, modified, *reader.checkout(_head(path)))
-
-
-def stem_of(path: Path) -> str:
-    return Path(path.name.removesuffix(COMPRESSED)).stem
-
-
-def why_unreadable(error: OSError | NotATranscript) -> str:
-    """Word an error of this module as the reason for skipping a file."""
-    if isinstance(error, OSError):
-        return f"it cannot be read ({error.strerror or error})"
-    return "it cannot be read as a transcript"
-
-
-def read_events(path: Path) -> Iterator[Event]:
-    """The events of the top-level conversation, in order. What a subagent did is left out.
-
-    A turn that the person took back keeps its tool calls and usage, but not what was said in it.
-    Whatever the file holds, the only errors are OSError and NotATranscript. Both may come while iterating.
-    """
-    return (event for event in read_with_disowned(path) if not isinstance(event, Disowned))
+    """Read from the head of a file which host wrote it, for which session, and in which folder."""
+    modified, host = path.stat().st_mtime, _host_of(path)
+    session, cwd, remote, branch = host.transcripts().header(_head(path))
+    session = session or utf8.well_formed(stem_of(path))
+    return Transcript(path, host.name, session, cwd or None, modified, remote, branch)
 
 
 def read_with_disowned(path: Path) -> Iterator[Event | Disowned]:
-    """The events, and between them the prompts that do not count as the person's."""
+    """Return the events, and between them the prompts that do not count as the person's."""
     return _read(describe(path))
 
 
 def _read(transcript: Transcript) -> Iterator[Event | Disowned]:
-    path, is_claude = transcript.path, transcript.host == "claude"
+    path, reader = transcript.path, HOSTS[transcript.host].transcripts()
     # A first pass lets the second stream, although a turn is taken back only by a later line.
-    spans = (taken_back.in_claude if is_claude else taken_back.in_codex)(read_rows(path))
-    read = claude.read if is_claude else codex.read
+    spans = reader.taken_back(read_rows(path))
     try:
-        for event in read(read_rows(path), transcript.session, transcript.cwd):
+        for event in reader.read(read_rows(path), transcript.session, transcript.cwd):
             if not isinstance(event, Message | Reply) or not any(event.line in span for span in spans):
                 yield event
             elif isinstance(event, Message):
@@ -81,25 +88,49 @@ def _read(transcript: Transcript) -> Iterator[Event | Disowned]:
         raise NotATranscript(f"{path} holds a value that is nested too deeply") from None
 
 
+def stem_of(path: Path) -> str:
+    return Path(path.name.removesuffix(COMPRESSED)).stem
+
+
+def why_unreadable(error: OSError | NotATranscript) -> str:
+    """Return the reason for skipping a file that raised this error."""
+    if isinstance(error, OSError):
+        return f"it cannot be read ({error.strerror or error})"
+    return "it cannot be read as a transcript"
+
+
+def read_events(path: Path) -> Iterator[Event]:
+    """Yield the events of the top-level conversation, in order. What a subagent did is left out.
+
+    A turn that the person took back keeps its tool calls and usage, but not what was said in it.
+    Whatever the file holds, the only errors are OSError and NotATranscript. Both may come while iterating.
+    """
+    return (event for event in read_with_disowned(path) if not isinstance(event, Disowned))
+
+
 def _head(path: Path) -> Iterator[Row]:
     return map(parse_object, islice(read_lines(path), _HEAD_LINES))
 
 
+def _has_no_rows_yet(path: Path) -> bool:
+    """Tell whether the file is blank, or the host is still writing its first line."""
+    first = next((line for line in read_lines(path) if line.strip()), None)
+    return first is None or (first.startswith('{"') and not first.endswith("\n") and not parse_object(first))
+
+
 def _host_of(path: Path) -> Host:
     for row in _head(path):
-        if codex.recognises(row):
-            return "codex"
-        if claude.recognises(row):
-            return "claude"
+        for host in reversed(HOSTS.values()):
+            if host.transcripts().recognises(row):
+                return host
     if _has_no_rows_yet(path):
-        return "codex" if path.name.startswith("rollout-") else "claude"
-    raise NotATranscript(
-        f"{path} is not a Claude Code transcript or a Codex rollout (JSON, one object a line)"
-    )
+        return writer_of(path.name) or DEFAULT
+    formats = " or ".join(f"a {host.title} transcript" for host in HOSTS.values())
+    raise NotATranscript(f"{path} is not {formats} (JSON, one object a line)")
 
 
-def _has_no_rows_yet(path: Path) -> bool:
-    """Whether the file is blank, or the host is still writing its first line."""
-    lines = (line.removeprefix("\ufeff") for line in read_lines(path))
-    first = next((line for line in lines if line.strip()), None)
-    return first is None or (first.startswith('{"') and not first.endswith("\n") and not parse_object(first))
+def _holds_session(path: Path, session_id: str) -> bool:
+    try:
+        return stem_of(path) == session_id or describe(path).session == session_id
+    except (OSError, NotATranscript):
+        return False

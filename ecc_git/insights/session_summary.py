@@ -48,7 +48,7 @@ def prompt_tokens(usage: Usage) -> int:
 
 
 def peak(usage: list[Usage]) -> Peak | None:
-    """The request that filled the most of its window."""
+    """Return the request that filled the largest share of its context window."""
     is_long = any("[1m]" in one.model or prompt_tokens(one) > _WINDOW for one in usage)
     assumed = _LONG_WINDOW if is_long else _WINDOW
     peaks = (Peak(prompt_tokens(one), one.window or assumed, not one.window) for one in usage)

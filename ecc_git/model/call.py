@@ -1,4 +1,4 @@
-"""The optional model back end: the user's own `claude -p`, `codex exec`, or any command."""
+"""The optional model back end: the person's own coding agent, run headless, or any command."""
 
 import os
 import shlex
@@ -11,13 +11,12 @@ from typing import Any
 
 import jsonschema_rs
 
-from ecc_git.hosts import model_call as process
-from ecc_git.hosts.claude import model as claude
-from ecc_git.hosts.codex import model as codex
-from ecc_git.model.answers import Json, read_answer
-from ecc_git.model.errors import CHECK_COMMAND, invalid_output
-from ecc_git.model.errors import ModelUnavailable as ModelUnavailable
-from ecc_git.model.request import Request
+from ecc_git.core import utf8
+from ecc_git.core.lazy import JsonObject
+from ecc_git.hosts import model_call
+from ecc_git.hosts.model_call import CHECK_COMMAND, Request, invalid_output, read_answer
+from ecc_git.hosts.model_call import ModelUnavailable as ModelUnavailable
+from ecc_git.hosts.table import HOSTS, MODEL_BACKENDS
 from ecc_git.model.usage import count_call
 from ecc_git.text.secrets import redact
 
@@ -28,7 +27,7 @@ Settings = Mapping[str, Any]
 
 
 def is_on(settings: Settings) -> bool:
-    return bool(settings["model.backend"] != "off")
+    return settings["model.backend"] in MODEL_BACKENDS
 
 
 def request_text(instructions: str, text: str) -> str:
@@ -41,32 +40,32 @@ def ask(
     settings: Settings,
     instructions: str,
     text: str,
-    schema: Json,
+    schema: JsonObject,
     *,
     deadline: float | None = None,
     check: bool = True,
-) -> Json:
+) -> JsonObject:
     """Make one call, with `text` redacted and cut to TEXT_LIMIT.
 
     The call ends by `deadline`, on the monotonic clock. The answer is a JSON object, which must fit
     `schema` unless `check` is false.
     """
     program, text, seconds = _program(settings), _sendable(text), _seconds_allowed(settings, deadline)
-    count_call(store_root, len(_joined(instructions, text)), settings["model.daily_calls"])
+    if not count_call(store_root, len(_joined(instructions, text)), cap := settings["model.daily_calls"]):
+        message = f"The daily cap of {cap} model calls is reached."
+        raise ModelUnavailable("model-cap", message, "Wait for tomorrow, or raise `model.daily_calls`.")
     with tempfile.TemporaryDirectory(prefix="ecc-git-model-", ignore_cleanup_errors=True) as folder:
         request = Request(program, settings["model.name"], instructions, text, schema, seconds, Path(folder))
-        answer = _BACKENDS[settings["model.backend"]](request)
+        host = HOSTS.get(settings["model.backend"])
+        answer = host.ask_model(request) if host else _command_answer(request)
     if check and not jsonschema_rs.Draft7Validator(schema).is_valid(answer):
         raise invalid_output("does not fit the schema")
     return answer
 
 
-def _command_answer(request: Request) -> Json:
+def _command_answer(request: Request) -> JsonObject:
     prompt = _joined(request.instructions, request.text)
-    return read_answer(process.run(request, [], prompt, {"ECC_GIT_MODEL": request.model_name}))
-
-
-_BACKENDS = {"claude": claude.answer, "codex": codex.answer, "command": _command_answer}
+    return read_answer(model_call.run(request, [], prompt, {"ECC_GIT_MODEL": request.model_name}))
 
 
 def _joined(instructions: str, text: str) -> str:
@@ -74,7 +73,7 @@ def _joined(instructions: str, text: str) -> str:
 
 
 def _sendable(text: str) -> str:
-    return redact(text)[:TEXT_LIMIT].encode(errors="replace").decode()
+    return utf8.well_formed(redact(text)[:TEXT_LIMIT])
 
 
 def _seconds_allowed(settings: Settings, deadline: float | None) -> int:
@@ -90,8 +89,8 @@ def _seconds_allowed(settings: Settings, deadline: float | None) -> int:
 
 def _program(settings: Settings) -> list[str]:
     backend, line = settings["model.backend"], settings.get("model.command") or ""
-    if backend not in _BACKENDS:
-        hint = "Set `model.backend` to claude, codex or command with `ecc-git config`."
+    if backend not in MODEL_BACKENDS:
+        hint = f"Set `model.backend` to {', '.join(HOSTS)} or command with `ecc-git config`."
         raise ModelUnavailable("model-off", "No model back end is turned on.", hint)
     try:
         words = shlex.split(line) if backend == "command" else [line or backend]

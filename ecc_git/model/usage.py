@@ -8,7 +8,6 @@ from ecc_git.core import clock
 from ecc_git.core.files import read_state, write_state
 from ecc_git.core.locations import local
 from ecc_git.core.locks import Lock
-from ecc_git.model.errors import ModelUnavailable
 
 _FILE = "model-calls.json"
 
@@ -29,18 +28,18 @@ def calls_today(store_root: Path) -> int:
     return days[max(days)].calls
 
 
-def count_call(store_root: Path, characters: int, daily_cap: int) -> None:
-    """Count a call before it is made, since a call that fails or hangs may cost as much as any other."""
+def count_call(store_root: Path, characters: int, daily_cap: int) -> bool:
+    """Count a call before it is made, as a failed call may cost too. Return False if the cap is reached."""
     with Lock(local(store_root, "model-calls.lock")):
         days = _usage_by_day(store_root)
         today = max(days)
         if days[today].calls >= daily_cap:
-            message = f"The daily cap of {daily_cap} model calls is reached."
-            raise ModelUnavailable("model-cap", message, "Wait for tomorrow, or raise `model.daily_calls`.")
+            return False
         days[today] = Usage(days[today].calls + 1, days[today].characters + characters)
         write_state(
             local(store_root, _FILE), {day: used._asdict() for day, used in days.items() if used.calls}
         )
+    return True
 
 
 def _usage_by_day(store_root: Path) -> dict[str, Usage]:

@@ -1,1 +1,1 @@
-"""What happened in a host session: transcripts, their events and their project."""
+"""What happened in a session, in the same terms for every host: events, project and the hook's log."""

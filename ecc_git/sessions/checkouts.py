@@ -1,24 +1,18 @@
 """The project ids that each checkout on this machine has had, so that a new remote loses no knowledge."""
 
-from __future__ import annotations
-
 from ecc_git.core.files import read_state, write_state
-from ecc_git.core.locations import local
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ecc_git.core.locations import StrPath
-    from ecc_git.sessions.project import Project
+from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import StrPath, local
+from ecc_git.sessions.project import Project
 
 
-def all_checkouts(store: StrPath) -> dict[str, dict[str, Any]]:
-    """By root: `ids`, the latest first, and `first_commit`."""
+def all_checkouts(store: StrPath) -> dict[str, JsonObject]:
+    """Return each known checkout by its root folder, with its `ids` (latest first) and `first_commit`."""
     return read_state(local(store, "checkouts.json"))
 
 
 def known_ids(store: StrPath, project: Project) -> list[str]:
+    """Return the project's id, followed by the ids that its checkout had before."""
     seen = all_checkouts(store).get(project.root)
     if not seen or (project.id not in seen["ids"] and not _same_repository(project, seen["first_commit"])):
         return [project.id]
@@ -26,6 +20,7 @@ def known_ids(store: StrPath, project: Project) -> list[str]:
 
 
 def remember(store: StrPath, project: Project) -> None:
+    """Record the current id of the project's checkout."""
     seen = all_checkouts(store).get(project.root)
     if not project.root or (seen and seen["ids"][0] == project.id and seen["first_commit"]):
         return
@@ -39,12 +34,12 @@ def remember(store: StrPath, project: Project) -> None:
 
 
 def _same_repository(project: Project, first_commit: str) -> bool:
-    """A folder can be emptied and given to another repository, which must inherit nothing."""
+    """Tell whether the folder still holds the same repository. Another must inherit nothing."""
     from ecc_git.core import git
 
     return not first_commit or git.ask(project.root, "cat-file", "-t", first_commit) is not None
 
 
 def roots_of(store: StrPath, project_id: str) -> list[str]:
-    """The checkouts on this machine that have, or had, this id."""
+    """Return the root folders of the checkouts on this machine that have, or had, this id."""
     return [root for root, seen in all_checkouts(store).items() if project_id in seen["ids"]]

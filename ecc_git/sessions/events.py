@@ -88,3 +88,12 @@ class Usage(NamedTuple):
 
 
 Event = Message | ToolCall | ToolResult | SkillUse | Interrupt | Reply | Usage
+
+
+class Header(NamedTuple):
+    """What the first rows of a transcript say about its session. A field is "" if they do not say."""
+
+    session: str
+    cwd: str = ""
+    remote: str = ""
+    branch: str = ""

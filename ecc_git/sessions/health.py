@@ -1,18 +1,11 @@
 """What the hook and the background pass last did, for `status` and `doctor`."""
 
-from __future__ import annotations
-
+import os
 import time
 
 from ecc_git.core import clock, files
-from ecc_git.core.lazy import json
-from ecc_git.core.locations import local
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ecc_git.core.locations import StrPath
+from ecc_git.core.lazy import JsonObject, json
+from ecc_git.core.locations import StrPath, local, store_root
 
 EVENT = "event"  # name, host
 GATE = "gate"  # name, fix: why the hook last recorded nothing
@@ -23,21 +16,22 @@ SYNC = "sync"  # message: what the last automatic sync has to say, if anything
 
 
 def note(store: StrPath, topic: str, **facts: object) -> None:
-    """By the real clock, which a bad ECC_GIT_NOW cannot break."""
+    """Replace the note on a topic. Its time comes from the real clock, which ECC_GIT_NOW cannot break."""
     data = json.dumps({"time": time.time(), **facts}).encode()
     files.replace(local(store, "health", f"{topic}.json"), data, files.PRIVATE, sync=False)
 
 
-def last(store: StrPath, topic: str) -> dict[str, Any]:
-    """Empty if there has been none."""
+def last(store: StrPath, topic: str) -> JsonObject:
+    """Return the latest note on a topic, or an empty object if there is none."""
     return files.read_state(local(store, "health", f"{topic}.json"))
 
 
-def is_recent(note: dict[str, Any]) -> bool:
+def is_recent(note: JsonObject) -> bool:
     return bool(note and time.time() - note["time"] < clock.DAY)
 
 
 def notices(store: StrPath) -> list[str]:
+    """Return the warnings that `status` shows about the hook, the background pass and automatic sync."""
     error, last_pass = last(store, ERROR), last(store, PASS)
     found = list(last_pass.get("notices", ()))
     if is_recent(error):
@@ -47,3 +41,18 @@ def notices(store: StrPath) -> list[str]:
     if message := last(store, SYNC).get("message"):
         found.append(f"Automatic sync: {message}")
     return found
+
+
+def note_hook_error(error: BaseException) -> None:
+    """Record a failure of the hook, and never raise. If the note cannot be written, `doctor` finds why."""
+    try:
+        import traceback
+
+        from ecc_git.text.secrets import redact
+
+        if os.path.isdir(local(store_root())):
+            message = redact(f"{str(error).rstrip('.') or type(error).__name__}."[:500])
+            trace = redact("".join(traceback.format_exception(error))[-5000:])
+            note(store_root(), ERROR, message=message, trace=trace)
+    except Exception:
+        pass

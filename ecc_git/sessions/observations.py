@@ -3,23 +3,18 @@
 A full file is followed by the next number and never renamed, so concurrent hooks need no lock to rotate.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import time
 
 from ecc_git.core import clock, files
-from ecc_git.core.lazy import json
-from ecc_git.core.locations import local
+from ecc_git.core.lazy import JsonObject, json
+from ecc_git.core.locations import StrPath, local
 from ecc_git.sessions.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
-
-    from ecc_git.core.locations import StrPath
 
 FIELD_LIMIT = 5000
 FILE_LIMIT = 10_000_000
@@ -30,7 +25,7 @@ _LONGEST_SECRET = 1000
 
 
 def cut(value: object) -> str:
-    """Redacted first and cut second, so that no secret is cut into something unrecognisable."""
+    """Redact a value, then shorten it for the log. Cutting first could make a secret unrecognisable."""
     from ecc_git.text.secrets import redact
 
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -38,7 +33,7 @@ def cut(value: object) -> str:
     return clean[: max(0, min(FIELD_LIMIT, len(clean) - _LONGEST_SECRET * (len(text) > _REDACTED_LIMIT)))]
 
 
-def append(store: StrPath, project: Project, now: float, entry: dict[str, Any]) -> None:
+def append(store: StrPath, project: Project, now: float, entry: JsonObject) -> None:
     line = json.dumps({"time": round(now, 3), **entry}).encode() + b"\n"
     path = _current_file(store, project, now)
     if sys.platform == "win32":  # where appending is not atomic
@@ -74,13 +69,13 @@ def projects(store: StrPath) -> list[Project]:
 
 
 def log_files(store: StrPath, project_id: str) -> list[str]:
-    """Oldest first."""
+    """Return the paths of a project's log files, oldest first."""
     folder = local(store, "observations", project_id)
     return [os.path.join(folder, name) for name in files.names_in(folder) if name.endswith(".jsonl")]
 
 
 def delete_old(store: StrPath, now: float) -> None:
-    """The logs, and what the hook remembered during their sessions."""
+    """Delete the log files and session states that are older than KEPT_DAYS."""
     oldest = _day(now - KEPT_DAYS * clock.DAY)
     for project_id in files.names_in(local(store, "observations")):
         for path in log_files(store, project_id):
@@ -94,8 +89,8 @@ def delete_old(store: StrPath, now: float) -> None:
             continue
 
 
-def read_from(path: str, offset: int = 0, holding: str = "") -> Iterator[tuple[dict[str, Any], int]]:
-    """Each whole line with the offset after it. Lines without `holding` are passed over unparsed."""
+def read_from(path: str, offset: int = 0, holding: str = "") -> "Iterator[tuple[JsonObject, int]]":
+    """Yield each complete entry with the offset after it. Lines that lack `holding` are skipped unparsed."""
     needle = json.dumps(holding).encode() if holding else b""
     try:
         file = open(path, "rb")  # noqa: SIM115
@@ -112,7 +107,7 @@ def read_from(path: str, offset: int = 0, holding: str = "") -> Iterator[tuple[d
                     continue
 
 
-def entries(store: StrPath, project_id: str, key: str, value: str) -> list[dict[str, Any]]:
-    """A project's entries that have this value, oldest first."""
+def entries(store: StrPath, project_id: str, key: str, value: str) -> list[JsonObject]:
+    """Return the project's log entries in which `key` has this value, oldest first."""
     found = (entry for path in log_files(store, project_id) for entry, _ in read_from(path, 0, value))
     return [entry for entry in found if entry.get(key) == value]

@@ -2,11 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
-from ecc_git.hosts.transcripts import NotATranscript, read_with_disowned
+from ecc_git.core.lazy import JsonObject
 from ecc_git.sessions.events import OUTPUT_LIMIT, Disowned, Event, Message, SkillUse, ToolCall, ToolResult
 from ecc_git.text.secrets import redact
 
@@ -14,8 +11,11 @@ _SAME_START = 200
 _DISTINCT_LENGTH = 30  # a shorter prompt can be part of a machine's text by chance
 
 
-def from_log(entries: list[dict[str, Any]], others: Iterable[dict[str, Any]] = ()) -> list[Event]:
-    """`others` are entries of other sessions, whose scheduled prompts may arrive in this one."""
+def from_log(entries: list[JsonObject], others: Iterable[JsonObject] = ()) -> list[Event]:
+    """Turn a session's log entries into events.
+
+    `others` are entries of other sessions, whose scheduled prompts may arrive in this session.
+    """
     # Words that the person typed before the agent scheduled them are still the person's.
     scheduled = [(other["time"], _start(text)) for other in others for text in other.get("scheduled", ())]
     events: list[Event] = []
@@ -33,9 +33,7 @@ def from_log(entries: list[dict[str, Any]], others: Iterable[dict[str, Any]] = (
             call = entry["id"] or f"line-{line}"
             if call not in started and (entry["id"] or event != "tool_start"):
                 started.add(call)
-                arguments: dict[str, Any] = {
-                    key: entry[key] for key in ("command", "file_path") if key in entry
-                }
+                arguments = {key: value for key, value in entry.items() if key in ("command", "file_path")}
                 events.append(ToolCall(call, entry["tool"], arguments, time, line))
             if event != "tool_start":
                 events.append(
@@ -44,9 +42,9 @@ def from_log(entries: list[dict[str, Any]], others: Iterable[dict[str, Any]] = (
     return events
 
 
-def with_transcript(logged: list[Event], path: Path | None) -> list[Event]:
-    """The transcript knows more (rejections, exit codes), and the log is never behind."""
-    written, disowned = _read(path)
+def with_transcript(logged: list[Event], transcript: Iterable[Event | Disowned]) -> list[Event]:
+    """Return the transcript's events, which say more, and then the logged events that it still lacks."""
+    written, disowned = _split(transcript)
     unmatched = Counter(map(_identity, written))
     missing = []
     for event in logged:
@@ -56,24 +54,18 @@ def with_transcript(logged: list[Event], path: Path | None) -> list[Event]:
     return written + [event for event in missing if not _is_disowned(event, disowned)]
 
 
-def checked_against(logged: list[Event], path: Path | None) -> list[Event]:
-    """Take nothing from the transcript, but still leave out the prompts that it disowns."""
-    written, disowned = _read(path)
+def checked_against(logged: list[Event], transcript: Iterable[Event | Disowned]) -> list[Event]:
+    """Return the logged events alone, without the prompts that the transcript disowns."""
+    written, disowned = _split(transcript)
     typed = {_identity(event) for event in written if isinstance(event, Message)}
     return [event for event in logged if _identity(event) in typed or not _is_disowned(event, disowned)]
 
 
-def _read(path: Path | None) -> tuple[list[Event], set[str]]:
-    """Return the events and the disowned texts, as far as the file can be read."""
-    written: list[Event] = []
-    disowned = set()
-    with suppress(OSError, NotATranscript):
-        for event in read_with_disowned(path) if path else ():
-            if isinstance(event, Disowned):
-                disowned.add(_comparable(event.text))
-            else:
-                written.append(event)
-    return written, disowned
+def _split(transcript: Iterable[Event | Disowned]) -> tuple[list[Event], set[str]]:
+    """Separate a transcript's events from the texts of the prompts that it disowns."""
+    found = list(transcript)
+    disowned = {_comparable(event.text) for event in found if isinstance(event, Disowned)}
+    return [event for event in found if not isinstance(event, Disowned)], disowned
 
 
 def _is_disowned(event: Event, disowned: set[str]) -> bool:

@@ -1,17 +1,11 @@
 """Where nothing is learned: the projects that are paused, and the folders that are always skipped."""
 
-from __future__ import annotations
-
 import os
 
 from ecc_git.core import files
-from ecc_git.core.locations import local
+from ecc_git.core.locations import StrPath, local
+from ecc_git.sessions.project import Project
 from ecc_git.text.digest import digest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ecc_git.core.locations import StrPath
-    from ecc_git.sessions.project import Project
 
 ALL = "all"
 SKIP_VARIABLE = "ECC_OBSERVE_SKIP_PATHS"
@@ -33,7 +27,7 @@ def is_paused(store: StrPath, project: Project | None) -> bool:
 
 
 def ending(store: StrPath, project: Project) -> str | None:
-    """The command that ends the pause here, if there is one."""
+    """Return the command that ends this project's pause, or None if the project is not paused."""
     if os.path.exists(_marker(store, None)):
         return "`ecc-git resume --all`"
     return "`ecc-git resume`" if is_paused(store, project) else None
@@ -49,7 +43,7 @@ def pause(store: StrPath, project: Project | None) -> None:
 
 
 def resume(store: StrPath, project: Project | None) -> None:
-    """With no project, every pause ends."""
+    """End the pause of a project, or every pause if `project` is None."""
     files.remove(_marker(store, project))
     for name in [] if project else files.names_in(local(store, "paused")):
         files.remove(local(store, "paused", name))

@@ -1,21 +1,15 @@
 """Which project a folder belongs to. The id is the one that ECC computes."""
 
-from __future__ import annotations
-
 import os
 
 from ecc_git.core.files import read_bytes
 from ecc_git.core.lazy import re
-from ecc_git.core.locations import GLOBAL, xdg_folder
+from ecc_git.core.locations import GLOBAL, StrPath, xdg_folder
 from ecc_git.text.digest import digest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ecc_git.core.locations import StrPath
 
 
 class Project:
-    """`root` is the main worktree and `worktree` the one in use. Outside git both are empty."""
+    """A git repository. `root` is its main worktree, `worktree` the one in use. Both are "" outside git."""
 
     __slots__ = ("id", "name", "remote", "root", "worktree")
 
@@ -29,8 +23,8 @@ class Project:
     def state(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in self.__slots__}
 
-    def may_become(self, other: Project) -> bool:
-        """By `git init`, or by a change of remote."""
+    def may_become(self, other: "Project") -> bool:
+        """Tell whether `git init` or a change of remote could have turned this project into `other`."""
         return self.id != other.id and self.root in ("", other.root)
 
 
@@ -38,6 +32,7 @@ NO_PROJECT = Project(GLOBAL, GLOBAL)
 
 
 def working_folder(fallback: str | None = None) -> str:
+    """Return the folder in which the session began. Several hosts name it in CLAUDE_PROJECT_DIR."""
     chosen = os.environ.get("CLAUDE_PROJECT_DIR", "")
     if os.path.isdir(chosen):
         return chosen
@@ -63,7 +58,7 @@ def identify(folder: StrPath) -> Project:
 
 
 def normalise_remote(url: str) -> str:
-    """ECC's steps, with their oddities, so that both tools give a project the same id."""
+    """Normalise a URL exactly as ECC does, oddities included, so that both give a project the same id."""
     scheme, slashes, rest = url.partition("://")
     if slashes:
         url = rest.partition("@")[2] if rest.find("@") > 0 else rest
@@ -95,7 +90,7 @@ def _git_dir(folder: str) -> str | None:
 
 
 def _origin(worktree: str, common: str) -> str:
-    """Read a plain configuration here, since starting git would double the hook's time."""
+    """Return the URL of `origin`. A plain config is parsed here, as starting git doubles the hook's time."""
     config = _read(os.path.join(common, "config"))
     section = config.partition('[remote "origin"]\n')[2].partition("\n[")[0]
     lines = (line.strip() for line in section.split("\n"))
@@ -118,7 +113,7 @@ def _config_files(common: str) -> list[str]:
 
 
 def _may_rewrite(path: str, url: str, depth: int = 0) -> bool:
-    """Whether a configuration file, or one that it may include, has an `insteadOf` for this URL."""
+    """Tell whether a git config file, or a file that it includes, has an `insteadOf` for this URL."""
     config = _read(path)
     if "insteadof" not in config.lower() and "[include" not in config.lower():
         return False

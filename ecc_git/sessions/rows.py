@@ -1,23 +1,26 @@
-"""Read a JSON Lines file that another program wrote, and may still be writing."""
+"""Reading a JSON Lines file that another program wrote, and may still be writing."""
 
-import codecs
 import errno
+import io
 import json
 import re
 import sys
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Generic, TextIO, TypeVar
+from typing import Any, Generic, TypeVar
+
+from ecc_git.core import clock
 
 Row = dict[str, Any]
 
 # A longer line is an embedded file, not something that was typed.
 LINE_LIMIT = 64 * 1024 * 1024
-COMPRESSED = ".zst"  # Codex adds this to the name of an idle session that it compresses
+COMPRESSED = ".zst"  # a host may add this to the name of an idle session that it compresses
+_YEAR_9999 = 253_370_764_800  # not every system can turn a later time back into a date
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 _Value = TypeVar("_Value")
 
@@ -42,50 +45,50 @@ class Recent(Generic[_Value]):
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
-    """Each line that holds a JSON object, with its number."""
+    """Yield each line that holds a JSON object, with its line number."""
     for number, line in enumerate(read_lines(path), 1):
         if row := parse_object(line):
             yield number, row
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Every line; one past LINE_LIMIT is cut short."""
-    with _open_compressed(path) if path.suffix == COMPRESSED else _open_text(path) as file:
-        while line := file.readline(LINE_LIMIT):
-            rest = line
-            while rest and not rest.endswith("\n"):
-                rest = file.readline(LINE_LIMIT)
-            yield line
+    """Yield every line of the file. A line longer than LINE_LIMIT is cut short."""
+    with _open_bytes(path) as data:
+        # Three bytes hold the byte order mark, which PowerShell writes when it saves a file as UTF-16.
+        encoding = json.detect_encoding(data.read(3))
+        data.seek(0)
+        with io.TextIOWrapper(data, encoding, errors="replace") as file:
+            while line := file.readline(LINE_LIMIT):
+                rest = line
+                while rest and not rest.endswith("\n"):
+                    rest = file.readline(LINE_LIMIT)
+                yield line
 
 
 @contextmanager
-def _open_compressed(path: Path) -> Iterator[TextIO]:
+def _open_bytes(path: Path) -> Iterator[Any]:
+    if path.suffix != COMPRESSED:
+        with path.open("rb") as file:
+            yield file
+        return
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
     try:
-        with zstd.open(path, "rt", encoding="utf-8", errors="replace") as file:
-            yield file
+        with zstd.open(path) as compressed:
+            yield compressed
     except (zstd.ZstdError, EOFError):
         raise OSError(errno.EIO, "its compressed data is damaged", str(path)) from None
 
 
-def _open_text(path: Path) -> TextIO:
-    with path.open("rb") as file:
-        # Windows PowerShell writes UTF-16 when output is redirected.
-        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return path.open(encoding="utf-16" if is_utf16 else "utf-8", errors="replace")
-
-
 def parse_object(text: str) -> Row:
-    """The JSON object in `text`, with every string encodable as UTF-8; empty if there is none."""
+    """Return the JSON object in `text`, with every string encodable as UTF-8, or {} if there is none."""
     try:
-        value = json.loads(text.removeprefix("\ufeff"), strict=False)
+        value = json.loads(text, strict=False)
         if _ESCAPED_SURROGATE.search(text):
             # Hosts cut strings by UTF-16 unit, which can leave half an emoji.
-            units = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass")
-            value = json.loads(units.decode("utf-16", "replace"))
+            value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     except (ValueError, RecursionError):
         return {}
     return as_object(value)
@@ -108,17 +111,12 @@ def as_count(value: object) -> int:
 
 
 def as_time(value: object) -> float | None:
-    try:
-        moment = datetime.fromisoformat(as_text(value))
-    except ValueError:
-        return None
-    if not 1970 <= moment.year < 9999:
-        return None  # not every system can turn such a time back into a date
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    moment = clock.parse(as_text(value))
+    return moment if moment is not None and 0 <= moment < _YEAR_9999 else None
 
 
 def texts_of(content: object) -> list[str]:
-    """The texts in a message's content, which is a string or a list of blocks."""
+    """Return the texts in a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):
         return [content]
     return [
@@ -129,5 +127,5 @@ def texts_of(content: object) -> list[str]:
 
 
 def element_text(text: str, tag: str) -> str:
-    """What the first `<tag>` in `text` holds."""
+    """Return the content of the first `<tag>` element in `text`."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

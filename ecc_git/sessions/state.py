@@ -1,32 +1,34 @@
-"""What the hook remembers during one session."""
-
-from __future__ import annotations
+"""What the hook remembers between the events of one session."""
 
 from ecc_git.core import files
 from ecc_git.core.lazy import json
-from ecc_git.core.locations import local
+from ecc_git.core.locations import StrPath, local
 from ecc_git.text.digest import digest
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-    from ecc_git.core.locations import StrPath
+class SessionState:
+    """The state as it was last saved. Change its attributes, then call `save`."""
 
+    def __init__(self, store: StrPath, session: str) -> None:
+        self._path = local(store, "sessions", f"{digest(session)}.json")
+        saved = files.read_state(self._path)
+        self.shown: list[str] = saved.get("shown", [])  # ids of the records in the agent's context
+        self.offered: list[str] = saved.get("offered", [])  # playbooks that the agent was offered
+        self.told: list[str] = saved.get("told", [])  # notices that the person was given
+        self.spent: int = saved.get("spent", 0)  # bytes of context added at the session's start
+        self.reminders: int = saved.get("reminders", 0)  # times the agent was asked to report a lesson
+        self.keep: bool = saved.get("keep", False)  # this turn's prompt asked to remember something
+        self.gaps: bool = saved.get("gaps", False)  # recording was off for part of the session
+        self._saved = self._encoded()
 
-def read(store: StrPath, session: str) -> dict[str, Any]:
-    """`shown`: ids in the agent's context. `told`: notices given. `gaps`: some of it was not recorded.
+    def restart(self) -> None:
+        """Forget what the agent was shown, because its context starts anew."""
+        self.shown, self.offered = [], []
+        self._saved = b""  # the file also marks the session as seen by the hook, so it must be written
 
-    `spent`: the bytes of context that its start took.
-    """
-    return {"shown": [], "told": [], "spent": 0, "gaps": False} | files.read_state(_path(store, session))
+    def save(self) -> None:
+        if (data := self._encoded()) != self._saved:
+            files.replace(self._path, data, files.PRIVATE, sync=False)
 
-
-def update(store: StrPath, session: str, **changes: object) -> None:
-    state = read(store, session)
-    if state | changes != state:
-        files.replace(_path(store, session), json.dumps(state | changes).encode(), files.PRIVATE, sync=False)
-
-
-def _path(store: StrPath, session: str) -> str:
-    return local(store, "sessions", f"{digest(session)}.json")
+    def _encoded(self) -> bytes:
+        return json.dumps({name: value for name, value in vars(self).items() if name[0] != "_"}).encode()

@@ -1,6 +1,4 @@
-"""What a tool call runs and writes, and whether a guard matches it. Light enough for the hook."""
-
-from __future__ import annotations
+"""Matching a tool call against a guard's globs. The hook imports this module on tool events."""
 
 import os
 
@@ -11,6 +9,8 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*
 
 
 class Touched:
+    """The shell commands that one tool call runs, and the files that it writes."""
+
     def __init__(self, tool: str, command: str, file: str, folder: str, worktree: str) -> None:
         self.script = "" if tool == "apply_patch" else command
         self._commands: list[list[str]] | None = None
@@ -18,7 +18,7 @@ class Touched:
         if "*** Begin Patch" in command:
             headers = (line for line in command.splitlines() if line.startswith(_PATCH_HEADERS))
             written += [line.partition(": ")[2].strip() for line in headers]
-        self.paths = [_seen_from(worktree, os.path.join(folder, path)) for path in written]
+        self.paths = [_relative_to(worktree, os.path.join(folder, path)) for path in written]
 
     def matches(self, commands: list[list[str]], paths: list[str]) -> bool:
         if any(matches_path(pattern, path) for pattern in paths for path in self.paths):
@@ -34,7 +34,7 @@ class Touched:
         return any(matches_command(pattern, words) for pattern in named for words in self._commands or ())
 
 
-def _seen_from(worktree: str, path: str) -> str:
-    """Relative to the project where it lies inside it."""
+def _relative_to(worktree: str, path: str) -> str:
+    """Return the path relative to the worktree, or the whole path if it lies outside."""
     real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     return (real.removeprefix(worktree + os.sep) if worktree else real).replace(os.sep, "/")

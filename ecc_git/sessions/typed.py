@@ -43,7 +43,7 @@ _ATTACHMENT_STARTS = ("[Pasted ", "[Image")
 
 
 def typed_text(raw: str) -> str:
-    """The words of `raw` that a person typed; "" if there are none."""
+    """Return the words of `raw` that a person typed, or "" if there are none."""
     text = raw.strip()
     if text.startswith(_IDE_PREAMBLES):
         text = _request_after_ide_context(text)
@@ -60,7 +60,7 @@ def typed_text(raw: str) -> str:
 
 
 def typed_blocks(texts: list[str]) -> str:
-    """The typed words of a prompt that comes as several blocks of text."""
+    """Return the typed words of a prompt that comes as several blocks of text."""
     return "\n".join(filter(None, map(typed_text, texts)))
 
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ecc_git.hosts.history import all_transcripts, find_session
+from ecc_git.hosts.transcripts import all_transcripts, find_session
 from tests.support.transcripts import claude_transcript, codex_rollout, codex_row
 
 

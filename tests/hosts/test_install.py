@@ -8,8 +8,9 @@ import pytest
 
 from ecc_git import __version__
 from ecc_git.core import files
-from ecc_git.hosts import registered
 from ecc_git.hosts.setup import plugin_files
+from ecc_git.hosts.setup.editor import hooks_in
+from ecc_git.hosts.table import HOSTS
 from ecc_git.records import document
 
 both = pytest.mark.parametrize("host", ["claude", "codex"])
@@ -33,7 +34,9 @@ def snapshot(world):
 
 
 def commands(path, event="SessionStart"):
-    return [hook.command for hook in registered.hooks(registered.settings(path)) if hook.event == event]
+    return [
+        hook.command for hook in hooks_in(path, HOSTS["claude"].place().read(path)) if hook.event == event
+    ]
 
 
 @both
@@ -131,7 +134,8 @@ def test_another_store_reaches_the_hook_the_server_and_the_texts(world, host):
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(world.cwd)})
     bare = {"env": world.env | {"PATH": os.path.dirname(shutil.which("git"))}, "cwd": world.cwd, "text": True}
     assert "Use uv." in subprocess.check_output(command, shell=True, input=payload, **bare)
-    servers = registered.settings(world.home / SERVERS[host])[registered.SERVERS[host]]
+    place = HOSTS[host].place(world.project)
+    servers = place.read(world.home / SERVERS[host])[place.servers_key]
     assert servers["ecc-git"]["env"] == {"ECC_GIT_STORE": str(store)}
     name = "commands/instinct-status.md" if host == "claude" else "skills/instinct-status/SKILL.md"
     call = (world.home / f".{host}" / name).read_text().split("`")[1]
@@ -193,4 +197,6 @@ def test_new_templates_need_no_code_and_dropped_ones_are_removed(world, monkeypa
 
 
 def test_the_plugin_has_the_programs_version():
-    assert json.loads((plugin_files.PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
+    assert (
+        json.loads((plugin_files.PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
+    )

@@ -3,8 +3,8 @@
 import pytest
 
 from ecc_git.detect.sessions import Session
-from ecc_git.sessions import state
 from ecc_git.sessions.events import Message
+from ecc_git.sessions.state import SessionState
 from tests.support import transcripts as make
 from tests.support.scanning import compress, workspace_of
 
@@ -33,7 +33,9 @@ def test_the_log_never_restores_machine_text(store, row, has_gaps):
     path = store.session("first", row)
     for text in ("first", JOB, JOB, "not yet written"):
         store.prompt(text, transcript_path=str(path))
-    state.update(store.store, "s1", gaps=has_gaps)
+    state = SessionState(store.store, "s1")
+    state.gaps = has_gaps
+    state.save()
     assert typed(store) == ["first", "not yet written"]
 
 

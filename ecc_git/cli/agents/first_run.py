@@ -10,7 +10,8 @@ from ecc_git.cli.output import say, warn
 from ecc_git.cli.review import review_in_terminal, show_review
 from ecc_git.core import files, settings
 from ecc_git.detect.unread import OFFERED_DAYS
-from ecc_git.hosts.setup.place import HOSTS
+from ecc_git.hosts.host import Host
+from ecc_git.hosts.table import HOSTS
 from ecc_git.model.call import is_on
 from ecc_git.proposals import inbox
 from ecc_git.store.configure import set_local
@@ -23,7 +24,7 @@ WHAT_IS_SENT = (
 )
 
 
-def guide(workspace: Workspace, hosts: list[str], ask_about_model: bool) -> None:
+def guide(workspace: Workspace, hosts: list[Host], ask_about_model: bool) -> None:
     store = workspace.store
     was_answered = "model.backend" in files.read_state(store.local(settings.FILE))
     if ask_about_model and not was_answered:
@@ -37,11 +38,11 @@ def guide(workspace: Workspace, hosts: list[str], ask_about_model: bool) -> None
         say("Work as usual. `ecc-git review` shows what has been proposed.")
 
 
-def switch_model(store: Store, hosts: list[str], turn_on: bool) -> list[str]:
+def switch_model(store: Store, hosts: list[Host], turn_on: bool) -> list[str]:
     """Turn the model on or off, and return any warning. A back end that is on already stays as it is."""
     if turn_on and is_on(store.settings):
         return []
-    host, command = _best_host(hosts), store.settings["model.command"]
+    host, command = _best_host(hosts).name, store.settings["model.command"]
     if command:  # it was set for a back end that has been on before
         host = next((name for name in HOSTS if Path(command).stem.startswith(name)), "command")
     set_local(store, "model.backend", host if turn_on else "off")
@@ -52,13 +53,13 @@ def switch_model(store: Store, hosts: list[str], turn_on: bool) -> list[str]:
     return []
 
 
-def _best_host(hosts: list[str]) -> str:
-    return next((host for host in hosts if shutil.which(host)), hosts[0])
+def _best_host(hosts: list[Host]) -> Host:
+    return next((host for host in hosts if shutil.which(host.name)), hosts[0])
 
 
-def _wants_model(workspace: Workspace, host: str) -> bool:
+def _wants_model(workspace: Workspace, host: Host) -> bool:
     say()
-    say(f"A model finds far more lessons than word matching. ecc-git can call {HOSTS[host]} with your login.")
+    say(f"A model finds far more lessons than word matching. ecc-git can call {host.title} with your login.")
     say(WHAT_IS_SENT)
     calls = workspace.store.settings["model.daily_calls"]
     say(f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day.")

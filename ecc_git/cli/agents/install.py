@@ -5,9 +5,9 @@ from ecc_git.cli.agents import first_run
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.detect import unread
-from ecc_git.hosts import installer
-from ecc_git.hosts.setup.place import HOSTS, found_hosts
+from ecc_git.hosts.installer import Installer, found_hosts
 from ecc_git.hosts.setup.plan import Plan
+from ecc_git.hosts.table import HOSTS
 from ecc_git.store.workspace import Workspace
 
 _project = click.option("--project", is_flag=True, help="For this project alone, not for the user.")
@@ -36,7 +36,7 @@ def _show(result: Result, done: str) -> None:
 
 
 def _show_installed(result: Result) -> None:
-    names = " or ".join(HOSTS[host] for host in result["hosts"])
+    names = " or ".join(HOSTS[host].title for host in result["hosts"])
     _show(result, f"Installed. It starts with your next {names} session.")
 
 
@@ -60,7 +60,7 @@ def _show_with_next_steps(result: Result) -> None:
 def install(
     workspace: Workspace, host: str | None, model: str | None, project: bool, dry_run: bool
 ) -> Result:
-    """Set up Claude Code or Codex: hooks, commands, skills and MCP server.
+    """Set up your coding agent: hooks, commands, skills and MCP server.
 
     With no host it sets up those on this machine. In a terminal it then asks whether to use your
     model, offers to read your past sessions, and opens the review. Every other setting is kept, and
@@ -68,10 +68,17 @@ def install(
 
     Example: ecc-git install claude
     """
-    store, hosts = workspace.store, [host] if host else found_hosts()
+    store, hosts = workspace.store, [HOSTS[host]] if host else found_hosts()
     if not hosts:
         raise click.UsageError("No host was found on this machine. Name one: " + " or ".join(HOSTS) + ".")
-    plans = {name: installer.install(workspace, name, project, dry_run) for name in hosts}
+    plans = {}
+    for each in hosts:
+        installer = Installer(each, store.root, workspace.project.worktree, project)
+        plans[each.name] = installer.plan_install()
+        if not dry_run:
+            store.create()
+            plans[each.name].carry_out()
+            installer.remember_project()
     result = _result(workspace, plans, dry_run)
     if model and not dry_run:
         result["notes"] += first_run.switch_model(store, hosts, turn_on=model == "on")
@@ -94,4 +101,7 @@ def uninstall(workspace: Workspace, host: str, project: bool, dry_run: bool) -> 
 
     Example: ecc-git uninstall claude
     """
-    return _result(workspace, {host: installer.uninstall(workspace, host, project, dry_run)}, dry_run)
+    plan = Installer(HOSTS[host], workspace.store.root, workspace.project.worktree, project).plan_uninstall()
+    if not dry_run:
+        plan.carry_out()
+    return _result(workspace, {host: plan}, dry_run)

@@ -2,9 +2,9 @@
 
 import json
 
-from ecc_git.hosts import model_call as process
-from ecc_git.model.answers import Json, read_answer
-from ecc_git.model.request import CLIENTS_CHOICE, Request
+from ecc_git.core.lazy import JsonObject
+from ecc_git.hosts import model_call
+from ecc_git.hosts.model_call import CLIENTS_CHOICE, Request, read_answer
 
 _MID_SIZE_ALIAS = "sonnet"
 _VARIABLES = {
@@ -20,11 +20,11 @@ _VARIABLES = {
 }
 
 
-def answer(request: Request) -> Json:
-    output = process.run(request, _arguments(request), request.text, _VARIABLES)
+def answer(request: Request) -> JsonObject:
+    output = model_call.run(request, _arguments(request), request.text, _VARIABLES)
     report = read_answer(output)
     if report.get("is_error"):
-        raise process.failure("claude", 1, output)
+        raise model_call.failure("claude", 1, output)
     if isinstance(structured := report.get("structured_output"), dict):
         return structured
     return read_answer(str(report.get("result")))

@@ -1,35 +1,12 @@
-"""Find the lines of the turns that a person took back. Both hosts leave such turns in the file."""
+"""Finding the turns that a person rewound, which Claude Code leaves in the transcript."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ecc_git.sessions.rows import Recent, Row, as_count, as_object, as_objects, as_text, texts_of
+from ecc_git.sessions.rows import Recent, Row, as_object, as_objects, as_text, texts_of
 from ecc_git.sessions.typed import typed_text
 
 _START = "start"  # what the first prompt of a conversation follows
-
-
-def in_codex(rows: Iterable[tuple[int, Row]]) -> list[range]:
-    """A `thread_rolled_back` event drops the last `num_turns` turns that have a prompt and still stand."""
-    spans = []
-    turn_starts: list[int] = []
-    prompt_kind = ""
-    in_task = task_has_prompt = False
-    for line, row in rows:
-        event = as_object(row.get("payload")) if row.get("type") == "event_msg" else {}
-        kind = as_text(as_object(event.get("item")).get("type")) or as_text(event.get("type"))
-        if kind in ("user_message", "UserMessage") and event.get("kind") in (None, "plain"):
-            # A prompt may be written in both kinds of event, and one typed mid-turn starts no turn.
-            prompt_kind = prompt_kind or kind
-            if not task_has_prompt if in_task else kind == prompt_kind:
-                turn_starts.append(line)
-            task_has_prompt = True
-        elif kind in ("task_started", "task_complete", "turn_aborted", "thread_rolled_back"):
-            in_task, task_has_prompt = kind == "task_started", False
-        if kind == "thread_rolled_back" and turn_starts and (count := as_count(event.get("num_turns"))):
-            spans.append(range(turn_starts[-count:][0], line))
-            del turn_starts[-count:]
-    return spans
 
 
 class _Link(NamedTuple):
@@ -37,10 +14,11 @@ class _Link(NamedTuple):
     message: str  # the id of this row, or for a bookkeeping row, of the last message before it
 
 
-def in_claude(rows: Iterable[tuple[int, Row]]) -> list[range]:
-    """A rewind shows as a second prompt that follows the same message as an earlier prompt.
+def taken_back(rows: Iterable[tuple[int, Row]]) -> list[range]:
+    """Return the line ranges of the turns that were rewound.
 
-    Parallel tool calls also branch the chain of `parentUuid`, but never into two prompts.
+    A rewind shows as a second prompt that follows the same message as an earlier prompt. Parallel tool calls
+    also branch the chain of `parentUuid`, but never into two prompts.
     """
     spans: list[range] = []
     links: Recent[_Link] = Recent()

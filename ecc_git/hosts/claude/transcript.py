@@ -1,13 +1,15 @@
-"""Events from a Claude Code transcript."""
+"""The TranscriptFormat of Claude Code."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from ecc_git.hosts.claude import dialogs as rejections
-from ecc_git.sessions import answers
+from ecc_git.hosts.claude import dialogs
+from ecc_git.hosts.claude.rewinds import taken_back as taken_back
 from ecc_git.sessions.events import (
     OUTPUT_LIMIT,
     Disowned,
     Event,
+    Header,
     Interrupt,
     Message,
     Reply,
@@ -41,25 +43,28 @@ def recognises(row: Row) -> bool:
     return isinstance(kind, str) and any(key in row for key in ("sessionId", "leafUuid", "snapshot"))
 
 
-def identify(head: Iterable[Row]) -> tuple[str, str]:
-    """The session id and the working directory; "" for what the rows do not say."""
+def header(head: Iterable[Row]) -> Header:
     session = ""
     for row in head:
         session = session or as_text(row.get("sessionId"))
         if cwd := as_text(row.get("cwd")):
-            return session, cwd
-    return session, ""
+            return Header(session, cwd, branch=as_text(row.get("gitBranch")))
+    return Header(session)
 
 
-def checkout(head: Iterable[Row]) -> tuple[str, str]:
-    """The git remote, which this host does not record, and the branch that the session began on."""
-    return "", next((as_text(row.get("gitBranch")) for row in head if row.get("cwd")), "")
+def files(home: Path) -> Iterator[Path]:
+    # Subagents have a folder of their own now; earlier versions put them beside the sessions.
+    return (path for path in home.glob("projects/*/*.jsonl") if not path.name.startswith("agent-"))
+
+
+def is_subagent(path: Path) -> bool:
+    return False  # `files` leaves them out
 
 
 def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event | Disowned]:
     seen: Recent[None] = Recent()
     questions: Recent[Row] = Recent()  # by call id: the input of AskUserQuestion, and {} for another tool
-    meter = _Meter()
+    meter = _UsageMeter()
     for line, row in rows:
         uuid = as_text(row.get("uuid"))
         if row.get("isSidechain") or (uuid and not seen.add((uuid, as_text(row.get("timestamp"))), None)):
@@ -89,8 +94,8 @@ def _starts_turn(event: Event | Disowned) -> bool:
     return isinstance(event, Message) and not event.after_rejection and not event.is_answer
 
 
-class _Meter:
-    """An API message takes a row for each block, and only the last has the final output count."""
+class _UsageMeter:
+    """Gives one Usage for each API message, which spans several rows. Only its last row is final."""
 
     def __init__(self) -> None:
         self._seen: Recent[None] = Recent()
@@ -157,10 +162,10 @@ def _user_events(row: Row, questions: Recent[Row], blank: Message) -> Iterator[E
         return
     blank = blank._replace(scripted=_is_scripted(row))
     call = questions.get(as_text(results[0].get("tool_use_id")))
-    yield from rejections.read(row, results, call or {}, blank)
+    yield from dialogs.read_rejection(row, results, call or {}, blank)
     # Another tool can return fields of the same names.
     if call != {} and not results[0].get("is_error"):
-        yield from answers.from_claude(call or {}, as_object(row.get("toolUseResult")), blank)
+        yield from dialogs.read_answers(call or {}, as_object(row.get("toolUseResult")), blank)
 
 
 def _mid_turn_events(row: Row, blank: Message) -> Iterator[Event | Disowned]:

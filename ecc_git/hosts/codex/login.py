@@ -10,10 +10,9 @@ from pathlib import Path
 
 import tomlkit
 
-from ecc_git.core.files import PRIVATE, read_bytes, write_new
-from ecc_git.core.locations import codex_home
-from ecc_git.model.answers import Json
-from ecc_git.model.errors import ModelUnavailable
+from ecc_git.core.files import PRIVATE, read_text, write_new
+from ecc_git.core.lazy import JsonObject
+from ecc_git.hosts.model_call import ModelUnavailable
 
 _CONNECTION_SETTINGS = (
     "chatgpt_base_url",
@@ -33,11 +32,11 @@ _LOGIN_FILES = ("auth.json", ".env", "installation_id")
 _INSTRUCTION_FILES = ("AGENTS.md", "AGENTS.override.md")
 
 
-def read_connection() -> Json:
+def read_connection(own_home: str) -> JsonObject:
     """Return the settings of the person's config.toml that say how to reach a model."""
-    path = Path(codex_home(), "config.toml")
+    path = Path(own_home, "config.toml")
     try:
-        config = tomllib.loads((read_bytes(path) or b"").decode("utf-8-sig"))
+        config = tomllib.loads(read_text(path))
         config |= config.get("profiles", {}).get(config.get("profile"), {})
         features = {
             name: on for name, on in config.get("features", {}).items() if name in _CONNECTION_FEATURES
@@ -55,13 +54,13 @@ def read_connection() -> Json:
     return connection | {"features": features}
 
 
-def uses_openai(connection: Json) -> bool:
+def uses_openai(connection: JsonObject) -> bool:
     return bool(connection.get("model_provider", "openai") == "openai")
 
 
-def make_private_home(home: Path, connection: Json) -> bool:
+def make_private_home(home: Path, own_home: str, connection: JsonObject) -> bool:
     """Make a Codex folder with only the connection and the login. Return false if the login cannot move."""
-    if _login_is_in_keyring(connection):
+    if _login_is_in_keyring(own_home, connection):
         return False
     home.mkdir(mode=0o700)
     write_new(home / "config.toml", tomlkit.dumps(connection).encode(), PRIVATE, sync=False)
@@ -69,17 +68,17 @@ def make_private_home(home: Path, connection: Json) -> bool:
     link = os.link if sys.platform == "win32" else os.symlink
     try:
         for name in _LOGIN_FILES:
-            if (original := Path(codex_home(), name)).exists():
+            if (original := Path(own_home, name)).exists():
                 link(original, home / name)
     except OSError:
         return False
     return True
 
 
-def refuse_instruction_files() -> None:
+def refuse_instruction_files(own_home: str) -> None:
     """Refuse a call in the person's own Codex folder if Codex would send instructions from there."""
     for name in _INSTRUCTION_FILES:
-        if (path := Path(codex_home(), name)).is_file() and path.stat().st_size:
+        if (path := Path(own_home, name)).is_file() and path.stat().st_size:
             raise ModelUnavailable(
                 "model-private",
                 f"Codex would send {path} unredacted, since its login works only with that folder.",
@@ -88,10 +87,10 @@ def refuse_instruction_files() -> None:
             )
 
 
-def _login_is_in_keyring(connection: Json) -> bool:
-    """Codex files a login in the system's keyring under the path of its folder."""
+def _login_is_in_keyring(own_home: str, connection: JsonObject) -> bool:
+    """Tell whether the login is in the system's keyring, where Codex files it under its folder's path."""
     providers = connection.get("model_providers", {}).values()
     if not uses_openai(connection) and not any(each.get("requires_openai_auth") for each in providers):
         return False
     store = connection.get("cli_auth_credentials_store")
-    return store == "keyring" or (store == "auto" and not Path(codex_home(), "auth.json").exists())
+    return store == "keyring" or (store == "auto" and not Path(own_home, "auth.json").exists())

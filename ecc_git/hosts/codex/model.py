@@ -7,11 +7,10 @@ from collections.abc import Iterator
 
 import tomlkit
 
-from ecc_git.hosts import model_call as process
-from ecc_git.hosts.codex import login as codex_login
-from ecc_git.model.answers import Json, read_answer
-from ecc_git.model.errors import CHOOSE_MODEL, ModelUnavailable
-from ecc_git.model.request import CLIENTS_CHOICE, Request
+from ecc_git.core.lazy import JsonObject
+from ecc_git.hosts import model_call
+from ecc_git.hosts.codex import login
+from ecc_git.hosts.model_call import CHOOSE_MODEL, CLIENTS_CHOICE, ModelUnavailable, Request, read_answer
 
 _MID_SIZE_SUFFIX = "-sol"
 _SKILL_MENTION = re.compile(r"\$([\w:-]+)", re.ASCII)
@@ -34,7 +33,7 @@ _FEATURES_OFF = (
     "tool_suggest",
     "view_image",
 )
-_OVERRIDES: Json = {
+_OVERRIDES: JsonObject = {
     "model_reasoning_effort": "low",
     "approval_policy": "never",
     "notify": [],
@@ -53,13 +52,13 @@ _OVERRIDES: Json = {
 }
 
 
-def answer(request: Request) -> Json:
-    started, connection, home = time.monotonic(), codex_login.read_connection(), request.folder / "codex"
+def answer(request: Request, own_home: str) -> JsonObject:
+    started, connection, home = time.monotonic(), login.read_connection(own_home), request.folder / "codex"
     arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
-    if codex_login.make_private_home(home, connection):
+    if login.make_private_home(home, own_home, connection):
         variables = {"CODEX_HOME": str(home), "CODEX_SQLITE_HOME": str(home)}
     else:
-        codex_login.refuse_instruction_files()
+        login.refuse_instruction_files(own_home)
         variables = {}
         arguments += ["--ignore-user-config", *_override_options(connection)]
     if name := _model_name(request, connection, variables):
@@ -71,23 +70,23 @@ def answer(request: Request) -> Json:
     arguments += _override_options({"skills.config": _mentioned_skills_off(request.text)})
     arguments += ["--output-schema", str(schema), "-"]
     request = request._replace(seconds=request.seconds - (time.monotonic() - started))
-    return read_answer(process.run(request, arguments, request.text, variables))
+    return read_answer(model_call.run(request, arguments, request.text, variables))
 
 
-def _model_name(request: Request, connection: Json, variables: dict[str, str]) -> str | None:
+def _model_name(request: Request, connection: JsonObject, variables: dict[str, str]) -> str | None:
     """Return the model to ask for, or None for the model that the person's Codex uses."""
     if request.model_name:
         return None if request.model_name == CLIENTS_CHOICE else request.model_name
-    if not codex_login.uses_openai(connection):
+    if not login.uses_openai(connection):
         return None  # another provider has its own names, and only the configured one is known to work
     # Codex has no aliases, and a fixed name would be retired, so the name comes from its catalog.
-    catalog = read_answer(process.run(request, ["debug", "models"], "", variables, _CATALOG_LIMIT))
+    catalog = read_answer(model_call.run(request, ["debug", "models"], "", variables, _CATALOG_LIMIT))
     if ranked := sorted(_mid_size_models(catalog)):
         return ranked[0][1]
     raise ModelUnavailable("model-name", "Codex lists no mid-size model that ecc-git knows.", CHOOSE_MODEL)
 
 
-def _mid_size_models(catalog: Json) -> Iterator[tuple[int, str]]:
+def _mid_size_models(catalog: JsonObject) -> Iterator[tuple[int, str]]:
     for model in catalog.get("models") or ():
         match model:
             case {"slug": str(name), "priority": int(rank), "visibility": "list"} if name.endswith(
@@ -96,14 +95,14 @@ def _mid_size_models(catalog: Json) -> Iterator[tuple[int, str]]:
                 yield rank, name
 
 
-def _mentioned_skills_off(text: str) -> list[Json]:
+def _mentioned_skills_off(text: str) -> list[JsonObject]:
     """Turn off each skill that the text names or links to, since Codex would send that skill unredacted."""
     names = [{"name": name} for name in sorted(set(_SKILL_MENTION.findall(text)))]
     paths = [{"path": path} for path in sorted(set(_SKILL_LINK.findall(text)))]
     return [skill | {"enabled": False} for skill in names + paths]
 
 
-def _override_options(settings: Json) -> list[str]:
+def _override_options(settings: JsonObject) -> list[str]:
     return [word for name, value in settings.items() for word in ("-c", f"{name}={_inline_toml(value)}")]
 
 

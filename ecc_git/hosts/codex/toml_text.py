@@ -13,7 +13,7 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def with_server(text: str, name: str, server: dict[str, Any] | None) -> str:
-    """None removes it. Raises ValueError if that cannot be done without changing something else."""
+    """Return the text with a server set, or removed if None. Raise ValueError if more would change."""
     wanted = parse(text)
     servers = wanted.setdefault(SERVERS, {})
     old = servers.pop(name, None)
@@ -33,7 +33,7 @@ def with_server(text: str, name: str, server: dict[str, Any] | None) -> str:
 
 
 def _splices(text: str, name: str, old: dict[str, Any] | None, new: dict[str, Any] | None) -> list[str]:
-    """Tried first, because tomlkit takes the comments below a table away with it."""
+    """Return edits of the plain text, to be tried first: tomlkit drops the comments below a removed table."""
     newline = "\r\n" if "\r\n" in text else "\n"
     before, after = (
         tomlkit.dumps({SERVERS: {name: server}}).replace("\n", newline) if server else ""

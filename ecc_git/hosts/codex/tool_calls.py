@@ -85,7 +85,7 @@ class ToolReader:
 
 
 def _normalised(name: str, arguments: Row) -> tuple[str, Row]:
-    """A call under the names that the hooks of both hosts use."""
+    """Return the call's tool name and input as the hook sees them, with "Bash" for every shell tool."""
     if name == "apply_patch":
         return name, {"command": as_text(arguments.get("input"))}
     if name not in _SHELL_TOOLS:

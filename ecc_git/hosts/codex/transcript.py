@@ -1,4 +1,4 @@
-"""Events from a Codex rollout.
+"""The TranscriptFormat of Codex, which calls a transcript a rollout.
 
 Early rollouts are a header and bare response items. Later ones wrap each item in a `payload`, and
 add events that tell a person's prompt from the other text that is sent in the user's role.
@@ -6,11 +6,23 @@ add events that tell a person's prompt from the other text that is sent in the u
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from ecc_git.hosts.codex.tool_calls import ToolReader
-from ecc_git.sessions import answers
-from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, ToolCall, ToolResult, Usage
+from ecc_git.sessions.answers import as_texts, typed_answer
+from ecc_git.sessions.events import (
+    Event,
+    Header,
+    Interrupt,
+    Message,
+    Reply,
+    SkillUse,
+    ToolCall,
+    ToolResult,
+    Usage,
+)
 from ecc_git.sessions.rows import (
+    COMPRESSED,
     Recent,
     Row,
     as_count,
@@ -20,6 +32,7 @@ from ecc_git.sessions.rows import (
     as_time,
     element_text,
     parse_object,
+    read_lines,
     texts_of,
 )
 from ecc_git.sessions.typed import typed_blocks
@@ -35,38 +48,69 @@ def recognises(row: Row) -> bool:
     return is_wrapped or _is_early_header(row) or row.get("record_type") == "state"
 
 
-def identify(head: Iterable[Row]) -> tuple[str, str]:
-    """The session id and the working directory; "" for what the rows do not say."""
-    session = ""
+def header(head: Iterable[Row]) -> Header:
+    meta: Row = {}
+    cwd = ""
     for kind, payload in map(_unwrap, head):
         if kind == "session_meta":
-            session = session or as_text(payload.get("id"))
+            meta = meta or payload
         if cwd := _cwd_in(kind, payload):
-            return session, cwd
-    return session, ""
+            break
+    git = as_object(meta.get("git"))
+    return Header(
+        as_text(meta.get("id")), cwd, as_text(git.get("repository_url")), as_text(git.get("branch"))
+    )
 
 
-def checkout(head: Iterable[Row]) -> tuple[str, str]:
-    """The git remote and the branch that the session began on; "" for what the header does not say."""
-    header = next((payload for kind, payload in map(_unwrap, head) if kind == "session_meta"), {})
-    git = as_object(header.get("git"))
-    return as_text(git.get("repository_url")), as_text(git.get("branch"))
+def files(home: Path) -> Iterator[Path]:
+    for folder in ("sessions", "archived_sessions"):
+        yield from home.glob(f"{folder}/**/*.jsonl")
+        # Both files exist while Codex compresses a session or resumes it.
+        compressed = home.glob(f"{folder}/**/*.jsonl{COMPRESSED}")
+        yield from (path for path in compressed if not path.with_suffix("").exists())
 
 
-def starts_subagent(row: Row) -> bool:
-    """Whether this is the header of a session that another agent opened."""
-    kind, header = _unwrap(row)
-    source = header.get("source")
-    is_spawned = "subagent" in as_object(source) or "subagent" in (source, header.get("thread_source"))
+def is_subagent(path: Path) -> bool:
+    return _starts_subagent(parse_object(next(read_lines(path), "")))
+
+
+def _starts_subagent(row: Row) -> bool:
+    """Tell whether the row is the header of a session that another agent opened."""
+    kind, meta = _unwrap(row)
+    source = meta.get("source")
+    is_spawned = "subagent" in as_object(source) or "subagent" in (source, meta.get("thread_source"))
     return kind == "session_meta" and is_spawned
 
 
 def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event]:
     reader = _Reader(session, cwd)
     for line, row in rows:
-        if starts_subagent(row):
+        if _starts_subagent(row):
             return
         yield from reader.read(line, row)
+
+
+def taken_back(rows: Iterable[tuple[int, Row]]) -> list[range]:
+    """Return the line ranges of the turns that `thread_rolled_back` events have dropped."""
+    spans = []
+    turn_starts: list[int] = []
+    prompt_kind = ""
+    in_task = task_has_prompt = False
+    for line, row in rows:
+        event = as_object(row.get("payload")) if row.get("type") == "event_msg" else {}
+        kind = as_text(as_object(event.get("item")).get("type")) or as_text(event.get("type"))
+        if kind in ("user_message", "UserMessage") and event.get("kind") in (None, "plain"):
+            # A prompt may be written in both kinds of event, and one typed mid-turn starts no turn.
+            prompt_kind = prompt_kind or kind
+            if not task_has_prompt if in_task else kind == prompt_kind:
+                turn_starts.append(line)
+            task_has_prompt = True
+        elif kind in ("task_started", "task_complete", "turn_aborted", "thread_rolled_back"):
+            in_task, task_has_prompt = kind == "task_started", False
+        if kind == "thread_rolled_back" and turn_starts and (count := as_count(event.get("num_turns"))):
+            spans.append(range(turn_starts[-count:][0], line))
+            del turn_starts[-count:]
+    return spans
 
 
 def _is_early_header(row: Row) -> bool:
@@ -90,8 +134,17 @@ def _cwd_in(kind: str, payload: Row) -> str:
     return ""
 
 
+def _typed_answers(call: Row, output: Row, blank: Message) -> Iterator[Reply | Message]:
+    """Read the output of a request_user_input call."""
+    for question in as_objects(call.get("questions")):
+        if not (question.get("isSecret") or question.get("is_secret")):
+            answer = as_object(as_object(output.get("answers")).get(as_text(question.get("id"))))
+            texts = [text.removeprefix("user_note: ") for text in as_texts(answer.get("answers"))]
+            yield from typed_answer(question, texts, blank)
+
+
 class _Echoes:
-    """Tells a text that was said again from the same text in another kind of row."""
+    """Tells a text that was really said twice from one that Codex wrote in two kinds of row."""
 
     def __init__(self) -> None:
         self._text = ""
@@ -149,7 +202,7 @@ class _Reader:
             elif isinstance(event, ToolResult) and (call := self._questions.get(event.id)):
                 # The event's own output is cut short.
                 output = as_object(item.get("output")).get("content", item.get("output"))
-                yield from answers.from_codex(call, parse_object("".join(texts_of(output))), self._here)
+                yield from _typed_answers(call, parse_object("".join(texts_of(output))), self._here)
 
     def _event(self, event: Row) -> Iterator[Event]:
         item = as_object(event.get("item"))
@@ -189,7 +242,7 @@ class _Reader:
             self._unconfirmed = self._here._replace(text=text)
 
     def _confirm(self) -> Iterator[Event]:
-        """In a rollout without prompt events, the user text that the agent answers is the prompt."""
+        """Yield the held user text as a prompt. Without prompt events, only a reply shows that it was one."""
         if self._unconfirmed:
             yield from self._say(self._unconfirmed)
         self._unconfirmed = None

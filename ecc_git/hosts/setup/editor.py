@@ -1,133 +1,115 @@
-"""Our hooks and our MCP server in a host's settings."""
+"""Reading a host's settings files, and planning edits to them that `uninstall` can undo byte for byte."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from ecc_git.core import files, resources
-from ecc_git.hosts import registered
-from ecc_git.hosts.codex import toml_text
-from ecc_git.hosts.registered import Hook
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
+from ecc_git.core.lazy import JsonObject
 from ecc_git.hosts.setup.json_text import JsonText, Key
-from ecc_git.hosts.setup.place import Place
 from ecc_git.hosts.setup.plan import Plan, Receipt
-from ecc_git.hosts.setup.programs import NAME, Programs, is_our_server, read_hook, runs_hook
-
-_UNKNOWN_EVENTS = {"claude": (), "codex": ("PostToolUseFailure",)}
-
-
-def handlers(host: str) -> dict[str, dict[str, Any]]:
-    """By event, as the plugin declares them."""
-    events = json.loads(resources.template("plugin/hooks/hooks.json"))["hooks"]
-    return {e: groups[0]["hooks"][0] for e, groups in events.items() if e not in _UNKNOWN_EVENTS[host]}
+from ecc_git.hosts.setup.programs import read_hook
+from ecc_git.sessions.rows import as_object
 
 
-class Wiring:
-    """Without `programs`, each method takes out what it would otherwise put in."""
+class Hook(NamedTuple):
+    """One hook command in a settings file."""
 
-    def __init__(self, plan: Plan, place: Place, receipt: Receipt, programs: Programs | None) -> None:
-        self.plan = plan
-        self.place = place
-        self.receipt = receipt
-        self.programs = programs
+    file: Path
+    event: str
+    command: str
+    keys: tuple[Key, ...]  # the path to its entry in the file's JSON
 
-    def hooks(self) -> None:
-        wanted = self._wanted_handlers()
-        with self._editing(self.place.hooks) as document:
-            ours = [hook for hook in registered.hooks(document.data) if read_hook(hook.command)]
-            first = {hook.event: hook for hook in reversed(ours) if hook.event in wanted}
-            for event, handler in wanted.items():
+
+def hooks_in(file: Path, settings: JsonObject) -> list[Hook]:
+    return [
+        Hook(file, event, handler["command"], ("hooks", event, number, "hooks", position))
+        for event, groups in table(settings, "hooks").items()
+        for number, group in enumerate(_items(groups))
+        for position, handler in enumerate(_items(table(group).get("hooks")))
+        if isinstance(table(handler).get("command"), str)
+    ]
+
+
+def table(settings: object, *keys: str) -> JsonObject:
+    """Return the object at a path of keys, or {} if the settings hold anything else there."""
+    for key in keys:
+        settings = as_object(settings).get(key)
+    return as_object(settings)
+
+
+@contextmanager
+def settings_text(path: Path) -> Iterator[str]:
+    """Give the text of a settings file, and turn a failure to parse or edit it into a refusal."""
+    try:
+        yield (files.read_bytes(path) or b"").decode()
+    except (ValueError, RecursionError) as error:
+        hint = "Fix that file, then retry. Nothing was changed."
+        raise EccError("bad-host-settings", f"Cannot use {path}: {error}.", hint) from None
+
+
+class Editor(NamedTuple):
+    """Adds edits of settings files to a plan, and notes in the receipt what they replace."""
+
+    plan: Plan
+    receipt: Receipt
+
+    def set_hooks(self, path: Path, handlers: dict[str, JsonObject]) -> None:
+        """Leave exactly one entry of ours for each event in `handlers`, and none for any other event."""
+        with self.editing(path) as document:
+            ours = [hook for hook in hooks_in(path, document.data) if read_hook(hook.command)]
+            first = {hook.event: hook for hook in reversed(ours) if hook.event in handlers}
+            for event, handler in handlers.items():
                 if event in first:
-                    document.put(*_path(first[event]), "command", value=handler["command"])
+                    document.put(*first[event].keys, "command", value=handler["command"])
+                elif isinstance(groups := table(document.data, "hooks").get(event, []), list):
+                    self.put(document, ("hooks", event, len(groups)), {"hooks": [handler]})
                 else:
-                    self._add_hook(document, event, handler)
+                    raise ValueError(f"`hooks.{event}` is not a list")
             for hook in reversed(ours):
                 if hook != first.get(hook.event):
-                    self._remove_hook(document, hook)
+                    is_alone_in_group = len(document.get(*hook.keys[:-1])) == 1
+                    self.remove(document, hook.keys[:-2] if is_alone_in_group else hook.keys)
 
-    def server(self) -> None:
-        path, old = self.place.servers, registered.server(self.place)
-        if old is not None and not is_our_server(old):
-            self.plan.notes.append(f"Kept your own MCP server named {NAME} in {path}.")
-            return
-        new = self.programs.server(old or {}) if self.programs else None
-        if new == old:
-            return
-        if path.suffix == ".toml":
-            with registered.refusing(path):
-                text = toml_text.with_server((files.read_bytes(path) or b"").decode(), NAME, new)
-            self._save(path, text, hollow=not text.strip())
-            return
-        with self._editing(path) as document:
-            if new:
-                self._put(document, ("mcpServers", NAME), new)
-            else:
-                self._remove(document, ("mcpServers", NAME))
+    def put(self, document: JsonText, keys: tuple[Key, ...], value: object) -> None:
+        for depth in range(1, len(keys)):
+            if document.get(*keys[:depth]) in ({}, []):
+                self.receipt.empty[_dotted(keys[:depth])] = True
+        document.put(*keys, value=value)
 
-    def _wanted_handlers(self) -> dict[str, dict[str, Any]]:
-        if not self.programs:
-            return {}
-        wanted = {e: h | {"command": self.programs.hook} for e, h in handlers(self.place.host).items()}
-        for path in self.place.hook_files:
-            for hook in registered.hooks(registered.settings(path)):
-                by_hand = path != self.place.hooks or not read_hook(hook.command)
-                if by_hand and runs_hook(hook.command) and hook.event in wanted:
-                    del wanted[hook.event]
-                    self.plan.notes.append(f"{path} already runs the hook at {hook.event}; that entry stays.")
-        return wanted
-
-    def _add_hook(self, document: JsonText, event: str, handler: dict[str, Any]) -> None:
-        groups = document.get("hooks").get(event, []) if document.get("hooks") else []
-        if not isinstance(groups, list):
-            raise ValueError(f"`hooks.{event}` is not a list")
-        self._put(document, ("hooks", event, len(groups)), {"hooks": [handler]})
-
-    def _remove_hook(self, document: JsonText, hook: Hook) -> None:
-        path = _path(hook)
-        alone = len(document.get(*path[:-1])) == 1
-        self._remove(document, path[:-2] if alone else path)
-
-    def _put(self, document: JsonText, path: tuple[Key, ...], value: object) -> None:
-        for depth in range(1, len(path)):
-            if document.get(*path[:depth]) in ({}, []):
-                self.receipt.empty[_dotted(path[:depth])] = True
-        document.put(*path, value=value)
-
-    def _remove(self, document: JsonText, path: tuple[Key, ...]) -> None:
-        """With the containers that were made for it."""
-        document.remove(*path)
-        parent = path[:-1]
+    def remove(self, document: JsonText, keys: tuple[Key, ...]) -> None:
+        """Remove a value, and the containers that `put` made for it."""
+        document.remove(*keys)
+        parent = keys[:-1]
         if parent and not document.get(*parent) and _dotted(parent) not in self.receipt.empty:
-            self._remove(document, parent)
+            self.remove(document, parent)
 
     @contextmanager
-    def _editing(self, path: Path) -> Iterator[JsonText]:
-        registered.settings(path)  # refuses a file of the wrong shape
-        with registered.refusing(path):
-            raw = files.read_bytes(path)
-            text = (raw or b"").decode()
+    def editing(self, path: Path) -> Iterator[JsonText]:
+        with settings_text(path) as text:
             document = JsonText(text)
             before = document.text
             yield document
         if document.text != before:
-            if raw is not None and before != text:
+            if path.exists() and before != text:
                 self.receipt.blank[self.receipt.name(path)] = text
-            self._save(path, document.text, hollow=not document.data)
+            self.save(path, document.text, is_empty=not document.data)
 
-    def _save(self, path: Path, text: str, hollow: bool) -> None:
-        if hollow and self.receipt.has_made(path) and not path.is_symlink():
+    def save(self, path: Path, text: str, is_empty: bool) -> None:
+        """Plan to write a file. A file that is left without settings returns to what `install` found."""
+        if is_empty and self.receipt.has_made(path) and not path.is_symlink():
             self.plan.set(path, None)
             return
-        if hollow:
+        if is_empty:
             text = str(self.receipt.blank.get(self.receipt.name(path), text))
         self.plan.set(path, text.encode(), files.PRIVATE)  # the host may later put keys in a new file
 
 
-def _path(hook: Hook) -> tuple[Key, ...]:
-    return ("hooks", hook.event, hook.group, "hooks", hook.position)
+def _items(value: object) -> list[JsonObject]:
+    return value if isinstance(value, list) else []
 
 
-def _dotted(path: tuple[Key, ...]) -> str:
-    return ".".join(map(str, path))
+def _dotted(keys: tuple[Key, ...]) -> str:
+    return ".".join(map(str, keys))

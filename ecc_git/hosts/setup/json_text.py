@@ -18,7 +18,7 @@ class _Member(NamedTuple):
 
 class JsonText:
     def __init__(self, text: str) -> None:
-        """Raises ValueError unless the text is blank or one object."""
+        """Raise ValueError unless the text is blank or one JSON object."""
         self.text = text if text.strip("\ufeff \t\r\n") else "{}\n"
         if not isinstance(self.data, dict):
             raise ValueError("it is not a JSON object")
@@ -31,7 +31,7 @@ class JsonText:
         return json.loads(self.text.removeprefix("\ufeff"))
 
     def get(self, *path: Key) -> Any:
-        """None if it is absent."""
+        """Return the value at a path of keys, or None if it is absent."""
         value = self.data
         try:
             for key in path:
@@ -83,7 +83,7 @@ class JsonText:
         return at
 
     def _members(self, start: int) -> tuple[list[_Member], int]:
-        """Those of the container that opens here, and where it closes."""
+        """Return the members of the container that opens at `start`, and the offset where it closes."""
         members: list[_Member] = []
         at = self._skip(start + 1)
         while self.text[at] not in "]}":
@@ -103,7 +103,7 @@ class JsonText:
         return space.end() if space else at
 
     def _gap(self, before: int) -> str:
-        """The line break and indentation in front of a member."""
+        """Return the line break and indentation in front of a member."""
         gap = self.text[len(self.text[:before].rstrip()) : before]
         return self._newline + gap.rpartition("\n")[2] if "\n" in gap else gap
 
@@ -115,5 +115,5 @@ class JsonText:
 
 
 def _named(members: list[_Member], key: Key) -> _Member | None:
-    """Of two with one name, parsers believe the last."""
+    """Return the last member with this key, since parsers let the last duplicate win."""
     return next((member for member in reversed(members) if member.key == key), None)

@@ -1,62 +1,124 @@
-"""Where each host keeps its settings."""
+"""One host's settings, for the user or for one project. Each host has a subclass in its `settings` module."""
 
-import os
-import shutil
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ecc_git.core.locations import claude_home, codex_home
+from ecc_git.core import resources
+from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import StrPath
+from ecc_git.hosts.setup.editor import Editor, Hook, hooks_in, settings_text, table
+from ecc_git.hosts.setup.json_text import JsonText
+from ecc_git.hosts.setup.programs import NAME, Programs, is_our_server, read_hook, runs_hook
 
-HOSTS = {"claude": "Claude Code", "codex": "Codex"}
+
+class Check(NamedTuple):
+    """One line of `doctor`."""
+
+    name: str
+    status: Literal["ok", "warning", "broken"]
+    message: str
+    fix: str = ""
 
 
-class Place(NamedTuple):
-    """One host's settings, for the user or for one project."""
+class Place(ABC):
+    """The defaults suit a host that keeps hooks and MCP servers in JSON, in Claude Code's layout."""
 
-    host: str
-    folder: Path
-    hooks: Path
-    servers: Path
-    project: Path | None = None
+    hooks_file: Path  # to which `install` adds the hooks
+    servers_file: Path  # to which `install` adds the MCP server
+    settings_files: list[Path]  # from which the host reads hooks and plugins; a later file overrides
+    servers_key = "mcpServers"
+    unknown_events: tuple[str, ...] = ()  # the events of our plugin that the host does not have
 
-    @property
-    def receipt(self) -> Path:
-        return self.folder / "ecc-git-install.json"
+    def __init__(self, host: str, folder: StrPath, project: Path | None) -> None:
+        self.host = host
+        self.folder = Path(folder)
+        self.project = project
+        self.receipt = self.folder / "ecc-git-install.json"
 
-    @property
-    def hook_files(self) -> list[Path]:
-        """Every file here from which the host reads hooks, the one that wins last."""
-        other = self.folder / "settings.json" if self.host == "claude" else self.servers
-        return list(dict.fromkeys([other, self.hooks]))
+    @abstractmethod
+    def command_file(self, name: str, text: str) -> tuple[str, str]:
+        """Return the path, relative to `folder`, and the text of one of our plugin's slash commands."""
+
+    @abstractmethod
+    def plugin_switches(self, settings: JsonObject) -> dict[str, bool]:
+        """Return the plugins that one settings file turns on or off, by `name@marketplace`."""
+
+    @abstractmethod
+    def next_steps(self) -> Iterator[str]:
+        """Yield what the person must still do after `install`."""
+
+    @abstractmethod
+    def checks(self, settings: dict[Path, JsonObject]) -> Iterator[Check]:
+        """Yield the host's own reasons for not running hooks, given every settings file that is in effect."""
 
     def command(self, verb: str) -> str:
+        """Return the `install` or `uninstall` command for this place, quoted for a message."""
         return f"`ecc-git {verb} {self.host}{' --project' if self.project else ''}`"
 
+    def read(self, path: Path) -> JsonObject:
+        """Return the settings in a file, or {} if it is missing. Refuse a file of the wrong shape."""
+        with settings_text(path) as text:
+            settings = self._parse(path, text)
+            for key in ("hooks", self.servers_key):
+                if not isinstance(settings.get(key, {}), dict):
+                    raise ValueError(f"`{key}` does not hold names and their values")
+            return settings
 
-def found_hosts() -> list[str]:
-    """The hosts whose program or settings folder is on this machine."""
-    return [host for host in HOSTS if shutil.which(host) or for_user(host).folder.is_dir()]
+    def hooks(self) -> list[Hook]:
+        return [hook for path in self.settings_files for hook in hooks_in(path, self.read(path))]
+
+    def server(self) -> object:
+        """Return the MCP server entry that has our name, or None."""
+        return table(self.read(self.servers_file), self.servers_key).get(NAME)
+
+    def handlers(self) -> dict[str, JsonObject]:
+        """Return the hook entry for each event, as our plugin declares it."""
+        events = json.loads(resources.template("plugin/hooks/hooks.json"))["hooks"]
+        return {e: groups[0]["hooks"][0] for e, groups in events.items() if e not in self.unknown_events}
+
+    def plan_hooks(self, editor: Editor, programs: Programs | None) -> None:
+        """Plan to register the hook, or without `programs` to remove it. Entries written by hand stay."""
+        self.read(self.hooks_file)  # refuses a file of the wrong shape
+        wanted = {e: h | {"command": programs.hook} for e, h in self.handlers().items()} if programs else {}
+        for hook in self.hooks() if programs else ():
+            by_hand = hook.file != self.hooks_file or not read_hook(hook.command)
+            if by_hand and runs_hook(hook.command) and hook.event in wanted:
+                del wanted[hook.event]
+                editor.plan.notes.append(
+                    f"{hook.file} already runs the hook at {hook.event}; that entry stays."
+                )
+        editor.set_hooks(self.hooks_file, wanted)
+
+    def plan_server(self, editor: Editor, programs: Programs | None) -> None:
+        """Plan to register the MCP server, or without `programs` to remove it."""
+        old = self.server()
+        if old is not None and not is_our_server(old):
+            editor.plan.notes.append(f"Kept your own MCP server named {NAME} in {self.servers_file}.")
+        elif (new := programs.server(table(old)) if programs else None) != old:
+            self._set_server(editor, new)
+
+    def _parse(self, path: Path, text: str) -> JsonObject:
+        return table(JsonText(text).data)
+
+    def _set_server(self, editor: Editor, server: JsonObject | None) -> None:
+        with editor.editing(self.servers_file) as document:
+            if server:
+                editor.put(document, (self.servers_key, NAME), server)
+            else:
+                editor.remove(document, (self.servers_key, NAME))
 
 
-def for_user(host: str) -> Place:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    folder = Path(claude_home() if host == "claude" else codex_home())
-    if host == "codex":
-        return Place(host, folder, folder / "hooks.json", folder / "config.toml")
-    return Place(host, folder, folder / "settings.json", (folder if moved else Path.home()) / ".claude.json")
+def enabled_plugins(places: list[Place]) -> list[str]:
+    """Return the enabled plugins, as `name@marketplace`. A later place overrides an earlier one."""
+    switches: dict[str, bool] = {}
+    for place in places:
+        for path in place.settings_files:
+            switches |= place.plugin_switches(place.read(path))
+    return [name for name, on in switches.items() if on]
 
 
-def for_project(host: str, root: str) -> Place | None:
-    """None outside a project, and in a repository whose settings are the user's, as a home can be."""
-    project = Path(root)
-    folder = project / f".{host}"
-    if not root or folder.resolve() == for_user(host).folder.resolve():
-        return None
-    if host == "codex":
-        return Place(host, folder, folder / "hooks.json", folder / "config.toml", project)
-    # The commands hold this machine's paths, so they stay out of the team's settings.json.
-    return Place(host, folder, folder / "settings.local.json", project / ".mcp.json", project)
-
-
-def in_effect(host: str, root: str) -> list[Place]:
-    return [place for place in (for_user(host), for_project(host, root)) if place]
+def our_plugin(places: list[Place]) -> str | None:
+    return next((name for name in enabled_plugins(places) if name.partition("@")[0] == NAME), None)

@@ -1,14 +1,13 @@
-"""Changes to a host's files, all worked out before the first is made."""
+"""The changes that an install makes to a host's files. All are worked out before the first is made."""
 
 import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ecc_git.core import files
-from ecc_git.hosts.registered import table
-from ecc_git.hosts.setup.place import Place
+from ecc_git.sessions.rows import as_object
 
 
 class Change(NamedTuple):
@@ -34,7 +33,7 @@ class Plan:
             self.changes.append(Change(path, old, new, mode))
 
     def carry_out(self) -> None:
-        """If one file cannot be written, those before it are put back."""
+        """Write the changes. If a file cannot be written, restore the files that were written before it."""
         missing = [folder for c in self.changes for folder in c.path.parents if not os.path.lexists(folder)]
         done: list[Change] = []
         try:
@@ -50,18 +49,18 @@ class Plan:
 
 
 class Receipt:
-    """What `uninstall` cannot tell from the files alone. Paths are relative to the host's folder."""
+    """What `install` found and wrote, which `uninstall` needs. Paths are relative to the host's folder."""
 
-    def __init__(self, place: Place) -> None:
-        self._place = place
-        saved = files.read_state(place.receipt)
-        self.texts = table(saved, "texts")  # command or skill file: the digest of what was written
-        self.made = table(saved, "made")  # file or folder that was not there before: true
-        self.blank = table(saved, "blank")  # settings file that held no JSON: its text
-        self.empty = table(saved, "empty")  # JSON container that was there already, and empty: true
+    def __init__(self, path: Path) -> None:
+        self._folder = path.parent
+        saved = files.read_state(path)
+        self.texts = as_object(saved.get("texts"))  # the digest of each command or skill file written
+        self.made = as_object(saved.get("made"))  # the files and folders that did not exist before
+        self.blank = as_object(saved.get("blank"))  # the former text of settings files that were blank
+        self.empty = as_object(saved.get("empty"))  # the JSON containers that existed, but were empty
 
     def name(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self._place.folder)).as_posix()
+        return Path(os.path.relpath(path, self._folder)).as_posix()
 
     def note_missing(self, path: Path) -> None:
         self.made |= {self.name(p): True for p in (path, *path.parents) if not os.path.lexists(p)}
@@ -70,7 +69,7 @@ class Receipt:
         return self.name(path) in self.made
 
     def encode(self) -> bytes:
-        state: dict[str, Any] = {key: getattr(self, key) for key in ("texts", "made", "blank", "empty")}
+        state = {"texts": self.texts, "made": self.made, "blank": self.blank, "empty": self.empty}
         return json.dumps(state, indent=1, sort_keys=True).encode() + b"\n"
 
 

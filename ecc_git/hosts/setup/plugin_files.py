@@ -1,4 +1,4 @@
-"""The plugin's commands and skills, as files of one host."""
+"""Copying our plugin's commands and skills into a host's folder."""
 
 import hashlib
 import os
@@ -24,9 +24,9 @@ class Text(NamedTuple):
 
 
 def install(plan: Plan, place: Place, receipt: Receipt, programs: Programs | None) -> None:
-    """Without `programs`, remove them. A file that the person wrote or has edited is left alone."""
+    """Plan to write the files, or without `programs` to remove them. The person's edits are left alone."""
     written, receipt.texts = receipt.texts, {}
-    for name, texts in (_wanted(place.host, programs) if programs else {}).items():
+    for name, texts in (_wanted(place, programs) if programs else {}).items():
         if theirs := _own_file(place, name, texts, written):
             plan.notes.append(f"Kept your own {theirs}, so our {name} is not installed there.")
             receipt.texts |= {path: written[path] for path in texts if path in written}
@@ -47,7 +47,7 @@ def install(plan: Plan, place: Place, receipt: Receipt, programs: Programs | Non
 
 
 def _own_file(place: Place, name: str, texts: dict[str, Text], written: dict[str, str]) -> Path | None:
-    """A command and a skill share one name space, so either would hide the other."""
+    """Return the person's own file of this name, if any. Commands and skills share one name space."""
     for path in dict.fromkeys([*texts, f"commands/{name}.md", f"skills/{name}/SKILL.md"]):
         target = place.folder / path
         if os.path.lexists(target):
@@ -57,15 +57,12 @@ def _own_file(place: Place, name: str, texts: dict[str, Text], written: dict[str
     return None
 
 
-def _wanted(host: str, programs: Programs) -> dict[str, dict[str, Text]]:
-    """By the name of the command or skill, its files."""
+def _wanted(place: Place, programs: Programs) -> dict[str, dict[str, Text]]:
+    """Return the files of each command and skill, by its name."""
     wanted = {}
     for source in sorted(PLUGIN.glob("commands/*.md")):
-        name, text = source.stem, _localise(source.read_text(encoding="utf-8"), programs)
-        if host == "codex":
-            wanted[name] = {f"skills/{name}/SKILL.md": Text(_as_skill(name, text).encode())}
-        else:
-            wanted[name] = {f"commands/{name}.md": Text(text.encode())}
+        path, text = place.command_file(source.stem, _localise(source, programs))
+        wanted[source.stem] = {path: Text(text.encode())}
     for skill in sorted(PLUGIN.glob("skills/*/SKILL.md")):
         sources = [path for path in sorted(skill.parent.rglob("*")) if path.is_file()]
         wanted[skill.parent.name] = {p.relative_to(PLUGIN).as_posix(): _copy(p, programs) for p in sources}
@@ -74,23 +71,15 @@ def _wanted(host: str, programs: Programs) -> dict[str, dict[str, Text]]:
 
 def _copy(source: Path, programs: Programs) -> Text:
     if source.suffix == ".md":
-        return Text(_localise(source.read_text(encoding="utf-8"), programs).encode())
+        return Text(_localise(source, programs).encode())
     return Text(source.read_bytes(), 0o777 if os.access(source, os.X_OK) else 0o666)
 
 
-def _localise(text: str, programs: Programs) -> str:
-    parsed = document.parse(text.replace(f"mcp__plugin_{NAME}_", "mcp__"))
+def _localise(source: Path, programs: Programs) -> str:
+    """Return a plugin file's text, with the MCP tool names and the command line of this installation."""
+    parsed = document.parse(source.read_text(encoding="utf-8").replace(f"mcp__plugin_{NAME}_", "mcp__"))
     body = _CODE.sub(lambda code: _CALL.sub(lambda call: call[1] + programs.cli, code[0]), parsed.body)
     return parsed.with_body(body).text
-
-
-def _as_skill(name: str, command: str) -> str:
-    """Codex has no commands, and fills in no arguments."""
-    parsed = document.parse(command)
-    body = parsed.body.replace("$ARGUMENTS", "<arguments>")
-    if body != parsed.body:
-        body += "\n`<arguments>` stands for what the person wrote after this skill's name, if anything.\n"
-    return document.render({"name": name, "description": parsed.string("description") or name}, body)
 
 
 def _digest(data: bytes) -> str:

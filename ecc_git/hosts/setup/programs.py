@@ -1,12 +1,13 @@
-"""The command lines that a host is given, and how to know them again after the installation has moved."""
+"""The command lines that `install` gives a host, and how to recognise them after ecc-git has moved."""
 
 import os
 import re
 import shlex
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ecc_git.core.lazy import JsonObject
 from ecc_git.core.locations import xdg_folder
 from ecc_git.core.processes import own_command
 
@@ -17,18 +18,20 @@ _RUNS_HOOK = re.compile(r"""(?:^|[\s/\\"'])(?:ecc-git-hook(?:\.exe)?|ecc_git\.ho
 
 
 class Programs(NamedTuple):
+    """The commands that run this installation of ecc-git on one store."""
+
     store: Path
 
     @property
     def environment(self) -> dict[str, str]:
-        """A store under XDG_DATA_HOME is named too: Codex does not pass that variable to a server."""
+        """Return the variables that name the store. XDG_DATA_HOME alone may not reach an MCP server."""
         defaults = {Path.home() / ".local" / "share", Path(xdg_folder("XDG_DATA_HOME", ".local", "share"))}
         plain = all(self.store == folder / NAME / "store" for folder in defaults)
         return {} if plain else {STORE_VARIABLE: str(self.store)}
 
     @property
     def hook(self) -> str:
-        """Never `python FILE`: once the file is gone that exits 2, which blocks every prompt."""
+        """Return the hook's command. It is never `python FILE`: a missing file would block every prompt."""
         words = _script("ecc-git-hook") or [sys.executable, *_HOOK_MODULE]
         return "".join(f"{k}={shlex.quote(v)} " for k, v in self.environment.items()) + shlex.join(words)
 
@@ -37,8 +40,8 @@ class Programs(NamedTuple):
         store = ["--store", str(self.store)] if self.environment else []
         return shlex.join([*(_script(NAME) or own_command()), *store])
 
-    def server(self, old: dict[str, Any]) -> dict[str, Any]:
-        """What the person added to an earlier entry stays."""
+    def server(self, old: JsonObject) -> JsonObject:
+        """Return the MCP server's entry, keeping what the person added to the `old` entry."""
         command, *arguments = own_command("mcp")
         kept = {key: value for key, value in old.items() if key != "env"}
         env = {k: v for k, v in (old.get("env") or {}).items() if k != STORE_VARIABLE} | self.environment
@@ -51,12 +54,12 @@ class HookCommand(NamedTuple):
 
 
 def runs_hook(command: str) -> bool:
-    """In any way, a wrapper of the person's own included."""
+    """Tell whether a command runs our hook in any way, including through a wrapper."""
     return bool(_RUNS_HOOK.search(command))
 
 
 def read_hook(command: str) -> HookCommand | None:
-    """None unless it has the form that `install` writes."""
+    """Parse a hook command of the form that `install` writes. Return None for any other command."""
     try:
         words = shlex.split(command)
     except ValueError:

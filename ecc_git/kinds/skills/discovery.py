@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ecc_git.hosts.table import SKILL_FOLDERS
 from ecc_git.kinds.skills.targets import Target, plugin_roots
 from ecc_git.sessions import observations
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-
-_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills")
 
 
 class Skill(NamedTuple):
@@ -22,7 +21,7 @@ class Skill(NamedTuple):
         return self.target.skill
 
     def role(self, name: str) -> "Skill | None":
-        """One role of a team skill."""
+        """Return one role of a team skill, or None if the skill has no such role."""
         file = self.file.parent / "roles" / f"{name}.md"
         target = self.target._replace(path=f"{self.target.path.rpartition('/')[0]}/roles/{name}.md")
         return Skill(target, file) if target.is_allowed and file.is_file() else None
@@ -33,7 +32,7 @@ class Skill(NamedTuple):
 
 
 def all_skills(workspace: Workspace) -> list[Skill]:
-    """The nearest first. A link counts as the skill that it points at."""
+    """Return the skills in the hosts' folders and the store, nearest first. A link counts as its target."""
     store = workspace.store
     stored = {
         (store.root / row.path).resolve(): Skill(
@@ -42,14 +41,14 @@ def all_skills(workspace: Workspace) -> list[Skill]:
         for row in workspace.index.visible("skill", workspace.scopes)
     }
     found: dict[Path, Skill] = {}
-    for skill in _outside(workspace):
+    for skill in _host_skills(workspace):
         real = skill.file.resolve()
         found.setdefault(real, stored.get(real, skill))
     return list((found | {path: skill for path, skill in stored.items() if path not in found}).values())
 
 
 def find_skill(skills: list[Skill], name: str) -> Skill | None:
-    """By `name`, `plugin:name` or `name/role`."""
+    """Find a skill by `name`, `plugin:name` or `name/role`."""
     plugin, _, rest = name.lstrip("/$").rpartition(":")
     short, _, role = rest.partition("/")
     named = [skill for skill in skills if skill.name == short]
@@ -58,7 +57,7 @@ def find_skill(skills: list[Skill], name: str) -> Skill | None:
 
 
 def use_times(store: Store) -> dict[str, list[float]]:
-    """By skill, when the hook's log saw it used."""
+    """Return the times at which the hook's log saw each skill used."""
     times: dict[str, list[float]] = {}
     for project in observations.projects(store.root):
         for path in observations.log_files(store.root, project.id):
@@ -72,8 +71,8 @@ def use_counts(store: Store) -> Counter[str]:
     return Counter({name: len(times) for name, times in use_times(store).items()})
 
 
-def _outside(workspace: Workspace) -> Iterator[Skill]:
-    folders = [Target(root, folder) for root in ("project", "home") for folder in _FOLDERS]
+def _host_skills(workspace: Workspace) -> Iterator[Skill]:
+    folders = [Target(root, folder) for root in ("project", "home") for folder in SKILL_FOLDERS]
     folders += [Target("plugin", "skills", name) for name in sorted(plugin_roots())]
     for folder in folders:
         place = folder.locate(workspace.store.root, workspace.project.worktree)

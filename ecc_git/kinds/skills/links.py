@@ -9,8 +9,9 @@ from itertools import count
 from pathlib import Path
 
 from ecc_git.core import files, git
-from ecc_git.core.locations import GLOBAL, claude_home
+from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
+from ecc_git.hosts.table import HOSTS, in_home
 from ecc_git.store.index.reader import Row
 from ecc_git.store.store import Store
 
@@ -20,20 +21,18 @@ _ORIGINALS = "originals.json"
 
 
 def linked(store: Store) -> dict[str, str]:
-    """Each link that is wanted, with the path of its record."""
+    """Return the path of every link that should exist, with the path of its record."""
     return files.read_state(store.local(_STATE))
 
 
 def standing(store: Store, path: str) -> list[str]:
-    return [
-        place
-        for place, own in linked(store).items()
-        if own == path and _points_at(place, _target(store, path))
-    ]
+    """Return the links that now point at the record at `path`."""
+    own = (place for place, record in linked(store).items() if record == path)
+    return [place for place in own if _points_at(place, _target(store, path))]
 
 
 def set_aside(store: Store, row: Row, original: Path) -> Path:
-    """Make room for a link, with one rename to where no host looks. It returns if the record goes."""
+    """Move a skill's original folder out of the hosts' sight. It is moved back if the record is deleted."""
     shelf = original.parent.with_name("skills-replaced")
     names = (shelf / (f"{row.id}.{n}" if n else row.id) for n in count())
     aside = next(name for name in names if not os.path.lexists(name))
@@ -47,7 +46,7 @@ def set_aside(store: Store, row: Row, original: Path) -> Path:
 
 
 def link(store: Store, row: Row, project_root: str) -> list[str]:
-    """Returns the links that now stand. Another's file of the same name is left alone."""
+    """Link a record into the hosts' folders and return the links made. An existing file is left alone."""
     root = None if row.scope == GLOBAL else Path(project_root)
     wanted = [str(place) for place in places(row, root)] if root is None or project_root else []
     with Lock(store.local("links.lock")):
@@ -72,8 +71,8 @@ def unlink(store: Store, row: Row) -> list[str]:
 
 
 def repair(store: Store) -> list[str]:
-    """Make the links agree with HEAD. Returns what could not be linked, and why."""
-    troubles = []
+    """Make the links agree with HEAD. Return a message for each link that could not be made."""
+    problems = []
     for place, path in linked(store).items():
         row, target = store.index.at(path), _target(store, path)
         wanted = row is not None and not row.data["deprecated"]
@@ -84,33 +83,35 @@ def repair(store: Store) -> list[str]:
                 Path(place).parent.mkdir(parents=True, exist_ok=True)
                 os.symlink(target, place, target_is_directory=target.is_dir())
             except OSError as error:
-                troubles.append(
+                problems.append(
                     f"{path} is not loaded by the host, since {place} cannot be made: {error.strerror}."
                 )
-    return troubles + _bring_back_originals(store)
+    return problems + _bring_back_originals(store)
 
 
 def _bring_back_originals(store: Store) -> list[str]:
-    troubles = []
+    problems = []
     for aside, (path, original) in reversed(files.read_state(store.local(_ORIGINALS)).items()):
         gone = store.index.at(path) is None and not (store.root / path).exists()
         if gone and os.path.lexists(aside) and not os.path.lexists(original):
             try:
                 os.rename(aside, original)
             except OSError as error:
-                troubles.append(f"{aside} cannot be moved back to {original}: {error.strerror}.")
-    return troubles
+                problems.append(f"{aside} cannot be moved back to {original}: {error.strerror}.")
+    return problems
 
 
 def places(row: Row, root: Path | None) -> list[Path]:
-    claude = root / ".claude" if root else Path(claude_home())
-    if row.kind != "skill":  # Codex has neither
-        return [claude / f"{row.kind}s" / f"{row.id}.md"]
-    return [claude / "skills" / row.id, (root or Path.home()) / ".agents" / "skills" / row.id]
+    """Return where the hosts look for a record: in the project at `root`, or else in the home folder."""
+    if row.kind == "skill":
+        paths = [f"{host.skill_folders[0]}/{row.id}" for host in HOSTS.values()]
+    else:
+        paths = [f"{h.folder}/{row.kind}s/{row.id}.md" for h in HOSTS.values() if row.kind in h.linked_kinds]
+    return [root / path if root else Path(in_home(path)) for path in dict.fromkeys(paths)]
 
 
 def _target(store: Store, path: str) -> Path:
-    """A skill is linked as a folder, since Codex ignores a linked SKILL.md."""
+    """Return what a record's link points at: for a skill its folder, as a host may ignore a linked file."""
     return store.root / path.removesuffix("/SKILL.md")
 
 
@@ -119,9 +120,9 @@ def _points_at(place: str, target: Path) -> bool:
 
 
 def _keep_out_of_git(root: Path, made: list[str]) -> None:
-    """The links hold a path of this machine, and must not be committed to the project."""
+    """Add the links to the project's git excludes, because they hold a path of this machine."""
     if exclude := git.ask(root, "rev-parse", "--git-path", "info/exclude"):
-        text = (files.read_bytes(root / exclude) or b"").decode(errors="surrogateescape")
+        text = files.read_text(root / exclude)
         lines = [f"/{Path(place).relative_to(root).as_posix()}" for place in made]
         if new := [line for line in lines if line not in text.splitlines()]:
             gap = "\n" if text and not text.endswith("\n") else ""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
-from ecc_git.core.locations import GLOBAL, codex_home, scope_folder
-from ecc_git.kinds.skills import links, team
+from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.hosts.table import SKILL_FOLDERS, in_home
+from ecc_git.kinds.skills import team
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit, edits_of, note_placement, patch_here
 from ecc_git.kinds.skills.folder import on_disk
@@ -46,7 +47,7 @@ def add(workspace: Workspace, given: str, choice: str | None, replace: bool) -> 
         for name in stored.keys() | content.keys():
             transaction.put(f"{folder}/{name}", content.get(name))
         own = [(edit, file) for edit in edits_of(workspace) if (file := _file_in(workspace, edit, source))]
-        records = [_follow(transaction, edit, file, scope, folder) for edit, file in own]
+        records = [_retarget(transaction, edit, file, scope, folder) for edit, file in own]
         commit = transaction.commit(f"{LESSON}: {'update' if stored else 'keep'} the skill {source.name}")
         path, store = f"{folder}/SKILL.md", workspace.store
         files.write_state(store.local(_SOURCES), sources(store) | {path: str(source)})
@@ -57,11 +58,12 @@ def add(workspace: Workspace, given: str, choice: str | None, replace: bool) -> 
 
 
 def sources(store: Store) -> dict[str, str]:
-    """By record, the folder on this machine that it was copied from."""
+    """Return the folder on this machine from which each stored skill was copied, by the record's path."""
     return files.read_state(store.local(_SOURCES))
 
 
 def differs(store: Store, path: str, source: Path) -> bool:
+    """Tell whether the `source` folder differs from the stored skill at `path`."""
     try:
         return contents(source) != contents((store.root / path).parent)
     except (EccError, OSError):
@@ -69,11 +71,10 @@ def differs(store: Store, path: str, source: Path) -> bool:
 
 
 def why_it_stays(workspace: Workspace, row: Row, source: Path) -> str:
-    """Empty if a link can take the original's place."""
+    """Return why a link cannot replace the skill's original folder, or "" if it can."""
     root = None if row.scope == GLOBAL else Path(workspace.project.worktree)
-    codex = (root / ".codex" if root else Path(codex_home())) / "skills" / row.id
-    places = [*links.places(row, root), codex]
-    if source.parent.resolve() not in [place.parent.resolve() for place in places]:
+    folders = (root / folder if root else Path(in_home(folder)) for folder in SKILL_FOLDERS)
+    if source.parent.resolve() not in (folder.resolve() for folder in folders):
         return "it is not where this scope's links go"
     if git.ask(source.parent, "ls-files", "--", source.name):
         return "git tracks it"
@@ -104,7 +105,7 @@ def _file(path: Path, folder: Path) -> File:
 
 
 def _source(workspace: Workspace, given: str) -> tuple[Path, str | None]:
-    """The folder, and the scope that keeps its reach as it is."""
+    """Return the folder of the skill that `given` names, and the scope in which the skill is now visible."""
     skills, path = all_skills(workspace), Path(os.path.abspath(given))
     folder = path.parent if path.name == "SKILL.md" else path
     if os.path.isfile(folder / "SKILL.md"):
@@ -121,7 +122,7 @@ def _source(workspace: Workspace, given: str) -> tuple[Path, str | None]:
 
 
 def _validate(store: Store, source: Path, folder: str, content: dict[str, File]) -> None:
-    """Before the transaction does, so that a problem names the file that the person can fix."""
+    """Validate the files before the transaction does, so that a problem names the person's own file."""
     problems = [
         problem._replace(path=str(source / name))
         for name, file in content.items()
@@ -136,8 +137,8 @@ def _file_in(workspace: Workspace, edit: Edit, source: Path) -> Path | None:
     return file if file and file.resolve().is_relative_to(source.resolve()) else None
 
 
-def _follow(transaction: Transaction, edit: Edit, file: Path, scope: str, folder: str) -> str:
-    """Point an edit at the stored copy. Returns where its record now is."""
+def _retarget(transaction: Transaction, edit: Edit, file: Path, scope: str, folder: str) -> str:
+    """Point a learned edit at the stored copy of its skill, and return the new path of the edit's record."""
     inner = f"roles/{file.name}" if file.name != "SKILL.md" else file.name
     changes: dict[str, object] = {"root": "store", "path": f"{folder}/{inner}", "plugin": None}
     if patch := patch_here(transaction.store, edit, file):

@@ -1,0 +1,41 @@
+"""Where Claude Code keeps hooks, MCP servers, commands and plugins."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import StrPath
+from ecc_git.hosts.setup.editor import table
+from ecc_git.hosts.setup.place import Check, Place
+
+
+class ClaudePlace(Place):
+    def __init__(self, host: str, folder: StrPath, project: Path | None) -> None:
+        super().__init__(host, folder, project)
+        self.settings_files = [self.folder / "settings.json"]
+        if project:
+            # The commands hold this machine's paths, so they stay out of the team's settings.json.
+            self.settings_files.append(self.folder / "settings.local.json")
+            self.servers_file = project / ".mcp.json"
+        else:
+            parent = self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+            self.servers_file = parent / ".claude.json"
+        self.hooks_file = self.settings_files[-1]
+
+    def command_file(self, name: str, text: str) -> tuple[str, str]:
+        return f"commands/{name}.md", text
+
+    def plugin_switches(self, settings: JsonObject) -> dict[str, bool]:
+        return table(settings, "enabledPlugins")
+
+    def next_steps(self) -> Iterator[str]:
+        if self.project:
+            yield "Start Claude Code in the project's root, and approve the ecc-git MCP server when it asks."
+
+    def checks(self, settings: dict[Path, JsonObject]) -> Iterator[Check]:
+        path = next((path for path in reversed(settings) if "disableAllHooks" in settings[path]), None)
+        if path and settings[path]["disableAllHooks"]:
+            yield Check(
+                "claude switch", "broken", f"{path} turns all hooks off.", "Remove `disableAllHooks` there."
+            )

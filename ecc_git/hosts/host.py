@@ -1,0 +1,130 @@
+"""Everything that ecc-git needs to know about a coding agent.
+
+The hook imports this module, and each host's `__init__.py`, on every tool call. They must not import slow
+modules such as `typing`, `re` or `pathlib`, so a host imports its heavier parts inside the last methods.
+"""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+
+from ecc_git.core import utf8
+from ecc_git.core.files import read_bytes
+from ecc_git.core.lazy import JsonObject
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ecc_git.hosts.model_call import Request
+    from ecc_git.hosts.setup.place import Place
+    from ecc_git.hosts.transcript_format import TranscriptFormat
+
+
+class Answer:
+    """What the hook has to say about one event, before a host formats it."""
+
+    def __init__(self) -> None:
+        self.context: list[str] = []  # for the agent
+        self.notices: list[str] = []  # for the person
+        self.decision = ""  # "ask" or "deny" stops a tool call
+        self.reason = ""
+
+
+class Host(ABC):
+    """A coding agent. The defaults suit a host whose hooks speak Claude Code's format."""
+
+    name: str  # on the command line, and of the host's program
+    title: str  # in messages
+    folder: str  # holds its settings, in the home folder and in a project
+    home_variable: str  # moves that folder out of the home folder
+    session_variable: str  # gives the session's id to the commands that the agent runs
+    instruction_files: tuple[str, ...]  # the names of the files that a lesson may be added to
+    skill_folders: tuple[str, ...]  # below a project or the home folder; our links go into the first
+    linked_kinds: tuple[str, ...] = ()  # other kinds of record that it loads, each from `<folder>/<kind>s`
+    transcript_prefix = ""  # starts the file name of every transcript, if the host has such a mark
+    can_ask = True  # a hook can make the host ask the person before a tool call
+    shows_notices = True  # the host shows a hook's notices to the person
+
+    @property
+    def home(self) -> str:
+        return os.path.abspath(os.path.expanduser(os.environ.get(self.home_variable) or f"~/{self.folder}"))
+
+    def sent(self, payload: JsonObject) -> bool:
+        """Tell whether this host sent a hook payload. A payload that no host claims is the default host's."""
+        return False
+
+    def read_payload(self, payload: JsonObject) -> JsonObject:
+        """Translate a payload to the event, field and tool names of Claude Code, which the hook works in."""
+        return payload
+
+    def format_answer(self, event: str, answer: Answer) -> JsonObject:
+        """Return the JSON that the hook prints, or {} to print nothing."""
+        specific = {"additionalContext": "\n\n".join(answer.context)} if answer.context else {}
+        if answer.decision:
+            specific |= {"permissionDecision": answer.decision, "permissionDecisionReason": answer.reason}
+        reply: JsonObject = {"systemMessage": " ".join(answer.notices)} if answer.notices else {}
+        return reply | ({"hookSpecificOutput": {"hookEventName": event, **specific}} if specific else {})
+
+    @abstractmethod
+    def project_folder(self, cwd: str) -> str:
+        """Return the folder that decides the project of an event whose payload names `cwd`."""
+
+    @abstractmethod
+    def skill_loaded_by(self, tool: str, arguments: JsonObject) -> str:
+        """Return the name of the skill that a tool call loads, or ""."""
+
+    @abstractmethod
+    def is_scripted(self, transcript: str) -> bool:
+        """Tell whether the hook runs in a headless session, whose prompts a program may have written."""
+
+    def is_unattended(self, transcript: str) -> bool:
+        """Tell whether nobody is there to read a notice."""
+        return self.is_scripted(transcript)
+
+    def confirms_mcp_writes(self, payload: JsonObject) -> bool:
+        """Tell whether the host itself asks the person before an MCP tool that changes something."""
+        return False
+
+    @abstractmethod
+    def loaded_instructions(self, worktree: str) -> list[str]:
+        """Return the instruction files that the host loads in a project, relative to the worktree."""
+
+    @abstractmethod
+    def instruction_text(self, worktree: str) -> str:
+        """Return the text that the agent sees of those files."""
+
+    def instructions_to_edit(self, worktree: str) -> str | None:
+        """Return the loaded instruction file to which a lesson should be added."""
+        return next(iter(self.loaded_instructions(worktree)), None)
+
+    @abstractmethod
+    def made_worktree(self, folder: Path) -> bool:
+        """Tell whether `folder` lies where the host makes worktrees, each named after its repository."""
+
+    def registered_plugins(self) -> dict[str, Path]:
+        """Return each plugin's folder by name, if the host keeps a register beside its plugin cache."""
+        return {}
+
+    @abstractmethod
+    def place(self, project: Path | None = None) -> Place:
+        """Return the host's settings for a project, or for the user."""
+
+    @abstractmethod
+    def transcripts(self) -> TranscriptFormat: ...
+
+    @abstractmethod
+    def ask_model(self, request: Request) -> JsonObject:
+        """Ask the host's model once, with the person's login and without their hooks, tools or files."""
+
+
+def existing(worktree: str, *names: str) -> list[str]:
+    return [name for name in names if worktree and os.path.isfile(os.path.join(worktree, name))]
+
+
+def read_instructions(path: str, limit: int = 1 << 20) -> str:
+    try:
+        return utf8.decode((read_bytes(path) or b"")[:limit])
+    except OSError:
+        return ""
