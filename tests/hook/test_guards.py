@@ -3,6 +3,8 @@ import pytest
 from ecc_git.proposals.guarding import draft
 from ecc_git.text.globs import matches_path
 
+pytestmark = pytest.mark.usefixtures("hook_in_process")
+
 
 def answer(world, tool="Bash", **fields):
     arguments = {key: fields.pop(key) for key in ("command", "file_path") if key in fields}
@@ -144,3 +146,15 @@ def test_the_guard_of_an_edit_can_be_changed_and_removed(world):
     assert answer(world, command="pip install y")["permissionDecision"] == "deny"
     world.json("instinct", "guard", applied["record"], "--remove")
     assert answer(world, command="pip install y") == {}
+
+
+@pytest.mark.parametrize(
+    ("modes", "winner"), [(("ask", "deny"), "b"), (("deny", "ask"), "a"), (("deny", "deny"), "a")]
+)
+def test_a_deny_guard_overrides_an_ask_guard_in_either_order(world, modes, winner):
+    for name, mode in zip("ab", modes, strict=True):
+        world.add(name, f"Follow rule {name}.")
+        world.json("instinct", "guard", name, "--mode", mode, "--command", "pip install *")
+    reply = answer(world, command="pip install y")
+    assert reply["permissionDecision"] == "deny"
+    assert reply["permissionDecisionReason"].endswith(f"[ecc-git: {winner}]")

@@ -1,6 +1,9 @@
 import pytest
 
+from ecc_git.core import files
 from tests.support.world import instinct_text
+
+pytestmark = pytest.mark.usefixtures("hook_in_process")
 
 
 def test_the_stable_part_is_the_same_bytes_and_what_varies_follows_it(world):
@@ -122,3 +125,11 @@ def test_mcp_apply_is_asked_and_codex_which_cannot_ask_is_denied(store):
     codex = {"tool_name": "mcp__ecc_git__apply", "turn_id": "t"}
     assert decision(store, "", **codex) is None
     assert decision(store, "", **codex, permission_mode="bypassPermissions") == "deny"
+
+
+def test_a_prompt_reads_the_session_state_once(world, monkeypatch):
+    world.add("weak", "Use uv.", "--confidence", "0.5")
+    read, paths = files.read_state, []
+    monkeypatch.setattr(files, "read_state", lambda path: paths.append(str(path)) or read(path))
+    assert "Use uv." in world.prompt("Remember, never install these packages by hand.")
+    assert sum("/ecc/sessions/" in path for path in paths) == 1
