@@ -1,7 +1,7 @@
 """One line a command, so that the help and completion import none. A test keeps them true."""
 
 SUMMARIES = {
-    "install": "Set up Claude Code or Codex: hooks, commands, skills and MCP server.",
+    "install": "Set up your coding agent: hooks, commands, skills and MCP server.",
     "review": "Tick the proposals to keep, and reword or reject the others.",
     "status": "Show what applies here, and what awaits review.",
     "propose": "Find lasting rules in agent sessions.",

@@ -13,7 +13,7 @@ from ecc_git.store.workspace import Workspace
 
 
 def whole_context(
-    workspace: Workspace, prompt: str = "", host: str = "claude", explain: bool = False
+    workspace: Workspace, prompt: str = "", host: str = "", explain: bool = False
 ) -> dict[str, Any]:
     loaded = loaded_text(workspace.project.worktree, host)
     context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now(), loaded)

@@ -10,10 +10,10 @@ from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
 from ecc_git.detect.sayings import Saying, sayings
 from ecc_git.detect.signals import Heard
+from ecc_git.hosts.transcripts import NotATranscript, read_events, why_unreadable
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake, outcome
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.sessions.transcript import NotATranscript, read_events, why_unreadable
 from ecc_git.store.workspace import Workspace
 
 

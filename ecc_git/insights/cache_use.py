@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from ecc_git.core import clock
+from ecc_git.insights.session_summary import Summary, prompt_tokens
 from ecc_git.sessions import observations
 from ecc_git.sessions.events import Usage
-from ecc_git.sessions.summary import Summary, prompt_tokens
 from ecc_git.store import history
 from ecc_git.store.messages import RECORD, UPKEEP
 from ecc_git.store.workspace import Workspace

@@ -9,12 +9,18 @@ from typing import Any
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.detect import sources
+from ecc_git.hosts.owners import Owners
+from ecc_git.hosts.transcripts import (
+    NotATranscript,
+    Transcript,
+    all_transcripts,
+    describe,
+    read_events,
+    why_unreadable,
+)
+from ecc_git.insights.session_summary import FLAG_AT, Summary, peak, summarise
 from ecc_git.sessions.events import Message, Reply, ToolCall
-from ecc_git.sessions.history import all_transcripts
-from ecc_git.sessions.owners import Owners
 from ecc_git.sessions.rows import COMPRESSED
-from ecc_git.sessions.summary import FLAG_AT, Summary, peak, summarise
-from ecc_git.sessions.transcript import NotATranscript, Transcript, describe, read_events, why_unreadable
 from ecc_git.store.index.ranking import whole_word
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line

@@ -6,6 +6,7 @@ from typing import Any
 from ecc_git.core import files, settings
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
+from ecc_git.hosts.table import MODEL_BACKENDS
 from ecc_git.records.manifest import MANIFEST, with_setting
 from ecc_git.records.problems import Fault, Invalid, Problem
 from ecc_git.store.store import Store
@@ -28,10 +29,11 @@ def parse(name: str, text: str) -> Any:
         value = _TRUTH.get(text.lower())
     elif isinstance(default, int):
         value = int(text) if text.isdecimal() else None
-    if not settings.is_valid(name, value):
+    choices = ("off", *MODEL_BACKENDS) if name == "model.backend" else ()
+    if not settings.is_valid(name, value) or (choices and value not in choices):
         reach = f"from 0 to {settings.HIGHEST[name]}" if name in settings.HIGHEST else "0 or more"
         wanted = "true or false" if isinstance(default, bool) else f"a whole number, {reach}"
-        wanted = " or ".join(settings.CHOICES.get(name, [wanted]))
+        wanted = " or ".join(choices or [wanted])
         raise EccError("bad-setting", f"{text!r} is no value for {name}.", f"Give {wanted}.")
     return value
 

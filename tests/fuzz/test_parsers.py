@@ -8,6 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ecc_git.core.errors import EccError
+from ecc_git.hosts.transcripts import NotATranscript, read_events
 from ecc_git.importers.splitting import Splitter
 from ecc_git.kinds.skills import placement
 from ecc_git.kinds.skills.patch import take_out
@@ -15,7 +16,6 @@ from ecc_git.records import document, yaml12
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Fault
 from ecc_git.sessions.events import Message
-from ecc_git.sessions.transcript import NotATranscript, read_events
 from ecc_git.study import markup
 from ecc_git.text import globs, secrets, sentences, shell
 from tests.support import transcripts

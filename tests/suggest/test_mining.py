@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from ecc_git.hosts.transcripts import describe, read_events
 from ecc_git.sessions.events import Message, SkillUse, ToolCall, ToolResult
-from ecc_git.sessions.transcript import describe, read_events
 from ecc_git.suggest.mining import Sighting, recurring, sightings
 from tests.support.world import DATA, needs_data
 

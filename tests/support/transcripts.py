@@ -8,8 +8,8 @@ import json
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from ecc_git.hosts.transcripts import read_events
 from ecc_git.sessions.events import Message
-from ecc_git.sessions.transcript import read_events
 
 START = "2026-01-05T10:00:00Z"
 REJECTED = (

@@ -3,6 +3,7 @@ import click
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import listed, say
 from ecc_git.context.explain import whole_context
+from ecc_git.hosts.table import DEFAULT, HOSTS
 from ecc_git.store.workspace import Workspace
 
 
@@ -23,7 +24,7 @@ def _show(result: Result) -> None:
 @command(_show)
 @click.option("--prompt", default="", help="Add what this prompt calls for.")
 @click.option(
-    "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Whose files count as loaded."
+    "--host", type=click.Choice(list(HOSTS)), default=DEFAULT.name, help="Whose files count as loaded."
 )
 @click.option("--explain", is_flag=True, help="Say what was left out, and why.")
 def context(workspace: Workspace, prompt: str, host: str, explain: bool) -> Result:

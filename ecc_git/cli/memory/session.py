@@ -6,7 +6,7 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, say, table, warn
 from ecc_git.insights import past_sessions as past
-from ecc_git.sessions.summary import summarise
+from ecc_git.insights.session_summary import summarise
 from ecc_git.store.workspace import Workspace
 
 _everywhere = click.option("--all", "everywhere", is_flag=True, help="The sessions of all projects.")

@@ -8,7 +8,7 @@ from ecc_git.cli.output import say, warn
 from ecc_git.cli.skills import edits as skill_edits
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.skills import creating, deprecation, keeping, links, listing
+from ecc_git.kinds.skills import creating, deprecation, links, listing, store_copy
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.proposals import inbox
 from ecc_git.store.index.reader import Row
@@ -49,9 +49,9 @@ def add(workspace: Workspace, source: str, scope: str | None, linking: bool, for
 
     Example: ecc-git skill add ~/.claude/skills/release --link
     """
-    store, kept = workspace.store, keeping.add(workspace, source, scope, force)
+    store, kept = workspace.store, store_copy.add(workspace, source, scope, force)
     (row,) = store.index.where("path = ?", kept.path)
-    stays = keeping.why_it_stays(workspace, row, kept.source)
+    stays = store_copy.why_it_stays(workspace, row, kept.source)
     result: Result = {"name": row.id, **kept._asdict(), "source": str(kept.source), "moved_to": None}
     if not linking:
         again = "Run this again with --link to move it aside and put a link in its place."

@@ -14,7 +14,7 @@ def _show(result: Result) -> None:
 
         show_synced(result)
     if result["created"]:
-        say("Next: `ecc-git install claude` (or codex), or `ecc-git propose` for your latest session.")
+        say("Next: `ecc-git install`, or `ecc-git propose` for your latest session.")
 
 
 @command(_show)

@@ -12,8 +12,8 @@ from ecc_git.detect.reading import request
 from ecc_git.detect.reading.answer import Checker, is_answer
 from ecc_git.detect.reading.merging import merge
 from ecc_git.detect.sayings import Saying
+from ecc_git.hosts.model_call import ModelUnavailable, invalid_output
 from ecc_git.model import call
-from ecc_git.model.errors import ModelUnavailable, invalid_output
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Taken, intake
 from ecc_git.proposals.signal import Detector

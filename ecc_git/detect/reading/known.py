@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ecc_git.detect.sayings import Saying
+from ecc_git.hosts.table import HOSTS
 from ecc_git.kinds.skills import instructions
 from ecc_git.kinds.skills.placement import Outline
 from ecc_git.proposals.proposal import Hold, Proposal
@@ -16,7 +17,6 @@ from ecc_git.text.quotes import cleaned
 from ecc_git.text.tokens import terms
 
 _LONGEST = 240
-_HOSTS = ("claude", "codex")
 _STORED_KINDS: tuple[Literal["instinct", "edit", "fact"], ...] = ("instinct", "edit", "fact")
 
 
@@ -46,7 +46,7 @@ def file_rules(workspace: Workspace) -> list[Known]:
     worktree = workspace.project.worktree
     learned = {instructions.comparable(row.text) for row in workspace.index.visible("edit", workspace.scopes)}
     rules: dict[str, Known] = {}
-    for host in _HOSTS:
+    for host in HOSTS:
         file = instructions.main_file(worktree, host) or "CLAUDE.local.md"
         for text in Outline(instructions.loaded_text(worktree, host)).paragraphs():
             if len(terms(text)) > 1 and instructions.comparable(text) not in learned:

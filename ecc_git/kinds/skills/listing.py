@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.core import clock
-from ecc_git.kinds.skills import drift, keeping, links
+from ecc_git.kinds.skills import drift, links, store_copy
 from ecc_git.kinds.skills.discovery import Skill, all_skills, use_times
 from ecc_git.kinds.skills.edit import Edit, edits_of
 from ecc_git.kinds.skills.scores import Scores, score
@@ -60,8 +60,8 @@ def _is_of(edit: Edit, skill: Skill) -> bool:
 def _outdated(store: Store, skill: Skill, lost: list[Edit]) -> Iterator[tuple[str, str]]:
     for edit in lost:
         yield "missing-edit", f"It lacks the edit {edit.id}: `ecc-git skill reapply {skill.name}`."
-    source = keeping.sources(store).get(skill.target.path)
-    if source and Path(source).is_dir() and keeping.differs(store, skill.target.path, Path(source)):
+    source = store_copy.sources(store).get(skill.target.path)
+    if source and Path(source).is_dir() and store_copy.differs(store, skill.target.path, Path(source)):
         yield (
             "differs",
             f"It differs from its source, {source}. `ecc-git skill add --force` copies that anew.",

@@ -17,8 +17,9 @@ from ecc_git.detect import sources
 from ecc_git.detect.sessions import Session
 from ecc_git.kinds.memory.daily import KEPT_DAYS, note_path, oldest_day
 from ecc_git.kinds.memory.daily_text import MOST
-from ecc_git.sessions import observations, state
+from ecc_git.sessions import observations
 from ecc_git.sessions.project import Project
+from ecc_git.sessions.state import SessionState
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.upkeep.daily.items import Item, items_of
@@ -57,7 +58,7 @@ def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
     modified_since = min(clock.now(), time.time()) - (KEPT_DAYS + 1) * clock.DAY
     for transcript, project in sources.from_history(None, modified_since).sources:
         session = Session(Workspace(store, project), transcript.session, transcript.path)
-        if wanted(project) and not session.entries and not state.read(store.root, session.name)["gaps"]:
+        if wanted(project) and not session.entries and not SessionState(store.root, session.name).gaps:
             gather(session, oldest_day())
 
 
