@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 DAILY = "Every day"
 AREAS = {
     DAILY: [
-        Entry("install", "agents.install", "Connect a coding agent, such as Claude Code or Codex."),
+        Entry("install", "agents.install", "Connect your coding agent."),
         Entry("review", "review", "Choose which proposed lessons your agent should keep."),
         Entry("status", "lessons.status", "Show the lessons that apply here and what awaits review."),
     ],

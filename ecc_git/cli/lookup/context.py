@@ -3,6 +3,7 @@ import click
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import listed, say
 from ecc_git.context.explain import whole_context
+from ecc_git.hosts.table import DEFAULT, HOSTS
 from ecc_git.store.workspace import Workspace
 
 
@@ -22,9 +23,7 @@ def _show(result: Result) -> None:
 
 @command(_show)
 @click.option("--prompt", default="", help="Also show the lessons and facts that match this prompt.")
-@click.option(
-    "--host", type=click.Choice(["claude", "codex"]), default="claude", help="Show it for this agent."
-)
+@click.option("--host", type=click.Choice(list(HOSTS)), default=DEFAULT.name, help="Show it for this agent.")
 @click.option("--explain", is_flag=True, help="Show what was left out, and why.")
 def context(workspace: Workspace, prompt: str, host: str, explain: bool) -> Result:
     """Print the lessons, facts, current task and daily notes that an agent is given.

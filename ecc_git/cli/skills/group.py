@@ -9,7 +9,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.skills import deprecation, keeping, links, listing, skeleton
+from ecc_git.kinds.skills import deprecation, links, listing, skeleton, store_copy
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit
 from ecc_git.kinds.skills.reapply import Choice, edits_in, reapply, texts_before_and_after
@@ -57,10 +57,10 @@ def add(workspace: Workspace, source: str, scope: str | None, linking: bool, for
 
     Example: ecc-git skill add ~/.claude/skills/release --link
     """
-    store, kept = workspace.store, keeping.add(workspace, source, scope, force)
+    store, kept = workspace.store, store_copy.add(workspace, source, scope, force)
     row = store.index.at(kept.path)
     assert row  # it has just been committed
-    stays = keeping.why_it_stays(workspace, row, kept.source)
+    stays = store_copy.why_it_stays(workspace, row, kept.source)
     result: Result = {"name": row.id, **kept._asdict(), "source": str(kept.source), "moved_to": None}
     if not linking:
         again = "Run this again with --link to move it aside and put a link in its place."

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.core import clock
-from ecc_git.kinds.skills import drift, keeping, links
+from ecc_git.kinds.skills import drift, links, store_copy
 from ecc_git.kinds.skills.discovery import Skill, all_skills, use_times
 from ecc_git.kinds.skills.edit import Edit, edits_of
 from ecc_git.sessions import observations
@@ -72,8 +72,8 @@ def _outdated(
         yield Outdated(
             "missing-edit", f"The edit {edit.id} is missing: `ecc-git skill reapply {skill.name}`."
         )
-    source = keeping.sources(store).get(skill.target.path)
-    if source and Path(source).is_dir() and keeping.differs(store, skill.target.path, Path(source)):
+    source = store_copy.sources(store).get(skill.target.path)
+    if source and Path(source).is_dir() and store_copy.differs(store, skill.target.path, Path(source)):
         hint = "`ecc-git skill add --force` copies that again."
         yield Outdated("differs", f"The skill differs from its source, {source}. {hint}")
     changed = skill.file.stat().st_mtime if skill.file.exists() else clock.now()

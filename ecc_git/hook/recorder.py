@@ -1,0 +1,134 @@
+"""Writing an event to the log, and starting the background pass when enough has gathered."""
+
+import os
+
+from ecc_git.core import files
+from ecc_git.core.locations import local
+from ecc_git.core.settings import read_settings
+from ecc_git.hook import gates
+from ecc_git.hook.call import Call
+from ecc_git.sessions import health
+from ecc_git.sessions.observations import cut, delete_old
+
+_TOOL_EVENTS = {
+    "PreToolUse": "tool_start",
+    "PostToolUse": "tool_result",
+    "PostToolUseFailure": "tool_failure",
+}
+_SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end", "Stop": "stop"}
+_SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
+# A prompt with one of these gets a background pass when its turn ends, without waiting for more events.
+_KEEP_CUES = (
+    *("remember", "in mind", "forget", "a note", "note for", "future reference"),
+    *("记住", "记下", "记一下", "别忘了", "下次", "偏好"),
+)
+_MARK = 16  # bytes that an observation adds to the tally
+
+
+def record(call: Call) -> None:
+    os.makedirs(local(call.store), mode=0o700, exist_ok=True)
+    health.note(call.store, health.EVENT, name=call.event[:50], host=call.host.name)
+    if call.payload.get("agent_id"):  # a subagent
+        return
+    if gate := gates.closed_gate(call.store, call.project, call.payload):
+        health.note(call.store, health.GATE, name=gate[0], fix=gate[1])
+        call.state.gaps = True
+        if call.event == "SessionStart":  # no new line and no pass will come to do it
+            delete_old(call.store, call.now)
+        return
+    call.recording = True
+    if call.event in _TOOL_EVENTS:
+        _record_tool(call)
+    elif call.event == "UserPromptSubmit":
+        _record_prompt(call)
+    elif call.event in _SESSION_EVENTS:
+        call.log(
+            _SESSION_EVENTS[call.event], transcript=call.transcript, host=call.host.name, **_scheduled(call)
+        )
+
+
+def _scheduled(call: Call) -> dict[str, list[str]]:
+    """Return the prompts that the agent has scheduled, which will arrive as if the person typed them."""
+    jobs = [call.arguments] if call.tool in _SCHEDULING_TOOLS else call.payload.get("session_crons")
+    if not jobs or not isinstance(jobs, list):
+        return {}
+    from ecc_git.sessions.typed import typed_text, without_command
+
+    prompts = (job.get("prompt") for job in jobs if isinstance(job, dict))
+    return {
+        "scheduled": [cut(without_command(typed_text(text))) for text in prompts if isinstance(text, str)]
+    }
+
+
+def _record_tool(call: Call) -> None:
+    fields = {key: cut(call.argument(key)) for key in ("command", "file_path") if call.argument(key)}
+    if call.skill:
+        fields["skill"] = call.skill
+    if call.event != "PreToolUse":
+        fields["output"] = cut(call.payload.get("error") or _output(call.payload.get("tool_response", "")))
+    elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
+        fields["input"] = cut(rest)
+    call_id = call.string("tool_use_id")[:200]
+    call.log(_TOOL_EVENTS[call.event], id=call_id, tool=call.tool, **fields, **_scheduled(call))
+
+
+def _output(response: object) -> object:
+    if isinstance(response, dict) and "stdout" in response:
+        return f"{response['stdout']}\n{response.get('stderr') or ''}".strip()
+    return response
+
+
+def _record_prompt(call: Call) -> None:
+    from ecc_git.sessions.typed import typed_text
+
+    text, skill = typed_text(call.string("prompt")), call.skill
+    if skill and text.startswith("/"):
+        text = text[len(skill) + 1 :].strip()
+    if text or skill:
+        call.state.keep |= any(cue in call.string("prompt").lower() for cue in _KEEP_CUES)
+        call.log(
+            "prompt",
+            id=call.string("prompt_id")[:200],
+            text=cut(text),
+            skill=skill,
+            scripted=call.is_scripted,
+            transcript=call.transcript,
+        )
+
+
+def start_pass_when_due(call: Call) -> None:
+    if not call.recording:
+        return
+    settings = read_settings(call.store)
+    if not settings["observer.enabled"]:
+        return
+    tally = local(call.store, "observer", "tally")
+    count, since = _count(tally, call.now, call.event in _TOOL_EVENTS or call.event == "UserPromptSubmit")
+    enough = count >= settings["observer.min_observations_to_analyze"]
+    is_urgent = call.event == "SessionEnd"
+    if call.event == "Stop" and call.state.keep:
+        is_urgent, call.state.keep = True, False
+    if is_urgent or (enough and call.now - since >= 60 * settings["observer.run_interval_minutes"]):
+        try:
+            os.unlink(tally)
+        except FileNotFoundError:
+            if not is_urgent:
+                return  # another hook has just started it
+        from ecc_git.core.processes import detach, own_command
+
+        detach(own_command("observer", "run", "--background", "--store", call.store))
+
+
+def _count(tally: str, now: float, counts: bool) -> tuple[int, float]:
+    """Return the number of events since the last pass, and the time of the first.
+
+    Each event appends one fixed-width time to the tally, so that concurrent hooks are all counted.
+    """
+    if counts:
+        files.append(tally, b"%15d\n" % now)
+    try:
+        with open(tally, "rb") as file:
+            first = file.read(_MARK).strip()
+            return os.fstat(file.fileno()).st_size // _MARK, float(first) if first.isdigit() else 0
+    except FileNotFoundError:
+        return 0, now
