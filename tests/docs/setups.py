@@ -1,4 +1,4 @@
-"""What a reader of each page already has.
+"""What the reader of each page already has.
 
 A set-up may yield the start of a command. It is resumed just before that command runs.
 """
@@ -8,97 +8,118 @@ import shutil
 
 from tests.promises import history
 from tests.support import studying
-from tests.support.world import World, instinct_text
+from tests.support.terminal import DOWN
+from tests.support.world import REPOSITORY, instinct_text
 
-SKILL = "---\nname: release\ndescription: Use when releasing.\n---\n\n## Steps\n\n- Tag it.\n"
-
-
-def readme(world):
-    world.hear("Never use pip, always use uv.")
+RELEASE_SKILL = "---\nname: release\ndescription: Use when releasing.\n---\n\n## Steps\n\n- Tag it.\n"
+PLAYBOOK = "global/playbooks/weekly-sales-report.md"
 
 
-def a_lesson(world):
-    world.add("use-uv")
+def past_sessions(reader):
+    """Write the four sessions of `make demo` as transcripts, and plan to tick three proposals."""
+    sessions = json.loads((REPOSITORY / "templates/demo/sessions.json").read_text("utf-8"))
+    for number, turns in enumerate(sessions, 1):
+        prompts = [prompt for prompt, _ in turns]
+        reader.world.session(*prompts, session=f"s{number}", start=f"2026-01-0{number + 4}T10:00:00Z")
+    reader.review_keys = [(" ", "1 ticked"), (f"{DOWN} ", "2 ticked"), (f"{DOWN} ", "3 ticked")]
 
 
-def evolve(world):
+def readme(reader):
+    past_sessions(reader)
+    reader.world.json("propose", "--since", "30d")
+
+
+def concepts(reader):
+    reader.world.hear("Never use pip, always use uv.")
+
+
+def agents(reader):
+    yield "ecc-git context"
+    reader.world.add("use-uv", "Use uv, never pip.", trigger="when installing Python packages")
+    reader.world.json("memory", "add", "The API runs on port 8080.")
+
+
+def skills(reader):
+    world = reader.world
+    world.write(world.home / ".claude/skills/release/SKILL.md", RELEASE_SKILL)
+    yield "ecc-git apply"
+    reader.placeholders["ID"] = world.report("Update the changelog before you tag.")[0]["id"]
+    yield "ecc-git evolve"
     for name, action in history.RELEASE.items():
         world.add(name, action, trigger="when making a release")
+    yield "ecc-git match"
+    world.write(PLAYBOOK, history.PLAYBOOK)
+    world.json("save")
 
 
-def a_task(world):
-    world.json("task", "start", "Cut the release")
-    world.json("task", "done")
+def memory(reader):
+    yield "ecc-git memory edit"
+    reader.placeholders["ID"] = reader.world.json("search", "8080")["results"][0]["id"]
+    yield "ecc-git insights"
+    for day in ("2026-01-07", "2026-01-08", "2026-01-09"):
+        reader.world.at(day)
+        reader.world.json("task", "start", "Write the weekly sales report")
+        reader.world.json("task", "done")
+    reader.world.at("2026-01-10")
+    yield "ecc-git session"
+    past_sessions(reader)
 
 
-def memory(world):
-    world.words["ID"] = "f-5fee12ff31f9"
-
-
-def moving_in(world):
-    world.write(world.home / ".claude/homunculus/instincts/personal/a.md", instinct_text("a"))
-    world.write(world.home / "WorkBuddy/.workbuddy/memory/2025-12-01.md", "- The shop opened in May.\n")
-    world.write(world.project / "team-instincts.yaml", instinct_text("b", "Pin versions."))
-
-
-def search(world):
-    a_lesson(world)
-    world.json("memory", "add", "Sessions are cached in redis.")
-
-
-def skills(world):
-    world.write(world.home / ".claude/skills/release/SKILL.md", SKILL)
-    yield "ecc-git apply"
-    world.words["ID"] = world.report("Always cite the source of a figure.")[0]["id"]
-
-
-def study(world):
+def study(reader):
+    world = reader.world
     for file in studying.EXAMPLE.iterdir():
         shutil.copy(file, world.project)
     studying.add_program(world)
-    yield "while read"
-    world.env["ECC_GIT_STORE"] = str(world.folder / "whole")  # the page says to start afresh
+    world.git("add", ".", cwd=world.project)
+    world.git("commit", "-qm", "add the study's operations", cwd=world.project)
     yield "ecc-git study teach"
-    world.env["ECC_GIT_STORE"] = str(world.folder / "round")
     script = studying.script()
-    for step in script[:8]:
+    for step in script[1:8]:
         studying.save(world, step["operation"], **step["fields"])
     (world.project / "answer.json").write_text(json.dumps(script[10]["fields"]))
     (world.project / "card.json").write_text(json.dumps(script[13]["fields"]))
-    yield "ecc-git study continue"
-    world.words["TX-0015"] = "TX-0013"  # the example asks a side question there too
-
-
-def study_document(world):
-    studying.play(world)
+    yield "while read"
+    for name in ("answer.json", "card.json"):
+        (world.project / name).unlink()
+    shutil.rmtree(world.store)  # the page says to start afresh
+    yield "ecc-git study document"
     text = {"sections": {"project": "The program prints the run-length encoding of its argument."}}
     (world.project / "fuller.json").write_text(json.dumps(text))
-
-
-def study_format(world):
-    studying.play(world)
-    world.json("study", "document")
-    world.json("study", "export", "docs/study")
+    yield "ecc-git study export"
     for word, file in {"LOG.md": "LOG", "QA.md": "QA", "DOC.md": "DOCUMENT"}.items():
-        world.words[word] = f"docs/study/PROJECT_STUDY_{file}.md"
-    yield "ecc-git study import"
-    world.env["ECC_GIT_STORE"] = str(world.folder / "empty")
+        reader.placeholders[word] = f"docs/study/PROJECT_STUDY_{file}.md"
 
 
-def sync(world):
-    world.add("use-uv", "Use the mirror at swordfish-42.")
-    world.words["git@example.com:me/store.git"] = _bare(world, "store.git")
+def sync(reader):
+    world = reader.world
+    world.add("use-uv", "Use uv, never pip.")
+    world.add("use-the-mirror", "Use the mirror at swordfish-42.")
+    reader.placeholders["git@example.com:me/store.git"] = _bare(world, "store.git")
     yield "ecc-git init"
-    world.env = World(world.folder / "laptop").env
-    yield "ecc-git purge"
-    world.stdin = "swordfish-42"
-
-
-def teams(world):
-    a_lesson(world)
+    world = reader.world = reader.new_machine("laptop")
     yield "ecc-git team add"
-    world.words["URL"] = _bare(world, "team.git")
-    world.git("push", "-q", world.words["URL"], "HEAD:main", cwd=world.folder / "team")
+    team = reader.placeholders["git@example.com:acme/lessons.git"] = _bare(world, "team.git")
+    world.git("push", "-q", team, "HEAD:main", cwd=world.folder / "team")
+    yield "ecc-git purge"
+    reader.stdin = "swordfish-42"
+
+
+def importing(reader):
+    world = reader.world
+    world.write(world.home / ".claude/homunculus/instincts/personal/use-uv.md", instinct_text("use-uv"))
+    world.write(world.home / "WorkBuddy/.workbuddy/memory/2025-12-01.md", "- The shop opened in May.\n")
+    world.write(world.project / "team-instincts.yaml", instinct_text("pin-versions", "Pin versions."))
+    world.write(world.project / "notes.md", "- The API runs on port 8080.\n- Sessions are kept in Redis.\n")
+    yield "ecc-git study import"
+    own_store = world.store
+    world.env["ECC_GIT_STORE"] = str(world.folder / "elsewhere")
+    studying.play(world, until=studying.DONE)
+    world.json("study", "export", "docs/study")
+    world.env["ECC_GIT_STORE"] = str(own_store)
+
+
+def troubleshooting(reader):
+    reader.world.json("install", "claude")
 
 
 def _bare(world, name):
@@ -108,18 +129,14 @@ def _bare(world, name):
 
 SETUPS = {
     "README.md": readme,
-    "concepts.md": readme,
-    "dashboard.md": a_lesson,
-    "evolve.md": evolve,
-    "insights.md": a_task,
-    "memory.md": memory,
-    "moving-in.md": moving_in,
-    "search.md": search,
+    "quick-start.md": past_sessions,
+    "concepts.md": concepts,
+    "lessons.md": past_sessions,
+    "agents.md": agents,
     "skills.md": skills,
-    "sticking.md": a_lesson,
-    "study-document.md": study_document,
-    "study-format.md": study_format,
+    "memory.md": memory,
     "study.md": study,
     "sync.md": sync,
-    "teams.md": teams,
+    "importing.md": importing,
+    "troubleshooting.md": troubleshooting,
 }

@@ -34,25 +34,25 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_settings_are_listed_with_their_defaults():
-    rows = re.findall(r"^\| `([a-z_.]+)` \| `(.*?)` \| (\w+) \|", text_of("settings.md"), re.MULTILINE)
+    rows = re.findall(r"^\| `([a-z_.]+)` \| `(.*?)` \| (\w+) \|", text_of("troubleshooting.md"), re.MULTILINE)
     listed = {name: (json.loads(default), where) for name, default, where in rows}
     assert listed == {name: entry[:2] for name, entry in SETTINGS.items()}
 
 
 def test_every_kind_links_to_its_schema():
     assert [
-        kind for kind in KINDS.by_name if f"schemas/{kind}.schema.json" not in text_of("records.md")
+        kind for kind in KINDS.by_name if f"schemas/{kind}.schema.json" not in text_of("contributing.md")
     ] == []
 
 
 def test_every_mcp_tool_is_listed():
     tools = asyncio.run(build(None).list_tools())
-    assert [tool.name for tool in tools if f"| `{tool.name}` |" not in text_of("live.md")] == []
+    assert [tool.name for tool in tools if f"| `{tool.name}` |" not in text_of("agents.md")] == []
 
 
-def test_the_architecture_lists_the_layers_in_order_and_the_api():
+def test_the_contributing_page_lists_the_layers_in_order_and_the_api():
     contract = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]
-    text = text_of("architecture.md")
-    rows = re.findall(r"^\| (`.*?`) \|", text.partition("\n## ")[0], re.MULTILINE)
+    text = text_of("contributing.md")
+    rows = re.findall(r"^\| (`.*?`) \|", text.partition("\n## Layout\n")[2].partition("\n#")[0], re.MULTILINE)
     assert [row.replace("`", "").replace(",", " |") for row in rows] == contract["contracts"][0]["layers"]
     assert [name for name in ecc_git.__all__ if f"`{name}" not in text] == []
