@@ -1,4 +1,4 @@
-"""The `propose` operations that the command and the MCP server share, each with its JSON result."""
+"""The `propose` operations that the command and the MCP server share. Each returns its JSON result."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def from_scan(scan: Scan, use_model: bool) -> Result:
         "notices": scan.sent.notices,
         "skipped": scan.skipped,
         "sessions": scan.sessions,
-        "typed": len(scan.heard),
+        "typed": len(scan.cue_results),
         **({"model": usage} if use_model else {}),
     }
 

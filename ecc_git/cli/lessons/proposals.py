@@ -1,7 +1,12 @@
+"""The `proposals` and `prune` commands, and the listing of proposals that other commands print."""
+
+import click
+
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import more, say, warn
 from ecc_git.proposals import inbox
-from ecc_git.proposals.guarding import described
+from ecc_git.proposals.guards import described
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -45,14 +50,41 @@ def _show_proposal(proposal: Result) -> None:
 
 def _show(result: Result) -> None:
     show_proposals(result)
-    for item in result["unreadable"]:
-        warn(inbox.Unreadable(**item).notice)
+    warn(*(inbox.Unreadable(**item).notice for item in result["unreadable"]))
 
 
 @command(_show)
 def proposals(workspace: Workspace) -> Result:
-    """List what awaits review in all projects, best first.
-
-    Example: ecc-git proposals
-    """
+    """List the proposals that await review in all projects, best first."""
     return inbox.listing(workspace.store)
+
+
+def _show_pruned(result: Result) -> None:
+    if not click.get_current_context().params["quiet"]:
+        verb = "Would delete" if result["dry_run"] else "Deleted"
+        say(f"{verb} {counted(len(result['pruned']), 'old proposal')}.")
+
+
+@command(_show_pruned)
+@click.option(
+    "--max-age",
+    metavar="DAYS",
+    type=click.IntRange(0),
+    default=inbox.LIFETIME_DAYS,
+    show_default=True,
+    help="Delete proposals that are at least this old.",
+)
+@click.option("--quiet", is_flag=True, help="Print nothing.")
+@options.dry_run
+def prune(workspace: Workspace, max_age: int, quiet: bool, dry_run: bool) -> Result:
+    """Delete old proposals, in all projects.
+
+    Example: ecc-git prune --max-age 14
+    """
+    store = workspace.store
+    old = [name for name, p in inbox.load(store, expired_too=True).items() if inbox.is_expired(p, max_age)]
+    if old and not dry_run:
+        with inbox.editing(store, expired_too=True) as proposals:
+            for name in old:
+                proposals.pop(name, None)
+    return {"pruned": old, "dry_run": dry_run}

@@ -18,19 +18,16 @@ def _show(result: Result) -> None:
 
 
 @command(_show)
-@click.option("--from", "url", metavar="URL", help="Start from the store that another machine has pushed.")
+@click.option("--from", "url", metavar="URL", help="Clone the store that another machine pushed to this URL.")
 def init(workspace: Workspace, url: str | None) -> Result:
-    """Make the store, or repair its git hooks.
-
-    Example: ecc-git init
-    """
+    """Create the store, or repair the git hooks of an existing store."""
     store = workspace.store
     result = {"store": str(store.root), "created": not store.head}
     if url is not None:
         from dataclasses import asdict
 
+        from ecc_git.sync.exchange import clone
         from ecc_git.sync.remote import checked_url
-        from ecc_git.sync.sync import clone
 
         result |= asdict(clone(workspace, checked_url(url), options.confirm))
     if not store.create():

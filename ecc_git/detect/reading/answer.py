@@ -1,19 +1,21 @@
-"""Checking a reader's answer. It is data: every quote and id is looked up, and a bad item voids only itself.
+"""Checking a reader's answer and taking it into the inbox.
 
-An answer lists `lessons`, as the reading request asks, or `signals`, as `propose --from-json` has always
-taken them.
+The answer is untrusted: every quote and id is looked up, and a bad item voids only itself. It lists either
+`lessons`, as the reading request asks, or `signals`, the older form that `propose --from-json` accepts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
 
+from ecc_git.detect.fingerprints import Prompt
+from ecc_git.detect.journal import Journal
 from ecc_git.detect.reading import known
-from ecc_git.detect.sayings import Saying
 from ecc_git.detect.signals import signal_of, unverified_signal
-from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.intake import Intake
+from ecc_git.proposals.proposal import Hold
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind
 from ecc_git.records.schemas import violations
 from ecc_git.store import history
@@ -23,6 +25,7 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 
 MOST_ITEMS = 1000
+LIST_KEYS = ("signals", "lessons")
 _HINTS = ("trigger", "domain", "scope", "skill", "section", "replaces", "target")
 _SIGNAL_KINDS: dict[str, SignalKind] = {
     "rule": "rule",
@@ -57,26 +60,24 @@ class _Lesson(msgspec.Struct):
 
 
 def is_answer(answer: object) -> bool:
-    return isinstance(answer, dict) and any(
-        isinstance(answer.get(key), list) for key in ("lessons", "signals")
-    )
+    return isinstance(answer, dict) and any(isinstance(answer.get(key), list) for key in LIST_KEYS)
 
 
-class Checker:
+class AnswerChecker:
     """Turns the items of one answer into signals, and collects what was wrong with them."""
 
     def __init__(
         self,
         workspace: Workspace,
-        proposals: Iterable[Proposal],
+        batch: Intake,
         detector: Detector,
-        numbered: Sequence[Saying | None],
-        others: Sequence[Saying] = (),
+        numbered: Sequence[Prompt | None],
+        others: Sequence[Prompt] = (),
         session: str = "",
     ) -> None:
-        """`numbered` holds the request's messages. A quote may also be in `others`, newest last."""
+        """Set up the check. `numbered` holds the request's prompts, and `others` the rest, newest last."""
         self.workspace = workspace
-        self.proposals = list(proposals)
+        self.proposals = list(batch.proposals.values())
         self.detector = detector
         self.numbered = numbered
         self.said = [*others, *filter(None, numbered)]
@@ -104,8 +105,8 @@ class Checker:
             self.problems += faults
             return []
         quote, kind, rule = cleaned(item["quote"]), item["kind"], item["rule"]
-        if saying := self._holder(_Quote(quote)):
-            signal = signal_of(saying, quote, kind, rule, self.detector)
+        if prompt := self._holder(_Quote(quote)):
+            signal = signal_of(prompt, quote, kind, rule, self.detector)
         else:
             signal = unverified_signal(self.session, quote, kind, rule, self.detector)
         signal.hints |= _hints(item)
@@ -128,14 +129,14 @@ class Checker:
         return signals
 
     def _quoted(self, label: str, lesson: _Lesson) -> list[Signal]:
-        """Make a signal of each true quote. A lesson with no true quote is only the reader's own word."""
+        """Make a signal of each verified quote. A lesson without any gets a single unverified signal."""
         kind = _SIGNAL_KINDS[lesson.kind]
         given = (_Quote(quote) if isinstance(quote, str) else quote for quote in lesson.quotes)
         quotes = [_Quote(cleaned(quote.text), quote.message) for quote in given if quote.text.strip()]
         signals = [
-            signal_of(saying, quote.text, kind, lesson.rule, self.detector)
+            signal_of(prompt, quote.text, kind, lesson.rule, self.detector)
             for quote in quotes
-            if (saying := self._holder(quote))
+            if (prompt := self._holder(quote))
         ]
         if not quotes:
             self.problems.append(f"{label} was left out: it has no quote.")
@@ -143,8 +144,8 @@ class Checker:
             return [unverified_signal(self.session, quotes[0].text, kind, lesson.rule, self.detector)]
         return signals
 
-    def _holder(self, quote: _Quote) -> Saying | None:
-        """Find the message in which the person typed the quote. Its number is tried first."""
+    def _holder(self, quote: _Quote) -> Prompt | None:
+        """Find the prompt that holds the quote, trying first the prompt whose number the reader gave."""
         is_listed = quote.message is not None and 1 <= quote.message <= len(self.numbered)
         named = self.numbered[quote.message - 1] if quote.message and is_listed else None
         return next((s for s in (named, *reversed(self.said)) if s and s.holds(quote.text)), None)
@@ -177,3 +178,17 @@ class Checker:
 
 def _hints(item: dict[str, Any]) -> dict[str, str]:
     return {key: one_line(cleaned(item[key])) for key in _HINTS if (item.get(key) or "").strip()}
+
+
+def merge(batch: Intake, journal: Journal, lessons: list[list[Signal]], judged: Sequence[Prompt]) -> None:
+    """Add the lessons, and withdraw what the cues or the count made of messages that a reader has now judged.
+
+    A fact that the person asked to have remembered stays, and so does a repeat of a stored lesson.
+    """
+    for signals in lessons:
+        batch.add(journal.workspace, signals)
+    keys = {prompt.key for prompt in judged} | {m.key for m in journal.messages() if journal.is_judged(m)}
+    for proposal in list(batch.proposals.values()):
+        stays = proposal.hint("target") == "fact" or proposal.hold is Hold.KNOWN
+        if proposal.is_quoted and not stays and all(signal.message in keys for signal in proposal.signals):
+            del batch.proposals[proposal.id]

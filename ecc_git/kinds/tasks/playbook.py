@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ecc_git.core import clock, resources
-from ecc_git.kinds.tasks.matching import SUBJECT, keywords_of
+from ecc_git.kinds.tasks.playbook_match import SUBJECT, keywords_of
 from ecc_git.records import markdown
 from ecc_git.records.document import Document, render
 from ecc_git.records.evidence import time_faults
@@ -27,7 +27,7 @@ def _text(document: Document) -> str:
 
 
 def _steps(document: Document) -> list[str]:
-    """The numbered items under Steps, or else its bullets. Without that heading they may be anywhere."""
+    """Return the numbered items, or else the bullets, of the Steps section or else of the whole text."""
     text = _text(document)
     if section := markdown.find_section(text, "Steps", "步骤"):
         text = markdown.content(text, section)
@@ -81,4 +81,6 @@ PLAYBOOK = Kind(
     _check,
     {"created": earliest},
     folder="playbooks",
+    shareable=True,
+    inherited=True,
 )

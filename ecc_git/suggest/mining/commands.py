@@ -1,16 +1,13 @@
-"""A shell command as a habit sees it: its name without the day's arguments, and how much it means."""
+"""Parsing shell commands and paths into a form that is the same on any day and any machine."""
 
+import posixpath
 import re
 import shlex
+from enum import Enum, auto
 from typing import NamedTuple
 
-from ecc_git.suggest.mining.paths import inside
 from ecc_git.text.secrets import redact
 from ecc_git.text.shell import program
-
-# Roles. Every agent runs checks and routine commands, so alone they make no habit.
-SETUP, CHECK, ROUTINE, SPECIAL = "setup", "check", "routine", "special"
-VAGUE = "vague"  # it shows which tool is in use, but not what for
 
 _PLUMBING = re.compile(
     r"ls|ll|cat|bat|head|tail|less|more|[ef]?grep|rg|ag|find|fd|tree|wc|sort|uniq|cut|tr|sed|awk|jq|yq|nl|tee"
@@ -47,13 +44,29 @@ _VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
 _MACHINE_PATH = re.compile(r"(?:^|[\s=:,'\"(@]|^-\w)(?:/(?!/)|~)|file://|\b[A-Za-z]:[\\/](?!/)")
 _LONGEST = 120
 
+_ABSOLUTE = re.compile(r"[/~$]|[A-Za-z]:/")
+_PLAIN = re.compile(r"[\w.@+\[\]()/ -]{1,120}")
+_SCRATCH = re.compile(
+    r"(^|/)(\.git|\.venv|node_modules|__pycache__|\.?te?mp|scratch)(/|$)|\.(bak|tmp|orig|old|new|log)$"
+)
+
+
+class Role(Enum):
+    """What a command is for. Every agent runs checks and routine commands, so those alone make no habit."""
+
+    SETUP = auto()
+    CHECK = auto()
+    ROUTINE = auto()
+    SPECIAL = auto()
+    VAGUE = auto()  # the command shows which tool is in use, but not what for
+
 
 class Command(NamedTuple):
     launcher: tuple[str, ...]  # `uv run`, `python -m`
     core: tuple[str, ...]  # the program and its verbs
     arguments: tuple[str, ...]
     variables: tuple[str, ...]  # NAME=value, set for this command
-    role: str
+    role: Role
 
     @property
     def name(self) -> str:
@@ -61,7 +74,7 @@ class Command(NamedTuple):
 
     @property
     def job(self) -> str:
-        """The same for `pytest`, `.venv/bin/pytest` and `uv run pytest`."""
+        """Name the command so that `pytest`, `.venv/bin/pytest` and `uv run pytest` are equal."""
         words = [program([word]) for word in self.core]
         return " ".join(words[1:] if len(words) > 1 and _INTERPRETER.fullmatch(words[0]) else words)
 
@@ -70,7 +83,7 @@ class Command(NamedTuple):
         return next((domain for domain, cue in _DOMAINS if cue.search(self.job)), "workflow")
 
     def text(self) -> str | None:
-        """The whole command, or None if it is long, secret or tied to one machine."""
+        """Return the whole command, or None if it is long, holds a secret or is tied to one machine."""
         words = (*self.variables, *self.arguments)
         if any(_MACHINE_PATH.search(word) or "$(" in word or "REDACTED" in word for word in words):
             return None
@@ -80,13 +93,13 @@ class Command(NamedTuple):
 
 
 def read_command(words: list[str], script: str, root: str) -> Command | None:
-    """None for looking around, for moving files and for throwaway code."""
+    """Parse a command. Return None if it only looks around, moves files or runs throwaway code."""
     if _PLUMBING.fullmatch(program(words)) or {"--help", "--version", "-h"} & set(words):
         return None
     variables = _variables(words[0], script, root)
     words = [_local_program(words[0], root), *(_local(word, root) for word in words[1:])]
     if words[0] in ("source", ".", "export"):
-        return Command((), (words[0] if words[0] != "." else "source",), tuple(words[1:]), (), SETUP)
+        return Command((), (words[0] if words[0] != "." else "source",), tuple(words[1:]), (), Role.SETUP)
     start = _launcher_length(words)
     length = _core_length(words[start:])
     launcher, core = tuple(words[:start]), tuple(words[start : start + length])
@@ -94,17 +107,17 @@ def read_command(words: list[str], script: str, root: str) -> Command | None:
         return None
     if any(map(_LOOKS.fullmatch, core[1:])) or (core[0] == "git" and not _GIT_STEPS.fullmatch(core[:2][-1])):
         return None
-    command = Command(launcher, core, tuple(words[start + length :]), variables, SPECIAL)
+    command = Command(launcher, core, tuple(words[start + length :]), variables, Role.SPECIAL)
     return command._replace(role=_role(command))
 
 
-def _role(command: Command) -> str:
+def _role(command: Command) -> Role:
     if _CHECKS.search(command.job):
-        return CHECK
+        return Role.CHECK
     if _ROUTINE.search(command.job):
-        return ROUTINE
+        return Role.ROUTINE
     lacks_verb = _HAS_VERBS.fullmatch(command.job) or command.core[-1] in ("run", "compose")
-    return VAGUE if lacks_verb else SPECIAL
+    return Role.VAGUE if lacks_verb else Role.SPECIAL
 
 
 def _local(word: str, root: str) -> str:
@@ -155,3 +168,22 @@ def _core_length(words: list[str]) -> int:
         else:
             break
     return length
+
+
+def inside(path: str, root: str, folder: str = "") -> str | None:
+    """Return `path` relative to `root`, or None if it is outside. A relative path starts at `folder`."""
+    path, root = path.replace("\\", "/"), root.replace("\\", "/").rstrip("/")
+    if _ABSOLUTE.match(path):
+        if not root or not f"{path}/".startswith(f"{root}/"):
+            return None
+        path, folder = path[len(root) + 1 :], ""
+    path = posixpath.normpath(posixpath.join(folder, path))
+    return None if path.partition("/")[0] in ("..", "") else path
+
+
+def project_file(path: str, root: str, folder: str = "") -> str | None:
+    """Return `path` relative to the project's root, or None unless it is worth naming in a lesson."""
+    found = inside(path, root, folder)
+    if found and _PLAIN.fullmatch(found) and not _SCRATCH.search(found) and redact(found) == found:
+        return found
+    return None
