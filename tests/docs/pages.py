@@ -3,6 +3,7 @@
 A `console` block holds commands after "$ ", each followed by its output. An `sh` block holds commands alone.
 """
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -58,6 +59,7 @@ def links(page):
     return [target for child in inline if (target := child.attrGet("href") or child.attrGet("src"))]
 
 
+@functools.cache
 def anchors(page):
     parsed = tokens(page)
     titles = (parsed[at + 1].content for at, token in enumerate(parsed) if token.type == "heading_open")

@@ -11,6 +11,7 @@ from tests.support.world import NOW, World
 
 _HOME = "/home/me"
 _LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
+_UNWRAPPED_WIDTH = 200
 _GIT_CONFIG = "[user]\n\tname = Me\n\temail = me@example.com\n"
 
 
@@ -69,6 +70,7 @@ class Reader:
                 screen = terminal.press(keys, until)
             assert terminal.finish(ENTER) == 0, terminal.text
             # The emulator has no alternate screen, so replay on a clean one what followed the checklist.
+            terminal.screen.resize(columns=_UNWRAPPED_WIDTH)
             terminal.screen.reset()
             terminal.stream.feed(terminal.written.rpartition(_LEAVE_ALTERNATE_SCREEN)[2])
             return re.sub(r"\n{3,}", "\n\n", f"{screen}\n\n{terminal.text}")

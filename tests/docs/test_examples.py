@@ -11,9 +11,14 @@ from tests.support.commands import parse
 from tests.support.world import REPOSITORY
 
 NOT_TASKS = ("contributing.md", "figures.md", "reference.md")
+# The study page replays a whole study, with one process for each operation.
+CASES = [
+    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name == "study.md" else [])
+    for page in manual.WITH_EXAMPLES
+]
 
 
-@pytest.mark.parametrize("page", manual.WITH_EXAMPLES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", CASES)
 def test_the_examples_print_what_the_page_shows(page, tmp_path):
     if manual.lacks_jq(page):
         pytest.skip("this page needs jq")
