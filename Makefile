@@ -5,7 +5,7 @@ SIZES ?= 1000 10000 100000
 # Without cached bytecode, every pytest worker compiles the source and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-slow demo lint bench reference promises
+.PHONY: test test-slow demo lint bench manual reference promises
 
 test: .venv/test.stamp
 	$(BIN)/python -m pytest -q -n auto --dist worksteal -m "not slow"
@@ -21,6 +21,9 @@ lint: .venv/test.stamp .venv/lint.stamp
 	$(BIN)/ruff format --check ecc_git tests benchmarks
 	$(BIN)/mypy --strict ecc_git
 	$(BIN)/lint-imports
+
+manual: .venv/test.stamp
+	$(BIN)/python -m tests.docs.manual
 
 reference: .venv/test.stamp
 	$(BIN)/python -m tests.docs.reference
