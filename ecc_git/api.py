@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ecc_git.context import filters
+from ecc_git.context import lookup
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.opening import load_kinds, open_workspace
 from ecc_git.store.store import Store
@@ -61,7 +61,7 @@ class KnowledgeStore:
     ) -> list[SearchResult]:
         """Return the best matches. Write the filters as for `ecc-git search`: "30d", "2026-01-31"."""
         kinds = [kind] if kind else []
-        hits = filters.search(self._workspace(), query, limit, kinds, scope, since, until, at)
+        hits = lookup.search(self._workspace(), query, limit, kinds, scope, since, until, at)
         return [SearchResult(**hit._asdict()) for hit in hits]
 
     def start_task(

@@ -29,17 +29,17 @@ AREAS = {
         Entry("proposals", "lessons.proposals", "List the proposals that await review."),
         Entry("apply", "lessons.decide", "Approve proposals and commit them."),
         Entry("reject", "lessons.decide", "Reject proposals."),
-        Entry("revert", "lessons.revert", "Undo a lesson or a commit."),
+        Entry("revert", "lessons.decide", "Undo a lesson or a commit."),
         Entry("prune", "lessons.proposals", "Delete old proposals."),
     ],
     "Looking up": [
-        Entry("search", "lookup.search", "Search lessons, facts and other records."),
-        Entry("show", "lookup.show", "Print one record or proposal in full."),
-        Entry("log", "lookup.log", "List the store's commits, newest first."),
-        Entry("context", "lookup.context", "Print the text that an agent is given."),
-        Entry("why", "lessons.why", "Show where a lesson came from and what happened since."),
-        Entry("impact", "lessons.impact", "Compare corrections before and after each lesson."),
-        Entry("dashboard", "lookup.dashboard", "Write an HTML overview of the store."),
+        Entry("search", "lookup.records", "Search lessons, facts and other records."),
+        Entry("show", "lookup.records", "Print one record or proposal in full."),
+        Entry("log", "lookup.records", "List the store's commits, newest first."),
+        Entry("context", "lookup.overview", "Print the text that an agent is given."),
+        Entry("why", "lessons.effect", "Show where a lesson came from and what happened since."),
+        Entry("impact", "lessons.effect", "Compare corrections before and after each lesson."),
+        Entry("dashboard", "lookup.overview", "Write an HTML overview of the store."),
     ],
     "Agents": [
         Entry("doctor", "agents.doctor", "Check the installation and say how to fix each problem."),
@@ -47,7 +47,7 @@ AREAS = {
         Entry("pause", "agents.observer", "Stop recording sessions."),
         Entry("resume", "agents.observer", "Start recording sessions again."),
         Entry("observer", "agents.observer", "Run the background pass, or show its last result."),
-        Entry("mcp", "agents.mcp", "Serve the store to an agent over MCP."),
+        Entry("mcp", "agents.observer", "Serve the store to an agent over MCP."),
     ],
     "Instincts": [
         Entry("instinct", "instincts.instinct", "Add, edit, confirm, guard or remove an instinct."),
@@ -67,7 +67,7 @@ AREAS = {
         Entry("task", "memory.task", "Track a task's goal, steps and results across sessions."),
         Entry("feedback", "insights.feedback", "Rate how a task went."),
         Entry("insights", "insights.group", "Report on past tasks and propose playbooks."),
-        Entry("match", "insights.match", "Find the playbooks that fit a request."),
+        Entry("match", "insights.group", "Find the playbooks that fit a request."),
     ],
     "Studying code": [
         Entry("study", "study.group", "Study a codebase step by step and record the progress.")
@@ -75,8 +75,8 @@ AREAS = {
     "Sharing": [
         Entry("sync", "sync.sync", "Fetch, merge and push the store, and update team stores."),
         Entry("team", "sync.team", "Create a team store or subscribe to one."),
-        Entry("share", "sync.share", "Offer records to a team as a pull request."),
-        Entry("purge", "sync.purge", "Remove a secret from the store and its history."),
+        Entry("share", "sync.team", "Offer records to a team as a pull request."),
+        Entry("purge", "sync.sync", "Remove a secret from the store and its history."),
     ],
     "The store": [
         Entry("init", "store.init", "Create the store, or repair its git hooks."),
@@ -84,12 +84,12 @@ AREAS = {
         Entry("validate", "store.validate", "Check records and skills for errors."),
         Entry("projects", "instincts.projects", "List, link, merge or delete projects."),
         Entry("config", "store.config", "Read and change settings."),
-        Entry("semantic", "store.semantic", "Set up search by meaning, with a local model."),
+        Entry("semantic", "store.config", "Set up search by meaning, with a local model."),
     ],
     "Getting help": [
         Entry("help", "help", "Show the help of a command, or list every command."),
         Entry("demo", "demo", "Try ecc-git on sample sessions in a temporary store."),
-        Entry("completion", "completion", "Print a shell completion script."),
+        Entry("completion", "help", "Print a shell completion script."),
     ],
 }
 LISTED = {entry.name: entry for entries in AREAS.values() for entry in entries}

@@ -136,7 +136,7 @@ class Since(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         self.end_of_day = end_of_day
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        from ecc_git.context.filters import moment
+        from ecc_git.context.lookup import moment
 
         try:
             return moment(value, self.end_of_day)

@@ -4,10 +4,9 @@ from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ecc_git.context import current
-from ecc_git.context.budget import Layer, fill, used
+from ecc_git.context.layers import Layer, fact_line, fill, is_loaded, lesson_line, used
 from ecc_git.context.playbooks import Offer, best_match, offer, reserved
 from ecc_git.context.stable import Stable, stable_part
-from ecc_git.context.wording import fact_line, is_loaded, lesson_line
 from ecc_git.core.settings import HIGHEST
 from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW

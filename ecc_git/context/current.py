@@ -2,10 +2,10 @@
 
 import re
 
-from ecc_git.context.budget import Layer, fill, used
+from ecc_git.context.layers import Layer, fill, used
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
-from ecc_git.store.index.context import daily_notes_since
+from ecc_git.store.index.queries import daily_notes_since
 from ecc_git.store.index.reader import Index, Row
 
 _DAYS = 7

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ecc_git.context.assemble import Context
-from ecc_git.context.budget import NO_ROOM, Layer, joined, used
+from ecc_git.context.layers import NO_ROOM, Layer, joined, used
 from ecc_git.core import clock
 from ecc_git.kinds.instincts.confidence import APPROVED, STAYS_STABLE, effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import TYPE_CHECKING
 
-from ecc_git.context.budget import NO_ROOM, Layer
-from ecc_git.context.wording import size
+from ecc_git.context.layers import NO_ROOM, Layer, size
 from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from ecc_git.context.budget import Layer, fill, joined, used
-from ecc_git.context.edits import missing_edits
-from ecc_git.context.wording import fact_line, is_loaded, lesson_line, pointer_line
+from ecc_git.context.layers import Layer, fact_line, fill, is_loaded, joined, lesson_line, pointer_line, used
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW
-from ecc_git.store.index.context import best_stable, count_stable, heaviest
+from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.store.index.lessons import Lesson
+from ecc_git.store.index.queries import best_stable, count_stable, heaviest
 from ecc_git.store.index.reader import Index, Row
-from ecc_git.text.phrases import counted
+from ecc_git.text.phrases import counted, one_line
 
 HEADING = "Lessons that this person has approved (ecc-git). Follow them unless told otherwise:"
 MOST_POINTERS = 100
@@ -18,6 +17,25 @@ _POINTERS_HEADING = "More is stored. ecc-git's `show` gives one by its id, and `
 _SHORTEST_LINE = 40
 _NOTICE_SIZE = 110
 _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
+
+
+def missing_edits(index: Index, scopes: list[str], loaded: str) -> list[Lesson]:
+    """Return the edits of an instruction file that this branch, or this host's file, does not have."""
+    lines = (
+        (row, (row.data["patch"] or {}).get("line", row.text)) for row in index.with_topic("edit", scopes, "")
+    )
+    return [
+        Lesson(*row) for row, line in lines if comparable(line.lstrip("-*+0123456789.) \t")) not in loaded
+    ]
+
+
+def overlay_text(index: Index, scopes: list[str], skill: str) -> tuple[str, list[Row]]:
+    """Return the additions to a skill whose own file is left unchanged, and their records."""
+    name = skill.rpartition(":")[2]
+    rows = [row for row in index.with_topic("edit", scopes, name) if not row.data["patch"]] if name else []
+    lines = [f"- {one_line(row.text)} [{row.id}]" for row in rows]
+    heading = f"Approved additions to the skill {name}, which take precedence over its text (ecc-git):"
+    return "\n".join([heading, *lines]) if lines else "", rows
 
 
 class Stable(NamedTuple):

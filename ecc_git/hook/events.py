@@ -3,7 +3,7 @@
 import os
 
 from ecc_git.core.lazy import JsonObject
-from ecc_git.hook import approval, gates, guards, recorder
+from ecc_git.hook import approval, guards, recorder
 from ecc_git.hook.call import Call
 from ecc_git.sessions import health
 
@@ -12,7 +12,7 @@ _SPEAKING = ("SessionStart", "UserPromptSubmit", "Stop")
 
 def answer(store: str, payload: JsonObject) -> JsonObject:
     """Handle one event, and return the JSON for the host."""
-    if not payload or os.environ.get(gates.INTERNAL):
+    if not payload or os.environ.get(recorder.INTERNAL):
         return {}
     call = Call(store, payload)
     steps = [approval.ask_the_person] if call.event == "PreToolUse" else []

@@ -4,12 +4,12 @@ import os
 import sqlite3
 
 from ecc_git.context.assemble import Context
-from ecc_git.context.budget import joined, used
-from ecc_git.context.edits import overlay_text
+from ecc_git.context.layers import joined, used
+from ecc_git.context.stable import overlay_text
 from ecc_git.core import clock
 from ecc_git.core.locations import local, read_head
 from ecc_git.core.settings import read_settings
-from ecc_git.hook import notices, reminder
+from ecc_git.hook import notices
 from ecc_git.hook.call import Call
 from ecc_git.sessions import checkouts
 from ecc_git.sessions.typed import typed_text
@@ -42,7 +42,7 @@ def speak(call: Call) -> None:
     elif index := _fresh_index(call.store):
         _inject(call, index, prompt)
     if call.event == "UserPromptSubmit":
-        reminder.remind(call, prompt)
+        notices.remind(call, prompt)
     if not call.tool:
         notices.give_due(call)
 

@@ -1,14 +1,18 @@
-"""Writing an event to the log, and starting the background pass when enough has gathered."""
+"""Recording an event unless a switch turns that off, and starting the background pass when it is due."""
 
 import os
 
 from ecc_git.core import files
-from ecc_git.core.locations import local
+from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import StrPath, ecc_roots, local
 from ecc_git.core.settings import read_settings
-from ecc_git.hook import gates
 from ecc_git.hook.call import Call
 from ecc_git.sessions import health
 from ecc_git.sessions.observations import cut, delete_old
+from ecc_git.sessions.pausing import SKIP_VARIABLE, ending, is_skipped_folder
+from ecc_git.sessions.project import Project
+
+INTERNAL = "ECC_GIT_INTERNAL"  # set for our own calls of a model
 
 _TOOL_EVENTS = {
     "PreToolUse": "tool_start",
@@ -25,12 +29,38 @@ _KEEP_CUES = (
 _MARK = 16  # bytes that an observation adds to the tally
 
 
+def closed_gate(store: StrPath, project: Project, payload: JsonObject) -> tuple[str, str] | None:
+    """Return the name of the switch that turns recording off here and how to undo it, or None."""
+    if command := ending(store, project):
+        return "`ecc-git pause`", f"Run {command}."
+    folders = [
+        os.fspath(store),
+        local(store),
+        ecc_roots()[0],
+        os.path.dirname(os.environ.get("CLV2_CONFIG", "")),
+    ]
+    for folder in filter(None, folders):
+        if os.path.exists(marker := os.path.join(folder, "disabled")):
+            return f"the marker {marker}", "Delete that file."
+    if os.environ.get("ECC_SKIP_OBSERVE", "").lower() in ("1", "true", "yes"):
+        return _variable("ECC_SKIP_OBSERVE")
+    if os.environ.get("ECC_HOOK_PROFILE") == "minimal":
+        return _variable("ECC_HOOK_PROFILE")
+    if is_skipped_folder(str(payload.get("cwd") or project.worktree)):
+        return _variable(SKIP_VARIABLE)
+    return None
+
+
+def _variable(name: str) -> tuple[str, str]:
+    return name, f"Change {name} in the environment that starts the host."
+
+
 def record(call: Call) -> None:
     os.makedirs(local(call.store), mode=0o700, exist_ok=True)
     health.note(call.store, health.EVENT, name=call.event[:50], host=call.host.name)
     if call.payload.get("agent_id"):  # a subagent
         return
-    if gate := gates.closed_gate(call.store, call.project, call.payload):
+    if gate := closed_gate(call.store, call.project, call.payload):
         health.note(call.store, health.GATE, name=gate[0], fix=gate[1])
         call.state.gaps = True
         if call.event == "SessionStart":  # no new line and no pass will come to do it

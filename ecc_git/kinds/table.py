@@ -7,9 +7,7 @@ from ecc_git.kinds.skills.edit_record import EDIT
 from ecc_git.kinds.skills.record import AGENT, COMMAND, SKILL
 from ecc_git.kinds.tasks.playbook import PLAYBOOK
 from ecc_git.kinds.tasks.record import TASK
-from ecc_git.records.conflict import CONFLICT
-from ecc_git.records.declined import DECLINED
-from ecc_git.records.evidence import EVIDENCE
+from ecc_git.records.bookkeeping import CONFLICT, DECLINED, EVIDENCE
 from ecc_git.records.kind import Kinds
 from ecc_git.store.projects import PROJECT
 from ecc_git.study.record import STUDY, STUDY_DOCUMENT, STUDY_QA

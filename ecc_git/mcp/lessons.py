@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ecc_git.context import filters, lookup
+from ecc_git.context import lookup
 from ecc_git.context.explain import whole_context
 from ecc_git.detect import sources
 from ecc_git.detect.scan import Scan
@@ -47,7 +47,7 @@ def search(
     until: str | None = None,
 ) -> Result:
     """Search what is stored for this project. `since` and `until` are dates, or spans such as 30d."""
-    found = filters.search(workspace, query, min(limit, 100), [kind] if kind else [], scope, since, until)
+    found = lookup.search(workspace, query, min(limit, 100), [kind] if kind else [], scope, since, until)
     return {"results": [result._asdict() for result in found]}
 
 
@@ -79,7 +79,7 @@ def reading_request(workspace: Workspace, since: str | None = None) -> Result:
 
     It covers the current session, or with `since` (a date, or a span such as 30d) this project's sessions.
     """
-    start = filters.moment(since) if since else None
+    start = lookup.moment(since) if since else None
     if start is None:
         chosen = sources.latest(workspace)
     else:

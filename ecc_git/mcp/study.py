@@ -6,7 +6,7 @@ from ecc_git.detect.sources import current_session
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger, readiness, staleness
+from ecc_git.study import ledger, readiness, status
 from ecc_git.study.document import generator
 from ecc_git.study.operations import OPERATIONS, runner
 from ecc_git.study.status import listing, resume
@@ -38,7 +38,7 @@ def study(
         text = {key: value for key, value in given.items() if key not in flags}
         return generator.generate(workspace, name, text, trailers=trailers, **flags)
     if operation == "stale":
-        return staleness.report(workspace, ledger.find(workspace, name))
+        return status.report(workspace, ledger.find(workspace, name))
     if operation == "ready":
         files = ledger.read(workspace, ledger.find(workspace, name))
         return readiness.manifest(files.log, files.qa, ledger.project_root(workspace)).as_json()

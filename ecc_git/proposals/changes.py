@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ecc_git.kinds.instincts.confidence import APPROVED
-from ecc_git.kinds.skills.targets import Target
+from ecc_git.kinds.skills.discovery import Target
 
 
 class NewInstinct(Struct, tag="instinct"):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ecc_git.kinds.skills import links, outside
 from ecc_git.kinds.skills.editor import Editor
-from ecc_git.proposals import applying, applying_edits
+from ecc_git.proposals import applying
 from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store import objects
@@ -34,7 +34,7 @@ class Preview(NamedTuple):
 
 def commit(store: Store, proposal: Proposal, overruled: list[Proposal], commit_outside: bool) -> Applied:
     workspace = Workspace(store, proposal.home)
-    scope = applying_edits.scope_of(proposal, proposal.edit) if proposal.edit else proposal.scope_id
+    scope = applying.scope_of(proposal, proposal.edit) if proposal.edit else proposal.scope_id
     with outside.changing(store, commit_outside) as files, workspace.transaction(scope) as transaction:
         record, what = _write(workspace, transaction, files, proposal)
         subject = f"{store.kinds.prefix_for(transaction.changes)}: {what}"
@@ -52,14 +52,14 @@ def _write(
     match change := proposal.change:
         case NewInstinct():
             if proposal.supersedes:  # it may replace an edit, whose line lies outside the store
-                applying_edits.remove_superseded(Editor(workspace, transaction, files), proposal)
+                applying.remove_superseded(Editor(workspace, transaction, files), proposal)
             return applying.write_instinct(workspace, transaction, proposal, change)
         case NewFact():
             return applying.write_fact(workspace, transaction, proposal)
         case NewSkill():
             return applying.write_skill(transaction, proposal, change)
         case FileEdit():
-            return applying_edits.write(Editor(workspace, transaction, files), proposal, change)
+            return applying.write_edit(Editor(workspace, transaction, files), proposal, change)
         case WholeFiles():
             return applying.write_files(transaction, proposal, change)
 
@@ -80,7 +80,7 @@ def preview(store: Store, proposal: Proposal) -> Preview:
     workspace = Workspace(store, proposal.home)
     current, proposed = "", proposal.rule
     if proposal.edit:
-        edit, placed = applying_edits.place(Editor(workspace, transaction, files), proposal, proposal.edit)
+        edit, placed = applying.place_edit(Editor(workspace, transaction, files), proposal, proposal.edit)
         record = edit.id
         if placed:
             current, proposed = placed.current, placed.patch.line

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from ecc_git.core import resources
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
-from ecc_git.proposals import inbox, unverified
-from ecc_git.proposals.amendment import Amendment, apply_amendment
+from ecc_git.proposals import inbox, intake
 from ecc_git.proposals.assess import assess, assess_alone
 from ecc_git.proposals.commit import Applied, commit, preview
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.router import Router
+from ecc_git.proposals.router import Amendment, Router, apply_amendment
 from ecc_git.records.document import render
 from ecc_git.records.kind import BOOKKEEPING
 from ecc_git.store import history
@@ -178,7 +177,7 @@ class _Batch:
             del self.proposals[settled.id]
             inbox.remove_file(self.store, settled.id)
             self.settled_by[settled.id] = proposal.id
-        unverified.remember(self.store, [proposal, *overruled])
+        intake.remember(self.store, [proposal, *overruled])
 
 
 def reject(store: Store, names: Sequence[str]) -> list[str]:
@@ -195,5 +194,5 @@ def reject(store: Store, names: Sequence[str]) -> list[str]:
             transaction.commit(f"{BOOKKEEPING}: decline {', '.join(chosen)}")
         for name in chosen:
             del proposals[name]
-        unverified.remember(store, chosen.values())
+        intake.remember(store, chosen.values())
     return list(chosen)

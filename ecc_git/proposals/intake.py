@@ -1,18 +1,52 @@
-"""Taking a batch of signals, or of the tool's own proposals, into the inbox."""
+"""Taking a batch of signals, or of the tool's own proposals, into the inbox.
+
+An agent's report may be decided on before its quote is verified. It then lacks the marks of the prompt that
+it quotes, so it is kept on this machine, and that prompt is later recognised by its words and its time.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from ecc_git.proposals import inbox, unverified
+import msgspec
+
+from ecc_git.core import files
+from ecc_git.proposals import inbox
 from ecc_git.proposals.assess import assess
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.scorer import Scorer, spent_marks
+from ecc_git.proposals.scorer import Scorer, retells, spent_marks
 from ecc_git.proposals.signal import Signal
 from ecc_git.sessions import checkouts
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.quotes import plain
+
+_STATE = "unverified.json"
+_MOST_KEPT = 500
 
 Taken = tuple[Signal, Proposal | None]  # a signal, and the proposal that took it in
+
+
+def remember(store: Store, settled: Iterable[Proposal]) -> None:
+    """Keep the unverified signals of these proposals. Call this with the inbox locked."""
+    reports = (s for proposal in settled for s in proposal.signals if s.origin == "agent" and s.quote)
+    if new := list(reports):
+        kept = [*decided(store), *new][-_MOST_KEPT:]
+        files.write_state(store.local(_STATE), {"signals": msgspec.to_builtins(kept)})
+
+
+def decided(store: Store) -> list[Signal]:
+    try:
+        return msgspec.convert(files.read_state(store.local(_STATE)).get("signals", []), list[Signal])
+    except msgspec.ValidationError:
+        return []  # at worst, a report that was decided on is proposed once more
+
+
+def quotes_message_of(report: Signal, signal: Signal) -> bool:
+    """Tell whether the report quoted the signal's prompt. A later prompt counts as saying it anew."""
+    if signal.time > report.time or report.session not in ("", signal.session):
+        return False
+    shorter, longer = sorted((plain(report.quote), plain(signal.quote)), key=len)
+    return shorter in longer and retells(signal, report)
 
 
 class Intake:
@@ -22,13 +56,13 @@ class Intake:
         self.dry_run = dry_run
         self.spent = spent_marks(store)
         self.taken: list[Taken] = []
-        self._decided = unverified.decided(store)
+        self._decided = decided(store)
         self._scorer = Scorer(proposals)
         self._remembered: set[str] = set()
 
     def is_fresh(self, signal: Signal) -> bool:
         """Tell whether the person has yet to decide on the words that the signal quotes."""
-        was_reported = any(unverified.quotes_message_of(report, signal) for report in self._decided)
+        was_reported = any(quotes_message_of(report, signal) for report in self._decided)
         return self.spent.isdisjoint(signal.marks) and not was_reported
 
     def add(self, workspace: Workspace, signals: list[Signal]) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from ecc_git.core import clock, git
 from ecc_git.core.locations import GLOBAL
-from ecc_git.kinds.skills.targets import Target
+from ecc_git.kinds.skills.discovery import Target
 from ecc_git.proposals.changes import Change, FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.signal import Detector, Link, Origin, Signal
 from ecc_git.sessions.project import Project

@@ -1,17 +1,18 @@
-"""Choosing where a lesson goes: into a skill, the project's instruction file, a fact or an instinct."""
+"""Choosing where a lesson goes, and changing that choice or the wording as the reviewer asks."""
 
 import re
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.skills import instructions, placement
-from ecc_git.kinds.skills.discovery import Skill, all_skills, find_skill, use_counts
+from ecc_git.kinds.skills.discovery import Skill, Target, all_skills, find_skill, use_counts
 from ecc_git.kinds.skills.edit import read_text
 from ecc_git.kinds.skills.editor import is_locked
 from ecc_git.kinds.skills.record import check_new_name
-from ecc_git.kinds.skills.targets import Target
 from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill
 from ecc_git.proposals.proposal import Proposal, Routing
 from ecc_git.proposals.skills import name_after
@@ -26,6 +27,8 @@ _OURS = re.compile(
     r"\b(we|our|this (repo|repository|project|codebase))\b|我们|这个项目|本项目|这个仓库", re.IGNORECASE
 )
 _MINE = re.compile(r"\bI (prefer|like|want|hate)\b|我喜欢|我习惯", re.IGNORECASE)
+
+_HINTS = {"scope", "section", "replaces", "guard"}
 
 
 class Router:
@@ -188,3 +191,51 @@ def _shown(target: Target, file: Path | None) -> str:
     if target.root == "project" or file is None:
         return target.path
     return f"~/{file.relative_to(Path.home()).as_posix()}" if file.is_relative_to(Path.home()) else str(file)
+
+
+class Amendment(NamedTuple):
+    """The reviewer's changes. None leaves a value as it is, and an empty trigger means "always"."""
+
+    rule: str | None = None
+    trigger: str | None = None
+    domain: str | None = None
+    scope: str | None = None
+    to: str | None = None
+    section: str | None = None
+    replaces: str | None = None
+    overlay: bool = False
+    guard: str | None = None  # the mode of the drafted guard, or "none"
+
+
+def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) -> None:
+    if amendment.scope == "project" and proposal.project["id"] == GLOBAL:
+        raise EccError("no-project", f"Proposal {proposal.id} came from no project.", "Keep it global.")
+    if proposal.whole_files:
+        message = f"Proposal {proposal.id} is a whole file, and cannot be reworded."
+        hint = "Apply it, then edit the file in the store and `ecc-git save`."
+        raise EccError("not-editable", message, hint)
+    given = {key: one_line(value) for key, value in amendment._asdict().items() if isinstance(value, str)}
+    proposal.rule = given.get("rule") or proposal.rule
+    proposal.trigger = given.get("trigger", proposal.trigger)
+    proposal.domain = given.get("domain") or proposal.domain
+    proposal.scope = given.get("scope") or proposal.scope
+    proposal.edited = True
+    proposal.amended.update({key: given[key] for key in given.keys() & _HINTS})
+    _redirect(router, proposal, given.get("to"))
+    if (amendment.section or amendment.replaces) and not proposal.edit:
+        message = f"Proposal {proposal.id} edits no file, so it has no section and replaces no text."
+        raise EccError("not-an-edit", message, "Name a skill or project-file with --to.")
+    if amendment.overlay:
+        if not (proposal.edit and proposal.skill):
+            message = "Only an edit of a skill can be an overlay."
+            raise EccError("not-a-skill", message, "Name the skill with --to.")
+        proposal.edit.overlay = True
+
+
+def _redirect(router: Router, proposal: Proposal, where: str | None) -> None:
+    if where:
+        router.redirect(proposal, where)
+    elif proposal.file and proposal.scope == GLOBAL and not proposal.skill:
+        router.redirect(proposal, "instinct")  # a project's file cannot hold for every project
+    elif proposal.file:
+        router.place_anew(proposal, proposal.file)

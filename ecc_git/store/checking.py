@@ -3,16 +3,69 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from ecc_git.core import git, utf8
+from ecc_git.core import files, git, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.records.document import has_frontmatter, parse
 from ecc_git.records.kind import Kinds, Place
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Fault, Problem
 from ecc_git.records.validate import LINK_MODE, MAX_FILE_BYTES, clashes, inspect, inspect_as
-from ecc_git.store import staged
+from ecc_git.store import leftovers
 from ecc_git.store.store import Store
+
+
+class Staged(NamedTuple):
+    path: str
+    mode: int
+    is_new: bool
+    data: bytes | None  # None for a deletion
+
+
+def _ask(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    """Run git on the index that is being committed. `commit -a` and `commit PATH` use a temporary one."""
+    index = os.environ.get("GIT_INDEX_FILE")
+    git_dir = git.ask(root, "rev-parse", "--absolute-git-dir") if index else None
+    ours = index and git_dir and Path(index).resolve().parent == Path(git_dir).resolve()
+    env = git.environment(**({"GIT_INDEX_FILE": os.path.abspath(index)} if index and ours else {}))
+    return git.run(root, *arguments, stdin=stdin, env=env)
+
+
+def staged_changes(root: Path) -> list[Staged]:
+    fields = git.split(_ask(root, "diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev"))
+    rows = [(header.split(), path) for header, path in zip(fields[::2], fields[1::2], strict=True)]
+    rows = [(header, path) for header, path in rows if header[1] != "160000" and header[4] != "U"]
+    blobs = _blobs(root, [header[3] for header, _ in rows if header[4] != "D"])
+    return [
+        Staged(path, int(header[1], 8), header[4] == "A", None if header[4] == "D" else next(blobs))
+        for header, path in rows
+    ]
+
+
+def staged_paths(root: Path) -> list[str]:
+    return git.split(_ask(root, "ls-files", "-z"))
+
+
+def _blobs(root: Path, names: list[str]) -> Iterator[bytes]:
+    output, position = git.run(root, "cat-file", "--batch", stdin="\n".join([*names, ""]).encode()), 0
+    for _ in names:
+        start = output.index(b"\n", position) + 1
+        end = start + int(output[position:start].split()[2])
+        yield output[start:end]
+        position = end + 1
+
+
+def stale_index(root: Path, changes: list[Staged]) -> Iterator[Problem]:
+    """Report a git index that would undo a save, as when the save landed while `git commit` started."""
+    if leftovers.journal_path(root).exists():
+        yield Problem(".git/index", 1, "a save is not finished; run `ecc-git status`, then commit again")
+    unlike_disk = [change.path for change in changes if files.read_bytes(root / change.path) != change.data]
+    for path in unlike_disk:
+        at_head = git.ask(root, "rev-parse", "-q", "--verify", f"HEAD:{path}")
+        if at_head == git.ask(root, "hash-object", "--no-filters", "--", path):
+            what = "git's index is stale: it would change a file that is the same on disk and at HEAD"
+            yield Problem(path, 1, f"{what}; run `git restore --staged -- {path}`")
 
 
 def check_store(store: Store) -> list[Problem]:
@@ -42,14 +95,14 @@ def check_paths(kinds: Kinds, paths: list[Path]) -> list[Problem]:
 
 def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
     """Validate every staged file of a store, or only the staged records of another repository."""
-    changes = staged.staged_changes(root)
+    changes = staged_changes(root)
     written = [(change, change.data) for change in changes if change.data is not None]
     if not (root / MANIFEST).exists() and not (root / ".git" / "ecc").exists():
         places = (
             (_locate(kinds, root / change.path, change.path), change.path, data) for change, data in written
         )
         return [p for place, path, data in places if place for p in inspect_as(place, path, data).problems]
-    problems = list(staged.stale_index(root, changes))
+    problems = list(stale_index(root, changes))
     for change, data in written:
         problems += inspect(kinds, change.path, data, change.mode).problems
     if any(change.path == MANIFEST and change.data is None for change in changes):
@@ -57,7 +110,7 @@ def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
             Problem(MANIFEST, 1, f"the store needs this file; run `git checkout HEAD -- {MANIFEST}`")
         )
     if added := [change.path for change in changes if change.is_new]:
-        problems += clashes(kinds, added, staged.staged_paths(root))
+        problems += clashes(kinds, added, staged_paths(root))
     return problems
 
 

@@ -1,26 +1,83 @@
-"""Updating the index with the files that changed since the commit that it holds."""
+"""Updating the index with the files that changed since it was built, the person's own and the teams'."""
 
 import json
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 
+import pygit2
 from pygit2 import Tree
 
 from ecc_git.core import files
 from ecc_git.core.locks import Lock
+from ecc_git.records.document import Document
+from ecc_git.records.kind import Entry, Kind
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import Inspection, inspect
-from ecc_git.store import objects, team_files
+from ecc_git.store import objects, teams
 from ecc_git.store.index import guard_table, reader, tables, writer
-from ecc_git.store.index.reader import Index
+from ecc_git.store.index.reader import Index, team_path, team_scope
 from ecc_git.store.objects import File
 from ecc_git.store.repository import Repository, check_format
 
 # Files that a transaction has just validated, so that they are not parsed twice.
 Inspected = Mapping[str, tuple[File, Inspection]]
+
+
+def _team_state(store: Repository) -> str:
+    """Return each team's commit and muted ids as JSON, to compare with what the index holds."""
+    return json.dumps({name: [team.commit, team.muted] for name, team in teams.all_teams(store).items()})
+
+
+def _team_changes(store: Repository, held: str, wanted: str) -> Iterator[tuple[str, Inspection | None]]:
+    before, after = json.loads(held), json.loads(wanted)
+    for name in before | after:
+        (old_commit, old_muted), (new_commit, new_muted) = (
+            side.get(name, ("", [])) for side in (before, after)
+        )
+        if (old_commit, old_muted) == (new_commit, new_muted):
+            continue
+        try:
+            repo = pygit2.Repository(teams.clone_of(store, name))
+            old, new = objects.tree_of(repo, old_commit), objects.tree_of(repo, new_commit)
+        except (KeyError, pygit2.GitError):
+            continue  # the clone is lost; `team update` fetches it again
+        paths = set(objects.changed_paths(old, new))
+        if toggled := {*old_muted} ^ {*new_muted}:
+            paths |= {
+                path for path in objects.changed_paths(None, new) if path.rpartition("/")[2][:-3] in toggled
+            }
+        for path in sorted(paths):
+            file, place = objects.read(new, path), store.kinds.locate(path)
+            wanted_here = file and place and place.id not in new_muted
+            yield (
+                team_path(name, path),
+                _stamped(name, inspect(store.kinds, path, *file)) if file and wanted_here else None,
+            )
+
+
+def _stamped(team: str, inspection: Inspection) -> Inspection:
+    place, document, problems = inspection
+    renamed = [problem._replace(path=team_path(team, problem.path)) for problem in problems]
+    if place is None or not place.kind.inherited:
+        return Inspection(None, None, renamed)
+    return Inspection(
+        place._replace(kind=_stamped_kind(place.kind, team), scope=team_scope(team, place.scope)),
+        document,
+        renamed,
+    )
+
+
+def _stamped_kind(kind: Kind, team: str) -> Kind:
+    def describe(document: Document) -> Entry:
+        entry = kind.describe(document)
+        data = {key: value for key, value in entry.data.items() if key not in ("promoted_from", "guard")}
+        return replace(entry, origin="team", data=data | {"team": team, "decays": False})
+
+    return replace(kind, describe=describe)
 
 
 def refresh(store: Repository, inspected: Inspected | None = None) -> Index:
@@ -70,8 +127,8 @@ def _update(
 ) -> Index:
     head, held = store.reread_head(), reader.read_meta(db).get("head")
     old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
-    meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": team_files.state(store)}
-    inherited = team_files.changes(store, reader.read_meta(db).get("teams", "{}"), meta["teams"])
+    meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": _team_state(store)}
+    inherited = _team_changes(store, reader.read_meta(db).get("teams", "{}"), meta["teams"])
     writer.update(db, store.kinds, chain(changes(store, old, new, inspected), inherited), meta)
     return Index(db)
 

@@ -16,7 +16,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import MAX_FILE_BYTES, Inspection, clashes, inspect
-from ecc_git.store import journal, objects, packing, worktree
+from ecc_git.store import journal, objects, worktree
 from ecc_git.store.indexed import IndexedStore
 from ecc_git.store.messages import Trailer, compose
 from ecc_git.store.objects import File
@@ -144,7 +144,7 @@ class Transaction:
     def commit_onto(self, parents: Sequence[str], message: str) -> str:
         changes, inspected = self._ready()
         pygit2.settings.enable_fsync_gitdir(len(changes) <= _BULK)
-        packing.pack_blobs(self.store.root, {file.data for file in changes.values() if file})
+        objects.pack_blobs(self.store.root, {file.data for file in changes.values() if file})
         tree = objects.write_tree(self.store.repo, self.tree, changes)
         commit = objects.write_commit(self.store.repo, tree, parents, message)
         self._publish(commit, changes, inspected)
@@ -171,7 +171,7 @@ class Transaction:
         journal.publish(self.store, journal.Journal(ref, self.base or "", commit, deletions_first, adopted))
         self.base, self.tree, self.changes = commit, objects.tree_of(self.store.repo, commit), {}
         refresh(self.store, inspected)
-        packing.repack_when_due(self.store.root)
+        objects.repack_when_due(self.store.root)
 
     def _refuse_hand_edits(self, changes: dict[str, File | None]) -> None:
         paths = [path for path in changes if path not in self._adopted]

@@ -11,7 +11,7 @@ from pygit2 import Tree
 
 from ecc_git.core import git, utf8
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.records.conflict import render_conflict
+from ecc_git.records.bookkeeping import render_conflict
 from ecc_git.records.document import parse
 from ecc_git.records.kind import Place
 from ecc_git.records.manifest import MANIFEST

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ecc_git.text.stems import stem
+from ecc_git.text.tokens import stem
 
 _WORDS = """
     actually add answer back best better big bit call case change check close code come continue cool correct

@@ -17,13 +17,13 @@ from ecc_git.detect.reading import by_model
 from ecc_git.detect.sessions import Session
 from ecc_git.insights.distill.pipeline import distill
 from ecc_git.insights.effectiveness import outcomes, relapses
-from ecc_git.insights.effectiveness.follow_up import follow_up
+from ecc_git.insights.effectiveness.relapses import follow_up
 from ecc_git.kinds.tasks.insights import Insights, write_notices
 from ecc_git.model import call as model
 from ecc_git.proposals import decide, inbox
-from ecc_git.proposals.amendment import Amendment
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.router import Amendment
 from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store

@@ -12,8 +12,8 @@ from ecc_git.insights.work_items import WorkItem, work_items
 from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, last_active, subject_terms
 from ecc_git.kinds.tasks.runs import own_scopes, runs
 from ecc_git.kinds.tasks.storage import write_task
+from ecc_git.store.index.queries import PROFILE, TaskIndex
 from ecc_git.store.index.reader import Row
-from ecc_git.store.index.tasks import PROFILE, TaskIndex
 from ecc_git.store.messages import UPKEEP
 from ecc_git.store.projects import register
 from ecc_git.store.transaction import Transaction

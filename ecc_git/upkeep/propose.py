@@ -4,7 +4,7 @@ from typing import Any
 
 from ecc_git.detect.reading import by_agent
 from ecc_git.detect.scan import Scan
-from ecc_git.insights.effectiveness.follow_up import follow_up
+from ecc_git.insights.effectiveness.relapses import follow_up
 from ecc_git.proposals.intake import dropped
 from ecc_git.store.workspace import Workspace
 

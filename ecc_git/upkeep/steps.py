@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from ecc_git.core import clock, files
 from ecc_git.detect.sessions import Session
-from ecc_git.insights.effectiveness.verdicts import verdicts, write_evidence
+from ecc_git.insights.effectiveness.relapses import verdicts, write_evidence
 from ecc_git.kinds.instincts.confidence import APPROVED, UNCONTESTED
 from ecc_git.kinds.tasks.record import ARCHIVED, OPEN, last_active
 from ecc_git.proposals.signal import Signal
 from ecc_git.store.evidence import add_event, events_of
+from ecc_git.store.index.queries import tasks_with_status
 from ecc_git.store.index.reader import Row
-from ecc_git.store.index.tasks import tasks_with_status
 from ecc_git.store.messages import UPKEEP
 from ecc_git.store.transaction import Transaction
 from ecc_git.suggest import procedures

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecc_git.context.explain import whole_context
-from ecc_git.context.wording import fact_line, pointer_line, size
+from ecc_git.context.layers import fact_line, pointer_line, size
 from ecc_git.core import clock
 from ecc_git.kinds.memory import likeness
 from ecc_git.kinds.memory.statements import why_passing
@@ -13,7 +13,7 @@ from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.scorer import spent_marks
 from ecc_git.records.document import parse
-from ecc_git.store.index.memory import key_facts
+from ecc_git.store.index.queries import key_facts
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line

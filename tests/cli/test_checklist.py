@@ -8,8 +8,7 @@ import pytest
 
 from ecc_git.cli.review.checklist import Checklist, Editing
 from ecc_git.cli.review.drawing import draw, width_of
-from ecc_git.cli.review.item import Item
-from ecc_git.cli.review.selection import Selection
+from ecc_git.cli.review.selection import Item, Selection
 from ecc_git.kinds.opening import open_workspace
 from tests.support.terminal import CTRL_C, CTRL_U, DOWN, END, ENTER, ESCAPE, Terminal
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ecc_git.dashboard import timeline
+from ecc_git.dashboard import panels
 from ecc_git.insights.effectiveness.story import confidence_steps
 from ecc_git.kinds.opening import open_workspace
 from tests.support.world import World
@@ -69,17 +69,15 @@ def test_lessons_of_other_projects_are_listed_apart(world):
 
 
 def test_the_timeline_is_bounded(store, monkeypatch):
-    monkeypatch.setattr(timeline, "MOST_COMMITS", 1)
+    monkeypatch.setattr(panels, "MOST_COMMITS", 1)
     for number in range(10):
         store.write(f"note-{number}.txt", b"\xff a line\n" * 2000)
     store.git("add", ".")
     store.git("commit", "--no-verify", "-m", "notes")
     found = data_of(store)["timeline"]
     (commit,) = found["commits"]
-    assert (found["total"], commit["file_count"], len(commit["files"])) == (2, 10, timeline.MOST_FILES)
-    assert {(file["cut"], len(file["diff"])) for file in commit["files"]} == {
-        (True, timeline.MOST_CHARACTERS)
-    }
+    assert (found["total"], commit["file_count"], len(commit["files"])) == (2, 10, panels.MOST_FILES)
+    assert {(file["cut"], len(file["diff"])) for file in commit["files"]} == {(True, panels.MOST_CHARACTERS)}
 
 
 def test_a_teams_lessons_are_listed_under_its_name(world):

@@ -11,7 +11,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.hosts.transcripts import NotATranscript, read_events
 from ecc_git.importers.instincts.splitter import Splitter
 from ecc_git.kinds.skills import placement
-from ecc_git.kinds.skills.patch import take_out
+from ecc_git.kinds.skills.edit import take_out
 from ecc_git.records import document, yaml12
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Fault

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ecc_git.hook.reminder import REMINDER, looks_like_a_lesson
+from ecc_git.hook.notices import REMINDER, looks_like_a_lesson
 from ecc_git.sessions.typed import typed_text
 from tests.support.world import DATA, needs_data
 

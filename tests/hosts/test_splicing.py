@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecc_git.hosts.codex import toml_text
+from ecc_git.hosts.codex import settings
 from ecc_git.hosts.setup.json_text import JsonText
 
 keys = st.text('a"\\}é,', max_size=3)
@@ -36,20 +36,20 @@ def test_json_gets_its_bytes_back(data, indent, windows):
     ],
 )
 def test_toml_gets_its_bytes_back(text):
-    added = toml_text.with_server(text, "ecc-git", SERVER)
+    added = settings.with_server(text, "ecc-git", SERVER)
     assert added.startswith(text)
-    assert toml_text.parse(added)["mcp_servers"]["ecc-git"] == SERVER
-    assert toml_text.with_server(added, "ecc-git", None) == text
+    assert settings.parse(added)["mcp_servers"]["ecc-git"] == SERVER
+    assert settings.with_server(added, "ecc-git", None) == text
 
 
 def test_toml_keeps_what_was_written_below_our_table():
     later = "\n# trusted\n[projects.a]\nb = 1\n"
-    added = toml_text.with_server("a = 1\n", "ecc-git", SERVER)
-    assert toml_text.with_server(added + later, "ecc-git", None) == "a = 1\n" + later
+    added = settings.with_server("a = 1\n", "ecc-git", SERVER)
+    assert settings.with_server(added + later, "ecc-git", None) == "a = 1\n" + later
 
 
 def test_toml_with_an_inline_table_of_servers():
     text = 'mcp_servers = { x = { command = "x" } }\n'
-    added = toml_text.with_server(text, "ecc-git", SERVER)
-    assert toml_text.parse(added)["mcp_servers"] == {"x": {"command": "x"}, "ecc-git": SERVER}
-    assert toml_text.parse(toml_text.with_server(added, "ecc-git", None)) == toml_text.parse(text)
+    added = settings.with_server(text, "ecc-git", SERVER)
+    assert settings.parse(added)["mcp_servers"] == {"x": {"command": "x"}, "ecc-git": SERVER}
+    assert settings.parse(settings.with_server(added, "ecc-git", None)) == settings.parse(text)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from ecc_git.hosts.setup.plugin_files import PLUGIN
-from ecc_git.study.document.authored import Authored
+from ecc_git.study.document.generator import Authored
 from ecc_git.study.operations import OPERATIONS
 
 NAMES = ("study", "study-document")

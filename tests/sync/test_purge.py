@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from ecc_git.kinds.opening import open_workspace
-from ecc_git.kinds.skills.edit import note_placement
-from ecc_git.kinds.skills.patch import Patch
+from ecc_git.kinds.skills.edit import Patch, note_placement
 from ecc_git.store import journal
 from ecc_git.sync import cutover
 from ecc_git.sync.leak import replaced_in

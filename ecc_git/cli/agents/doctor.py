@@ -9,7 +9,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.core import clock, files, git
 from ecc_git.core.errors import EccError
-from ecc_git.hook.gates import closed_gate
+from ecc_git.hook.recorder import closed_gate
 from ecc_git.hosts.checks import Check, check_hosts
 from ecc_git.proposals import inbox
 from ecc_git.sessions import health

@@ -1,16 +1,78 @@
+"""The `install` and `uninstall` commands, and the questions of the first run."""
+
+import shutil
+from pathlib import Path
+
 import click
 
 from ecc_git.cli import options
-from ecc_git.cli.agents import first_run
+from ecc_git.cli.lessons import propose
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, table
+from ecc_git.cli.output import say, table, warn
+from ecc_git.cli.review import review_in_terminal, show_review
+from ecc_git.core import files, settings
 from ecc_git.detect import unread
+from ecc_git.detect.unread import OFFERED_DAYS
+from ecc_git.hosts.host import Host
 from ecc_git.hosts.installer import Installer, found_hosts
 from ecc_git.hosts.setup.plan import Plan
 from ecc_git.hosts.table import HOSTS
+from ecc_git.model.call import is_on
+from ecc_git.proposals import inbox
+from ecc_git.store.configure import set_local
+from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
+WHAT_IS_SENT = (
+    "It is sent the messages that you type, the end of each reply before them, and the project's lessons"
+    " and instruction files, with secrets removed."
+)
+
 _project = click.option("--project", is_flag=True, help="For this project alone, not for the user.")
+
+
+def guide(workspace: Workspace, hosts: list[Host], ask_about_model: bool) -> None:
+    store = workspace.store
+    was_answered = "model.backend" in files.read_state(store.local(settings.FILE))
+    if ask_about_model and not was_answered:
+        for note in switch_model(store, hosts, turn_on=_wants_model(workspace, _best_host(hosts))):
+            warn(note)
+    say()
+    propose.offer_to_read(workspace)
+    if inbox.waiting(store):
+        show_review(review_in_terminal(workspace))
+    else:
+        say("Work as usual. `ecc-git review` shows what has been proposed.")
+
+
+def switch_model(store: Store, hosts: list[Host], turn_on: bool) -> list[str]:
+    """Turn the model on or off, and return any warning. A back end that is on already stays as it is."""
+    if turn_on and is_on(store.settings):
+        return []
+    host, command = _best_host(hosts).name, store.settings["model.command"]
+    if command:  # it was set for a back end that has been on before
+        host = next((name for name in HOSTS if Path(command).stem.startswith(name)), "command")
+    set_local(store, "model.backend", host if turn_on else "off")
+    if turn_on and not (command or shutil.which(host)):
+        return [
+            f"`{host}` is not on the PATH. Give its full path with `ecc-git config set model.command PATH`."
+        ]
+    return []
+
+
+def _best_host(hosts: list[Host]) -> Host:
+    return next((host for host in hosts if shutil.which(host.name)), hosts[0])
+
+
+def _wants_model(workspace: Workspace, host: Host) -> bool:
+    say()
+    say(f"A model finds far more lessons than word matching. ecc-git can call {host.title} with your login.")
+    say(WHAT_IS_SENT)
+    calls = workspace.store.settings["model.daily_calls"]
+    say(f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day.")
+    if amount := propose.amount_to_send(propose.recent_history(workspace, dry_run=True)):
+        say(f"Your sessions of the last {OFFERED_DAYS} days, if you have them read, are {amount}.")
+    return click.confirm("Use your model?", default=False)
 
 
 def _result(workspace: Workspace, plans: dict[str, Plan], dry_run: bool) -> Result:
@@ -47,7 +109,7 @@ def _show_with_next_steps(result: Result) -> None:
     if result["model"] == "off":
         say(f"Your model finds far more lessons: `ecc-git install {result['host']} --model on` turns it on.")
     else:
-        say(f"The model ({result['model']}) is on. {first_run.WHAT_IS_SENT}")
+        say(f"The model ({result['model']}) is on. {WHAT_IS_SENT}")
     if result["unread_sessions"]:
         say(unread.offer(result["unread_sessions"]))
 
@@ -81,10 +143,10 @@ def install(
             installer.remember_project()
     result = _result(workspace, plans, dry_run)
     if model and not dry_run:
-        result["notes"] += first_run.switch_model(store, hosts, turn_on=model == "on")
+        result["notes"] += switch_model(store, hosts, turn_on=model == "on")
     if options.can_ask() and not (dry_run or options.said_yes() or options.wants_json()):
         _show_installed(result)
-        first_run.guide(workspace, hosts, ask_about_model=model is None)
+        guide(workspace, hosts, ask_about_model=model is None)
         return result | {"guided": True}
     return result | {
         "model": store.settings["model.backend"],

@@ -1,4 +1,4 @@
-"""Commands that control the recording of sessions and the background pass that learns from them."""
+"""The commands for ecc-git's work beside an agent: recording, the background pass and the MCP server."""
 
 import click
 
@@ -113,3 +113,16 @@ def resume(workspace: Workspace, everywhere: bool) -> Result:
     """Record sessions in this project again. Outside a project, resume in all projects."""
     pausing.resume(workspace.store.root, chosen := _chosen(workspace, everywhere))
     return _pause_state(workspace, chosen)
+
+
+@click.command()
+@click.option("--store", metavar="PATH", help="Use this store instead of the default one.")
+@click.option("--json", "--yes", "-y", is_flag=True, hidden=True, expose_value=False)  # accepted and ignored
+def mcp(store: str | None) -> None:
+    """Serve the store to an agent over MCP, on stdin and stdout.
+
+    `ecc-git install` registers this server with the agent, which then starts it.
+    """
+    from ecc_git.mcp.server import build
+
+    build(store or click.get_current_context().find_root().params.get("store")).run()

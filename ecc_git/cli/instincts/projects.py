@@ -5,7 +5,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
-from ecc_git.kinds.instincts.merging import merge_projects
+from ecc_git.kinds.instincts.promotion import merge_projects
 from ecc_git.store import registry
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted

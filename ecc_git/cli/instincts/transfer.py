@@ -62,7 +62,7 @@ def import_(
 
 def export_result(rows: list[Row], text: str, output: str | None) -> Result:
     """Write the exported text to the output file, or put it in the result if no file is named."""
-    from ecc_git.importers.instincts.exporter import write
+    from ecc_git.importers.instincts.importer import write
 
     path = str(write(output, text)) if output else None
     return {"exported": [row.id for row in rows], "path": path, "text": None if path else text}
@@ -89,10 +89,10 @@ def export(
 
     Example: ecc-git export --domain testing -o testing.yaml
     """
-    from ecc_git.importers.instincts import exporter
+    from ecc_git.importers.instincts import importer
 
-    rows = exporter.select(workspace, scope, domain, min_confidence)
-    return export_result(rows, exporter.export_text(workspace, rows), output)
+    rows = importer.select(workspace, scope, domain, min_confidence)
+    return export_result(rows, importer.export_text(workspace, rows), output)
 
 
 @click.group()

@@ -9,7 +9,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.instincts.transfer import export_result, show_export, show_import
-from ecc_git.cli.memory import costs, upkeep
+from ecc_git.cli.memory import upkeep
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, say, table
 from ecc_git.core import clock
@@ -45,7 +45,7 @@ _hidden_too = click.option("--all", "everything", is_flag=True, help="Include th
 _tags = click.option("--tag", "tags", multiple=True, callback=_distinct, help="Add a search word.")
 
 
-@click.group(cls=options.ListsByDefault, commands=[costs.stats, costs.tidy, costs.cache, upkeep.daily])
+@click.group(cls=options.ListsByDefault, commands=[upkeep.stats, upkeep.tidy, upkeep.cache, upkeep.daily])
 def memory() -> None:
     """Manage facts and daily notes, and see how much of the agent's context they use."""
 

@@ -9,8 +9,7 @@ from prompt_toolkit.document import Document
 
 from ecc_git.cli.output import Part, printable
 from ecc_git.cli.review import details
-from ecc_git.cli.review.item import Field, Item, editable_fields, text_field
-from ecc_git.cli.review.selection import Mark, Selection
+from ecc_git.cli.review.selection import Field, Item, Mark, Selection, editable_fields, text_field
 
 
 class Editing(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecc_git.cli.output import Part, diff_lines
-from ecc_git.cli.review.item import Item
+from ecc_git.cli.review.selection import Item
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.proposals import commit, guards

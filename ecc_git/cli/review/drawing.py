@@ -7,8 +7,7 @@ from prompt_toolkit.utils import get_cwidth
 
 from ecc_git.cli.output import Part, printable
 from ecc_git.cli.review.checklist import Checklist, Editing, Menu, Reading
-from ecc_git.cli.review.item import Item
-from ecc_git.cli.review.selection import Mark
+from ecc_git.cli.review.selection import Item, Mark
 from ecc_git.proposals import guards
 
 Line = list[tuple[str, str]]  # pieces as (style, text), which prompt_toolkit never reads as markup

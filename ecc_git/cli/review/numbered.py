@@ -8,8 +8,7 @@ import click
 
 from ecc_git.cli.output import say
 from ecc_git.cli.review import details
-from ecc_git.cli.review.item import Field, Item, editable_fields, text_field
-from ecc_git.cli.review.selection import Mark, Selection
+from ecc_git.cli.review.selection import Field, Item, Mark, Selection, editable_fields, text_field
 from ecc_git.core.errors import EccError
 
 _HELP = (

@@ -1,12 +1,17 @@
+"""The `config` and `semantic` commands, which change how the store behaves."""
+
 import json
 
 import click
 
 from ecc_git.cli.options import ListsByDefault, Result, command
 from ecc_git.cli.output import say, table
+from ecc_git.context.lookup import searchable_kinds
 from ecc_git.core.settings import SETTINGS
 from ecc_git.store import configure
+from ecc_git.store.index import meaning as embeddings
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import counted
 
 _shared = click.option("--shared", is_flag=True, help="Change ecc-git.toml, which every clone shares.")
 
@@ -72,3 +77,40 @@ def unset_setting(workspace: Workspace, name: str, shared: bool) -> Result:
 def _change(workspace: Workspace, name: str, value: object, shared: bool) -> Result:
     (configure.set_shared if shared else configure.set_local)(workspace.store, name, value)
     return {"name": name, "value": workspace.store.settings[name]}
+
+
+@click.group()
+def semantic() -> None:
+    """Set up search by meaning, with an embedding model that runs on this machine.
+
+    Example: ecc-git semantic setup
+    """
+
+
+def _show_semantic(result: Result) -> None:
+    if result["active"]:
+        say("Search goes by words and meaning, with ", (result["model"], "name"), ".")
+        say(f"{result['embedded']} of {counted(result['texts'], 'text')} embedded.")
+    else:
+        say("Search goes by words alone. ", result["problem"])
+    if result["hint"]:
+        say(("Next: ", "dim"), result["hint"])
+
+
+def _status(workspace: Workspace) -> Result:
+    return embeddings.status(workspace.index, workspace.store.settings, searchable_kinds(workspace))._asdict()
+
+
+@command(_show_semantic, parent=semantic)
+def setup(workspace: Workspace) -> Result:
+    """Download the model that search.model names, and embed every record."""
+    store = workspace.store
+    store.create()
+    embeddings.set_up(workspace.index, store.settings, searchable_kinds(workspace), store.progress)
+    return _status(workspace)
+
+
+@command(_show_semantic, parent=semantic)
+def status(workspace: Workspace) -> Result:
+    """Show whether search uses an embedding model, and if not, why not."""
+    return _status(workspace)

@@ -13,7 +13,7 @@ from ecc_git.kinds.table import KINDS
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import inspect, text_faults
-from ecc_git.store import checking, staged
+from ecc_git.store import checking
 from ecc_git.store.messages import with_prefix
 
 _FILE = click.Path(path_type=Path)
@@ -31,7 +31,7 @@ def pre_commit() -> None:
     warn(*(f"Warning: {warning}" for warning in skills.warnings))
     problems = checking.check_staged(KINDS, root) + skills.problems
     if not problems:
-        changes = {change.path: change.data for change in staged.staged_changes(root)}
+        changes = {change.path: change.data for change in checking.staged_changes(root)}
         problems = study_problems(KINDS, root, changes)
     if problems:
         raise Invalid(problems, "Nothing was committed. Fix the problem, stage the file and commit again.")
@@ -48,7 +48,7 @@ def commit_msg(file: Path) -> None:
     own_words = message.partition(" >8 ------------------------")[0]
     if faults := list(text_faults(own_words)):
         raise Invalid([Problem("commit message", f.line, str(f)) for f in faults], "Nothing was committed.")
-    prefix = KINDS.prefix_for(change.path for change in staged.staged_changes(Path.cwd()))
+    prefix = KINDS.prefix_for(change.path for change in checking.staged_changes(Path.cwd()))
     file.write_bytes(utf8.encode_exactly(with_prefix(message, prefix)))
 
 

@@ -1,16 +1,32 @@
-"""`study document`, `study cold-start` and `study stale`."""
+"""The `study` commands for the finished work: the document, its checks, and bundles of files."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import IO
 
 import click
 
 from ecc_git.cli import options
-from ecc_git.cli.options import Result
+from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, table, warn
 from ecc_git.cli.study.operations import from_json, read_fields, study_name
+from ecc_git.core.errors import EccError
+from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import ledger, revisions, staleness
+from ecc_git.study import bundles, ledger, readiness, revisions, status
+from ecc_git.study.bundles import Bundle
 from ecc_git.study.document import generator
+from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
+from ecc_git.text.secrets import redact
+
+_PATH = click.Path(path_type=Path)
+_ledger = click.option("--ledger", type=_PATH, metavar="FILE", help="A LOG outside the store.")
+_qa = click.option("--qa", type=_PATH, metavar="FILE", help="Its QA; else the one beside it.")
+_project = click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The studied code, if it is not found from the files.",
+)
 
 
 def _show_document(result: Result) -> None:
@@ -90,4 +106,147 @@ def stale(workspace: Workspace, name: str | None) -> Result:
 
     Example: ecc-git study stale
     """
-    return staleness.report(workspace, ledger.find(workspace, name))
+    return status.report(workspace, ledger.find(workspace, name))
+
+
+def _bundle(
+    workspace: Workspace, name: str | None, given: dict[str, Path | None], project: Path | None
+) -> Bundle:
+    files = {file: path for file, path in given.items() if path}
+    if not files:
+        bundle = bundles.from_store(workspace, ledger.find(workspace, name))
+        return replace(bundle, root=project or bundle.root)
+    if name:
+        raise click.UsageError("Give --study or files, not both.")
+    folder = next(iter(files.values())).parent
+    siblings = {file: folder / file for file in (LOG, QA) if (folder / file).is_file()}
+    return bundles.load(siblings | files, project)
+
+
+def _warnings(found: list[Bundle]) -> list[str]:
+    warnings = [
+        f"The code is not beside {next(iter(bundle.paths.values()))}, so cited lines were not checked."
+        " Name it with --project."
+        for bundle in found
+        if not bundle.root
+    ]
+    for warning in warnings if not wants_json() else ():
+        warn(warning)
+    return warnings
+
+
+@command(lambda result: say("No problems."))
+@click.argument("paths", nargs=-1, type=_PATH)
+@study_name
+@_ledger
+@_qa
+@click.option("--document", type=_PATH, metavar="FILE", help="A study document to check against them.")
+@_project
+@click.option("--strict", is_flag=True, help="Refuse an older schema. The current one is always strict.")
+@click.option("--template", is_flag=True, help="Check the layout only, and allow placeholders.")
+@click.option("--preflight", is_flag=True, help="Expect a document whose validation is pending.")
+def check(
+    workspace: Workspace,
+    paths: tuple[Path, ...],
+    name: str | None,
+    ledger: Path | None,
+    qa: Path | None,
+    document: Path | None,
+    project: Path | None,
+    **modes: bool,
+) -> Result:
+    """Validate the stored study, the files named, or the study in the folder of each path.
+
+    Example: ecc-git study check --ledger PROJECT_STUDY_LOG.md --qa PROJECT_STUDY_QA.md
+    """
+    groups = {tuple(files.values()): files for files in map(bundles.find_files, paths)}
+    found = [bundles.load(files, project) for files in groups.values()]
+    if not paths or name or ledger or qa or document:
+        found.append(_bundle(workspace, name, {LOG: ledger, QA: qa, DOCUMENT: document}, project))
+    warnings = [] if modes["template"] else _warnings(found)
+    if problems := [problem for bundle in found for problem in bundles.check(bundle, **modes)]:
+        error = Invalid(problems, "Fix these lines, then check again.")
+        error.details["warnings"] = warnings
+        raise error
+    return {"problems": [], "warnings": warnings}
+
+
+@command(lambda result: say(("Ready. ", "good"), "`ecc-git study document` writes the document."))
+@study_name
+@_ledger
+@_qa
+@_project
+def ready(
+    workspace: Workspace, name: str | None, ledger: Path | None, qa: Path | None, project: Path | None
+) -> Result:
+    """List all that blocks the study's document.
+
+    Example: ecc-git study ready --json
+    """
+    bundle = _bundle(workspace, name, {LOG: ledger, QA: qa}, project)
+    blockers = [
+        blocker._replace(path=bundle.paths.get(blocker.path, blocker.path), message=redact(blocker.message))
+        for blocker in readiness.manifest(*bundle.ledger, bundle.root).blockers
+    ]
+    result = readiness.Manifest(blockers).as_json() | {"warnings": _warnings([bundle])}
+    if blockers:
+        message = "\n  ".join(["The study is not ready.", *map(str, blockers)])
+        raise EccError("not-ready", message, "Settle each of these, then ask again.", **result)
+    return result
+
+
+def _show(result: Result, verb: str) -> None:
+    if result["dry_run"] and result["files"]:
+        say(f"Would write {', '.join(result['files'])} of {result['study']}.")
+    else:
+        options.saved(result, f"{verb} {result['study']}")
+    for note in result["notes"]:
+        warn(note)
+
+
+@command(lambda result: _show(result, "Imported"), "import")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--study", "name", metavar="NAME", help="Its name here; else that of its project.")
+@click.option("--without-document", is_flag=True, help="Take only the LOG and the QA.")
+@options.dry_run
+def import_study(
+    workspace: Workspace, source: Path, name: str | None, without_document: bool, dry_run: bool
+) -> Result:
+    """Bring a folder's study files into the store, in any schema.
+
+    Example: ecc-git study import docs/study
+    """
+    outcome = bundles.import_bundle(
+        workspace, source, name, with_document=not without_document, dry_run=dry_run
+    )
+    return {**outcome._asdict(), "dry_run": dry_run}
+
+
+def _show_export(result: Result) -> None:
+    for path in result["files"]:
+        say(f"{'Would write' if result['dry_run'] else 'Wrote'} {path}")
+
+
+@command(_show_export, "export")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@study_name
+@options.dry_run
+def export_study(workspace: Workspace, folder: Path, name: str | None, dry_run: bool) -> Result:
+    """Copy a study's files into a folder.
+
+    Example: ecc-git study export docs/study
+    """
+    outcome = bundles.export_bundle(workspace, ledger.find(workspace, name), folder, options.confirm, dry_run)
+    return {"study": outcome.study, "files": outcome.files, "dry_run": dry_run}
+
+
+@command(lambda result: _show(result, "Migrated"))
+@study_name
+@options.dry_run
+def migrate(workspace: Workspace, name: str | None, dry_run: bool) -> Result:
+    """Rewrite a ledger of an older schema in the current one. The original stays in history.
+
+    Example: ecc-git study migrate --yes
+    """
+    outcome = bundles.migrate(workspace, ledger.find(workspace, name), options.confirm, dry_run)
+    return {**outcome._asdict(), "dry_run": dry_run}

@@ -1,4 +1,7 @@
+"""The `sync` and `purge` commands, which work with the store's own remote."""
+
 import shlex
+import sys
 from dataclasses import asdict
 from typing import cast
 
@@ -9,16 +12,21 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, warn
 from ecc_git.cli.sync.team import show_update
 from ecc_git.core.errors import EccError
+from ecc_git.kinds.skills import links
 from ecc_git.sessions import health
 from ecc_git.store import teams
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import exchange, subscriptions
+from ecc_git.sync import epochs, exchange, subscriptions
+from ecc_git.sync import purge as purging
 from ecc_git.sync.arrivals import conflict_notice
+from ecc_git.sync.leak import Leak
 from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
 
 _MOST_NAMED = 5
+
+_ROTATE = "Rotate the secret: backups, other clones and a forge's caches may still hold it."
 
 
 def _set_aside_notice(item: Result) -> str:
@@ -83,3 +91,73 @@ def sync(workspace: Workspace, url: str | None, rejoin: bool, background: bool) 
     result["set_aside"] = unseen + result["set_aside"]
     _leave_notice(store, result["set_aside"] if background else [])
     return result | {"teams": list(map(asdict, subscriptions.update_all(workspace)))}
+
+
+def _show_purge(result: Result) -> None:
+    if found := result["found"]:
+        if result["purged"]:
+            say(f"Replaced the secret with `{result['marker']}`. The store is at epoch {result['epoch']}.")
+        else:
+            say("The store does not hold it. If another machine saved it, run `ecc-git sync` first.")
+        for place in found["files"] + found["local"]:
+            say((f"  {place}", "dim"))
+        for file in found["outside"]:
+            warn(f"{file} still holds it. Put `{result['marker']}` in its place, and check its history.")
+        for team in found["teams"]:
+            warn(f"The team {team} still holds it. Purge that store, then remove the team and add it again.")
+    if result["sync"]:
+        show_synced(result["sync"])
+        if result["sync"]["pushed"]:
+            say("Run `ecc-git sync` on your other machines.")
+    elif result["awaits_push"]:
+        warn("The remote still has the old history. Replace it with `ecc-git purge --push`.")
+    warn(_ROTATE)
+
+
+def _read_secret(store: Store, url: str | None, push: bool) -> bytes:
+    if not options.can_ask():
+        return sys.stdin.buffer.read().strip() if sys.stdin else b""
+    if push and url and purging.awaits_push(store, url):
+        return b""
+    question, default = ("Secret (or nothing, only to push)", "") if push else ("Secret", None)
+    typed: str = click.prompt(question, default, hide_input=True, show_default=False, err=True)
+    return typed.strip().encode()
+
+
+@command(_show_purge)
+@click.option("--push", is_flag=True, help="Replace the remote's history too, now or after an earlier purge.")
+@click.argument("words", nargs=-1, metavar="")  # otherwise click's usage error would print the secret
+def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
+    """Remove a secret from the store and its whole history.
+
+    It reads the secret from a hidden prompt, or from stdin.
+
+    Example: ecc-git purge --yes < secret.txt
+    """
+    store, url = workspace.store, configured_url(workspace.store)
+    if words:
+        hint = "Give it at the prompt or on stdin, and clear it from your shell's history."
+        raise EccError("secret-as-argument", "The secret is never taken as an argument.", hint)
+    if push and not url:
+        raise EccError("no-remote", "The store has no remote.", "Leave out --push.")
+    secret = _read_secret(store, url, push)
+    if not secret and not push:
+        raise EccError("no-secret", "No secret was given.", "Give it at the prompt or on stdin.")
+    result: Result = {"found": None, "purged": False, "marker": None, "sync": None}
+    leak = Leak()
+    if secret:
+        done = purging.purge(workspace, secret, options.confirm)
+        result |= {"found": asdict(done.found), "purged": done.found.in_store, "marker": done.marker}
+        leak = done.leak
+        for notice in links.repair(store):
+            warn(leak.scrub_name(notice))
+    if push and url:
+        try:
+            result["sync"] = asdict(exchange.push_purged(workspace, url, options.confirm, leak))
+        except EccError as error:
+            if result["purged"]:
+                left = "".join(f" {file} still holds it." for file in result["found"]["outside"])
+                error.hint += f" This store is purged, and the remote is not.{left} {_ROTATE}"
+            raise
+    waiting = bool(url) and purging.awaits_push(store, url or "")
+    return result | {"epoch": len(epochs.of_store(store)), "awaits_push": waiting}

@@ -70,9 +70,9 @@ class ClaudeCode(Host):
         return folder.parent == folder.home().resolve() / ".claude-worktrees"
 
     def registered_plugins(self) -> dict[str, Path]:
-        from ecc_git.hosts.claude import plugins
+        from ecc_git.hosts.claude import settings
 
-        return dict(plugins.registered(self.home))
+        return dict(settings.registered(self.home))
 
     def place(self, project: Path | None = None) -> Place:
         from ecc_git.hosts.claude.settings import ClaudePlace

@@ -6,12 +6,15 @@ from pathlib import Path
 from ecc_git.core import files, git, settings
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, ecc_roots, scope_folder
-from ecc_git.importers.ecc import skills
 from ecc_git.importers.ecc.survey import Migration, ScopeFiles, Survey
 from ecc_git.importers.instincts.batch import Batch, open_batch
+from ecc_git.importers.instincts.content import as_text
+from ecc_git.importers.instincts.headers import read_header
 from ecc_git.importers.instincts.incoming import Incoming, read_instincts
-from ecc_git.importers.marks import Marks
-from ecc_git.importers.sources import read_file
+from ecc_git.importers.report import Marks
+from ecc_git.importers.sources import Source, read_file
+from ecc_git.records import markdown
+from ecc_git.records.document import render, split
 from ecc_git.records.kind import LESSON
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import text_faults
@@ -23,10 +26,54 @@ from ecc_git.store.projects import describe
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.names import slug
+from ecc_git.text.phrases import one_line
+
+_LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 1024
+# An imported file may not grant itself permissions or set the store's own metadata, so these are renamed.
+_SET_ASIDE = ("hooks", "allowed-tools", "permissionMode")
+_OUR_METADATA = ("instincts", "deprecated", "origin")
 
 _LABEL = "ECC"
 _INTERVALS = ("run_interval_minutes", "min_observations_to_analyze")
 _ROOT_ENTRIES = ("instincts", "projects", "projects.json", "evolved", "config.json")
+
+
+def name_of(path: Path) -> str:
+    return slug(path.parent.name if path.name == "SKILL.md" else path.stem, _LONGEST_NAME, ascii_only=True)
+
+
+def path_in_scope(kind: str, name: str) -> str:
+    return f"skills/{name}/SKILL.md" if kind == "skill" else f"{kind}s/{name}.md"
+
+
+def convert(source: Source, kind: str, name: str, notes: list[str]) -> str:
+    """Return the text to store for one of ECC's files, or raise Fault."""
+    header, body = split(source.text)
+    fields = {} if header is None else read_header(header, 2).fields
+    body = body.lstrip("\n")
+    if not body.strip():
+        raise Fault(1, "the file has no body", "write some, or remove it")
+    given = fields.pop("metadata", None)
+    metadata = {
+        f"imported_{key}" if key in _OUR_METADATA else key: as_text(value, ", ")
+        for key, value in (given if isinstance(given, dict) else {}).items()
+    }
+    for key in (key for key in _SET_ASIDE if key in fields):
+        metadata[f"imported_{key}"] = as_text(fields.pop(key), ", ")
+        notes.append(f"`{key}` has no effect here, and is kept in `metadata`")
+    description = as_text(fields.get("description"), " ") or _description(body) or name
+    first = {
+        "name": None if kind == "command" else name,
+        "description": one_line(description, _LONGEST_DESCRIPTION),
+    }
+    return render(first | fields | first | {"metadata": metadata | {"origin": "imported"}}, body)
+
+
+def _description(body: str) -> str:
+    section = markdown.find_section(body, "When to Use", "When to Apply", "Trigger")
+    title = next((found.title for found in markdown.sections(body)), "")
+    return ": ".join(filter(None, [title, markdown.content(body, section) if section else ""]))
 
 
 def migrate(workspace: Workspace, chosen: str | None, dry_run: bool = False) -> Migration:
@@ -115,8 +162,8 @@ class _Migrator:
     def _add_evolved(self, file: Path, kind: str, scope: str) -> None:
         if not (source := read_file(file, self.result)):
             return
-        name, mark = skills.name_of(file), digest(kind, scope, file.name, source.text)
-        path = f"{scope_folder(scope)}/{skills.path_in_scope(kind, name)}"
+        name, mark = name_of(file), digest(kind, scope, file.name, source.text)
+        path = f"{scope_folder(scope)}/{path_in_scope(kind, name)}"
         notes: list[str] = []
         if mark in self.marks.earlier:
             self.result.unchanged.append(name)
@@ -126,7 +173,7 @@ class _Migrator:
             self.result.skip(source.shown, f"{name} was removed from the store before")
         else:
             try:
-                text = self.batch.validated(path, skills.convert(source, kind, name, notes)).text
+                text = self.batch.validated(path, convert(source, kind, name, notes)).text
             except Fault as fault:
                 cause = next(text_faults(source.text), fault)
                 return self.result.skip(source.shown, f"line {cause.line}: {cause}")

@@ -9,11 +9,10 @@ from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
 from ecc_git.importers import sources
-from ecc_git.importers.marks import Marks
 from ecc_git.importers.memory.importer import MemoryImport
 from ecc_git.importers.memory.items import Day, names_in
 from ecc_git.importers.memory.text_files import read_text
-from ecc_git.importers.report import Report
+from ecc_git.importers.report import Marks, Report
 from ecc_git.importers.workbuddy import tasks
 from ecc_git.importers.workbuddy.tasks import TaskHistory, local_stamp, text_of
 from ecc_git.insights.distill.avoid import avoid_rule

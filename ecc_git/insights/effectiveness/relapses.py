@@ -1,28 +1,80 @@
-"""Noting a relapse, in which the person had to repeat a stored lesson, and proposing a remedy."""
+"""Noticing that the person repeated or contradicted a stored lesson, and proposing a remedy."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.detect.sessions import Session
 from ecc_git.insights.effectiveness import outcomes
 from ecc_git.insights.effectiveness.outcomes import Relapse
-from ecc_git.insights.effectiveness.verdicts import verdicts
-from ecc_git.kinds.instincts.confidence import APPROVED, CEILING, CONFIRM
-from ecc_git.proposals import guards, offers
-from ecc_git.proposals.intake import Intake
-from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.signal import Signal
+from ecc_git.kinds.instincts.confidence import APPROVED, CEILING, CONFIRM, CONTRADICT
+from ecc_git.proposals import guards, inbox, offers
+from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.known import linked_record, stored_neighbours
+from ecc_git.proposals.proposal import Hold, Proposal
+from ecc_git.proposals.signal import Detector, Relation, Signal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
-from ecc_git.store.evidence import stated_now
-from ecc_git.store.index.lessons import Lesson
+from ecc_git.store.evidence import add_event, stated_now
+from ecc_git.store.index.lessons import LESSON_KINDS, Lesson
+from ecc_git.store.index.reader import Row
+from ecc_git.store.messages import UPKEEP
+from ecc_git.store.store import Store
+from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import gist
+from ecc_git.text.advice import contradicts, covers, gist, situated
 from ecc_git.text.tokens import words
 
 _MOST_TRIGGER_WORDS = 4
 _IGNORED = "It was shown to the agent, and you had to say it again."
 _MISSED = "You had to say it again, and the agent had not been shown it."
+
+
+class Verdict(NamedTuple):
+    row: Lesson
+    event: str
+    signal: Signal
+
+
+def verdicts(workspace: Workspace, said: list[Signal]) -> Iterator[Verdict]:
+    """Yield each lesson in force that these remarks confirm or contradict."""
+    for signal in (signal for signal in said if signal.is_own_word):
+        for row, event in _by_link(workspace, signal) or _by_words(workspace, signal):
+            if not row.team and _was_in_force(lesson := Lesson(*row), signal):
+                yield Verdict(lesson, event, signal)
+
+
+def _by_link(workspace: Workspace, signal: Signal) -> list[tuple[Row, str]]:
+    link = signal.link
+    row = linked_record(workspace, link) if link and link.kind in LESSON_KINDS else None
+    if not (link and row) or link.relation is Relation.REFINES:
+        return []
+    return [(row, CONFIRM if link.relation is Relation.REPEATS else CONTRADICT)]
+
+
+def _by_words(workspace: Workspace, signal: Signal) -> Iterator[tuple[Row, str]]:
+    for row in stored_neighbours(workspace, signal.rule, LESSON_KINDS):
+        confined = situated(row.text, row.cue)
+        if covers(row.text, signal.rule) or covers(confined, signal.rule):
+            yield row, CONFIRM
+        elif signal.kind != "approval" and contradicts(confined, signal.rule):
+            yield row, CONTRADICT
+
+
+def _was_in_force(lesson: Lesson, signal: Signal) -> bool:
+    if not lesson.is_edit:
+        return signal.time >= lesson.stated
+    # An edit of a skill can only have been ignored where that skill was in use.
+    active = {name.rpartition(":")[2] for name in signal.hints.get("active", "").split()}
+    return signal.time > lesson.stated and lesson.skill in ("", *active)
+
+
+def write_evidence(transaction: Transaction, found: list[Verdict]) -> None:
+    """Record the verdicts. A confirmation counts once a session, and a contradiction once a message."""
+    for lesson, event, signal in found:
+        if not lesson.is_edit:  # an edit has no confidence
+            add_event(transaction, lesson, event, signal.session if event == CONFIRM else signal.message)
 
 
 def notice(batch: Intake, session: Session, said: list[Signal]) -> list[Relapse]:
@@ -116,3 +168,37 @@ def _change(
     return offers.of_files(
         workspace, kind, {lesson.path: text}, key=f"{lesson.path} {summary}", summary=summary, reason=reason
     )
+
+
+def follow_up(store: Store, cues_too: bool = True) -> None:
+    """Note each new relapse, propose its remedy, and commit the evidence.
+
+    The background pass leaves out what the cues found, since it commits that when the session ends.
+    """
+    if not any(_due(proposal, cues_too) for proposal in inbox.load(store).values()):
+        return
+    with intake(store) as batch:
+        workspaces: dict[str, Workspace] = {}
+        by_session: dict[tuple[str, str], list[Signal]] = defaultdict(list)
+        for proposal in batch.proposals.values():
+            for signal in _due(proposal, cues_too):
+                workspaces.setdefault(proposal.project["id"], Workspace(store, proposal.home))
+                by_session[proposal.project["id"], signal.session].append(signal)
+        found: list[Verdict] = []
+        for (project_id, name), said in by_session.items():
+            session = Session(workspaces[project_id], name)
+            outcomes.note_relapses(session, notice(batch, session, said))
+            found += verdicts(session.workspace, said)
+        if found:
+            with store.transaction() as transaction:
+                write_evidence(transaction, found)
+                transaction.commit(UPKEEP)
+        for signal in (signal for said in by_session.values() for signal in said):
+            signal.followed_up = True
+
+
+def _due(proposal: Proposal, cues_too: bool) -> list[Signal]:
+    if proposal.hold is not Hold.KNOWN and not proposal.supersedes:
+        return []
+    said = (signal for signal in proposal.signals if signal.is_own_word and not signal.followed_up)
+    return [signal for signal in said if cues_too or signal.detector is not Detector.CUES]

@@ -7,8 +7,8 @@ from ecc_git.core import clock, resources
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.instincts import confidence
 from ecc_git.records import markdown
+from ecc_git.records.bookkeeping import events_since, time_faults
 from ecc_git.records.document import Document, render
-from ecc_git.records.evidence import events_since, time_faults
 from ecc_git.records.guard import GUARDED, guard_data, guard_faults
 from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.lines import split_lines

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW, rank_factor
-from ecc_git.store.index.memory import alias_facts
+from ecc_git.store.index.queries import alias_facts
 from ecc_git.store.index.ranking import whole_word
 from ecc_git.store.index.reader import Index, Row
 from ecc_git.text.everyday import is_everyday

@@ -7,8 +7,8 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.kinds.memory import trust
+from ecc_git.records.bookkeeping import events_since, time_faults
 from ecc_git.records.document import Document
-from ecc_git.records.evidence import events_since, time_faults
 from ecc_git.records.kind import SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.merge import earliest, latest
 from ecc_git.records.problems import Fault

@@ -9,8 +9,7 @@ from ecc_git.store.index.search import search
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import with_rivals
 from ecc_git.text.choices import CHOICES
-from ecc_git.text.stems import stem
-from ecc_git.text.tokens import overlap, terms
+from ecc_git.text.tokens import overlap, stem, terms
 
 _CANDIDATES = 30
 _LEAST_OVERLAP = 0.75

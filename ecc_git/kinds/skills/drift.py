@@ -3,8 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecc_git.kinds.skills.edit import Edit, Placement, edits_of, patch_here, placements, read_text
-from ecc_git.kinds.skills.patch import Patch, is_in
+from ecc_git.kinds.skills.edit import (
+    Edit,
+    Patch,
+    Placement,
+    edits_of,
+    is_in,
+    patch_here,
+    placements,
+    read_text,
+)
 from ecc_git.store.workspace import Workspace
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecc_git.core import clock, resources
+from ecc_git.kinds.skills.discovery import Target
 from ecc_git.kinds.skills.edit import Edit
-from ecc_git.kinds.skills.targets import Target
 from ecc_git.records.document import Document, render
 from ecc_git.records.guard import GUARDED, guard_data, guard_faults
 from ecc_git.records.kind import LESSON, SHARD, Entry, Kind

@@ -7,11 +7,10 @@ from pathlib import Path
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import placement
-from ecc_git.kinds.skills.edit import Edit, edits_of, patch_here, placements
+from ecc_git.kinds.skills.discovery import Target
+from ecc_git.kinds.skills.edit import Edit, Patch, edits_of, is_in, patch_here, placements, take_out
 from ecc_git.kinds.skills.edit_record import EDIT
 from ecc_git.kinds.skills.outside import Outside
-from ecc_git.kinds.skills.patch import Patch, is_in, take_out
-from ecc_git.kinds.skills.targets import Target
 from ecc_git.records.document import parse
 from ecc_git.records.problems import Fault, Invalid
 from ecc_git.records.validate import inspect_as

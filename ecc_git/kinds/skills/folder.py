@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecc_git.core import files, git, utf8
 from ecc_git.records.document import Document, parse
 from ecc_git.records.problems import Fault
-from ecc_git.store import checking, staged
+from ecc_git.store import checking
 from ecc_git.store.store import Store
 
 
@@ -65,11 +65,11 @@ def beside(folders: list[Folder]) -> list[Folder]:
 
 def about_to_commit(root: Path) -> tuple[list[Folder], list[Folder]]:
     """Return the skills that the staged changes touch, and the repository's other skills."""
-    paths = [PurePosixPath(path) for path in staged.staged_paths(root)]
+    paths = [PurePosixPath(path) for path in checking.staged_paths(root)]
     places = [path.parent for path in paths if path.name == "SKILL.md"]
     if not places:
         return [], []
-    changes = {change.path: change.data for change in staged.staged_changes(root)}
+    changes = {change.path: change.data for change in checking.staged_changes(root)}
     present = {str(part) for path in paths for part in (path, *path.parents)}
     role_files = [path for path in paths if path.parent.name == "roles" and path.suffix == ".md"]
     touched = {parent for path in changes for parent in PurePosixPath(path).parents}

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from ecc_git.core import files, git, utf8
 from ecc_git.core.locks import Lock, is_held
-from ecc_git.kinds.skills.edit import note_placement, read_text
-from ecc_git.kinds.skills.patch import Patch
+from ecc_git.kinds.skills.edit import Patch, note_placement, read_text
 from ecc_git.records.merge import merge
 from ecc_git.store.messages import compose
 from ecc_git.store.store import Store

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
+from ecc_git.kinds.skills.edit import Patch, item_text, take_out
 from ecc_git.kinds.skills.instructions import comparable
-from ecc_git.kinds.skills.patch import Patch, item_text, take_out
 from ecc_git.records import document, markdown
 from ecc_git.records.lines import newline_of, split_lines
 from ecc_git.text.advice import gist, read_advice, same_advice

@@ -7,12 +7,10 @@ from typing import NamedTuple, TypedDict
 
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import drift, outside
-from ecc_git.kinds.skills.discovery import all_skills, find_skill
-from ecc_git.kinds.skills.edit import Edit, edits_of, read_text
+from ecc_git.kinds.skills.discovery import INSTRUCTION_FILES, all_skills, find_skill
+from ecc_git.kinds.skills.edit import Edit, edits_of, read_text, take_out
 from ecc_git.kinds.skills.editor import Editor
-from ecc_git.kinds.skills.patch import take_out
 from ecc_git.kinds.skills.placement import Outline, fitting_section
-from ecc_git.kinds.skills.targets import INSTRUCTION_FILES
 from ecc_git.records.kind import LESSON
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ecc_git.core import resources
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
-from ecc_git.kinds.skills import generate, team
+from ecc_git.kinds.skills import generate, lint
 from ecc_git.kinds.skills.generate import Draft, Step
 from ecc_git.kinds.skills.record import check_new_name, without_fence
 from ecc_git.records import yaml12
@@ -39,7 +39,7 @@ def _skill_text(name: str, description: str, roles: Sequence[str]) -> str:
         when=[f"when the person asks for {name.replace('-', ' ')}"],
         example="See [a worked example](examples/example.md)." if roles else "Show a request and its result.",
         done_when=["Every role has met its own Done When." if roles else "State how to check the result."],
-        metadata=team.MARK if roles else {},
+        metadata=lint.MARK if roles else {},
     )
     links = "\n".join(f"- [{role}](roles/{role}.md)" for role in roles)
     members = resources.fill("team-skill/members.md", members=links) if roles else ""
@@ -53,8 +53,8 @@ def _team_files(roles: Sequence[str]) -> dict[str, str]:
     """Return the files beside a team's SKILL.md, by path. The roles work in the order given."""
     for role in roles:
         check_new_name(role)
-        if role in team.KEYWORDS or roles.count(role) > 1:
-            why = "is a Mermaid keyword" if role in team.KEYWORDS else "is given twice"
+        if role in lint.KEYWORDS or roles.count(role) > 1:
+            why = "is a Mermaid keyword" if role in lint.KEYWORDS else "is given twice"
             raise EccError("bad-name", f"The role {role} {why}.", "Choose another name.")
     nodes, chain = ["Task([Task])", *roles, "Done([Done])"], ["the lead", *roles, "the lead"]
     values = {
@@ -62,7 +62,7 @@ def _team_files(roles: Sequence[str]) -> dict[str, str]:
         "order": "\n".join(f"{n}. {role} hands over to {chain[n + 1]}." for n, role in enumerate(roles, 1)),
         "roles": "\n".join(f"  {yaml12.dump_key(role)}:\n    tools: []\n    data: []" for role in roles),
     }
-    texts = {part: resources.fill(f"team-skill/{part}", **values) for part in team.REQUIRED_FILES}
+    texts = {part: resources.fill(f"team-skill/{part}", **values) for part in lint.REQUIRED_FILES}
     texts["examples/example.md"] = resources.fill("team-skill/example.md", **values)
     for before, role, after in zip(chain, roles, chain[2:], strict=False):
         title = role.replace("-", " ").capitalize()

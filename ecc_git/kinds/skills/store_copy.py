@@ -8,7 +8,7 @@ from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.hosts.table import SKILL_FOLDERS, in_home
-from ecc_git.kinds.skills import team
+from ecc_git.kinds.skills import lint
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit, edits_of, note_placement, patch_here
 from ecc_git.kinds.skills.folder import on_disk
@@ -128,7 +128,7 @@ def _validate(store: Store, source: Path, folder: str, content: dict[str, File])
         for name, file in content.items()
         for problem in inspect(store.kinds, f"{folder}/{name}", *file).problems
     ]
-    if problems := problems + list(team.disagreements(on_disk(source))):
+    if problems := problems + list(lint.disagreements(on_disk(source))):
         raise Invalid(sorted(problems))
 
 

@@ -18,8 +18,8 @@ from ecc_git.kinds.tasks.record import (
 )
 from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_of, write_task
 from ecc_git.records.document import Document
+from ecc_git.store.index.queries import PROFILE, tasks_updated_at
 from ecc_git.store.index.reader import Row
-from ecc_git.store.index.tasks import PROFILE, tasks_updated_at
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line

@@ -8,8 +8,8 @@ from ecc_git.core.errors import EccError
 from ecc_git.kinds.tasks.record import RATINGS, TASK_PREFIX, keyed
 from ecc_git.kinds.tasks.runs import Run, TaskKind
 from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_of
+from ecc_git.store.index.queries import PROFILE
 from ecc_git.store.index.reader import Row
-from ecc_git.store.index.tasks import PROFILE
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line

@@ -6,8 +6,8 @@ from typing import Any
 from ecc_git.core import clock, resources
 from ecc_git.kinds.tasks.playbook_match import SUBJECT, keywords_of
 from ecc_git.records import markdown
+from ecc_git.records.bookkeeping import time_faults
 from ecc_git.records.document import Document, render
-from ecc_git.records.evidence import time_faults
 from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind
 from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ecc_git.store.index.queries import playbooks_sharing
 from ecc_git.store.index.reader import Index, Row
-from ecc_git.store.index.tasks import playbooks_sharing
 from ecc_git.text.tokens import overlap, terms
 
 RECOMMENDS, HINTS = 0.5, 0.2

@@ -11,7 +11,7 @@ from ecc_git.kinds.tasks.runs import Run, total_calls
 from ecc_git.records.document import Document
 from ecc_git.records.kind import SHARD, Entry, FieldRule, Kind
 from ecc_git.records.merge import latest
-from ecc_git.store.index.tasks import PROFILE
+from ecc_git.store.index.queries import PROFILE
 from ecc_git.text.phrases import one_line
 from ecc_git.text.tokens import terms
 

@@ -7,8 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ecc_git.core.locations import GLOBAL
+from ecc_git.store.index.queries import TaskIndex
 from ecc_git.store.index.reader import Index
-from ecc_git.store.index.tasks import TaskIndex
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.tokens import is_cjk, terms, words
 

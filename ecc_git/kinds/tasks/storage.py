@@ -11,8 +11,8 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.kinds.tasks.record import ITEMS, OPEN
 from ecc_git.kinds.tasks.runs import own_scopes
 from ecc_git.records.document import render
+from ecc_git.store.index.queries import TaskIndex
 from ecc_git.store.index.reader import Row
-from ecc_git.store.index.tasks import TaskIndex
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest

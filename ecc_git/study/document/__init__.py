@@ -4,6 +4,6 @@
 """
 
 from ecc_git.study.document.checks import check
-from ecc_git.study.document.graph import call_graph
+from ecc_git.study.document.sections import call_graph
 
 __all__ = ["call_graph", "check"]

@@ -1,16 +1,17 @@
 """Generating the study document and recording its cold start, each as one numbered transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from ecc_git.core import clock
+from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.records.document import render
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document import authored, units
+from ecc_git.study.document import units
 from ecc_git.study.document.checks import check
 from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
 from ecc_git.study.document.sections import Sections
@@ -18,20 +19,85 @@ from ecc_git.study.document.units import Material, joined
 from ecc_git.study.ledger import Save, Trailers, unsaved
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.ledger.view import today
+from ecc_git.study.markup import Sheet
 from ecc_git.study.markup.edit import Edit, with_front
 from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.phrases import one_line
 
+END = "<!-- The rest of this section comes from the ledger. -->"
+SECTIONS = tuple(words.HEADINGS[words.DOCUMENT])
+_HINT = (
+    'Give {"units": {"<Step>": {"<key>": "…"}}, "sections": {"<key>": "…"}}. '
+    f"A unit's keys: {', '.join(units.KEYS)}. Sections: {', '.join(SECTIONS)}."
+)
+
 _LEAST_EVIDENCE = 20
+
+
+@dataclass
+class Authored:
+    units: dict[str, dict[str, str]] = field(default_factory=dict)  # by Step, then by key
+    sections: dict[str, str] = field(default_factory=dict)
+
+    def listing(self) -> list[str]:
+        return [f"{step}/{key}" for step, texts in sorted(self.units.items()) for key in sorted(texts)]
+
+    def reword(self, reworded: Callable[[str], str]) -> None:
+        for texts in (self.sections, *self.units.values()):
+            texts.update({key: reworded(text) for key, text in texts.items()})
+
+    def update(self, given: Mapping[str, Any], steps: list[str]) -> None:
+        """Apply an author's JSON input. Null or empty text restores the text from the ledger."""
+        _object(given, "the input", ("units", "sections"))
+        _set(self.sections, given.get("sections", {}), SECTIONS, "sections")
+        for step, texts in _object(given.get("units", {}), "units").items():
+            if step_id(step) not in steps:
+                message = f"units: {step} is not a finished Step. Those are: {', '.join(steps) or 'none'}."
+                raise EccError("bad-input", message, _HINT)
+            _set(self.units.setdefault(step_id(step), {}), texts, units.KEYS, f"units.{step}")
+        self.units = {step: texts for step, texts in self.units.items() if step in steps}
+
+
+def kept_in(previous: Sheet) -> Authored:
+    """Recover the author's text from the previous version of the document."""
+    found = Authored()
+    listed = previous.front["authored"].split(", ")
+    for unit in previous.blocks("UNIT"):
+        step = step_id(unit.fields["steps"])
+        parts = {key: previous.content(part).partition('<a id="unit-')[0] for key, part in unit.parts.items()}
+        texts = {"title": unit.title, **unit.fields, **parts}
+        found.units[step] = {key: text.strip() for key, text in texts.items() if f"{step}/{key}" in listed}
+    for key in SECTIONS:
+        text, marker, _ = previous.content(key).partition(END)
+        if marker and text.strip():
+            found.sections[key] = text.strip()
+    return found
+
+
+def _set(texts: dict[str, str], given: Any, keys: tuple[str, ...], where: str) -> None:
+    for key, text in _object(given, where, keys).items():
+        if not isinstance(text, str | None):
+            raise EccError("bad-input", f"{where}.{key} must be text.", _HINT)
+        if text and text.strip():
+            texts[key] = utf8.well_formed(text).strip()
+        else:
+            texts.pop(key, None)
+
+
+def _object(given: Any, where: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Return `given` if it is a JSON object. With `keys`, refuse any other key."""
+    if not isinstance(given, dict):
+        raise EccError("bad-input", f"{where} must be an object.", _HINT)
+    if unknown := [key for key in given if keys and key not in keys]:
+        raise EccError("bad-input", f"{where} cannot have {', '.join(unknown)}.", _HINT)
+    return given
 
 
 class Rendering:
     """A document rendered from the ledger and not yet validated. With `blockers` it is a draft."""
 
-    def __init__(
-        self, material: Material, written: authored.Authored, revision: str, blockers: list[str]
-    ) -> None:
+    def __init__(self, material: Material, written: Authored, revision: str, blockers: list[str]) -> None:
         self.material = material
         self.written = written
         self.revision = revision
@@ -39,7 +105,7 @@ class Rendering:
         self.status = DRAFT if blockers else COMPLETE
         self.units = units.plan(material, written.units)
         sections = Sections(material, self.units, revision)
-        self._sections = {key: sections.text(key) for key in authored.SECTIONS}
+        self._sections = {key: sections.text(key) for key in SECTIONS}
         self.body = self._body()
 
     def thin(self) -> list[dict[str, str]]:
@@ -92,7 +158,7 @@ class Rendering:
         for key, term in words.HEADINGS[words.DOCUMENT].items():
             blocks.append(f"## {term.of(material.language)}")
             if own := self.written.sections.get(key):
-                blocks += [as_prose(own, deepest=2), authored.END]
+                blocks += [as_prose(own, deepest=2), END]
             blocks.append(self._sections[key] or ("" if own else material.say("nothing")))
         return "\n\n".join(filter(None, blocks))
 
@@ -188,7 +254,7 @@ def _render(save: Save, text: Mapping[str, Any], draft: bool) -> Rendering:
     if not revisions.is_fixed(revision):  # an imported ledger may have none
         revision = revisions.pin(root)
     previous = markup.read(save.files.document, DOCUMENT)
-    written, earlier = authored.kept_in(previous), previous.front["repository_revision"]
+    written, earlier = kept_in(previous), previous.front["repository_revision"]
     if revisions.is_fixed(earlier) and not revision.startswith(earlier):
         written.reword(citations.Pinned(root, earlier, later=revision).carried)
     written.update(text, [step_id(row["id"]) for row in material.log.having("steps", *DONE)])

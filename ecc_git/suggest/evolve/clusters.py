@@ -1,6 +1,7 @@
 """Grouping a project's instincts into clusters, and proposing each cluster as a skill, command or agent."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,13 +14,26 @@ from ecc_git.proposals.skills import KINDS, Names, SkillDraft, propose_skill
 from ecc_git.records import markdown
 from ecc_git.records.document import parse
 from ecc_git.store import objects
+from ecc_git.store.index import meaning
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
-from ecc_git.suggest.evolve.likeness import Likeness
+from ecc_git.text import advice, similarity
+from ecc_git.text.choices import PLACES
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
-from ecc_git.text.similarity import Vector
+from ecc_git.text.similarity import Pair, Vector
 from ecc_git.text.tokens import terms, words
+
+RELATED = 0.2
+_SAME_SITUATION = 0.6
+DUPLICATE = 0.4
+_DUPLICATE_ACROSS_DOMAINS = 0.55
+_ALIKE_ACTION = 0.25  # a shared trigger alone does not make a duplicate
+_SAME_ACTION = 0.7
+_FEW_TERMS = 6  # in so short an action one other word is other advice: "run ruff", "run mypy"
+_MOST_STEPS = 12
+_RELATED_MEANING, _SAME_MEANING = 0.7, 0.85
+_ANY_WORK = re.compile(r"(?i)\b(?:adding|creating|implementing|writing)\b")
 
 LEAST_INSTINCTS = 3
 _COMMAND_CONFIDENCE = 0.7
@@ -28,6 +42,64 @@ _AGENT_MEMBERS, _AGENT_CONFIDENCE = 3, 0.75
 _LONGEST_NAME = 48  # hosts allow 64 characters, which leaves room for the kind and a number
 _TOPIC_WORDS = 3
 _ENDINGS = {"skill": "practices", "command": "workflow", "agent": "agent"}
+
+
+class Likeness:
+    """Compares instincts by their words and, if an embedding model is set up, by their meaning."""
+
+    def __init__(self, workspace: Workspace, rows: Mapping[str, Row]) -> None:
+        self.rows = rows
+        self.vectors = similarity.vectors({key: f"{key} {row.cue} {row.text}" for key, row in rows.items()})
+        self.pairs = similarity.similar_pairs(self.vectors, RELATED)
+        texts = {key: meaning.text_of(row.cue, row.text) for key, row in rows.items()}
+        self.by_meaning = meaning.pairs(workspace.index, workspace.store.settings, texts, _RELATED_MEANING)
+
+    def related(self, among: Collection[str]) -> list[list[str]]:
+        """Group the ids of instincts that are alike as a whole, or that apply in the same situation."""
+        triggers = similarity.vectors({key: _ANY_WORK.sub("", row.cue) for key, row in self.rows.items()})
+        situations = similarity.similar_pairs(triggers, _SAME_SITUATION)
+        # A trigger is half of an instinct, and a model's cosines run about twice as high as those of words.
+        halved = [Pair(a, b, score / 2) for a, b, score in situations + self.by_meaning]
+        pairs = [pair for pair in self.pairs + halved if pair.first in among and pair.second in among]
+        return similarity.groups(pairs, most=_MOST_STEPS, may_join=self._agree)
+
+    def duplicates(self) -> list[list[str]]:
+        actions = similarity.vectors({key: row.text for key, row in self.rows.items()})
+        pairs = [
+            pair for pair in self.pairs if self._repeats(pair, actions[pair.first], actions[pair.second])
+        ]
+        pairs += [
+            Pair(a, b, score / 2)
+            for a, b, score in self.by_meaning
+            if score >= _SAME_MEANING and max(len(actions[a]), len(actions[b])) > _FEW_TERMS
+        ]
+        return similarity.groups(pairs, may_join=self._interchangeable)
+
+    def _repeats(self, pair: Pair, first_action: Vector, second_action: Vector) -> bool:
+        one, other = self.rows[pair.first], self.rows[pair.second]
+        alike = similarity.cosine(first_action, second_action)
+        if alike < _ALIKE_ACTION:
+            return False
+        if alike >= _SAME_ACTION or advice.same_advice(one.text, other.text):
+            return True
+        if max(len(first_action), len(second_action)) <= _FEW_TERMS:
+            return False
+        apart = len({one.topic, other.topic} - {"general"}) > 1
+        return pair.score >= (_DUPLICATE_ACROSS_DOMAINS if apart else DUPLICATE)
+
+    def _advice(self, key: str) -> str:
+        return advice.situated(self.rows[key].text, self.rows[key].cue)
+
+    def _agree(self, first: str, second: str) -> bool:
+        if advice.contradicts(self._advice(first), self._advice(second)):
+            return False
+        return not advice.contradicts(self.rows[first].text, self.rows[second].text)
+
+    def _interchangeable(self, first: str, second: str) -> bool:
+        one, other = (PLACES.intersection(terms(self.rows[key].cue)) for key in (first, second))
+        if one and other and one.isdisjoint(other):
+            return False
+        return self._agree(first, second) and not advice.is_exception(*map(self._advice, (first, second)))
 
 
 class Cluster(NamedTuple):

@@ -1,24 +1,158 @@
-"""Local state that keeps the items of each day's sessions until that day's note expires."""
+"""Extracting topics, decisions and open items from a day's sessions, and keeping them until its note."""
 
+import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from typing import NamedTuple
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
 from ecc_git.detect import sources
+from ecc_git.detect.cues import detect
+from ecc_git.detect.cues.patterns import is_chinese
+from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session
-from ecc_git.kinds.memory.daily import KEPT_DAYS, MOST, note_path, oldest_day
+from ecc_git.kinds.memory.daily import KEPT_DAYS, MOST, is_rule_like, note_path, oldest_day
+from ecc_git.kinds.memory.statements import is_statement, statements_to_keep, why_passing
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import Project
 from ecc_git.sessions.state import SessionState
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.upkeep.daily.items import Item, items_of
+from ecc_git.text.everyday import is_everyday
+from ecc_git.text.phrases import one_line
+from ecc_git.text.sentences import split_sentences
+from ecc_git.text.tokens import STOP_WORDS, terms
+
+_LONGEST_ITEM, _LONGEST_TOPIC = 160, 60
+_SENTENCES = 6  # of a message; what follows is likely pasted
+_DECISION = re.compile(
+    r"\b(?:(?:we|i)(?:['’]ve| have)? (?:decided|agreed|chose|settled on|picked|went with)|decision(?::| is)"
+    r"|(?:let['’]?s|we['’]ll|we will|we['’]re|we are) (?:go(?:ing)? with|use|switch to))"
+    r"|^decided\b|(?:^|[我们家队经终后就天，])已?决定(?![于权吧])|就用|选定|敲定|采用",
+    re.IGNORECASE,
+)
+_FACT = re.compile(
+    r"^fyi[:,]? (?P<told>.+)"
+    r"|^(?:the|our|my) .{2,50} (?:runs on|listens on|lives in|is (?:hosted|deployed|located|stored) )"
+    r"|(?:路径|地址|端口)是|部署在",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(
+    r"^(?:(?:ok(?:ay)?|now|next|then|also|so|and|please|hi|hey|today|let['’]?s|(?:can|could|would) you"
+    r"|help me(?: to| with)?|(?:i|we)(?: need| want|['’]d like)(?: you)? to)\b[,! ]*"
+    r"|(?:好的?|请|帮我|帮忙|麻烦|现在|今天|我们|我想|接下来|然后|先)[，, ]*)+",
+    re.IGNORECASE,
+)
+_WORK = re.compile(
+    r"(?:(?:fix|debug|implement|refactor|investigate|migrate|build|review|upgrade|optimi[sz]e|design|explain"
+    r"|add|create|update|set up|look (?:at|into)|work on) (?:to )?(?:the |an? |our |my )?"
+    r"|(?:修复|修改|实现|重构|排查|调试|迁移|优化|设计|升级|添加|增加|分析|检查|看看|看|写|做)(?:一下|一个)?)(.+)",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(
+    r"[,;:，；：？]| (?:and|so|but|because|then|which|that|when|before|after|using|without|-) "
+)
+_CHATTER = frozenset(
+    terms("awesome amazing excellent sorry hmm huh lgtm commit push retry worked working broken "
+          "happened went job stuff morning tomorrow 谢谢 辛苦 不错 可以 明白 收到 没问题 很好 再试一次 提交")
+)  # fmt: skip
 
 _MOST_ITEMS = 200  # of one session in a day
+
+
+class Item(NamedTuple):
+    part: str
+    text: str
+    sentence: str
+    marks: list[str]  # fingerprints of the sentence, as proposals and commits hold them
+
+
+def items_of(saying: Prompt) -> Iterator[Item]:
+    message = saying.message
+    reading = detect(message.text, after_rejection=message.after_rejection)
+    for position, whole in enumerate(split_sentences(message.text)[:_SENTENCES]):
+        sentence = one_line(whole)
+        kinds: set[str] = {f.kind for f in reading.findings if f.quote in whole or whole in f.quote}
+        part, text = _classify(sentence, kinds)
+        is_short = len(text) <= _LONGEST_ITEM and "REDACTED" not in text
+        counts = position < 2 if part == "topics" else not message.scripted
+        if text and is_short and counts:
+            yield Item(part, text.rstrip(".。!！?？:： "), sentence[:400], saying.marks_of(whole, whole))
+        if sentence.endswith((":", "：")):
+            return  # it introduces a paste
+
+
+def is_history(text: str) -> bool:
+    return not is_rule_like(text) and detect(text).kind not in ("rule", "correction")
+
+
+def _classify(sentence: str, kinds: set[str]) -> tuple[str, str]:
+    if not sentence.endswith(("?", "？", "吗")) and _distinctive(sentence):
+        if fact := _fact(sentence, kinds):
+            return "facts", "" if why_passing(fact) else fact
+        if _DECISION.search(sentence) and not kinds:
+            return "decisions", sentence
+        if kinds & {"rule", "pattern"}:
+            return "preferences", sentence
+    return "topics", "" if kinds or is_rule_like(sentence) else _topic(sentence)
+
+
+def _fact(sentence: str, kinds: set[str]) -> str:
+    for _, text in statements_to_keep(sentence):
+        if not kinds or is_statement(text):
+            return text
+    found = _FACT.search(sentence)
+    return found["told"] or sentence if found else ""
+
+
+def _topic(sentence: str) -> str:
+    """Return what a request works on, without its verb, because a noun phrase cannot instruct an agent."""
+    request = _OPENING.sub("", sentence)
+    if work := _WORK.match(request):
+        topic = _CLAUSE_END.split(work[1])[0]
+    elif is_chinese(request):
+        topic = _CLAUSE_END.split(request)[0] if re.search("为什么|怎么|如何|报错|失败|问题", request) else ""
+    else:
+        topic = max(_phrases(request), key=lambda phrase: len(_distinctive(phrase)), default="")
+    return one_line(topic, _LONGEST_TOPIC) if len(_distinctive(topic)) >= (1 if work else 2) else ""
+
+
+def _phrases(request: str) -> list[str]:
+    """Split a request at its stop words. The first word is left out, since it may be an imperative."""
+    words = re.findall(r"\w[\w./'’-]*|[^\w\s]", request)[1:]
+    kept = (
+        w if w[0].isalnum() and re.split("['’]", w.lower().rstrip("."))[0] not in STOP_WORDS else "|"
+        for w in words
+    )
+    return [phrase.strip() for phrase in " ".join(kept).split("|")]
+
+
+def _distinctive(text: str) -> set[str]:
+    return {term for term in terms(text) if not is_everyday(term) and term not in _CHATTER}
+
+
+def core_topics(items: list[Item]) -> list[str]:
+    """Return up to five topics whose words came up most often, with each subject only once."""
+    counts = Counter(term for item in items for term in _distinctive(item.sentence))
+
+    def weight(item: Item) -> float:
+        own = _distinctive(item.text)
+        asked_for = _WORK.match(_OPENING.sub("", item.sentence)) is not None
+        return sum(counts[term] for term in own) / max(1, len(own)) + asked_for + min(len(own), 3) / 3
+
+    chosen: list[str] = []
+    for item in sorted(items, key=weight, reverse=True):
+        own = _distinctive(item.text)
+        if all(
+            2 * len(own & _distinctive(other)) < min(len(own), len(_distinctive(other)))
+            for other in chosen[:5]
+        ):
+            chosen.append(item.text)
+    return chosen[:5]
 
 
 @dataclass

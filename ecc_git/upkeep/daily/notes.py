@@ -25,7 +25,7 @@ from ecc_git.proposals.signal import Origin
 from ecc_git.records.document import parse, render
 from ecc_git.records.markdown import blocks
 from ecc_git.store import projects
-from ecc_git.store.index.tasks import TaskIndex
+from ecc_git.store.index.queries import TaskIndex
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
@@ -33,8 +33,7 @@ from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 from ecc_git.upkeep.daily import day_state
-from ecc_git.upkeep.daily.day_state import Day
-from ecc_git.upkeep.daily.items import Item, core_topics, is_history
+from ecc_git.upkeep.daily.day_state import Day, Item, core_topics, is_history
 from ecc_git.upkeep.rounds import Round, Write
 
 PROMOTED = ("preferences", "facts", "decisions")  # the parts that may become facts

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.skills.patch import take_out
+from ecc_git.kinds.skills.edit import take_out
 from ecc_git.kinds.skills.placement import NEW_SECTION, add_rule, fitting_section, replace_rule
 
 SKILL = """---

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import ecc_git
-from ecc_git.dashboard.lessons import lessons
+from ecc_git.dashboard.panels import lessons
 from ecc_git.kinds.opening import open_workspace
 
 

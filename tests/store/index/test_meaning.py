@@ -20,7 +20,7 @@ TEXTS = {
 
 @pytest.fixture(scope="session")
 def model():
-    from ecc_git.store.index.model import fetch
+    from ecc_git.store.index.vectors import fetch
 
     return fetch(MODEL)
 

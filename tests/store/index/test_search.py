@@ -4,7 +4,7 @@ import pytest
 
 import ecc_git
 from ecc_git.kinds.table import KINDS
-from ecc_git.store.index import ranking, setup
+from ecc_git.store.index import meaning, ranking
 
 TEXTS = {
     "cat": "我家的小猫喜欢晒太阳",
@@ -115,7 +115,7 @@ def test_an_unknown_kind_is_refused(store):
 
 
 def test_without_the_extra_setup_says_what_to_install(store, monkeypatch):
-    monkeypatch.setattr(setup, "find_spec", lambda name: None)
+    monkeypatch.setattr(meaning, "find_spec", lambda name: None)
     assert "[semantic]" in store.error("semantic", "setup")["hint"]
     assert "words alone" in store.run("semantic", "status").out
 

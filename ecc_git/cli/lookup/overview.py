@@ -1,13 +1,21 @@
+"""The `context` and `dashboard` commands, which show the store as an agent or a person sees it."""
+
+import webbrowser
+from pathlib import Path
+
 import click
 
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import listed, say
 from ecc_git.context.explain import whole_context
+from ecc_git.dashboard import page
+from ecc_git.dashboard.panels import gather
 from ecc_git.hosts.table import DEFAULT, HOSTS
 from ecc_git.store.workspace import Workspace
 
 
-def _show(result: Result) -> None:
+def _show_context(result: Result) -> None:
     if result["text"]:
         say(result["text"])
     else:
@@ -21,7 +29,7 @@ def _show(result: Result) -> None:
             listed(f"Left out, since {reason}:", ids, 20)
 
 
-@command(_show)
+@command(_show_context)
 @click.option("--prompt", default="", help="Also show the lessons and facts that match this prompt.")
 @click.option("--host", type=click.Choice(list(HOSTS)), default=DEFAULT.name, help="Show it for this agent.")
 @click.option("--explain", is_flag=True, help="Show what was left out, and why.")
@@ -31,3 +39,25 @@ def context(workspace: Workspace, prompt: str, host: str, explain: bool) -> Resu
     Example: ecc-git context --prompt "add a dependency"
     """
     return whole_context(workspace, prompt, host, explain)
+
+
+def _show_page_path(result: Result) -> None:
+    say("Wrote ", (result["path"], "name"))
+    if not result["opened"]:
+        say(("Open it in a browser. It needs no server and no network.", "dim"))
+
+
+@command(_show_page_path)
+@click.option(
+    "--output", "-o", type=click.Path(path_type=Path), metavar="FILE", help="Only write the page to FILE."
+)
+@click.option("--no-open", is_flag=True, help="Do not open a browser.")
+def dashboard(workspace: Workspace, output: Path | None, no_open: bool) -> Result:
+    """Write an HTML overview of the store and open it in a browser.
+
+    Example: ecc-git dashboard --output dashboard.html
+    """
+    path = page.write(workspace.store, page.render(gather(workspace)), output)
+    wanted = options.can_ask() and not (output or no_open or options.wants_json())
+    opened = wanted and webbrowser.open(path.as_uri())
+    return {"path": str(path), "bytes": path.stat().st_size, "opened": opened}

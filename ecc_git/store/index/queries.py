@@ -1,4 +1,4 @@
-"""Index queries for tasks and playbooks. The hook uses them, so only the standard library is imported."""
+"""Named queries for the context, for facts, and for tasks and playbooks. The hook runs some of them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,43 @@ from ecc_git.store.index.reader import OWN, Index, Row, slots
 
 PROFILE = "profile"  # the topic of a task that was observed in a session; other tasks have their status
 _LATEST_FIRST = "json_extract(data_json, '$.order[0]') DESC, json_extract(data_json, '$.order[1]') DESC"
+
+
+def best_stable(index: Index, kind: str, scope: str, now: float, limit: int) -> list[Row]:
+    """Return the best of the records that qualify for every session."""
+    condition = (
+        "rowid IN (SELECT rowid FROM records INDEXED BY by_rank WHERE kind = ? AND scope = ?"
+        " AND stable_until > 0 AND stable_until > ?"
+        " ORDER BY origin != 'user', weight DESC, cue != '', id LIMIT ?)"
+    )
+    return index.where(condition, kind, scope, now, limit)
+
+
+def count_stable(index: Index, kind: str, scopes: list[str], now: float) -> int:
+    query = f"SELECT count(*) FROM records WHERE kind = ? AND scope IN ({slots(scopes)}) AND stable_until > ?"
+    return int(index.db.execute(query, [kind, *scopes, now]).fetchone()[0])
+
+
+def heaviest(index: Index, kind: str, scope: str, topic: str, limit: int, least: float = 0) -> list[Row]:
+    condition = "kind = ? AND scope = ? AND topic = ? AND weight >= ? ORDER BY weight DESC, id LIMIT ?"
+    return index.where(condition, kind, scope, topic, least, limit)
+
+
+def daily_notes_since(index: Index, scopes: list[str], date: str) -> list[Row]:
+    """Return the daily notes from this date on, the latest first."""
+    condition = f"kind = 'daily' AND scope IN ({slots(scopes)}) AND id >= ? ORDER BY id DESC"
+    return index.where(condition, *scopes, date)
+
+
+def alias_facts(index: Index, scopes: Sequence[str], least_trust: float) -> list[Row]:
+    """Return the facts that may give an entity another name, oldest first."""
+    condition = f"kind = 'fact' AND scope IN ({slots(scopes)}) AND weight >= ? AND instr(data_json, ?)"
+    return index.where(f"{condition} ORDER BY time, id", *scopes, least_trust, '"aliases"')
+
+
+def key_facts(index: Index, scopes: Sequence[str], now: float) -> list[Row]:
+    """Return the facts that qualify for the start of every session."""
+    return index.where(f"kind = 'fact' AND scope IN ({slots(scopes)}) AND stable_until > ?", *scopes, now)
 
 
 class TaskIndex:

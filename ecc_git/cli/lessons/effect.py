@@ -1,14 +1,55 @@
+"""The `why` and `impact` commands, which show what became of a lesson."""
+
+import time
+
 import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, more, say, table
+from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.insights.effectiveness import impact as measuring
+from ecc_git.insights.effectiveness import story
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.phrases import counted
+from ecc_git.text.phrases import counted, one_line
 
 _MOST_SHOWN = 30
+
+
+def _local(stamp: str) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.parse(stamp)))
+
+
+def _show_story(result: Result) -> None:
+    title = one_line(result["text"] or "", 300) if result["kind"] else "is no longer in the store."
+    say((result["id"], "name"), "  ", (title, "title"))
+    if result["team"]:
+        say(f"It is inherited from the team {result['team']}.")
+    if result["target"]:
+        say(f"It is written in {result['target']}.")
+    for line in result["said"]:
+        say("  ", line)
+    say()
+    table([[(_local(event["time"]), "dim"), event["text"]] for event in result["events"]])
+    say()
+    value = result["effective_confidence"]
+    confidence = "" if value is None else f"Confidence {value:g} now. "
+    counts = [f"shown in {counted(result['shown'], 'session')}", counted(result["relapses"], "relapse")]
+    if result["kind"] == "edit":
+        del counts[0]  # the host loads the file, which the hook does not see
+    say(f"{confidence}On this machine: {', '.join(counts)}, {counted(result['guard_hits'], 'guard hit')}.")
+    say("To undo it: " if result["kind"] else "To bring it back: ", (result["undo"], "name"))
+
+
+@command(_show_story)
+@click.argument("lesson_id", metavar="ID")
+def why(workspace: Workspace, lesson_id: str) -> Result:
+    """Tell a lesson's story: who said what, and what happened since.
+
+    Example: ecc-git why use-uv
+    """
+    return story.tell(workspace, lesson_id)
 
 
 def _side(side: Result, enough: bool) -> str:
@@ -23,7 +64,7 @@ def _row(lesson: Result) -> list[Part]:
     return [(lesson["id"], "name"), *sides, str(lesson["relapses"]), cost, (note, "dim")]
 
 
-def _show(result: Result) -> None:
+def _show_impact(result: Result) -> None:
     lessons = result["lessons"]
     if not lessons:
         return say("No lesson applies here yet.")
@@ -38,7 +79,7 @@ def _show(result: Result) -> None:
         say(f"{retiring} never came up, and could be retired.{next_step}")
 
 
-@command(_show)
+@command(_show_impact)
 @click.argument("lesson_id", metavar="[ID]", required=False)
 @options.dry_run
 def impact(workspace: Workspace, lesson_id: str | None, dry_run: bool) -> Result:

@@ -1,4 +1,7 @@
-"""How a record reads to an agent."""
+"""The layers of the context: how each record is worded, and how its lines fill one shared budget."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ecc_git.core import clock, utf8
 from ecc_git.kinds.memory.trust import age_days, age_note
@@ -10,6 +13,8 @@ from ecc_git.text.phrases import one_line
 _STARTS, _ENDS = ("- ", "* ", ". ", "。"), (".", "。", " - ", " * ", " #")
 _LONGEST = 1200
 _FORCE = ((0.9, "Core rule"), (0.7, "Apply"), (0.5, "When relevant"), (0.0, "Suggestion"))
+
+NO_ROOM = "there was no room"
 
 
 def is_loaded(row: Row, loaded: str) -> bool:
@@ -55,3 +60,37 @@ def pointer_line(row: Row) -> str:
 def size(text: str) -> int:
     """Return what a line costs. Hosts cap by UTF-16 units or by tokens, and UTF-8 bytes bound both."""
     return len(utf8.encode(text)) + 1
+
+
+class Layer(NamedTuple):
+    """One headed section of the context."""
+
+    name: str
+    text: str
+    rows: list[Row]
+    left_out: list[tuple[Row, str]]  # with the reason
+
+
+def fill(
+    name: str, heading: str, lines: Iterable[tuple[Row, str]], room: int, *, in_order: bool = True
+) -> Layer:
+    """Fill a layer with whole lines. With `in_order`, stop at the first line that does not fit."""
+    kept = []
+    left_out: list[tuple[Row, str]] = []
+    room -= size(heading) + 1
+    for row, line in lines:
+        if size(line) > room or (in_order and left_out):
+            left_out.append((row, NO_ROOM))
+        else:
+            room -= size(line)
+            kept.append((row, line))
+    text = "\n".join([heading, *(line for _, line in kept)]) if kept else ""
+    return Layer(name, text, [row for row, _ in kept], left_out)
+
+
+def joined(layers: list[Layer]) -> str:
+    return "\n\n".join(layer.text for layer in layers if layer.text)
+
+
+def used(layers: list[Layer]) -> int:
+    return sum(size(layer.text) + 1 for layer in layers if layer.text)

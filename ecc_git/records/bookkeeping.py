@@ -1,12 +1,42 @@
-"""Evidence: events about a record, one file each, which readers fold in the order (time, hash)."""
+"""The kinds that the store keeps for itself: evidence, declined proposals and the texts that lost a merge."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from ecc_git.core import clock
-from ecc_git.records.document import Document
+from ecc_git.core import clock, resources
+from ecc_git.records.document import Document, render
 from ecc_git.records.kind import BOOKKEEPING, SHARD, Entry, Kind
 from ecc_git.records.problems import Fault
+
+DECLINED = Kind(
+    "declined",
+    rf"declined/{SHARD}(?P<id>[^/]+)\.md",
+    BOOKKEEPING,
+    lambda document: Entry(data={"signals": document.strings("signals")}),
+    folder="declined",
+    searchable=False,
+)
+
+
+def render_conflict(path: str, text: str) -> str:
+    fence = "~" * max([3, *(len(word) + 1 for word in text.split() if set(word) == {"~"})])
+    return render({"path": path}, resources.fill("conflict.md", path=path)) + f"\n{fence}\n{text}\n{fence}\n"
+
+
+def other_text(document: Document) -> str:
+    fence = document.body.rstrip("\n").rpartition("\n")[2]
+    return document.body.partition(f"\n{fence}\n")[2].rpartition(f"\n{fence}")[0]
+
+
+CONFLICT = Kind(
+    "conflict",
+    rf"conflicts/{SHARD}(?P<id>[^/]+)\.md",
+    "TX(sync)",
+    lambda document: Entry(text=other_text(document), cue=document.string("path")),
+    folder="conflicts",
+    searchable=False,
+    max_bytes=17 << 20,
+)
 
 
 def time_faults(document: Document, *keys: str) -> Iterator[Fault]:
