@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ecc_git.context import lookup
 from ecc_git.core.errors import EccError
+from ecc_git.core.locations import StrPath
 from ecc_git.kinds.opening import load_kinds, open_workspace
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ecc_git.core.locations import StrPath
     from ecc_git.kinds.tasks.board import Board
     from ecc_git.kinds.tasks.record import Task
 
-    Items = str | int | Sequence[str | int]
-
 __all__ = ["EccError", "KnowledgeStore", "SearchResult", "open_store"]
+Items = str | int | Sequence[str | int]
 
 
 @dataclass(frozen=True, kw_only=True)

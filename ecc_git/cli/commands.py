@@ -21,7 +21,7 @@ DAILY = "Every day"
 AREAS = {
     DAILY: [
         Entry("install", "agents.install", "Connect your coding agent."),
-        Entry("review", "review", "Choose which proposed lessons your agent should keep."),
+        Entry("review", "review.command", "Choose which proposed lessons your agent should keep."),
         Entry("status", "lessons.status", "Show the lessons that apply here and what awaits review."),
     ],
     "Learning": [
@@ -65,12 +65,13 @@ AREAS = {
     ],
     "Tasks": [
         Entry("task", "memory.task", "Track a task's goal, steps and results across sessions."),
-        Entry("feedback", "insights.feedback", "Rate how a task went."),
+        Entry("feedback", "insights.group", "Rate how a task went."),
         Entry("insights", "insights.group", "Report on past tasks and propose playbooks."),
         Entry("match", "insights.group", "Find the playbooks that fit a request."),
     ],
     "Studying code": [
-        Entry("study", "study.group", "Study a codebase step by step and record the progress.")
+        # `study.document` imports the group and completes it.
+        Entry("study", "study.document", "Study a codebase step by step and record the progress.")
     ],
     "Sharing": [
         Entry("sync", "sync.sync", "Fetch, merge and push the store, and update team stores."),
@@ -93,4 +94,4 @@ AREAS = {
     ],
 }
 LISTED = {entry.name: entry for entries in AREAS.values() for entry in entries}
-COMMANDS = LISTED | {"git": Entry("git", "store.git_hooks", "Run the store's git hooks and merge driver.")}
+COMMANDS = LISTED | {"git": Entry("git", "store.validate", "Run the store's git hooks and merge driver.")}

@@ -4,18 +4,17 @@ import gc
 import os
 import sqlite3
 import sys
-from typing import TYPE_CHECKING, NoReturn
+from difflib import get_close_matches
+from typing import NoReturn
 
 import click
+from click.shell_completion import CompletionItem
 
 from ecc_git import __version__
 from ecc_git.cli import output
 from ecc_git.cli.commands import AREAS, COMMANDS, DAILY, LISTED
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
 
 
 class _LazyGroup(click.Group):
@@ -27,8 +26,6 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
             return COMMANDS[cmd_name].load()
-        from difflib import get_close_matches
-
         if not ctx.resilient_parsing and (near := get_close_matches(cmd_name, COMMANDS, 1)):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
         return None
@@ -42,9 +39,7 @@ class _LazyGroup(click.Group):
             formatter.write_dl([(title, names) for title, names in areas if title != DAILY])
         formatter.write("\nRun `ecc-git help COMMAND` for one command, or `ecc-git help --all` for all.\n")
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
-        from click.shell_completion import CompletionItem
-
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         names = [name for name in LISTED if name.startswith(incomplete)]
         items = [CompletionItem(name, help=LISTED[name].summary) for name in names]
         return items + click.Command.shell_complete(self, ctx, incomplete)

@@ -29,10 +29,8 @@ output_file = click.option("--output", "-o", metavar="FILE", help="Write to this
 
 
 def limit(default: int) -> Callable[[Action], Action]:
-    text = "Show at most this many results."
-    return click.option(
-        "--limit", "-n", type=click.IntRange(1), default=default, show_default=True, help=text
-    )
+    span, text = click.IntRange(1), "Show at most this many results."
+    return click.option("--limit", "-n", type=span, default=default, show_default=True, help=text)
 
 
 def days(default: int | None) -> Callable[[Action], Action]:

@@ -1,4 +1,4 @@
-"""One file that holds its style, its script and its data, and may load nothing else."""
+"""The dashboard's HTML page, which embeds its style, script and data and may load nothing else."""
 
 import base64
 import hashlib

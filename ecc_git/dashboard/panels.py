@@ -1,4 +1,4 @@
-"""What the page shows, as plain data. Gathering it only reads."""
+"""The data that the dashboard shows. Gathering it changes nothing in the store."""
 
 from collections import Counter
 from functools import cache
@@ -156,6 +156,5 @@ def _tasks(workspace: Workspace) -> Data:
 
 def _study(workspace: Workspace, study: ledger.Study) -> Data:
     status = resume(workspace, study)
-    return {key: status[key] for key in _STUDY_FIELDS} | {
-        "graph": call_graph(ledger.read(workspace, study).log)
-    }
+    graph = call_graph(ledger.read(workspace, study).log)
+    return {key: status[key] for key in _STUDY_FIELDS} | {"graph": graph}

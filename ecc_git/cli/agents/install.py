@@ -9,10 +9,9 @@ from ecc_git.cli import options
 from ecc_git.cli.lessons import propose
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table, warn
-from ecc_git.cli.review import review_in_terminal, show_review
+from ecc_git.cli.review.command import review_in_terminal, show_review
 from ecc_git.core import files, settings
 from ecc_git.detect import unread
-from ecc_git.detect.unread import OFFERED_DAYS
 from ecc_git.hosts.host import Host
 from ecc_git.hosts.installer import Installer, found_hosts
 from ecc_git.hosts.setup.plan import Plan
@@ -31,12 +30,11 @@ WHAT_IS_SENT = (
 _project = click.option("--project", is_flag=True, help="For this project alone, not for the user.")
 
 
-def guide(workspace: Workspace, hosts: list[Host], ask_about_model: bool) -> None:
+def _guide(workspace: Workspace, hosts: list[Host], ask_about_model: bool) -> None:
     store = workspace.store
     was_answered = "model.backend" in files.read_state(store.local(settings.FILE))
     if ask_about_model and not was_answered:
-        for note in switch_model(store, hosts, turn_on=_wants_model(workspace, _best_host(hosts))):
-            warn(note)
+        warn(*switch_model(store, hosts, turn_on=_wants_model(workspace, _best_host(hosts))))
     say()
     propose.offer_to_read(workspace)
     if inbox.waiting(store):
@@ -54,9 +52,8 @@ def switch_model(store: Store, hosts: list[Host], turn_on: bool) -> list[str]:
         host = next((name for name in HOSTS if Path(command).stem.startswith(name)), "command")
     set_local(store, "model.backend", host if turn_on else "off")
     if turn_on and not (command or shutil.which(host)):
-        return [
-            f"`{host}` is not on the PATH. Give its full path with `ecc-git config set model.command PATH`."
-        ]
+        fix = "Give its full path with `ecc-git config set model.command PATH`."
+        return [f"`{host}` is not on the PATH. {fix}"]
     return []
 
 
@@ -71,7 +68,7 @@ def _wants_model(workspace: Workspace, host: Host) -> bool:
     calls = workspace.store.settings["model.daily_calls"]
     say(f"As you work, that is a few thousand tokens per 20 or so messages, in at most {calls} calls a day.")
     if amount := propose.amount_to_send(propose.recent_history(workspace, dry_run=True)):
-        say(f"Your sessions of the last {OFFERED_DAYS} days, if you have them read, are {amount}.")
+        say(f"Your sessions of the last {unread.OFFERED_DAYS} days, if you have them read, are {amount}.")
     return click.confirm("Use your model?", default=False)
 
 
@@ -146,7 +143,7 @@ def install(
         result["notes"] += switch_model(store, hosts, turn_on=model == "on")
     if options.can_ask() and not (dry_run or options.said_yes() or options.wants_json()):
         _show_installed(result)
-        guide(workspace, hosts, ask_about_model=model is None)
+        _guide(workspace, hosts, ask_about_model=model is None)
         return result | {"guided": True}
     return result | {
         "model": store.settings["model.backend"],

@@ -1,16 +1,21 @@
-"""The commands that report on past tasks, distil playbooks from them, and match a request to a playbook."""
+"""The commands that rate tasks, report on them, distil playbooks from them and match those playbooks."""
 
 import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import bar, listed, more, say, table
+from ecc_git.cli.output import Part, bar, listed, more, say, table
+from ecc_git.core import clock
+from ecc_git.detect.sources import current_session
+from ecc_git.insights.distill.pipeline import distill
 from ecc_git.kinds.tasks import measures
+from ecc_git.kinds.tasks.feedback import give, listing
 from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights, write_notices
-from ecc_git.kinds.tasks.measures import FEWEST
 from ecc_git.kinds.tasks.patterns import FEWEST_OCCURRENCES
+from ecc_git.kinds.tasks.playbook_match import matches
+from ecc_git.kinds.tasks.record import RATINGS
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.phrases import counted
+from ecc_git.text.phrases import counted, one_line
 from ecc_git.upkeep.backlog import catch_up
 
 _MAX_ROWS, _MAX_KINDS = 20, 10
@@ -50,7 +55,7 @@ def show_comparison(result: Result) -> None:
         rows.append([name, str(side["tasks"]), success, duration])
     table(rows, "  ")
     if not result["enough_data"]:
-        say((f"  Too little data to compare: each side needs {FEWEST} tasks.", "warn"))
+        say((f"  Too little data to compare: each side needs {measures.FEWEST} tasks.", "warn"))
 
 
 def show_patterns(result: Result) -> None:
@@ -125,7 +130,7 @@ def _show_heading(title: str, result: Result) -> bool:
     """Print a report's heading, and return whether the report covers any task."""
     say((title, "title"), f": {counted(result['tasks'], 'task')} in {counted(result['days'], 'day')}")
     if not result["enough_data"]:
-        say((f"  Too little data: these figures need at least {FEWEST} tasks.", "warn"))
+        say((f"  Too little data: these figures need at least {measures.FEWEST} tasks.", "warn"))
     return bool(result["tasks"])
 
 
@@ -224,8 +229,6 @@ def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
 
     Example: ecc-git insights distill --dry-run
     """
-    from ecc_git.insights.distill.pipeline import distill
-
     return distill(Insights(workspace, days) if dry_run else _updated_insights(workspace, days), dry_run)
 
 
@@ -233,8 +236,6 @@ def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
 @options.days(None)
 def full(workspace: Workspace, days: int | None) -> Result:
     """Print every report, and make the same proposals as `insights distill`."""
-    from ecc_git.insights.distill.pipeline import distill
-
     found = _updated_insights(workspace, days or PATTERN_DAYS)
     recent, signal_days = found.recent(), days or SIGNAL_DAYS
     return {
@@ -267,7 +268,52 @@ def match(workspace: Workspace, request: tuple[str, ...], limit: int) -> Result:
 
     Example: ecc-git match "write the weekly sales report"
     """
-    from ecc_git.kinds.tasks.playbook_match import matches
-
     found = matches(workspace.index, workspace.reach, " ".join(request))
     return {"matches": [one.summary() for one in found[:limit]]}
+
+
+@click.group(cls=options.ListsByDefault)
+def feedback() -> None:
+    """Rate how a task went, or list past ratings."""
+
+
+def _show_rated(result: Result) -> None:
+    options.saved(result, f'Rated "{one_line(result["summary"], 60)}" {result["rating"]}')
+
+
+def _add_rating(rating: str) -> None:
+    @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Name the kind of task. Repeatable.")
+    @click.option("--note", default="", help="Say what went well, or what went wrong and what to do instead.")
+    @click.option("--task", "task_id", metavar="ID", help="Rate this task instead of the latest one.")
+    def rate(workspace: Workspace, tags: tuple[str, ...], note: str, task_id: str | None) -> Result:
+        catch_up(workspace)
+        return give(workspace, rating, tags, note, task_id, session=current_session())
+
+    rate.__doc__ = f"Rate the latest task {rating}.\n\nExample: ecc-git feedback {rating} --tag release"
+    command(_show_rated, rating, feedback)(rate)
+
+
+for _rating in RATINGS:
+    _add_rating(_rating)
+
+
+def _show_ratings(result: Result) -> None:
+    hint = f"No feedback in {result['days']} days. Rate the latest task with `ecc-git feedback good`."
+    table([_rating_row(rated) for rated in result["feedback"]], if_empty=hint)
+
+
+def _rating_row(rated: Result) -> list[Part]:
+    day = clock.local_date(clock.parse(rated["started"]) or 0)
+    about = one_line(rated["summary"], 60) + (f": {one_line(rated['note'])}" if rated["note"] else "")
+    return [(rated["id"], "name"), day, rated["rating"], ", ".join(rated["classes"]), about]
+
+
+@command(_show_ratings, "list", feedback)
+@options.days(PATTERN_DAYS)
+def list_feedback(workspace: Workspace, days: int) -> Result:
+    """List the rated tasks, newest first. A task without a tag is classified by its subject.
+
+    Example: ecc-git feedback list --days 7
+    """
+    found = Insights(workspace, days)
+    return {"days": days, "feedback": listing(found.recent(), found.kinds)}

@@ -83,10 +83,7 @@ def _show_impact(result: Result) -> None:
 @click.argument("lesson_id", metavar="[ID]", required=False)
 @options.dry_run
 def impact(workspace: Workspace, lesson_id: str | None, dry_run: bool) -> Result:
-    """Compare corrections before and after each lesson, and show its cost.
-
-    Example: ecc-git impact
-    """
+    """Compare corrections before and after each lesson, and show its cost."""
     path = workspace.find(lesson_id).path if lesson_id else None
     lessons = [lesson for lesson in measuring.measure(workspace) if path in (None, lesson["path"])]
     if lesson_id and not lessons:

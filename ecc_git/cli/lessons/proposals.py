@@ -18,8 +18,7 @@ _INDENT = " " * 12
 def show_proposals(result: Result, closing: str = _NEXT, most: int | None = None) -> None:
     proposals = result["proposals"]
     if not proposals:
-        say("Nothing awaits review.")
-        return
+        return say("Nothing awaits review.")
     say(counted(len(proposals), "proposal") + ".")
     for level, title in _LEVELS.items():
         if own := [proposal for proposal in proposals[:most] if proposal["level"] == level]:
@@ -28,9 +27,7 @@ def show_proposals(result: Result, closing: str = _NEXT, most: int | None = None
         for proposal in own:
             _show_proposal(proposal)
     more(len(proposals) - len(proposals[:most]), "`ecc-git proposals`")
-    if closing:
-        say()
-        say(closing)
+    say(f"\n{closing}")
 
 
 def _show_proposal(proposal: Result) -> None:

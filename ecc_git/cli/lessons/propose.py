@@ -21,6 +21,7 @@ from ecc_git.text.phrases import counted, one_line
 from ecc_git.upkeep.propose import from_report, from_scan
 
 _MAX_SKIPPED, _MAX_PROPOSALS = 5, 10
+_BYTES_PER_TOKEN = 4
 
 
 def _show(result: Result) -> None:
@@ -115,22 +116,16 @@ def propose(
     use_model = is_on(workspace.store.settings) and not no_model
     is_named = bool(transcripts) or from_history
     is_withheld = use_model and not is_named and is_paused(workspace.store.root, workspace.project)
-    result = _run_scan(scan, use_model and not is_withheld)
+    use_model = use_model and not is_withheld
+    if use_model and (amount := amount_to_send(scan)):
+        backend = workspace.store.settings["model.backend"]
+        verb = "Without --dry-run this would send" if dry_run else "Sending"
+        say(f"{verb} {amount} to your model ({backend}), with secrets removed.", err=True)
+    result = from_scan(scan, use_model)
     if is_withheld:
         notice = "Recording is paused here, so the model was not called. See `ecc-git resume`."
         result["notices"].append(notice)
     return result | {"dry_run": dry_run} | ({"messages": scan.explanation()} if explain else {})
-
-
-_BYTES_PER_TOKEN = 4
-
-
-def _run_scan(scan: Scan, use_model: bool) -> Result:
-    if use_model and (amount := amount_to_send(scan)):
-        backend = scan.store.settings["model.backend"]
-        verb = "Without --dry-run this would send" if scan.dry_run else "Sending"
-        say(f"{verb} {amount} to your model ({backend}), with secrets removed.", err=True)
-    return from_scan(scan, use_model)
 
 
 def amount_to_send(scan: Scan) -> str:

@@ -25,10 +25,8 @@ _MOST_NAMED = 10
 
 def _show(result: Result) -> None:
     project, instincts = result["project"], json.loads(result["instincts"])
-    title = (
-        "Outside any project" if project["id"] == GLOBAL else f"Project {project['name']} ({project['id']})"
-    )
-    say((title, "title"))
+    title = f"Project {project['name']} ({project['id']})"
+    say(("Outside any project" if project["id"] == GLOBAL else title, "title"))
     if not instincts and not result["edits"]:
         say("No lessons yet. They are proposed as you work, or by `ecc-git propose`.")
     for scope, domains in result["counts"].items():
@@ -36,9 +34,8 @@ def _show(result: Result) -> None:
             say()
             say((f"{scope.capitalize()}: {counted(sum(domains.values()), 'instinct')}", "title"))
         for domain, count in sorted(domains.items()):
-            _show_domain(
-                domain, [i for i in instincts if (i["scope"], i["domain"]) == (scope, domain)], count
-            )
+            own = [i for i in instincts if (i["scope"], i["domain"]) == (scope, domain)]
+            _show_domain(domain, own, count)
     _show_edits(result["edits"])
     _show_list("Not committed, so inactive. `ecc-git save` commits them:", result["uncommitted"])
     invalid = [f"{p['path']}:{p['line']}: {p['message']}" for p in result["problems"]]
@@ -67,11 +64,8 @@ def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
 
 def _show_edits(edits: list[Result]) -> None:
     for target in sorted({edit["target"] for edit in edits}):
-        lines: list[list[Part]] = [
-            [one_line(edit["rule"], 100), "  ", (edit["id"], "dim")]
-            for edit in edits
-            if edit["target"] == target
-        ]
+        own = [edit for edit in edits if edit["target"] == target]
+        lines: list[list[Part]] = [[one_line(edit["rule"], 100), "  ", (edit["id"], "dim")] for edit in own]
         listed((f"\nLearned in {target}: {counted(len(lines), 'edit')}", "title"), lines, _MOST_NAMED)
 
 
@@ -82,10 +76,7 @@ def _show_list(title: str, lines: list[str]) -> None:
 @command(_show)
 @click.option("--all", "everything", is_flag=True, help="List every instinct, however many.")
 def status(workspace: Workspace, everything: bool) -> Result:
-    """Show what applies here, and what awaits review.
-
-    Example: ecc-git status
-    """
+    """Show what applies here, and what awaits review."""
     store, index, now = workspace.store, workspace.index, clock.now()
     uncommitted = start_listing(store)
     awaiting, unreadable = _inbox(workspace)

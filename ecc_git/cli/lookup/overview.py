@@ -1,6 +1,5 @@
 """The `context` and `dashboard` commands, which show the store as an agent or a person sees it."""
 
-import webbrowser
 from pathlib import Path
 
 import click
@@ -9,8 +8,6 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import listed, say
 from ecc_git.context.explain import whole_context
-from ecc_git.dashboard import page
-from ecc_git.dashboard.panels import gather
 from ecc_git.hosts.table import DEFAULT, HOSTS
 from ecc_git.store.workspace import Workspace
 
@@ -57,7 +54,11 @@ def dashboard(workspace: Workspace, output: Path | None, no_open: bool) -> Resul
 
     Example: ecc-git dashboard --output dashboard.html
     """
-    path = page.write(workspace.store, page.render(gather(workspace)), output)
+    import webbrowser  # `context` must start quickly, and the page needs pygit2 and YAML.
+
+    from ecc_git.dashboard import page, panels
+
+    path = page.write(workspace.store, page.render(panels.gather(workspace)), output)
     wanted = options.can_ask() and not (output or no_open or options.wants_json())
     opened = wanted and webbrowser.open(path.as_uri())
     return {"path": str(path), "bytes": path.stat().st_size, "opened": opened}

@@ -6,9 +6,8 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import diff_lines, say, table
+from ecc_git.cli.output import Part, diff_lines, say, table
 from ecc_git.context import lookup
-from ecc_git.context.lookup import commit_at, find, searchable_kinds
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.memory.trust import age_note
@@ -41,9 +40,8 @@ def _text(found: Result) -> str:
 def _show_results(result: Result) -> None:
     if "at" in result:
         say((f"At {result['at'][:7]}:", "dim"))
-    table([[(r["id"], "name"), (r["kind"], "dim"), _text(r)] for r in result["results"]])
-    if not result["results"]:
-        say("Nothing matches.")
+    rows: list[list[Part]] = [[(r["id"], "name"), (r["kind"], "dim"), _text(r)] for r in result["results"]]
+    table(rows, if_empty="Nothing matches.")
 
 
 @command(_show_results)
@@ -69,10 +67,10 @@ def search(
     Example: ecc-git search python packages --since 30d
     """
     for kind in kinds:
-        if kind not in (known := searchable_kinds(workspace)):
+        if kind not in (known := lookup.searchable_kinds(workspace)):
             raise click.BadParameter(f"{kind!r} is not one of {', '.join(known)}.", param_hint="'--kind'")
-    commit = None if at is None else commit_at(workspace.store, at)
-    found = find(workspace, " ".join(query), limit, kinds, at=commit, **filters)
+    commit = None if at is None else lookup.commit_at(workspace.store, at)
+    found = lookup.find(workspace, " ".join(query), limit, kinds, at=commit, **filters)
     return {"results": [result._asdict() for result in found], **({"at": commit} if commit else {})}
 
 
@@ -99,8 +97,7 @@ def show(workspace: Workspace, record_id: str, scope: str | None) -> Result:
 
 def _proposal(workspace: Workspace, name: str) -> Result | None:
     # These modules load pygit2 and YAML, which showing a record does not need.
-    from ecc_git.cli.review.details import describe
-    from ecc_git.cli.review.selection import Item
+    from ecc_git.cli.review.selection import Item, describe
     from ecc_git.proposals import inbox
 
     try:

@@ -16,8 +16,8 @@ from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.importers.memory.exporter import as_json_lines, as_markdown, described
-from ecc_git.kinds.memory import trust
-from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW, age_days
+from ecc_git.importers.memory.items import category_named
+from ecc_git.kinds.memory import entities, likeness, statements, trust
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
@@ -27,8 +27,6 @@ class _Category(click.Choice):  # type: ignore[type-arg, unused-ignore]
     """A fact's category, which may also be given by another tool's name for it."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from ecc_git.importers.memory.items import category_named
-
         return super().convert(category_named(value) or value, param, ctx)
 
 
@@ -36,7 +34,7 @@ def _distinct(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
     return list(dict.fromkeys(filter(None, map(one_line, values)))) if values else None
 
 
-_category = click.option("--category", type=_Category(CATEGORIES), help="Name the category of fact.")
+_category = click.option("--category", type=_Category(trust.CATEGORIES), help="Name the category of fact.")
 _entities = click.option(
     "--entity", "entities", multiple=True, callback=_distinct, help="Name something that the fact is about."
 )
@@ -51,7 +49,7 @@ def memory() -> None:
 
 
 def _as_json(row: Row) -> Result:
-    age = age_days(row.decays_from, clock.now())
+    age = trust.age_days(row.decays_from, clock.now())
     return described(row) | {"scope": row.scope, "age_days": age, "path": row.path}
 
 
@@ -108,7 +106,7 @@ def add(
 
     Example: ecc-git memory add "The API runs on port 8080." --category environment
     """
-    from ecc_git.kinds.memory import likeness, statements, storage
+    from ecc_git.kinds.memory import storage
 
     facts = storage.Facts(workspace, workspace.scope_for(scope))
     superseded = [workspace.find(name, "fact") for name in supersede]
@@ -130,7 +128,7 @@ def add(
 def _show_list(result: Result) -> None:
     table([_fact_row(fact) for fact in result["facts"]])
     if result["hidden"]:
-        say((f"{counted(result['hidden'], 'fact')} under trust {HIDDEN_BELOW}: see --all.", "dim"))
+        say((f"{counted(result['hidden'], 'fact')} under trust {trust.HIDDEN_BELOW}: see --all.", "dim"))
     elif not result["facts"]:
         say("No facts. Save one with `ecc-git memory add`.")
 
@@ -152,7 +150,7 @@ def list_(
         for row in workspace.index.visible("fact", workspace.scopes_for(scope))
         if category in (None, row.topic) and (tag is None or tag in row.data.get("tags", ()))
     ]
-    shown = [row for row in rows if everything or row.weight >= HIDDEN_BELOW]
+    shown = [row for row in rows if everything or row.weight >= trust.HIDDEN_BELOW]
     shown.sort(key=lambda row: (-(row.decays_from or 0), row.id))
     return {"facts": list(map(_as_json, shown)), "hidden": len(rows) - len(shown)}
 
@@ -215,8 +213,6 @@ def about(workspace: Workspace, names: tuple[str, ...], scope: str | None) -> Re
 
     Example: ecc-git memory about apple
     """
-    from ecc_git.kinds.memory import entities
-
     found = entities.about(workspace.index, workspace.scopes_for(scope), names)
     return {
         "entities": [{"name": group[0], "aliases": group[1:]} for group in found.entities],
@@ -305,7 +301,7 @@ def export(
     Example: ecc-git memory export --format jsonl
     """
     stored = workspace.index.visible("fact", workspace.scopes_for(scope))
-    rows = [row for row in stored if everything or row.weight >= HIDDEN_BELOW]
+    rows = [row for row in stored if everything or row.weight >= trust.HIDDEN_BELOW]
     rows.sort(key=lambda row: (row.data["created"] or 0, row.id))
     as_lines = form == "jsonl" if form else (output or "").endswith((".jsonl", ".ndjson", ".json"))
     return export_result(rows, as_json_lines(rows) if as_lines else as_markdown(rows), output)

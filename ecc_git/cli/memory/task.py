@@ -2,7 +2,7 @@ import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
-from ecc_git.cli.output import say, table
+from ecc_git.cli.output import Part, say, table
 from ecc_git.detect.sources import current_session
 from ecc_git.kinds.tasks.board import Board
 from ecc_git.kinds.tasks.record import OPEN, STATUSES, STEP_STATUSES, brief, result_line, step_lines
@@ -53,14 +53,14 @@ def current(workspace: Workspace, task_id: str | None) -> Result:
     return {"task": _board(workspace, task_id).current()}
 
 
-def _progress(found: Result) -> str:
-    return f"{sum(step['status'] == 'completed' for step in found['steps'])}/{len(found['steps'])}"
+def _row(found: Result) -> list[Part]:
+    progress = f"{sum(step['status'] == 'completed' for step in found['steps'])}/{len(found['steps'])}"
+    return [(found["id"], "name"), found["status"], progress, one_line(found["goal"], 80)]
 
 
 def _show_list(result: Result) -> None:
-    table([[(t["id"], "name"), t["status"], _progress(t), one_line(t["goal"], 80)] for t in result["tasks"]])
-    if not result["tasks"]:
-        say("No task. Start one with `ecc-git task start GOAL`.")
+    hint = "No task. Start one with `ecc-git task start GOAL`."
+    table([_row(found) for found in result["tasks"]], if_empty=hint)
 
 
 @command(_show_list, "list", task)

@@ -171,9 +171,8 @@ def cache(workspace: Workspace, paths: tuple[Path, ...], days: int, everywhere: 
     Example: ecc-git memory cache --days 7
     """
     from ecc_git.detect import sources
-    from ecc_git.insights import past_sessions
     from ecc_git.insights import past_sessions as past
 
     named = [source.transcript for source in sources.named(workspace, list(paths)).sources]
     sessions = list(past.summaries(named or past.transcripts(workspace, everywhere)))
-    return past_sessions.report(workspace, sessions, 0 if named else clock.now() - days * clock.DAY)
+    return past.report(workspace, sessions, 0 if named else clock.now() - days * clock.DAY)

@@ -1,6 +1,7 @@
 """The state of the checklist, and what each key does to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -8,8 +9,7 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 
 from ecc_git.cli.output import Part, printable
-from ecc_git.cli.review import details
-from ecc_git.cli.review.selection import Field, Item, Mark, Selection, editable_fields, text_field
+from ecc_git.cli.review.selection import Field, Item, Mark, Selection, describe, editable_fields, text_field
 
 
 class Editing(NamedTuple):
@@ -19,18 +19,15 @@ class Editing(NamedTuple):
 
 class Menu(NamedTuple):
     title: str
-    entries: list[tuple[str, Callable[[], None]]]
+    entries: Sequence[tuple[str, Callable[[], None]]]
 
 
+@dataclass
 class Reading:
     """The scrolling view of one proposal's details."""
 
-    def __init__(self, lines: list[Part]) -> None:
-        self.lines = lines
-        self.top = 0  # The first visible line. `drawing` caps it, since wrapping sets the length.
-
-    def scroll(self, lines: int) -> None:
-        self.top = max(0, self.top + lines)
+    lines: list[Part]
+    top: int = 0  # The first visible line. `drawing` caps it, since wrapping sets the length.
 
 
 class Checklist:
@@ -61,7 +58,7 @@ class Checklist:
 
     def move(self, lines: int) -> None:
         if isinstance(self.view, Reading):
-            self.view.scroll(lines)
+            self.view.top = max(0, self.view.top + lines)
         elif self.view is None:
             self._cursors[self.shows_rest] = self.cursor + lines
 
@@ -108,21 +105,18 @@ class Checklist:
 
     def _tick(self, mark: Mark) -> None:
         if unticked := self.selection.tick(self.item, mark):
-            self.message = (
-                f"Unticked the proposal that it contradicts: {self.selection.items[unticked[0]].text}"
-            )
+            rival = self.selection.items[unticked[0]]
+            self.message = f"Unticked the proposal that it contradicts: {rival.text}"
 
     def show_details(self) -> None:
-        self.view = Reading(details.describe(self.selection.store, self.item).lines)
+        self.view = Reading(describe(self.selection.store, self.item).lines)
 
     def reword(self) -> None:
         self._edit(text_field(self.item))
 
     def show_fields(self) -> None:
-        entries: list[tuple[str, Callable[[], None]]] = [
-            (f"{field.label:<10}{field.value}", partial(self._edit, field))
-            for field in editable_fields(self.item)
-        ]
+        fields = editable_fields(self.item)
+        entries = [(f"{field.label:<10}{field.value}", partial(self._edit, field)) for field in fields]
         self.view = Menu("What do you want to change?", entries)
 
     def choose(self, number: int) -> None:
@@ -131,10 +125,8 @@ class Checklist:
 
     def _edit(self, field: Field, then_mark: Mark | None = None) -> None:
         if field.choices:
-            self.view = Menu(
-                f"{field.label} is now {field.value}.",
-                [(choice, partial(self._save, field, choice)) for choice in field.choices],
-            )
+            entries = [(choice, partial(self._save, field, choice)) for choice in field.choices]
+            self.view = Menu(f"{field.label} is now {field.value}.", entries)
         else:
             shown = field._replace(value=printable(field.value))
             self.buffer.reset(Document(shown.value))

@@ -10,7 +10,7 @@ from ecc_git.kinds.opening import open_workspace
 _TICKS, _WIDTH, _HEIGHT = 3, 79, 24
 
 
-def main() -> None:
+if __name__ == "__main__":
     workspace = open_workspace(None)
     checklist = Checklist(Selection(workspace))
     for tick in range(_TICKS):
@@ -22,7 +22,3 @@ def main() -> None:
         if line or previous:  # Collapse each run of empty lines.
             say(line)
     show_review(review_result(workspace, checklist.selection.carry_out()))
-
-
-if __name__ == "__main__":
-    main()

@@ -35,9 +35,8 @@ def draw(checklist: Checklist, width: int, height: int) -> Screen:
     if isinstance(view, Reading):
         return Screen(_pad_height(_reading(view, width, room), room) + footer)
     if isinstance(view, Menu):
-        entries = [
-            [("name", f"{n} "), ("", cut(text, width - 2))] for n, (text, _) in enumerate(view.entries, 1)
-        ]
+        labels = [cut(label, width - 2) for label, _ in view.entries]
+        entries = [[("name", f"{number} "), ("", label)] for number, label in enumerate(labels, 1)]
         heading = [[("title", cut(checklist.item.text, width))], [("", cut(view.title, width))], []]
         return Screen(_pad_height((heading + entries)[-room:], room) + footer)
     above, editor_height, below = _list(checklist, width, room)
@@ -107,14 +106,12 @@ def _text_width(checklist: Checklist, item: Item, width: int) -> int:
 
 def _row(checklist: Checklist, item: Item, width: int) -> Line:
     mark, is_current = checklist.selection.marks.get(item.id, " "), item is checklist.item
+    style = "title" if is_current else "dim" if mark == Mark.REJECTED else ""
     return [
         ("name", "> " if is_current else "  "),
         (_MARK_STYLES.get(mark, ""), f"[{mark}] "),
         ("warn", f"{item.cautions[0][0] if item.cautions else ' '} "),
-        (
-            "title" if is_current else "dim" if mark == Mark.REJECTED else "",
-            padded(item.text, _text_width(checklist, item, width)),
-        ),
+        (style, padded(item.text, _text_width(checklist, item, width))),
         ("dim", _note(checklist, item, width)),
     ]
 
@@ -126,9 +123,8 @@ def _current_panel(checklist: Checklist, width: int) -> list[Part]:
     parts += [(f"{mark} {text}", "warn") for mark, text in item.cautions]
     if proposal.needs_answer:
         keeps_both = checklist.selection.marks.get(item.id) == Mark.KEEP_BOTH
-        parts.append(
-            ("Both will be kept." if keeps_both else "Tick it if it holds, or press b to keep both.", "dim")
-        )
+        advice = "Both will be kept." if keeps_both else "Tick it if it holds, or press b to keep both."
+        parts.append((advice, "dim"))
     if item.summary["note"]:
         parts.append((item.summary["note"], "warn"))
     place = [f"Goes to {proposal.target}", proposal.trigger if proposal.kind == "instinct" else ""]
@@ -151,11 +147,8 @@ def _keys(checklist: Checklist) -> list[tuple[str, str]]:
     if isinstance(view, Menu):
         return [(f"1-{len(view.entries)}", "choose"), ("esc", "back")]
     if isinstance(view, Editing):
-        return [
-            ("enter", "save and tick" if view.then_mark else "save"),
-            ("esc", "cancel"),
-            ("ctrl-u", "clear"),
-        ]
+        saving = "save and tick" if view.then_mark else "save"
+        return [("enter", saving), ("esc", "cancel"), ("ctrl-u", "clear")]
     others = len(checklist.other_page)
     page = [("tab", "back" if checklist.shows_rest else f"{others} more")] if others else []
     changes = [("a", "all"), ("r", "reject"), ("e", "reword"), ("d", "details"), ("c", "change")]

@@ -7,8 +7,7 @@ from contextlib import redirect_stdout
 import click
 
 from ecc_git.cli.output import say
-from ecc_git.cli.review import details
-from ecc_git.cli.review.selection import Field, Item, Mark, Selection, editable_fields, text_field
+from ecc_git.cli.review.selection import Field, Item, Mark, Selection, describe, editable_fields, text_field
 from ecc_git.core.errors import EccError
 
 _HELP = (
@@ -89,9 +88,8 @@ class _NumberedList:
         if mark == Mark.REJECTED:
             self.selection.marks[item.id] = mark
         elif self.selection.tick(item, mark):
-            raise EccError(
-                "conflict", "Two of those contradict each other.", "Choose one, or keep both with b."
-            )
+            hint = "Choose one, or keep both with b."
+            raise EccError("conflict", "Two of those contradict each other.", hint)
         elif item.needs_rewording:
             self._change(item, text_field(item))
 
@@ -100,7 +98,7 @@ class _NumberedList:
             raise EccError("bad-answer", "d, e and c take one proposal.", "Give such an answer by itself.")
         letter, item = actions[0]
         if letter == "d":
-            for line in details.describe(self.selection.store, item).lines:
+            for line in describe(self.selection.store, item).lines:
                 say(line)
             return
         self._change(item, text_field(item) if letter == "e" else _choose_field(item))

@@ -4,18 +4,11 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from prompt_toolkit.application import Application, get_app
+from prompt_toolkit import layout
+from prompt_toolkit.application import Application
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.layout import (
-    BufferControl,
-    ConditionalContainer,
-    FormattedTextControl,
-    HSplit,
-    Layout,
-    Window,
-)
 from prompt_toolkit.styles import Attrs
 
 from ecc_git.cli.review import drawing
@@ -44,20 +37,20 @@ class _Terminal:
     def __init__(self, checklist: Checklist) -> None:
         self.checklist = checklist
         self.screen = drawing.Screen([])
-        self.above = Window(
-            FormattedTextControl(lambda: _fragments(self.screen.above), focusable=True, show_cursor=False),
-            height=lambda: len(self.screen.above),
+        text = layout.FormattedTextControl(
+            lambda: _fragments(self.screen.above), focusable=True, show_cursor=False
         )
-        self.editor = Window(
-            BufferControl(checklist.buffer),
+        self.above = layout.Window(text, height=lambda: len(self.screen.above))
+        self.editor = layout.Window(
+            layout.BufferControl(checklist.buffer),
             height=lambda: self.screen.editor_height,
             wrap_lines=True,
             get_line_prefix=self._editor_prefix,
         )
-        below = Window(FormattedTextControl(lambda: _fragments(self.screen.below)))
-        editor = ConditionalContainer(self.editor, self._in_view(Editing))
+        below = layout.Window(layout.FormattedTextControl(lambda: _fragments(self.screen.below)))
+        editor = layout.ConditionalContainer(self.editor, self._in_view(Editing))
         self.application: Application[bool] = Application(
-            Layout(HSplit([self.above, editor, below])),
+            layout.Layout(layout.HSplit([self.above, editor, below])),
             key_bindings=self._bindings(),
             full_screen=True,
             before_render=self._draw,
@@ -103,7 +96,8 @@ class _Terminal:
             "tab": checklist.switch_page,
         }
         bind(Condition(lambda: checklist.view is None and bool(checklist.items)), moving | on_an_item)
-        bind(self._in_view(type(None)), {"enter": partial(_leave, True), "q escape": partial(_leave, False)})
+        bind(self._in_view(type(None)), {"enter": lambda: self.application.exit(result=True)})
+        bind(self._in_view(type(None)), {"q escape": lambda: self.application.exit(result=False)})
         bind(
             self._in_view(Reading), moving | {"space": partial(self._turn_page, 1), "d enter": checklist.back}
         )
@@ -129,10 +123,6 @@ class _Terminal:
 
     def _turn_page(self, direction: int) -> None:
         self.checklist.move(direction * max(1, self.application.output.get_size().rows - 4))
-
-
-def _leave(is_confirmed: bool) -> None:
-    get_app().exit(result=is_confirmed)
 
 
 def _fragments(lines: Sequence[drawing.Line]) -> StyleAndTextTuples:

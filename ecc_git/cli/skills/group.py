@@ -34,8 +34,7 @@ def skill() -> None:
 def _show_links(result: Result) -> None:
     for place in result["links"]:
         say("Linked ", (place, "name"))
-    for note in result["notes"]:
-        warn(note)
+    warn(*result["notes"])
 
 
 def _show_added(result: Result) -> None:
@@ -118,10 +117,7 @@ def _show_list(result: Result) -> None:
 
 @command(_show_list, "list", skill)
 def list_(workspace: Workspace) -> Result:
-    """List skills with their use, what is out of date, and how their edits have fared.
-
-    Example: ecc-git skill list
-    """
+    """List skills with their use, what is out of date, and how their edits have fared."""
     repeats: dict[str, list[float]] = {}
     for proposal in inbox.load(workspace.store, expired_too=True).values():
         for signal in proposal.counted:
@@ -168,8 +164,7 @@ def link(workspace: Workspace, name: str, kind: str | None, scope: str | None) -
 
 
 def _show_unlinked(result: Result) -> None:
-    for line in [f"Unlinked {place}" for place in result["unlinked"]] or ["There were no links to remove."]:
-        say(line)
+    say("\n".join(f"Unlinked {place}" for place in result["unlinked"]) or "There were no links to remove.")
 
 
 @command(_show_unlinked, parent=skill)
@@ -184,11 +179,7 @@ def unlink(workspace: Workspace, name: str, kind: str | None, scope: str | None)
     return {"unlinked": links.unlink(workspace.store, _find_stored(workspace, name, kind, scope))}
 
 
-def _show_deprecated(result: Result) -> None:
-    options.saved(result, f"Deprecated {result['name']}. `ecc-git revert` brings it back.")
-
-
-@command(_show_deprecated, parent=skill)
+@command(options.show_saved("Deprecated {name}. `ecc-git revert` brings it back."), parent=skill)
 @click.argument("name")
 @click.option("--reason", default="", help="Kept in its metadata.")
 @_kind
@@ -212,8 +203,7 @@ def _show_reapplied(result: Result) -> None:
         warn(f"{conflict['id']} conflicts with {conflict['target']}. {conflict['reason']}")
     if result["conflicts"]:
         say("Choose in a terminal, keep yours with --force, or drop one with `ecc-git revert ID`.")
-    for note in result["notes"]:
-        warn(note)
+    warn(*result["notes"])
     if not lines and not result["conflicts"]:
         say("Every learned edit is in place.")
 
@@ -224,10 +214,7 @@ def _show_reapplied(result: Result) -> None:
 @options.no_commit
 @options.dry_run
 def reapply_(workspace: Workspace, name: str | None, force: bool, no_commit: bool, dry_run: bool) -> Result:
-    """Put learned edits back after an update, or on another machine.
-
-    Example: ecc-git skill reapply
-    """
+    """Put learned edits back after an update, or on another machine."""
 
     def ask(edit: Edit, conflict: str) -> Choice:
         if force or options.said_yes() or options.wants_json() or not options.can_ask():
@@ -250,19 +237,12 @@ def _show_diff(result: Result) -> None:
 @command(_show_diff, parent=skill)
 @click.argument("name", required=False)
 def diff(workspace: Workspace, name: str | None) -> Result:
-    """Show a skill or an instruction file as learned, against its original.
-
-    Example: ecc-git skill diff
-    """
+    """Show a skill or an instruction file as learned, against its original."""
     edits = edits_in(workspace, name)
     texts = texts_before_and_after(workspace, edits)
-    overlays = [edit for edit in edits if not edit.patch]
-    return {
-        "diffs": [
-            {"path": path, "before": old, "after": new} for path, (old, new) in texts.items() if old != new
-        ],
-        "overlays": [{"id": edit.id, "skill": edit.target.skill, "rule": edit.rule} for edit in overlays],
-    }
+    diffs = [{"path": path, "before": old, "after": new} for path, (old, new) in texts.items() if old != new]
+    overlays = [{"id": e.id, "skill": e.target.skill, "rule": e.rule} for e in edits if not e.patch]
+    return {"diffs": diffs, "overlays": overlays}
 
 
 def _find_stored(workspace: Workspace, name: str, kind: str | None, scope: str | None) -> Row:
@@ -271,10 +251,9 @@ def _find_stored(workspace: Workspace, name: str, kind: str | None, scope: str |
     if row := next(filter(None, found), None):
         return row
     other = find_skill(all_skills(workspace), name)
-    outside = other and other.target.root != "store"
-    hint = (
-        f"Keep it there first: `ecc-git skill add {name} --link`." if outside else "See `ecc-git skill list`."
-    )
+    hint = "See `ecc-git skill list`."
+    if other and other.target.root != "store":
+        hint = f"Keep it there first: `ecc-git skill add {name} --link`."
     raise EccError("not-found", f"The store has no {kind or 'skill, command or agent'} {name} here.", hint)
 
 

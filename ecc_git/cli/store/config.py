@@ -26,9 +26,8 @@ def _written(value: object) -> str:
 
 
 def _show_list(result: Result) -> None:
-    table(
-        [[(name, "name"), _written(v), (SETTINGS[name][2], "dim")] for name, v in result["settings"].items()]
-    )
+    settings = result["settings"].items()
+    table([[(name, "name"), _written(value), (SETTINGS[name][2], "dim")] for name, value in settings])
 
 
 def _show_setting(result: Result) -> None:

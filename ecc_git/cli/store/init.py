@@ -1,17 +1,20 @@
+from dataclasses import asdict
+
 import click
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
+from ecc_git.cli.sync.sync import show_synced
 from ecc_git.store.setup import wire
 from ecc_git.store.workspace import Workspace
+from ecc_git.sync.exchange import clone
+from ecc_git.sync.remote import checked_url
 
 
 def _show(result: Result) -> None:
     say("Made a store at " if result["created"] else "The store is ready at ", result["store"])
     if "remote" in result:
-        from ecc_git.cli.sync.sync import show_synced
-
         show_synced(result)
     if result["created"]:
         say("Next: `ecc-git install`, or `ecc-git propose` for your latest session.")
@@ -24,11 +27,6 @@ def init(workspace: Workspace, url: str | None) -> Result:
     store = workspace.store
     result = {"store": str(store.root), "created": not store.head}
     if url is not None:
-        from dataclasses import asdict
-
-        from ecc_git.sync.exchange import clone
-        from ecc_git.sync.remote import checked_url
-
         result |= asdict(clone(workspace, checked_url(url), options.confirm))
     if not store.create():
         wire(store.root)

@@ -9,16 +9,16 @@ import click
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, table, warn
-from ecc_git.cli.study.operations import from_json, read_fields, study_name
+from ecc_git.cli.study.group import from_json, read_fields, study, study_name
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import bundles, ledger, readiness, revisions, status
-from ecc_git.study.bundles import Bundle
 from ecc_git.study.document import generator
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.secrets import redact
 
+_COLD_START = "saved {transaction}: cold start {cold_start_status}, as {cold_start_evidence}"
 _PATH = click.Path(path_type=Path)
 _ledger = click.option("--ledger", type=_PATH, metavar="FILE", help="A LOG outside the store.")
 _qa = click.option("--qa", type=_PATH, metavar="FILE", help="Its QA; else the one beside it.")
@@ -29,89 +29,9 @@ _project = click.option(
 )
 
 
-def _show_document(result: Result) -> None:
-    if "text" in result:
-        say(result["text"].rstrip())
-    else:
-        options.saved(result, f"saved {result.get('transaction')}: {result['status']}")
-        table(
-            [[(unit["id"], "name"), f"Step {unit['step']}", unit["title"]] for unit in result["units"]], "  "
-        )
-        say(result["path"])
-    for item in result["thin"]:
-        warn("Thin: Step {step} ({card}): {key} {problem}".format_map(item))
-    if result["empty_sections"]:
-        say(f"The ledger has nothing for: {', '.join(result['empty_sections'])}.", err=True)
-
-
-@options.command(_show_document)
-@study_name
-@from_json
-@click.option("--draft", is_flag=True, help="Before the study is ready, write an incomplete draft.")
-@options.dry_run
-def document(
-    workspace: Workspace, name: str | None, source: IO[bytes] | None, draft: bool, dry_run: bool
-) -> Result:
-    """Write the study's document from its ledger, validate it twice, and commit it.
-
-    \b
-    The JSON is optional, fuller text of your own:
-      {"units": {"<Step>": {"explanation": "…"}}, "sections": {"project": "…"}}
-    A unit takes title, prerequisites, problem, objective, position, locations,
-    evidence, boundary, explanation, order, io, rationale, questions, self_check,
-    answer and next. The sections are identity, summary, project, route, scenarios,
-    units, data, objectives, mappings, questions, corrections, comparisons,
-    experiments, reproduction, next and evidence.
-
-    Example: ecc-git study document --from-json fuller.json
-    """
-    return generator.generate(workspace, name, read_fields(source), draft=draft, dry_run=dry_run)
-
-
-def _show_cold_start(result: Result) -> None:
-    outcome = f"{result['cold_start_status']}, as {result['cold_start_evidence']}"
-    options.saved(result, f"saved {result['transaction']}: cold start {outcome}")
-
-
-@options.command(_show_cold_start, "cold-start")
-@study_name
-@click.argument("result", type=click.Choice(["pass", "fail"]))
-@click.option("--evidence", required=True, help="Who read it, what they were asked, and how they answered.")
-def cold_start(workspace: Workspace, name: str | None, result: str, evidence: str) -> Result:
-    """Record whether a reader with nothing but the document could learn from it.
-
-    Example: ecc-git study cold-start pass --evidence "A new session answered all 3 self-checks correctly."
-    """
-    return generator.record_cold_start(workspace, name, result, evidence)
-
-
-def _show_stale(result: Result) -> None:
-    for group, title in (("stale", "Cited lines changed:"), ("moved", "Cited lines only moved:")):
-        if result[group]:
-            say((title, "title"))
-        rows = [
-            [entry["id"], change["citation"], f"now {change['now']}" if change["now"] else change["kind"]]
-            for entry in result[group]
-            for change in entry["changes"]
-        ]
-        table(rows, "  ")
-    if not result["stale"]:
-        say(f"No cited line has changed since {revisions.short(result['revision'])}.")
-
-
-@options.command(_show_stale)
-@study_name
-def stale(workspace: Workspace, name: str | None) -> Result:
-    """Name the cards, answers and evidence whose cited lines have changed. Nothing is written.
-
-    Example: ecc-git study stale
-    """
-    return status.report(workspace, ledger.find(workspace, name))
-
-
 def _bundle(
     workspace: Workspace, name: str | None, given: dict[str, Path | None], project: Path | None
-) -> Bundle:
+) -> bundles.Bundle:
     files = {file: path for file, path in given.items() if path}
     if not files:
         bundle = bundles.from_store(workspace, ledger.find(workspace, name))
@@ -123,19 +43,19 @@ def _bundle(
     return bundles.load(siblings | files, project)
 
 
-def _warnings(found: list[Bundle]) -> list[str]:
+def _warnings(found: list[bundles.Bundle]) -> list[str]:
     warnings = [
         f"The code is not beside {next(iter(bundle.paths.values()))}, so cited lines were not checked."
         " Name it with --project."
         for bundle in found
         if not bundle.root
     ]
-    for warning in warnings if not wants_json() else ():
-        warn(warning)
+    if not wants_json():
+        warn(*warnings)
     return warnings
 
 
-@command(lambda result: say("No problems."))
+@command(lambda result: say("No problems."), parent=study)
 @click.argument("paths", nargs=-1, type=_PATH)
 @study_name
 @_ledger
@@ -171,7 +91,9 @@ def check(
     return {"problems": [], "warnings": warnings}
 
 
-@command(lambda result: say(("Ready. ", "good"), "`ecc-git study document` writes the document."))
+@command(
+    lambda result: say(("Ready. ", "good"), "`ecc-git study document` writes the document."), parent=study
+)
 @study_name
 @_ledger
 @_qa
@@ -195,17 +117,88 @@ def ready(
     return result
 
 
+def _show_document(result: Result) -> None:
+    if "text" in result:
+        say(result["text"].rstrip())
+    else:
+        options.saved(result, f"saved {result.get('transaction')}: {result['status']}")
+        table(
+            [[(unit["id"], "name"), f"Step {unit['step']}", unit["title"]] for unit in result["units"]], "  "
+        )
+        say(result["path"])
+    for item in result["thin"]:
+        warn("Thin: Step {step} ({card}): {key} {problem}".format_map(item))
+    if result["empty_sections"]:
+        say(f"The ledger has nothing for: {', '.join(result['empty_sections'])}.", err=True)
+
+
+@command(_show_document, parent=study)
+@study_name
+@from_json
+@click.option("--draft", is_flag=True, help="Before the study is ready, write an incomplete draft.")
+@options.dry_run
+def document(
+    workspace: Workspace, name: str | None, source: IO[bytes] | None, draft: bool, dry_run: bool
+) -> Result:
+    """Write the study's document from its ledger, validate it twice, and commit it.
+
+    \b
+    The JSON is optional, fuller text of your own:
+      {"units": {"<Step>": {"explanation": "…"}}, "sections": {"project": "…"}}
+    A unit takes title, prerequisites, problem, objective, position, locations,
+    evidence, boundary, explanation, order, io, rationale, questions, self_check,
+    answer and next. The sections are identity, summary, project, route, scenarios,
+    units, data, objectives, mappings, questions, corrections, comparisons,
+    experiments, reproduction, next and evidence.
+
+    Example: ecc-git study document --from-json fuller.json
+    """
+    return generator.generate(workspace, name, read_fields(source), draft=draft, dry_run=dry_run)
+
+
+@command(options.show_saved(_COLD_START), "cold-start", study)
+@study_name
+@click.argument("result", type=click.Choice(["pass", "fail"]))
+@click.option("--evidence", required=True, help="Who read it, what they were asked, and how they answered.")
+def cold_start(workspace: Workspace, name: str | None, result: str, evidence: str) -> Result:
+    """Record whether a reader with nothing but the document could learn from it.
+
+    Example: ecc-git study cold-start pass --evidence "A new session answered all 3 self-checks correctly."
+    """
+    return generator.record_cold_start(workspace, name, result, evidence)
+
+
+def _show_stale(result: Result) -> None:
+    for group, title in (("stale", "Cited lines changed:"), ("moved", "Cited lines only moved:")):
+        if result[group]:
+            say((title, "title"))
+        rows = [
+            [entry["id"], change["citation"], f"now {change['now']}" if change["now"] else change["kind"]]
+            for entry in result[group]
+            for change in entry["changes"]
+        ]
+        table(rows, "  ")
+    if not result["stale"]:
+        say(f"No cited line has changed since {revisions.short(result['revision'])}.")
+
+
+@command(_show_stale, parent=study)
+@study_name
+def stale(workspace: Workspace, name: str | None) -> Result:
+    """Name the cards, answers and evidence whose cited lines have changed. Nothing is written."""
+    return status.report(workspace, ledger.find(workspace, name))
+
+
 def _show(result: Result, verb: str) -> None:
     if result["dry_run"] and result["files"]:
         say(f"Would write {', '.join(result['files'])} of {result['study']}.")
     else:
         options.saved(result, f"{verb} {result['study']}")
-    for note in result["notes"]:
-        warn(note)
+    warn(*result["notes"])
 
 
-@command(lambda result: _show(result, "Imported"), "import")
-@click.argument("source", type=click.Path(path_type=Path))
+@command(lambda result: _show(result, "Imported"), "import", study)
+@click.argument("source", type=_PATH)
 @click.option("--study", "name", metavar="NAME", help="Its name here; else that of its project.")
 @click.option("--without-document", is_flag=True, help="Take only the LOG and the QA.")
 @options.dry_run
@@ -227,7 +220,7 @@ def _show_export(result: Result) -> None:
         say(f"{'Would write' if result['dry_run'] else 'Wrote'} {path}")
 
 
-@command(_show_export, "export")
+@command(_show_export, "export", study)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @study_name
 @options.dry_run
@@ -240,7 +233,7 @@ def export_study(workspace: Workspace, folder: Path, name: str | None, dry_run: 
     return {"study": outcome.study, "files": outcome.files, "dry_run": dry_run}
 
 
-@command(lambda result: _show(result, "Migrated"))
+@command(lambda result: _show(result, "Migrated"), parent=study)
 @study_name
 @options.dry_run
 def migrate(workspace: Workspace, name: str | None, dry_run: bool) -> Result:

@@ -1,49 +1,58 @@
-"""The `study` command group, with `status`, `list`, `retry` and `discard`."""
+"""The `study` group, with the commands that run a study. `document` adds those for the finished work."""
 
-from importlib import import_module
-from typing import IO
+import json
+from typing import IO, Any
 
 import click
 
 from ecc_git.cli import options
-from ecc_git.cli.options import Result
+from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table, warn
-from ecc_git.cli.study.operations import (
-    command_for,
-    from_json,
-    read_fields,
-    show_next,
-    show_receipt,
-    study_name,
-)
+from ecc_git.core.errors import EccError
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
 from ecc_git.study.operations import OPERATIONS, runner
+from ecc_git.study.operations.fields import Field, Operation
 from ecc_git.study.status import listing, resume
 
-_MODULE_OF = {
-    **dict.fromkeys(("check", "ready"), "files"),
-    **dict.fromkeys(("document", "cold-start", "stale"), "document"),
-    **dict.fromkeys(("import", "export", "migrate"), "files"),
-}
+_MOST_BYTES = 16 << 20
+study_name = click.option("--study", "name", metavar="NAME", help="Which study; else the one last saved.")
+_new_name = click.option("--study", "name", metavar="NAME", help="Its name; else that of the project.")
+from_json = click.option(
+    "--from-json", "source", type=click.File("rb"), metavar="FILE|-", help="The fields as one JSON object."
+)
 
 
-class _Commands(options.ListsByDefault):
-    """A group that builds or imports only the command that is run."""
+def read_fields(source: IO[bytes] | None) -> dict[str, Any]:
+    """Parse a JSON object of fields. Decimals are kept as text, since micro Step 2.10 is not 2.1."""
+    data = source.read(_MOST_BYTES + 1) if source else b"{}"
+    hint = 'Give one object of up to 16 MiB, such as {"question": "…"}. `--help` lists its fields.'
+    try:
+        given = json.loads(data, parse_float=str) if len(data) <= _MOST_BYTES else None
+    except (ValueError, RecursionError) as error:
+        raise EccError("bad-input", f"The input is not JSON: {error}", hint) from None
+    if not isinstance(given, dict):
+        raise EccError("bad-input", "The input is not one JSON object within the limit.", hint)
+    return given
 
+
+def _show_receipt(result: Result) -> None:
+    commit = (f"({result['commit'][:7]}) ", "dim")
+    say(("saved ", "good"), f"{result['transaction']} ", commit, result["summary"])
+    warn(*(f"  {blocker}" for blocker in result["blockers"]), *result["warnings"])
+    _show_next(result["next"])
+
+
+def _show_next(action: dict[str, str]) -> None:
+    say(("Next: ", "dim"), (f"ecc-git study {action['command']}  ", "name"), action["why"])
+
+
+class _InOrder(options.ListsByDefault):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *OPERATIONS, *_MODULE_OF]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in OPERATIONS:
-            return command_for(OPERATIONS[cmd_name])
-        if cmd_name not in _MODULE_OF:
-            return self.commands.get(cmd_name)
-        members = vars(import_module(f"ecc_git.cli.study.{_MODULE_OF[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        return list(self.commands)
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_InOrder)
 def study() -> None:
     """Learn a codebase node by node; each save is one commit.
 
@@ -65,10 +74,10 @@ def _show_status(result: Result) -> None:
         warn(f"Review due {review['due']}: {review['subject']} ({review['form']})")
     for kept in result["unsaved"]:
         warn(f"unsaved: {kept['operation']}: {'; '.join(kept['reasons'])}")
-    show_next(result["next"])
+    _show_next(result["next"])
 
 
-@options.command(_show_status, parent=study)
+@command(_show_status, parent=study)
 @study_name
 def status(workspace: Workspace, name: str | None) -> Result:
     """All that a new session needs to resume, and the one next action.
@@ -79,21 +88,17 @@ def status(workspace: Workspace, name: str | None) -> Result:
 
 
 def _show_list(result: Result) -> None:
-    table([[(found["name"], "name"), found["brief"]] for found in result["studies"]])
-    if not result["studies"]:
-        say("No study here yet. `ecc-git study start --goal …` begins one.")
+    hint = "No study here yet. `ecc-git study start --goal …` begins one."
+    table([[(found["name"], "name"), found["brief"]] for found in result["studies"]], if_empty=hint)
 
 
-@options.command(_show_list, "list", study)
+@command(_show_list, "list", study)
 def list_studies(workspace: Workspace) -> Result:
-    """This project's studies, the one last saved first.
-
-    Example: ecc-git study list
-    """
+    """This project's studies, the one last saved first."""
     return {"studies": listing(workspace)}
 
 
-@options.command(show_receipt, parent=study)
+@command(_show_receipt, parent=study)
 @study_name
 @from_json
 def retry(workspace: Workspace, name: str | None, source: IO[bytes] | None) -> Result:
@@ -104,13 +109,38 @@ def retry(workspace: Workspace, name: str | None, source: IO[bytes] | None) -> R
     return runner.retry(workspace, name, read_fields(source))
 
 
-@options.command(
-    lambda result: say(f"Discarded the input of `{result['discarded']['operation']}`."), parent=study
-)
+@command(lambda result: say(f"Discarded the input of `{result['discarded']['operation']}`."), parent=study)
 @study_name
 def discard(workspace: Workspace, name: str | None) -> Result:
-    """Drop the oldest unsaved input.
-
-    Example: ecc-git study discard
-    """
+    """Drop the oldest unsaved input."""
     return runner.discard(workspace, name)
+
+
+def _add_command(operation: Operation) -> None:
+    def perform(workspace: Workspace, name: str | None, source: IO[bytes] | None, **flags: Any) -> Result:
+        given = read_fields(source) | {key[1:]: value for key, value in flags.items() if value is not None}
+        return runner.run(workspace, name, operation.name, given)
+
+    lists = [
+        f"\b\nIn JSON only, {field.name}: {field.help}" + "".join(f"\n  {inner}" for inner in field.each)
+        for field in operation.fields
+        if field.each
+    ]
+    example = f"Example: ecc-git study {operation.name} {operation.example}".rstrip()
+    perform.__doc__ = "\n\n".join([operation.help, *lists, example])
+    named = _new_name if operation.name == "start" else study_name
+    made = command(_show_receipt, operation.name, study)(named(from_json(perform)))
+    made.params[:0] = [_option(field) for field in operation.fields if not field.each]
+
+
+def _option(field: Field) -> click.Option:
+    """Build a field's flag. The operation validates it, and the `_` avoids clashes with common options."""
+    return click.Option(
+        [f"--{field.name.replace('_', '-')}", f"_{field.name}"],
+        metavar="|".join(field.choices) or "TEXT",
+        help=field.help + "  [required]" * field.required,
+    )
+
+
+for _operation in OPERATIONS.values():
+    _add_command(_operation)

@@ -25,7 +25,6 @@ from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
 
 _MOST_NAMED = 5
-
 _ROTATE = "Rotate the secret: backups, other clones and a forge's caches may still hold it."
 
 
@@ -43,12 +42,9 @@ def show_synced(result: Result) -> None:
         say(f"Replayed {counted(result['replayed'], 'commit')} onto the purged history.")
     for path in result["redacted"]:
         warn(f"Took what looks like a secret out of {path}.")
-    for path in result["conflicts"]:
-        warn(conflict_notice(path))
-    for item in result["set_aside"]:
-        warn(_set_aside_notice(item))
-    for notice in result["notices"]:
-        warn(notice)
+    warn(*map(conflict_notice, result["conflicts"]))
+    warn(*map(_set_aside_notice, result["set_aside"]))
+    warn(*result["notices"])
     for update in result.get("teams", ()):
         show_update(update)
 
@@ -149,8 +145,7 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
         done = purging.purge(workspace, secret, options.confirm)
         result |= {"found": asdict(done.found), "purged": done.found.in_store, "marker": done.marker}
         leak = done.leak
-        for notice in links.repair(store):
-            warn(leak.scrub_name(notice))
+        warn(*map(leak.scrub_name, links.repair(store)))
     if push and url:
         try:
             result["sync"] = asdict(exchange.push_purged(workspace, url, options.confirm, leak))

@@ -14,7 +14,6 @@ from ecc_git.cli.output import say, warn
 from ecc_git.insights.effectiveness.story import note_shared
 from ecc_git.sessions.project import without_credentials
 from ecc_git.store import objects, teams
-from ecc_git.store.objects import File
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import share as sharing
 from ecc_git.sync import subscriptions, team_store
@@ -105,10 +104,7 @@ def _show_list(result: Result) -> None:
 
 @command(_show_list, "list", team)
 def list_teams(workspace: Workspace) -> Result:
-    """List your teams.
-
-    Example: ecc-git team list
-    """
+    """List your teams."""
     return {"teams": list(map(_listed, teams.all_teams(workspace.store).values()))}
 
 
@@ -123,10 +119,7 @@ def _show_updates(result: Result) -> None:
 @click.argument("name", required=False)
 @click.option("--pin", metavar="COMMIT", help='Move to this commit; "" follows the branch again.')
 def update(workspace: Workspace, name: str | None, pin: str | None) -> Result:
-    """Fetch one team, or all, and say what changed.
-
-    Example: ecc-git team update
-    """
+    """Fetch one team, or all, and say what changed."""
     if pin is not None and not name:
         raise click.UsageError("--pin needs the team's name.")
     updates = [subscriptions.update(workspace, name, pin)] if name else subscriptions.update_all(workspace)
@@ -166,7 +159,7 @@ def unmute(workspace: Workspace, record_id: str, name: str | None) -> Result:
     return {"id": record_id, "teams": subscriptions.mute(workspace.store, record_id, name, False)}
 
 
-def _text_unless_binary(file: File | None) -> str | None:
+def _text_unless_binary(file: objects.File | None) -> str | None:
     try:
         return file.data.decode() if file else ""
     except UnicodeDecodeError:
