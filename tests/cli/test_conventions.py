@@ -86,7 +86,7 @@ def test_status_names_the_shared_settings_that_have_no_effect(store):
     store.json("save")
     (notice,) = store.json("status")["notices"]
     assert "sets alerts, context.buget, context.budget, model.backend to no effect" in notice
-    assert "no table" in store.error("config", "set", "alerts.trend", "1", "--shared")["message"]
+    assert "not a table" in store.error("config", "set", "alerts.trend", "1", "--shared")["message"]
 
 
 def test_save_names_a_repository_that_was_cloned_into_the_store(store):
