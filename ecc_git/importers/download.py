@@ -11,7 +11,6 @@ from urllib.error import URLError
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from ecc_git.records.kind import MEBIBYTE
-from ecc_git.sessions.project import without_credentials
 
 MAX_BYTES = 2 * MEBIBYTE
 MAX_SECONDS = 15.0
@@ -29,10 +28,6 @@ class _KeepEveryResponse(urllib.request.HTTPErrorProcessor):
         return response
 
     https_response = http_response
-
-
-def public_form(url: str) -> str:
-    return without_credentials(url).partition("#")[0]
 
 
 def check(url: str, previous: str | None = None) -> None:

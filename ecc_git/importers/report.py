@@ -10,7 +10,6 @@ from ecc_git.store.store import Store
 from ecc_git.text.secrets import redact
 
 _MOST_NAMED = 10
-
 _PER_LINE = 5
 
 

@@ -9,9 +9,11 @@ from urllib.parse import unquote
 
 import charset_normalizer
 
+from ecc_git.importers.download import Refused, download
 from ecc_git.importers.report import Report
 from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.manifest import MANIFEST
+from ecc_git.sessions.project import without_credentials
 from ecc_git.text.quotes import cleaned
 
 MAX_FILE_BYTES = 50 * MEBIBYTE
@@ -84,9 +86,7 @@ def read_file(path: Path, report: Report) -> Source | None:
 
 
 def _read_url(url: str, report: Report) -> Source | None:
-    from ecc_git.importers.download import Refused, download, public_form
-
-    label = cleaned(public_form(url))
+    label = cleaned(without_credentials(url).partition("#")[0])
     try:
         return _decoded(Source(label, label, cleaned(Path(unquote(label)).stem)), download(url), report)
     except Refused as refusal:

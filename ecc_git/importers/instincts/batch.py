@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import utf8
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.importers.instincts.content import fingerprint
-from ecc_git.importers.instincts.headers import rewritten
-from ecc_git.importers.instincts.incoming import Incoming, distinct_id, refusal
+from ecc_git.importers.instincts.incoming import Incoming, distinct_id, fingerprint, refusal
+from ecc_git.importers.instincts.splitter import rewritten
 from ecc_git.importers.report import Report
 from ecc_git.kinds.instincts.confidence import CONFIRM
 from ecc_git.kinds.instincts.editing import scope_fields
@@ -90,9 +89,7 @@ class Batch:
         path = stored.path if stored else self._free_path(record, scopes[0])
         document = self._as_document(record, path, labels)
         if record.source.pending:
-            self.offers.append(
-                (record, _proposal(workspace, record, path, document, "It was pending in ECC."))
-            )
+            self._offer(workspace, record, path, document, "It was pending in ECC.")
         elif stored is None:
             self._add(record, Stored(path, document), scopes)
         elif record.confidence > max(stored.confidences):
@@ -146,11 +143,10 @@ class Batch:
     def validated(self, path: str, text: str, line: int = 1) -> Document:
         """Return the parsed text if the store would accept it at the path, or raise Fault."""
         file = objects.File(utf8.encode(text))
-        found = (
-            self.transaction.inspect(path, file)
-            if self.transaction
-            else inspect(self.store.kinds, path, *file)
-        )
+        if self.transaction:
+            found = self.transaction.inspect(path, file)
+        else:
+            found = inspect(self.store.kinds, path, *file)
         if found.document is None:
             what, _, fix = found.problems[0].message.partition("; ")
             raise Fault(line, what, fix)
@@ -187,10 +183,24 @@ class Batch:
             self._confirm_if_same(stored.row, record, document)
         if record.confidence >= min(stored.confidences):
             reason = f"{record.source.label} words it differently, at the same confidence."
-            self.offers.append((record, _proposal(workspace, record, stored.path, document, reason)))
+            self._offer(workspace, record, stored.path, document, reason)
         else:
             reason = f"{record.id} is at {record.confidence:g}, and the copy that stays is at"
             self.report.skip(record.place, f"{reason} {stored.confidences[1]:g}")
+
+    def _offer(self, workspace: Workspace, record: Incoming, path: str, new: Document, reason: str) -> None:
+        key = digest(path, record.fingerprint)
+        summary = f"import {record.id}: {one_line(action_of(new), 120)}"
+        proposal = offers.of_files(
+            workspace,
+            "instinct",
+            {path: new.text},
+            key=key,
+            summary=summary,
+            reason=reason,
+            origin="imported",
+        )
+        self.offers.append((record, proposal))
 
     def _confirm_if_same(self, row: Row, record: Incoming, document: Document) -> None:
         if record.exported or row.data.get("imported_from") == record.source.label:
@@ -232,18 +242,6 @@ def open_batch(workspace: Workspace, scope: str, report: Report, dry_run: bool) 
                     report.offered.append({"id": proposal.id, "record": record.id})
                 else:
                     report.skip(record.place, f"{record.id} was offered before, and is decided")
-
-
-def _proposal(workspace: Workspace, record: Incoming, path: str, document: Document, reason: str) -> Proposal:
-    return offers.of_files(
-        workspace,
-        "instinct",
-        {path: document.text},
-        key=digest(path, record.fingerprint),
-        summary=f"import {record.id}: {one_line(action_of(document), 120)}",
-        reason=reason,
-        origin="imported",
-    )
 
 
 def _best_first(records: Iterable[Incoming]) -> list[Incoming]:

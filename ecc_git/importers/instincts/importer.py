@@ -9,8 +9,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.importers import sources
 from ecc_git.importers.instincts.batch import open_batch
-from ecc_git.importers.instincts.content import escape_rules, with_action_section
-from ecc_git.importers.instincts.incoming import Incoming, read_instincts
+from ecc_git.importers.instincts.incoming import Incoming, escape_rules, read_instincts, with_action_section
 from ecc_git.importers.instincts.splitter import EXPORTED_BY, EXPORTER
 from ecc_git.importers.report import Report
 from ecc_git.kinds.instincts.editing import scope_fields
@@ -81,9 +80,8 @@ def _subject(report: Report, found: list[Incoming]) -> str:
 
 def _nothing_read(report: Report) -> EccError:
     hint = "Give a file, a folder or an https URL that holds instincts. Nothing was changed."
-    return EccError(
-        "nothing-to-import", report.failure("No instinct could be read."), hint, skipped=report.skipped
-    )
+    message = report.failure("No instinct could be read.")
+    return EccError("nothing-to-import", message, hint, skipped=report.skipped)
 
 
 def select(workspace: Workspace, choice: str | None, domain: str | None, least: float) -> list[Row]:

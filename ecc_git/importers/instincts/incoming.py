@@ -1,17 +1,17 @@
-"""Turn a raw record into the fields of an instinct, with a note for every interpretation."""
+"""Turn a raw record into the fields of an instinct, and tell whether two instincts say the same."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ecc_git.importers.instincts.content import as_text, fingerprint, unescape_rules, with_action_section
-from ecc_git.importers.instincts.headers import Header
-from ecc_git.importers.instincts.splitter import EXPORTED_BY, EXPORTER, RawRecord, Splitter
+from ecc_git.importers.instincts.splitter import EXPORTED_BY, EXPORTER, Header, RawRecord, Splitter
 from ecc_git.importers.report import Report
 from ecc_git.importers.sources import Source
-from ecc_git.kinds.instincts.portable import STAMPS
+from ecc_git.kinds.instincts.portable import COUNTS, STAMPS, without_why
+from ecc_git.kinds.instincts.record import ACTION_KEYS
 from ecc_git.records import markdown
 from ecc_git.records.problems import Fault, LimitExceeded
 from ecc_git.records.validate import text_faults
@@ -23,6 +23,11 @@ _DEFAULT_CONFIDENCE = 0.5
 _LEVELS = {"very high": 0.9, "high": 0.85, "medium": 0.5, "moderate": 0.5, "low": 0.3, "very low": 0.3}
 _NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d*)?|[.,]\d+) ?(%|/ ?10{1,2})?")
 _OUR_KEYS = ("id", "name", "trigger", "confidence", "domain", "action", *STAMPS, "guard")
+_BOOKKEEPING = {
+    *("id", "imported_id", "confidence", "scope", "project_id", "project_name", "source", "created"),
+    *COUNTS.values(),
+    *(f"{prefix}{key}" for key in (*STAMPS, "guard") for prefix in ("", "imported_")),
+}
 
 
 @dataclass
@@ -161,9 +166,8 @@ def _confidence(value: Any, line: int, notes: list[str]) -> float:
         else:  # 8 may be out of ten or out of a hundred, so it is left over 1 and refused
             level = number / 100 if number > 10 else number
     if level is None or level > 1:
-        raise Fault(
-            line, f"`{one_line(text, 40)}` is not a confidence", "write a number from 0 to 1, such as 0.7"
-        )
+        fix = "write a number from 0 to 1, such as 0.7"
+        raise Fault(line, f"`{one_line(text, 40)}` is not a confidence", fix)
     notes.append(f"confidence `{text}` read as {round(level, 6):g}")
     return round(level, 6)
 
@@ -176,3 +180,43 @@ def _set_stamps_aside(fields: dict[str, Any], notes: list[str]) -> None:
         if key in fields:
             fields[f"imported_{key}"] = fields.pop(key)
             notes.append(f"`{key}` has no effect here, and is kept as `imported_{key}`")
+
+
+def as_text(value: Any, separator: str) -> str:
+    if isinstance(value, dict):
+        return separator.join(f"{key}: {as_text(item, ', ')}" for key, item in value.items())
+    if isinstance(value, list):
+        return separator.join(as_text(item, ", ") for item in value)
+    return "" if value is None else str(value).strip()
+
+
+def with_action_section(fields: Mapping[str, Any], body: str) -> str:
+    """Add an `## Action` section made from the action key, because ECC reads the action only there."""
+    value = next((fields[key] for key in ACTION_KEYS if fields.get(key)), None)
+    if value is None or markdown.find_section(body, "Action"):
+        return body
+    if body and value is fields.get("description"):
+        return body
+    text = f"- {as_text(value, chr(10) + '- ')}" if isinstance(value, list | dict) else str(value).strip()
+    section = f"## Action\n\n{text}"
+    if len(markdown.sections(section)) > 1:  # a comment in a script would read as a heading, and end it
+        fence = "~" * (text.count("~") + 3)
+        section = f"## Action\n\n{fence}\n{text}\n{fence}"
+    return f"{body}\n\n{section}".lstrip("\n")
+
+
+def escape_rules(body: str) -> str:
+    """Put a backslash before each `---` line, where ECC would otherwise start a new record."""
+    return re.sub(r"(?m)^([^\S\n]*)(\\*---[^\S\n]*)$", r"\1\\\2", body)
+
+
+def unescape_rules(body: str) -> str:
+    return re.sub(r"(?m)^([^\S\n]*)\\(\\*---[^\S\n]*)$", r"\1\2", body)
+
+
+def fingerprint(fields: Mapping[str, Any], body: str) -> str:
+    """Hash what an instinct says, in a way that exporting and importing it does not change."""
+    said = {key: value for key, value in fields.items() if key not in _BOOKKEEPING and value is not None}
+    said["trigger"] = one_line(str(said.get("trigger", "")))
+    text = with_action_section(fields, without_why(body))
+    return digest(json.dumps(said, sort_keys=True), one_line(text))

@@ -1,15 +1,13 @@
 """The `memory import` command: import another tool's memory as one commit."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.importers import sources
-from ecc_git.importers.memory.hermes import read_database, task_fields
-from ecc_git.importers.memory.items import Day, Fact, Item, Task
-from ecc_git.importers.memory.text_files import read_text
+from ecc_git.importers.memory.readers import Day, Fact, Item, Task, read_database, read_text, task_fields
 from ecc_git.importers.report import Report
 from ecc_git.kinds.memory.daily import MAX_CHARACTERS, note_path, oldest_day
 from ecc_git.kinds.memory.fact import MEMORY
@@ -32,14 +30,17 @@ def import_memory(workspace: Workspace, paths: Sequence[Path], scope: str, dry_r
     if missing := next((path for path in paths if not path.exists()), None):
         raise EccError("not-found", f"{missing} does not exist.", "Give a file or a folder.")
     report = Report()
-    with (
-        nullcontext(Transaction(workspace.store)) if dry_run else workspace.transaction(scope) as transaction
-    ):
+    with begin_import(workspace, scope, dry_run) as transaction:
         MemoryImport(workspace, transaction, scope, report).add_files(paths)
         if report.added and not dry_run:
             what = f"{counted(len(report.added), 'record')} from {paths[0].resolve().name}"
             report.commit = transaction.commit(f"{MEMORY}: import {what}", [(ORIGIN, "imported")])
     return report
+
+
+def begin_import(workspace: Workspace, scope: str, dry_run: bool) -> AbstractContextManager[Transaction]:
+    """Begin a save. A dry run gets a scratch transaction, which does not lock the store."""
+    return nullcontext(Transaction(workspace.store)) if dry_run else workspace.transaction(scope)
 
 
 def _files(path: Path, report: Report) -> Iterator[Path]:

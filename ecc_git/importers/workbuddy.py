@@ -1,7 +1,9 @@
 """The `migrate workbuddy` command: import `.workbuddy/memory/` as one commit."""
 
 import re
-from contextlib import nullcontext
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +11,13 @@ from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
 from ecc_git.importers import sources
-from ecc_git.importers.memory.importer import MemoryImport
-from ecc_git.importers.memory.items import Day, names_in
-from ecc_git.importers.memory.text_files import read_text
+from ecc_git.importers.memory.importer import MemoryImport, begin_import
+from ecc_git.importers.memory.readers import Day, json_or_none, names_in, read_text, stamp_of
 from ecc_git.importers.report import Marks, Report
-from ecc_git.importers.workbuddy import tasks
-from ecc_git.importers.workbuddy.tasks import TaskHistory, local_stamp, text_of
 from ecc_git.insights.distill.avoid import avoid_rule
 from ecc_git.kinds.instincts.editing import Draft, write_new
 from ecc_git.kinds.tasks.playbook import render_playbook
+from ecc_git.kinds.tasks.record import ARCHIVED, CANCELLED, DONE, RATINGS
 from ecc_git.kinds.tasks.storage import new_key, write_task
 from ecc_git.records import yaml12
 from ecc_git.records.document import parse
@@ -26,12 +26,114 @@ from ecc_git.records.validate import inspect
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
-from ecc_git.text.names import slug
+from ecc_git.text.names import is_legal_id, slug
 from ecc_git.text.phrases import one_line
 
+# The folders that hold tasks, and the keys that are read from the items of each.
+_USED_KEYS = {
+    "feedback": "timestamp rating tags note",
+    "signals": "task_summary start_time end_time duration_seconds outcome cancelled has_feedback tool_calls",
+    "task_profiles": "summary started_at ended_at duration_seconds outcome success tools"
+    " template_id template_name",
+}
+_GOOD_ENDS = ("success", "succeeded", "completed", "complete", "done", "ok")
+_BAD_ENDS = ("failed", "failure", "fail", "error", "partial")
 _NOTE = r"\d{4}-\d\d-\d\d\.md"
 _AVOID_CONFIDENCE = 0.5
 _WHY = "Imported from WorkBuddy."
+
+
+@dataclass
+class TaskHistory:
+    """One task's feedback, signals and profile, which WorkBuddy keeps in separate files."""
+
+    source: str = ""
+    seen: dict[str, Any] = field(default_factory=dict)  # the task's signal, overlaid with its profile
+    feedback: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, folder: str, source: str, item: dict[str, Any]) -> None:
+        self.source = source
+        if folder != "feedback":
+            self.seen |= {key: value for key, value in item.items() if value not in (None, "", [])}
+            return
+        tags, time = names_in(item.get("tags")), local_stamp(item.get("timestamp"))
+        given = {"rating": item["rating"], "tags": tags, "note": text_of(item.get("note")), "time": time}
+        self.feedback.append({key: value for key, value in given.items() if value})
+
+
+def task_id(name: str) -> str:
+    return f"wb-{name}" if is_legal_id(f"wb-{name}") and name == name.lower() else f"wb-{digest(name)}"
+
+
+def task_fields(name: str, task: TaskHistory, report: Report) -> dict[str, Any]:
+    """Return the fields of a task record. Raise ValueError if the task has no readable time."""
+    seen = task.seen
+    ended = local_stamp(seen.get("ended_at") or seen.get("end_time"))
+    rated = min((one["time"] for one in task.feedback if "time" in one), default=None)
+    if not (started := local_stamp(seen.get("started_at") or seen.get("start_time")) or ended or rated):
+        raise ValueError("the task has no readable time")
+    status, failed = _end(seen)
+    if not seen:
+        report.note(task.source, "only feedback names this task, so it has no summary or figures")
+    elif status == ARCHIVED:
+        outcome = text_of(seen.get("outcome")) or "none"
+        report.note(task.source, f"its outcome, {outcome}, is read as unfinished")
+    seconds = seen.get("duration_seconds", -1)
+    template = text_of(seen.get("template_name") or seen.get("template_id"))
+    work = {
+        "time": started,
+        "seconds": seconds if type(seconds) in (int, float) and 0 <= seconds < 1e9 else None,
+        "calls": _calls(seen.get("tools") or seen.get("tool_calls")),
+        "playbook": slug(template) if template else None,
+    }
+    return {
+        "id": task_id(name),
+        "goal": one_line(text_of(seen.get("summary") or seen.get("task_summary")), 500) or name,
+        "status": status,
+        "origin": "imported",
+        "profile": True,
+        "failed": failed or None,
+        "started": started,
+        "updated": ended or started,
+        "ended": ended,
+        "work": [work] if seen else [],
+        "feedback": task.feedback,
+    }
+
+
+def _end(seen: dict[str, Any]) -> tuple[str, bool]:
+    """Return the task's status, and whether it failed."""
+    outcome, success = text_of(seen.get("outcome")).lower(), seen.get("success")
+    if seen.get("cancelled") is True or outcome in ("cancelled", "canceled"):
+        return CANCELLED, False
+    if isinstance(success, bool):
+        return DONE, not success
+    if seen and outcome not in _GOOD_ENDS + _BAD_ENDS:
+        return ARCHIVED, False
+    return DONE, outcome in _BAD_ENDS
+
+
+def _calls(listed: object) -> dict[str, list[int]]:
+    calls: dict[str, list[int]] = {}
+    for call in listed if isinstance(listed, list) else ():
+        if isinstance(call, dict) and (tool := text_of(call.get("tool"))):
+            calls.setdefault(tool, [0, 0])[call.get("success") is False] += 1
+    return calls
+
+
+def local_stamp(value: object) -> str | None:
+    """Convert WorkBuddy's local time, which has no zone, to a timestamp."""
+    try:
+        moment = datetime.fromisoformat(str(value)).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
+    return stamp_of(moment)
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, list):
+        return "; ".join(filter(None, map(text_of, value)))
+    return str(value).strip() if isinstance(value, str | int | float) else ""
 
 
 def migrate(workspace: Workspace, path: Path, dry_run: bool = False) -> Report:
@@ -39,9 +141,7 @@ def migrate(workspace: Workspace, path: Path, dry_run: bool = False) -> Report:
     if dry_run and not workspace.store.exists:  # a dry run must not create it
         with workspace.rehearsing() as empty:
             return migrate(empty, path, dry_run)
-    with (
-        nullcontext(Transaction(workspace.store)) if dry_run else workspace.transaction(scope) as transaction
-    ):
+    with begin_import(workspace, scope, dry_run) as transaction:
         migrator = _Migrator(workspace, transaction, scope, report)
         migrator.add_folder(folder)
         if (report.added or report.updated) and not dry_run:
@@ -52,7 +152,7 @@ def migrate(workspace: Workspace, path: Path, dry_run: bool = False) -> Report:
 
 def _memory_folder(path: Path) -> Path:
     for folder in (path / ".workbuddy" / "memory", path / "memory", path):
-        has_parts = any((folder / name).is_dir() for name in (*tasks.FOLDERS, "patterns"))
+        has_parts = any((folder / name).is_dir() for name in (*_USED_KEYS, "patterns"))
         if has_parts or any(folder.glob("templates/**/*.yaml")) or any(folder.glob("????-??-??.md")):
             return folder
     hint = "Give the folder `.workbuddy/memory`, or the workspace that holds it."
@@ -65,17 +165,17 @@ class _Migrator(MemoryImport):
     def __init__(self, workspace: Workspace, transaction: Transaction, scope: str, report: Report) -> None:
         super().__init__(workspace, transaction, scope, report)
         self.marks = Marks(workspace.store, "WorkBuddy")
-        self.tasks = tasks.Tasks(report)
+        self.tasks: dict[str, TaskHistory] = defaultdict(TaskHistory)
 
     def add_folder(self, folder: Path) -> None:
         for path in sources.files_under(folder, self.report):
             self._add_file(path, path.relative_to(folder).as_posix())
-        for name, task in self.tasks.by_id.items():
+        for name, task in self.tasks.items():
             self._add_history(name, task)
 
     def _add_file(self, path: Path, inside: str) -> None:
         top = inside.partition("/")[0]
-        is_tasks = top in tasks.FOLDERS and path.suffix == ".json"
+        is_tasks = top in _USED_KEYS and path.suffix == ".json"
         is_template = top == "templates" and path.suffix in (".yaml", ".yml")
         if top == "patterns":
             self.report.skip(path, "patterns and thresholds are worked out afresh here")
@@ -83,11 +183,28 @@ class _Migrator(MemoryImport):
             self.report.skip(path, "this is not a learning file; try `ecc-git memory import`")
         elif source := sources.read_file(path, self.report):
             if is_tasks:
-                self.tasks.read(top, path, source.text)
+                self._read_tasks(top, path, source.text)
             elif is_template:
                 self._add_yaml(path, source.text)
             else:
                 self._add_note(path, source.text)
+
+    def _read_tasks(self, folder: str, path: Path, text: str) -> None:
+        items = json_or_none(text)
+        if not isinstance(items, list):
+            return self.report.skip(path, "the file is not a JSON array")
+        unread: set[str] = set()
+        for number, item in enumerate(items, 1):
+            source = f"{path}, item {number}"
+            if not isinstance(item, dict) or not (name := text_of(item.get("task_id"))):
+                self.report.skip(source, "the item has no task_id")
+            elif folder == "feedback" and item.get("rating") not in RATINGS:
+                self.report.skip(source, "its rating is not good, bad or neutral")
+            else:
+                self.tasks[name].add(folder, source, item)
+                unread.update(_unread(item, "task_id", *_USED_KEYS[folder].split()))
+        if unread:
+            self.report.note(path, f"left behind: {', '.join(sorted(unread))}")
 
     def _mark(self, *parts: str) -> str:
         return digest("workbuddy", self.scope, *parts)
@@ -102,9 +219,8 @@ class _Migrator(MemoryImport):
         for item in read_text(path, text, self.report):
             if not isinstance(item, Day):
                 self.report.skip(item.source, "this text is not part of a dated note")
-            elif new := [
-                line for line in item.lines if self._mark(item.date, line) not in self.marks.earlier
-            ]:
+                continue
+            if new := [line for line in item.lines if self._mark(item.date, line) not in self.marks.earlier]:
                 refused = len(self.report.skipped)
                 self._add_day(item._replace(lines=new))
                 if len(self.report.skipped) == refused:
@@ -113,13 +229,13 @@ class _Migrator(MemoryImport):
                 self.report.unchanged.append(item.date)
 
     def _add_history(self, name: str, task: TaskHistory) -> None:
-        own_id = tasks.task_id(name)
+        own_id = task_id(name)
         ratings = {self._mark(name, str(one)): one for one in task.feedback}
         if self._mark("task", name) in self.marks.earlier:
             new = {mark: rating for mark, rating in ratings.items() if mark not in self.marks.earlier}
             return self._add_ratings(task.source, own_id, new)
         try:
-            fields = tasks.task_fields(name, task, self.report)
+            fields = task_fields(name, task, self.report)
         except ValueError as error:
             return self.report.skip(task.source, str(error))
         draft = Transaction(self.workspace.store)
@@ -154,11 +270,10 @@ class _Migrator(MemoryImport):
             return self.report.unchanged.append(name)
         draft = Transaction(self.workspace.store)
         try:
-            unread = (
-                self._write_rule(draft, name, data)
-                if is_rule
-                else self._write_playbook(draft, name, template)
-            )
+            if is_rule:
+                unread = self._write_rule(draft, name, data)
+            else:
+                unread = self._write_playbook(draft, name, template)
         except ValueError as error:
             return self.report.skip(path, str(error))
         self._add_marked(str(path), name, draft, [mark])

@@ -1,53 +1,155 @@
-"""The `migrate ecc` command: import everything from ECC's continuous learning as one commit."""
+"""The `migrate ecc` command: survey ECC's data folders, then import what they hold as one commit."""
 
+import json
 import os
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ecc_git.core import files, git, settings
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, ecc_roots, scope_folder
-from ecc_git.importers.ecc.survey import Migration, ScopeFiles, Survey
 from ecc_git.importers.instincts.batch import Batch, open_batch
-from ecc_git.importers.instincts.content import as_text
-from ecc_git.importers.instincts.headers import read_header
-from ecc_git.importers.instincts.incoming import Incoming, read_instincts
-from ecc_git.importers.report import Marks
-from ecc_git.importers.sources import Source, read_file
+from ecc_git.importers.instincts.incoming import Incoming, as_text, read_instincts
+from ecc_git.importers.instincts.splitter import read_header
+from ecc_git.importers.report import Marks, Report, Skipped
+from ecc_git.importers.sources import EXTENSIONS, Source, files_under, read_file
 from ecc_git.records import markdown
 from ecc_git.records.document import render, split
 from ecc_git.records.kind import LESSON
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import text_faults
 from ecc_git.sessions import checkouts
-from ecc_git.sessions.project import Project, identify
+from ecc_git.sessions.project import NO_PROJECT, Project, identify, without_credentials
 from ecc_git.store import objects
 from ecc_git.store.configure import set_local
 from ecc_git.store.projects import describe
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
-from ecc_git.text.names import slug
+from ecc_git.text.names import is_legal_id, slug
 from ecc_git.text.phrases import one_line
 
+_INSTINCT = re.compile(r"instincts/(personal|inherited|pending)/[^/]+")
+_EVOLVED = re.compile(r"evolved/(skill|command|agent)s/[^/]+\.md|evolved/(skill)s/[^/]+/SKILL\.md")
+_LEFT = (
+    (r"observations", "raw observations stay out of git; `ecc-git propose` reads your sessions themselves"),
+    (r"\.?observer|\.last-purge|.*\.lock$", "this is the observer's working state"),
+    (r"disabled$", "this is ECC's off switch"),
+    (r"", "ECC does not load this file; `ecc-git import` reads it if it holds instincts"),
+)
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 1024
 # An imported file may not grant itself permissions or set the store's own metadata, so these are renamed.
 _SET_ASIDE = ("hooks", "allowed-tools", "permissionMode")
 _OUR_METADATA = ("instincts", "deprecated", "origin")
 
-_LABEL = "ECC"
 _INTERVALS = ("run_interval_minutes", "min_observations_to_analyze")
 _ROOT_ENTRIES = ("instincts", "projects", "projects.json", "evolved", "config.json")
 
 
-def name_of(path: Path) -> str:
-    return slug(path.parent.name if path.name == "SKILL.md" else path.stem, _LONGEST_NAME, ascii_only=True)
+@dataclass
+class Migration(Report):
+    """The report of `migrate ecc`."""
+
+    sources: list[str] = field(default_factory=list)
+    projects: list[str] = field(default_factory=list)
+    evolved: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    left: list[Skipped] = field(default_factory=list)  # files that are not migrated by design
+    warnings: list[str] = field(default_factory=list)
 
 
-def path_in_scope(kind: str, name: str) -> str:
-    return f"skills/{name}/SKILL.md" if kind == "skill" else f"{kind}s/{name}.md"
+@dataclass
+class ScopeFiles:
+    """ECC's files for one project, or its global files."""
+
+    project: Project
+    instincts: list[tuple[Path, bool]] = field(default_factory=list)  # each path, and whether it is pending
+    evolved: list[tuple[Path, str]] = field(default_factory=list)  # each path, and its kind
 
 
-def convert(source: Source, kind: str, name: str, notes: list[str]) -> str:
+@dataclass
+class Survey:
+    """The files found in ECC's folders, by scope."""
+
+    report: Migration
+    scopes: dict[str, ScopeFiles] = field(default_factory=dict)
+
+    def read_root(self, root: Path) -> None:
+        for name, entry in self.read_json(root / "projects.json").items():
+            self._register(name, entry, root / "projects.json")
+        for path in files_under(root, self.report):
+            parts = path.relative_to(root).parts
+            scope, inner = (parts[1], parts[2:]) if parts[0] == "projects" and parts[2:] else (GLOBAL, parts)
+            if not is_legal_id(scope):
+                self.leave(path, "the name of its folder is not a project id")
+            elif inner == ("project.json",):
+                self._register(scope, self.read_json(path), path)
+            elif parts not in (("projects.json",), ("config.json",)):
+                self._classify(path, scope, "/".join(inner))
+
+    def read_learned(self, folder: Path) -> None:
+        """List the skills that version 1 of ECC wrote."""
+        for path in files_under(folder, self.report):
+            if path.is_file() and path.suffix == ".md" and (path.parent == folder or path.name == "SKILL.md"):
+                self._scope(GLOBAL).evolved.append((path, "skill"))
+            else:
+                self.leave(path, "this file is not a skill")
+
+    def read_json(self, path: Path) -> dict[str, Any]:
+        try:
+            if isinstance(found := json.loads(path.read_bytes()), dict):
+                return found
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, RecursionError):
+            pass
+        self.leave(path, "the file is damaged, and cannot be read as a JSON object")
+        return {}
+
+    def leave(self, path: Path, reason: str) -> None:
+        self.report.left.append({"source": str(path), "reason": reason})
+
+    def _scope(self, scope: str) -> ScopeFiles:
+        project = NO_PROJECT if scope == GLOBAL else Project(scope, scope)
+        return self.scopes.setdefault(scope, ScopeFiles(project))
+
+    def _register(self, name: str, entry: Any, path: Path) -> None:
+        if not is_legal_id(name) or not isinstance(entry, dict):
+            self.leave(path, "an entry describes no project")
+        elif name != GLOBAL and not self._scope(name).project.root:
+            title, root, remote = (str(entry.get(key) or "") for key in ("name", "root", "remote"))
+            self._scope(name).project = Project(name, title or name, root, without_credentials(remote))
+
+    def _classify(self, path: Path, scope: str, inner: str) -> None:
+        if not path.is_file():
+            self.leave(path, "this is not a regular file; `ecc-git import` reads a linked folder")
+        elif (found := _INSTINCT.fullmatch(inner)) and path.suffix.lower() in EXTENSIONS:
+            self._scope(scope).instincts.append((path, found[1] == "pending"))
+        elif found := _EVOLVED.fullmatch(inner):
+            self._scope(scope).evolved.append((path, found[1] or found[2]))
+        else:
+            self.leave(path, next(reason for pattern, reason in _LEFT if re.match(pattern, inner)))
+            warnings = self.report.warnings
+            if inner == ".observer.pid" and (pid := _living_process(path)):
+                warnings.append(f"ECC's observer is running (process {pid}). Stop it and migrate again.")
+            if (scope, inner) == (GLOBAL, "disabled"):
+                warnings.append(f"In ECC's current folder, {path} also stops ecc-git from recording.")
+
+
+def _living_process(path: Path) -> int | None:
+    try:
+        pid = int(path.read_text())
+        if pid <= 0 or os.name != "posix":  # on Windows, signal 0 would interrupt it
+            return None
+        os.kill(pid, 0)
+    except (OSError, ValueError, OverflowError):
+        return None
+    return pid
+
+
+def _convert(source: Source, kind: str, name: str, notes: list[str]) -> str:
     """Return the text to store for one of ECC's files, or raise Fault."""
     header, body = split(source.text)
     fields = {} if header is None else read_header(header, 2).fields
@@ -77,10 +179,9 @@ def _description(body: str) -> str:
 
 
 def migrate(workspace: Workspace, chosen: str | None, dry_run: bool = False) -> Migration:
-    result = Migration()
-    survey = Survey(result)
     roots, learned = _find(chosen)
-    result.sources = list(map(str, roots + learned))
+    result = Migration(sources=list(map(str, roots + learned)))
+    survey = Survey(result)
     for root in roots:
         survey.read_root(root)
     for folder in learned:
@@ -124,7 +225,7 @@ class _Migrator:
         records: list[Incoming] = []
         for path, pending in found.instincts:
             if source := read_file(path, self.result):
-                records += read_instincts(source._replace(label=_LABEL, pending=pending), self.result)
+                records += read_instincts(source._replace(label="ECC", pending=pending), self.result)
         self.batch.add_all(workspace, project.id, [r for r in records if self._is_new(project.id, r)])
         for path, kind in found.evolved:
             self._add_evolved(path, kind, project.id)
@@ -162,8 +263,9 @@ class _Migrator:
     def _add_evolved(self, file: Path, kind: str, scope: str) -> None:
         if not (source := read_file(file, self.result)):
             return
-        name, mark = name_of(file), digest(kind, scope, file.name, source.text)
-        path = f"{scope_folder(scope)}/{path_in_scope(kind, name)}"
+        stem = file.parent.name if file.name == "SKILL.md" else file.stem
+        name, mark = slug(stem, _LONGEST_NAME, ascii_only=True), digest(kind, scope, file.name, source.text)
+        path = f"{scope_folder(scope)}/{kind}s/{name}" + ("/SKILL.md" if kind == "skill" else ".md")
         notes: list[str] = []
         if mark in self.marks.earlier:
             self.result.unchanged.append(name)
@@ -173,7 +275,7 @@ class _Migrator:
             self.result.skip(source.shown, f"{name} was removed from the store before")
         else:
             try:
-                text = self.batch.validated(path, convert(source, kind, name, notes)).text
+                text = self.batch.validated(path, _convert(source, kind, name, notes)).text
             except Fault as fault:
                 cause = next(text_faults(source.text), fault)
                 return self.result.skip(source.shown, f"line {cause.line}: {cause}")

@@ -1,1 +1,0 @@
-"""Migration from ECC's data folder."""

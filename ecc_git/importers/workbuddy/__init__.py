@@ -1,1 +1,0 @@
-"""Migration from WorkBuddy's memory folder."""
