@@ -42,16 +42,14 @@ CONFLICT = Kind(
 def time_faults(document: Document, *keys: str) -> Iterator[Fault]:
     for key in keys:
         if key in document.fields and clock.parse(document.fields[key]) is None:
-            yield Fault(
-                document.line_of(key), f"`{key}` is no real time", "write it like 2026-01-31T09:00:00Z"
-            )
+            fix = "write it like 2026-01-31T09:00:00Z"
+            yield Fault(document.line_of(key), f"`{key}` is no real time", fix)
 
 
 def _describe(document: Document) -> Entry:
     data = {key: document.string(key) for key in ("event", "occasion")}
-    return Entry(
-        subjects=[document.string("record")], data={**data, "time": clock.parse(document.fields["time"])}
-    )
+    time = clock.parse(document.fields["time"])
+    return Entry(subjects=[document.string("record")], data={**data, "time": time})
 
 
 EVIDENCE = Kind(

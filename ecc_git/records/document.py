@@ -61,9 +61,6 @@ class Document:
         value = self.fields.get(key) or []
         return [str(item) for item in (value if isinstance(value, list) else [value])]
 
-    def offset(self, position: yaml12.Position) -> int:
-        return position.offset
-
     def lines_of(self, key: str) -> slice:
         """Return the part of the header that holds the whole lines of a key and its value."""
         start = self.spans[key].key

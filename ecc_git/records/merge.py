@@ -4,6 +4,7 @@ Frontmatter merges key by key and the body line by line. Swapping the sides give
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ecc_git.records import yaml12
@@ -68,13 +69,13 @@ def _changed(base: str | None, ours: str | None, theirs: str | None) -> str | No
     return min(ours or "", theirs or "") or ours or theirs
 
 
+@dataclass
 class _Merger:
-    def __init__(self, rules: Mapping[str, FieldRule], unrelated: bool, favour_ours: bool) -> None:
-        self.rules = rules
-        self.unrelated = unrelated
-        self.favour_ours = favour_ours
-        self.clean = True
-        self.newline = "\n"
+    rules: Mapping[str, FieldRule]
+    unrelated: bool  # whether the sides have no common base
+    favour_ours: bool
+    clean: bool = True
+    newline: str = "\n"
 
     def text(self, base: str, ours: str, theirs: str) -> str:
         try:

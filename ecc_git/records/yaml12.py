@@ -176,9 +176,8 @@ class _Tree:
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
-            raise Fault(
-                _line(event), "an alias has no anchor", "put quotes around a value that starts with *"
-            )
+            fix = "put quotes around a value that starts with *"
+            raise Fault(_line(event), "an alias has no anchor", fix)
         value, size = self.anchors[event.anchor]
         self.size += size
         self.aliased += size

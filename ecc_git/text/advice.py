@@ -184,12 +184,10 @@ def _forbids(a: Advice, b: Advice) -> bool:
     if not a.unwanted & b.wanted or (a.wanted and a.wanted <= b.wanted and a.unwanted <= b.unwanted):
         return False
     banned = a.unwanted - b.unwanted
-    covered = not _distinctive(banned - b.wanted - b.setting) or not _distinctive(
-        b.wanted - banned - a.setting
-    )
+    differs = _distinctive(banned - b.wanted - b.setting) and _distinctive(b.wanted - banned - a.setting)
     shared = banned & b.wanted
     is_specific = bool(_distinctive(shared)) or banned == b.wanted
-    return covered and is_specific and 2 * len(shared) >= max(len(banned), len(b.wanted - a.wanted))
+    return not differs and is_specific and 2 * len(shared) >= max(len(banned), len(b.wanted - a.wanted))
 
 
 def _chooses_rival(a: Advice, b: Advice) -> bool:
@@ -197,9 +195,7 @@ def _chooses_rival(a: Advice, b: Advice) -> bool:
         mine, theirs = ((side.terms - side.unwanted) & choice.options for side in (a, b))
         if a.wanted and b.wanted and mine and theirs and not mine & theirs:
             rest_a, rest_b = (side.terms - choice.options for side in (a, b))
-            unshared = _distinctive(
-                (a.wanted - choice.options - rest_b) | (b.wanted - choice.options - rest_a)
-            )
+            unshared = _distinctive(((a.wanted - rest_b) | (b.wanted - rest_a)) - choice.options)
             if all(term.isdigit() for term in unshared) or overlap(rest_a, rest_b) >= 0.6:
                 return True
     return False

@@ -45,8 +45,6 @@ _TAG_FLAGS = tuple(
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
     for region in ("gbeng", "gbsct", "gbwls")
 )
-
-
 _PLAIN = frozenset(["\t", "\n", "\r", *map(chr, range(32, 127))])
 
 
@@ -64,12 +62,8 @@ def find_hidden(text: str) -> list[tuple[int, str]]:
 
 def strip_hidden(text: str) -> str:
     """Remove the characters that `find_hidden` reports."""
-    kept = []
-    start = 0
-    for offset, _ in find_hidden(text):
-        kept.append(text[start:offset])
-        start = offset + 1
-    return "".join(kept) + text[start:]
+    hidden = dict(find_hidden(text))
+    return "".join(char for offset, char in enumerate(text) if offset not in hidden) if hidden else text
 
 
 def _within(char: str, ranges: _Ranges) -> bool:

@@ -6,8 +6,7 @@ bounded distance or consumes what it has read.
 """
 
 from ecc_git.core.lazy import re
-from ecc_git.text.secret_places import placed_secrets
-from ecc_git.text.secret_values import REDACTED, Finding, all_matches, is_generated
+from ecc_git.text.secret_places import REDACTED, Finding, all_matches, is_generated, placed_secrets
 
 __all__ = ["ALLOW_MARKER", "REDACTED", "find_secrets", "redact"]
 

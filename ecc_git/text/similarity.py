@@ -86,9 +86,8 @@ def groups(
         one, other = group_of[a], group_of[b]
         if one is other or (most and len(one) + len(other) > most):
             continue
-        if all(linked[key].issuperset(other) for key in one) and (
-            may_join is None or all(may_join(*both) for both in product(one, other))
-        ):
+        all_paired = all(linked[key].issuperset(other) for key in one)
+        if all_paired and (may_join is None or all(may_join(*both) for both in product(one, other))):
             one += other
             group_of.update(dict.fromkeys(other, one))
     return sorted(sorted(group) for key, group in group_of.items() if group[0] == key and len(group) > 1)
