@@ -74,9 +74,8 @@ def check_store(store: Store) -> list[Problem]:
         return []
     listed = git.split(git.run(store.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     paths = sorted({path for path in listed if os.path.lexists(store.root / path)})
-    problems = [
-        p for path in store.progress(paths, "Checking") for p in _in_store(store.kinds, store.root, path)
-    ]
+    checked = store.progress(paths, "Checking")
+    problems = [problem for path in checked for problem in _in_store(store.kinds, store.root, path)]
     return problems + list(clashes(store.kinds, paths, []))
 
 
@@ -106,9 +105,8 @@ def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
     for change, data in written:
         problems += inspect(kinds, change.path, data, change.mode).problems
     if any(change.path == MANIFEST and change.data is None for change in changes):
-        problems.append(
-            Problem(MANIFEST, 1, f"the store needs this file; run `git checkout HEAD -- {MANIFEST}`")
-        )
+        message = f"the store needs this file; run `git checkout HEAD -- {MANIFEST}`"
+        problems.append(Problem(MANIFEST, 1, message))
     if added := [change.path for change in changes if change.is_new]:
         problems += clashes(kinds, added, staged_paths(root))
     return problems

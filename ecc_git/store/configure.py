@@ -43,16 +43,14 @@ def set_local(store: Store, name: str, value: Any) -> None:
     store.create()
     with Lock(store.local("settings.lock")):
         values = files.read_state(store.local(settings.FILE)) | {known(name): value}
-        files.write_state(
-            store.local(settings.FILE), {k: v for k, v in values.items() if v is not None}, sync=True
-        )
+        kept = {key: value for key, value in values.items() if value is not None}
+        files.write_state(store.local(settings.FILE), kept, sync=True)
 
 
 def set_shared(store: Store, name: str, value: Any) -> str | None:
     if settings.SETTINGS[known(name)][1] != settings.SHARED:
-        raise EccError(
-            "bad-setting", f"{name} belongs to one machine, and is never committed.", "Omit --shared."
-        )
+        message = f"{name} belongs to one machine, and is never committed."
+        raise EccError("bad-setting", message, "Omit --shared.")
     with store.transaction() as transaction:
         file = transaction.file(MANIFEST)
         try:

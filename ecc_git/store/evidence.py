@@ -19,9 +19,8 @@ def add_event(transaction: Transaction, row: Row, event: str, occasion: str | No
     if any((e["event"], e["occasion"]) == (event, mark) and e["time"] >= stated for e in earlier):
         return False
     time = clock.stamp(max(clock.now(), stated))  # another machine's clock may be ahead of ours
-    text = render(
-        {"record": row.id, "event": event, "time": time, "occasion": mark}, resources.template("evidence.md")
-    )
+    fields = {"record": row.id, "event": event, "time": time, "occasion": mark}
+    text = render(fields, resources.template("evidence.md"))
     path = transaction.path_for(f"{scope_folder(row.scope)}/evidence/{time[:7]}", f"{digest(text)}.md")
     is_new = transaction.file(path) is None
     transaction.write(path, text)

@@ -62,18 +62,16 @@ def select(
 def of_record(store: IndexedStore, record_id: str) -> list[Change]:
     """Return the commits that touched a record of this id, wherever it was then."""
     name = re.sub(r"[\\*?\[]", r"\\\g<0>", record_id).replace("/", "")
-    return changes(
-        store, "--full-history", "HEAD", "--", f":(glob)**/{name}.md", f":(glob)**/skills/{name}/**"
-    )
+    paths = (f":(glob)**/{name}.md", f":(glob)**/skills/{name}/**")
+    return changes(store, "--full-history", "HEAD", "--", *paths)
 
 
 def of_session(found: list[Change], session: str) -> list[Change]:
     """Return the commits that a session taught. The start of its id is enough to name it."""
     known = {name for change in found for name in change.trailers(SESSION) if name.startswith(session)}
     if session not in known and len(known) > 1:
-        raise EccError(
-            "ambiguous", f"Several sessions start with {session}.", "Name one: " + ", ".join(sorted(known))
-        )
+        hint = "Name one: " + ", ".join(sorted(known))
+        raise EccError("ambiguous", f"Several sessions start with {session}.", hint)
     meant = session if session in known else next(iter(known), None)
     return [change for change in found if meant in change.trailers(SESSION)]
 

@@ -21,7 +21,6 @@ from ecc_git.core import clock, files, git, processes, utf8
 from ecc_git.core.errors import EccError
 
 _CACHED_TREE_BYTES = 16 << 20
-
 _WORTH_A_PACK = 100  # git's own limit, for what it fetches
 _DUE_AT = 8  # loose objects in one of git's 256 folders
 

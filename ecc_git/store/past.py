@@ -29,7 +29,8 @@ def commit_before(store: Store, moment: float) -> str:
 
 def index_at(store: Store, commit: str) -> Index:
     """Return a temporary index of an earlier commit, made from a copy of the live index."""
-    db = tables.temporary_copy(store.index.db)
+    db = tables.connect("")  # SQLite deletes a database without a name when it is closed.
+    store.index.db.backup(db)
     old, new = (objects.tree_of(store.repo, one) for one in (Index(db).meta["head"], commit))
     writer.update(db, store.kinds, refresh.changes(store, old, new, {}), {"head": commit})
     return Index(db)

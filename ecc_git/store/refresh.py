@@ -2,42 +2,43 @@
 
 import json
 import os
+import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 import pygit2
 from pygit2 import Tree
 
 from ecc_git.core import files
+from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
 from ecc_git.records.document import Document
+from ecc_git.records.guard import GUARDED
 from ecc_git.records.kind import Entry, Kind
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import Inspection, inspect
 from ecc_git.store import objects, teams
-from ecc_git.store.index import guard_table, reader, tables, writer
+from ecc_git.store.index import reader, tables, writer
+from ecc_git.store.index.lessons import as_lesson
 from ecc_git.store.index.reader import Index, team_path, team_scope
 from ecc_git.store.objects import File
 from ecc_git.store.repository import Repository, check_format
+from ecc_git.text.phrases import one_line
 
 # Files that a transaction has just validated, so that they are not parsed twice.
 Inspected = Mapping[str, tuple[File, Inspection]]
 
 
-def _team_state(store: Repository) -> str:
-    """Return each team's commit and muted ids as JSON, to compare with what the index holds."""
-    return json.dumps({name: [team.commit, team.muted] for name, team in teams.all_teams(store).items()})
-
-
 def _team_changes(store: Repository, held: str, wanted: str) -> Iterator[tuple[str, Inspection | None]]:
     before, after = json.loads(held), json.loads(wanted)
     for name in before | after:
-        (old_commit, old_muted), (new_commit, new_muted) = (
-            side.get(name, ("", [])) for side in (before, after)
-        )
+        old_commit, old_muted = before.get(name, ("", []))
+        new_commit, new_muted = after.get(name, ("", []))
         if (old_commit, old_muted) == (new_commit, new_muted):
             continue
         try:
@@ -47,16 +48,14 @@ def _team_changes(store: Repository, held: str, wanted: str) -> Iterator[tuple[s
             continue  # the clone is lost; `team update` fetches it again
         paths = set(objects.changed_paths(old, new))
         if toggled := {*old_muted} ^ {*new_muted}:
-            paths |= {
-                path for path in objects.changed_paths(None, new) if path.rpartition("/")[2][:-3] in toggled
-            }
+            every_path = objects.changed_paths(None, new)
+            paths |= {path for path in every_path if path.rpartition("/")[2][:-3] in toggled}
         for path in sorted(paths):
             file, place = objects.read(new, path), store.kinds.locate(path)
-            wanted_here = file and place and place.id not in new_muted
-            yield (
-                team_path(name, path),
-                _stamped(name, inspect(store.kinds, path, *file)) if file and wanted_here else None,
-            )
+            if file and place and place.id not in new_muted:
+                yield team_path(name, path), _stamped(name, inspect(store.kinds, path, *file))
+            else:
+                yield team_path(name, path), None
 
 
 def _stamped(team: str, inspection: Inspection) -> Inspection:
@@ -64,11 +63,8 @@ def _stamped(team: str, inspection: Inspection) -> Inspection:
     renamed = [problem._replace(path=team_path(team, problem.path)) for problem in problems]
     if place is None or not place.kind.inherited:
         return Inspection(None, None, renamed)
-    return Inspection(
-        place._replace(kind=_stamped_kind(place.kind, team), scope=team_scope(team, place.scope)),
-        document,
-        renamed,
-    )
+    place = place._replace(kind=_stamped_kind(place.kind, team), scope=team_scope(team, place.scope))
+    return Inspection(place, document, renamed)
 
 
 def _stamped_kind(kind: Kind, team: str) -> Kind:
@@ -83,13 +79,11 @@ def _stamped_kind(kind: Kind, team: str) -> Kind:
 def refresh(store: Repository, inspected: Inspected | None = None) -> Index:
     manifest = manifest_at_head(store)
     if store.head:
-        try:
-            with Lock(store.local("index.lock"), wait=600):
-                index = _update(store, _open(store), manifest, inspected or {})
-                guard_table.write(index, store.local("guards.json"))
-                return index
-        except (OSError, sqlite3.OperationalError):
-            pass  # a read-only or full disk: the store can still be read, slowly
+        # On a read-only or full disk the store can still be read, slowly, through an index in memory.
+        with suppress(OSError, sqlite3.OperationalError), Lock(store.local("index.lock"), wait=600):
+            index = _update(store, _open(store), manifest, inspected or {})
+            _write_guards(index, store.local("guards.json"))
+            return index
     return _update(store, tables.in_memory(), manifest, {})
 
 
@@ -125,10 +119,11 @@ def _open(store: Repository) -> sqlite3.Connection:
 def _update(
     store: Repository, db: sqlite3.Connection, manifest: dict[str, object], inspected: Inspected
 ) -> Index:
-    head, held = store.reread_head(), reader.read_meta(db).get("head")
-    old, new = (objects.tree_of(store.repo, commit) if commit else None for commit in (held, head))
-    meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": _team_state(store)}
-    inherited = _team_changes(store, reader.read_meta(db).get("teams", "{}"), meta["teams"])
+    head, held = store.reread_head(), reader.read_meta(db)
+    old, new = (objects.tree_of(store.repo, one) if one else None for one in (held.get("head"), head))
+    subscribed = {name: [team.commit, team.muted] for name, team in teams.all_teams(store).items()}
+    meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": json.dumps(subscribed)}
+    inherited = _team_changes(store, held.get("teams", "{}"), meta["teams"])
     writer.update(db, store.kinds, chain(changes(store, old, new, inspected), inherited), meta)
     return Index(db)
 
@@ -142,3 +137,25 @@ def changes(
         else:
             file = objects.read(new, path)
             yield path, inspect(store.kinds, path, *file) if file else None
+
+
+def _write_guards(index: Index, path: Path) -> None:
+    """Write the guards beside the index, so that a tool event need not load SQLite."""
+    guards = []
+    for lesson in filter(None, map(as_lesson, index.about(GUARDED))):
+        if not (guard := lesson.guard):
+            continue
+        # A project's lesson hides the global lesson of the same id, and so its guard.
+        hiding = [other.scope for other in index.named(lesson.id) if other.kind == lesson.kind]
+        entry = {
+            "id": lesson.id,
+            "lesson": one_line(lesson.text, 600),
+            "mode": guard["mode"],
+            "commands": [shlex.split(command) for command in guard["commands"]],
+            "paths": guard["paths"],
+            "in": index.scopes([lesson.scope])[:-1],  # empty for a global lesson
+            "except": index.scopes(hiding)[:-1] if lesson.scope == GLOBAL else [],
+        }
+        guards.append(entry)
+    table = {"head": index.meta["head"], "guards": guards}
+    files.replace(path, json.dumps(table).encode(), files.PRIVATE, sync=False)

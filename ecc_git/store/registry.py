@@ -30,40 +30,34 @@ def listing(store: Store) -> list[Listed]:
     """Return every project that has records or sessions, the most recently used first."""
     index = store.index
     records = index.counts_by_scope()
-    seen = {project.id: project for project in observations.projects(store.root)}
+    seen = {project.id: project.name for project in observations.projects(store.root)}
     found = []
     for name in sorted({*records, *seen} - {GLOBAL}):
-        row, observed = index.find("project", name, [name]), seen.get(name)
-        times = [
-            entry["time"]
-            for path in observations.log_files(store.root, name)
-            for entry, _ in observations.read_from(path)
-        ]
-        found.append(
-            Listed(
-                name,
-                row.text if row else observed.name if observed else name,
-                row.data["remotes"] if row else [],
-                checkouts.roots_of(store.root, name),
-                index.scopes([name])[1:-1],
-                {kind: count for kind, count in records.get(name, {}).items() if kind != "project"},
-                len(times),
-                max(times, default=None),
-            )
+        row = index.find("project", name, [name])
+        logs = observations.log_files(store.root, name)
+        times = [entry["time"] for path in logs for entry, _ in observations.read_from(path)]
+        project = Listed(
+            name,
+            row.text if row else seen.get(name, name),
+            row.data["remotes"] if row else [],
+            checkouts.roots_of(store.root, name),
+            index.scopes([name])[1:-1],
+            {kind: count for kind, count in records.get(name, {}).items() if kind != "project"},
+            len(times),
+            max(times, default=None),
         )
+        found.append(project)
     return sorted(found, key=lambda project: -(project.last_seen or 0))
 
 
 def pick(store: Store, name: str) -> Listed:
     """Return the project with this id or name, or whose id starts with it."""
     known = listing(store)
-    matches = [p for p in known if p.id == name] or [
-        p for p in known if name and (p.name == name or p.id.startswith(name))
-    ]
+    exact = [p for p in known if p.id == name]
+    matches = exact or [p for p in known if name and (p.name == name or p.id.startswith(name))]
     if len(matches) > 1:
-        raise EccError(
-            "ambiguous", f"Several projects match {name}.", "Name one: " + ", ".join(p.id for p in matches)
-        )
+        hint = "Name one: " + ", ".join(p.id for p in matches)
+        raise EccError("ambiguous", f"Several projects match {name}.", hint)
     if not matches:
         raise EccError("not-found", f"No project matches {name}.", "`ecc-git projects` lists them.")
     return matches[0]
@@ -83,23 +77,17 @@ def link(workspace: Workspace, other: Listed) -> str | None:
 
 def tie_for_merge(transaction: Transaction, source: Listed, into: Listed) -> None:
     """Record the merged project's ids as former ids, so that a checkout with an old id sees everything."""
-    describe(
-        transaction,
-        Project(into.id, into.name),
-        [name for name in (source.id, *source.linked) if name != into.id],
-    )
+    former_ids = [name for name in (source.id, *source.linked) if name != into.id]
+    describe(transaction, Project(into.id, into.name), former_ids)
     transaction.delete(project_path(source.id))
 
 
 def delete(store: Store, projects: list[Listed]) -> str | None:
     """Delete projects. History keeps their records, but their local logs are gone for good."""
     with store.transaction() as transaction:
-        for path in (
-            path
-            for project in projects
-            for path in objects.files_under(transaction.tree, scope_folder(project.id))
-        ):
-            transaction.delete(path)
+        for project in projects:
+            for path in objects.files_under(transaction.tree, scope_folder(project.id)):
+                transaction.delete(path)
         prefix = store.kinds.prefix_for(transaction.changes)
         commit = transaction.commit(f"{prefix}: delete the project {', '.join(p.name for p in projects)}")
     for project in projects:

@@ -71,14 +71,10 @@ class Repository:
 
 def check_format(root: Path | str, found: int | None) -> None:
     if found is None:
-        raise EccError(
-            "not-a-store",
-            f"{root} is a git repository without a valid ecc-git.toml at HEAD.",
-            "Name another folder with --store, or restore that file from history and commit it.",
-        )
+        message = f"{root} is a git repository without a valid ecc-git.toml at HEAD."
+        hint = "Name another folder with --store, or restore that file from history and commit it."
+        raise EccError("not-a-store", message, hint)
     if found > FORMAT:
-        raise EccError(
-            "newer-format",
-            f"The store at {root} has format {found}, and this ecc-git reads up to {FORMAT}.",
-            "Upgrade: `uv tool upgrade ecc-git` or `pipx upgrade ecc-git`.",
-        )
+        message = f"The store at {root} has format {found}, and this ecc-git reads up to {FORMAT}."
+        hint = "Upgrade: `uv tool upgrade ecc-git` or `pipx upgrade ecc-git`."
+        raise EccError("newer-format", message, hint)

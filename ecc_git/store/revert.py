@@ -39,11 +39,8 @@ def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool
         else:
             merged = merge(after.data if after else b"", current.data, before.data)
             if not merged.clean and not insist:
-                raise EccError(
-                    "conflict",
-                    f"A later commit changed the same part of {path}.",
-                    f"Revert that one first (`ecc-git log {place.id if place else ''}`), or edit the file.",
-                )
+                hint = f"Revert that one first (`ecc-git log {place.id if place else ''}`), or edit the file."
+                raise EccError("conflict", f"A later commit changed the same part of {path}.", hint)
             result = current._replace(data=merged.data) if merged.clean else before
         if result != current:
             transaction.put(path, result)
@@ -56,14 +53,11 @@ def _moved_to(transaction: Transaction, path: str, place: Place) -> str | None:
     store = transaction.store
     if not store.index.named(place.id):
         return None
-    for change in history.changes(
-        store, "-1", "--diff-filter=D", "--no-renames", "HEAD", "--", f":(literal){path}"
-    ):
+    last_deletion = ("-1", "--diff-filter=D", "--no-renames", "HEAD", "--", f":(literal){path}")
+    for change in history.changes(store, *last_deletion):
         files = touched(transaction, change) if change.parents else {}
-        namesakes = {
-            p: sides for p, sides in files.items() if (at := store.kinds.locate(p)) and at.id == place.id
-        }
-        added = [p for p, (before, _) in namesakes.items() if before is None]
+        namesakes = [other for other in files if (at := store.kinds.locate(other)) and at.id == place.id]
+        added = [other for other in namesakes if files[other][0] is None]
         if len(namesakes) == 2 and added:
             return added[0]
     return None

@@ -61,9 +61,8 @@ def add_skeleton(transaction: Transaction) -> None:
 
 
 def refuse_foreign_folder(store: IndexedStore) -> None:
-    names = [
-        n for n in files.names_in(store.root) if n not in (".git", ".DS_Store") and not n.startswith(_DRAFT)
-    ]
+    entries = set(files.names_in(store.root)) - {".git", ".DS_Store"}
+    names = [name for name in entries if not name.startswith(_DRAFT)]
     if store.root.is_file() or (names and not store.head):
         message = f"{store.root} holds other files, and is not a store."
         raise EccError("not-a-store", message, "Name a new or empty folder with --store.")
@@ -74,9 +73,8 @@ def _init_repository(root: Path) -> None:
     root.mkdir(0o700, parents=True, exist_ok=True)  # it will hold what a person typed
     draft = root / f"{_DRAFT}{os.getpid()}"
     try:
-        git.run(
-            root, "init", "-q", "--template=", "-b", "main", draft.name, env=git.environment(**PLAIN_FORMATS)
-        )
+        env = git.environment(**PLAIN_FORMATS)
+        git.run(root, "init", "-q", "--template=", "-b", "main", draft.name, env=env)
         os.rename(draft / ".git", root / ".git")
     except OSError:
         if not (root / ".git").exists():

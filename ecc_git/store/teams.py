@@ -21,18 +21,15 @@ class Team(NamedTuple):
 
 
 def all_teams(store: Repository) -> dict[str, Team]:
-    stored = files.read_state(store.local(_STATE))
-    return {
-        name: Team(**{**fields, "muted": tuple(fields["muted"])}) for name, fields in sorted(stored.items())
-    }
+    stored = sorted(files.read_state(store.local(_STATE)).items())
+    return {name: Team(**{**fields, "muted": tuple(fields["muted"])}) for name, fields in stored}
 
 
 def named(store: Repository, name: str) -> Team:
     if team := all_teams(store).get(name):
         return team
-    raise EccError(
-        "not-found", f"There is no team {name}.", "`ecc-git team list` shows them, and `team add` adds one."
-    )
+    hint = "`ecc-git team list` shows them, and `team add` adds one."
+    raise EccError("not-found", f"There is no team {name}.", hint)
 
 
 def clone_of(store: Repository, name: str) -> Path:
@@ -41,6 +38,5 @@ def clone_of(store: Repository, name: str) -> Path:
 
 def save(store: Repository, name: str, team: Team | None) -> None:
     teams = all_teams(store) | {name: team}
-    files.write_state(
-        store.local(_STATE), {key: item._asdict() for key, item in teams.items() if item}, sync=True
-    )
+    state = {key: item._asdict() for key, item in teams.items() if item}
+    files.write_state(store.local(_STATE), state, sync=True)

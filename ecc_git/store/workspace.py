@@ -95,22 +95,17 @@ class Workspace:
         if rows:
             hint = "Run it in that project, or with another --scope: " + ", ".join(row.path for row in rows)
             raise EccError("not-found", f"{record_id} is in another scope.", hint)
-        raise EccError(
-            "not-found",
-            f"No {kind or 'record'} has the id {record_id}.",
-            "`ecc-git search WORDS` finds one, and `ecc-git log ID` tells whether it was removed.",
-        )
+        hint = "`ecc-git search WORDS` finds one, and `ecc-git log ID` tells whether it was removed."
+        raise EccError("not-found", f"No {kind or 'record'} has the id {record_id}.", hint)
 
     def named(self, record_id: str) -> list[Row]:
         """Return the records with this id, invalid ones too, so that they can be shown and removed."""
         rows = self.index.named(record_id)
-        for path in dict.fromkeys(
-            path for path, _, _ in self.index.problems() if record_id in path and ":" not in path
-        ):
+        invalid = (path for path, _, _ in self.index.problems() if record_id in path and ":" not in path)
+        for path in dict.fromkeys(invalid):
             if (place := self.store.kinds.locate(path)) and place.id == record_id:
-                rows.append(
-                    Row(path, place.kind.name, place.scope, place.id, "", "", "", "", 0, None, 0, "{}")
-                )
+                kind, scope, _ = place
+                rows.append(Row(path, kind.name, scope, record_id, "", "", "", "", 0, None, 0, "{}"))
         return rows
 
     def scope_name(self, scope: str) -> str:

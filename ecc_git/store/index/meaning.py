@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -46,11 +47,9 @@ def near(
 
 def cosines(index: Index, settings: Settings, query: str, texts: Sequence[str]) -> list[float | None]:
     """Return how close each text is to `query`, or None where the model cannot tell."""
-    try:
+    with suppress(*UNUSABLE):
         if texts and is_on(index, settings):
             return open_vectors(index, settings).cosines(query, texts)
-    except UNUSABLE:
-        pass
     return [None] * len(texts)
 
 
@@ -67,11 +66,7 @@ def text_of(cue: str, text: str) -> str:
 
 
 def is_on(index: Index, settings: Settings) -> bool:
-    return bool(settings["search.semantic"]) and is_set_up(index, settings)
-
-
-def is_set_up(index: Index, settings: Settings) -> bool:
-    return _entry(index, settings) is not None
+    return bool(settings["search.semantic"]) and _entry(index, settings) is not None
 
 
 def open_vectors(index: Index, settings: Settings) -> Vectors:
@@ -123,10 +118,9 @@ def status(index: Index, settings: Settings, kinds: Sequence[str]) -> Status:
     if not _has_extra():
         return off._replace(problem=_NO_EXTRA, hint=_INSTALL)
     if not settings["search.semantic"]:
-        return off._replace(
-            problem="It is turned off.", hint="Run `ecc-git config set search.semantic true`."
-        )
-    if not is_set_up(index, settings):
+        hint = "Run `ecc-git config set search.semantic true`."
+        return off._replace(problem="It is turned off.", hint=hint)
+    if _entry(index, settings) is None:
         return off._replace(problem=f"{off.model} is not set up for this store.", hint=_SET_UP)
     try:
         missing = len(open_vectors(index, settings).missing(texts))

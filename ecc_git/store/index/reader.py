@@ -98,9 +98,8 @@ class Index:
 
     def where(self, condition: str, *values: object) -> list[Row]:
         """Return the records that meet an SQL condition. Only this package may call it."""
-        return list(
-            map(Row._make, self.db.execute(f"SELECT {COLUMNS} FROM records WHERE {condition}", values))
-        )
+        rows = self.db.execute(f"SELECT {COLUMNS} FROM records WHERE {condition}", values)
+        return list(map(Row._make, rows))
 
     def at(self, path: str) -> Row | None:
         return next(iter(self.where("path = ?", path)), None)

@@ -61,37 +61,23 @@ def best_matches(
     hidden = index.hidden(scopes)
     # Where every term is very common, rank a sample of the records that hold several, or else the rarest.
     attempts = [(" OR ", affordable)] if affordable else [(" AND ", rarest[:3]), ("", rarest[:1])]
+    of_kinds = f"AND kind IN ({slots(kinds)})" if kinds else ""
+    query = f"""SELECT {COLUMNS}, best.score, words.cue, words.text, words.more FROM (
+        SELECT * FROM (
+            SELECT words.rowid AS number, -bm25(words, 2.0, 1.5, 0.5) AS score
+            FROM words CROSS JOIN records ON records.rowid = words.rowid
+            WHERE words MATCH ? AND scope IN ({slots(scopes)}) {of_kinds} AND {condition.sql} LIMIT ?
+        ) ORDER BY score DESC LIMIT ?
+    ) AS best CROSS JOIN records ON records.rowid = number CROSS JOIN words ON words.rowid = number
+    ORDER BY best.score DESC, path"""
+    values = [*scopes, *kinds, *condition.values, budget, limit + len(hidden)]
     for operator, chosen in attempts:
         expression = operator.join(_any_of((forms or {}).get(term, [term])) for term in chosen)
-        found = _ranked(index, expression, scopes, kinds, limit + len(hidden), budget, condition)
-        if found:
+        if rows := index.db.execute(query, [expression, *values]).fetchall():
+            found = (Match(Row._make(row[:-4]), row[-4], row[-3:]) for row in rows)
             return [match for match in found if match.row.path not in hidden][:limit]
     return []
 
 
 def _any_of(wanted: Iterable[str]) -> str:
     return "(" + " OR ".join(f'"{term}"' for term in wanted) + ")"
-
-
-def _ranked(
-    index: Index,
-    expression: str,
-    scopes: Sequence[str],
-    kinds: Sequence[str],
-    limit: int,
-    budget: int,
-    condition: Condition,
-) -> list[Match]:
-    of_kinds = f"AND kind IN ({slots(kinds)})" if kinds else ""
-    rows = index.db.execute(
-        f"""SELECT {COLUMNS}, best.score, words.cue, words.text, words.more FROM (
-            SELECT * FROM (
-                SELECT words.rowid AS number, -bm25(words, 2.0, 1.5, 0.5) AS score
-                FROM words CROSS JOIN records ON records.rowid = words.rowid
-                WHERE words MATCH ? AND scope IN ({slots(scopes)}) {of_kinds} AND {condition.sql} LIMIT ?
-            ) ORDER BY score DESC LIMIT ?
-        ) AS best CROSS JOIN records ON records.rowid = number CROSS JOIN words ON words.rowid = number
-        ORDER BY best.score DESC, path""",
-        [expression, *scopes, *kinds, *condition.values, budget, limit],
-    )
-    return [Match(Row._make(row[:-4]), row[-4], row[-3:]) for row in rows]

@@ -49,9 +49,3 @@ def in_memory() -> sqlite3.Connection:
     with db:
         db.execute("INSERT INTO meta VALUES ('head', '')")
     return db
-
-
-def temporary_copy(db: sqlite3.Connection) -> sqlite3.Connection:
-    copy = connect("")
-    db.backup(copy)
-    return copy

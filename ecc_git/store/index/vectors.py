@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -43,10 +43,8 @@ def fetch(name: str) -> Path:
         reason = str(error).strip().partition("\n")[0]
         hint = f"Check the network, then retry. {_ANOTHER}"
         raise EccError("no-model", f"{name} could not be downloaded: {reason}", hint) from None
-    try:
+    with suppress(OSError):  # without it, a model pools by the mean
         hf_hub_download(name, _POOLING)
-    except OSError:
-        pass  # without it, a model pools by the mean
     return folder
 
 

@@ -65,9 +65,8 @@ class _Writer:
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (path, place.kind.name, place.scope, place.id, *shown, entry.time),
         ).lastrowid
-        self.db.executemany(
-            "REPLACE INTO about VALUES (?, ?)", ((subject, rowid) for subject in entry.subjects)
-        )
+        about = ((subject, rowid) for subject in entry.subjects)
+        self.db.executemany("REPLACE INTO about VALUES (?, ?)", about)
         self.touched.update((place.id, *entry.subjects))
         if place.kind.searchable:
             columns = [terms(f"{entry.cue} {entry.name}"), terms(entry.text), terms(entry.more)]
