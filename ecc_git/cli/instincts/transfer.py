@@ -120,7 +120,7 @@ def ecc(workspace: Workspace, path: str | None, dry_run: bool) -> Result:
 
     Example: ecc-git migrate ecc --dry-run
     """
-    from ecc_git.importers.ecc.migration import migrate as move_in
+    from ecc_git.importers.ecc import migrate as move_in
 
     return vars(move_in(workspace, path, dry_run)) | {"dry_run": dry_run}
 
@@ -135,6 +135,6 @@ def workbuddy(workspace: Workspace, path: Path, dry_run: bool) -> Result:
 
     Example: ecc-git migrate workbuddy ~/WorkBuddy --dry-run
     """
-    from ecc_git.importers.workbuddy.migration import migrate as move_in
+    from ecc_git.importers.workbuddy import migrate as move_in
 
     return vars(move_in(workspace, path.expanduser(), dry_run)) | {"dry_run": dry_run}

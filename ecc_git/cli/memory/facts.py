@@ -27,7 +27,7 @@ class _Category(click.Choice):  # type: ignore[type-arg, unused-ignore]
     """A fact's category, which may also be given by another tool's name for it."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from ecc_git.importers.memory.items import category_named
+        from ecc_git.importers.memory.categories import category_named
 
         return super().convert(category_named(value) or value, param, ctx)
 

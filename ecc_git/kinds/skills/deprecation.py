@@ -44,7 +44,7 @@ def _header_with(document: Document, entry: str) -> str:
     if span is None:
         indent = " " * next(iter(document.spans.values())).key[1]
         return f"{header}{indent}metadata:{newline}{indent}  {entry}{newline}"
-    start = document.offset(span.value)
+    start = span.value.offset
     before, rest = header[:start], header[start:]
     if "deprecated" in metadata(document):  # the key exists, but its value is empty or false
         return before + re.sub(r"""\bdeprecated: *(?:""|''|\w+)""", lambda _: entry, rest, count=1)

@@ -292,7 +292,7 @@ def _front(document: Document) -> Row:
     front = Row({key: as_text(value) for key, value in document.fields.items()})
     for key, span in document.spans.items():
         if isinstance(document.fields.get(key), float):  # micro Step 4.10 is not 4.1
-            front[key] = document.header[document.offset(span.value) : document.offset(span.value_end)]
+            front[key] = document.header[span.value.offset : span.value_end.offset]
     return front
 
 
