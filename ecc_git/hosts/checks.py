@@ -9,11 +9,10 @@ from ecc_git.core import files
 from ecc_git.core.errors import EccError
 from ecc_git.hosts.installer import places_in_effect
 from ecc_git.hosts.setup import plugin_files
-from ecc_git.hosts.setup.editor import Hook, hooks_in, table
 from ecc_git.hosts.setup.place import Check as Check
 from ecc_git.hosts.setup.place import Place, enabled_plugins, our_plugin
-from ecc_git.hosts.setup.plan import Plan, Receipt
-from ecc_git.hosts.setup.programs import NAME, STORE_VARIABLE, Programs, is_our_server, read_hook, runs_hook
+from ecc_git.hosts.setup.plan import Hook, Plan, Receipt, hooks_in, table
+from ecc_git.hosts.setup.programs import NAME, STORE_VARIABLE, Programs, is_our_server, read_hook
 from ecc_git.hosts.table import HOSTS
 from ecc_git.text.phrases import counted
 
@@ -34,16 +33,15 @@ def check_hosts(store: Path, project: str) -> list[Check]:
 
 
 def _check_host(where: list[Place], programs: Programs) -> Iterator[Check]:
-    ours = [(place, hook) for place in where for hook in place.hooks() if runs_hook(hook.command)]
+    ours = [(place, hook) for place in where for hook in place.our_hooks()]
     plugin = our_plugin(where)
     if ours or plugin or any(place.receipt.exists() for place in where):
         yield (hooks := _hooks(where, ours, plugin, programs))
         if hooks.status == "ok" and not plugin:
             yield from _outdated_files(where, programs)
         yield _server(where, plugin, programs)
-        yield from where[0].checks(
-            {path: place.read(path) for place in where for path in place.settings_files}
-        )
+        settings = {path: place.read(path) for place in where for path in place.settings_files}
+        yield from where[0].checks(settings)
         yield from _ecc_hook(where)
 
 

@@ -9,10 +9,9 @@ from ecc_git.core.errors import EccError
 from ecc_git.core.locations import local
 from ecc_git.hosts.host import Host
 from ecc_git.hosts.setup import plugin_files
-from ecc_git.hosts.setup.editor import Editor, table
 from ecc_git.hosts.setup.place import Place, our_plugin
-from ecc_git.hosts.setup.plan import Plan, Receipt
-from ecc_git.hosts.setup.programs import Programs, runs_hook
+from ecc_git.hosts.setup.plan import Editor, Plan, Receipt, table
+from ecc_git.hosts.setup.programs import Programs
 from ecc_git.hosts.table import HOSTS
 
 _PROJECTS = "installs.json"  # in the store's local state: by host, the projects that were set up alone
@@ -45,35 +44,27 @@ class Installer:
     def plan_install(self) -> Plan:
         plan, user, place, programs = Plan(), self._user, self._place, Programs(self._store)
         if plugin := our_plugin([user, place]):
-            plan.notes.append(f"The plugin {plugin} already supplies the hooks, the commands and the server.")
+            plan.note(f"The plugin {plugin} already supplies the hooks, the commands and the server.")
             if programs.environment:
-                plan.notes.append(
-                    f"Start the host with ECC_GIT_STORE={self._store} for it to use this store."
-                )
+                plan.note(f"Start the host with ECC_GIT_STORE={self._store} for it to use this store.")
             _arrange(plan, place, None)
-        elif place.project and (
-            commands := [hook.command for hook in user.hooks() if runs_hook(hook.command)]
-        ):
-            plan.notes.append("ecc-git is installed for the user, which covers this project.")
-            if programs.hook not in commands:
-                plan.notes.append(
-                    f"That names another program or store; {user.command('install')} updates it."
-                )
+        elif place.project and (ours := user.our_hooks()):
+            plan.note("ecc-git is installed for the user, which covers this project.")
+            if programs.hook not in (hook.command for hook in ours):
+                plan.note(f"That names another program or store; {user.command('install')} updates it.")
             _arrange(plan, place, None)
         else:
             _arrange(plan, place, programs)
             if plan.changes and place.project:
-                plan.notes.append("These files hold this machine's paths: keep them out of your commits.")
+                plan.note("These files hold this machine's paths: keep them out of your commits.")
             plan.notes += place.next_steps() if plan.changes else ()
         if place.project:
             return plan
         # The host runs a project's hooks as well as the user's.
         if not plugin and (plugin := our_plugin(self._in_effect)):
-            plan.notes.append(
-                f"This project enables the plugin {plugin}. Disable it, or hooks run twice here."
-            )
+            plan.note(f"This project enables the plugin {plugin}. Disable it, or hooks run twice here.")
         for other in (other for other in self._installed() if other.project):
-            plan.notes.append(f"The set-up for the user replaces the one in {other.project}.")
+            plan.note(f"The set-up for the user replaces the one in {other.project}.")
             _arrange(plan, other, None)
         return plan
 
@@ -81,11 +72,9 @@ class Installer:
         _arrange(plan := Plan(), self._place, None)
         for other in (other for other in self._installed() if other.project != self._place.project):
             where = f"in {other.project}" if other.project else "for the user"
-            plan.notes.append(f"It is still installed {where}: {other.command('uninstall')} removes that.")
+            plan.note(f"It is still installed {where}: {other.command('uninstall')} removes that.")
         if plugin := our_plugin([self._place]):
-            plan.notes.append(
-                f"The plugin {plugin} is still enabled; remove it with the host's plugin command."
-            )
+            plan.note(f"The plugin {plugin} is still enabled; remove it with the host's plugin command.")
         return plan
 
     def remember_project(self) -> None:

@@ -93,8 +93,13 @@ def run(
     except subprocess.TimeoutExpired:
         message = f"The model timed out after {request.seconds:.0f} s."
         raise ModelUnavailable("model-timeout", message, "Raise `model.timeout_seconds`.") from None
-    finally:
-        _end_with_children(process)
+    finally:  # end the program's children too
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
     if status:
         raise failure(name, status, _tail(out, limit), _tail(err, limit))
     if out.stat().st_size > limit:
@@ -112,18 +117,8 @@ def failure(name: str, status: int, *outputs: str) -> ModelUnavailable:
     if _NO_LOGIN.search(ending):
         return ModelUnavailable("model-login", f"`{name}` is not logged in.", f"Run `{name}` and log in.")
     message = f"The model program `{name}` failed with exit code {status}."
-    return ModelUnavailable(
-        "model-failed", message, f"Run `{name}` by hand to see why. If it works there, check `model.name`."
-    )
-
-
-def _end_with_children(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    hint = f"Run `{name}` by hand to see why. If it works there, check `model.name`."
+    return ModelUnavailable("model-failed", message, hint)
 
 
 def _tail(path: Path, limit: int) -> str:

@@ -40,9 +40,8 @@ class Owners:
             if same := [project for project in nearby if normalise_remote(project.remote) == remote]:
                 return same[0]
             # Another remote means another repository, unless a worktree's own project has moved since.
-            return (
-                _only(around) if {"worktrees", ".worktrees"} & set(gone.relative_to(existing).parts) else None
-            )
+            is_worktree = {"worktrees", ".worktrees"} & set(gone.relative_to(existing).parts)
+            return _only(around) if is_worktree else None
         return (
             _only(around)
             or _only(p for p in [*_repositories_in(existing), *self._known] if _lists_worktree(p, gone))
@@ -56,9 +55,7 @@ class Owners:
         for path in all_transcripts():
             with suppress(OSError, NotATranscript):
                 folders.append(describe(path).cwd or "")
-        existing = (
-            folder for folder in dict.fromkeys(folders) if os.path.isabs(folder) and os.path.isdir(folder)
-        )
+        existing = (path for path in dict.fromkeys(folders) if os.path.isabs(path) and os.path.isdir(path))
         return [project for folder in existing for project in _repository_at(Path(folder))]
 
     def _named_by_layout(self, gone: Path) -> list[Project]:

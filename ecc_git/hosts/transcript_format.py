@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ecc_git.sessions.events import Disowned, Event, Header
-from ecc_git.sessions.rows import Row
+from ecc_git.sessions.rows import Numbered, Row
 
 
 class TranscriptFormat(Protocol):
@@ -20,10 +20,8 @@ class TranscriptFormat(Protocol):
 
     def header(self, head: Iterable[Row]) -> Header: ...
 
-    def read(
-        self, rows: Iterable[tuple[int, Row]], session: str, cwd: str | None
-    ) -> Iterable[Event | Disowned]:
+    def read(self, lines: Numbered, session: str, cwd: str | None) -> Iterable[Event | Disowned]:
         """Turn numbered rows into events."""
 
-    def taken_back(self, rows: Iterable[tuple[int, Row]]) -> list[range]:
+    def taken_back(self, lines: Numbered) -> list[range]:
         """Return the line ranges of the turns that the person took back."""

@@ -57,8 +57,11 @@ def is_top_level(path: Path, host: Host) -> bool:
 
 def find_session(session_id: str) -> Path | None:
     """Return the transcript of a session. The id is only compared, so any string is safe."""
-    named = transcript_files(session_id) if session_id else {}
-    return next((path for path in named if _holds_session(path, session_id)), None)
+    for path in transcript_files(session_id) if session_id else ():
+        with suppress(OSError, NotATranscript):
+            if stem_of(path) == session_id or describe(path).session == session_id:
+                return path
+    return None
 
 
 def describe(path: Path) -> Transcript:
@@ -71,7 +74,7 @@ def describe(path: Path) -> Transcript:
 
 def read_with_disowned(path: Path) -> Iterator[Event | Disowned]:
     """Return the events, and between them the prompts that do not count as the person's."""
-    return _read(describe(path))
+    return _read(describe(path))  # no generator, so that a file of another format is refused at once
 
 
 def _read(transcript: Transcript) -> Iterator[Event | Disowned]:
@@ -112,25 +115,14 @@ def _head(path: Path) -> Iterator[Row]:
     return map(parse_object, islice(read_lines(path), _HEAD_LINES))
 
 
-def _has_no_rows_yet(path: Path) -> bool:
-    """Tell whether the file is blank, or the host is still writing its first line."""
-    first = next((line for line in read_lines(path) if line.strip()), None)
-    return first is None or (first.startswith('{"') and not first.endswith("\n") and not parse_object(first))
-
-
 def _host_of(path: Path) -> Host:
     for row in _head(path):
         for host in reversed(HOSTS.values()):
             if host.transcripts().recognises(row):
                 return host
-    if _has_no_rows_yet(path):
+    # The file may be blank, or the host may still be writing its first line.
+    first = next((line for line in read_lines(path) if line.strip()), None)
+    if first is None or (first.startswith('{"') and not first.endswith("\n") and not parse_object(first)):
         return writer_of(path.name) or DEFAULT
     formats = " or ".join(f"a {host.title} transcript" for host in HOSTS.values())
     raise NotATranscript(f"{path} is not {formats} (JSON, one object a line)")
-
-
-def _holds_session(path: Path, session_id: str) -> bool:
-    try:
-        return stem_of(path) == session_id or describe(path).session == session_id
-    except (OSError, NotATranscript):
-        return False

@@ -9,7 +9,7 @@ import pytest
 from ecc_git import __version__
 from ecc_git.core import files
 from ecc_git.hosts.setup import plugin_files
-from ecc_git.hosts.setup.editor import hooks_in
+from ecc_git.hosts.setup.plan import hooks_in
 from ecc_git.hosts.table import HOSTS
 from ecc_git.records import document
 

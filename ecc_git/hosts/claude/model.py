@@ -21,16 +21,6 @@ _VARIABLES = {
 
 
 def answer(request: Request) -> JsonObject:
-    output = model_call.run(request, _arguments(request), request.text, _VARIABLES)
-    report = read_answer(output)
-    if report.get("is_error"):
-        raise model_call.failure("claude", 1, output)
-    if isinstance(structured := report.get("structured_output"), dict):
-        return structured
-    return read_answer(str(report.get("result")))
-
-
-def _arguments(request: Request) -> list[str]:
     arguments = ["-p", "--safe-mode", "--tools", "", "--disable-slash-commands", "--no-session-persistence"]
     # The `env` of the person's settings would otherwise replace the variables that the process is given.
     arguments += ["--settings", json.dumps({"env": _VARIABLES, "language": ""})]
@@ -38,4 +28,10 @@ def _arguments(request: Request) -> list[str]:
     arguments += ["--output-format", "json", "--json-schema", json.dumps(request.schema)]
     if request.model_name != CLIENTS_CHOICE:
         arguments.append(f"--model={request.model_name or _MID_SIZE_ALIAS}")
-    return arguments
+    output = model_call.run(request, arguments, request.text, _VARIABLES)
+    report = read_answer(output)
+    if report.get("is_error"):
+        raise model_call.failure("claude", 1, output)
+    if isinstance(structured := report.get("structured_output"), dict):
+        return structured
+    return read_answer(str(report.get("result")))

@@ -7,8 +7,8 @@ from pathlib import Path
 from ecc_git.core import files
 from ecc_git.core.lazy import JsonObject, json
 from ecc_git.core.locations import StrPath
-from ecc_git.hosts.setup.editor import table
 from ecc_git.hosts.setup.place import Check, Place
+from ecc_git.hosts.setup.plan import table
 
 
 def registered(home: str) -> Iterator[tuple[str, Path]]:
@@ -60,6 +60,5 @@ class ClaudePlace(Place):
     def checks(self, settings: dict[Path, JsonObject]) -> Iterator[Check]:
         path = next((path for path in reversed(settings) if "disableAllHooks" in settings[path]), None)
         if path and settings[path]["disableAllHooks"]:
-            yield Check(
-                "claude switch", "broken", f"{path} turns all hooks off.", "Remove `disableAllHooks` there."
-            )
+            fix = "Remove `disableAllHooks` there."
+            yield Check("claude switch", "broken", f"{path} turns all hooks off.", fix)

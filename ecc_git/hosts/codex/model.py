@@ -76,15 +76,13 @@ _OVERRIDES: JsonObject = {
 }
 
 
-def read_connection(own_home: str) -> JsonObject:
+def _read_connection(own_home: str) -> JsonObject:
     """Return the settings of the person's config.toml that say how to reach a model."""
     path = Path(own_home, "config.toml")
     try:
         config = tomllib.loads(read_text(path))
         config |= config.get("profiles", {}).get(config.get("profile"), {})
-        features = {
-            name: on for name, on in config.get("features", {}).items() if name in _CONNECTION_FEATURES
-        }
+        features = {key: on for key, on in config.get("features", {}).items() if key in _CONNECTION_FEATURES}
         connection = {name: config[name] for name in _CONNECTION_SETTINGS if name in config}
         if catalog := connection.get("model_catalog_json"):
             connection["model_catalog_json"] = str(path.parent / os.path.expanduser(catalog))
@@ -98,11 +96,11 @@ def read_connection(own_home: str) -> JsonObject:
     return connection | {"features": features}
 
 
-def uses_openai(connection: JsonObject) -> bool:
+def _uses_openai(connection: JsonObject) -> bool:
     return bool(connection.get("model_provider", "openai") == "openai")
 
 
-def make_private_home(home: Path, own_home: str, connection: JsonObject) -> bool:
+def _make_private_home(home: Path, own_home: str, connection: JsonObject) -> bool:
     """Make a Codex folder with only the connection and the login. Return false if the login cannot move."""
     if _login_is_in_keyring(own_home, connection):
         return False
@@ -119,7 +117,7 @@ def make_private_home(home: Path, own_home: str, connection: JsonObject) -> bool
     return True
 
 
-def refuse_instruction_files(own_home: str) -> None:
+def _refuse_instruction_files(own_home: str) -> None:
     """Refuse a call in the person's own Codex folder if Codex would send instructions from there."""
     for name in _INSTRUCTION_FILES:
         if (path := Path(own_home, name)).is_file() and path.stat().st_size:
@@ -134,19 +132,19 @@ def refuse_instruction_files(own_home: str) -> None:
 def _login_is_in_keyring(own_home: str, connection: JsonObject) -> bool:
     """Tell whether the login is in the system's keyring, where Codex files it under its folder's path."""
     providers = connection.get("model_providers", {}).values()
-    if not uses_openai(connection) and not any(each.get("requires_openai_auth") for each in providers):
+    if not _uses_openai(connection) and not any(each.get("requires_openai_auth") for each in providers):
         return False
     store = connection.get("cli_auth_credentials_store")
     return store == "keyring" or (store == "auto" and not Path(own_home, "auth.json").exists())
 
 
 def answer(request: Request, own_home: str) -> JsonObject:
-    started, connection, home = time.monotonic(), read_connection(own_home), request.folder / "codex"
+    started, connection, home = time.monotonic(), _read_connection(own_home), request.folder / "codex"
     arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
-    if make_private_home(home, own_home, connection):
+    if _make_private_home(home, own_home, connection):
         variables = {"CODEX_HOME": str(home), "CODEX_SQLITE_HOME": str(home)}
     else:
-        refuse_instruction_files(own_home)
+        _refuse_instruction_files(own_home)
         variables = {}
         arguments += ["--ignore-user-config", *_override_options(connection)]
     if name := _model_name(request, connection, variables):
@@ -165,21 +163,19 @@ def _model_name(request: Request, connection: JsonObject, variables: dict[str, s
     """Return the model to ask for, or None for the model that the person's Codex uses."""
     if request.model_name:
         return None if request.model_name == CLIENTS_CHOICE else request.model_name
-    if not uses_openai(connection):
+    if not _uses_openai(connection):
         return None  # another provider has its own names, and only the configured one is known to work
     # Codex has no aliases, and a fixed name would be retired, so the name comes from its catalog.
     catalog = read_answer(model_call.run(request, ["debug", "models"], "", variables, _CATALOG_LIMIT))
-    if ranked := sorted(_mid_size_models(catalog)):
-        return ranked[0][1]
+    if mid_size := [(rank, name) for rank, name in _listed(catalog) if name.endswith(_MID_SIZE_SUFFIX)]:
+        return min(mid_size)[1]
     raise ModelUnavailable("model-name", "Codex lists no mid-size model that ecc-git knows.", CHOOSE_MODEL)
 
 
-def _mid_size_models(catalog: JsonObject) -> Iterator[tuple[int, str]]:
+def _listed(catalog: JsonObject) -> Iterator[tuple[int, str]]:
     for model in catalog.get("models") or ():
         match model:
-            case {"slug": str(name), "priority": int(rank), "visibility": "list"} if name.endswith(
-                _MID_SIZE_SUFFIX
-            ):
+            case {"slug": str(name), "priority": int(rank), "visibility": "list"}:
                 yield rank, name
 
 

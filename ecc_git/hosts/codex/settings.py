@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +10,19 @@ import tomlkit
 
 from ecc_git.core.lazy import JsonObject
 from ecc_git.core.locations import StrPath
-from ecc_git.hosts.setup.editor import Editor, settings_text, table
 from ecc_git.hosts.setup.place import Check, Place
+from ecc_git.hosts.setup.plan import Editor, settings_text, table
 from ecc_git.hosts.setup.programs import NAME
 from ecc_git.records import document
 
 SERVERS = "mcp_servers"
 
 
-def parse(text: str) -> dict[str, Any]:
+def parse(text: str) -> JsonObject:
     return tomllib.loads(text.removeprefix("\ufeff"))
 
 
-def with_server(text: str, name: str, server: dict[str, Any] | None) -> str:
+def with_server(text: str, name: str, server: JsonObject | None) -> str:
     """Return the text with a server set, or removed if None. Raise ValueError if more would change."""
     wanted = parse(text)
     servers = wanted.setdefault(SERVERS, {})
@@ -31,31 +32,30 @@ def with_server(text: str, name: str, server: dict[str, Any] | None) -> str:
     if server is not None:
         servers[name] = server
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    body = text.removeprefix(mark)
-    for edited in _splices(body, name, old, server):
-        if _means(edited, wanted):
-            return mark + edited
-    edited = _through_tomlkit(body, name, server)
-    if not _means(edited, wanted):
-        raise ValueError(f"its {SERVERS} table is in a form that cannot be edited safely")
-    return mark + edited
+    for edited in _candidates(text.removeprefix(mark), name, old, server):
+        with suppress(ValueError):
+            if {SERVERS: {}} | parse(edited) == wanted:
+                return mark + edited
+    raise ValueError(f"its {SERVERS} table is in a form that cannot be edited safely")
 
 
-def _splices(text: str, name: str, old: dict[str, Any] | None, new: dict[str, Any] | None) -> list[str]:
-    """Return edits of the plain text, to be tried first: tomlkit drops the comments below a removed table."""
+def _candidates(text: str, name: str, old: JsonObject | None, new: JsonObject | None) -> Iterator[str]:
+    """Yield edits to try. Plain splices come first, as tomlkit drops the comments below a removed table."""
     newline = "\r\n" if "\r\n" in text else "\n"
     before, after = (
         tomlkit.dumps({SERVERS: {name: server}}).replace("\n", newline) if server else ""
         for server in (old, new)
     )
     if not before:
-        return [text + (newline if text else "") + after]
-    if after:
-        return [text.replace(before, after, 1)]
-    return [text.replace(newline + before, "", 1), text.replace(before, "", 1)]
+        yield text + (newline if text else "") + after
+    else:
+        if not after:
+            yield text.replace(newline + before, "", 1)
+        yield text.replace(before, after, 1)
+    yield _through_tomlkit(text, name, new)
 
 
-def _through_tomlkit(text: str, name: str, server: dict[str, Any] | None) -> str:
+def _through_tomlkit(text: str, name: str, server: JsonObject | None) -> str:
     document: Any = tomlkit.parse(text)
     servers = document.setdefault(SERVERS, {})
     if server is None:
@@ -68,13 +68,6 @@ def _through_tomlkit(text: str, name: str, server: dict[str, Any] | None) -> str
         servers[name] = tomlkit.inline_table()
         servers[name].update(server)
     return tomlkit.dumps(document)
-
-
-def _means(text: str, wanted: dict[str, Any]) -> bool:
-    try:
-        return {SERVERS: {}} | parse(text) == wanted
-    except ValueError:
-        return False
 
 
 class CodexPlace(Place):
@@ -105,13 +98,10 @@ class CodexPlace(Place):
         yield "Start Codex and approve the hooks in /hooks. Until you do, it silently skips them."
 
     def checks(self, settings: dict[Path, JsonObject]) -> Iterator[Check]:
-        path = next(
-            (path for path in reversed(settings) if "hooks" in table(settings[path], "features")), None
-        )
-        if path and not settings[path]["features"]["hooks"]:
-            yield Check(
-                "codex switch", "broken", f"{path} turns all hooks off.", "Remove `features.hooks` there."
-            )
+        switches = [path for path in settings if "hooks" in table(settings[path], "features")]
+        if switches and not settings[switches[-1]]["features"]["hooks"]:
+            message = f"{switches[-1]} turns all hooks off."
+            yield Check("codex switch", "broken", message, "Remove `features.hooks` there.")
         if not table(settings[self.servers_file], "hooks", "state"):
             message = "Codex has no approval of any hook on record, and skips unapproved hooks silently."
             yield Check("codex approval", "warning", message, "Start Codex and approve them in /hooks.")

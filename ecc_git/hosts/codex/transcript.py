@@ -5,36 +5,14 @@ add events that tell a person's prompt from the other text that is sent in the u
 """
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ecc_git.hosts.codex.tool_calls import ToolReader
+from ecc_git.sessions import events, rows
 from ecc_git.sessions.answers import as_texts, typed_answer
-from ecc_git.sessions.events import (
-    Event,
-    Header,
-    Interrupt,
-    Message,
-    Reply,
-    SkillUse,
-    ToolCall,
-    ToolResult,
-    Usage,
-)
-from ecc_git.sessions.rows import (
-    COMPRESSED,
-    Recent,
-    Row,
-    as_count,
-    as_object,
-    as_objects,
-    as_text,
-    as_time,
-    element_text,
-    parse_object,
-    read_lines,
-    texts_of,
-)
+from ecc_git.sessions.events import Event, Message, Reply, ToolCall, ToolResult
+from ecc_git.sessions.rows import Recent, Row, as_object, as_objects, as_text, parse_object, texts_of
 from ecc_git.sessions.typed import typed_blocks
 
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -42,13 +20,24 @@ _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
 _LEADING_SKILL = re.compile(r"\$([a-z][a-z0-9:-]*)(?:\s|$)")
 _EARLY_CWD = re.compile(r"^\s*Current working directory: (.+)", re.MULTILINE)
 
+_SHELL_TOOLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell")
+_SHELL = re.compile(r"(sh|powershell)(\.exe)?\Z")
+_HEADER_STARTS = ("Chunk ID:", "Exit code:", "Wall time:", "Process ")
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
+# A call that never ran has no exit code, only one of these.
+_FAILURE_STARTS = (
+    *("aborted", "failed", "error", "unsupported call", "execution error", "exec command rejected"),
+    *("exec_command failed", "write_stdin failed", "patch rejected", "apply_patch verification failed"),
+)
+
 
 def recognises(row: Row) -> bool:
     is_wrapped = row.get("type") in _WRAPPERS and isinstance(row.get("payload"), dict)
     return is_wrapped or _is_early_header(row) or row.get("record_type") == "state"
 
 
-def header(head: Iterable[Row]) -> Header:
+def header(head: Iterable[Row]) -> events.Header:
     meta: Row = {}
     cwd = ""
     for kind, payload in map(_unwrap, head):
@@ -56,22 +45,20 @@ def header(head: Iterable[Row]) -> Header:
             meta = meta or payload
         if cwd := _cwd_in(kind, payload):
             break
-    git = as_object(meta.get("git"))
-    return Header(
-        as_text(meta.get("id")), cwd, as_text(git.get("repository_url")), as_text(git.get("branch"))
-    )
+    session, git = as_text(meta.get("id")), as_object(meta.get("git"))
+    return events.Header(session, cwd, as_text(git.get("repository_url")), as_text(git.get("branch")))
 
 
 def files(home: Path) -> Iterator[Path]:
     for folder in ("sessions", "archived_sessions"):
         yield from home.glob(f"{folder}/**/*.jsonl")
         # Both files exist while Codex compresses a session or resumes it.
-        compressed = home.glob(f"{folder}/**/*.jsonl{COMPRESSED}")
+        compressed = home.glob(f"{folder}/**/*.jsonl{rows.COMPRESSED}")
         yield from (path for path in compressed if not path.with_suffix("").exists())
 
 
 def is_subagent(path: Path) -> bool:
-    return _starts_subagent(parse_object(next(read_lines(path), "")))
+    return _starts_subagent(parse_object(next(rows.read_lines(path), "")))
 
 
 def _starts_subagent(row: Row) -> bool:
@@ -82,21 +69,21 @@ def _starts_subagent(row: Row) -> bool:
     return kind == "session_meta" and is_spawned
 
 
-def read(rows: Iterable[tuple[int, Row]], session: str, cwd: str | None) -> Iterator[Event]:
+def read(lines: rows.Numbered, session: str, cwd: str | None) -> Iterator[Event]:
     reader = _Reader(session, cwd)
-    for line, row in rows:
+    for line, row in lines:
         if _starts_subagent(row):
             return
         yield from reader.read(line, row)
 
 
-def taken_back(rows: Iterable[tuple[int, Row]]) -> list[range]:
+def taken_back(lines: rows.Numbered) -> list[range]:
     """Return the line ranges of the turns that `thread_rolled_back` events have dropped."""
     spans = []
     turn_starts: list[int] = []
     prompt_kind = ""
     in_task = task_has_prompt = False
-    for line, row in rows:
+    for line, row in lines:
         event = as_object(row.get("payload")) if row.get("type") == "event_msg" else {}
         kind = as_text(as_object(event.get("item")).get("type")) or as_text(event.get("type"))
         if kind in ("user_message", "UserMessage") and event.get("kind") in (None, "plain"):
@@ -107,7 +94,7 @@ def taken_back(rows: Iterable[tuple[int, Row]]) -> list[range]:
             task_has_prompt = True
         elif kind in ("task_started", "task_complete", "turn_aborted", "thread_rolled_back"):
             in_task, task_has_prompt = kind == "task_started", False
-        if kind == "thread_rolled_back" and turn_starts and (count := as_count(event.get("num_turns"))):
+        if kind == "thread_rolled_back" and turn_starts and (count := rows.as_count(event.get("num_turns"))):
             spans.append(range(turn_starts[-count:][0], line))
             del turn_starts[-count:]
     return spans
@@ -130,7 +117,7 @@ def _cwd_in(kind: str, payload: Row) -> str:
     for text in texts_of(payload.get("content")) if payload.get("role") == "user" else ():
         if text.startswith("<environment_context>"):
             early = _EARLY_CWD.search(text[:4096])
-            return element_text(text, "cwd") or (early[1].strip() if early else "")
+            return rows.element_text(text, "cwd") or (early[1].strip() if early else "")
     return ""
 
 
@@ -164,7 +151,7 @@ class _Reader:
         self._here = Message("", None, session, cwd, 0)
         self._model = ""
         self._token_totals: object = None
-        self._tools = ToolReader()
+        self._tools = _ToolReader()
         self._questions: Recent[Row] = Recent()  # the input of each request_user_input call, by its id
         self._prompts, self._replies = _Echoes(), _Echoes()
         self._skills_this_turn: set[str] = set()
@@ -174,7 +161,7 @@ class _Reader:
     def read(self, line: int, row: Row) -> Iterator[Event]:
         kind, payload = _unwrap(row)
         # In an early rollout only the header has a time.
-        time = as_time(row.get("timestamp")) or self._here.time
+        time = rows.as_time(row.get("timestamp")) or self._here.time
         self._here = self._here._replace(line=line, time=time, cwd=_cwd_in(kind, payload) or self._here.cwd)
         match kind:
             case "session_meta":
@@ -223,7 +210,7 @@ class _Reader:
             case "token_count", _:
                 yield from self._usage(as_object(event.get("info")))
             case "turn_aborted", _ if event.get("reason", "interrupted") == "interrupted":
-                yield Interrupt(self._here.time, self._here.line)
+                yield events.Interrupt(self._here.time, self._here.line)
             case "task_started", _:
                 self._prompts, self._replies = _Echoes(), _Echoes()
 
@@ -237,7 +224,7 @@ class _Reader:
         for text in texts:
             if text.startswith("<skill>"):
                 yield from self._confirm()
-                yield from self._skill(element_text(text, "name"))
+                yield from self._skill(rows.element_text(text, "name"))
         if not self._has_prompt_events and (text := typed_blocks(texts)):
             self._unconfirmed = self._here._replace(text=text)
 
@@ -256,7 +243,7 @@ class _Reader:
     def _skill(self, name: str) -> Iterator[Event]:
         if name and name not in self._skills_this_turn:
             self._skills_this_turn.add(name)
-            yield SkillUse(name, self._here.time, self._here.line)
+            yield events.SkillUse(name, self._here.time, self._here.line)
 
     def _reply(self, texts: list[str], kind: str) -> Iterator[Event]:
         text = "\n".join(texts).strip()
@@ -270,14 +257,98 @@ class _Reader:
         if not last or (totals and totals == self._token_totals):
             return
         self._token_totals = totals
-        cache_read = as_count(last.get("cached_input_tokens"))
-        cache_write = as_count(last.get("cache_write_input_tokens"))
-        yield Usage(
-            input=max(0, as_count(last.get("input_tokens")) - cache_read - cache_write),
+        cache_read = rows.as_count(last.get("cached_input_tokens"))
+        cache_write = rows.as_count(last.get("cache_write_input_tokens"))
+        yield events.Usage(
+            input=max(0, rows.as_count(last.get("input_tokens")) - cache_read - cache_write),
             cache_read=cache_read,
             cache_write=cache_write,
-            output=as_count(last.get("output_tokens")),
-            window=as_count(info.get("model_context_window")) or None,
+            output=rows.as_count(last.get("output_tokens")),
+            window=rows.as_count(info.get("model_context_window")) or None,
             model=self._model,
             time=self._here.time,
         )
+
+
+class _ToolReader:
+    """Gives each call one ToolCall and at most one ToolResult, though Codex reports most of them twice."""
+
+    def __init__(self) -> None:
+        self._called: Recent[None] = Recent()
+        self._finished: Recent[None] = Recent()
+        # A slow command returns early and is then polled; its result comes with the last poll.
+        self._call_of_process: Recent[str] = Recent()
+        self._call_of_poll: Recent[str] = Recent()
+        self._output_so_far: Recent[str] = Recent(limit=1000)
+
+    def read(self, item: Row, time: float | None, line: int) -> Iterator[Event]:
+        call_id = as_text(item.get("call_id")) or as_text(item.get("id"))
+        call = self._call_in(item, call_id)
+        if call and (not call_id or self._called.add(call_id, None)):
+            yield ToolCall(call_id, *call, time, line)
+        call_id = self._call_of_poll.get(call_id) or call_id
+        result = self._result_in(item, call_id)
+        if result and (not call_id or self._finished.add(call_id, None)):
+            ok, output = result
+            yield ToolResult(call_id, ok, output[: events.OUTPUT_LIMIT], time, line)
+
+    def _call_in(self, item: Row, call_id: str) -> tuple[str, Row] | None:
+        name = as_text(item.get("name"))
+        match item.get("type"):
+            case "function_call":
+                arguments = as_object(item.get("arguments")) or parse_object(as_text(item.get("arguments")))
+                polled = self._call_of_process.get(str(arguments.get("session_id")))
+                if name == "write_stdin" and polled:
+                    self._call_of_poll.add(call_id, polled)
+                    return None
+                return _normalised(name, arguments)
+            case "custom_tool_call":
+                return _normalised(name, {"input": as_text(item.get("input"))})
+            case "local_shell_call":
+                return _normalised("shell", as_object(item.get("action")))
+            case "CommandExecution" if item.get("source") != "user_shell":
+                return _normalised("shell", {"command": item.get("command")})
+        return None
+
+    def _result_in(self, item: Row, call_id: str) -> tuple[bool, str] | None:
+        match item.get("type"):
+            case "function_call_output" | "custom_tool_call_output":
+                return self._read_output(item.get("output"), call_id)
+            case "CommandExecution" if item.get("source") != "user_shell":
+                return item.get("exit_code") == 0, as_text(item.get("aggregated_output"))
+        return None
+
+    def _read_output(self, output: object, call_id: str) -> tuple[bool, str] | None:
+        if isinstance(output, dict):
+            return output.get("success") is not False, "\n".join(texts_of(output.get("content")))
+        text = "\n".join(texts_of(output))
+        if text.startswith("{") and "exit_code" in as_object((old := parse_object(text)).get("metadata")):
+            return old["metadata"]["exit_code"] == 0, as_text(old.get("output"))
+        if not text.startswith(_HEADER_STARTS):
+            return not text[:40].lower().startswith(_FAILURE_STARTS), text
+        header, _, body = text.partition("\nOutput:")
+        body = (self._output_so_far.get(call_id) or "") + body.removeprefix("\n")
+        if running := _STILL_RUNNING.search(header):
+            self._call_of_process.add(running[1], call_id)
+            self._output_so_far.add(call_id, body[: events.OUTPUT_LIMIT])
+            return None
+        code = _EXIT_CODE.search(header)
+        return code is None or code[1] == "0", body
+
+
+def _normalised(name: str, arguments: Row) -> tuple[str, Row]:
+    """Return the call's tool name and input as the hook sees them, with "Bash" for every shell tool."""
+    if name == "apply_patch":
+        return name, {"command": as_text(arguments.get("input"))}
+    if name not in _SHELL_TOOLS:
+        return name, arguments
+    command = arguments.get("cmd", arguments.get("command"))
+    others = {key: value for key, value in arguments.items() if key != "cmd"}
+    match command:
+        case ["apply_patch", str(patch)]:
+            return "apply_patch", {"command": patch}
+        case [_, "-c" | "-lc" | "-Command", str(script)] if _SHELL.search(as_text(command[0])):
+            return "Bash", others | {"command": script}
+        case [*words]:
+            return "Bash", others | {"command": shlex.join(map(as_text, words))}
+    return "Bash", others | {"command": as_text(command)}

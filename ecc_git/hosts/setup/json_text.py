@@ -63,11 +63,9 @@ class JsonText:
     def remove(self, *path: Key) -> None:
         start = self._find(list(path[:-1]))
         members, close = self._members(start)
-        member = _named(members, path[-1])
-        if member is None:
+        if not (member := _named(members, path[-1])):
             return
-        place = members.index(member)
-        if place:
+        if place := members.index(member):
             self._splice(members[place - 1].end, member.end, "")
         elif len(members) > 1:
             self._splice(member.start, members[1].start, "")

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from ecc_git.core import resources
 from ecc_git.core.lazy import JsonObject
 from ecc_git.core.locations import StrPath
-from ecc_git.hosts.setup.editor import Editor, Hook, hooks_in, settings_text, table
 from ecc_git.hosts.setup.json_text import JsonText
+from ecc_git.hosts.setup.plan import Editor, Hook, hooks_in, settings_text, table
 from ecc_git.hosts.setup.programs import NAME, Programs, is_our_server, read_hook, runs_hook
 
 
@@ -70,6 +70,9 @@ class Place(ABC):
     def hooks(self) -> list[Hook]:
         return [hook for path in self.settings_files for hook in hooks_in(path, self.read(path))]
 
+    def our_hooks(self) -> list[Hook]:
+        return [hook for hook in self.hooks() if runs_hook(hook.command)]
+
     def server(self) -> object:
         """Return the MCP server entry that has our name, or None."""
         return table(self.read(self.servers_file), self.servers_key).get(NAME)
@@ -83,20 +86,18 @@ class Place(ABC):
         """Plan to register the hook, or without `programs` to remove it. Entries written by hand stay."""
         self.read(self.hooks_file)  # refuses a file of the wrong shape
         wanted = {e: h | {"command": programs.hook} for e, h in self.handlers().items()} if programs else {}
-        for hook in self.hooks() if programs else ():
+        for hook in self.our_hooks() if programs else ():
             by_hand = hook.file != self.hooks_file or not read_hook(hook.command)
-            if by_hand and runs_hook(hook.command) and hook.event in wanted:
+            if by_hand and hook.event in wanted:
                 del wanted[hook.event]
-                editor.plan.notes.append(
-                    f"{hook.file} already runs the hook at {hook.event}; that entry stays."
-                )
+                editor.plan.note(f"{hook.file} already runs the hook at {hook.event}; that entry stays.")
         editor.set_hooks(self.hooks_file, wanted)
 
     def plan_server(self, editor: Editor, programs: Programs | None) -> None:
         """Plan to register the MCP server, or without `programs` to remove it."""
         old = self.server()
         if old is not None and not is_our_server(old):
-            editor.plan.notes.append(f"Kept your own MCP server named {NAME} in {self.servers_file}.")
+            editor.plan.note(f"Kept your own MCP server named {NAME} in {self.servers_file}.")
         elif (new := programs.server(table(old)) if programs else None) != old:
             self._set_server(editor, new)
 

@@ -28,7 +28,7 @@ def install(plan: Plan, place: Place, receipt: Receipt, programs: Programs | Non
     written, receipt.texts = receipt.texts, {}
     for name, texts in (_wanted(place, programs) if programs else {}).items():
         if theirs := _own_file(place, name, texts, written):
-            plan.notes.append(f"Kept your own {theirs}, so our {name} is not installed there.")
+            plan.note(f"Kept your own {theirs}, so our {name} is not installed there.")
             receipt.texts |= {path: written[path] for path in texts if path in written}
             continue
         for path, text in texts.items():
@@ -42,7 +42,7 @@ def install(plan: Plan, place: Place, receipt: Receipt, programs: Programs | Non
         if data is not None and _digest(data) == written[path]:
             plan.set(place.folder / path, None)
         elif data is not None:
-            plan.notes.append(f"Kept {place.folder / path}, which you have edited.")
+            plan.note(f"Kept {place.folder / path}, which you have edited.")
         plan.spare_folders += filter(receipt.has_made, (place.folder / path).parents)
 
 
