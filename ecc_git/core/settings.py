@@ -4,10 +4,6 @@ from ecc_git.core.files import read_state
 from ecc_git.core.lazy import JsonObject
 from ecc_git.core.locations import StrPath, local
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
 FORMAT = 1  # the newest store format that this version reads, and the format that it writes
 FILE = "settings.json"
 SHARED, MACHINE = "shared", "machine"
@@ -43,7 +39,7 @@ _SHARED_NAMES = {name for name, (_, level, _) in SETTINGS.items() if level == SH
 HIGHEST = {"context.budget": 9000}  # a host cuts off what is much longer
 
 
-def read_settings(store: StrPath, manifest: "Mapping[str, object] | None" = None) -> JsonObject:
+def read_settings(store: StrPath, manifest: JsonObject | None = None) -> JsonObject:
     shared = {name: value for name, value in (manifest or {}).items() if name in _SHARED_NAMES}
     values = {name: setting[0] for name, setting in SETTINGS.items()}
     for source in (shared, read_state(local(store, FILE))):
@@ -51,7 +47,7 @@ def read_settings(store: StrPath, manifest: "Mapping[str, object] | None" = None
     return values
 
 
-def ignored(manifest: "Mapping[str, object]") -> list[str]:
+def ignored(manifest: JsonObject) -> list[str]:
     """Return the names in a manifest that have no effect. They are no error: a later version may add them."""
     names = (name for name in manifest if name not in ("format", "epoch", "purges"))
     return [name for name in names if name not in _SHARED_NAMES or not is_valid(name, manifest[name])]

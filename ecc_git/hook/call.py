@@ -50,10 +50,6 @@ class Call(Answer):
         return self.host.skill_loaded_by(self.tool, self.arguments)[:200]
 
     @property
-    def is_scripted(self) -> bool:
-        return self.host.is_scripted(self.transcript)
-
-    @property
     def is_unattended(self) -> bool:
         return self.host.is_unattended(self.transcript)
 

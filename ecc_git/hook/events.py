@@ -3,7 +3,7 @@
 import os
 
 from ecc_git.core.lazy import JsonObject
-from ecc_git.hook import approval, guards, recorder
+from ecc_git.hook import guards, recorder
 from ecc_git.hook.call import Call
 from ecc_git.sessions import health
 
@@ -15,7 +15,7 @@ def answer(store: str, payload: JsonObject) -> JsonObject:
     if not payload or os.environ.get(recorder.INTERNAL):
         return {}
     call = Call(store, payload)
-    steps = [approval.ask_the_person] if call.event == "PreToolUse" else []
+    steps = [guards.ask_the_person] if call.event == "PreToolUse" else []
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [recorder.record, _speak, recorder.start_pass_when_due, _save_state]
         steps += [guards.enforce] if call.event == "PreToolUse" else []

@@ -21,8 +21,7 @@ def main() -> None:
         _thread.start_new_thread(_give_up_in_time, ())
         from ecc_git.hook.events import answer
 
-        reply = answer(store_root(), _read_payload())
-        if reply:
+        if reply := answer(store_root(), _read_payload()):
             with open(1, "wb", closefd=False) as stdout:
                 stdout.write(json.dumps(reply).encode() + b"\n")
     except BaseException as error:

@@ -120,14 +120,10 @@ def _turn_used_a_tool(call: Call) -> bool:
 
 
 def remind(call: Call, prompt: str) -> None:
-    if not call.recording or not looks_like_a_lesson(prompt):
+    if not call.recording or not looks_like_a_lesson(prompt) or call.state.reminders >= _MOST_IN_A_SESSION:
         return
     has_room = sum(size(text) + 2 for text in [*call.context, REMINDER]) <= HOST_CAP
-    if (
-        call.state.reminders < _MOST_IN_A_SESSION
-        and has_room
-        and not (call.is_scripted or call.is_unattended)
-    ):
+    if has_room and not (call.host.is_scripted(call.transcript) or call.is_unattended):
         call.context.append(REMINDER)
         call.state.reminders += 1
 
@@ -156,6 +152,5 @@ def _has_cue(clause: str) -> bool:
     opening = " ".join(word for word in words if word not in _FILLERS) + " "
     if any(f" {phrase} " in padded for phrase in _NOT_ORDERS):
         return False
-    return any(f" {phrase} " in padded for phrase in _PHRASES) or any(
-        opening.startswith(f"{opener} ") for opener in _OPENERS
-    )
+    is_order = any(opening.startswith(f"{opener} ") for opener in _OPENERS)
+    return is_order or any(f" {phrase} " in padded for phrase in _PHRASES)

@@ -33,13 +33,8 @@ def closed_gate(store: StrPath, project: Project, payload: JsonObject) -> tuple[
     """Return the name of the switch that turns recording off here and how to undo it, or None."""
     if command := ending(store, project):
         return "`ecc-git pause`", f"Run {command}."
-    folders = [
-        os.fspath(store),
-        local(store),
-        ecc_roots()[0],
-        os.path.dirname(os.environ.get("CLV2_CONFIG", "")),
-    ]
-    for folder in filter(None, folders):
+    ecc_config = os.path.dirname(os.environ.get("CLV2_CONFIG", ""))
+    for folder in filter(None, [os.fspath(store), local(store), ecc_roots()[0], ecc_config]):
         if os.path.exists(marker := os.path.join(folder, "disabled")):
             return f"the marker {marker}", "Delete that file."
     if os.environ.get("ECC_SKIP_OBSERVE", "").lower() in ("1", "true", "yes"):
@@ -72,9 +67,8 @@ def record(call: Call) -> None:
     elif call.event == "UserPromptSubmit":
         _record_prompt(call)
     elif call.event in _SESSION_EVENTS:
-        call.log(
-            _SESSION_EVENTS[call.event], transcript=call.transcript, host=call.host.name, **_scheduled(call)
-        )
+        event = _SESSION_EVENTS[call.event]
+        call.log(event, transcript=call.transcript, host=call.host.name, **_scheduled(call))
 
 
 def _scheduled(call: Call) -> dict[str, list[str]]:
@@ -85,9 +79,8 @@ def _scheduled(call: Call) -> dict[str, list[str]]:
     from ecc_git.sessions.typed import typed_text, without_command
 
     prompts = (job.get("prompt") for job in jobs if isinstance(job, dict))
-    return {
-        "scheduled": [cut(without_command(typed_text(text))) for text in prompts if isinstance(text, str)]
-    }
+    texts = [cut(without_command(typed_text(text))) for text in prompts if isinstance(text, str)]
+    return {"scheduled": texts}
 
 
 def _record_tool(call: Call) -> None:
@@ -95,17 +88,14 @@ def _record_tool(call: Call) -> None:
     if call.skill:
         fields["skill"] = call.skill
     if call.event != "PreToolUse":
-        fields["output"] = cut(call.payload.get("error") or _output(call.payload.get("tool_response", "")))
+        output = call.payload.get("tool_response", "")
+        if isinstance(output, dict) and "stdout" in output:
+            output = f"{output['stdout']}\n{output.get('stderr') or ''}".strip()
+        fields["output"] = cut(call.payload.get("error") or output)
     elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
         fields["input"] = cut(rest)
     call_id = call.string("tool_use_id")[:200]
     call.log(_TOOL_EVENTS[call.event], id=call_id, tool=call.tool, **fields, **_scheduled(call))
-
-
-def _output(response: object) -> object:
-    if isinstance(response, dict) and "stdout" in response:
-        return f"{response['stdout']}\n{response.get('stderr') or ''}".strip()
-    return response
 
 
 def _record_prompt(call: Call) -> None:
@@ -121,7 +111,7 @@ def _record_prompt(call: Call) -> None:
             id=call.string("prompt_id")[:200],
             text=cut(text),
             skill=skill,
-            scripted=call.is_scripted,
+            scripted=call.host.is_scripted(call.transcript),
             transcript=call.transcript,
         )
 

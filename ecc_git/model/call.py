@@ -5,9 +5,7 @@ import shlex
 import shutil
 import tempfile
 import time
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import jsonschema_rs
 
@@ -23,10 +21,8 @@ from ecc_git.text.secrets import redact
 TEXT_LIMIT = 200_000  # characters in one call
 _SHORTEST_CALL = 3  # seconds
 
-Settings = Mapping[str, Any]
 
-
-def is_on(settings: Settings) -> bool:
+def is_on(settings: JsonObject) -> bool:
     return settings["model.backend"] in MODEL_BACKENDS
 
 
@@ -37,7 +33,7 @@ def request_text(instructions: str, text: str) -> str:
 
 def ask(
     store_root: Path,
-    settings: Settings,
+    settings: JsonObject,
     instructions: str,
     text: str,
     schema: JsonObject,
@@ -51,21 +47,19 @@ def ask(
     `schema` unless `check` is false.
     """
     program, text, seconds = _program(settings), _sendable(text), _seconds_allowed(settings, deadline)
-    if not count_call(store_root, len(_joined(instructions, text)), cap := settings["model.daily_calls"]):
+    prompt = _joined(instructions, text)
+    if not count_call(store_root, len(prompt), cap := settings["model.daily_calls"]):
         message = f"The daily cap of {cap} model calls is reached."
         raise ModelUnavailable("model-cap", message, "Wait for tomorrow, or raise `model.daily_calls`.")
     with tempfile.TemporaryDirectory(prefix="ecc-git-model-", ignore_cleanup_errors=True) as folder:
         request = Request(program, settings["model.name"], instructions, text, schema, seconds, Path(folder))
-        host = HOSTS.get(settings["model.backend"])
-        answer = host.ask_model(request) if host else _command_answer(request)
+        if host := HOSTS.get(settings["model.backend"]):
+            answer = host.ask_model(request)
+        else:
+            answer = read_answer(model_call.run(request, [], prompt, {"ECC_GIT_MODEL": request.model_name}))
     if check and not jsonschema_rs.Draft7Validator(schema).is_valid(answer):
         raise invalid_output("does not fit the schema")
     return answer
-
-
-def _command_answer(request: Request) -> JsonObject:
-    prompt = _joined(request.instructions, request.text)
-    return read_answer(model_call.run(request, [], prompt, {"ECC_GIT_MODEL": request.model_name}))
 
 
 def _joined(instructions: str, text: str) -> str:
@@ -76,7 +70,7 @@ def _sendable(text: str) -> str:
     return utf8.well_formed(redact(text)[:TEXT_LIMIT])
 
 
-def _seconds_allowed(settings: Settings, deadline: float | None) -> int:
+def _seconds_allowed(settings: JsonObject, deadline: float | None) -> int:
     timeout: int = settings["model.timeout_seconds"]
     if deadline is None:
         return timeout
@@ -87,7 +81,7 @@ def _seconds_allowed(settings: Settings, deadline: float | None) -> int:
     return min(timeout, remaining)
 
 
-def _program(settings: Settings) -> list[str]:
+def _program(settings: JsonObject) -> list[str]:
     backend, line = settings["model.backend"], settings.get("model.command") or ""
     if backend not in MODEL_BACKENDS:
         hint = f"Set `model.backend` to {', '.join(HOSTS)} or command with `ecc-git config`."

@@ -23,11 +23,6 @@ def last_week(store_root: Path) -> Usage:
     return Usage(sum(day.calls for day in days), sum(day.characters for day in days))
 
 
-def calls_today(store_root: Path) -> int:
-    days = _usage_by_day(store_root)
-    return days[max(days)].calls
-
-
 def count_call(store_root: Path, characters: int, daily_cap: int) -> bool:
     """Count a call before it is made, as a failed call may cost too. Return False if the cap is reached."""
     with Lock(local(store_root, "model-calls.lock")):
@@ -36,9 +31,8 @@ def count_call(store_root: Path, characters: int, daily_cap: int) -> bool:
         if days[today].calls >= daily_cap:
             return False
         days[today] = Usage(days[today].calls + 1, days[today].characters + characters)
-        write_state(
-            local(store_root, _FILE), {day: used._asdict() for day, used in days.items() if used.calls}
-        )
+        state = {day: used._asdict() for day, used in days.items() if used.calls}
+        write_state(local(store_root, _FILE), state)
     return True
 
 

@@ -36,9 +36,8 @@ def from_log(entries: list[JsonObject], others: Iterable[JsonObject] = ()) -> li
                 arguments = {key: value for key, value in entry.items() if key in ("command", "file_path")}
                 events.append(ToolCall(call, entry["tool"], arguments, time, line))
             if event != "tool_start":
-                events.append(
-                    ToolResult(call, event == "tool_result", entry["output"][:OUTPUT_LIMIT], time, line)
-                )
+                output = entry["output"][:OUTPUT_LIMIT]
+                events.append(ToolResult(call, event == "tool_result", output, time, line))
     return events
 
 
@@ -46,12 +45,11 @@ def with_transcript(logged: list[Event], transcript: Iterable[Event | Disowned])
     """Return the transcript's events, which say more, and then the logged events that it still lacks."""
     written, disowned = _split(transcript)
     unmatched = Counter(map(_identity, written))
-    missing = []
     for event in logged:
         unmatched[_identity(event)] -= 1
-        if unmatched[_identity(event)] < 0:
-            missing.append(event)
-    return written + [event for event in missing if not _is_disowned(event, disowned)]
+        if unmatched[_identity(event)] < 0 and not _is_disowned(event, disowned):
+            written.append(event)
+    return written
 
 
 def checked_against(logged: list[Event], transcript: Iterable[Event | Disowned]) -> list[Event]:

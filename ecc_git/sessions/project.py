@@ -96,20 +96,17 @@ def _origin(worktree: str, common: str) -> str:
     lines = (line.strip() for line in section.split("\n"))
     url = next((line[6:] for line in lines if line.startswith("url = ")), "")
     plain = not any(mark in url for mark in '"\\#;') if url else "origin" not in config
-    if plain and not any(_may_rewrite(path, url) for path in _config_files(common)):
-        return url
-    from ecc_git.core import git
-
-    return git.ask(worktree, "remote", "get-url", "origin") or ""
-
-
-def _config_files(common: str) -> list[str]:
-    return [
+    config_files = [
         os.path.join(common, "config"),
         os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
         os.path.join(xdg_folder("XDG_CONFIG_HOME", ".config"), "git", "config"),
         os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
     ]
+    if plain and not any(_may_rewrite(path, url) for path in config_files):
+        return url
+    from ecc_git.core import git
+
+    return git.ask(worktree, "remote", "get-url", "origin") or ""
 
 
 def _may_rewrite(path: str, url: str, depth: int = 0) -> bool:

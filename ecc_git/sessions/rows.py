@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 from ecc_git.core import clock
 
 Row = dict[str, Any]
+Numbered = Iterable[tuple[int, Row]]  # rows with their line numbers
 
 # A longer line is an embedded file, not something that was typed.
 LINE_LIMIT = 64 * 1024 * 1024

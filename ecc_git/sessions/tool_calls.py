@@ -24,14 +24,12 @@ class Touched:
         if any(matches_path(pattern, path) for pattern in paths for path in self.paths):
             return True
         # Most calls name none of the guarded programs, and are not parsed at all.
-        named = [
-            pattern for pattern in commands if self.script and pattern[0].partition("*")[0] in self.script
-        ]
+        named = [glob for glob in commands if self.script and glob[0].partition("*")[0] in self.script]
         if named and self._commands is None:
             from ecc_git.text import shell
 
             self._commands = shell.commands(self.script)
-        return any(matches_command(pattern, words) for pattern in named for words in self._commands or ())
+        return any(matches_command(glob, words) for glob in named for words in self._commands or ())
 
 
 def _relative_to(worktree: str, path: str) -> str:

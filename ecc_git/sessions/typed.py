@@ -46,7 +46,9 @@ def typed_text(raw: str) -> str:
     """Return the words of `raw` that a person typed, or "" if there are none."""
     text = raw.strip()
     if text.startswith(_IDE_PREAMBLES):
-        text = _request_after_ide_context(text)
+        # The last heading counts: a selected file could hold an earlier one.
+        ends = [text.rfind(heading) + len(heading) for heading in _IDE_REQUEST_HEADINGS if heading in text]
+        text = text[max(ends) :].strip() if ends else ""
     if text.startswith(_MACHINE_STARTS):
         return ""
     if "<" in text:
@@ -75,12 +77,6 @@ def feedback_on_plan(prompt: str) -> str:
 def without_command(text: str) -> str:
     """Return the arguments of a prompt that starts with a slash command, and any other prompt whole."""
     return re.sub(r"^/[\w:-]+(?:\s+|$)", "", text) if text.startswith("/") else text
-
-
-def _request_after_ide_context(text: str) -> str:
-    # The last heading counts: a selected file could hold an earlier one.
-    end = max((text.rfind(head) + len(head) for head in _IDE_REQUEST_HEADINGS if head in text), default=None)
-    return "" if end is None else text[end:].strip()
 
 
 def _without_host_blocks(text: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from ecc_git.core.locks import Lock
 from ecc_git.model.call import TEXT_LIMIT, ModelUnavailable, ask, request_text
-from ecc_git.model.usage import calls_today
+from ecc_git.model.usage import last_week
 
 SCHEMA = {"type": "object", "required": ["prompt"]}
 ECHO = """print(json.dumps({"prompt": sys.stdin.read(), "files": os.listdir(), "cwd": os.getcwd(),
@@ -89,7 +89,7 @@ def test_a_deadline_shortens_the_time_out(tmp_path):
 def test_no_call_is_made_just_before_the_deadline(tmp_path):
     with pytest.raises(ModelUnavailable) as raised:
         ask(tmp_path, running(ECHO), "", "", SCHEMA, deadline=time.monotonic() + 1)
-    assert (raised.value.code, calls_today(tmp_path)) == ("model-late", 0)
+    assert (raised.value.code, last_week(tmp_path).calls) == ("model-late", 0)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,15 @@ import sys
 
 from ecc_git.core.files import write_state
 from ecc_git.core.locations import local
-from ecc_git.model.usage import Usage, calls_today, count_call, last_week
+from ecc_git.model.usage import Usage, count_call, last_week
 
 
 def test_the_last_week_is_today_and_the_six_days_before(tmp_path, monkeypatch):
     for day, characters in [(3, 1), (4, 20), (10, 300), (10, 4000)]:
         monkeypatch.setenv("ECC_GIT_NOW", f"2026-01-{day:02}T12:00:00Z")
         count_call(tmp_path, characters, daily_cap=5)
-    assert (last_week(tmp_path), calls_today(tmp_path)) == (Usage(3, 4320), 2)
+    assert last_week(tmp_path) == Usage(3, 4320)
+    assert [count_call(tmp_path, 0, daily_cap=cap) for cap in (2, 3)] == [False, True]  # two were today's
 
 
 def test_the_counts_of_the_first_release_are_kept_and_damaged_days_are_not(tmp_path, monkeypatch):
