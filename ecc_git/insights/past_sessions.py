@@ -6,21 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.detect import sources
+from ecc_git.hosts import transcripts as host_files
 from ecc_git.hosts.owners import Owners
-from ecc_git.hosts.transcripts import (
-    NotATranscript,
-    Transcript,
-    all_transcripts,
-    describe,
-    read_events,
-    why_unreadable,
-)
-from ecc_git.insights.session_summary import FLAG_AT, Summary, peak, prompt_tokens, summarise
+from ecc_git.hosts.transcripts import NotATranscript, Transcript, read_events, why_unreadable
 from ecc_git.sessions import observations
 from ecc_git.sessions.events import Message, Reply, ToolCall, Usage
 from ecc_git.sessions.rows import COMPRESSED
@@ -32,6 +25,8 @@ from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.quotes import cleaned
 from ecc_git.text.tokens import terms
 
+FLAG_AT = 0.8  # of the context window
+_WINDOW, _LONG_WINDOW = 200_000, 1_000_000
 _CACHE_SECONDS = 300
 _ADVICE = {
     "start": "the first request of a session: resume a session instead of starting another",
@@ -45,6 +40,49 @@ _EXCERPT = 200
 _SUBJECTS = ("command", "file_path", "pattern", "url", "query")  # the inputs that summarise a tool call
 
 Skipped = list[dict[str, str]] | None  # collects the source and reason of each unreadable file
+
+
+class Summary(NamedTuple):
+    transcript: Transcript
+    first_prompt: str
+    prompts: int
+    tool_calls: int
+    started: float | None
+    ended: float | None
+    usage: list[Usage]
+
+
+class Peak(NamedTuple):
+    tokens: int
+    window: int
+    assumed: bool  # the transcript does not state the window
+    share: float  # of the window
+
+
+def summarise(transcript: Transcript) -> Summary:
+    first, prompts, calls, times, usage = "", 0, 0, [], []
+    for event in read_events(transcript.path):
+        times += [event.time] if event.time else []
+        calls += isinstance(event, ToolCall)
+        if isinstance(event, Message):
+            first, prompts = first or event.text, prompts + 1
+        elif isinstance(event, Usage):
+            usage.append(event)
+    started, ended = min(times, default=None), max(times, default=None)
+    return Summary(transcript, first, prompts, calls, started, ended, usage)
+
+
+def prompt_tokens(usage: Usage) -> int:
+    return usage.input + usage.cache_read + usage.cache_write
+
+
+def peak(usage: list[Usage]) -> Peak | None:
+    """Return the request that filled the largest share of its context window."""
+    is_long = any("[1m]" in one.model or prompt_tokens(one) > _WINDOW for one in usage)
+    assumed = _LONG_WINDOW if is_long else _WINDOW
+    sizes = ((prompt_tokens(one), one.window or assumed, not one.window) for one in usage)
+    peaks = (Peak(tokens, window, is_assumed, tokens / window) for tokens, window, is_assumed in sizes)
+    return max(peaks, key=lambda one: one.share, default=None)
 
 
 def report(workspace: Workspace, sessions: list[Summary], since: float) -> dict[str, Any]:
@@ -120,9 +158,9 @@ def _skipping(path: Path, skipped: Skipped) -> Iterator[None]:
 def transcripts(workspace: Workspace, everywhere: bool, skipped: Skipped = None) -> list[Transcript]:
     """Return this project's transcripts, or all of them, newest first."""
     readable = []
-    for path in all_transcripts():
+    for path in host_files.all_transcripts():
         with _skipping(path, skipped):
-            readable.append(describe(path))
+            readable.append(host_files.describe(path))
     if everywhere:
         return readable
     owners, ids = Owners(workspace.store.root), workspace.project_ids
@@ -131,24 +169,22 @@ def transcripts(workspace: Workspace, everywhere: bool, skipped: Skipped = None)
 
 def pick(workspace: Workspace, name: str) -> Transcript:
     """Return the transcript that a session id, the start of one, or a file name identifies."""
+    see_list = "See `ecc-git session list --all`."
     if name.removesuffix(COMPRESSED).endswith(".jsonl"):
-        return _read_through(sources.named(workspace, [Path(name)]).sources[0].transcript)
-    found = {t.session: t for t in reversed(transcripts(workspace, True)) if t.session.startswith(name)}
-    if not found:
-        raise EccError("not-found", f"No session has the id {name}.", "See `ecc-git session list --all`.")
-    if name not in found and len(found) > 1:
-        hint = "Name one: " + ", ".join(list(found)[:10])
-        raise EccError("ambiguous", f"Several sessions start with {name}.", hint)
-    return _read_through(found.get(name) or next(iter(found.values())))
-
-
-def _read_through(transcript: Transcript) -> Transcript:
-    """Refuse a file whose damage lies past the head, which is all that `describe` reads."""
+        transcript = sources.named(workspace, [Path(name)]).sources[0].transcript
+    else:
+        found = {t.session: t for t in reversed(transcripts(workspace, True)) if t.session.startswith(name)}
+        if not found:
+            raise EccError("not-found", f"No session has the id {name}.", see_list)
+        if name not in found and len(found) > 1:
+            hint = "Name one: " + ", ".join(list(found)[:10])
+            raise EccError("ambiguous", f"Several sessions start with {name}.", hint)
+        transcript = found.get(name) or next(iter(found.values()))
     try:
-        summarise(transcript)
+        summarise(transcript)  # reads the whole file, whose damage may lie past the head
     except (OSError, NotATranscript) as error:
         message = f"{transcript.path} is not shown: {why_unreadable(error)}."
-        raise EccError("bad-transcript", message, "See `ecc-git session list --all`.") from None
+        raise EccError("bad-transcript", message, see_list) from None
     return transcript
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal
 
 from ecc_git.core import clock
@@ -20,6 +21,7 @@ from ecc_git.text.tokens import terms
 
 _SUMMARY_LIMIT = 80
 _MOST_ACTIONS = 20
+_UNRECORDED = "Work that began before the recording"
 _SHORT_REPLY = 4  # a reply of at most this many terms may carry on the previous request
 _GO_ON = frozenset(
     terms(
@@ -86,10 +88,12 @@ class WorkItem:
         calls: dict[str, list[int]] = {}
         for call in self.calls:
             calls.setdefault(_name(call.tool), [0, 0])[call.id not in passed] += 1
+        # One key press can be logged as both a rejected call and an interruption, so adjacent stops are one.
+        interruptions = sum(is_stop for is_stop, _ in groupby(self.events, _stops))
         more = {
             "calls": calls,
             "actions": list(dict.fromkeys(_actions(self.events, root)))[:_MOST_ACTIONS],
-            "interruptions": _interruptions(self.events),
+            "interruptions": interruptions,
             "playbook": self.playbook,
             "skills": sorted({_name(event.name) for event in self.events if isinstance(event, SkillUse)}),
         }
@@ -98,9 +102,7 @@ class WorkItem:
         return always | {key: value for key, value in more.items() if value}
 
 
-def work_items(
-    session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]] = ()
-) -> list[WorkItem]:
+def work_items(session: str, events: Sequence[Event], entries: Sequence[dict[str, Any]]) -> list[WorkItem]:
     """Cut a session into items. The hook's log `entries` add when turns ended and which playbook was used."""
     found = _cut(_in_order(events))
     _add_from_log(found, entries)
@@ -129,9 +131,7 @@ def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
     owners: dict[str, WorkItem] = {}
     for (time, event), request in zip(timed, _requests([event for _, event in timed]), strict=True):
         if request or (not found and isinstance(event, ToolCall)):
-            found.append(
-                WorkItem(request or "Work that began before the recording", turns=[Turn(time, time)])
-            )
+            found.append(WorkItem(request or _UNRECORDED, turns=[Turn(time, time)]))
         elif not found:
             continue
         elif isinstance(event, Message):
@@ -147,7 +147,7 @@ def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
 
 def _requests(events: list[Event]) -> Iterator[str]:
     """Yield, for each event, the new request that it makes, or an empty string."""
-    commands = {event.line: event.name for event in events if isinstance(event, SkillUse)}
+    commands = {event.line for event in events if isinstance(event, SkillUse)}
     typed = {event.line: event.text for event in events if isinstance(event, Message)}
     by_agent = {event.line for event in events if isinstance(event, ToolCall)}
     for event in events:
@@ -220,12 +220,6 @@ def _stops(event: Event) -> bool:
     if isinstance(event, ToolResult):
         return not event.ok and is_rejection(event.output)
     return isinstance(event, Interrupt)
-
-
-def _interruptions(events: list[Event]) -> int:
-    """Count the interruptions. One key press can be logged as both a rejected call and an interruption."""
-    stops = [_stops(event) for event in events]
-    return sum(stop and not before for before, stop in zip([False, *stops], stops, strict=False))
 
 
 def _actions(events: list[Event], root: str) -> Iterator[str]:

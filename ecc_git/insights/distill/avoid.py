@@ -87,16 +87,14 @@ def from_steps(workspace: Workspace, kinds: Sequence[TaskKind]) -> Iterator[Cand
         skipped, extra = set.intersection(*good) - set.union(*bad), set.intersection(*bad) - set.union(*good)
         if skipped or extra:
             marks = [mark(workspace, "avoid-step", step) for step in sorted(skipped | extra)]
-            reason = f"This parts {len(bad)} tasks rated bad, with no note, from {len(good)} rated good."
-            yield Candidate("avoid", marks, partial(_from_steps, workspace, kind, skipped, extra, reason))
+            why = f"This parts {len(bad)} tasks rated bad, with no note, from {len(good)} rated good."
+            yield Candidate("avoid", marks, partial(_from_steps, workspace, kind.name, skipped, extra, why))
 
 
-def _from_steps(
-    workspace: Workspace, kind: TaskKind, skipped: set[str], extra: set[str], why: str
-) -> Proposal:
+def _from_steps(workspace: Workspace, kind: str, skipped: set[str], extra: set[str], why: str) -> Proposal:
     parts = [f"Avoid {_quoted(extra)}, which only the runs rated bad had."] if extra else []
     parts += [f"Include {_quoted(skipped)}, which the runs rated bad left out."] if skipped else []
-    proposal = lesson(workspace, " ".join(parts), kind.name, why)
+    proposal = lesson(workspace, " ".join(parts), kind, why)
     proposal.question = "No note says that this was the cause. Was it?" if skipped else NO_ALTERNATIVE
     return proposal
 

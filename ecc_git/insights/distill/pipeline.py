@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ecc_git.insights.distill import avoid, skills
+from ecc_git.insights.distill import avoid
 from ecc_git.insights.distill.candidate import Candidate
-from ecc_git.insights.distill.playbooks import Playbooks
+from ecc_git.insights.distill.playbooks import Playbooks, proven_skills, team_edits
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.runs import feedback_rate
 from ecc_git.proposals.intake import Intake, intake
@@ -24,16 +24,15 @@ def ratings_needed(rate: float | None) -> int:
 def distill(insights: Insights, dry_run: bool = False) -> dict[str, Any]:
     """Propose what the recent tasks teach, and return the report that `insights distill` prints.
 
-    In the report, `proposals` are new, `waiting` were proposed before, and `deferred` counts those without
-    room.
+    Its `proposals` are new, `waiting` were proposed before, and `deferred` counts those without room.
     """
     workspace, recent, kinds = insights.workspace, insights.recent(), insights.recent_kinds()
     rate = feedback_rate(recent)
     playbooks = Playbooks(insights, ratings_needed(rate))
     candidates = list(playbooks.candidates(kinds))
     candidates += avoid.from_notes(workspace, recent, kinds)
-    candidates += skills.from_playbooks(workspace) if insights.playbooks else ()
-    candidates += skills.for_teams(workspace, kinds)
+    candidates += proven_skills(workspace) if insights.playbooks else ()
+    candidates += team_edits(workspace, kinds)
     candidates += avoid.from_steps(workspace, kinds)
     return {
         "days": insights.days,

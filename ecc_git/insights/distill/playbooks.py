@@ -1,6 +1,6 @@
-"""Proposing a playbook for a kind of task that often went well, from what its runs share."""
+"""Proposing what successful runs share: as a playbook, as a skill once proven, or as a team skill edit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations
@@ -8,24 +8,36 @@ from statistics import fmean
 from typing import TypedDict
 
 from ecc_git.core import clock
-from ecc_git.core.locations import scope_folder
-from ecc_git.insights.distill.candidate import Candidate, mark
+from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.insights.distill.candidate import Candidate, lesson, mark
+from ecc_git.kinds.skills.discovery import Skill, find_skill
+from ecc_git.kinds.skills.generate import Step
 from ecc_git.kinds.tasks.insights import Insights
 from ecc_git.kinds.tasks.playbook import render_playbook
 from ecc_git.kinds.tasks.playbook_match import HINTS, RECOMMENDS, keywords_of
-from ecc_git.kinds.tasks.runs import TaskKind, name_of
+from ecc_git.kinds.tasks.record import OPEN
+from ecc_git.kinds.tasks.runs import Run, TaskKind, name_of, own_scopes
 from ecc_git.proposals import offers
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.router import Router
+from ecc_git.proposals.skills import SkillDraft, propose_skill
+from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
 from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
-LATEST, LEAST_STEPS = 50, 2
+_LATEST, _LEAST_STEPS = 50, 2
 _LEAST_RUNS = 3  # a kind without a good rating is reported only from this many runs on
 _LEAST_SHARE = 0.6  # a step is kept if this share of the runs has it
 _SAME_STEP = 0.6
 _MOST_STEPS, _MOST_KEYWORDS = 40, 12
+# The index keeps the fields of a `Run` from `session` on, as a list.
+_PLAYBOOK_FIGURE = Run._fields.index("playbook") - Run._fields.index("session")
+_LEAST_USES, _LEAST_SUCCESS = 5, 0.8
+_TEAM_RUNS = 2
+
+SharedStep = tuple[str, int]  # its commonest wording, and the number of runs that have it
 
 
 class NotReady(TypedDict):
@@ -52,10 +64,10 @@ class Playbooks:
                 self._note_not_ready(kind, "too few good ratings")
 
     def _build(self, kind: TaskKind) -> Proposal | None:
-        went_well = [run for run in kind.runs if run.succeeded][-LATEST:]
+        went_well = [run for run in kind.runs if run.succeeded][-_LATEST:]
         with_steps, requests = [run.steps for run in went_well if run.steps], [r.summary for r in went_well]
-        if len(steps := shared_steps(with_steps)) < LEAST_STEPS:
-            self._note_not_ready(kind, f"its successful runs share fewer than {LEAST_STEPS} steps")
+        if len(steps := shared_steps(with_steps)) < _LEAST_STEPS:
+            self._note_not_ready(kind, f"its successful runs share fewer than {_LEAST_STEPS} steps")
             return None
         keywords = _shared_keywords(requests)
         terms = keywords_of(" ".join(keywords))
@@ -64,7 +76,8 @@ class Playbooks:
         if 2 * sum(overlap(terms, keywords_of(text)) >= HINTS for text in requests) <= len(requests):
             self._note_not_ready(kind, "its requests share too few words to be matched")
             return None
-        title = name_of(terms, _typical(requests, keywords))
+        typical = max(requests, key=lambda request: (overlap(terms, keywords_of(request)), -len(request)))
+        title = name_of(terms, typical)
         proposal = _proposal(self.workspace, kind, title, keywords, steps, len(with_steps))
         # A kind's name and keywords drift as tasks come and go, so any one of these identifies it.
         names = [" ".join(sorted(terms)), title, " ".join(run.id for run in went_well[:3])]
@@ -76,9 +89,8 @@ class Playbooks:
 
     def _note_not_ready(self, kind: TaskKind, reason: str) -> None:
         tasks, good = len(kind.runs), _good(kind)
-        self.not_ready.append(
-            NotReady(name=kind.name, tasks=tasks, good=good, needed=self.needed, reason=reason)
-        )
+        entry = NotReady(name=kind.name, tasks=tasks, good=good, needed=self.needed, reason=reason)
+        self.not_ready.append(entry)
 
 
 def _good(kind: TaskKind) -> int:
@@ -86,12 +98,7 @@ def _good(kind: TaskKind) -> int:
 
 
 def _proposal(
-    workspace: Workspace,
-    kind: TaskKind,
-    title: str,
-    keywords: list[str],
-    steps: list[tuple[str, int]],
-    of: int,
+    workspace: Workspace, kind: TaskKind, title: str, keywords: list[str], steps: list[SharedStep], of: int
 ) -> Proposal:
     name = slug(title)
     if workspace.index.named(name, teams_too=True):
@@ -115,11 +122,8 @@ def _proposal(
     return offers.of_files(workspace, "playbook", {path: text}, key=name, summary=summary, reason=reason)
 
 
-def shared_steps(runs: Sequence[Sequence[str]]) -> list[tuple[str, int]]:
-    """Return the steps that most runs share, each in its commonest wording and with its number of runs.
-
-    The order is that of the run which agrees most with the others.
-    """
+def shared_steps(runs: Sequence[Sequence[str]]) -> list[SharedStep]:
+    """Return the steps that most runs share, in the order of the run that agrees most with the others."""
     wordings: list[Counter[str]] = []
     known: dict[str, int] = {}
     orders = [
@@ -171,7 +175,58 @@ def _shared_keywords(requests: Sequence[str]) -> list[str]:
     return list(spelled.values())
 
 
-def _typical(requests: Sequence[str], keywords: Sequence[str]) -> str:
-    """Return the request that is nearest to the keywords."""
-    wanted = keywords_of(" ".join(keywords))
-    return max(requests, key=lambda request: (overlap(wanted, keywords_of(request)), -len(request)))
+def proven_skills(workspace: Workspace) -> Iterator[Candidate]:
+    outcomes: dict[str, list[bool]] = defaultdict(list)
+    for task in workspace.index.tasks_with_figure(own_scopes(workspace), _PLAYBOOK_FIGURE):
+        run = Run(task.id, task.path, task.scope, *task.data["run"])
+        if run.outcome != OPEN:
+            outcomes[run.playbook].append(run.succeeded)
+    for name, uses in outcomes.items():
+        is_proven = len(uses) >= _LEAST_USES and sum(uses) / len(uses) >= _LEAST_SUCCESS
+        if is_proven and (row := workspace.index.find("playbook", name, workspace.reach)):
+            # The mark names no project, so a global playbook is proposed once for all projects.
+            marks = [digest("distill", "skill", row.scope, row.id)]
+            yield Candidate("skill", marks, partial(_skill, workspace, row, uses))
+
+
+def _skill(workspace: Workspace, playbook: Row, uses: list[bool]) -> Proposal:
+    steps = playbook.data["steps"]
+    draft = SkillDraft(
+        key=playbook.path,
+        reason=f"The playbook {playbook.id} was used {len(uses)} times, {sum(uses)} of them with success.",
+        scope=GLOBAL if playbook.scope == GLOBAL else workspace.project.id,
+        topic=playbook.id,
+        source="playbook",
+        origin="observed" if playbook.origin == "user" else playbook.origin,
+        steps=[Step(step) for step in steps],
+        when=[f'when the task is like "{playbook.cue}"'],
+        done_when=[f'Every step is completed, the last being "{steps[-1]}".'],
+        metadata={"playbook": playbook.id},
+    )
+    return propose_skill(workspace, draft)
+
+
+def team_edits(workspace: Workspace, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
+    router = Router(workspace)
+    for kind in kinds:
+        under: dict[str, list[Run]] = defaultdict(list)
+        for run in kind.runs:
+            for name in run.skills if run.succeeded and run.steps else ():
+                under[name].append(run)
+        for name, own in under.items():
+            skill = find_skill(router.skills, name) if len(own) >= _TEAM_RUNS else None
+            if not (skill and skill.roles):
+                continue
+            steps = [step for step, _ in shared_steps([run.steps for run in own[-_LATEST:]])]
+            if len(steps) >= _LEAST_STEPS:
+                marks = [mark(workspace, "team", skill.name, key) for key in (kind.name, "\n".join(steps))]
+                yield Candidate("team-edit", marks, partial(_edit, router, skill, kind.name, steps, len(own)))
+
+
+def _edit(router: Router, skill: Skill, kind: str, steps: list[str], times: int) -> Proposal | None:
+    rule = f'For a task like "{kind}", have the team work in this order: {"; ".join(steps)}.'
+    why = f'{times} "{kind}" tasks were finished under the team skill {skill.name}, and shared these steps.'
+    proposal = lesson(router.workspace, rule, kind, why)
+    router.to_file(proposal, skill.target)
+    proposal.question = proposal.routing.doubt
+    return None if proposal.routing.known else proposal

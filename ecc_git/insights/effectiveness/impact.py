@@ -66,10 +66,8 @@ class _Sessions:
         """Count the corrections before and after a lesson that share half of their main words with it."""
         subject = set(subject_of(row.text)) if self.corrections else set()
         near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
-        by_words = Counter(
-            n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other))
-        )
-        in_session = by_words | self.relapsed_in[row.id]  # a relapse in other words is a correction too
+        alike = Counter(n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other)))
+        in_session = alike | self.relapsed_in[row.id]  # a relapse in other words is a correction too
         earlier = bisect_right(self.times, row.learned)
         before = sum(count for number, count in in_session.items() if number < earlier)
         return [
@@ -105,10 +103,7 @@ def measure(workspace: Workspace) -> list[Impact]:
                 "in_every_session": not row.skill if row.is_edit else row.path in stable,
             }
         )
-    return sorted(
-        lessons,
-        key=lambda lesson: (not lesson["enough_data"], -lesson["relapses"], -lesson["shown"], lesson["id"]),
-    )
+    return sorted(lessons, key=lambda it: (not it["enough_data"], -it["relapses"], -it["shown"], it["id"]))
 
 
 def propose_retiring(workspace: Workspace, lessons: list[Impact], dry_run: bool) -> list[Proposal]:

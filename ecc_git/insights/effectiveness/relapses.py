@@ -165,9 +165,8 @@ def _change(
     workspace: Workspace, lesson: Lesson, kind: str, fields: Mapping[str, object], summary: str, reason: str
 ) -> Proposal:
     text = parse(workspace.store.read(lesson.path)).with_fields(fields).text
-    return offers.of_files(
-        workspace, kind, {lesson.path: text}, key=f"{lesson.path} {summary}", summary=summary, reason=reason
-    )
+    key = f"{lesson.path} {summary}"
+    return offers.of_files(workspace, kind, {lesson.path: text}, key=key, summary=summary, reason=reason)
 
 
 def follow_up(store: Store, cues_too: bool = True) -> None:

@@ -52,7 +52,9 @@ def note_shared(store: Store, ids: list[str], team: str, where: str) -> None:
 def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
     store = workspace.store
     row = workspace.find(lesson_id) if workspace.named(lesson_id) else workspace.inherited(lesson_id)
-    name, scopes = row.id if row else lesson_id, _scopes(workspace, row)
+    name, scopes = lesson_id, workspace.scopes
+    if row:  # another project may use the same id; no scopes means everywhere
+        name, scopes = row.id, [] if row.scope == GLOBAL or row.team else workspace.index.scopes([row.scope])
     versions = list(_versions(store, name, scopes))
     if not row and not versions:
         hint = "`ecc-git search WORDS` finds one."
@@ -61,8 +63,11 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
     lesson = as_lesson(row) if row else None
     instinct = lesson if lesson and not lesson.is_edit else None
     moments = [*_commits(store, versions), *(_evidence(workspace, instinct) if instinct else ())]
-    moments += [*_shares(store, name), *_in_sessions(outcomes, name)]
+    for time, team, where in files.read_state(store.local(SHARES)).get(name, ()):
+        moments.append(Moment(time, "shared", f"shared with the team {team}: {where}"))
+    moments += _in_sessions(outcomes, name)
     moments.sort(key=lambda moment: moment.time)
+    undo = "team mute" if row and row.team else "revert"
     return {
         "id": name,
         "kind": row and row.kind,
@@ -76,24 +81,8 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
         "shown": sum(name in outcome.shown for outcome in outcomes),
         "relapses": sum(moment.kind == "relapse" for moment in moments),
         "guard_hits": sum(moment.kind == "guard" for moment in moments),
-        "undo": _undo(row) if row else f"ecc-git revert {versions[-1].change.commit[:7]}",
+        "undo": f"ecc-git {undo} {row.id if row else versions[-1].change.commit[:7]}",
     }
-
-
-def _scopes(workspace: Workspace, row: Row | None) -> list[str]:
-    """Return the lesson's scopes, as another project may use its id too. No scopes means everywhere."""
-    if row and (row.scope == GLOBAL or row.team):
-        return []
-    return workspace.index.scopes([row.scope]) if row else workspace.scopes
-
-
-def _undo(row: Row) -> str:
-    return f"ecc-git {'team mute' if row.team else 'revert'} {row.id}"
-
-
-def _shares(store: Store, name: str) -> Iterator[Moment]:
-    for time, team, where in files.read_state(store.local(SHARES)).get(name, ()):
-        yield Moment(time, "shared", f"shared with the team {team}: {where}")
 
 
 def _in_sessions(outcomes: list[Outcome], name: str) -> Iterator[Moment]:
