@@ -18,7 +18,8 @@ from ecc_git.proposals.skills import SkillDraft, propose_skill
 from ecc_git.sessions.observations import KEPT_DAYS
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.suggest.mining import Habit, Sighting, recurring, sightings
+from ecc_git.suggest.mining.miners import sightings
+from ecc_git.suggest.mining.recurrence import Habit, Sighting, recurring
 from ecc_git.text.advice import contradicts, covers
 from ecc_git.text.digest import digest
 
@@ -27,8 +28,8 @@ _COMMANDS_OF_A_SKILL = 3  # a shorter workflow becomes an instinct
 
 
 def note_sightings(session: Session) -> None:
-    store, project = session.workspace.store, session.workspace.project
-    path = store.local("sightings", f"{project.id}.json")
+    project = session.workspace.project
+    path = session.workspace.store.local("sightings", f"{project.id}.json")
     found = sightings(session.events, project.worktree)
     files.write_state(path, _recent(path) | {session.name: {"time": clock.now(), "sightings": found}})
 
@@ -85,23 +86,20 @@ def _proposal(workspace: Workspace, habit: Habit, mark: str) -> Proposal:
     proposal.mined, proposal.change = habit.kind, NewInstinct(habit.confidence)
     commands = re.findall(r"`[^`]+`", habit.action)
     if habit.kind == "workflow" and len(commands) >= _COMMANDS_OF_A_SKILL:
-        as_skill = propose_skill(workspace, _draft(workspace.project.id, habit, commands))
+        draft = SkillDraft(
+            key=f"procedure {workspace.project.id} {habit.key}",
+            reason=habit.reason,
+            scope=workspace.project.id,
+            topic=f"{commands[0]} workflow",
+            steps=[Step(f"Run {command}.") for command in commands],
+            when=[habit.trigger],
+            cautions=["Keep this order, and stop at the first command that fails."],
+            done_when=[f"{commands[-1]} has passed, after all the commands before it."],
+        )
+        as_skill = propose_skill(workspace, draft)
         as_skill.id, as_skill.signals, as_skill.mined = proposal.id, proposal.signals, proposal.mined
         return as_skill
     if habit.kind == "fix" and habit.skill and (skill := find_skill(all_skills(workspace), habit.skill)):
         proposal.rule = f"{habit.trigger[:1].upper()}{habit.trigger[1:]}: {habit.action}"
         Router(workspace).to_file(proposal, skill.target)
     return proposal
-
-
-def _draft(scope: str, habit: Habit, commands: list[str]) -> SkillDraft:
-    return SkillDraft(
-        key=f"procedure {scope} {habit.key}",
-        reason=habit.reason,
-        scope=scope,
-        topic=f"{commands[0]} workflow",
-        steps=[Step(f"Run {command}.") for command in commands],
-        when=[habit.trigger],
-        cautions=["Keep this order, and stop at the first command that fails."],
-        done_when=[f"{commands[-1]} has passed, after all the commands before it."],
-    )

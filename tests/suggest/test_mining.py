@@ -5,7 +5,8 @@ import pytest
 
 from ecc_git.hosts.transcripts import describe, read_events
 from ecc_git.sessions.events import Message, SkillUse, ToolCall, ToolResult
-from ecc_git.suggest.mining import Sighting, recurring, sightings
+from ecc_git.suggest.mining.miners import sightings
+from ecc_git.suggest.mining.recurrence import Sighting, recurring
 from tests.support.world import DATA, needs_data
 
 ROOT = "/home/dev/shop"

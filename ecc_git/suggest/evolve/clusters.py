@@ -65,9 +65,7 @@ class Likeness:
 
     def duplicates(self) -> list[list[str]]:
         actions = similarity.vectors({key: row.text for key, row in self.rows.items()})
-        pairs = [
-            pair for pair in self.pairs if self._repeats(pair, actions[pair.first], actions[pair.second])
-        ]
+        pairs = [pair for pair in self.pairs if self._repeats(pair, actions)]
         pairs += [
             Pair(a, b, score / 2)
             for a, b, score in self.by_meaning
@@ -75,7 +73,8 @@ class Likeness:
         ]
         return similarity.groups(pairs, may_join=self._interchangeable)
 
-    def _repeats(self, pair: Pair, first_action: Vector, second_action: Vector) -> bool:
+    def _repeats(self, pair: Pair, actions: Mapping[str, Vector]) -> bool:
+        first_action, second_action = actions[pair.first], actions[pair.second]
         one, other = self.rows[pair.first], self.rows[pair.second]
         alike = similarity.cosine(first_action, second_action)
         if alike < _ALIKE_ACTION:
@@ -136,8 +135,11 @@ def analyse(workspace: Workspace, now: float) -> Analysis:
     clusters = []
     for kind, group in _candidates(likeness, duplicates, free):
         members = [rows[key] for key in sorted(group, key=lambda key: (-free[key], key))]
-        name = _claim_name(names, kind, members, likeness.vectors)
-        clusters.append(Cluster(kind, name, members, _mean(group, free)))
+        stem = _topic(members, likeness.vectors)
+        # A single word could hide one of the host's own commands, such as /review.
+        if kind == "agent" or "-" not in stem or stem in names.taken:
+            stem = f"{stem}-{_ENDINGS[kind]}"
+        clusters.append(Cluster(kind, names.claim(stem), members, _mean(group, free)))
     return Analysis(levels, clusters, duplicates, promotion.candidates(index, now))
 
 
@@ -150,22 +152,15 @@ def _candidates(
     related = best_first(likeness.related(free))
     for group in related:
         yield "skill", group
-    for group in best_first(_workflows(likeness, duplicates, free)):
+    # Each confident workflow instinct makes a command, and duplicates share one.
+    workflows = (key for key in free if likeness.rows[key].topic.lower() == "workflow")
+    sure = {key for key in workflows if free[key] >= _COMMAND_CONFIDENCE}
+    shared = [own for group in duplicates if (own := [key for key in group if key in sure])]
+    for group in best_first(shared + [[key] for key in sure.difference(*shared)]):
         yield "command", group
     for group in related:
         if len(group) >= _AGENT_MEMBERS and _mean(group, free) >= _AGENT_CONFIDENCE:
             yield "agent", group
-
-
-def _workflows(likeness: Likeness, duplicates: list[list[str]], free: dict[str, float]) -> list[list[str]]:
-    """Return a group for each confident workflow instinct. Duplicates share one group."""
-    sure = {
-        key
-        for key, level in free.items()
-        if level >= _COMMAND_CONFIDENCE and likeness.rows[key].topic.lower() == "workflow"
-    }
-    shared = [own for group in duplicates if (own := [key for key in group if key in sure])]
-    return shared + [[key] for key in sure.difference(*shared)]
 
 
 def _mean(group: list[str], levels: dict[str, float]) -> float:
@@ -201,8 +196,7 @@ def _draft(workspace: Workspace, cluster: Cluster) -> SkillDraft:
 
 
 def _example(workspace: Workspace, row: Row) -> str:
-    store = workspace.store
-    file = objects.read(objects.tree_of(store.repo, store.head), row.path) if store.head else None
+    file = objects.read(objects.tree_of(workspace.store.repo, workspace.store.head), row.path)
     body = parse(file.text).body if file else ""
     section = markdown.find_section(body, "Example", "Examples")
     return markdown.content(body, section) if section else ""
@@ -221,16 +215,8 @@ def _withdraw_outdated(batch: Intake, workspace: Workspace) -> None:
             del batch.proposals[old.id]
 
 
-def _claim_name(names: Names, kind: str, members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
-    """Name a cluster after the words that its members share."""
-    stem = _topic(members, vectors)
-    # A single word could hide one of the host's own commands, such as /review.
-    if kind == "agent" or "-" not in stem or stem in names.taken:
-        stem = f"{stem}-{_ENDINGS[kind]}"
-    return names.claim(stem)
-
-
 def _topic(members: Sequence[Row], vectors: Mapping[str, Vector]) -> str:
+    """Name a cluster after the words that its members share."""
     lead = members[0]
     shared = _shared_words(members, vectors) if len(members) > 1 else []
     if len(shared) > 1:

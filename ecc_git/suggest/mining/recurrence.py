@@ -1,14 +1,17 @@
-"""Finding the habits that recur across sessions, without overlaps or contradictions among them."""
+"""Sightings within one session, and the habits that they add up to across sessions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from ecc_git.suggest.mining import file_habits
-from ecc_git.suggest.mining.sighting import Habit, Sighting, parts_of, shared_skill
+from ecc_git.text.secrets import redact
+
+Kind = Literal["fix", "workflow", "tool", "files", "naming"]
 
 MIN_SESSIONS = 3
-
+_MOST_OF_A_KIND = 200  # in one session
+_SEPARATOR = " | "
 _LARGEST_GROUP = 4
 # The reason given for each kind of habit. The most informative kind comes first.
 _WHAT = {
@@ -18,6 +21,68 @@ _WHAT = {
     "workflow": "These commands ran in this order",
     "files": "These files changed together",
 }
+
+
+class Sighting(NamedTuple):
+    key: str  # equal for the same habit in another session
+    kind: Kind
+    trigger: str
+    action: str
+    domain: str
+    count: int  # type: ignore[assignment]  # hides tuple.count
+    skill: str
+
+
+class Habit(NamedTuple):
+    key: str
+    kind: Kind
+    trigger: str
+    action: str
+    domain: str
+    skill: str
+    sessions: list[str]
+    sightings: int
+    confidence: float
+    reason: str
+
+
+def seen(kind: Kind, parts: Sequence[str], trigger: str, action: str, domain: str, skill: str) -> Sighting:
+    return Sighting(_SEPARATOR.join((kind, *parts)), kind, trigger, action, domain, 1, skill)
+
+
+def parts_of(key: str) -> list[str]:
+    return key.split(_SEPARATOR)[1:]
+
+
+def tallied(found: Iterable[Sighting]) -> list[Sighting]:
+    """Merge the sightings by key, the most frequent first. Drop any sighting that would hold a secret."""
+    by_key = defaultdict(list)
+    for sighting in found:
+        by_key[sighting.key].append(sighting)
+    merged = [
+        same[0]._replace(count=len(same), skill=shared_skill(same))
+        for same in sorted(by_key.values(), key=len, reverse=True)[:_MOST_OF_A_KIND]
+    ]
+    return [one for one in merged if all(redact(text) == text for text in (one.key, one.trigger, one.action))]
+
+
+def shared_skill(same: Sequence[Sighting]) -> str:
+    """Return the skill that was in use in more than half of the sightings, or an empty string."""
+    votes: Counter[str] = Counter()
+    for sighting in same:
+        votes[sighting.skill] += sighting.count
+    skill, count = votes.most_common(1)[0]
+    return skill if 2 * count > votes.total() else ""
+
+
+def listed(names: Sequence[str]) -> str:
+    *first, last = (f"`{name}`" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def files_wording(paths: Sequence[str]) -> tuple[str, str]:
+    trigger = "when changing " + " or ".join(f"`{path}`" for path in paths)
+    return trigger, f"Keep {listed(paths)} in step: they usually change together."
 
 
 def recurring(by_session: Mapping[str, Sequence[Sighting]]) -> list[Habit]:
@@ -98,5 +163,5 @@ def _file_groups(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit
                 group.add(path)
         taken |= group
         if len(group) <= _LARGEST_GROUP:  # a larger group is just one feature under way
-            trigger, action = file_habits.wording(sorted(group))
+            trigger, action = files_wording(sorted(group))
             yield habit._replace(trigger=trigger, action=action)

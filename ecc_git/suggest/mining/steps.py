@@ -2,14 +2,52 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ecc_git.sessions.events import OUTPUT_LIMIT, Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
-from ecc_git.suggest.mining.commands import Command, inside, project_file, read_command
 from ecc_git.text import shell
 from ecc_git.text.secrets import redact
+from ecc_git.text.shell import program
+
+_PLUMBING = re.compile(
+    r"ls|ll|cat|bat|head|tail|less|more|[ef]?grep|rg|ag|find|fd|tree|wc|sort|uniq|cut|tr|sed|awk|jq|yq|nl|tee"
+    r"|echo|printf|pwd|cd|pushd|popd|which|whereis|type|command|file|stat|du|df|diff|cmp|date|sleep|wait|true"
+    r"|false|test|set|unset|exit|read|for|case|esac|eval|trap|printenv|ps|pgrep|lsof|ss|netstat|kill|pkill"
+    r"|killall|mkdir|rmdir|touch|mv|rm|ln|basename|dirname|realpath|readlink|mktemp|seq|xxd|od|hexdump|column"
+    r"|strings|uname|whoami|id|curl|wget|open|perl|patch|apply_patch|ecc-git|sqlite3|psql|tar|unzip|man"
+)
+_LOOKS = re.compile(r"list|ls|show|view|status|info|logs?|ps|get|describe|inspect|help|version|diff|freeze")
+_GIT_STEPS = re.compile(r"push|pull|rebase|merge|tag|submodule|lfs")
+_INTERPRETER = re.compile(r"python[\d.]*|py|node|ruby|php|bash|sh|zsh|tsx|ts-node")
+_LAUNCHER = re.compile(r"(uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|npm|yarn) (exec|dlx)|npx|bunx|uvx")
+_HAS_VERBS = re.compile(
+    r"git|gh|npm|pnpm|yarn|bun|deno|pip3?|uv|poetry|pipenv|pdm|conda|cargo|go|make|just|task|rake|rails|mix"
+    r"|docker|podman|docker-compose|kubectl|helm|terraform|tofu|gradlew?|mvnw?|dotnet|ruff|biome|prisma|swift"
+    r"|alembic|manage\.py|artisan|bundle|composer|brew|apt|apt-get|pre-commit|playwright|flutter|nvm|buf|sqlx"
+)
+_SELECTORS = ("--filter", "-F", "-C", "--cwd", "--dir", "--prefix", "--workspace", "-w", "-f")
+_GROUP_VERBS = re.compile(r"run|compose|pip|pr|issue|release|mod|db|migrate|submodule|lfs|workflow")
+_CHECKS = re.compile(
+    r"\b(tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|check|lint|eslint|flake8|pylint|ruff"
+    r"|mypy|pyright|tsc|type-?check|clippy|vet|fmt|format|black|isort|prettier|gofmt|biome|py_compile)\b"
+)
+_ROUTINE = re.compile(
+    r"\b(install|ci|add|sync|build|compile|clean|dev|start|venv|tidy|push|pull|pr|chmod|cp|gcc)\b"
+    r"|^(make|yarn|cargo run|go run)$"
+)
+_WORD = re.compile(r"[\w.@+/:-]{1,60}")
+_VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
+_MACHINE_PATH = re.compile(r"(?:^|[\s=:,'\"(@]|^-\w)(?:/(?!/)|~)|file://|\b[A-Za-z]:[\\/](?!/)")
+_LONGEST = 120
+
+_ABSOLUTE = re.compile(r"[/~$]|[A-Za-z]:/")
+_PLAIN = re.compile(r"[\w.@+\[\]()/ -]{1,120}")
+_SCRATCH = re.compile(
+    r"(^|/)(\.git|\.venv|node_modules|__pycache__|\.?te?mp|scratch)(/|$)|\.(bak|tmp|orig|old|new|log)$"
+)
 
 _LONGEST_TEXT = 10_000
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -21,28 +59,167 @@ _SKILL_NAME = re.compile(r"[\w:.-]{1,100}")
 
 _NAME = r"([A-Za-z_@][\w.+-]{0,30})"
 # Only faults of the set-up are listed. A failed assertion or a syntax error belongs to the task at hand.
-_SIGNATURES = tuple(
-    (re.compile(pattern, re.MULTILINE), wording)
-    for pattern, wording in (
-        (rf"command not found: {_NAME}$", "{}: command not found"),
-        (rf"(?:^|[ /]){_NAME}: (?:command )?not found$", "{}: command not found"),
-        (rf"No module named '?{_NAME}(?:'|$)", "No module named {}"),
-        (r"Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND", "Cannot find module"),
-        (r"externally-managed-environment", "externally-managed-environment"),
-        (r"EADDRINUSE|[Aa]ddress already in use", "Address already in use"),
-        (r"ECONNREFUSED|[Cc]onnection refused|could not connect to server", "Connection refused"),
-        (r"Cannot connect to the Docker daemon", "Cannot connect to the Docker daemon"),
-        (r"EACCES|[Pp]ermission denied", "Permission denied"),
-        (r"no such table|relation \S{1,80} does not exist|[Pp]ending ?[Mm]igration", "missing table"),
-        (r"[Mm]issing script|No rule to make target", "no such target"),
-        (r"heap out of memory", "out of memory"),
-        (r"KeyError: '([A-Z][A-Z_]{2,30})'|\b([A-Z][A-Z_]{2,30}) (?:is not|must be) set", "{} is not set"),
-        (r"\b(ERESOLVE|EBADENGINE|ImproperlyConfigured|ERR_OSSL_EVP_UNSUPPORTED)\b", "{}"),
-        (r"unrecognized (?:arguments|option)|[Uu]nknown (?:option|flag)", "unknown option"),
-        (r"non-fast-forward|\(fetch first\)", "non-fast-forward"),
-    )
+_SIGNATURES = (
+    (rf"command not found: {_NAME}$", "{}: command not found"),
+    (rf"(?:^|[ /]){_NAME}: (?:command )?not found$", "{}: command not found"),
+    (rf"No module named '?{_NAME}(?:'|$)", "No module named {}"),
+    (r"Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND", "Cannot find module"),
+    (r"externally-managed-environment", "externally-managed-environment"),
+    (r"EADDRINUSE|[Aa]ddress already in use", "Address already in use"),
+    (r"ECONNREFUSED|[Cc]onnection refused|could not connect to server", "Connection refused"),
+    (r"Cannot connect to the Docker daemon", "Cannot connect to the Docker daemon"),
+    (r"EACCES|[Pp]ermission denied", "Permission denied"),
+    (r"no such table|relation \S{1,80} does not exist|[Pp]ending ?[Mm]igration", "missing table"),
+    (r"[Mm]issing script|No rule to make target", "no such target"),
+    (r"heap out of memory", "out of memory"),
+    (r"KeyError: '([A-Z][A-Z_]{2,30})'|\b([A-Z][A-Z_]{2,30}) (?:is not|must be) set", "{} is not set"),
+    (r"\b(ERESOLVE|EBADENGINE|ImproperlyConfigured|ERR_OSSL_EVP_UNSUPPORTED)\b", "{}"),
+    (r"unrecognized (?:arguments|option)|[Uu]nknown (?:option|flag)", "unknown option"),
+    (r"non-fast-forward|\(fetch first\)", "non-fast-forward"),
 )
 _REJECTED = re.compile(r"user doesn't want to|rejected by (?:the )?user|\[Request interrupted|user rejected")
+
+
+class Role(Enum):
+    """What a command is for. Every agent runs checks and routine commands, so those alone make no habit."""
+
+    SETUP = auto()
+    CHECK = auto()
+    ROUTINE = auto()
+    SPECIAL = auto()
+    VAGUE = auto()  # the command shows which tool is in use, but not what for
+
+
+class Command(NamedTuple):
+    """A shell command, in a form that is the same on any day and any machine."""
+
+    launcher: tuple[str, ...]  # `uv run`, `python -m`
+    core: tuple[str, ...]  # the program and its verbs
+    arguments: tuple[str, ...]
+    variables: tuple[str, ...]  # NAME=value, set for this command
+    role: Role
+
+    @property
+    def name(self) -> str:
+        return " ".join(self.launcher + self.core)
+
+    @property
+    def job(self) -> str:
+        """Name the command so that `pytest`, `.venv/bin/pytest` and `uv run pytest` are equal."""
+        words = [program([word]) for word in self.core]
+        return " ".join(words[1:] if len(words) > 1 and _INTERPRETER.fullmatch(words[0]) else words)
+
+    @property
+    def domain(self) -> str:
+        if re.search("test|jest|mocha|rspec|phpunit", self.job):
+            return "testing"
+        return "git" if self.job.startswith(("git ", "gh ")) else "workflow"
+
+    def text(self) -> str | None:
+        """Return the whole command, or None if it is long, holds a secret or is tied to one machine."""
+        words = (*self.variables, *self.arguments)
+        if any(_MACHINE_PATH.search(word) or "$(" in word or "REDACTED" in word for word in words):
+            return None
+        text = " ".join((*self.variables, self.name, *map(shlex.quote, self.arguments)))
+        fits = len(text) <= _LONGEST and text.isprintable() and "`" not in text and "|" not in text
+        return text if fits and redact(text) == text else None
+
+
+def read_command(words: list[str], script: str, root: str) -> Command | None:
+    """Parse a command. Return None if it only looks around, moves files or runs throwaway code."""
+    if _PLUMBING.fullmatch(program(words)) or {"--help", "--version", "-h"} & set(words):
+        return None
+    variables = _variables(words[0], script, root)
+    words = [_local_program(words[0], root), *(_local(word, root) for word in words[1:])]
+    if words[0] in ("source", ".", "export"):
+        return Command((), (words[0] if words[0] != "." else "source",), tuple(words[1:]), (), Role.SETUP)
+    start = _launcher_length(words)
+    length = _core_length(words[start:])
+    launcher, core = tuple(words[:start]), tuple(words[start : start + length])
+    if not core or not all(_WORD.fullmatch(word) and word[0] != "/" for word in launcher + core):
+        return None
+    if any(map(_LOOKS.fullmatch, core[1:])) or (core[0] == "git" and not _GIT_STEPS.fullmatch(core[:2][-1])):
+        return None
+    command = Command(launcher, core, tuple(words[start + length :]), variables, Role.SPECIAL)
+    return command._replace(role=_role(command))
+
+
+def _role(command: Command) -> Role:
+    if _CHECKS.search(command.job):
+        return Role.CHECK
+    if _ROUTINE.search(command.job):
+        return Role.ROUTINE
+    lacks_verb = _HAS_VERBS.fullmatch(command.job) or command.core[-1] in ("run", "compose")
+    return Role.VAGUE if lacks_verb else Role.SPECIAL
+
+
+def _local(word: str, root: str) -> str:
+    root = root.rstrip("/")
+    if not root:
+        return word
+    return re.sub(rf"(^|[=:]){re.escape(root)}(/|$)", lambda m: m[1] + ("" if m[2] else "."), word) or "."
+
+
+def _local_program(word: str, root: str) -> str:
+    if "/" not in word:
+        return word
+    if path := inside(word, root):
+        return path if path.startswith(".") else f"./{path}"
+    return program([word]) if "/bin/" in word else ""
+
+
+def _variables(first: str, script: str, root: str) -> tuple[str, ...]:
+    if "=" not in script:
+        return ()
+    found = re.search(rf"(?<![^\s;&(])((?:[A-Z_]\w*=[^\s;&|]* +){{1,4}}){re.escape(first)}(?!\S)", script)
+    return tuple(_local(word, root) for word in found[1].split()) if found else ()
+
+
+def _launcher_length(words: list[str]) -> int:
+    start = next((n for n in (2, 1) if _LAUNCHER.fullmatch(" ".join(words[:n]))), 0)
+    if words[start + 1 : start + 2] == ["-m"] and _INTERPRETER.fullmatch(program(words[start:])):
+        return start + 2
+    return start
+
+
+def _core_length(words: list[str]) -> int:
+    if not words or words[0].startswith("-"):
+        return 0
+    length = 1
+    runs_file = words[0] == "bun" and "".join(words[1:2]).endswith((".ts", ".js"))
+    if runs_file or _INTERPRETER.fullmatch(program(words)):
+        if len(words) < 2 or words[1].startswith(("-", "..")):
+            return 0
+        length = 2
+    more = _HAS_VERBS.fullmatch(program(words[length - 1 :]))
+    while more and length < min(len(words), 6):
+        if words[length] in _SELECTORS and length + 2 < len(words):  # `pnpm --filter web build`
+            length += 2
+        elif _VERB.fullmatch(words[length]):
+            more = _GROUP_VERBS.fullmatch(words[length])
+            length += 1
+        else:
+            break
+    return length
+
+
+def inside(path: str, root: str, folder: str = "") -> str | None:
+    """Return `path` relative to `root`, or None if it is outside. A relative path starts at `folder`."""
+    path, root = path.replace("\\", "/"), root.replace("\\", "/").rstrip("/")
+    if _ABSOLUTE.match(path):
+        if not root or not f"{path}/".startswith(f"{root}/"):
+            return None
+        path, folder = path[len(root) + 1 :], ""
+    path = posixpath.normpath(posixpath.join(folder, path))
+    return None if path.partition("/")[0] in ("..", "") else path
+
+
+def project_file(path: str, root: str, folder: str = "") -> str | None:
+    """Return `path` relative to the project's root, or None unless it is worth naming in a lesson."""
+    found = inside(path, root, folder)
+    if found and _PLAIN.fullmatch(found) and not _SCRATCH.search(found) and redact(found) == found:
+        return found
+    return None
 
 
 class Outcome(Enum):
@@ -160,14 +337,12 @@ class _Reader:
                     yield from self.move(old, paths[-1], folder)
             elif _edits(words, script):
                 yield Change("", self.skill)
-            elif (command := read_command(words, script, self.root)) and not self.is_throwaway(command):
-                commands.append(command)
+            elif command := read_command(words, script, self.root):
+                runs_own_script = any(word.removeprefix("./") in self.created for word in command.core)
+                if not runs_own_script:  # a script that the agent wrote in this session is throwaway code
+                    commands.append(command)
         if commands:
             yield Run(commands, outcome, error, self.skill)
-
-    def is_throwaway(self, command: Command) -> bool:
-        """Tell whether the command runs a script that the agent wrote in this session."""
-        return any(word.removeprefix("./") in self.created for word in command.core)
 
     def move(self, source: str, target: str, folder: str) -> Iterator[Move]:
         old, new = project_file(source, self.root, folder), project_file(target, self.root, folder)
@@ -200,7 +375,7 @@ def _edits(words: list[str], script: str) -> bool:
 def _error_signature(output: str) -> str:
     """Name the cause of a failure in our own words. Output is untrusted, so one name at most is kept."""
     for pattern, wording in _SIGNATURES:
-        if found := pattern.search(output):
+        if found := re.search(pattern, output, re.MULTILINE):
             return wording.format(*filter(None, found.groups()))
     return ""
 

@@ -1,13 +1,15 @@
-"""Habits in shell commands: fixes for an error, preferences among tools, and sequences of commands."""
+"""Finding sightings in a session: fixes, tool choices, workflows, naming, and files changed together."""
 
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from ecc_git.suggest.mining.commands import Command, Role
-from ecc_git.suggest.mining.sighting import Sighting, listed, seen
-from ecc_git.suggest.mining.steps import Change, Outcome, Run, Step, Turn
+from ecc_git.sessions.events import Event
+from ecc_git.suggest.mining.recurrence import Sighting, files_wording, listed, seen, tallied
+from ecc_git.suggest.mining.steps import Change, Command, Move, Outcome, Role, Run, Step, Turn, read_steps
 from ecc_git.text.shell import program
 
 _FIX_REACH = 8  # steps after the failure
@@ -23,6 +25,13 @@ _LONGEST_WORKFLOW = 6
 _CHECKLIST = 3  # this many checks in a fixed order are more than "edit, then test"
 
 
+def sightings(events: Sequence[Event], root: str) -> list[Sighting]:
+    """Return the sightings of one session, each key once. `root` is the project's folder."""
+    steps = read_steps(events, root)
+    miners = (fixes, preferences, conventions, workflows, companions)
+    return [sighting for miner in miners for sighting in tallied(miner(steps))]
+
+
 def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
     """Yield what fixed each failed command: another form of the command, or a step run before it."""
     for at, step in enumerate(steps):
@@ -31,7 +40,8 @@ def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
 
 
 def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
-    broken = _culprit(failure)
+    missing = failure.error.partition(": command not found")[0]
+    broken = next((c for c in failure.commands if c.name.split()[0] == missing), failure.commands[-1])
     if broken.role in (Role.SETUP, Role.VAGUE):
         return
     between: list[Command] = []
@@ -54,11 +64,6 @@ def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
                 return
             if command.role != Role.CHECK and command not in failure.commands and command not in between:
                 between.append(command)
-
-
-def _culprit(failure: Run) -> Command:
-    missing = failure.error.partition(": command not found")[0]
-    return next((c for c in failure.commands if c.name.split()[0] == missing), failure.commands[-1])
 
 
 def _plain(command: Command) -> list[str]:
@@ -90,16 +95,11 @@ def _changed(failure: Run, broken: Command, working: Command) -> Iterator[Sighti
         return  # a check also passes when it is told to check less
     old, new = broken._replace(arguments=dropped).text(), working._replace(arguments=added).text()
     if old and new and old != new:
-        if not (added or dropped) and (programs := _other_program(broken, working)):
-            old, new = programs
+        (old_program, *old_verbs), (new_program, *new_verbs) = broken.name.split(), working.name.split()
+        if not (added or dropped) and old_verbs == new_verbs and broken.variables == working.variables:
+            old, new = old_program, new_program  # so that `python3` for `python` is one habit
         action = f"Run `{new}` instead of `{old}`."
         yield seen("fix", (old, "as", new), _trigger(failure, old), action, broken.domain, failure.skill)
-
-
-def _other_program(broken: Command, working: Command) -> tuple[str, str] | None:
-    """Return the two programs if only they differ, so that `python3` for `python` is one habit."""
-    (old, *rest), (new, *same) = broken.name.split(), working.name.split()
-    return (old, new) if rest == same and broken.variables == working.variables else None
 
 
 class Family(NamedTuple):
@@ -107,6 +107,8 @@ class Family(NamedTuple):
     domain: str
     tools: tuple[str, ...]  # the first is what an agent reaches for unprompted
 
+
+Uses = list[tuple[int, str, Run]]  # the number of the step, the tool, and the run
 
 _FAMILIES = (
     Family("managing Python packages", "tooling", ("pip", "uv", "poetry", "pipenv", "pdm", "conda")),
@@ -127,13 +129,12 @@ _ALIASES = {"pip3": "pip", "npx": "npm", "bunx": "bun", "uvx": "uv"}
 
 
 def preferences(steps: Sequence[Step]) -> Iterator[Sighting]:
-    uses: dict[Family, list[tuple[int, str, Run]]] = {}
+    uses: dict[Family, Uses] = {}
     for at, step in enumerate(steps):
-        if not isinstance(step, Run):
-            continue
-        for command in step.commands:
-            for family, tool in _tools(command).items():
-                uses.setdefault(family, []).append((at, tool, step))
+        if isinstance(step, Run):
+            for command in step.commands:
+                for family, tool in _tools(command).items():
+                    uses.setdefault(family, []).append((at, tool, step))
     for family, used in uses.items():
         yield from _preference(family, used, steps)
 
@@ -150,24 +151,17 @@ def _tools(command: Command) -> dict[Family, str]:
     return {_FAMILY_OF[tool]: tool for tool in tools if tool in _FAMILY_OF}
 
 
-def _preference(
-    family: Family, used: list[tuple[int, str, Run]], steps: Sequence[Step]
-) -> Iterator[Sighting]:
+def _preference(family: Family, used: Uses, steps: Sequence[Step]) -> Iterator[Sighting]:
     worked = [(at, tool, run) for at, tool, run in used if run.outcome == Outcome.PASSED]
     if not worked:
         return
     _, winner, last = worked[-1]
     trigger, parts = f"when {family.job}", (family.job, winner)
-    switches = [
-        seen("tool", parts, trigger, f"Use `{winner}` instead of `{tool}`.", family.domain, after.skill)
-        for (at, tool, run), (next_at, next_tool, after) in pairwise(used)
-        if tool != winner == next_tool
-        and (
-            (run.outcome != Outcome.PASSED and next_at - at <= _SWITCH_REACH)
-            or _is_asked_for(winner, steps[at:next_at])
-        )
-    ]
-    yield from switches
+    for (at, tool, run), (next_at, next_tool, after) in pairwise(used):
+        gave_up = run.outcome != Outcome.PASSED and next_at - at <= _SWITCH_REACH
+        if tool != winner == next_tool and (gave_up or _is_asked_for(winner, steps[at:next_at])):
+            action = f"Use `{winner}` instead of `{tool}`."
+            yield seen("tool", parts, trigger, action, family.domain, after.skill)
     alone = all(tool == winner for _, tool, _ in used)
     if alone and len(worked) >= _STEADY and winner != family.tools[0] and family.domain == "tooling":
         action = f"Use `{winner}` instead of `{family.tools[0]}`."
@@ -185,8 +179,7 @@ def workflows(steps: Sequence[Step]) -> Iterator[Sighting]:
         for start, (_, skill) in enumerate(stretch):
             for end in range(start + 2, min(start + _LONGEST_WORKFLOW, len(stretch)) + 1):
                 commands = [command for command, _ in stretch[start:end]]
-                if _is_distinctive(commands):
-                    yield _workflow(commands, skill)
+                yield from _workflow(commands, skill)
 
 
 def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
@@ -195,9 +188,8 @@ def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
     for step in steps:
         if isinstance(step, Run) and step.outcome == Outcome.PASSED:
             for command in step.commands:
-                if command.role not in (Role.SETUP, Role.VAGUE) and not (
-                    stretch and stretch[-1][0].job == command.job
-                ):
+                repeats = stretch and stretch[-1][0].job == command.job
+                if command.role not in (Role.SETUP, Role.VAGUE) and not repeats:
                     stretch.append((command, step.skill))
         else:
             yield stretch
@@ -205,15 +197,93 @@ def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
     yield stretch
 
 
-def _is_distinctive(commands: list[Command]) -> bool:
-    roles = [command.role for command in commands]
-    distinct = len({command.job for command in commands}) == len(commands)
-    return distinct and (Role.SPECIAL in roles or roles.count(Role.CHECK) >= _CHECKLIST)
+def _workflow(commands: list[Command], skill: str) -> Iterator[Sighting]:
+    """Yield the sequence if it is distinctive, with no job twice and more than routine commands."""
+    jobs, roles = [command.job for command in commands], [command.role for command in commands]
+    if len(set(jobs)) == len(jobs) and (Role.SPECIAL in roles or roles.count(Role.CHECK) >= _CHECKLIST):
+        names = [f"`{command.name}`" for command in commands]
+        trigger = "when checking a change" if set(roles) == {Role.CHECK} else f"when running {names[0]}"
+        yield seen("workflow", jobs, trigger, f"Run {', then '.join(names)}.", "workflow", skill)
 
 
-def _workflow(commands: list[Command], skill: str) -> Sighting:
-    names = [command.name for command in commands]
-    checks = all(command.role == Role.CHECK for command in commands)
-    trigger = "when checking a change" if checks else f"when running `{names[0]}`"
-    action = "Run " + ", then ".join(f"`{name}`" for name in names) + "."
-    return seen("workflow", [command.job for command in commands], trigger, action, "workflow", skill)
+_STYLES = (
+    ("snake_case", re.compile(r"[a-z\d]+(_[a-z\d]+)+")),
+    ("kebab-case", re.compile(r"[a-z\d]+(-[a-z\d]+)+")),
+    ("camelCase", re.compile(r"[a-z][a-z\d]*([A-Z][a-z\d]+)+")),
+    ("PascalCase", re.compile(r"([A-Z][a-z\d]+)+")),
+    ("UPPER_CASE", re.compile(r"[A-Z\d]+(_[A-Z\d]+)*")),
+    ("lower case", re.compile(r"[a-z\d]+")),
+)
+_NAME = re.compile(r"((?:test|spec)[_-])?(.[^.]*?)((?:[_-](?:test|spec))?\..+)")
+
+_SWEEP = 6  # a request that changes more files ties no two of them together
+# Tests, lock files and notes go with any change.
+_ANY_WORK = re.compile(
+    r"(^|/)(tests?|__tests__|spec)/|(^|/)test_|[._](test|spec)\.|[.-]lock(\.\w+)?$|go\.sum$"
+    r"|(^|/)(\.gitignore|(README|CLAUDE|AGENTS|TODO|PLAN)\.md)$"
+)
+_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|swift|cs|[ch](pp)?|cc|vue|svelte|s?css|html)$")
+
+
+def conventions(steps: Sequence[Step]) -> Iterator[Sighting]:
+    first: dict[tuple[str, str], Sighting] = {}  # a rename that is asked for and then carried out counts once
+    for move in (step for step in steps if isinstance(step, Move)):
+        for sighting in _conventions(move):
+            first.setdefault((sighting.key, posixpath.basename(move.old)), sighting)
+    yield from first.values()
+
+
+def _conventions(move: Move) -> Iterator[Sighting]:
+    (old_folder, old_name), (folder, name) = posixpath.split(move.old), posixpath.split(move.new)
+    old, new = _NAME.fullmatch(old_name), _NAME.fullmatch(name)
+    if not old or not new or _letters(old[2]) != _letters(new[2]):
+        return  # a new name for a new meaning follows no convention
+    old_shape, shape = (f"{parts[1] or ''}*{parts[3]}" for parts in (old, new))
+    rules = []
+    if folder and folder != old_folder:
+        rules.append((("folder", shape, folder), shape, f"Put new `{shape}` files in `{folder}/`."))
+    if shape != old_shape:
+        action = f"Name such files `{shape}`, not `{old_shape}`."
+        rules.append((("shape", old_shape, shape), old_shape, action))
+    style = next((style for style, pattern in _STYLES if pattern.fullmatch(new[2])), None)
+    if style and old[2] != new[2]:
+        ending = f"*{posixpath.splitext(name)[1]}"
+        rules.append((("style", ending, style), ending, f"Name `{ending}` files in {style}."))
+    for parts, files, action in rules:
+        yield seen("naming", parts, f"when creating a `{files}` file", action, "code-style", move.skill)
+
+
+def _letters(stem: str) -> str:
+    return re.sub(r"[ _-]", "", stem).lower()
+
+
+def companions(steps: Sequence[Step]) -> Iterator[Sighting]:
+    requests = [changed for changed in _requests(steps) if len(changed) <= _SWEEP]
+    new = {step.path for step in steps if isinstance(step, Change) and step.is_new}
+    alone = Counter(path for changed in requests for path in changed)
+    pairs = [(pair, changed[pair[0]]) for changed in requests for pair in combinations(sorted(changed), 2)]
+    both = Counter(pair for pair, _ in pairs)
+    for pair, skill in pairs:
+        is_usual = 2 * both[pair] > max(alone[path] for path in pair)
+        if is_usual and new.isdisjoint(pair) and not _is_obvious(*pair):
+            yield seen("files", pair, *files_wording(pair), "workflow", skill)
+
+
+def _requests(steps: Sequence[Step]) -> Iterator[dict[str, str]]:
+    """Yield, for each request of the person, the files changed and the skill in use for each."""
+    changed: dict[str, str] = {}
+    for step in steps:
+        if isinstance(step, Turn):
+            yield changed
+            changed = {}
+        elif isinstance(step, Change) and step.path:
+            changed[step.path] = step.skill
+    yield changed
+
+
+def _is_obvious(first: str, second: str) -> bool:
+    if _ANY_WORK.search(first) or _ANY_WORK.search(second):
+        return True
+    # Neighbouring source files change together for as long as one feature is in the works.
+    outer, inner = sorted(f"{posixpath.dirname(path)}/" for path in (first, second))
+    return inner.startswith(outer) and all(map(_CODE.search, (first, second)))
