@@ -17,12 +17,10 @@ from ecc_git.detect.reading import by_model
 from ecc_git.detect.sessions import Session
 from ecc_git.insights.distill.pipeline import distill
 from ecc_git.insights.effectiveness import outcomes, relapses
-from ecc_git.insights.effectiveness.relapses import follow_up
 from ecc_git.kinds.tasks.insights import Insights, write_notices
 from ecc_git.model import call as model
 from ecc_git.proposals import decide, inbox
 from ecc_git.proposals.intake import Intake, intake
-from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.router import Amendment
 from ecc_git.sessions import health, observations
 from ecc_git.sessions.project import Project
@@ -30,8 +28,7 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest import habits
 from ecc_git.text.secrets import redact
-from ecc_git.upkeep import skill_uses
-from ecc_git.upkeep import steps as upkeep
+from ecc_git.upkeep import skill_uses, steps
 from ecc_git.upkeep.backlog import Backlog
 from ecc_git.upkeep.daily.day_state import gather
 from ecc_git.upkeep.rounds import Round
@@ -103,10 +100,10 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
         if is_over := session.has_ended or not detached:
             said = [signal for signal, proposal in batch.taken if proposal]
-            upkeep.run(Round(store, model_deadline, notices, also, session, said))
+            steps.run(Round(store, model_deadline, notices, also, session, said))
         backlog.finish(item, for_good=is_over)
     if not due and not detached:
-        upkeep.run(Round(store, model_deadline, notices, also))
+        steps.run(Round(store, model_deadline, notices, also))
     active = {item.project.id: Workspace(store, item.project) for item in due}
     if model.is_on(store.settings):
         journals = by_model.due_journals(store, retry_at_once=not detached)
@@ -115,7 +112,7 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
         with intake(store) as batch:  # closing it also compares the new proposals with each other
             for workspace in () if model.is_on(store.settings) else active.values():
                 count_requests(batch, Journal(workspace), new_keys)
-    follow_up(store, cues_too=False)
+    relapses.follow_up(store, cues_too=False)
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
         distill(insights := Insights(workspace))
         write_notices(insights)
@@ -148,22 +145,17 @@ def _learn_from(session: Session) -> Intake:
 def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
     """Apply the instinct proposals that raise no question and rest on the user's own words.
 
-    Only proposals that this pass `heard` in the hook's log count, since an agent can hand `propose` any
-    file.
+    Only those that this pass `heard` in the hook's log count, since an agent can hand `propose` any file.
     """
     chosen = [
         proposal.id
         for proposal in inbox.waiting(store)
         if proposal.id in heard and proposal.kind == "instinct" and not proposal.question
-        if not _rests_on_an_agent(proposal)
+        # A true quote does not vouch for a rule that an agent or a model worded.
+        if proposal.is_quoted and proposal.origin in ("user", "observed")
     ]
     without_guard = decide.IF_CLEAR._replace(amendment=Amendment(guard="none"))  # only a person approves one
     return list(decide.apply_each(store, chosen, without_guard)["applied"])
-
-
-def _rests_on_an_agent(proposal: Proposal) -> bool:
-    """Return whether an agent or a model worded the rule. A true quote does not vouch for that wording."""
-    return not proposal.is_quoted or proposal.origin not in ("user", "observed")
 
 
 def _delete_old(store: Store) -> None:

@@ -35,7 +35,9 @@ class Backlog:
                 for entry, offset in observations.read_from(path, self._read_to[key]):
                     latest[entry["session"]], self._read_to[key] = entry, offset
             for name, entry in latest.items():
-                checkout = _checkout(project, entry.get("worktree", ""))
+                # A project's checkouts share a log, so find the one that the session ran in.
+                found = map(identify, filter(None, (entry.get("worktree"), project.root)))
+                checkout = next((one for one in found if one.id == project.id), project)
                 self._add(Unfinished(checkout, name, entry["time"], unread=True))
 
     def due(self) -> list[Unfinished]:
@@ -68,12 +70,6 @@ class Backlog:
     def _save(self) -> None:
         sessions = [[item.project.state(), *item[1:]] for item in self.sessions]
         files.write_state(self._path, {"logs": self._read_to, "open": sessions})
-
-
-def _checkout(project: Project, worktree: str) -> Project:
-    """Return the checkout that a session ran in, or else the project's main one. Checkouts share a log."""
-    found = (identify(folder) for folder in (worktree, project.root) if folder)
-    return next((checkout for checkout in found if checkout.id == project.id), project)
 
 
 def catch_up(workspace: Workspace) -> None:

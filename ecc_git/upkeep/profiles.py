@@ -82,9 +82,8 @@ def _serves(piece: WorkItem, session: str, task: dict[str, Any]) -> bool:
         return False
     if task.get("session") == session or piece.updates_a_task:
         return True
-    if not task.get("session") and (
-        piece.started - started < _JUST_STARTED or piece.started <= last_active(task) <= piece.ended
-    ):
+    is_current = piece.started - started < _JUST_STARTED or piece.started <= last_active(task) <= piece.ended
+    if is_current and not task.get("session"):
         return True
     goal, asked = set(subject_terms(task["goal"])), set(subject_terms(piece.summary))
     return bool(goal and asked) and 2 * len(goal & asked) > min(len(goal), len(asked))

@@ -10,7 +10,6 @@ from ecc_git.proposals.offers import fact_proposal
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolResult
 from ecc_git.store.workspace import Workspace
-from ecc_git.upkeep.rounds import Round, Write
 
 OVER_USES, OVER_SUCCESS = 10, 0.8
 
@@ -18,8 +17,7 @@ OVER_USES, OVER_SUCCESS = 10, 0.8
 def outcomes(events: list[Event]) -> Iterator[tuple[str, bool]]:
     """Yield each use of a skill and whether it succeeded. A use lasts until the user next speaks.
 
-    A use failed if the user interrupted it, its last tool call failed, or the user then corrected the
-    agent.
+    A use failed if it was interrupted, its last tool call failed, or the user then corrected the agent.
     """
     running: dict[str, int] = {}
     passed, interrupted = True, False
@@ -46,12 +44,7 @@ def count(session: Session) -> None:
         files.write_state(path, files.read_state(path) | {session.name: found})
 
 
-def propose_facts(round_: Round) -> list[Write]:
-    round_.offer(proposal for workspace in round_.workspaces for proposal in _proven(workspace))
-    return []
-
-
-def _proven(workspace: Workspace) -> Iterator[Proposal]:
+def proven(workspace: Workspace) -> Iterator[Proposal]:
     uses = defaultdict(list)
     for found in files.read_state(_path(workspace)).values():
         for name, succeeded in found:

@@ -34,7 +34,9 @@ def record_evidence(round_: Round) -> Iterator[Write]:
     def write(transaction: Transaction) -> None:
         write_evidence(transaction, found)
         for row in uncontested:
-            _add_weekly(transaction, row)
+            events = (event.data for event in events_of(transaction.store.index, row))
+            if not any(e["event"] == UNCONTESTED and clock.now() - e["time"] < clock.WEEK for e in events):
+                add_event(transaction, row, UNCONTESTED, f"week {clock.now() // clock.WEEK:.0f}")
 
     if found or uncontested:
         yield write
@@ -51,12 +53,6 @@ def _uncontested(session: Session, said: list[Signal]) -> Iterator[Row]:
         matters = row and (row.weight < APPROVED or row.decays_from)
         if row and matters and corrected.isdisjoint(read_advice(row.text).terms):
             yield row
-
-
-def _add_weekly(transaction: Transaction, row: Row) -> None:
-    events = (event.data for event in events_of(transaction.store.index, row))
-    if not any(e["event"] == UNCONTESTED and clock.now() - e["time"] < clock.WEEK for e in events):
-        add_event(transaction, row, UNCONTESTED, f"week {clock.now() // clock.WEEK:.0f}")
 
 
 def archive_idle_tasks(round_: Round) -> Iterator[Write]:
@@ -89,8 +85,10 @@ def check_duplicates(round_: Round) -> list[Write]:
     return []
 
 
-def propose_skills(round_: Round) -> list[Write]:
-    round_.offer(proposal for workspace in round_.workspaces for proposal in procedures.from_tasks(workspace))
+def propose_from_work(round_: Round) -> list[Write]:
+    """Propose skills for repeated procedures, and facts about skills that have proved reliable."""
+    for source in (procedures.from_tasks, skill_uses.proven):
+        round_.offer(proposal for workspace in round_.workspaces for proposal in source(workspace))
     return []
 
 
@@ -100,8 +98,7 @@ STEPS: tuple[Step, ...] = (
     write_notes,
     expire_notes,
     archive_idle_tasks,
-    propose_skills,
-    skill_uses.propose_facts,
+    propose_from_work,
     check_duplicates,
 )
 

@@ -80,23 +80,21 @@ def _merges(
         if how == likeness.Relation.NEAR:
             old, new = sorted(rows, key=lambda r: (r.weight >= HIDDEN_BELOW, len(r.text), r.weight, r.id))
             summary, reason = f"Merge {_named(old)} into {new.id}", f"{_named(new)} says the same."
+            keys: list[str] = [key for key in ("entities", "tags") if key in old.data]
+            carried = {key: list(dict.fromkeys(new.data.get(key, []) + old.data[key])) for key in keys}
         elif how and not duplicates_only and rows[0].decays_from != rows[1].decays_from:
             old, new = sorted(rows, key=lambda row: row.decays_from or 0)
             summary, reason = f"Forget {_named(old)}", f"The later {_named(new)} contradicts it."
+            carried = {}
         else:
             continue
         # The fact that stays is part of the proposal, which thus cannot be applied once that one is gone.
-        stays = _with_fields(workspace, new, _carried_over(old, new) if how == likeness.Relation.NEAR else {})
+        stays = _with_fields(workspace, new, carried)
         proposal = _proposal(workspace, {old.path: None, new.path: stays}, summary, reason)
         if old.path not in kept and decided.isdisjoint(proposal.marks):
             gone.add(old.path)
             kept.add(new.path)
             yield proposal
-
-
-def _carried_over(old: Row, new: Row) -> dict[str, Any]:
-    keys = (key for key in ("entities", "tags") if key in old.data)
-    return {key: list(dict.fromkeys(new.data.get(key, []) + old.data[key])) for key in keys}
 
 
 def _why_stale(row: Row) -> str:

@@ -144,15 +144,13 @@ def core_topics(items: list[Item]) -> list[str]:
         asked_for = _WORK.match(_OPENING.sub("", item.sentence)) is not None
         return sum(counts[term] for term in own) / max(1, len(own)) + asked_for + min(len(own), 3) / 3
 
-    chosen: list[str] = []
+    chosen: dict[str, set[str]] = {}
     for item in sorted(items, key=weight, reverse=True):
         own = _distinctive(item.text)
-        if all(
-            2 * len(own & _distinctive(other)) < min(len(own), len(_distinctive(other)))
-            for other in chosen[:5]
-        ):
-            chosen.append(item.text)
-    return chosen[:5]
+        is_new = all(2 * len(own & other) < min(len(own), len(other)) for other in chosen.values())
+        if is_new and len(chosen) < 5:
+            chosen[item.text] = own
+    return list(chosen)
 
 
 @dataclass

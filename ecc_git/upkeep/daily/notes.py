@@ -36,6 +36,8 @@ from ecc_git.upkeep.daily import day_state
 from ecc_git.upkeep.daily.day_state import Day, Item, core_topics, is_history
 from ecc_git.upkeep.rounds import Round, Write
 
+Parts = dict[str, list[str]]  # the items of a note, by section
+
 PROMOTED = ("preferences", "facts", "decisions")  # the parts that may become facts
 _ENTITIES = 3
 _INSTRUCTIONS = (
@@ -73,7 +75,7 @@ def write_notes(round_: Round) -> Iterator[Write]:
                 round_.afterwards.append(partial(day_state.remember, workspace, day, known))
 
 
-def _parts(round_: Round, known: Day, items: list[Item]) -> dict[str, list[str]]:
+def _parts(round_: Round, known: Day, items: list[Item]) -> Parts:
     parts = {name: [item.text for item in items if item.part == name] for name in MOST}
     parts["topics"] = core_topics([item for item in items if item.part == "topics"])
     # The model is shown no rule, so that it cannot reword one into history.
@@ -84,12 +86,7 @@ def _parts(round_: Round, known: Day, items: list[Item]) -> dict[str, list[str]]
 
 
 def _write(
-    workspace: Workspace,
-    day: str,
-    known: Day,
-    parts: dict[str, list[str]],
-    items: list[Item],
-    transaction: Transaction,
+    workspace: Workspace, day: str, known: Day, parts: Parts, items: list[Item], transaction: Transaction
 ) -> None:
     path = note_path(workspace.project.id, day)
     exists = transaction.file(path) is not None
@@ -147,7 +144,7 @@ def _mark_prefix(text: str) -> str:
     return f"{digest(text, length=4)}:"
 
 
-def _ask_model(round_: Round, sentences: list[str]) -> dict[str, list[str]]:
+def _ask_model(round_: Round, sentences: list[str]) -> Parts:
     """Return the parts of the note that the model wrote: none if the model is off, fails or is late."""
     store, text = round_.store, json.dumps(sentences, ensure_ascii=False)
     if not model.is_on(store.settings) or not sentences:
@@ -159,12 +156,11 @@ def _ask_model(round_: Round, sentences: list[str]) -> dict[str, list[str]]:
     except model.ModelUnavailable as error:
         round_.notices.append(f"The daily note was written without the model: {error.message} {error.hint}")
         return {}
-    history = {name: [t for t in texts if t.strip() and is_history(t)] for name, texts in answer.items()}
-    return {name: list(map(_model_item, texts)) for name, texts in history.items() if texts}
-
-
-def _model_item(text: str) -> str:
-    return one_line(cleaned(text), 160).rstrip(".。")
+    parts = {}
+    for name, texts in answer.items():
+        if history := [text for text in texts if text.strip() and is_history(text)]:
+            parts[name] = [one_line(cleaned(text), 160).rstrip(".。") for text in history]
+    return parts
 
 
 def expire_notes(round_: Round) -> Iterator[Write]:
@@ -190,17 +186,13 @@ def promotions(workspace: Workspace, day: str) -> list[Proposal]:
     marks = {i.text: i.marks for i in known.items if i.part in PROMOTED and i.text not in left_out}
     note = row.data if row else {}
     for text in (text for name in PROMOTED for text in note.get(name, ())):
-        marks[text] = [
-            mark.partition(":")[2] for mark in note["marks"] if mark.startswith(_mark_prefix(text))
-        ]
+        prefix = _mark_prefix(text)
+        marks[text] = [mark.removeprefix(prefix) for mark in note["marks"] if mark.startswith(prefix)]
+    own = pairwise(blocks(note.get("own", "")))
+    paragraphs = [inline.content for start, inline in own if start.type == "paragraph_open"]  # list items too
     proposed = _known_marks(workspace.store, inbox.waiting(workspace.store))
     reason, own_origin = f"From the daily note of {day}.", cast(Origin, row.origin if row else "observed")
     return [
         *(fact_proposal(workspace, text, reason) for text in marks if proposed.isdisjoint(marks[text])),
-        *(fact_proposal(workspace, text, reason, own_origin) for text in _paragraphs(note.get("own", ""))),
+        *(fact_proposal(workspace, text, reason, own_origin) for text in paragraphs),
     ]
-
-
-def _paragraphs(text: str) -> list[str]:
-    """Return the text of each paragraph and list item."""
-    return [inline.content for start, inline in pairwise(blocks(text)) if start.type == "paragraph_open"]
