@@ -70,7 +70,16 @@ def switch_history(store: Store, leak: Leak, targets: dict[str, str]) -> None:
     """
     _scrub_local(store, leak)
     files.replace(store.local(_ERASING), b"")
-    _switch(store, leak, targets)
+    branch, old = own_branch(store), str(store.head)
+    _move_refs(store, leak, {ref: target for ref, target in targets.items() if ref != branch})
+    if targets[branch] != old:  # the current branch moves last, with its working tree
+        before, after = objects.tree_of(store.repo, old), objects.tree_of(store.repo, targets[branch])
+        changes = {path: objects.read(after, path) for path in objects.changed_paths(before, after)}
+        worktree.prepare(store, changes)
+        if hasattr(os, "sync"):
+            os.sync()  # the old objects are about to go
+        deletions_first = sorted(changes, key=lambda path: changes[path] is not None)
+        journal.publish(store, journal.Journal(branch, old, targets[branch], deletions_first, []))
     erase(store, leak)
 
 
@@ -82,20 +91,6 @@ def finish_interrupted(store: Store) -> None:
             for lock in (*git_dir.glob("refs/**/*.lock"), *git_dir.glob("packed-refs.*")):
                 files.remove(lock)
             erase(store, Leak())
-
-
-def _switch(store: Store, leak: Leak, targets: dict[str, str]) -> None:
-    """Move the other refs first, and then the current branch with its working tree."""
-    branch, old = own_branch(store), str(store.head)
-    _move_refs(store, leak, {ref: target for ref, target in targets.items() if ref != branch})
-    if targets[branch] != old:
-        before, after = objects.tree_of(store.repo, old), objects.tree_of(store.repo, targets[branch])
-        changes = {path: objects.read(after, path) for path in objects.changed_paths(before, after)}
-        worktree.prepare(store, changes)
-        if hasattr(os, "sync"):
-            os.sync()  # the old objects are about to go
-        deletions_first = sorted(changes, key=lambda path: changes[path] is not None)
-        journal.publish(store, journal.Journal(branch, old, targets[branch], deletions_first, []))
 
 
 def erase(store: Store, leak: Leak) -> None:

@@ -1,4 +1,4 @@
-"""Syncing the store with its remote: fetch, merge and push.
+"""Syncing the store with its remote: fetch, merge, push, and update local state with what arrived.
 
 An emptied or rewritten remote never deletes anything here, and only `push_purged` forces a push.
 """
@@ -10,16 +10,21 @@ from pathlib import Path
 
 from pygit2 import Repository
 
-from ecc_git.core import git
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
+from ecc_git.kinds.skills import drift, links
+from ecc_git.proposals import offers
+from ecc_git.proposals.intake import intake
+from ecc_git.proposals.proposal import Proposal
+from ecc_git.sessions.checkouts import roots_of
 from ecc_git.sessions.project import normalise_remote
 from ecc_git.store import objects, setup, teams
-from ecc_git.store.index.reader import TEAM
+from ecc_git.store.index.reader import TEAM, Row
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import cutover, epochs
-from ecc_git.sync.arrivals import conflicts_received, process_arrivals
 from ecc_git.sync.leak import Leak, reports_secret
 from ecc_git.sync.merge import SetAside, merge_commit
 from ecc_git.sync.remote import INCOMING, Origin, PushRace, Remote, SyncState, Tip
@@ -77,7 +82,12 @@ class _Exchange:
         self.rejoin = rejoin
         self.result = Synced(self.remote.shown)
         self.answered: set[str] = set()
-        _refuse_team(self.store, self.remote)
+        for team in teams.all_teams(self.store).values():
+            if normalise_remote(team.url) == normalise_remote(url):
+                shown = self.remote.shown
+                message = f"{shown} belongs to the team {team.name}, who would get your quotes and notes."
+                hint = "Offer records with `ecc-git share`. If it is not a team's, run `ecc-git team remove`."
+                raise EccError("bad-url", message, hint)
 
     def run(self, attempt: Callable[[], object]) -> Synced:
         with Lock(self.store.local("sync.lock")):
@@ -88,11 +98,13 @@ class _Exchange:
             except EccError as error:
                 if self.result.received or self.result.set_aside:  # the merge stands though the push failed
                     error.details["set_aside"] = list(map(asdict, self.result.set_aside))
-                    process_arrivals(self.workspace, self.result.received)
+                    _process_arrivals(self.workspace, self.result.received)
                 raise
-            self.result.notices = process_arrivals(self.workspace, self.result.received)
-        if not self.result.conflicts:
-            self.result.notices += conflicts_received(self.store, self.result.received)
+            self.result.notices = _process_arrivals(self.workspace, self.result.received)
+        if not self.result.conflicts:  # another machine's merge may have recorded some
+            rows = self.store.index.of_kind("conflict")
+            paths = {row.cue for row in rows if row.path in self.result.received}
+            self.result.notices += map(conflict_notice, sorted(paths))
         return self.result
 
     def sync(self) -> None:
@@ -114,7 +126,11 @@ class _Exchange:
                 raise EccError("newer-epoch", message, "Run `ecc-git sync` first.")
             if not self.is_older(source, theirs):
                 return
-            self.ask(self.force_push_question(branch))
+            first = "" if self.remote.state.may_push else f" {self.first_push_question()}"
+            self.ask(
+                f"This replaces {branch} of {self.remote.shown} with the purged history."
+                f" What other machines have pushed there is taken in first.{first}"
+            )
             if theirs:
                 replay = Replay(self.store, source, str(self.store.head), leak)
                 self.merge(replay.carry([theirs])[theirs])
@@ -145,7 +161,10 @@ class _Exchange:
 
     def push(self, branch: str, *options: str) -> None:
         head = self.store.head
-        _refuse_secrets(self.store)
+        for path, line, message in self.store.index.problems():
+            if reports_secret(message) and not path.startswith(TEAM):  # committed with `--no-verify`
+                hint = "Nothing was pushed. `ecc-git purge` removes a real one from history."
+                raise EccError("invalid", f"{path}:{line}: {message}", hint)
         self.remote.push(f"{head}:refs/heads/{branch}", "-q", *options)
         self.remote.save_state(branch, SyncState(head, True))
         self.result.pushed = True
@@ -248,13 +267,6 @@ class _Exchange:
             " Keep that remote private."
         )
 
-    def force_push_question(self, branch: str) -> str:
-        first = "" if self.remote.state.may_push else f" {self.first_push_question()}"
-        return (
-            f"This replaces {branch} of {self.remote.shown} with the purged history."
-            f" What other machines have pushed there is taken in first.{first}"
-        )
-
 
 def _retry_push_races(attempt: Callable[[], object]) -> object:
     """Run `attempt`, and start it again whenever another machine pushes first."""
@@ -264,17 +276,76 @@ def _retry_push_races(attempt: Callable[[], object]) -> object:
     return attempt()
 
 
-def _refuse_team(store: Store, remote: Remote) -> None:
-    for team in teams.all_teams(store).values():
-        if normalise_remote(team.url) == normalise_remote(remote.url):
-            message = f"{remote.shown} belongs to the team {team.name}, who would get your quotes and notes."
-            hint = "Offer records with `ecc-git share`. If it is not a team's, run `ecc-git team remove`."
-            raise EccError("bad-url", message, hint)
+def _process_arrivals(workspace: Workspace, received: list[str]) -> list[str]:
+    """Bring local state in step with the received paths, and return notices for the user."""
+    if received or workspace.index.of_kind("conflict"):
+        _update_proposals(workspace)
+    _link_new_skills(workspace, received)
+    notices = links.repair(workspace.store) + _ledger_notices(workspace.store, received)
+    return notices + (drift.notices(workspace) if received else [])
 
 
-def _refuse_secrets(store: Store) -> None:
-    """Refuse to push a secret that was committed with `--no-verify`."""
-    for path, line, message in store.index.problems():
-        if reports_secret(message) and not path.startswith(TEAM):
-            hint = "Nothing was pushed. `ecc-git purge` removes a real one from history."
-            raise EccError("invalid", f"{path}:{line}: {message}", hint)
+def conflict_notice(path: str) -> str:
+    return f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks which to use."
+
+
+def _ledger_notices(store: Store, received: list[str]) -> list[str]:
+    """Name the first problem of each received study ledger.
+
+    The merge accepts a ledger whose body breaks a rule, or one slip would undo a machine's progress.
+    """
+    notices = []
+    for log, qa, _ in sorted(set(filter(None, map(store.kinds.unit_of, received)))):
+        from ecc_git.study.ledger.hook import problems_of  # slow to import
+
+        for path, line, message in problems_of(store.root, log, qa, {})[:1]:
+            notices.append(f"{path}:{line}: {message}. `ecc-git study check` lists all that is wrong there.")
+    return notices
+
+
+def _update_proposals(workspace: Workspace) -> None:
+    with intake(workspace.store) as batch:
+        for name, proposal in list(batch.proposals.items()):
+            proposal.signals = [signal for signal in proposal.signals if batch.spent.isdisjoint(signal.marks)]
+            if not proposal.signals or proposal.kind == "conflict":
+                del batch.proposals[name]  # decided on another machine, or made anew below
+        questions: dict[tuple[str, str], list[Row]] = {}
+        for row in sorted(workspace.index.of_kind("conflict")):
+            questions.setdefault((row.scope, row.id.partition("-")[0]), []).append(row)
+        for rows in questions.values():
+            proposal = _conflict_proposal(workspace, rows)
+            batch.proposals[proposal.id] = proposal
+
+
+def _conflict_proposal(workspace: Workspace, rows: list[Row]) -> Proposal:
+    """Propose the losing version of a conflict. Several rows are files of one unit, taken as a whole."""
+    first, paths = rows[0], [row.path for row in rows]
+    unit = workspace.store.kinds.unit_of(first.cue)
+    texts: dict[str, str | None] = {row.cue: row.text for row in rows}
+    texts |= {path: None for path in unit if path not in texts and workspace.index.at(path)}
+    texts |= dict.fromkeys(paths)
+    summary = f"Use the other version of {first.cue.rpartition('/')[0] if unit else first.cue}"
+    reason = f"Another machine changed it {'too' if unit else 'in the same place'}, or removed it."
+    proposal = offers.of_files(
+        workspace, "conflict", texts, key=first.path, summary=summary, reason=reason, rejection_deletes=paths
+    )
+    proposal.question = "Apply takes this version; reject keeps things as they are."
+    return proposal
+
+
+def _link_new_skills(workspace: Workspace, received: list[str]) -> None:
+    """Link received skills for the hosts. A project's skill waits until this machine has a checkout."""
+    store, state = workspace.store, workspace.store.local("awaiting-links.json")
+    saved = files.read_state(state)
+    before, seen = saved.get("paths", []), saved.get("seen", [])
+    loadable = [path for path in received if any(f"/{kind}s/" in path for kind in links.LOADED_BY_HOSTS)]
+    waiting: list[str] = []
+    for row in filter(None, map(store.index.at, dict.fromkeys(before + loadable))):
+        if row.kind not in links.LOADED_BY_HOSTS or row.origin == "imported" or row.path in seen:
+            continue
+        roots = [workspace.project.root] if row.scope in workspace.scopes else roots_of(store.root, row.scope)
+        for root in roots:
+            links.link(store, row, root)
+        (seen if roots or row.scope == GLOBAL else waiting).append(row.path)
+    if before or loadable:
+        files.write_state(state, {"paths": waiting, "seen": seen})

@@ -115,7 +115,8 @@ def _gitea(remote: Remote, commit: str, request: PullRequest) -> str | None:
 
     A push option holds only one line, so Gitea takes the description from the commit.
     """
-    options = _push_options(f"topic={request.branch}", f"title={request.title}", "force-push=true")
+    settings = [f"topic={request.branch}", f"title={request.title}", "force-push=true"]
+    options = [f"--push-option={setting}" for setting in settings]
     deadline = time.monotonic() + _FIRST_PUSH_SECONDS
     while True:
         try:
@@ -140,22 +141,14 @@ def _gitea_request_at(remote: Remote, commit: str) -> str | None:
 
 def _gitlab(remote: Remote, refspec: str, request: PullRequest) -> Published:
     description = request.description.strip().replace("\n", "<br>")[:15000]  # an option is one packet line
-    options = _push_options(
-        "merge_request.create",
-        f"merge_request.target={request.base}",
-        f"merge_request.title={request.title}",
-        f"merge_request.description={description}",
-    )
+    settings = ["create", f"target={request.base}", f"title={request.title}", f"description={description}"]
+    options = [f"--push-option=merge_request.{setting}" for setting in settings]
     try:
         return _read_links(remote.push(refspec, *options))
     except EccError as error:
         if "push options" not in error.message:
             raise
     return _read_links(remote.push(refspec))._replace(problem="The server takes no push options.")
-
-
-def _push_options(*options: str) -> list[str]:
-    return [f"--push-option={option}" for option in options]
 
 
 def _github(remote: Remote, request: PullRequest) -> str | None:

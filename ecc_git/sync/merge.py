@@ -13,7 +13,6 @@ from ecc_git.core import git, utf8
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.records.bookkeeping import render_conflict
 from ecc_git.records.document import parse
-from ecc_git.records.kind import Place
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.merge import merge
 from ecc_git.records.problems import Fault, Problem
@@ -38,11 +37,6 @@ class SetAside:
     commit: str  # the commit that still holds the file's text
 
 
-class Outcome(NamedTuple):
-    conflicts: list[str]
-    set_aside: list[Problem]
-
-
 class Merged(NamedTuple):
     received: list[str]
     conflicts: list[str]
@@ -54,26 +48,29 @@ def merge_commit(store: Store, theirs: str, *, deletions: bool = True) -> Merged
         return Merged([], [], [])
     with begin(store) as transaction:
         ours, repo = transaction.base, store.repo
-        their_tree, outcome = objects.commit_at(repo, theirs).tree, Outcome([], [])
+        their_tree = objects.commit_at(repo, theirs).tree
         behind = ours is None or objects.contains(repo, theirs, ours)
+        base = transaction.tree if behind else _common_tree(store, theirs, str(ours))
+        merger = _Merger(transaction, base, their_tree)
         if objects.read(their_tree, MANIFEST):
-            base = transaction.tree if behind else _common_tree(store, theirs, str(ours))
             latest = max(epochs.at(repo, theirs), epochs.of_store(store), key=len)
             _set_lineage(transaction, latest)  # or stores that started apart would conflict over it
-            outcome = merge_trees(transaction, base, their_tree, deletions=deletions)
+            merger.run(deletions)
             _set_lineage(transaction, latest)
         if not transaction.file(MANIFEST):
             setup.add_skeleton(transaction)
         received, set_aside = transaction.pending(), list(_set_aside_elsewhere(transaction, theirs))
-        for problem in outcome.set_aside:
+        for problem in merger.problems:
             is_theirs = objects.read(their_tree, problem.path) not in (None, transaction.file(problem.path))
             set_aside.append(SetAside(*problem, theirs if is_theirs else str(ours)))
         # By files and not by tree id, or a submodule would make each machine commit on every sync.
         if behind and not any(objects.changed_paths(_pending_tree(transaction), their_tree)):
             transaction.fast_forward(theirs)
         else:
-            transaction.commit_onto([theirs] if behind else [str(ours), theirs], _message(theirs, outcome))
-    return Merged(list(received), outcome.conflicts, set_aside)
+            trailers = [one_line(f"Set-aside: {path}:{line}: {why}") for path, line, why in merger.problems]
+            message = "\n".join([f"TX(sync): merge {theirs[:7]}\n", *trailers]).rstrip() + "\n"
+            transaction.commit_onto([theirs] if behind else [str(ours), theirs], message)
+    return Merged(list(received), merger.conflicts, set_aside)
 
 
 def _common_tree(store: Store, one: str, *others: str) -> Tree | None:
@@ -82,7 +79,7 @@ def _common_tree(store: Store, one: str, *others: str) -> Tree | None:
     bases = (git.ask(store.root, "merge-base", "--all", one, *others) or "").split()
     draft.tree = objects.tree_of(repo, bases[0] if bases else None)
     for number, base in enumerate(bases[1:], 1):
-        merge_trees(draft, _common_tree(store, base, *bases[:number]), objects.commit_at(repo, base).tree)
+        _Merger(draft, _common_tree(store, base, *bases[:number]), objects.commit_at(repo, base).tree).run()
     return _pending_tree(draft) if bases else None
 
 
@@ -97,11 +94,6 @@ def _set_lineage(transaction: Transaction, latest: epochs.Lineage) -> None:
         transaction.put(MANIFEST, epochs.with_lineage(manifest, latest))
 
 
-def _message(theirs: str, outcome: Outcome) -> str:
-    trailers = [one_line(f"Set-aside: {path}:{line}: {message}") for path, line, message in outcome.set_aside]
-    return "\n".join([f"TX(sync): merge {theirs[:7]}\n", *trailers]).rstrip() + "\n"
-
-
 def _set_aside_elsewhere(transaction: Transaction, theirs: str) -> Iterator[SetAside]:
     """Yield the local files that another machine's merge set aside, and that this merge removes too."""
     if not (ours := transaction.base):
@@ -114,35 +106,33 @@ def _set_aside_elsewhere(transaction: Transaction, theirs: str) -> Iterator[SetA
                 yield SetAside(path, int(line), message, ours)
 
 
-def merge_trees(
-    transaction: Transaction, base: Tree | None, theirs: Tree, *, deletions: bool = True
-) -> Outcome:
-    merger = _Merger(transaction, base, theirs)
-    paths = list(objects.changed_paths(base, theirs))
-    units: set[tuple[str, ...]] = set()
-    for path in transaction.store.progress(paths, "Merging"):
-        if deletions or objects.read(theirs, path):
-            if unit := merger.kinds.unit_of(path):
-                units.add(unit)
-            else:
-                merger.take(path)
-    for unit in sorted(units):
-        merger.take_unit(unit)
-    for path, was, edited, remover in merger.edits_of_removed:
-        merger.follow_move(path, was, edited, remover)
-    merger.prefer_folders()
-    merger.drop_name_clashes()
-    return merger.outcome
-
-
 class _Merger:
+    """Applies the changes from `base` to `theirs` to a transaction."""
+
     def __init__(self, transaction: Transaction, base: Tree | None, theirs: Tree) -> None:
         self.transaction = transaction
         self.kinds = transaction.store.kinds
         self.base = base
         self.theirs = theirs
-        self.outcome = Outcome([], [])
+        self.conflicts: list[str] = []
+        self.problems: list[Problem] = []  # of the files that were set aside
         self.edits_of_removed: list[tuple[str, File, File, Tree | None]] = []
+
+    def run(self, deletions: bool = True) -> None:
+        units: set[tuple[str, ...]] = set()
+        paths = list(objects.changed_paths(self.base, self.theirs))
+        for path in self.transaction.store.progress(paths, "Merging"):
+            if deletions or objects.read(self.theirs, path):
+                if unit := self.kinds.unit_of(path):
+                    units.add(unit)
+                else:
+                    self.take(path)
+        for unit in sorted(units):
+            self.take_unit(unit)
+        for path, was, edited, remover in self.edits_of_removed:
+            self.follow_move(path, was, edited, remover)
+        self.prefer_folders()
+        self.drop_name_clashes()
 
     def take(self, path: str) -> None:
         was, theirs = objects.read(self.base, path), objects.read(self.theirs, path)
@@ -185,7 +175,7 @@ class _Merger:
     def is_valid(self, path: str, file: File) -> bool:
         problems = self.transaction.inspect(path, file).problems
         if problems:
-            self.outcome.set_aside.append(problems[0])
+            self.problems.append(problems[0])
         return not problems
 
     def twin_of(self, path: str) -> str | None:
@@ -224,7 +214,8 @@ class _Merger:
         """Handle an edit to a file that the other side removed. If the record moved, the edit follows it."""
         place = self.kinds.locate(path)
         added = (new for new in objects.changed_paths(self.base, remover) if not objects.read(self.base, new))
-        moved = next((new for new in added if place and _is_same_record(place, self.kinds.locate(new))), None)
+        found = ((new, at) for new in added if (at := self.kinds.locate(new)))
+        moved = next((new for new, at in found if place and (at.kind, at.id) == (place.kind, place.id)), None)
         if moved and (current := self.transaction.file(moved)):
             self.combine(moved, was, current, edited)
         elif place and place.kind.name == "project":
@@ -248,7 +239,7 @@ class _Merger:
         transaction = self.transaction
         for problem in transaction.taken_names(sorted(filter(transaction.file, transaction.changes))):
             transaction.delete(problem.path)
-            self.outcome.set_aside.append(problem)
+            self.problems.append(problem)
 
     def keep_for_review(self, versions: dict[str, bytes]) -> None:
         """Save the losing versions as conflict records. A shared name prefix makes them one question."""
@@ -260,14 +251,14 @@ class _Merger:
         records = {f"{start}{end}.md": File(text.encode()) for end, text in zip(ends, texts, strict=True)}
         is_valid = not any(self.transaction.inspect(*record).problems for record in records.items())
         if is_valid and all(map(_is_text, versions.values())):
-            self.outcome.conflicts.append(first)
+            self.conflicts.append(first)
             for path, file in records.items():
                 self.transaction.put(path, file)
         else:
             self.set_aside(versions, "both sides changed it, and a review cannot show this version")
 
     def set_aside(self, paths: Iterable[str], reason: str) -> None:
-        self.outcome.set_aside.extend(Problem(path, 1, reason) for path in paths)
+        self.problems.extend(Problem(path, 1, reason) for path in paths)
 
 
 def _is_text(data: bytes) -> bool:
@@ -278,7 +269,3 @@ def _precedence(unit: list[File | None]) -> tuple[bool, int, list[bytes]]:
     """Sort a removal first, then the side with more content. The bytes break a tie on both machines alike."""
     contents = [file.data if file else b"" for file in unit]
     return any(contents), -sum(map(len, contents)), contents
-
-
-def _is_same_record(first: Place, second: Place | None) -> bool:
-    return second is not None and (first.kind, first.id) == (second.kind, second.id)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pygit2 import Repository, Tree
+from pygit2 import Repository
 from pygit2.enums import ObjectType
 
 from ecc_git.core import files, git, utf8
@@ -89,25 +89,15 @@ def _refuse_unsafe_purge(store: Store, secret: bytes, leak: Leak, marker: bytes)
     cutover.refuse_unsaved(store, leak)
     ignored = git.split(git.run(store.root, "ls-files", "-z", "--others"))
     if holding := [name for name in ignored if _holds(leak, store.root / name, store.root)]:
-        message = (
-            f"Files that git ignores hold the secret: {leak.scrub_name(', '.join(holding[:_MOST_NAMED]))}."
-        )
+        names = leak.scrub_name(", ".join(holding[:_MOST_NAMED]))
+        message = f"Files that git ignores hold the secret: {names}."
         raise EccError("uncommitted-edit", message, "Delete them or edit the secret out, then retry.")
 
 
 def _raise_epoch(store: Store, leak: Leak, rewritten: str) -> str:
+    """Commit the next epoch onto the rewritten history, unless the rewrite broke or overwrote a file."""
     repo = store.repo
     before, after = objects.tree_of(repo, store.head), objects.tree_of(repo, rewritten)
-    _refuse_damage(store, leak, before, after)
-    manifest = objects.read(after, MANIFEST)
-    if manifest is None:
-        raise _damage(MANIFEST)
-    lineage = (*epochs.of_store(store), os.urandom(4).hex())
-    tree = objects.write_tree(repo, after, {MANIFEST: epochs.with_lineage(manifest, lineage)})
-    return objects.write_commit(repo, tree, [rewritten], f"{epochs.SUBJECT}, epoch {len(lineage)}\n")
-
-
-def _refuse_damage(store: Store, leak: Leak, before: Tree | None, after: Tree | None) -> None:
     taken: set[str] = set()
     for path in objects.changed_paths(before, after):
         if was := objects.read(before, path):
@@ -118,6 +108,11 @@ def _refuse_damage(store: Store, leak: Leak, before: Tree | None, after: Tree | 
             taken.add(name)
             if inspect(store.kinds, name, *now).problems and not inspect(store.kinds, path, *was).problems:
                 raise _damage(name)
+    if (manifest := objects.read(after, MANIFEST)) is None:
+        raise _damage(MANIFEST)
+    lineage = (*epochs.of_store(store), os.urandom(4).hex())
+    tree = objects.write_tree(repo, after, {MANIFEST: epochs.with_lineage(manifest, lineage)})
+    return objects.write_commit(repo, tree, [rewritten], f"{epochs.SUBJECT}, epoch {len(lineage)}\n")
 
 
 def _damage(path: str) -> EccError:
@@ -150,13 +145,14 @@ def locate(workspace: Workspace, leak: Leak) -> Locations:
     holding = (path for path in cutover.local_files(store) if _holds(leak, path, store.root))
     local = {_REPLACED.sub(r"\1", path.relative_to(store.root).as_posix()) for path in holding}
     refs = [f".git/{ref}" for ref in tips if leak.is_in(os.fsencode(ref))]
+    clones = {name: teams.clone_of(store, name) for name in teams.all_teams(store)}
     return Locations(
         files=sorted(set(map(leak.scrub_name, named))),
         messages=sum(kind in (ObjectType.COMMIT, ObjectType.TAG) for kind in kinds.values()),
         unreachable=len(holders) - len(kinds),
         local=sorted(map(leak.scrub_name, [*refs, *local])),
         outside=_outside_files(workspace, leak),
-        teams=[name for name in teams.all_teams(store) if _team_holds(store, name, leak)],
+        teams=[name for name, at in clones.items() if at.is_dir() and _objects_holding(Repository(at), leak)],
     )
 
 
@@ -168,11 +164,6 @@ def _holds(leak: Leak, path: Path, root: Path) -> bool:
 def _objects_holding(repo: Repository, leak: Leak) -> dict[str, int]:
     read = ((name, *repo.odb.read(name)) for name in repo.odb)
     return {str(name): kind for name, kind, data in read if leak.is_in(data)}
-
-
-def _team_holds(store: Store, name: str, leak: Leak) -> bool:
-    clone = teams.clone_of(store, name)
-    return clone.is_dir() and bool(_objects_holding(Repository(clone), leak))
 
 
 def _outside_files(workspace: Workspace, leak: Leak) -> list[str]:

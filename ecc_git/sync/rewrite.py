@@ -24,6 +24,7 @@ from ecc_git.sync.leak import Leak
 SCRATCH = "scratch"
 # Every commit stays, even one that ends up empty: other clones and `This reverts` lines name them.
 _OPTIONS = ["--force", "--quiet", "--partial", "--prune-empty=never", "--prune-degenerate=never"]
+_DROPPED_HEADERS = (b"\ngpgsig", b"\nencoding ", b"\nmergetag ")  # filter-repo removes these from a commit
 
 
 @contextmanager
@@ -74,41 +75,34 @@ def rewrite(store: Store, leak: Leak, tips: dict[str, str]) -> dict[str, str]:
     return rewritten
 
 
-class _Callbacks:
-    def __init__(self, leak: Leak) -> None:
-        self.leak = leak
-        self.repo = pygit2.Repository(".")
-        self.changed: set[int] = set()  # filter-repo's numbers of blobs and commits
-
-    def blob(self, blob: Any, _: object) -> None:
-        if self.leak.is_in(blob.data):
-            blob.data = self.leak.scrub(blob.data)
-            self.changed.add(blob.id)
-
-    def commit(self, commit: Any, _: object) -> None:
-        original = commit.original_id.decode()
-        raw = self.repo[original].read_raw()
-        signed = (
-            b"\ngpgsig" in raw or b"\nencoding " in raw or b"\nmergetag " in raw
-        )  # filter-repo drops these
-        changed = signed or self.leak.is_in(raw) or not self.changed.isdisjoint(commit.parents)
-        for change in commit.file_changes:
-            changed = changed or change.blob_id in self.changed or self.leak.is_in(change.filename)
-            change.filename = self.leak.scrub(change.filename)
-        if changed:
-            self.changed.add(commit.id)
-            commit.message = epochs.add_was_trailer(commit.message, original)
-
-
 def _main() -> None:
     import git_filter_repo  # type: ignore[import-untyped]
 
     leak: Leak = pickle.load(sys.stdin.buffer)
-    callbacks = _Callbacks(leak)
+    repo = pygit2.Repository(".")
+    changed: set[int] = set()  # filter-repo's numbers of blobs and commits
+
+    def scrub_blob(blob: Any, _: object) -> None:
+        if leak.is_in(blob.data):
+            blob.data = leak.scrub(blob.data)
+            changed.add(blob.id)
+
+    def scrub_commit(commit: Any, _: object) -> None:
+        original = commit.original_id.decode()
+        raw = repo[original].read_raw()
+        loses_header = any(header in raw for header in _DROPPED_HEADERS)
+        differs = loses_header or leak.is_in(raw) or not changed.isdisjoint(commit.parents)
+        for change in commit.file_changes:
+            differs = differs or change.blob_id in changed or leak.is_in(change.filename)
+            change.filename = leak.scrub(change.filename)
+        if differs:
+            changed.add(commit.id)
+            commit.message = epochs.add_was_trailer(commit.message, original)
+
     git_filter_repo.RepoFilter(
         git_filter_repo.FilteringOptions.parse_args(_OPTIONS),
-        blob_callback=callbacks.blob,
-        commit_callback=callbacks.commit,
+        blob_callback=scrub_blob,
+        commit_callback=scrub_commit,
         message_callback=leak.scrub,
         name_callback=leak.scrub,
         email_callback=leak.scrub,

@@ -5,9 +5,8 @@ A push from that clone therefore cannot carry the user's history.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from pygit2 import Commit, Repository, Tree
+from pygit2 import Repository, Tree
 
 from ecc_git.core import git
 from ecc_git.core.locations import GLOBAL
@@ -27,7 +26,7 @@ from ecc_git.store.teams import Team
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import forges, outgoing, subscriptions, team_store
 from ecc_git.sync.outgoing import Outgoing
-from ecc_git.sync.remote import Remote, Tip
+from ecc_git.sync.remote import Tip
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.secrets import ALLOW_MARKER
@@ -72,11 +71,12 @@ def plan(workspace: Workspace, ids: list[str], name: str) -> Plan:
     if tree is not None:
         subscriptions.remote_of(store, team).check_store(tree)
     records = [outgoing.prepare(workspace, row, tree) for row in rows]
-    planned = Plan(team, base, repo, _branch(store, records))
+    # The store's first commit gives one user the same branch name on all their machines.
+    first = git.text(store.root, "rev-list", "--max-parents=0", "HEAD").split()[-1]
+    mark = digest(first, *(f"{record.scope}/{record.kind}/{record.id}" for record in records), length=8)
+    planned = Plan(team, base, repo, f"ecc-git/share/{records[0].id[:40].lower().replace('.', '-')}-{mark}")
     for record in records:
-        changes = {
-            p: file for p, file in record.files.items() if not _same_content(file, objects.read(tree, p))
-        }
+        changes = {p: new for p, new in record.files.items() if not _same_content(new, objects.read(tree, p))}
         (planned.shared if changes else planned.already).append(record.id)
         planned.changes |= changes
     if new := [record for record in records if record.id in planned.shared]:
@@ -98,7 +98,9 @@ def send(store: Store, planned: Plan) -> forges.Published:
         tree = objects.write_tree(planned.repo, objects.tree_of(planned.repo, base), planned.changes)
         commit = objects.write_commit(planned.repo, tree, [base], planned.message)
         # GitLab acts only on a push that changes the branch, so it always gets a new commit.
-        earlier = _pushed_before(remote, planned) if forge != "gitlab" else None
+        earlier = None
+        if forge != "gitlab" and remote.tip(planned.branch).commit:
+            earlier = objects.commit_at(planned.repo, remote.fetch(planned.branch, "refs/ecc/shared"))
         new = objects.commit_at(planned.repo, commit)
         if earlier is not None and (earlier.tree_id, earlier.parent_ids) == (new.tree_id, new.parent_ids):
             commit = str(earlier.id)  # a new one would dismiss the reviews for nothing
@@ -106,13 +108,6 @@ def send(store: Store, planned: Plan) -> forges.Published:
     if forge == "gitea" and published.is_request and earlier is not None and earlier.message != new.message:
         return published._replace(warning=_FIRST_DESCRIPTION)
     return published
-
-
-def _branch(store: Store, records: list[Outgoing]) -> str:
-    """Name the share's branch. The store's first commit makes the name one user's on all their machines."""
-    first = git.text(store.root, "rev-list", "--max-parents=0", "HEAD").split()[-1]
-    mark = digest(first, *(f"{record.scope}/{record.kind}/{record.id}" for record in records), length=8)
-    return f"ecc-git/share/{records[0].id[:40].lower().replace('.', '-')}-{mark}"
 
 
 def _same_content(mine: File | None, theirs: File | None) -> bool:
@@ -173,17 +168,8 @@ def _describe(kinds: Kinds, record: Outgoing) -> str:
     entry = kinds.by_name[record.kind].describe(document)
     where = "everywhere" if record.scope == GLOBAL else f"project {record.scope}"
     rule = one_line(": ".join(filter(None, (entry.cue, entry.text))), 400)
-    return f"- **{record.id}** ({record.kind}, {where}): {rule}{_confidence_line(document.fields)}"
-
-
-def _confidence_line(fields: dict[str, Any]) -> str:
-    key = next((key for key in ("confidence", "trust") if key in fields), None)
-    names = (SAID, *COUNTS.values())
-    counts = ", ".join(f"{name.removeprefix('times_')} {fields.get(name, 0)}" for name in names)
-    return f"\n  - {key} {fields[key]}; {counts}" if key else ""
-
-
-def _pushed_before(remote: Remote, planned: Plan) -> Commit | None:
-    if remote.tip(planned.branch).commit is None:
-        return None
-    return objects.commit_at(planned.repo, remote.fetch(planned.branch, "refs/ecc/shared"))
+    line, fields = f"- **{record.id}** ({record.kind}, {where}): {rule}", document.fields
+    if key := next((key for key in ("confidence", "trust") if key in fields), None):
+        counts = [f"{name.removeprefix('times_')} {fields.get(name, 0)}" for name in (SAID, *COUNTS.values())]
+        line += f"\n  - {key} {fields[key]}; {', '.join(counts)}"
+    return line

@@ -126,8 +126,7 @@ def fetch(store: Store, team: Team) -> Tip:
         if team.branch and remote.tip(preferred="").commit:
             raise EccError("not-found", f"{remote.shown} has no branch {team.branch}.", "Check --branch.")
         return tip
-    commit = tip.commit if tip.commit == team.commit else remote.fetch(tip.branch)
-    return Tip(tip.branch, commit)
+    return tip if tip.commit == team.commit else Tip(tip.branch, remote.fetch(tip.branch))
 
 
 def _follow(workspace: Workspace, team: Team) -> Update:

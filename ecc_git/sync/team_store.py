@@ -26,6 +26,7 @@ _TEMPLATES = {
     ".gitignore": "store/gitignore",
     ".pre-commit-config.yaml": "store/pre-commit-config.yaml",
     ".github/pull_request_template.md": "store/pull_request_template.md",
+    WORKFLOW: "team/validate.yml",
 }
 # A URL that pip accepts, without a password or any character that could end a quoted workflow expression.
 _SOURCE = re.compile(r"(?:git\+)?(?:https?://|file://|ssh://(?:[\w.-]+@)?)[\w.-]*(?::\d+)?/[\w./@+~%-]+")
@@ -43,7 +44,6 @@ def skeleton(source: str = "") -> dict[str, File]:
         hint = "Give one without a password, such as https://HOST/OWNER/ecc-git.git@TAG."
         raise EccError("bad-url", "--source is not a git URL that is safe to commit.", hint)
     texts = {path: resources.template(name) for path, name in _TEMPLATES.items()}
-    texts[WORKFLOW] = resources.template("team/validate.yml")
     if source:
         texts[WORKFLOW] = texts[WORKFLOW].replace(_VARIABLE, f"{_VARIABLE} || '{source}'")
     return {path: File(text.encode()) for path, text in texts.items()}
