@@ -6,7 +6,6 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, say, table, warn
 from ecc_git.insights import past_sessions as past
-from ecc_git.insights.session_summary import summarise
 from ecc_git.store.workspace import Workspace
 
 
@@ -64,7 +63,7 @@ def show(workspace: Workspace, name: str) -> Result:
     Example: ecc-git session show 3f2a
     """
     transcript = past.pick(workspace, name)
-    return past.figures(summarise(transcript)) | {"turns": list(past.turns(transcript))}
+    return past.figures(past.summarise(transcript)) | {"turns": list(past.turns(transcript))}
 
 
 def _show_found(result: Result) -> None:

@@ -19,7 +19,6 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import epochs, exchange, subscriptions
 from ecc_git.sync import purge as purging
-from ecc_git.sync.arrivals import conflict_notice
 from ecc_git.sync.leak import Leak
 from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
@@ -44,7 +43,7 @@ def show_synced(result: Result) -> None:
     for path in result["redacted"]:
         warn(f"Took what looks like a secret out of {path}.")
     for path in result["conflicts"]:
-        warn(conflict_notice(path))
+        warn(exchange.conflict_notice(path))
     for item in result["set_aside"]:
         warn(_set_aside_notice(item))
     for notice in result["notices"]:
