@@ -8,8 +8,7 @@ from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
-from ecc_git.proposals.changes import NewFact, WholeFiles
-from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.proposal import NewFact, Proposal, WholeFiles
 from ecc_git.proposals.signal import Detector, Origin, Signal
 from ecc_git.store import objects
 from ecc_git.store.workspace import Workspace

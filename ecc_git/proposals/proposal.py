@@ -9,14 +9,60 @@ from msgspec import Struct, field
 
 from ecc_git.core import clock, git
 from ecc_git.core.locations import GLOBAL
+from ecc_git.kinds.instincts.confidence import APPROVED
 from ecc_git.kinds.skills.discovery import Target
-from ecc_git.proposals.changes import Change, FileEdit, NewFact, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.signal import Detector, Link, Origin, Signal
 from ecc_git.sessions.project import Project
 from ecc_git.text.advice import situated
 from ecc_git.text.phrases import counted
 
 HIGH_SCORE = 7
+
+
+class NewInstinct(Struct, tag="instinct"):
+    confidence: float = APPROVED
+
+
+class NewFact(Struct, tag="fact"):
+    pass
+
+
+class NewSkill(Struct, tag="skill"):
+    name: str
+    steps: list[str] = []  # if empty, the proposal's rule is the only step
+
+
+class FileEdit(Struct, tag="edit"):
+    """One line for a skill or an instruction file."""
+
+    target: Target
+    file: str  # where the target lay when the edit was planned
+    label: str  # the file's name as a person would write it
+    section: str
+    new_section: bool
+    replaces: str = ""
+    overlay: bool = False  # the file stays as it is, and the hook supplies the line
+    overlaps: list[str] = []  # the ids of other proposals that touch the same lines
+
+
+class WholeFiles(Struct, tag="files"):
+    """Files of the store that the tool has written out in full."""
+
+    kind: str
+    files: dict[str, str | None]  # the text by path, the record first; None deletes the file
+    bases: dict[str, str]  # the texts that those files had when this was proposed
+    executable: list[str] = []
+    evolves: list[str] = []  # the ids of the instincts that the record is made of
+    team: str = ""  # the team that offers it
+    rejection_deletes: list[str] = []
+
+    @property
+    def record_path(self) -> str:
+        return next(iter(self.files))
+
+
+# What applying a proposal would change.
+Change = NewInstinct | NewFact | NewSkill | FileEdit | WholeFiles
 
 
 class Hold(StrEnum):

@@ -13,8 +13,7 @@ from ecc_git.kinds.skills.discovery import Skill, Target, all_skills, find_skill
 from ecc_git.kinds.skills.edit import read_text
 from ecc_git.kinds.skills.editor import is_locked
 from ecc_git.kinds.skills.record import check_new_name
-from ecc_git.proposals.changes import FileEdit, NewFact, NewInstinct, NewSkill
-from ecc_git.proposals.proposal import Proposal, Routing
+from ecc_git.proposals.proposal import FileEdit, NewFact, NewInstinct, NewSkill, Proposal, Routing
 from ecc_git.proposals.skills import name_after
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, covers, gist

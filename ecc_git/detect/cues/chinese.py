@@ -1,10 +1,9 @@
 """Judge a Chinese sentence. Its clauses are strung on commas, so a rule is a run of them."""
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.directive import Directive
 from ecc_git.detect.cues.patterns import mask, pattern
 from ecc_git.detect.cues.specificity import is_specific
-from ecc_git.detect.cues.verdict import Reason, Verdict
+from ecc_git.detect.cues.verdict import Directive, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT
 
 _CLAUSE = pattern(r"(?:[^，,；;\s]|\s(?<![一-鿿]\s)|\s(?![\s一-鿿]))+")

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.directive import Directive
 from ecc_git.detect.cues.english_grammar import (
     CONDITION,
     FRAMES,
@@ -12,7 +11,6 @@ from ecc_git.detect.cues.english_grammar import (
     NEXT_REQUEST,
     NORM,
     NOT,
-    POLITE_REQUEST,
     QUESTION,
     TASK,
     Frame,
@@ -22,7 +20,7 @@ from ecc_git.detect.cues.english_grammar import (
 )
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
 from ecc_git.detect.cues.specificity import is_specific
-from ecc_git.detect.cues.verdict import RULE_WEIGHT, Reason, Verdict
+from ecc_git.detect.cues.verdict import RULE_WEIGHT, Directive, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT, TOOL
 
 _ANY_WORK = either("write make change edit modify touch fix implement do run add break remove delete start")
@@ -50,7 +48,7 @@ _AT_RUN_TIME = terms("show~up appear automatically be~(?:shown|displayed|listed|
 _ONE_PLACE = pattern(r"\b(?:in|of|on|from)\ (?:the|this|that)\b")
 _QUANTIFIED = pattern(r"(?:all|every|each|any|new)\ ")
 _PATH = pattern(r"\w/[\w/-]+\.\w")
-_ASKS_POLITELY = pattern(POLITE_REQUEST)
+_ASKS_POLITELY = pattern(markers.POLITE_REQUEST)
 _TAG_QUESTION = pattern(r"\b(?:ok(?:ay)?|got\ it|understood|remember)\W*$")
 _FACT = pattern(r"(?:\S+\ ){2}\S")
 

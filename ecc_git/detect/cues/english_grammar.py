@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ecc_git.detect.cues.markers import HENCEFORTH, IN_THIS_PROJECT
+from ecc_git.detect.cues.markers import HENCEFORTH, IN_THIS_PROJECT, POLITE_REQUEST
 from ecc_git.detect.cues.patterns import either, pattern
 from ecc_git.detect.cues.verdict import Reason
 from ecc_git.detect.cues.vocabulary import CRAFT, WORK_VERB
@@ -206,7 +206,6 @@ _REPROACH = r"""
       | for\ the\ (?!first)\w+\ time
     )(?:\ to\b|\ that\b)?
 """
-POLITE_REQUEST = r"(?:can|could|would|will)\ (?:you|u)\b"
 # All that can stand before a directive without being part of it.
 PREAMBLE = pattern(
     rf"""

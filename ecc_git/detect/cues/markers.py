@@ -7,6 +7,7 @@ _WORK_STEP = either(
     "change commit push edit task step feature fix phase pr session release merge modification iteration"
 )
 
+POLITE_REQUEST = r"(?:can|could|would|will)\ (?:you|u)\b"
 HENCEFORTH = rf"""
     \b(?: from\ (?:now|here)\ on(?:wards?|\ out)? | (?:going|moving)\ forwards? | henceforth
     | in\ (?:the\ )?future | for\ (?:the\ )?future(?:\ reference)? | (?:for\ )?next\ time

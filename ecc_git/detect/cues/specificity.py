@@ -1,7 +1,6 @@
 """Checking whether a sentence is too vague, too obvious or too dependent on its conversation to be kept."""
 
-from ecc_git.detect.cues.english_grammar import POLITE_REQUEST
-from ecc_git.detect.cues.markers import REPEATED
+from ecc_git.detect.cues.markers import POLITE_REQUEST, REPEATED
 from ecc_git.detect.cues.patterns import either, fold, mask, pattern
 
 _WORD = pattern(r"[^\s.,;:!?。，；：！？、'\"()-]+(?:'[a-z]+)?")

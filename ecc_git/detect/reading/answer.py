@@ -12,7 +12,7 @@ import msgspec
 
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal
-from ecc_git.detect.reading import known
+from ecc_git.detect.reading import request
 from ecc_git.detect.signals import signal_of, unverified_signal
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.proposal import Hold
@@ -150,7 +150,7 @@ class AnswerChecker:
         named = self.numbered[quote.message - 1] if quote.message and is_listed else None
         return next((s for s in (named, *reversed(self.said)) if s and s.holds(quote.text)), None)
 
-    def _link(self, label: str, lesson: _Lesson) -> tuple[Link | None, known.Known | None]:
+    def _link(self, label: str, lesson: _Lesson) -> tuple[Link | None, request.Known | None]:
         for relation in (Relation.REVERSES, Relation.REFINES, Relation.REPEATS):
             if name := (getattr(lesson, relation) or "").strip():
                 if item := self._known.get(name) or self._applied(name):
@@ -160,18 +160,18 @@ class AnswerChecker:
                 )
         return None, None
 
-    def _applied(self, proposal_id: str) -> known.Known | None:
+    def _applied(self, proposal_id: str) -> request.Known | None:
         """Find the record of a proposal that was applied after the request had listed it."""
         commit = history.applied_proposals(self.workspace.store).get(proposal_id)
         return self._known.get(next(iter(commit.trailers(RECORD)), "")) if commit else None
 
     @cached_property
-    def _known(self) -> dict[str, known.Known]:
+    def _known(self) -> dict[str, request.Known]:
         items = [
-            *known.waiting_proposals(self.workspace, self.proposals, []),
-            *known.candidates(self.workspace, self.proposals),
-            *known.file_rules(self.workspace),
-            *known.stored_lessons(self.workspace),
+            *request.waiting_proposals(self.workspace, self.proposals, []),
+            *request.candidates(self.workspace, self.proposals),
+            *request.file_rules(self.workspace),
+            *request.stored_lessons(self.workspace),
         ]
         return {item.id: item for item in items}
 

@@ -2,20 +2,42 @@
 
 import json
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from ecc_git.core import clock, resources
 from ecc_git.detect.fingerprints import Prompt
-from ecc_git.detect.reading import known
+from ecc_git.hosts.table import HOSTS
+from ecc_git.kinds.skills.instructions import comparable, loaded_text, main_file
+from ecc_git.kinds.skills.placement import Outline
 from ecc_git.model.call import request_text
-from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.proposal import Hold, Proposal
+from ecc_git.proposals.signal import LinkKind
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
+from ecc_git.text.tokens import terms
 
 MESSAGES_BUDGET = 100_000  # bytes of messages in one request
 _LESSONS_BUDGET, _FILES_BUDGET, _PROPOSALS_BUDGET, _CANDIDATES_BUDGET = 16_000, 12_000, 10_000, 6_000
+_LONGEST = 240
+_STORED_KINDS: tuple[LinkKind, ...] = ("instinct", "edit", "fact")
+
+
+class Known(NamedTuple):
+    id: str  # the name by which an answer refers to the item
+    kind: LinkKind
+    text: str
+    trigger: str = ""
+    file: str = ""
+
+    @property
+    def line(self) -> str:
+        condition = f" ({one_line(self.trigger, 80)})" if self.trigger else ""
+        return cleaned(f"{self.id}: {one_line(cleaned(self.text), _LONGEST)}{condition}")
 
 
 class Request(NamedTuple):
@@ -49,16 +71,16 @@ def split(said: Sequence[Prompt]) -> Iterator[list[Prompt]]:
 
 
 def build(workspace: Workspace, said: list[Prompt], proposals: Collection[Proposal]) -> Request:
-    waiting = known.waiting_proposals(workspace, proposals, said)
+    waiting = waiting_proposals(workspace, proposals, said)
     sections = (
-        ("Known lessons", known.stored_lessons(workspace), _LESSONS_BUDGET),
-        ("Rules in the project's instruction files", known.file_rules(workspace), _FILES_BUDGET),
+        ("Known lessons", stored_lessons(workspace), _LESSONS_BUDGET),
+        ("Rules in the project's instruction files", file_rules(workspace), _FILES_BUDGET),
         ("Proposals that wait for review", waiting, _PROPOSALS_BUDGET),
-        ("Earlier candidates", known.candidates(workspace, proposals), _CANDIDATES_BUDGET),
+        ("Earlier candidates", candidates(workspace, proposals), _CANDIDATES_BUDGET),
     )
     lines = []
     for title, items, budget in sections:
-        listed = [item.line for item in known.shortlist(items, said, budget)]
+        listed = [item.line for item in shortlist(items, said, budget)]
         lines += [f"## {title}", *(listed or ["(none)"]), ""]
     body = "\n".join([*lines, "## Messages", *_sessions(said)])
     name = digest(body, said[0].key, length=8)
@@ -81,3 +103,79 @@ def _message_lines(number: int, prompt: Prompt) -> Iterator[str]:
     if prompt.before:
         yield f"agent: {json.dumps(prompt.before, ensure_ascii=False)}"
     yield f"[{number}] {json.dumps(prompt.message.text.strip(), ensure_ascii=False)}"
+
+
+def stored_lessons(workspace: Workspace) -> list[Known]:
+    return [
+        Known(row.id, kind, row.text, row.cue if kind == "instinct" else "")
+        for kind in _STORED_KINDS
+        for row in sorted(workspace.index.visible(kind, workspace.reach), key=lambda row: row.id)
+    ]
+
+
+def file_rules(workspace: Workspace) -> list[Known]:
+    """Return the paragraphs and list items of the instruction files, except those that ecc-git added."""
+    worktree = workspace.project.worktree
+    learned = {comparable(row.text) for row in workspace.index.visible("edit", workspace.scopes)}
+    rules: dict[str, Known] = {}
+    for host in HOSTS:
+        file = main_file(worktree, host) or "CLAUDE.local.md"
+        for text in Outline(loaded_text(worktree, host)).paragraphs():
+            if len(terms(text)) > 1 and comparable(text) not in learned:
+                rules.setdefault(text, Known(f"file-{digest(text, length=6)}", "file", text, file=file))
+    return list(rules.values())
+
+
+def waiting_proposals(
+    workspace: Workspace, proposals: Iterable[Proposal], said: Sequence[Prompt]
+) -> list[Known]:
+    """Return the waiting proposals, except those that the cues drew from the prompts about to be judged."""
+    keys = {prompt.key for prompt in said}
+    return [
+        Known(proposal.id, "proposal", proposal.rule, proposal.trigger)
+        for proposal in _spoken(workspace, proposals)
+        if not proposal.hold and not (proposal.is_quoted and all(s.message in keys for s in proposal.signals))
+    ]
+
+
+def candidates(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Known]:
+    """Return the lessons that a reader noticed before, but that the person has said only once."""
+    return [
+        Known(proposal.id, "proposal", proposal.rule)
+        for proposal in _spoken(workspace, proposals)
+        if proposal.hold is Hold.SAID_ONCE and not proposal.is_quoted
+    ]
+
+
+def _spoken(workspace: Workspace, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
+    """Yield the proposals in scope that come from the person's words, newest first."""
+    scopes = workspace.scopes
+    latest = sorted(proposals, key=lambda p: (-max((s.time for s in p.signals), default=0), p.rule))
+    return (proposal for proposal in latest if not proposal.fixed and proposal.scope_id in scopes)
+
+
+def shortlist(items: Sequence[Known], said: Sequence[Prompt], budget: int) -> list[Known]:
+    """Return the items that fit in `budget` bytes, preferring those whose words one message shares."""
+    if len(items) < budget and sum(len(item.line.encode()) + 1 for item in items) <= budget:
+        return list(items)
+    messages_by_term = defaultdict(list)
+    for number, prompt in enumerate(said):
+        for term in set(terms(prompt.message.text)):
+            messages_by_term[term].append(number)
+    own_terms = [sorted(set(terms(f"{item.text[:_LONGEST]} {item.trigger}"))) for item in items]
+    holders = Counter(term for own in own_terms for term in own)
+
+    def closeness(own: list[str]) -> float:
+        shared: dict[int, float] = defaultdict(float)
+        for term in own:
+            for number in messages_by_term.get(term, ()):
+                shared[number] += math.log(1 + len(items) / holders[term])
+        return max(shared.values(), default=0) / math.sqrt(len(own) or 1)
+
+    chosen = []
+    for place in sorted(range(len(items)), key=lambda place: -closeness(own_terms[place])):
+        budget -= len(items[place].line.encode()) + 1
+        if budget < 0:
+            break
+        chosen.append(place)
+    return [items[place] for place in sorted(chosen)]
