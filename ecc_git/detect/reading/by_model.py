@@ -80,7 +80,7 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
             journal.note_failure()
             notice = (
                 f"{error.message} So far only the offline detector has read some messages."
-                f" They are entry, and will be sent later. {error.hint}"
+                f" They are kept, and will be sent later. {error.hint}"
             )
             health.note(store.root, health.MODEL, message=notice)
             sent.notices.append(notice)
