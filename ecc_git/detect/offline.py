@@ -49,7 +49,7 @@ def _find_cues(said: Sequence[Prompt]) -> list[CueResult]:
     cue_results: list[CueResult] = []
     for prompt in said:
         reading = cues.detect(prompt.message.text, after_rejection=prompt.message.after_rejection)
-        signals = _with_facts(prompt, [_of_finding(prompt, f) for f in reading.findings if f.rule])
+        signals = _signals_in(prompt, reading)
         previous = cue_results[-1].signals if cue_results else []
         if reading.kind == "approval" and not signals and len(previous) == 1 and not previous[0].is_echo:
             # "Yes, like that" has no content of its own. It backs what was asked for just before.
@@ -59,14 +59,13 @@ def _find_cues(said: Sequence[Prompt]) -> list[CueResult]:
     return cue_results
 
 
-def _of_finding(prompt: Prompt, finding: cues.Finding) -> Signal:
-    signal = signal_of(prompt, finding.quote, finding.kind, finding.rule, Detector.CUES)
-    signal.lasting, signal.stands_alone = finding.lasting, cues.stands_alone(finding.rule)
-    return signal
-
-
-def _with_facts(prompt: Prompt, signals: list[Signal]) -> list[Signal]:
-    """Add a fact for each sentence that asks to be remembered, unless the cues read it as an order."""
+def _signals_in(prompt: Prompt, reading: cues.Reading) -> list[Signal]:
+    signals = []
+    for finding in (finding for finding in reading.findings if finding.rule):
+        signal = signal_of(prompt, finding.quote, finding.kind, finding.rule, Detector.CUES)
+        signal.lasting, signal.stands_alone = finding.lasting, cues.stands_alone(finding.rule)
+        signals.append(signal)
+    # A sentence that asks to be remembered is a fact, unless the cues read it as an order.
     for sentence, text in statements_to_keep(prompt.message.text):
         fact = signal_of(prompt, sentence, "rule", text, Detector.CUES)
         fact.hints["target"] = "fact"

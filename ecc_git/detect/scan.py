@@ -27,7 +27,7 @@ class Scan:
         self.skipped = list(chosen.skipped)
         self.sent = by_model.Sent()
         self.cue_results: list[CueResult] = []
-        self._taken: list[Taken] = []
+        self.taken: list[Taken] = []  # each signal that was found, with the final state of its proposal
         self._proposals: dict[str, Proposal] = {}
         self._paths = [source.transcript.path for source in chosen.sources]
         self._paths += [Path(item["source"]) for item in chosen.skipped]
@@ -83,14 +83,10 @@ class Scan:
                 self.cue_results += run_cues(batch, workspace, journal, said)
             for journal in self.journals:
                 count_requests(batch, journal, self._keys)
-        self._taken, self._proposals = self.sent.taken + batch.taken, batch.proposals
+        self._proposals = batch.proposals
+        self.taken = [(s, p and batch.proposals.get(p.id)) for s, p in self.sent.taken + batch.taken]
         if not self.dry_run:
             unread.note_read(self.store, self._paths, use_model)
-
-    @property
-    def taken(self) -> list[Taken]:
-        """Return each signal that was found, with the present state of its proposal."""
-        return [(signal, proposal and self._proposals.get(proposal.id)) for signal, proposal in self._taken]
 
     @property
     def offered(self) -> list[Proposal]:

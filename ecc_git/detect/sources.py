@@ -8,17 +8,11 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session, recently_observed
+from ecc_git.hosts import transcripts
 from ecc_git.hosts.owners import Owners
 from ecc_git.hosts.table import HOSTS
 from ecc_git.hosts.table import current_session as current_session
-from ecc_git.hosts.transcripts import (
-    NotATranscript,
-    Transcript,
-    all_transcripts,
-    describe,
-    find_session,
-    why_unreadable,
-)
+from ecc_git.hosts.transcripts import NotATranscript, Transcript
 from ecc_git.sessions.checkouts import known_ids
 from ecc_git.sessions.pausing import SKIP_VARIABLE, is_paused, is_skipped_folder
 from ecc_git.sessions.project import Project
@@ -48,12 +42,11 @@ def named(workspace: Workspace, paths: list[Path]) -> Chosen:
     failures = []
     for path in paths:
         try:
-            transcript = describe(path)
+            transcript = transcripts.describe(path)
         except (OSError, NotATranscript) as error:
-            chosen.skip(path, why_unreadable(error))
-            failures.append(
-                f"{path} cannot be read: {error.strerror}." if isinstance(error, OSError) else f"{error}."
-            )
+            chosen.skip(path, transcripts.why_unreadable(error))
+            cause = f"{path} cannot be read: {error.strerror}" if isinstance(error, OSError) else error
+            failures.append(f"{cause}.")
         else:
             chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project))
     if failures and not chosen.sources:
@@ -64,7 +57,7 @@ def named(workspace: Workspace, paths: list[Path]) -> Chosen:
 
 def latest(workspace: Workspace) -> Chosen:
     """Choose the session in which this command runs, or else the project's newest session."""
-    if path := find_session(current_session()):
+    if path := transcripts.find_session(current_session()):
         return named(workspace, [path])
     if sources := list(islice(_of_project(workspace), 1)):
         return Chosen(sources, [])
@@ -82,13 +75,13 @@ def from_history(
     """
     chosen, owners = Chosen([], []), Owners(store)
     wanted = project and (known_ids(store, project) if store else [project.id])
-    for path in all_transcripts():
+    for path in transcripts.all_transcripts():
         try:
             if len(chosen.sources) == last or (since is not None and path.stat().st_mtime < since):
                 break
-            transcript = describe(path)
+            transcript = transcripts.describe(path)
         except (OSError, NotATranscript) as error:
-            chosen.skip(path, why_unreadable(error))
+            chosen.skip(path, transcripts.why_unreadable(error))
             continue
         owner = owners.of(transcript)
         if not transcript.cwd or (wanted and not (owner and owner.id in wanted)):
@@ -107,22 +100,22 @@ def from_history(
 
 def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Prompt]:
     """Return what the person typed in a session and, with `or_recent`, in the project's latest sessions."""
-    transcripts: dict[str, Path | None] = {}
+    paths: dict[str, Path | None] = {}
     if or_recent:
         recent = [source.transcript for source in islice(_of_project(workspace), _RECENT)]
-        transcripts = {transcript.session: transcript.path for transcript in reversed(recent)}
-        transcripts |= {name: transcripts.get(name) for name in recently_observed(workspace, _RECENT)}
+        paths = {transcript.session: transcript.path for transcript in reversed(recent)}
+        paths |= {name: paths.get(name) for name in recently_observed(workspace, _RECENT)}
     if session:
-        transcripts.pop(session, None)  # to the end, which is searched first
-        transcripts[session] = find_session(session)
-    return [saying for name, path in transcripts.items() for saying in Session(workspace, name, path).said]
+        paths.pop(session, None)  # to the end, which is searched first
+        paths[session] = transcripts.find_session(session)
+    return [prompt for name, path in paths.items() for prompt in Session(workspace, name, path).said]
 
 
 def _of_project(workspace: Workspace) -> Iterator[Source]:
     owners = Owners(workspace.store.root)
-    for path in all_transcripts():
+    for path in transcripts.all_transcripts():
         try:
-            transcript = describe(path)
+            transcript = transcripts.describe(path)
         except (OSError, NotATranscript):
             continue
         project = None if is_skipped_folder(transcript.cwd or "") else owners.of(transcript)

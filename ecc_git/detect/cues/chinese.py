@@ -64,7 +64,7 @@ _SETS_TASK = pattern(
 _NAMES_A_TOOL = pattern(r"(?:用|换成|改成|切换到|迁移到)了?\s*[a-z`]")
 
 
-def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
+def judge(sentence: str, bonus: int) -> list[Verdict]:
     """Return a verdict for each run of clauses that gives one instruction."""
     masked = mask(sentence)
     about_product = len(PRODUCT.findall(masked)) > len(CRAFT.findall(masked))

@@ -1,23 +1,11 @@
 """Judge an English sentence: find its directives, and weigh whether each outlasts the task at hand."""
 
 import re
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from ecc_git.detect.cues import english_grammar as grammar
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.english_grammar import (
-    CONDITION,
-    FRAMES,
-    MEMO,
-    NEXT_REQUEST,
-    NORM,
-    NOT,
-    QUESTION,
-    TASK,
-    Frame,
-    clause_end,
-    clause_starts,
-    skip_preamble,
-)
+from ecc_git.detect.cues.english_grammar import NOT, Frame, clause_end, clause_starts, skip_preamble
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
 from ecc_git.detect.cues.specificity import is_specific
 from ecc_git.detect.cues.verdict import RULE_WEIGHT, Directive, Reason, Verdict
@@ -102,8 +90,7 @@ _RUNTIME_CONDITION = pattern(r"\b(?:if|when)\ (?:the|an?)\ (?:\w+\ ){1,2}(?:is|a
 _TO_ME = terms("(?:tell|ask|show|giv|send|agree)\\w*~(?:with~)?me saying")
 
 
-@dataclass(frozen=True)
-class _Clause:
+class _Clause(NamedTuple):
     """A sentence from `start` on. `masked` has the same offsets as `text`, and is what cues are sought in."""
 
     text: str
@@ -112,7 +99,7 @@ class _Clause:
     condition: str
 
 
-def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
+def judge(sentence: str, bonus: int) -> list[Verdict]:
     """Return a verdict for each directive. `bonus` is weight that the rest of the message lends them."""
     masked = mask(sentence)
     starts = clause_starts(masked)
@@ -129,7 +116,7 @@ def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
             verdicts.append(directive.verdict(masked[taken : directive.end], bonus))
             if verdicts[-1].kind != "none":
                 taken = directive.end
-        if taken <= opening and not condition and TASK.match(masked, opening):
+        if taken <= opening and not condition and grammar.TASK.match(masked, opening):
             verdicts.append(Verdict("none", Reason.ONE_OFF, sets_task=True))
     return verdicts
 
@@ -138,7 +125,7 @@ def _question_start(masked: str, starts: list[int]) -> int:
     """Return the offset at which the sentence turns into a question, or its length if it never does."""
     for start in starts:
         opening = skip_preamble(masked, start)
-        if QUESTION.match(masked, opening) and not _frame_at(masked, opening):
+        if grammar.QUESTION.match(masked, opening) and not _frame_at(masked, opening):
             return start
     only_in_form = any(cue.search(masked) for cue in (_ASKS_POLITELY, markers.REPEATED, _TAG_QUESTION))
     return 0 if masked.rstrip("!) ").endswith("?") and not only_in_form else len(masked)
@@ -146,24 +133,24 @@ def _question_start(masked: str, starts: list[int]) -> int:
 
 def _condition(sentence: str, masked: str, previous: int, start: int) -> str:
     opening = skip_preamble(masked, previous)
-    if opening < start and CONDITION.match(masked, opening):
+    if opening < start and grammar.CONDITION.match(masked, opening):
         return sentence[opening:start].strip(" ,:;-")
     return ""
 
 
 def _frame_at(masked: str, start: int) -> tuple[Frame, int] | None:
-    for frame in FRAMES:
+    for frame in grammar.FRAMES:
         if opening := frame.opening.match(masked, start):
             return frame, opening.end()
     return None
 
 
 def _read(clause: _Clause) -> Directive | None:
-    memo = MEMO.match(clause.masked, clause.start)
+    memo = grammar.MEMO.match(clause.masked, clause.start)
     if memo:
-        clause = replace(clause, start=skip_preamble(clause.masked, memo.end()))
+        clause = clause._replace(start=skip_preamble(clause.masked, memo.end()))
     framed = _frame_at(clause.masked, clause.start)
-    norm = NORM.match(clause.masked, clause.start)
+    norm = grammar.NORM.match(clause.masked, clause.start)
     # "Commit messages should be short" opens like a plain command and is none.
     if norm and (not framed or (framed[0].weight == 0 and _is_noun_phrase(norm["subject"]))):
         directive = _read_norm(clause, norm)
@@ -172,7 +159,7 @@ def _read(clause: _Clause) -> Directive | None:
     else:
         # "Keep in mind" gives background, where "remember" asks for memory.
         return _read_fact(clause, RULE_WEIGHT + ("in mind" not in memo[0].lower())) if memo else None
-    return replace(directive, weight=directive.weight + 2) if memo else directive
+    return directive._replace(weight=directive.weight + 2) if memo else directive
 
 
 def _is_noun_phrase(words: str) -> bool:
@@ -182,7 +169,8 @@ def _is_noun_phrase(words: str) -> bool:
 
 def _read_frame(clause: _Clause, frame: Frame, body: int) -> Directive:
     end = clause_end(clause.masked, body)
-    if frame.reason is Reason.CONVENTION and (request := NEXT_REQUEST.search(clause.masked, body, end)):
+    is_convention = frame.reason is Reason.CONVENTION
+    if is_convention and (request := grammar.NEXT_REQUEST.search(clause.masked, body, end)):
         end = request.start()
     instruction = clause.text[clause.start : end]
     action = f"{frame.implied_verb} {clause.masked[body:end]}".strip()
@@ -192,10 +180,10 @@ def _read_frame(clause: _Clause, frame: Frame, body: int) -> Directive:
     condition = mask(clause.condition)
     weight = frame.weight + _generality(action, condition, frame)
     weight -= bool(_WOULD.match(clause.masked, clause.start))
-    if frame.reason is Reason.CONVENTION and MALFUNCTION.search(clause.masked, body):
+    if is_convention and MALFUNCTION.search(clause.masked, body):
         # "We moved to bun and now it crashes" gives the background of a bug.
         weight -= 2
-    objects = frame.objects or _offers_alternative(action)
+    objects = frame.objects or bool(_CHOOSING.match(action) and "instead" in action.lower())
     about_product = _is_about_product(f"{action} {condition}")
     return Directive(instruction, end, is_vague, weight, frame.reason, objects, about_product)
 
@@ -260,10 +248,6 @@ def _is_about_product(words: str) -> bool:
 
 def _is_particular(noun_phrase: str) -> bool:
     return bool(_PARTICULAR.match(noun_phrase))
-
-
-def _offers_alternative(verb_and_object: str) -> bool:
-    return bool(_CHOOSING.match(verb_and_object)) and "instead" in verb_and_object.lower()
 
 
 def _is_generic(target: str) -> bool:

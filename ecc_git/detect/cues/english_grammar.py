@@ -1,7 +1,7 @@
 """English grammar for the cues: the forms that give an instruction, and where a clause starts and ends."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ecc_git.detect.cues.markers import HENCEFORTH, IN_THIS_PROJECT, POLITE_REQUEST
 from ecc_git.detect.cues.patterns import either, pattern
@@ -54,8 +54,7 @@ _IN_A_LANGUAGE = r"""
 """
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """A way to open an instruction, with a weight for how strongly it alone suggests a lasting rule."""
 
     opening: re.Pattern[str]

@@ -3,9 +3,8 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ecc_git.detect.cues import chinese, english, markers
 from ecc_git.detect.cues.patterns import is_chinese, is_long, mask, pattern
@@ -30,8 +29,7 @@ _MOST_UNMARKED_WORDS = 20
 _REPLIES = ("or ", "but ", "if so")
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     # The person's whole sentence, verbatim, or two adjacent sentences that are the halves of one rule.
     quote: str
     kind: Literal["rule", "pattern", "correction", "approval"]
@@ -41,15 +39,13 @@ class Finding:
     lasting: bool = False
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     kind: Kind
     reason: str
     findings: tuple[Finding, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Judged:
+class _Judged(NamedTuple):
     position: int
     quote: str
     verdict: Verdict
@@ -116,7 +112,7 @@ def _judge(sentence: str, bonus: int) -> list[Verdict]:
     if markers.BRIEF.match(masked):
         return [Verdict("none", Reason.ONE_OFF, sets_task=True)]
     judge = chinese.judge if is_chinese(line) else english.judge
-    verdicts = judge(line, bonus=bonus)
+    verdicts = judge(line, bonus)
     if markers.REPEATED.search(masked):
         verdicts.append(Verdict("correction", Reason.REPEATED, repeated=True))
     elif markers.OBJECTION.search(masked):
@@ -178,11 +174,11 @@ def _as_corrections(judged: list[_Judged], after_rejection: bool) -> list[_Judge
     for item in judged:
         verdict, objection = item.verdict, objections.get(item.position, rejection)
         if objection and verdict.instruction:
-            verdict = replace(verdict, repeated=verdict.repeated or objection.repeated)
+            verdict = verdict._replace(repeated=verdict.repeated or objection.repeated)
             if verdict.kind == "none":
                 content = "" if verdict.reason is Reason.PRODUCT else verdict.instruction
                 verdict = Verdict("correction", objection.reason, content, verdict.repeated)
-        result.append(replace(item, verdict=verdict))
+        result.append(item._replace(verdict=verdict))
     return result
 
 
@@ -222,6 +218,6 @@ def _is_lasting(sentence: str, verdict: Verdict, *, in_brief: bool) -> bool:
         return False
     if markers.UNIVERSAL.search(masked):
         return not in_brief or bool(CRAFT.search(masked) or IDENTIFIER.search(masked))
-    # Only its grammar speaks for the sentence now, so it must be short and open a thought of its own.
+    # No word marks the sentence as lasting, so it must be short, and must not continue an earlier thought.
     is_plain = len(sentence.split()) <= _MOST_UNMARKED_WORDS and not sentence.lower().startswith(_REPLIES)
     return verdict.kind == "rule" and is_plain and not in_brief and not is_long(sentence)

@@ -104,11 +104,10 @@ def stands_alone(sentence: str) -> bool:
     masked = mask(sentence)
     if _QUESTION.search(masked) and not (_ASKS_FOR_SOMETHING.search(masked) or REPEATED.search(masked)):
         return False
-    pronoun = _PRONOUN.search(masked)
-    # A pronoun may refer to an earlier noun of the sentence, but the first word or two are its verb.
-    return not _LISTED_CHOICE.search(masked) and (not pronoun or _names_a_thing(sentence[: pronoun.start()]))
-
-
-def _names_a_thing(opening: str) -> bool:
-    words = opening.split()
-    return is_specific(" ".join(words[:-1]) if opening.isascii() else opening[:-2])
+    if _LISTED_CHOICE.search(masked):
+        return False
+    if not (pronoun := _PRONOUN.search(masked)):
+        return True
+    # A pronoun may refer to an earlier noun of the sentence, but the word just before it is its verb.
+    opening = sentence[: pronoun.start()]
+    return is_specific(" ".join(opening.split()[:-1]) if opening.isascii() else opening[:-2])

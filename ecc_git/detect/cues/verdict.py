@@ -1,8 +1,7 @@
 """Judging whether a clause is a rule, a correction or a one-off, on one scale for English and Chinese."""
 
-from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ecc_git.detect.cues import markers
 from ecc_git.detect.cues.specificity import is_common_practice
@@ -37,8 +36,7 @@ class Reason(Enum):
         return list(Reason).index(self)
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     kind: Kind
     reason: Reason
     # The clause that gives an instruction. It is set even when the instruction is dropped, because the rest
@@ -48,8 +46,7 @@ class Verdict:
     sets_task: bool = False
 
 
-@dataclass(frozen=True)
-class Directive:
+class Directive(NamedTuple):
     instruction: str
     end: int  # the offset in the sentence at which the instruction ends
     is_vague: bool

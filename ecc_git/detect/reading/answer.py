@@ -5,6 +5,7 @@ The answer is untrusted: every quote and id is looked up, and a bad item voids o
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -63,26 +64,17 @@ def is_answer(answer: object) -> bool:
     return isinstance(answer, dict) and any(isinstance(answer.get(key), list) for key in LIST_KEYS)
 
 
+@dataclass
 class AnswerChecker:
     """Turns the items of one answer into signals, and collects what was wrong with them."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        batch: Intake,
-        detector: Detector,
-        numbered: Sequence[Prompt | None],
-        others: Sequence[Prompt] = (),
-        session: str = "",
-    ) -> None:
-        """Set up the check. `numbered` holds the request's prompts, and `others` the rest, newest last."""
-        self.workspace = workspace
-        self.proposals = list(batch.proposals.values())
-        self.detector = detector
-        self.numbered = numbered
-        self.said = [*others, *filter(None, numbered)]
-        self.session = session
-        self.problems: list[str] = []
+    workspace: Workspace
+    batch: Intake
+    detector: Detector
+    numbered: Sequence[Prompt | None]  # the request's prompts
+    others: Sequence[Prompt] = ()  # further prompts that may be quoted, newest last
+    session: str = ""
+    problems: list[str] = field(default_factory=list)
 
     def lessons_in(self, answer: dict[str, Any]) -> list[list[Signal]]:
         """Return the signals of each usable item."""
@@ -146,18 +138,18 @@ class AnswerChecker:
 
     def _holder(self, quote: _Quote) -> Prompt | None:
         """Find the prompt that holds the quote, trying first the prompt whose number the reader gave."""
-        is_listed = quote.message is not None and 1 <= quote.message <= len(self.numbered)
-        named = self.numbered[quote.message - 1] if quote.message and is_listed else None
-        return next((s for s in (named, *reversed(self.said)) if s and s.holds(quote.text)), None)
+        number = quote.message or 0
+        named = self.numbered[number - 1] if 1 <= number <= len(self.numbered) else None
+        prompts = (named, *reversed(self.numbered), *reversed(self.others))
+        return next((prompt for prompt in prompts if prompt and prompt.holds(quote.text)), None)
 
     def _link(self, label: str, lesson: _Lesson) -> tuple[Link | None, request.Known | None]:
         for relation in (Relation.REVERSES, Relation.REFINES, Relation.REPEATS):
             if name := (getattr(lesson, relation) or "").strip():
                 if item := self._known.get(name) or self._applied(name):
                     return Link(relation, item.kind, item.file or item.id, one_line(item.text, 300)), item
-                self.problems.append(
-                    f"{label} {relation} {one_line(cleaned(name), 60)}, which is no known id."
-                )
+                shown = one_line(cleaned(name), 60)
+                self.problems.append(f"{label} {relation} {shown}, which is no known id.")
         return None, None
 
     def _applied(self, proposal_id: str) -> request.Known | None:
@@ -168,8 +160,8 @@ class AnswerChecker:
     @cached_property
     def _known(self) -> dict[str, request.Known]:
         items = [
-            *request.waiting_proposals(self.workspace, self.proposals, []),
-            *request.candidates(self.workspace, self.proposals),
+            *request.waiting_proposals(self.workspace, self.batch.proposals.values(), []),
+            *request.candidates(self.workspace, self.batch.proposals.values()),
             *request.file_rules(self.workspace),
             *request.stored_lessons(self.workspace),
         ]

@@ -23,8 +23,6 @@ from ecc_git.store.store import Store
 WORTH_A_CALL = 2000  # typed characters
 _WORTH_A_LATE_CALL, _LATE = 200, clock.DAY
 _FIRST_PAUSE = 3600
-# After these failures the model may still answer for another project.
-_OF_ONE_REQUEST = ("model-output",)
 
 
 @dataclass
@@ -63,9 +61,8 @@ def send(store: Store, journals: Sequence[Journal], deadline: float | None = Non
             _send_all(store, journals, deadline, sent)
     except Busy:
         if not deadline:
-            sent.notices.append(
-                "Another ecc-git command is calling the model. Run this again when it has ended."
-            )
+            notice = "Another ecc-git command is calling the model. Run this again when it has ended."
+            sent.notices.append(notice)
     return sent
 
 
@@ -84,7 +81,7 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
             )
             health.note(store.root, health.MODEL, message=notice)
             sent.notices.append(notice)
-            if error.code not in _OF_ONE_REQUEST:
+            if error.code != "model-output":  # after a bad answer, another request may still succeed
                 return
     if sent.calls and not any(journal.progress.failures for journal in all_journals(store)):
         health.note(store.root, health.MODEL, message="")

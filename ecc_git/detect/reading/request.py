@@ -99,7 +99,7 @@ def _sessions(said: Sequence[Prompt]) -> Iterator[str]:
 
 
 def _message_lines(number: int, prompt: Prompt) -> Iterator[str]:
-    """Each text is a JSON string, so that nothing in it can pass for a line of the request."""
+    """Yield a prompt's lines. Each text is a JSON string, so that it cannot pass for part of the request."""
     if prompt.before:
         yield f"agent: {json.dumps(prompt.before, ensure_ascii=False)}"
     yield f"[{number}] {json.dumps(prompt.message.text.strip(), ensure_ascii=False)}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -108,11 +108,6 @@ def _parts(text: str) -> Iterator[str]:
             condition = ""
 
 
-@cache
-def _routine() -> frozenset[str]:
-    return terms_of(vocabulary.ROUTINE)
-
-
 def _read(text: str) -> Clause | None:
     if vocabulary.NO_REQUEST.match(text) or vocabulary.REPORT.search(text) or not (own := terms_of(text)):
         return None
@@ -124,9 +119,8 @@ def _read(text: str) -> Clause | None:
         return None
     # In "write tests" it is the noun that names the practice.
     practice = {term for found in vocabulary.PRACTICE.findall(text) for term in _stems(found.split()[-1])}
-    distinctive = {
-        term for term in terms_of(vocabulary.ROUTINE_UNSPACED.sub(" ", text)) if not term.isdigit()
-    }
+    uncommon = terms_of(vocabulary.ROUTINE_UNSPACED.sub(" ", text)) - terms_of(vocabulary.ROUTINE)
+    distinctive = {term for term in uncommon if not term.isdigit()}
     negated = bool(vocabulary.NEGATION.search(text))
     marks = {mark for mark, holds in ((_NOT, negated), (_BEFORE, orders)) if holds}
     if forbids:
@@ -135,14 +129,12 @@ def _read(text: str) -> Clause | None:
         practice.add(_USE + choice)
     return Clause(
         terms=own | marks | practice,
-        distinctive=frozenset(distinctive - _routine() | (marks if forbids else marks - {_NOT})),
+        distinctive=frozenset(distinctive | (marks if forbids else marks - {_NOT})),
         practice=frozenset(practice),
         stance=(negated, bool(vocabulary.WITHOUT.search(text)), bool(vocabulary.REMOVAL.search(text))),
         trailing=_trailing(text),
         choice=choice,
-        sets_task=bool(vocabulary.BUILDING.search(text))
-        and not orders
-        and not vocabulary.ALWAYS.search(text),
+        sets_task=bool(vocabulary.BUILDING.search(text)) and not (orders or vocabulary.ALWAYS.search(text)),
     )
 
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ecc_git.core import utf8
@@ -154,8 +153,7 @@ def _best_statement(mentions: Sequence[Mention]) -> Statement | None:
     return max(statements, key=lambda one: (one.fit, said[one.sentence], -len(one.sentence)), default=None)
 
 
-@dataclass(frozen=True)
-class Recurring:
+class Recurring(NamedTuple):
     # The person's own whole sentence that best states the request.
     sentence: str
     # For each message that makes the request, its index and the verbatim sentence.
@@ -178,7 +176,10 @@ def find_recurring(messages: Sequence[tuple[str, str]]) -> list[Recurring]:
             continue
         statement = _best_statement(mentions)
         if statement and _is_worth_proposing(history, request, mentions, statement):
-            found[request] = _sessions(mentions), _recurring(statement.sentence, mentions)
+            # A message that says it twice is listed once, and with the chosen sentence if it holds that one.
+            best = statement.sentence
+            by_message = {m.message: m.sentence for m in sorted(mentions, key=lambda m: m.sentence == best)}
+            found[request] = _sessions(mentions), Recurring(best, sorted(by_message.items()))
             taken.update(mention.sentence for mention in mentions)
     return [recurring for _, recurring in sorted(found.values(), key=lambda pair: -pair[0])]
 
@@ -215,9 +216,3 @@ def _is_worth_proposing(history: History, request: Clause, mentions: list[Mentio
         return best.fit >= _PLAIN_FIT and not best.flaws
     in_the_same_words = _sessions(history.said[request]) >= _SEVERAL_SESSIONS
     return in_the_same_words or best.fit >= (_LEAST_FIT if request.practice else _PLAIN_FIT)
-
-
-def _recurring(sentence: str, mentions: list[Mention]) -> Recurring:
-    # A message that says it twice is listed once, and with the chosen sentence if it holds that one.
-    by_message = {m.message: m.sentence for m in sorted(mentions, key=lambda m: m.sentence == sentence)}
-    return Recurring(sentence, sorted(by_message.items()))
