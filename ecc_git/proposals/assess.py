@@ -33,7 +33,11 @@ def assess(store: Store, proposals: dict[str, Proposal]) -> None:
     routers = {worktree: Router(Workspace(store, p.home)) for worktree, p in by_worktree.items()}
     for proposal in spoken:
         assess_alone(routers[proposal.project["worktree"]], proposal)
-    _settle_rivals([proposal for proposal in spoken if proposal.kind != "fact"])
+    lessons = [proposal for proposal in spoken if proposal.kind != "fact"]
+    offered = {proposal.id for proposal in lessons if not proposal.hold}
+    for first, second in _opposed(lessons):
+        if offered & {first.id, second.id}:
+            _resolve(first, second, offered)
     _flag_overlaps([proposal for proposal in proposals.values() if not proposal.hold])
 
 
@@ -134,14 +138,6 @@ def _compare_with_facts(workspace: Workspace, proposal: Proposal) -> None:
         proposal.question = f"This may be passing state: {passing}. Will it last?"
 
 
-def _settle_rivals(proposals: list[Proposal]) -> None:
-    """Let the stronger of two opposite proposals overrule the other, or else ask the person."""
-    offered = {proposal.id for proposal in proposals if not proposal.hold}
-    for first, second in _opposed(proposals):
-        if offered & {first.id, second.id}:
-            _resolve(first, second, offered)
-
-
 def _opposed(proposals: list[Proposal]) -> Iterator[tuple[Proposal, Proposal]]:
     places = {proposal.id: place for place, proposal in enumerate(proposals)}
     reversals = set()
@@ -164,6 +160,7 @@ def _strength(proposal: Proposal) -> tuple[float, int, bool, int]:
 
 
 def _resolve(first: Proposal, second: Proposal, offered: set[str]) -> None:
+    """Let the stronger of two opposite proposals overrule the other, or else ask the person."""
     loser, winner = sorted((first, second), key=_strength)
     winner.rivals.append(loser.id)
     # What a reader reported always reaches review, and an agent's unverified word never silences the person.

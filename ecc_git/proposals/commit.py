@@ -17,12 +17,9 @@ from ecc_git.kinds.skills.editor import Editor
 from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.kinds.skills.placement import Outline, Placed
 from ecc_git.proposals.proposal import FileEdit, NewFact, NewInstinct, NewSkill, Proposal, WholeFiles
-from ecc_git.proposals.signal import Signal
 from ecc_git.records.merge import merge
 from ecc_git.store import objects
-from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN, PROPOSAL, SESSION, SIGNAL, Trailer
-from ecc_git.store.objects import File
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
@@ -54,9 +51,9 @@ class Preview(NamedTuple):
 
 def commit(store: Store, proposal: Proposal, overruled: list[Proposal], commit_outside: bool) -> Applied:
     workspace = Workspace(store, proposal.home)
-    scope = scope_of(proposal, proposal.edit) if proposal.edit else proposal.scope_id
+    scope = _scope_of(proposal, proposal.edit) if proposal.edit else proposal.scope_id
     with outside.changing(store, commit_outside) as files, workspace.transaction(scope) as transaction:
-        record, what = _write(workspace, transaction, files, proposal)
+        record, what = _write(Editor(workspace, transaction, files), proposal)
         subject = f"{store.kinds.prefix_for(transaction.changes)}: {what}"
         files.write_down(subject)
         made = transaction.commit(subject, _trailers(proposal, overruled))
@@ -66,22 +63,18 @@ def commit(store: Store, proposal: Proposal, overruled: list[Proposal], commit_o
     return Applied(proposal.id, record, made, files.notes)
 
 
-def _write(
-    workspace: Workspace, transaction: Transaction, files: outside.Outside, proposal: Proposal
-) -> Written:
+def _write(editor: Editor, proposal: Proposal) -> Written:
     match change := proposal.change:
         case NewInstinct():
-            if proposal.supersedes:  # it may replace an edit, whose line lies outside the store
-                remove_superseded(Editor(workspace, transaction, files), proposal)
-            return write_instinct(workspace, transaction, proposal, change)
+            return _write_instinct(editor, proposal, change)
         case NewFact():
-            return write_fact(workspace, transaction, proposal)
+            return _write_fact(editor, proposal)
         case NewSkill():
-            return write_skill(transaction, proposal, change)
+            return _write_skill(editor.transaction, proposal, change)
         case FileEdit():
-            return write_edit(Editor(workspace, transaction, files), proposal, change)
+            return _write_edit(editor, proposal, change)
         case WholeFiles():
-            return write_files(transaction, proposal, change)
+            return _write_files(editor.transaction, proposal, change)
 
 
 def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
@@ -97,15 +90,15 @@ def _trailers(proposal: Proposal, overruled: list[Proposal]) -> list[Trailer]:
 
 def preview(store: Store, proposal: Proposal) -> Preview:
     transaction, files = Transaction(store), outside.Outside(store)  # never carried out, so they need no lock
-    workspace = Workspace(store, proposal.home)
+    editor = Editor(Workspace(store, proposal.home), transaction, files)
     current, proposed = "", proposal.rule
     if proposal.edit:
-        edit, placed = place_edit(Editor(workspace, transaction, files), proposal, proposal.edit)
+        edit, placed = _place_edit(editor, proposal, proposal.edit)
         record = edit.id
         if placed:
             current, proposed = placed.current, placed.patch.line
     else:
-        record = _write(workspace, transaction, files, proposal).record
+        record = _write(editor, proposal).record
     sides = {path: (objects.read(transaction.tree, path), new) for path, new in transaction.pending().items()}
     texts = {p: (_text(old), _text(new)) for p, (old, new) in sides.items() if not p.endswith("/project.md")}
     return Preview(texts | files.texts, record, current, proposed)
@@ -115,12 +108,10 @@ def _text(file: objects.File | None) -> str:
     return file.text if file else ""
 
 
-def write_instinct(
-    workspace: Workspace, transaction: Transaction, proposal: Proposal, change: NewInstinct
-) -> Written:
+def _write_instinct(editor: Editor, proposal: Proposal, change: NewInstinct) -> Written:
     # A superseded lesson that others keep is hidden here, by taking its id.
-    kept = [old.id for old in superseded(workspace, proposal) if is_kept_by_others(old, proposal)]
-    name = kept[-1] if kept else free_id(workspace, proposal.rule)
+    kept = _remove_superseded(editor, proposal)
+    name = kept[-1] if kept else free_id(editor.workspace, proposal.rule)
     draft = Draft(
         name,
         proposal.trigger,
@@ -129,22 +120,22 @@ def write_instinct(
         proposal.domain,
         proposal.origin,
         source="session",
-        why=why(proposal),
+        why=_why(proposal),
         guard=proposal.guard,
     )
-    write_new(workspace, transaction, proposal.scope_id, draft)
+    write_new(editor.workspace, editor.transaction, proposal.scope_id, draft)
     return Written(name, proposal.rule.rstrip(".。"))
 
 
-def write_fact(workspace: Workspace, transaction: Transaction, proposal: Proposal) -> Written:
+def _write_fact(editor: Editor, proposal: Proposal) -> Written:
     for path in proposal.supersedes:
-        transaction.delete(path)
-    facts = Facts(workspace, proposal.scope_id)
-    name = facts.write(transaction, proposal.rule, origin=proposal.origin, why=why(proposal))
+        editor.transaction.delete(path)
+    facts = Facts(editor.workspace, proposal.scope_id)
+    name = facts.write(editor.transaction, proposal.rule, origin=proposal.origin, why=_why(proposal))
     return Written(name, f"add {proposal.rule.rstrip('.。')}")
 
 
-def write_skill(transaction: Transaction, proposal: Proposal, change: NewSkill) -> Written:
+def _write_skill(transaction: Transaction, proposal: Proposal, change: NewSkill) -> Written:
     name = change.name
     path = f"{scope_folder(proposal.scope_id)}/{generate.path_of('skill', name)}"
     if transaction.file(path):
@@ -158,14 +149,15 @@ def write_skill(transaction: Transaction, proposal: Proposal, change: NewSkill) 
     return Written(name, f"add the skill {name}")
 
 
-def write_files(transaction: Transaction, proposal: Proposal, change: WholeFiles) -> Written:
+def _write_files(transaction: Transaction, proposal: Proposal, change: WholeFiles) -> Written:
     """Write the proposal's files. A file that has changed since it was proposed is merged three ways."""
     kinds = transaction.store.kinds
     for path, text in change.files.items():
-        base, current = change.bases.get(path, "").encode(), transaction.file(path)
-        merged = merge(base, current.data if current else b"", (text or "").encode())
-        advanced = kinds.unit_of(path) and base != (current.data if current else b"")
-        removed = base and text and not current
+        file = transaction.file(path)
+        base, current = change.bases.get(path, "").encode(), file.data if file else b""
+        merged = merge(base, current, (text or "").encode())
+        advanced = kinds.unit_of(path) and base != current
+        removed = base and text and not file
         if advanced or removed or not merged.clean:  # a study's files are never merged by line
             hint = f"Reject it, with `ecc-git reject {proposal.id}`, or edit the file by hand."
             raise EccError("conflict", f"{path} has changed in the same place since this was proposed.", hint)
@@ -174,56 +166,44 @@ def write_files(transaction: Transaction, proposal: Proposal, change: WholeFiles
         else:
             transaction.write(path, merged.data.decode())
         if path in change.executable:
-            transaction.put(path, File(merged.data, FileMode.BLOB_EXECUTABLE))
+            transaction.put(path, objects.File(merged.data, FileMode.BLOB_EXECUTABLE))
     place = kinds.locate(change.record_path)
     return Written(place.id if place else "", proposal.rule.rstrip(".。"))
 
 
-def superseded(workspace: Workspace, proposal: Proposal) -> list[Row]:
-    return list(filter(None, map(workspace.index.at, proposal.supersedes)))
-
-
-def is_kept_by_others(old: Row, proposal: Proposal) -> bool:
-    """Return whether a superseded lesson is a team's, or a global instinct that other projects keep."""
-    return bool(old.team) or (old.kind == "instinct" and old.scope == GLOBAL and proposal.scope_id != GLOBAL)
-
-
-def why(proposal: Proposal) -> str:
+def _why(proposal: Proposal) -> str:
     """Return the text of a record's section on why it was learned."""
-    latest = sorted(proposal.counted, key=lambda signal: signal.time)[-_MOST_QUOTES:]
-    quotes = [_quote_line(signal) for signal in latest if signal.quote]
-    return "\n".join([f"{proposal.reason} Score {proposal.sum}.", "", *quotes])
+    lines = [f"{proposal.reason} Score {proposal.sum}.", ""]
+    for signal in sorted(proposal.counted, key=lambda signal: signal.time)[-_MOST_QUOTES:]:
+        if signal.quote:
+            session = f", session {signal.session}" if signal.session else ""
+            unverified = ", reported by the agent and unverified" if signal.origin == "agent" else ""
+            lines.append(f'- {clock.stamp(signal.time)[:10]}{session}{unverified}: "{signal.quote}"')
+    return "\n".join(lines)
 
 
-def _quote_line(signal: Signal) -> str:
-    session = f", session {signal.session}" if signal.session else ""
-    unverified = ", reported by the agent and unverified" if signal.origin == "agent" else ""
-    return f'- {clock.stamp(signal.time)[:10]}{session}{unverified}: "{signal.quote}"'
-
-
-def scope_of(proposal: Proposal, plan: FileEdit) -> str:
+def _scope_of(proposal: Proposal, plan: FileEdit) -> str:
     """Return the scope of an edit's record, which is that of the file that it edits."""
     target = plan.target
     in_project = target.root == "project" or (target.root == "store" and not target.path.startswith(GLOBAL))
     return proposal.project["id"] if in_project else GLOBAL
 
 
-def write_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> Written:
-    edit, _ = place_edit(editor, proposal, plan)
-    editor.transaction.write(edit.path, render_edit(edit, proposal.origin, why(proposal), proposal.guard))
+def _write_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> Written:
+    edit, _ = _place_edit(editor, proposal, plan)
+    editor.transaction.write(edit.path, render_edit(edit, proposal.origin, _why(proposal), proposal.guard))
     rule = one_line(proposal.rule.rstrip(".。"), max(20, 72 - len(edit.target.name)))
     return Written(edit.id, f'add "{rule}" to {edit.target.name}')
 
 
-def place_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> tuple[Edit, Placed | None]:
+def _place_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> tuple[Edit, Placed | None]:
     """Put the rule into the file as it is now, so that what was written there since the proposal stays."""
-    scope = scope_of(proposal, plan)
+    scope = _scope_of(proposal, plan)
     name, target = free_id(editor.workspace, proposal.rule), plan.target
     path = editor.transaction.path_for(f"{scope_folder(scope)}/edits", f"{name}.md")
-    edit = _supersede(
-        editor, Edit(path, scope, name, proposal.rule, target, plan.section, plan.replaces, None)
-    )
-    remove_superseded(editor, proposal)
+    edit = Edit(path, scope, name, proposal.rule, target, plan.section, plan.replaces, None)
+    edit = _supersede(editor, edit)
+    _remove_superseded(editor, proposal)
     if plan.overlay:
         return edit, None
     text = editor.read(edit)
@@ -234,13 +214,20 @@ def place_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> tuple[Edit
     return edit._replace(patch=placed.patch), placed
 
 
-def remove_superseded(editor: Editor, proposal: Proposal) -> None:
-    """Delete the lessons that a proposal replaces, and take an edit's line out of its file."""
-    for old in superseded(editor.workspace, proposal):
-        if editor.transaction.file(old.path) and not is_kept_by_others(old, proposal):
+def _remove_superseded(editor: Editor, proposal: Proposal) -> list[str]:
+    """Delete the lessons that a proposal replaces, and return the ids of those that others keep.
+
+    Others keep a team's lesson, and a global instinct that is replaced in only one project.
+    """
+    kept = []
+    for old in filter(None, map(editor.workspace.index.at, proposal.supersedes)):
+        if old.team or (old.kind == "instinct" and old.scope == GLOBAL and proposal.scope_id != GLOBAL):
+            kept.append(old.id)
+        elif editor.transaction.file(old.path):
             if old.kind == "edit":
                 editor.take_out(Edit.from_row(old))
             editor.transaction.delete(old.path)
+    return kept
 
 
 def _supersede(editor: Editor, edit: Edit) -> Edit:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ecc_git.core import resources
@@ -72,14 +73,13 @@ def apply_each(
     if not chosen:
         return result
     with _deciding(store, dry_run) as proposals:
-        batch = _Batch(store, proposals, approval, chosen, dry_run)
+        batch = _Batch(store, proposals, approval, set(chosen if approval.named else ()), dry_run)
         for name in chosen:
             try:
-                if (outcome := batch.apply(name)) is None:
-                    continue
+                outcome = batch.apply(name)
                 if isinstance(outcome, Applied):
                     result["applied"].append(outcome._asdict())
-                else:
+                elif outcome is not None:
                     result["skipped"].append({"id": name, "reason": outcome})
             except EccError as error:
                 result["skipped"].append({"id": name, "reason": error.message})
@@ -96,24 +96,19 @@ def apply_each(
     return result
 
 
+@dataclass
 class _Batch:
     """Applies proposals in turn. They are compared only once, so that each decision costs the same."""
 
-    def __init__(
-        self,
-        store: Store,
-        proposals: dict[str, Proposal],
-        approval: Approval,
-        chosen: Sequence[str],
-        dry_run: bool,
-    ) -> None:
-        self.store = store
-        self.proposals = proposals
-        self.approval = approval
-        self.named = set(chosen) if approval.named else set()
-        self.dry_run = dry_run
-        self.committed = history.applied_proposals(store)
-        self.settled_by: dict[str, str] = {}
+    store: Store
+    proposals: dict[str, Proposal]
+    approval: Approval
+    named: set[str]
+    dry_run: bool
+    settled_by: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.committed = history.applied_proposals(self.store)
 
     def apply(self, name: str) -> Applied | str | None:
         """Return what was applied, or why the proposal is left, or None if it needs no decision any more."""
@@ -129,16 +124,17 @@ class _Batch:
         if left := self._prepare(proposal):
             return left
         if self.dry_run:
-            return self._rehearse(proposal)
+            shown = preview(self.store, proposal)
+            diffs = [{"path": path, "before": old, "after": new} for path, (old, new) in shown.texts.items()]
+            return Applied(proposal.id, shown.record, None, diffs=diffs)
         overruled = self._overruled(proposal)
         applied = commit(self.store, proposal, overruled, self.approval.commit_outside)
         self._settle(proposal, overruled)
         return applied
 
     def _prepare(self, proposal: Proposal) -> str:
-        """Amend the proposal, and compare it with what was just applied. Returns why it must wait, if so."""
-        is_clear = not (proposal.hold or proposal.needs_answer)
-        if not is_clear and not self.approval.named:
+        """Amend the proposal, and compare it with what was just applied. Return why it must wait, if so."""
+        if not self.approval.named and (proposal.hold or proposal.needs_answer):
             return proposal.held or proposal.question
         router, rivals = Router(Workspace(self.store, proposal.home)), proposal.rivals
         if self.approval.amendment != Amendment():
@@ -153,22 +149,15 @@ class _Batch:
         return ""
 
     def _overruled(self, proposal: Proposal) -> list[Proposal]:
-        """Return the other proposals that applying this proposal settles."""
-        names = [*proposal.rivals, *(name for name in self._other_forms(proposal) if name not in self.named)]
-        return [self.proposals[name] for name in names if name in self.proposals]
-
-    def _other_forms(self, proposal: Proposal) -> Iterator[str]:
-        """Yield the ids of the proposals that evolve the same instincts into another kind of file."""
+        """Return the proposal's rivals, and the proposals that evolve its instincts into another kind."""
+        overruled = [self.proposals[name] for name in proposal.rivals if name in self.proposals]
         instincts = proposal.whole_files and proposal.whole_files.evolves
         for other in self.proposals.values() if instincts else ():
             is_same = other.whole_files and other.whole_files.evolves == instincts
-            if is_same and other.id != proposal.id and other.scope_id == proposal.scope_id:
-                yield other.id
-
-    def _rehearse(self, proposal: Proposal) -> Applied:
-        shown = preview(self.store, proposal)
-        diffs = [{"path": path, "before": old, "after": new} for path, (old, new) in shown.texts.items()]
-        return Applied(proposal.id, shown.record, None, diffs=diffs)
+            is_spared = other.id == proposal.id or other.id in self.named
+            if is_same and not is_spared and other.scope_id == proposal.scope_id:
+                overruled.append(other)
+        return overruled
 
     def _settle(self, proposal: Proposal, overruled: list[Proposal]) -> None:
         if self.dry_run:

@@ -10,6 +10,7 @@ from ecc_git.sessions import observations
 from ecc_git.sessions.project import Project
 from ecc_git.sessions.tool_calls import Touched
 from ecc_git.store.store import Store
+from ecc_git.text.advice import read_advice
 from ecc_git.text.phrases import one_line
 
 _PROGRAMS = "pip npm npx yarn pnpm bun poetry pipenv conda uv black flake8 pylint prettier eslint jest wget"
@@ -52,8 +53,6 @@ def draft(rule: str, mode: str = "warn") -> dict[str, Any] | None:
 
 
 def _commands(ban: str, rule: str) -> list[str]:
-    from ecc_git.text.advice import read_advice  # compiling its patterns would slow every `instinct add`
-
     globs = [f"{command} *" for command in re.findall(_QUOTED_COMMAND, ban)]
     rest = re.sub(_QUOTED_COMMAND, " ", ban).lower()
     if not read_advice(rule).setting:

@@ -26,7 +26,7 @@ _FIRST_FORMAT_HOLDS = {
 State = dict[str, Any]
 
 LIFETIME_DAYS = 30
-_OFFERED, _HELD = ("proposals",), ("proposals", "held")
+_OFFERED, _HELD = "proposals", "proposals/held"
 
 
 def to_state(proposal: Proposal) -> State:
@@ -59,6 +59,7 @@ def _upgraded(state: State) -> State:
         hold = Hold.KNOWN if held == old.get("known") else Hold.SAID_ONCE
     facets = {"likely_domain": state["domain"], "likely_scope": state["scope"]}
     is_bundle = "members" in old
+    about_bundle = "These remarks were grouped by their words. Are they one skill?"
     return state | {
         "change": _upgraded_change(state["kind"], old),
         "signals": [
@@ -78,9 +79,7 @@ def _upgraded(state: State) -> State:
         "given_reason": old.get("reason", ""),
         "amended": old.get("amended", {}),
         "hold": hold,
-        "question": "These remarks were grouped by their words. Are they one skill?"
-        if is_bundle
-        else state["question"],
+        "question": about_bundle if is_bundle else state["question"],
         "must_answer": is_bundle,
     }
 
@@ -164,7 +163,7 @@ def is_expired(proposal: Proposal, days: int = LIFETIME_DAYS) -> bool:
 @contextmanager
 def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Proposal]]:
     """Lock the inbox and yield its proposals by id. Changes are written back even if the block fails."""
-    from ecc_git.store.journal import disk_errors
+    from ecc_git.store.journal import disk_errors  # this loads pygit2, which reading commands avoid
 
     store.create()
     with disk_errors(store), Lock(store.local("proposals.lock")):
@@ -177,8 +176,8 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
             for name, proposal in proposals.items():
                 if (state := to_state(proposal)) != before.get(name):
                     kept, other = (_HELD, _OFFERED) if proposal.hold else (_OFFERED, _HELD)
-                    files.write_state(_path(store, kept, name), state)
-                    files.remove(_path(store, other, name))
+                    files.write_state(store.local(kept, f"{name}.json"), state)
+                    files.remove(store.local(other, f"{name}.json"))
             for name in before.keys() - proposals.keys():
                 remove_file(store, name)
 
@@ -186,7 +185,7 @@ def editing(store: Store, expired_too: bool = False) -> Iterator[dict[str, Propo
 def remove_file(store: Store, name: str) -> None:
     """Delete a proposal's file at once. Call this only inside `editing`."""
     for folder in (_OFFERED, _HELD):
-        files.remove(_path(store, folder, name))
+        files.remove(store.local(folder, f"{name}.json"))
 
 
 def resolve(store: Store, names: Sequence[str]) -> list[str]:
@@ -211,14 +210,8 @@ def pick(proposals: dict[str, Proposal], name: str) -> Proposal:
     return matches[0]
 
 
-def _path(store: Store, folder: tuple[str, ...], name: str) -> Path:
-    return store.local(*folder, f"{name}.json")
-
-
-def _read(store: Store, *folders: tuple[str, ...]) -> Iterator[Proposal | Unreadable]:
-    paths = (
-        store.local(*folder, name) for folder in folders for name in files.names_in(store.local(*folder))
-    )
+def _read(store: Store, *folders: str) -> Iterator[Proposal | Unreadable]:
+    paths = (store.local(folder, name) for folder in folders for name in files.names_in(store.local(folder)))
     for path in paths:
         if path.suffix == ".json":
             try:

@@ -1,4 +1,4 @@
-"""Taking a batch of signals, or of the tool's own proposals, into the inbox.
+"""Adding up a batch of signals to proposals, one for each lesson, and taking these into the inbox.
 
 An agent's report may be decided on before its quote is verified. It then lacks the marks of the prompt that
 it quotes, so it is kept on this machine, and that prompt is later recognised by its words and its time.
@@ -31,10 +31,15 @@ _MOST_KEPT = 500
 Taken = tuple[Signal, Proposal | None]  # a signal, and the proposal that took it in
 
 
+def spent_marks(store: Store) -> set[str]:
+    """Return the marks of everything that was said and has since been learned, reverted or rejected."""
+    rejected = {mark for row in store.index.of_kind("declined") for mark in row.data["signals"]}
+    return rejected | history.learned_signals(store).keys()
+
+
 def remember(store: Store, settled: Iterable[Proposal]) -> None:
     """Keep the unverified signals of these proposals. Call this with the inbox locked."""
-    reports = (s for proposal in settled for s in proposal.signals if s.origin == "agent" and s.quote)
-    if new := list(reports):
+    if new := [s for proposal in settled for s in proposal.signals if s.origin == "agent" and s.quote]:
         kept = [*decided(store), *new][-_MOST_KEPT:]
         files.write_state(store.local(_STATE), {"signals": msgspec.to_builtins(kept)})
 
@@ -46,12 +51,12 @@ def decided(store: Store) -> list[Signal]:
         return []  # at worst, a report that was decided on is proposed once more
 
 
-def quotes_message_of(report: Signal, signal: Signal) -> bool:
+def _quotes_prompt_of(report: Signal, signal: Signal) -> bool:
     """Tell whether the report quoted the signal's prompt. A later prompt counts as saying it anew."""
     if signal.time > report.time or report.session not in ("", signal.session):
         return False
     shorter, longer = sorted((plain(report.quote), plain(signal.quote)), key=len)
-    return shorter in longer and retells(signal, report)
+    return shorter in longer and _retells(signal, report)
 
 
 class Intake:
@@ -62,12 +67,14 @@ class Intake:
         self.spent = spent_marks(store)
         self.taken: list[Taken] = []
         self._decided = decided(store)
-        self._scorer = Scorer(proposals)
         self._remembered: set[str] = set()
+        self._ids_by_mark: dict[str, dict[str, None]] = defaultdict(dict)
+        for proposal in proposals.values():
+            self._index(proposal, proposal.marks)
 
     def is_fresh(self, signal: Signal) -> bool:
         """Tell whether the person has yet to decide on the words that the signal quotes."""
-        was_reported = any(quotes_message_of(report, signal) for report in self._decided)
+        was_reported = any(_quotes_prompt_of(report, signal) for report in self._decided)
         return self.spent.isdisjoint(signal.marks) and not was_reported
 
     def add(self, workspace: Workspace, signals: list[Signal]) -> None:
@@ -76,14 +83,27 @@ class Intake:
             checkouts.remember(self.store.root, workspace.project)
             self._remembered.add(workspace.project.root)
         fresh = [signal for signal in signals if self.is_fresh(signal)]
-        proposal = self._scorer.add(workspace, fresh) if fresh else None
+        proposal = self._score(workspace, fresh) if fresh else None
         self.taken += [(signal, proposal if signal in fresh else None) for signal in signals]
 
     def absorb(self, counted: list[Signal], is_absorbed: Callable[[Signal], bool]) -> None:
         """Move the cues' signals for the same sentences into the recurring request that was just added."""
-        if counted and (home := self.taken[-1][1]):
-            moved = self._scorer.absorb(home, counted, is_absorbed)
-            self.taken = [(s, home if p and p.id in moved else p) for s, p in self.taken]
+        if not counted or not (home := self.taken[-1][1]):
+            return
+        marks = {mark for signal in counted for mark in signal.marks}
+        holders = {p.id: p for signal in counted for p, _ in self._same_words(signal) if p.is_quoted}
+        for proposal in holders.values():
+            said = [s for s in proposal.signals if s.detector is Detector.CUES and not s.is_echo]
+            takeable = [s for s in said if is_absorbed(s) and not marks.isdisjoint(s.marks)]
+            if proposal.hint("target") or (proposal is not home and len(takeable) < len(proposal.counted)):
+                continue
+            for signal in takeable:
+                signal.rule, signal.stands_alone = counted[0].rule, counted[0].stands_alone
+            if proposal is not home:
+                home.signals += self.proposals.pop(proposal.id).signals
+                self._index(home, proposal.marks)
+                self.taken = [(s, home if p and p.id == proposal.id else p) for s, p in self.taken]
+        _take_best_wording(home)
 
     def offer(self, proposal: Proposal) -> bool:
         """Take in a proposal from `offers`, unless it was decided before. A reviewer's rewording stays."""
@@ -100,6 +120,62 @@ class Intake:
         """Return the proposals of this batch that await review, best first."""
         taken = {proposal.id for _, proposal in self.taken if proposal}
         return inbox.best_first(p for p in self.proposals.values() if p.id in taken and not p.hold)
+
+    def _score(self, workspace: Workspace, signals: list[Signal]) -> Proposal:
+        """Put the signals of one lesson into the proposal that they are about, or into a new proposal."""
+        proposal = self._home_of(signals, workspace)
+        if proposal is None:
+            name = digest(workspace.project.id, signals[0].rule, signals[0].marks[0], length=8)
+            proposal = self.proposals[name] = Proposal(name, workspace.project.state())
+        _align_wording(proposal, signals)
+        for signal in signals:
+            twins = [other for other in proposal.signals if other.shares_a_mark(signal)]
+            if not any(_outweighs(other, signal) for other in twins):
+                signal.message = twins[0].message if twins else signal.message
+                proposal.signals.append(signal)
+                proposal.updated = clock.now()
+                self._index(proposal, signal.marks)
+        _take_best_wording(proposal)
+        return proposal
+
+    def _index(self, proposal: Proposal, marks: Iterable[str]) -> None:
+        for mark in marks:
+            self._ids_by_mark[mark][proposal.id] = None
+
+    def _same_words(self, signal: Signal) -> list[tuple[Proposal, Signal]]:
+        """Return the signals that were drawn from the same sentence before, each with its proposal."""
+        names = dict.fromkeys(name for mark in signal.marks for name in self._ids_by_mark.get(mark, ()))
+        holders = (self.proposals[name] for name in names if name in self.proposals)
+        return [(p, other) for p in holders for other in p.signals if other.shares_a_mark(signal)]
+
+    def _home_of(self, signals: list[Signal], workspace: Workspace) -> Proposal | None:
+        first, link = signals[0], signals[0].link
+        continues = link and link.kind == "proposal" and link.relation is not Relation.REVERSES
+        if link and continues and link.name in self.proposals:
+            return self.proposals[link.name]
+        overlaps = [(p, other, signal) for signal in signals for p, other in self._same_words(signal)]
+        for proposal, other, _ in overlaps:
+            # A sentence that is quoted whole holds one lesson, whereas a reader may draw two from it.
+            if other.rule == first.rule or (first.is_quoted and other.detector == first.detector):
+                return proposal
+        if alike := self._near_copy(first, workspace):
+            return alike
+        own = {p.id for p, other, _ in overlaps if other.detector == first.detector}
+        return next((p for p, other, signal in overlaps if p.id not in own and _retells(signal, other)), None)
+
+    def _near_copy(self, signal: Signal, workspace: Workspace) -> Proposal | None:
+        scopes, is_fact = workspace.scopes, signal.hints.get("target") == "fact"
+        opposite = signal.link.name if signal.link and signal.link.relation is Relation.REVERSES else None
+        advice = situated(signal.rule, signal.hints.get("trigger", ""))
+        for proposal in self.proposals.values():
+            if proposal.fixed or proposal.scope_id not in scopes or proposal.id == opposite:
+                continue
+            if is_fact and id_for(proposal.rule) == id_for(signal.rule):  # one word more makes another fact
+                return proposal
+            is_same = not is_fact and (proposal.rule == signal.rule or same_advice(proposal.advice, advice))
+            if is_same and proposal.hint("target") != "fact":
+                return proposal
+        return None
 
 
 @contextmanager
@@ -131,102 +207,7 @@ def dropped(taken: Iterable[Taken]) -> list[dict[str, str | None]]:
     return [{"id": name, "rule": rule, "reason": reason} for (rule, reason), name in left.items()]
 
 
-def spent_marks(store: Store) -> set[str]:
-    """Return the marks of everything that was said and has since been learned, reverted or rejected."""
-    rejected = {mark for row in store.index.of_kind("declined") for mark in row.data["signals"]}
-    return rejected | history.learned_signals(store).keys()
-
-
-class Scorer:
-    def __init__(self, proposals: dict[str, Proposal]) -> None:
-        self.proposals = proposals
-        self._ids_by_mark: dict[str, dict[str, None]] = defaultdict(dict)
-        for proposal in proposals.values():
-            self._index(proposal, proposal.marks)
-
-    def add(self, workspace: Workspace, signals: list[Signal]) -> Proposal:
-        """Put the signals of one lesson into the proposal that they are about, or into a new proposal."""
-        first = signals[0]
-        proposal = self._linked(first) or self._home_of(signals, workspace)
-        if proposal is None:
-            name = digest(workspace.project.id, first.rule, first.marks[0], length=8)
-            proposal = self.proposals[name] = Proposal(name, workspace.project.state())
-        _align_wording(proposal, signals)
-        for signal in signals:
-            twins = [other for other in proposal.signals if other.shares_a_mark(signal)]
-            if not any(_outweighs(other, signal) for other in twins):
-                signal.message = twins[0].message if twins else signal.message
-                proposal.signals.append(signal)
-                proposal.updated = clock.now()
-                self._index(proposal, signal.marks)
-        _take_best_wording(proposal)
-        return proposal
-
-    def absorb(
-        self, home: Proposal, counted: list[Signal], is_absorbed: Callable[[Signal], bool]
-    ) -> set[str]:
-        """Move into `home` the proposals that only quote counted sentences, and return their ids."""
-        marks = {mark for signal in counted for mark in signal.marks}
-        holders = {p.id: p for signal in counted for p, _ in self._same_words(signal) if p.is_quoted}
-        moved = set()
-        for proposal in holders.values():
-            said = [s for s in proposal.signals if s.detector is Detector.CUES and not s.is_echo]
-            takeable = [s for s in said if is_absorbed(s) and not marks.isdisjoint(s.marks)]
-            if proposal.hint("target") or (proposal is not home and len(takeable) < len(proposal.counted)):
-                continue
-            for signal in takeable:
-                signal.rule, signal.stands_alone = counted[0].rule, counted[0].stands_alone
-            if proposal is not home:
-                home.signals += self.proposals.pop(proposal.id).signals
-                self._index(home, proposal.marks)
-                moved.add(proposal.id)
-        _take_best_wording(home)
-        return moved
-
-    def _index(self, proposal: Proposal, marks: Iterable[str]) -> None:
-        for mark in marks:
-            self._ids_by_mark[mark][proposal.id] = None
-
-    def _linked(self, signal: Signal) -> Proposal | None:
-        link = signal.link
-        if link and link.kind == "proposal" and link.relation is not Relation.REVERSES:
-            return self.proposals.get(link.name)
-        return None
-
-    def _same_words(self, signal: Signal) -> list[tuple[Proposal, Signal]]:
-        """Return the signals that were drawn from the same sentence before, each with its proposal."""
-        names = dict.fromkeys(name for mark in signal.marks for name in self._ids_by_mark.get(mark, ()))
-        holders = (self.proposals[name] for name in names if name in self.proposals)
-        return [(p, other) for p in holders for other in p.signals if other.shares_a_mark(signal)]
-
-    def _home_of(self, signals: list[Signal], workspace: Workspace) -> Proposal | None:
-        first = signals[0]
-        overlaps = [(p, other, signal) for signal in signals for p, other in self._same_words(signal)]
-        for proposal, other, _ in overlaps:
-            # A sentence that is quoted whole holds one lesson, whereas a reader may draw two from it.
-            if other.rule == first.rule or (first.is_quoted and other.detector == first.detector):
-                return proposal
-        if alike := self._near_copy(first, workspace):
-            return alike
-        own = {p.id for p, other, _ in overlaps if other.detector == first.detector}
-        return next((p for p, other, signal in overlaps if p.id not in own and retells(signal, other)), None)
-
-    def _near_copy(self, signal: Signal, workspace: Workspace) -> Proposal | None:
-        scopes, is_fact = workspace.scopes, signal.hints.get("target") == "fact"
-        opposite = signal.link.name if signal.link and signal.link.relation is Relation.REVERSES else None
-        advice = situated(signal.rule, signal.hints.get("trigger", ""))
-        for proposal in self.proposals.values():
-            if proposal.fixed or proposal.scope_id not in scopes or proposal.id == opposite:
-                continue
-            if is_fact and id_for(proposal.rule) == id_for(signal.rule):  # one word more makes another fact
-                return proposal
-            is_same = not is_fact and (proposal.rule == signal.rule or same_advice(proposal.advice, advice))
-            if is_same and proposal.hint("target") != "fact":
-                return proposal
-        return None
-
-
-def retells(first: Signal, second: Signal) -> bool:
+def _retells(first: Signal, second: Signal) -> bool:
     """Tell whether two detectors' signals from one sentence are about the same words of that sentence."""
     quoted, told = (first, second) if first.is_quoted else (second, first)
     subject, retold = read_advice(quoted.rule).terms, read_advice(told.rule).terms

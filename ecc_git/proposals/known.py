@@ -32,8 +32,15 @@ def linked_record(workspace: Workspace, link: Link) -> Row | None:
 
 def compare_with_lessons(workspace: Workspace, proposal: Proposal) -> None:
     """Hold back what is known, and ask about what the proposal would replace."""
-    if not _follow_links(workspace, proposal):
-        _compare_words(workspace, proposal)
+    for link in reversed(proposal.links):  # the latest link that still holds decides
+        if link.kind == "file":
+            return _follow_file_link(proposal, link)
+        if row := linked_record(workspace, link):
+            if link.relation is Relation.REPEATS:
+                return hold_as_known(proposal, row.id)
+            proposal.hold, proposal.held, proposal.must_answer = None, "", True
+            return ask_to_replace(proposal, _VERBS[link.relation], [row])
+    _compare_words(workspace, proposal)
 
 
 def hold_as_known(proposal: Proposal, record_id: str) -> None:
@@ -47,25 +54,8 @@ def was_known(proposal: Proposal) -> bool:
     return all("known" in signal.hints for signal in proposal.signals)
 
 
-def named(rows: Sequence[Row]) -> str:
+def _named(rows: Sequence[Row]) -> str:
     return " and ".join(f'{row.id} ("{one_line(row.text, 80)}")' for row in rows)
-
-
-def _follow_links(workspace: Workspace, proposal: Proposal) -> bool:
-    """Act on the latest link that still holds. Returns whether there was such a link."""
-    for link in reversed(proposal.links):
-        if link.kind == "file":
-            _follow_file_link(proposal, link)
-            return True
-        if row := linked_record(workspace, link):
-            if link.relation is Relation.REPEATS:
-                hold_as_known(proposal, row.id)
-            else:
-                proposal.hold, proposal.held = None, ""
-                proposal.must_answer = True
-                ask_to_replace(proposal, _VERBS[link.relation], [row])
-            return True
-    return False
 
 
 def _follow_file_link(proposal: Proposal, link: Link) -> None:
@@ -86,7 +76,7 @@ def ask_to_replace(proposal: Proposal, verb: str, rows: list[Row]) -> None:
         replaced = [row for row in replaced if row.kind == "fact"]
     proposal.supersedes = [row.path for row in replaced]
     outcome = "Should it take its place?" if replaced else "Applying it keeps both."
-    proposal.question = f"This {verb} {named(rows)}. {outcome}"
+    proposal.question = f"This {verb} {_named(rows)}. {outcome}"
 
 
 def _compare_words(workspace: Workspace, proposal: Proposal) -> None:
@@ -101,7 +91,7 @@ def _compare_words(workspace: Workspace, proposal: Proposal) -> None:
         if is_wide_enough and (covers(text, proposal.rule) or covers(text, proposal.advice)):
             return hold_as_known(proposal, row.id)
     if proposal.kind == "fact":
-        return None
+        return
     wordings = (proposal.rule, proposal.advice)
     if was_known(proposal):
         proposal.hold, proposal.held = Hold.TAKEN_BACK, "said before the lesson was taken back"
@@ -109,6 +99,5 @@ def _compare_words(workspace: Workspace, proposal: Proposal) -> None:
         ask_to_replace(proposal, "contradicts", clashing)
     elif wider := [row for row, text in stored.items() if is_exception(text, proposal.advice)]:
         proposal.question = (
-            f"This differs in part from {named(wider)}. Should both hold? Applying it keeps both."
+            f"This differs in part from {_named(wider)}. Should both hold? Applying it keeps both."
         )
-    return None

@@ -276,13 +276,15 @@ class Proposal(Struct):
         """Describe an edit, with the repository and branch in which it would be committed now."""
         is_in_project = edit.target.root == "project"
         file = Path(self.home.worktree, edit.target.path) if is_in_project else Path(edit.file)
+        root = file.exists() and git.ask(file.resolve().parent, "rev-parse", "--show-toplevel")
+        branch = root and git.ask(root, "branch", "--show-current")
         return {
             "section": edit.section,
             "new_section": edit.new_section,
             "replaces": edit.replaces,
             "overlay": edit.overlay,
             "file": str(file),
-            "repository": _repository(file),
+            "repository": f"{root}, on {branch or 'a detached HEAD'}" if root else "",
         }
 
 
@@ -295,8 +297,3 @@ def _signal_summary(signal: Signal) -> dict[str, Any]:
         "before": signal.before,
         "verified": signal.origin != "agent",
     }
-
-
-def _repository(file: Path) -> str:
-    root = file.exists() and git.ask(file.resolve().parent, "rev-parse", "--show-toplevel")
-    return f"{root}, on {git.ask(root, 'branch', '--show-current') or 'a detached HEAD'}" if root else ""

@@ -43,23 +43,21 @@ class Router:
         return use_counts(self.workspace.store)
 
     def route(self, proposal: Proposal) -> None:
-        self._clear(proposal)
+        self.clear(proposal)
         asked, file = proposal.hint("target"), self._instruction_file(proposal)
         if asked == "fact":
             proposal.change = NewFact()
-            return
-        if asked == "instinct":
+        if asked in ("fact", "instinct"):
             return
         if asked == "project-file" and not file:
             proposal.routing.note = "The project has no CLAUDE.md or AGENTS.md, so this became an instinct."
             return
         skill, doubt = (None, "") if asked else self._skill_for(proposal)
-        convention = file and (asked == "project-file" or _is_convention(proposal))
         if skill and file and _is_convention(proposal, stated=True) and not (doubt or proposal.hint("skill")):
             doubt = f"Is this about the skill {skill.name}, or about the whole project (--to project-file)?"
         if skill:
             self.to_file(proposal, skill.target)
-        elif file and convention:
+        elif file and (asked == "project-file" or _is_convention(proposal)):
             self.to_file(proposal, file)
         elif file:
             self._compare(proposal, file, read_text(Path(proposal.home.worktree, file.path)) or "")
@@ -70,7 +68,7 @@ class Router:
 
     def redirect(self, proposal: Proposal, where: str) -> None:
         """Send the proposal where the reviewer says. No later signal changes that choice."""
-        self._clear(proposal)
+        self.clear(proposal)
         place, _, new_name = where.partition(":")
         if where in ("project-file", "CLAUDE.md", "AGENTS.md"):
             self.to_file(proposal, self._named_file(proposal, where), insist=True)
@@ -98,11 +96,6 @@ class Router:
         hint = "Give instinct, fact, project-file, new-skill:NAME, or a name from `ecc-git skill list`."
         raise EccError("not-found", f"No skill is called {name}.", hint)
 
-    def place_anew(self, proposal: Proposal, target: Target) -> None:
-        """Plan the edit of the same file again, after the reviewer has amended the proposal."""
-        self._clear(proposal)
-        self.to_file(proposal, target, insist=proposal.routing.chosen_by_reviewer)
-
     def to_file(self, proposal: Proposal, target: Target, insist: bool = False) -> None:
         file = target.locate(self.workspace.store.root, proposal.home.worktree)
         text = read_text(file) or ""
@@ -129,7 +122,7 @@ class Router:
             if line := next(opposites, None):
                 proposal.routing.doubt = f'{target.name} says "{line}". It stays, unless you give --replaces.'
 
-    def _clear(self, proposal: Proposal) -> None:
+    def clear(self, proposal: Proposal) -> None:
         if not isinstance(proposal.change, NewInstinct):
             proposal.change = NewInstinct()
         proposal.routing = Routing(proposal.routing.signals, proposal.routing.chosen_by_reviewer)
@@ -220,7 +213,13 @@ def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) ->
     proposal.scope = given.get("scope") or proposal.scope
     proposal.edited = True
     proposal.amended.update({key: given[key] for key in given.keys() & _HINTS})
-    _redirect(router, proposal, given.get("to"))
+    if where := given.get("to"):
+        router.redirect(proposal, where)
+    elif proposal.file and proposal.scope == GLOBAL and not proposal.skill:
+        router.redirect(proposal, "instinct")  # a project's file cannot hold for every project
+    elif file := proposal.file:  # plan the edit of the same file again
+        router.clear(proposal)
+        router.to_file(proposal, file, insist=proposal.routing.chosen_by_reviewer)
     if (amendment.section or amendment.replaces) and not proposal.edit:
         message = f"Proposal {proposal.id} edits no file, so it has no section and replaces no text."
         raise EccError("not-an-edit", message, "Name a skill or project-file with --to.")
@@ -229,12 +228,3 @@ def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) ->
             message = "Only an edit of a skill can be an overlay."
             raise EccError("not-a-skill", message, "Name the skill with --to.")
         proposal.edit.overlay = True
-
-
-def _redirect(router: Router, proposal: Proposal, where: str | None) -> None:
-    if where:
-        router.redirect(proposal, where)
-    elif proposal.file and proposal.scope == GLOBAL and not proposal.skill:
-        router.redirect(proposal, "instinct")  # a project's file cannot hold for every project
-    elif proposal.file:
-        router.place_anew(proposal, proposal.file)

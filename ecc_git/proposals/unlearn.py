@@ -25,7 +25,7 @@ class Undone(NamedTuple):
     notes: list[str]
 
 
-# Takes things out of a transaction, and returns the commits that are thereby undone.
+# A plan writes the undoing into a transaction, and returns the commits that it undoes.
 Plan = Callable[[Workspace, Transaction], list[Change]]
 
 
@@ -85,9 +85,8 @@ def _belongs_to(scopes: list[str], transaction: Transaction, change: Change) -> 
 
 def every_lesson(workspace: Workspace, transaction: Transaction) -> list[Change]:
     standing = history.standing(history.changes(workspace.store))
-    return [
-        change for change in standing if change.is_lesson and revert.undo(transaction, change, insist=True)
-    ]
+    lessons = (change for change in standing if change.is_lesson)
+    return [change for change in lessons if revert.undo(transaction, change, insist=True)]
 
 
 def of_session(session: str) -> Plan:
@@ -109,17 +108,16 @@ def named(name: str) -> Plan:
     """Plan to undo the record with this id, or else the commit that git knows by this name."""
 
     def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
-        if any(workspace.store.kinds.by_name[row.kind].searchable for row in workspace.named(name)):
+        store = workspace.store
+        if any(store.kinds.by_name[row.kind].searchable for row in workspace.named(name)):
             return _remove(transaction, workspace.find(name))
-        commit = git.ask(
-            workspace.store.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
-        )
+        commit = git.ask(store.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
         if not commit:
             hint = (
                 f"`ecc-git log` lists the commits, and `ecc-git log {name}` tells whether it is gone already."
             )
             raise EccError("not-found", f"{name} is neither a commit nor the id of a record.", hint)
-        change = history.changes(workspace.store, "-1", commit)[0]
+        change = history.changes(store, "-1", commit)[0]
         if not revert.undo(transaction, change):
             raise _nothing(f"Nothing of commit {commit[:7]} is left to revert.")
         return [change]
