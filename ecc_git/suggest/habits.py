@@ -9,10 +9,9 @@ from ecc_git.detect.sessions import Session
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.kinds.skills.generate import Step
 from ecc_git.proposals import offers
-from ecc_git.proposals.changes import NewInstinct
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.known import stored_neighbours
-from ecc_git.proposals.proposal import Proposal
+from ecc_git.proposals.proposal import NewInstinct, Proposal
 from ecc_git.proposals.router import Router
 from ecc_git.proposals.skills import SkillDraft, propose_skill
 from ecc_git.sessions.observations import KEPT_DAYS

@@ -10,8 +10,8 @@ from ecc_git.kinds.memory import likeness
 from ecc_git.kinds.memory.statements import why_passing
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
 from ecc_git.proposals import offers
+from ecc_git.proposals.intake import spent_marks
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.scorer import spent_marks
 from ecc_git.records.document import parse
 from ecc_git.store.index.queries import key_facts
 from ecc_git.store.index.reader import Row

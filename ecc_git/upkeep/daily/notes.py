@@ -18,9 +18,9 @@ from ecc_git.kinds.memory.entities import entities_in
 from ecc_git.kinds.tasks.record import DONE, Task
 from ecc_git.model import call as model
 from ecc_git.proposals import inbox
+from ecc_git.proposals.intake import spent_marks
 from ecc_git.proposals.offers import fact_proposal
 from ecc_git.proposals.proposal import Proposal
-from ecc_git.proposals.scorer import spent_marks
 from ecc_git.proposals.signal import Origin
 from ecc_git.records.document import parse, render
 from ecc_git.records.markdown import blocks
