@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 from ecc_git.records.document import render
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks.cells import OLDER, UNRECORDED, Breach, breaches
-from ecc_git.study.checks.links import agree, broken
-from ecc_git.study.checks.records import SHORTEST_ANSWER, done_step_faults
+from ecc_git.study.checks.cells import OLDER, UNRECORDED, Breach, breaches, broken
+from ecc_git.study.checks.records import SHORTEST_ANSWER, agree, done_step_faults
 from ecc_git.study.markup import Block, Row, Sheet, as_text, is_blank, is_empty, read, word
 from ecc_git.study.markup.edit import Edit, render_row, render_table
 from ecc_git.study.markup.scan import raw_cells

@@ -10,7 +10,7 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.citations import Change
 from ecc_git.study.document.checks import is_up_to_date
 from ecc_git.study.ledger import unsaved
-from ecc_git.study.ledger.view import UNSETTLED, NextAction, View
+from ecc_git.study.ledger.draft import UNSETTLED, NextAction, View
 from ecc_git.study.markup import Sheet
 from ecc_git.study.references import ids_in
 from ecc_git.study.vocabulary import DOCUMENT

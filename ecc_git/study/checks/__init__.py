@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ecc_git.records.problems import Fault, Problem
-from ecc_git.study.checks import cells, layout, links, records, wording
+from ecc_git.study.checks import cells, layout, records, wording
 from ecc_git.study.markup import Sheet, read
 from ecc_git.study.vocabulary import LOG, OLDER_SCHEMAS, QA
 
@@ -22,10 +22,10 @@ def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
         return problems
     problems += located(log, records.log_faults(log))
     problems += located(qa, records.qa_faults(qa))
-    problems += located(qa, links.disagreements(log, qa))
+    problems += located(qa, records.disagreements(log, qa))
     for sheet in sheets:
         problems += located(sheet, cells.faults(sheet, log))
-        problems += located(sheet, links.dangling(sheet, log, qa))
+        problems += located(sheet, cells.dangling(sheet, log, qa))
         problems += located(sheet, wording.chat_faults(sheet))
     return sorted(set(problems))
 

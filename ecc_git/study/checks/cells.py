@@ -1,4 +1,4 @@
-"""The rules for the values in a ledger's table cells and block fields."""
+"""The rules for the values in a ledger's table cells and block fields, and for the ids that they cite."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +9,7 @@ from ecc_git.records.problems import Fault
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in, step_in, step_of
-from ecc_git.study.vocabulary import LOG, QA
+from ecc_git.study.vocabulary import LOG, QA, TRACED
 from ecc_git.text.phrases import one_line
 
 # What a migration writes where the older schema had nothing, and after a value that it allowed.
@@ -77,7 +77,7 @@ def _id(*prefixes: str) -> Rule:
 
 
 def _cites(*prefixes: str) -> Rule:
-    """Require an id with one of these prefixes, or `none`. `links` checks that the id exists."""
+    """Require an id with one of these prefixes, or `none`. `broken` checks that the id exists."""
     named = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(prefixes)})-\w").search
     return _or_none(Rule(named, f"give the {' or '.join(prefixes)} id"))
 
@@ -260,3 +260,79 @@ def faults(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
 
 def named(table: str, row: Row) -> str:
     return f"Step {row['id']}" if table == "steps" else row["id"]
+
+
+# Columns and fields that cite. Prose is left alone: it may speak of what is still to come.
+_CITING: dict[str, dict[str, tuple[str, ...]]] = {
+    LOG: {
+        "steps": ("card", "tx"),
+        "nodes": ("scenario", "caller", "downstream"),
+        "scenarios": ("verification",),
+        "cards": ("node", "evidence", "corrections", "tx"),
+        "mastery": ("id",),
+        "evidence": ("supports",),
+        "open_items": ("where",),
+        "corrections": ("evidence", "scope", "retest", "tx"),
+        "questions": ("where", "parent", "links"),
+        "conflicts": ("source_a", "source_b"),
+        "reviews": ("subject",),
+        "notes": ("where",),
+        "feedback": ("where",),
+        "sessions": ("where", "ids"),
+        "K": (
+            "tx",
+            "prerequisites",
+            "position",
+            "locations",
+            "questions",
+            "corrections",
+            "evidence",
+            "mastery",
+        ),
+    },
+    QA: {
+        "questions": ("where", "parent", "corrections", "tx"),
+        "notes": ("where",),
+        "feedback": ("where",),
+        "Q": ("where", "parent", "position", "evidence", "changes", "links", "tx"),
+    },
+}
+_FIX = "record it, or correct the id"
+_CITING_KEYS = ("current_scenario", "current_node_id", "continuation_node_id", "active_side_question_ids")
+
+
+def _recorded(log: Sheet, qa: Sheet) -> set[str]:
+    tables = [table for sheet in (log, qa) for key, table in sheet.tables.items() if key != "mastery"]
+    return {"node-pending", "run-pending"} | {row["id"].casefold() for table in tables for row in table.rows}
+
+
+def _unknown(text: str, recorded: set[str]) -> list[str]:
+    names = [] if text.endswith(EXCUSED) else ids_in(text)
+    return [name for name in names if name.casefold() not in recorded and not name.startswith("UNIT-")]
+
+
+def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
+    """Yield the cells and fields that cite an id which the ledger does not record."""
+    recorded = _recorded(log, qa)
+    citing = [(table, places_of(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
+    traced = sheet.having("nodes", *TRACED)
+    citing.append(("nodes", [(row, row) for row in traced], ("prerequisites",)))
+    for table, places, keys in citing:
+        texts = {cells[key] for _, cells in places for key in keys}  # most repeat
+        wrong = {text for text in texts if _unknown(text, recorded)}
+        for place, cells in places if wrong else ():
+            yield from (Breach(table, place, key, cells[key], _FIX) for key in keys if cells[key] in wrong)
+
+
+def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
+    """Report each unrecorded id in the cells, the fields, the frontmatter and the card titles."""
+    recorded = _recorded(log, qa)
+    for line, text in (
+        *((breach.line, breach.value) for breach in broken(sheet, log, qa)),
+        *((sheet.line_of(key), sheet.front[key]) for key in _CITING_KEYS),
+        *((block.line, block.title) for block in sheet.blocks("K")),
+    ):
+        yield from (Fault(line, f"{name} is not in the ledger", _FIX) for name in _unknown(text, recorded))
+    steps, current = tuple(row["id"] for row in log.rows("steps")), log.front["current_step"]
+    if sheet.file == LOG and steps and not is_empty(current) and not is_in_route(current, steps):
+        yield Fault(log.line_of("current_step"), f"Step {current} is not in the route", "correct it")

@@ -1,4 +1,4 @@
-"""Checks on the rows and blocks within one ledger file: statuses, unique ids and required fields."""
+"""Checks on a ledger's rows and blocks: statuses, unique ids, required fields, and that both files agree."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -202,3 +202,52 @@ def _question(qa: Sheet, block: Block) -> Iterator[Fault]:
         yield Fault(block.line_of("answer"), f"{block.id} is {fields['status']} with no answer", "answer it")
     if not is_empty(fields["receipt"]) and not word(fields["receipt"]).startswith("saved"):
         yield Fault(block.line_of("receipt"), f"{block.id} was not saved", "repair that save first")
+
+
+def disagreements(log: Sheet, qa: Sheet) -> Iterator[Fault]:
+    """Report where the QA differs from the LOG. Line numbers refer to the QA."""
+    for key in ("last_question_id", "last_transaction_id", "updated_at", "project_name"):
+        if word(log.front[key]) != word(qa.front[key]):
+            what = f"`{key}` is {qa.front[key]} here and {log.front[key]} in the LOG"
+            yield Fault(qa.line_of(key), what, "both files must come from the same save")
+    logged = {row["id"]: row for row in log.rows("questions")}
+    indexed = {row["id"]: row for row in qa.rows("questions")}
+    blocks = {block.id: block.fields for block in qa.blocks("Q")}
+    for name in logged.keys() - indexed.keys():
+        yield Fault(1, f"{name} is in the LOG and not here", "add it to the question index")
+    for name, row in indexed.items():
+        if name not in logged:
+            yield Fault(row.line, f"{name} is not in the LOG", "add it to the LOG's question index")
+        yield from _differences(row, logged.get(name), "the LOG")
+        yield from _differences(row, blocks.get(name), "its block")
+    for table in ("notes", "feedback"):
+        summaries = {row["id"]: row for row in log.rows(table)}
+        for row in qa.rows(table):
+            yield from _differences(row, summaries.get(row["id"]), "the LOG")
+    yield from _parent_cycles(indexed)
+
+
+def _differences(row: Row, other: Row | None, place: str) -> Iterator[Fault]:
+    for key, label in (("status", "status"), ("parent", "parent"), ("where", "place")):
+        if other and key in other and row[key] != other[key] and not agree(key, row[key], other[key]):
+            what = f"the {label} of {row['id']} is `{row[key]}` here and `{other[key]}` in {place}"
+            yield Fault(row.line, what, "make them agree")
+
+
+def agree(key: str, one: str, other: str) -> bool:
+    """Return whether two values mean the same. A place may be given by its Step, its node or both."""
+    if key == "where":
+        parts = ((step_number(one), step_number(other)), (ids_in(one, "NODE"), ids_in(other, "NODE")))
+        return all(a == b for a, b in parts if a and b)
+    return ids_in(one, "Q") == ids_in(other, "Q") if key == "parent" else word(one) == word(other)
+
+
+def _parent_cycles(questions: dict[str, Row]) -> Iterator[Fault]:
+    reached_from: dict[str, str] = {}
+    for start in questions:
+        name = start
+        while name in questions and name not in reached_from:
+            reached_from[name] = start
+            name = questions[name]["parent"]
+        if reached_from.get(name) == start:
+            yield Fault(questions[name].line, f"{name} descends from itself", "correct its Parent Q")

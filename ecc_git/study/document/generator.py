@@ -17,8 +17,7 @@ from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, st
 from ecc_git.study.document.sections import Sections
 from ecc_git.study.document.units import Material, joined
 from ecc_git.study.ledger import Save, Trailers, unsaved
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import today
+from ecc_git.study.ledger.draft import Draft, today
 from ecc_git.study.markup import Sheet
 from ecc_git.study.markup.edit import Edit, with_front
 from ecc_git.study.markup.scan import as_prose

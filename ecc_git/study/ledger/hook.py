@@ -6,7 +6,7 @@ from pathlib import Path
 from ecc_git.core import git, utf8
 from ecc_git.records.problems import Problem
 from ecc_git.study import checks
-from ecc_git.study.ledger.view import View
+from ecc_git.study.ledger.draft import View
 
 
 def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:

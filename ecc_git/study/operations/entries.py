@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import today
+from ecc_git.study.ledger.draft import Draft, today
 from ecc_git.study.operations.fields import Field, Operation, Values, may, need, operation
 from ecc_git.study.vocabulary import RATINGS, YES_NO
 from ecc_git.text.phrases import one_line

@@ -7,8 +7,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import teaches
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, Place, is_pending, today
+from ecc_git.study.ledger.draft import FINAL_NODES, NO_NODE, Draft, Place, is_pending, today
 from ecc_git.study.markup import Row, is_blank, is_empty
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.operations.questions import link_correction

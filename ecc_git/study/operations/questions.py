@@ -5,8 +5,7 @@ import re
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import today
+from ecc_git.study.ledger.draft import Draft, today
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line

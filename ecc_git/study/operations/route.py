@@ -2,8 +2,7 @@
 
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import FINAL_NODES, FINAL_STEPS, Place, today
+from ecc_git.study.ledger.draft import FINAL_NODES, FINAL_STEPS, Draft, Place, today
 from ecc_git.study.markup import Row
 from ecc_git.study.operations.fields import Field, Operation, Values, may, need, operation
 from ecc_git.study.readiness import is_agreement, route_blockers

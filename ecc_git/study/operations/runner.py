@@ -8,9 +8,8 @@ from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
 from ecc_git.study.ledger import Study, Trailers, unsaved
-from ecc_git.study.ledger.draft import Draft
+from ecc_git.study.ledger.draft import Draft, View
 from ecc_git.study.ledger.unsaved import UnsavedInput
-from ecc_git.study.ledger.view import View
 from ecc_git.study.operations import OPERATIONS
 from ecc_git.study.operations.fields import Operation, Values
 from ecc_git.study.operations.lifecycle import skeleton, start
