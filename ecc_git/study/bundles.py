@@ -8,16 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ecc_git.core import clock, files, git
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import text_faults
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import checks, document, ledger, migration, revisions
+from ecc_git.study import checks, ledger, migration, revisions
 from ecc_git.study.checks import layout, locations
+from ecc_git.study.document import checks as document_checks
 from ecc_git.study.ledger import Study
-from ecc_git.study.markup import read
+from ecc_git.study.markup import Sheet, read
 from ecc_git.study.markup.edit import with_front
 from ecc_git.study.record import FILES, STUDY
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, SCHEMAS
@@ -46,9 +47,8 @@ class Bundle:
         return self.texts.get(LOG, ""), self.texts.get(QA, "")
 
     @property
-    def is_older(self) -> bool:
-        """Return whether both ledger files have an older schema. One older file relaxes no check."""
-        return all(checks.is_older(read(self.texts[name], name)) for name in (LOG, QA) if name in self.texts)
+    def sheets(self) -> list[Sheet]:
+        return [read(self.texts[name], name) for name in (LOG, QA) if name in self.texts]
 
 
 def _read_file(path: Path) -> str:
@@ -117,13 +117,13 @@ def check(
     """Run every check on a bundle. The checks are strict unless the whole ledger has an older schema."""
     texts, found = bundle.texts, []
     if template:
-        for sheet in (read(texts[name], name) for name in (LOG, QA) if name in texts):
+        for sheet in bundle.sheets:
             found += checks.located(sheet, layout.faults(sheet, strict, template))
-    elif LOG in texts or QA in texts:
-        found += checks.check(*bundle.ledger, strict=strict or not bundle.is_older)
+    elif bundle.sheets:
+        found += checks.check(*bundle.ledger, strict=strict or not all(s.is_older for s in bundle.sheets))
         found += locations.problems(*bundle.ledger, bundle.root) if bundle.root else []
     if DOCUMENT in texts:
-        found += document.check(
+        found += document_checks.check(
             texts[DOCUMENT], *bundle.ledger, preflight=preflight, template=template, project_root=bundle.root
         )
     found += [Problem(name, f.line, str(f)) for name, text in texts.items() for f in text_faults(text)]
@@ -144,21 +144,14 @@ def import_bundle(
         raise EccError("not-found", f"There is no {LOG} at {source}.", "Name the folder that holds it.")
     bundle = load(found)
     log = read(bundle.texts[LOG], LOG)
-    roots = [
-        log.front["project_path"],
-        bundle.root,
-        ledger.project_root(workspace),
-        found[LOG].resolve().parent,
-    ]
-    texts = {
-        file: _portable(text, file, [str(root) for root in roots if root])
-        for file, text in bundle.texts.items()
-    }
+    code = [log.front["project_path"], bundle.root, ledger.project_root(workspace)]
+    roots = [str(root) for root in (*code, found[LOG].resolve().parent) if root]
+    texts = {file: _portable(text, file, roots) for file, text in bundle.texts.items()}
     if problems := check(replace(bundle, texts=texts)):
         hint = "Nothing was imported. Fix these lines; --without-document leaves a document out."
         raise Invalid(problems, hint)
     study = ledger.new(workspace, name or slug(log.front["project_name"]))
-    is_older = any(checks.is_older(read(texts[file], file)) for file in (LOG, QA) if file in texts)
+    is_older = any(sheet.is_older for sheet in bundle.sheets)
     notes = ["The study has an older schema. Run `ecc-git study migrate` to continue it."] if is_older else []
     if dry_run:
         return Outcome(study.name, list(texts), None, notes)
@@ -167,7 +160,7 @@ def import_bundle(
             raise EccError(
                 "exists", f"There is a study named {study.name} already.", "Choose another with --study."
             )
-        save.numbers.see("".join(texts.values()))
+        save.reserve_ids("".join(texts.values()))
         commit = save.commit("import the study", texts)
     return Outcome(study.name, list(texts), commit, notes)
 
@@ -212,7 +205,7 @@ def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool 
     """Rewrite a stored ledger in the current schema. The previous commit keeps the original."""
     before = ledger.read(workspace, study)
     log, qa = read(before.log, LOG), read(before.qa, QA)
-    if not (checks.is_older(log) or checks.is_older(qa)):
+    if not (log.is_older or qa.is_older):
         return Outcome(study.name, [], None, [])
     notes = _migrated(workspace, study, before, "TX-999999").notes
     if dry_run:
@@ -228,9 +221,8 @@ def migrate(workspace: Workspace, study: Study, confirm: Confirm, dry_run: bool 
 
 
 def _migrated(workspace: Workspace, study: Study, old: ledger.Files, transaction: str) -> migration.Migrated:
-    revision = read(old.log, LOG).front["commit"]
-    revision = revision if revisions.is_fixed(revision) else revisions.pin(ledger.project_root(workspace))
-    result = migration.migrated(old.log, old.qa, migration.Stamp(transaction, clock.stamp(), revision))
+    revision = revisions.fixed_or_pinned(read(old.log, LOG).front["commit"], ledger.project_root(workspace))
+    result = migration.migrated(old.log, old.qa, transaction, revision)
     if problems := checks.check(result.log, result.qa):
         hint = (
             f"Nothing was changed; lines count in the new text. Fix the files in {study.folder} of the"

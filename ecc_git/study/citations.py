@@ -21,6 +21,7 @@ _LINES = re.compile(
 )
 _PATH_CHARACTER = r"[A-Za-z0-9_.+@~/\\-]"
 _PATH_AT_END = re.compile(rf"(?<!{_PATH_CHARACTER}){_PATH_CHARACTER}+\Z")
+_ENDS_IN_A_TIME = re.compile(r"(?<![\w./-])\d+\Z|\dT\d\d\Z|:\d+\Z|\d[-+]\d\d\Z")
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://[!-'*-{}~]+", re.IGNORECASE | re.ASCII)
 _HOST = re.compile(r"([\w-]+\.)+(com|org|net|io|dev|cn|edu|gov|local|internal|ai|co)(/|$)")
 _LONGEST_PATH = 400
@@ -63,9 +64,9 @@ def names_a_file(text: str) -> bool:
 class Pinned:
     """The citations of a project at one revision. Reuse an instance, since it reads each file only once."""
 
-    def __init__(self, project_root: str | Path, revision: str, later: str = "") -> None:
+    def __init__(self, root: Path, revision: str, later: str = "") -> None:
         """Follow cited lines into the revision `later`, or by default into the working tree."""
-        self.root = Path(project_root)
+        self.root = root
         self.revision = revision
         self.today = revisions.at(self.root, later)
         self._earlier: dict[str, Pinned] = {}
@@ -218,9 +219,7 @@ def _candidates(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     text = _URL.sub(lambda url: " " * len(url[0]), text) if "://" in text else text
     for found in _LINES.finditer(text):
         before = text[max(0, found.start() - _LONGEST_PATH) : found.start()]
-        if not re.search(
-            r"(?<![\w./-])\d+\Z|\dT\d\d\Z|:\d+\Z|\d[-+]\d\d\Z", before[-12:]
-        ):  # skip clock times
+        if not _ENDS_IN_A_TIME.search(before[-12:]):
             yield before, found
 
 

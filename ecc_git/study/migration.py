@@ -1,12 +1,12 @@
 """Rewriting LOG 3.1 or 4.0 and QA 1.0 as LOG 4.1 and QA 1.1, without inventing any learning."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ecc_git.core import clock
 from ecc_git.records.document import render
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks.cells import OLDER, UNRECORDED, Breach, breaches, broken
+from ecc_git.study.checks.cells import OLDER, UNRECORDED, breaches, broken
 from ecc_git.study.checks.records import SHORTEST_ANSWER, agree, done_step_faults
 from ecc_git.study.markup import Block, Row, Sheet, as_text, is_blank, is_empty, read, word
 from ecc_git.study.markup.edit import Edit, render_row, render_table
@@ -22,34 +22,27 @@ _NODE_STATES = {"queued": "planned", "out-of-scope": "skipped"}
 _NEEDED_FIELDS = ("position", "question", "evidence", "changes", "links", "verification", "back")
 
 
-class Stamp(NamedTuple):
-    transaction: str
-    time: str
-    revision: str  # the ledger's own, or a new pin if it had none
-
-
 class Migrated(NamedTuple):
     log: str
     qa: str
     notes: list[str]  # what the learner should know
 
 
-def migrated(log_text: str, qa_text: str, stamp: Stamp) -> Migrated:
+def migrated(log_text: str, qa_text: str, transaction: str, revision: str) -> Migrated:
     old = read(log_text, LOG)
     log, qa = _reshaped(old), _reshaped(read(qa_text or _empty_qa(old), QA))
     notes = ["Tables of schema 3.1 with other columns stay as notes."] if old.schema == "3.1" else []
     log = _route(log, notes)
-    log, qa = _questions(log, qa, stamp, notes)
+    log, qa = _questions(log, qa, transaction, notes)
     log = _aligned_with_qa(log, qa)
     last = highest_id(row["id"] for row in qa.rows("questions"))
-    shared = {"updated_at": stamp.time, "last_question_id": last, "last_transaction_id": stamp.transaction}
+    latest = {"last_question_id": last, "last_transaction_id": transaction}
+    shared = {"updated_at": clock.stamp(), **latest}
     answers = Edit(qa)
     answers.set_front({"schema_version": words.SCHEMAS[QA], "ledger_path": LOG, **shared})
-    answers.set_values("maintenance", {"last_question_id": last, "last_transaction_id": stamp.transaction})
-    log, qa = read(_stamped(log, _new_frontmatter(log, stamp) | shared, stamp), LOG), read(answers.text(), QA)
-    log_text, qa_text = (
-        _with_breaches_marked(s, [*breaches(s, log), *broken(s, log, qa)], notes) for s in (log, qa)
-    )
+    answers.set_values("maintenance", latest)
+    log, qa = read(_stamped(log, _new_frontmatter(log, revision) | shared), LOG), read(answers.text(), QA)
+    log_text, qa_text = (_with_breaches_marked(sheet, log, qa, notes) for sheet in (log, qa))
     return Migrated(log_text, qa_text, notes)
 
 
@@ -136,11 +129,13 @@ def _route(log: Sheet, notes: list[str]) -> Sheet:
     return read(edit.text(), LOG)
 
 
-def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[Sheet, Sheet]:
+def _questions(log: Sheet, qa: Sheet, new_tx: str, notes: list[str]) -> tuple[Sheet, Sheet]:
     """Give each question a block and a row in both indexes. Where they disagree, the QA's index wins."""
     logged, answers = Edit(log), Edit(qa)
-    for name, known in _known_questions(log, qa):
-        block = qa.block(name)
+    asked = {block.id: Row(block.fields, summary=block.title) for block in qa.blocks("Q")}
+    asked |= {row["id"]: row for sheet in (log, qa) for row in sheet.rows("questions")}
+    for name in sorted(name for name in asked if ids_in(name, "Q")):
+        known, block = asked[name], qa.block(name)
         fields = block.fields if block else Row(question=known["summary"], where=known["where"])
         status = known.status
         if status != "open" and len(word(fields["answer"])) < SHORTEST_ANSWER:
@@ -148,7 +143,7 @@ def _questions(log: Sheet, qa: Sheet, stamp: Stamp, notes: list[str]) -> tuple[S
             notes.append(f"{name} has no full answer, so it is open again. `study question` takes one.")
         row = {key: known[key] or "none" for key in ("where", "summary", "parent")}
         row |= {"id": name, "status": status}
-        transaction = next(iter(ids_in(known["tx"], "TX")), stamp.transaction)
+        transaction = next(iter(ids_in(known["tx"], "TX")), new_tx)
         logged_keys = ("id", "status", "parent") if log.row("questions", name) else row
         logged.put_row("questions", {key: row[key] for key in logged_keys})
         answers.put_row("questions", row | {"tx": transaction})
@@ -172,9 +167,9 @@ def _aligned_with_qa(log: Sheet, qa: Sheet) -> Sheet:
     return read(edit.text(), LOG)
 
 
-def _with_breaches_marked(sheet: Sheet, found: list[Breach], notes: list[str]) -> str:
+def _with_breaches_marked(sheet: Sheet, log: Sheet, qa: Sheet, notes: list[str]) -> str:
     """Mark the values that the current schema refuses, since replacing them would be a guess."""
-    edit = Edit(sheet)
+    edit, found = Edit(sheet), [*breaches(sheet, log), *broken(sheet, log, qa)]
     for table, place, key, value, _ in found:
         cell = {key: UNRECORDED.of(sheet.language) if is_empty(value) else value + OLDER.of(sheet.language)}
         if isinstance(place, Block):
@@ -187,14 +182,8 @@ def _with_breaches_marked(sheet: Sheet, found: list[Breach], notes: list[str]) -
     return edit.text()
 
 
-def _known_questions(log: Sheet, qa: Sheet) -> Iterator[tuple[str, Row]]:
-    known = {block.id: Row(block.fields, summary=block.title) for block in qa.blocks("Q")}
-    known |= {row["id"]: row for sheet in (log, qa) for row in sheet.rows("questions")}
-    return ((name, known[name]) for name in sorted(known) if ids_in(name, "Q"))
-
-
-def _new_frontmatter(log: Sheet, stamp: Stamp) -> dict[str, Any]:
-    if log.schema == words.SCHEMAS[LOG]:  # only its QA is older
+def _new_frontmatter(log: Sheet, revision: str) -> dict[str, Any]:
+    if log.is_current:  # only its QA is older
         return {}
     front, nodes = log.front, log.rows("nodes")
     active = next((row["id"] for row in nodes if row.status == "active"), None)
@@ -214,20 +203,21 @@ def _new_frontmatter(log: Sheet, stamp: Stamp) -> dict[str, Any]:
     }
     kept = {key: front[key] for key in ("current_micro_step", "current_scenario") if front[key]}
     renewed = {"schema_version": words.SCHEMAS[LOG], "qa_path": QA, "current_node": None}
-    return added | kept | renewed | {"commit": stamp.revision}
+    return added | kept | renewed | {"commit": revision}
 
 
-def _stamped(log: Sheet, front: dict[str, Any], stamp: Stamp) -> str:
+def _stamped(log: Sheet, front: dict[str, Any]) -> str:
+    transaction, time = front["last_transaction_id"], front["updated_at"]
     edit = Edit(log)
     edit.set_front(front)
     now = Row(log.front | {key: as_text(value) for key, value in front.items()})
     step = f"{now['current_step']} / {now['current_micro_step']}"
     edit.set_values("current", {"step": step, **{key: now[key] for key in words.MIRRORED}})
-    edit.set_values("maintenance", {"last_transaction_id": stamp.transaction, "saved_at": stamp.time})
+    edit.set_values("maintenance", {"last_transaction_id": transaction, "saved_at": time})
     deltas = {
         "qa_delta": f"schema {words.SCHEMAS[QA]}",
         "log_delta": f"schema {log.schema} → {words.SCHEMAS[LOG]}",
     }
     receipt = {"read_back": "pass", "validation": "pass", "receipt": "saved"}
-    edit.append_row("transactions", {"id": stamp.transaction, "time": stamp.time, **deltas, **receipt})
+    edit.append_row("transactions", {"id": transaction, "time": time, **deltas, **receipt})
     return edit.text()

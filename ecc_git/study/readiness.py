@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ecc_git.records.problems import Fault
 from ecc_git.study import checks, states
 from ecc_git.study.checks import locations, records, wording
 from ecc_git.study.markup import Row, Sheet, is_empty, is_true, read, word
@@ -37,31 +38,24 @@ class Manifest(NamedTuple):
     blockers: list[Blocker]
 
     @property
-    def ready(self) -> bool:
-        return not self.blockers
-
-    @property
     def audit_blockers(self) -> list[Blocker]:
         """Return all blockers but missing consent, which is asked for only after the audit."""
         return [blocker for blocker in self.blockers if blocker.key != CONSENT]
 
     def as_json(self) -> dict[str, object]:
         blockers = [blocker._asdict() for blocker in self.blockers]
-        return {"ready": self.ready, "audit_passes": not self.audit_blockers, "blockers": blockers}
+        return {"ready": not blockers, "audit_passes": not self.audit_blockers, "blockers": blockers}
 
 
 def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
     """Audit a ledger. With `root`, the folder of the studied code, also check the cited lines."""
     log, qa = read(log_text, LOG), read(qa_text, QA)
-    found = [*route_blockers(log), *_cards(log), *_questions(log, qa), *_loose_ends(log), *_phase(log)]
+    found = [*route_blockers(log), *_cards(log), *_loose_ends(log, qa), *_phase(log)]
     if not log.document:  # these would only bury the reason that it cannot be read
         found.clear()
     for sheet in (log, qa):
-        for key, faults in (
-            ("qa_hidden_chat_dependencies", wording.chat_faults(sheet)),
-            ("stale_wording", wording.retired_faults(sheet, log)),
-        ):
-            found += [Blocker(key, str(fault), sheet.file, fault.line) for fault in faults]
+        found += _of_faults("qa_hidden_chat_dependencies", sheet, wording.chat_faults(sheet))
+        found += _of_faults("stale_wording", sheet, wording.retired_faults(sheet, log))
     if root:
         false = locations.problems(log_text, qa_text, root)
         found += [Blocker("false_locations", p.message, p.path, p.line) for p in false]
@@ -72,6 +66,10 @@ def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
 
 def is_agreement(acceptance: str) -> bool:
     return not is_empty(acceptance) and not _NOT_ACCEPTED.search(word(acceptance))
+
+
+def _of_faults(key: str, sheet: Sheet, faults: Iterator[Fault]) -> list[Blocker]:
+    return [Blocker(key, str(fault), sheet.file, fault.line) for fault in faults]
 
 
 def _at_table(log: Sheet, table: str, key: str, message: str) -> Blocker:
@@ -95,8 +93,7 @@ def _steps(log: Sheet) -> Iterator[Blocker]:
     for step in steps:
         state, name = step.status, f"Step {step['id']}"
         if state == "done":
-            for fault in records.done_step_faults(log, step):
-                yield Blocker(_NO_CARD, str(fault), LOG, fault.line)
+            yield from _of_faults(_NO_CARD, log, records.done_step_faults(log, step))
         elif state == "skipped" and is_empty(step["evidence"]) and is_empty(step["next"]):
             yield Blocker("nonfinal_steps", f"{name} is skipped with no reason", LOG, step.line)
         elif state not in ("skipped", "stale") and (is_true(step["required"]) or state != "planned"):
@@ -124,7 +121,7 @@ def _cards(log: Sheet) -> Iterator[Blocker]:
         if state == "stale" and row["id"] in named:
             yield _at_row(_NO_CARD, row, "is stale, and a done Step rests on it")
         elif card and state in TRACED and row["id"] not in named:
-            yield from (Blocker(_NO_CARD, str(f), LOG, f.line) for f in records.card_faults(log, card))
+            yield from _of_faults(_NO_CARD, log, records.card_faults(log, card))
 
 
 def _nodes(log: Sheet) -> Iterator[Blocker]:
@@ -144,7 +141,7 @@ def _is_blocking(row: Row) -> bool:
     return is_blocking and row.status not in SETTLED
 
 
-def _questions(log: Sheet, qa: Sheet) -> Iterator[Blocker]:
+def _loose_ends(log: Sheet, qa: Sheet) -> Iterator[Blocker]:
     for row in qa.not_having("questions", "closed", "deferred", "stale"):
         if row.status == "retest-due":
             yield _at_row("retest_due_questions", row, "is due a retest", QA)
@@ -152,9 +149,6 @@ def _questions(log: Sheet, qa: Sheet) -> Iterator[Blocker]:
             yield _at_row("open_questions", row, f"is {row.status}; close or defer it", QA)
     for row in filter(_is_blocking, log.having("questions", "deferred")):
         yield _at_row("open_questions", row, "is deferred, yet blocking")
-
-
-def _loose_ends(log: Sheet) -> Iterator[Blocker]:
     for row in log.not_having("corrections", "canonical", "resolved", "closed", "stale"):
         yield _at_row("stale_corrections", row, f"is {row['status']}; settle it")
     for row in filter(_is_blocking, log.rows("open_items")):

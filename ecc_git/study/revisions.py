@@ -32,9 +32,8 @@ def short(revision: str) -> str:
     return revision if revision.startswith(UNCOMMITTED) else revision[:12]
 
 
-def pin(project_root: str | Path) -> str:
+def pin(root: Path) -> str:
     """Return a revision for the project as it is now, saving the line hashes of uncommitted files."""
-    root = Path(project_root)
     if not root.is_dir():
         raise EccError("not-found", f"{root} is not a folder.", "Run this inside the project to study.")
     commit = git.ask(root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
@@ -47,6 +46,11 @@ def pin(project_root: str | Path) -> str:
     digest = hashlib.sha256(manifest).hexdigest()[:12]
     files.replace(_state(f"{digest}.json"), manifest, files.PRIVATE, sync=False)
     return UNCOMMITTED + digest
+
+
+def fixed_or_pinned(revision: str, root: Path) -> str:
+    """Return a ledger's revision, or a new pin if it has none, as an imported ledger may."""
+    return revision if is_fixed(revision) else pin(root)
 
 
 class Code:
@@ -96,8 +100,7 @@ class _Pinned(Code):
 
     def _read(self, name: str) -> list[bytes] | None:
         if name in self.differing:
-            kept = self.differing[name]
-            if kept is None:
+            if (kept := self.differing[name]) is None:
                 return None
             return _saved_line_hashes(kept) if kept.isalnum() else super()._read(name)
         mode, blob = self._tree.get(name, ("", ""))
@@ -118,9 +121,8 @@ class _Pinned(Code):
         return any(map(_is_skipped, name.split("/")[:-1]))
 
 
-def at(project_root: str | Path, revision: str) -> Code:
+def at(root: Path, revision: str) -> Code:
     """Return the code at a revision. If this machine lacks it, return the working tree, not `pinned`."""
-    root = Path(project_root)
     commit: str | None = revision
     differing = {}
     if not is_fixed(revision):

@@ -29,7 +29,6 @@ TRANSITIONS: dict[str, dict[str, str]] = {
     CONSENT: {"consent": READY, "decline": FINAL_QUESTIONS},
     READY: {},
 }
-STATES = tuple(TRANSITIONS)
 ANSWERING = tuple(state for state, events in TRANSITIONS.items() if "answer-saved" in events)
 AWAITING_THE_LEARNER = (AWAITING_RECALL, PAUSED, FINAL_QUESTIONS)
 

@@ -1,28 +1,18 @@
 """The status of a study: what a new session needs to resume it, and which cited lines have changed."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from ecc_git.core.errors import EccError
 from ecc_git.store.workspace import Workspace
-from ecc_git.study import citations, ledger, markup, revisions, states
-from ecc_git.study import vocabulary as words
-from ecc_git.study.citations import Change
+from ecc_git.study import citations, ledger, markup, states
 from ecc_git.study.document.checks import is_up_to_date
 from ecc_git.study.ledger import unsaved
 from ecc_git.study.ledger.draft import UNSETTLED, NextAction, View
 from ecc_git.study.markup import Sheet
 from ecc_git.study.references import ids_in
-from ecc_git.study.vocabulary import DOCUMENT
-
-_FRONT = {
-    "transaction": "last_transaction_id",
-    "revision": "commit",
-    "step": "current_step",
-    "micro_step": "current_micro_step",
-    "scenario": "current_scenario",
-    "node": "current_node_id",
-}
+from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 
 
 def listing(workspace: Workspace) -> list[dict[str, Any]]:
@@ -49,7 +39,12 @@ def resume(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
         "path": study.folder,
         "language": view.log.language,
         "state": view.state,
-        **{name: view.front[key] for name, key in _FRONT.items()},
+        "transaction": view.front["last_transaction_id"],
+        "revision": view.front["commit"],
+        "step": view.front["current_step"],
+        "micro_step": view.front["current_micro_step"],
+        "scenario": view.front["current_scenario"],
+        "node": view.front["current_node_id"],
         **{key: current[key] for key in ("goal", "position", "concern")},
         "resume": [line.removeprefix("- ") for line in summary if line.strip("- ")],
         "contract": view.log.values("contract"),
@@ -85,39 +80,29 @@ def next_action(view: View, has_unsaved: bool, document: str) -> NextAction:
 def report(workspace: Workspace, study: ledger.Study) -> dict[str, Any]:
     """List the entries whose cited lines changed (`stale`), and those whose lines only moved (`moved`)."""
     root, files = ledger.project_root(workspace), ledger.read(workspace, study)
-    log, qa = markup.read(files.log, words.LOG), markup.read(files.qa, words.QA)
-    pinned = citations.Pinned(root, log.front["commit"])
+    log, qa = markup.read(files.log, LOG), markup.read(files.qa, QA)
+    at = cache(lambda revision: citations.Pinned(root, revision))
+    pinned = at(log.front["commit"])
     if not pinned.code.pinned:
         message = f"The study's revision ({pinned.revision or 'none is pinned'}) is not in {root}."
         hint = "Fetch that commit. An `uncommitted:` revision can be read only on the machine that pinned it."
         raise EccError("unknown-revision", message, hint)
-    sources = dict(_sources(log, pinned))
+    sources = {}
+    for row in log.rows("evidence"):  # each is judged from its own revision, if it names one that is here
+        own = at(row["version"])
+        sources[row["id"]] = (own if own.code.pinned else pinned).changed(row["location"])
     found = [("evidence", name, changes) for name, changes in sources.items()]
     for kind, name, text in _entries(log, qa):
-        through = [
-            *ids_in(text, "SRC"),
-            *(r["id"] for r in log.rows("evidence") if name in ids_in(r["supports"])),
-        ]
-        found.append(
-            (kind, name, pinned.changed(text) + [c for source in through for c in sources.get(source, [])])
-        )
+        supporting = [row["id"] for row in log.rows("evidence") if name in ids_in(row["supports"])]
+        inherited = [c for source in ids_in(text, "SRC") + supporting for c in sources.get(source, [])]
+        found.append((kind, name, pinned.changed(text) + inherited))
     result: dict[str, Any] = {"study": study.name, "revision": pinned.revision, "stale": [], "moved": []}
     for kind, name, changes in found:
         if changes:
             group = "moved" if all(change.kind == "moved" for change in changes) else "stale"
-            result[group].append(
-                {"id": name, "kind": kind, "changes": [c._asdict() for c in dict.fromkeys(changes)]}
-            )
+            listed = [change._asdict() for change in dict.fromkeys(changes)]
+            result[group].append({"id": name, "kind": kind, "changes": listed})
     return result
-
-
-def _sources(log: Sheet, pinned: citations.Pinned) -> Iterator[tuple[str, list[Change]]]:
-    """Yield the changes for each evidence row, judged from its own revision if it names one."""
-    versions = {pinned.revision: pinned}
-    for row in log.rows("evidence"):
-        version = row["version"] if revisions.is_fixed(row["version"]) else pinned.revision
-        own = versions.setdefault(version, citations.Pinned(pinned.root, version))
-        yield row["id"], (own if own.code.pinned else pinned).changed(row["location"])
 
 
 def _entries(log: Sheet, qa: Sheet) -> Iterator[tuple[str, str, str]]:

@@ -82,7 +82,7 @@ class TestInBothLanguages:
     def test_an_invalid_ledger_is_told_why_and_is_not_ready(self, language, case):
         log, qa = ledger(language, *INVALID[case][:3])
         assert INVALID[case][3] in str(checks.check(log, qa))
-        assert not readiness.manifest(log, qa).ready
+        assert readiness.manifest(log, qa).as_json()["ready"] is False
 
     @pytest.mark.parametrize("case", BLOCKED)
     def test_a_blocker_is_named(self, language, case):
@@ -96,7 +96,7 @@ class TestInBothLanguages:
 
 def test_the_audit_passes_before_consent():
     manifest = readiness.manifest(*ledger("en", LOG, "front", {"learner_consented_to_generation": False}))
-    assert (manifest.ready, manifest.audit_blockers) == (False, [])
+    assert (manifest.as_json()["ready"], manifest.audit_blockers) == (False, [])
 
 
 def test_a_scenario_is_not_traced_without_a_traced_node():

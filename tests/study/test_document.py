@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from ecc_git.study import document, markup
+from ecc_git.study import markup
+from ecc_git.study.document import checks, sections
 from ecc_git.study.markup.edit import Edit
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, UNIT_PARTS
 from tests.support.studying import copy_machine
@@ -129,13 +130,13 @@ def test_t14_the_document_passes_both_phases_and_is_one_numbered_commit(finished
     ]
     assert all(f"In {name} nothing branches" in sheet.content("units") for name in ("main", "greet"))
     pending = text.replace("validated", "pending", 1)
-    assert document.check(pending, log, qa, preflight=True) == []
-    assert document.check(pending, log, qa) and document.check(text, log, qa, preflight=True)
+    assert checks.check(pending, log, qa, preflight=True) == []
+    assert checks.check(pending, log, qa) and checks.check(text, log, qa, preflight=True)
 
 
 def test_t16_the_call_graph_is_mermaid_over_runs_and_nodes(finished):
     text, log, _ = texts(finished)
-    edges = [(edge["source"], edge["target"]) for edge in document.call_graph(log)["edges"]]
+    edges = [(edge["source"], edge["target"]) for edge in sections.call_graph(log)["edges"]]
     assert edges == [("RUN-hi", "NODE-001"), ("NODE-001", "NODE-002")]
     assert "```mermaid" in text and 'n3["NODE-002 greet#60;#34;T#34;#62;"]\n  n1 --> n2\n  n2 --> n3' in text
 
@@ -222,7 +223,7 @@ HARMLESS = {
 def messages(world, change):
     text, log, qa = texts(world)
     with world.inside():
-        problems = document.check(change(markup.read(text)), log, qa, project_root=world.project)
+        problems = checks.check(change(markup.read(text)), log, qa, project_root=world.project)
     return "\n".join(problem.message for problem in problems)
 
 
@@ -243,8 +244,8 @@ def test_an_older_schema_is_read_and_excuses_no_unfinished_study(finished, schem
     old = re.sub(r"(?m)^(\w+_transaction_id|readiness_status|cold_start_status):.*\n|<a id.*", "", text)
     old = front("schema_version", schema)(markup.read(old))
     old = re.sub("|".join(f"#### {title}" for title in UNIT_PARTS["order"]), "", old)
-    assert document.check(old, None, None) == document.check(old, log, qa) == []
-    assert "not ready" in document.check(old, log.replace("| skipped |", "| planned |"), qa)[0].message
+    assert checks.check(old, "", "") == checks.check(old, log, qa) == []
+    assert "not ready" in checks.check(old, log.replace("| skipped |", "| planned |"), qa)[0].message
 
 
 def test_before_readiness_there_is_a_report_or_a_draft(world):
@@ -334,4 +335,4 @@ def test_the_shared_bundle_and_its_document_cases():
         files = {name: (bundle / name).read_text(encoding="utf-8") for name in (DOCUMENT, LOG, QA)}
         for edit in case["edits"]:
             files[edit["file"]] = files[edit["file"]].replace(edit["old"], edit["new"])
-        assert bool(document.check(*files.values(), project_root=bundle)) == (case["expect"] == "fail"), case
+        assert bool(checks.check(*files.values(), project_root=bundle)) == (case["expect"] == "fail"), case

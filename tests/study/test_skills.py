@@ -43,7 +43,7 @@ def test_the_examples_are_accepted(world):
     assert route["ids"] == ["NODE-001", "NODE-002"]
     written = Authored()
     written.update(example_in("study-document"), ["2"])
-    assert written.listing() == ["2/order"]
+    assert {step: list(texts) for step, texts in written.units.items()} == {"2": ["order"]}
 
 
 @each_skill

@@ -24,7 +24,7 @@ ANSWER = {"answer": "It is defined first, and only called at the end.", "evidenc
 
 def test_every_state_is_reached_and_only_continue_leads_to_teaching():
     moves = [(event, to) for events in states.TRANSITIONS.values() for event, to in events.items()]
-    assert {to for _, to in moves} == set(states.STATES) == set(states.NEXT)
+    assert {to for _, to in moves} == set(states.TRANSITIONS) == set(states.NEXT)
     assert [event for event, to in moves if to == states.TEACHING] == ["continue"]
     with pytest.raises(EccError):
         states.after(states.READY, "continue")

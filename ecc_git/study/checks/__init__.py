@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ecc_git.records.problems import Fault, Problem
 from ecc_git.study.checks import cells, layout, records, wording
 from ecc_git.study.markup import Sheet, read
-from ecc_git.study.vocabulary import LOG, OLDER_SCHEMAS, QA
+from ecc_git.study.vocabulary import LOG, QA
 
 
 def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
@@ -18,7 +18,7 @@ def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
         return problems
     if not strict:
         return problems + [p for s in sheets for p in located(s, records.state_faults(s))]
-    if is_older(log) or is_older(qa):
+    if log.is_older or qa.is_older:
         return problems
     problems += located(log, records.log_faults(log))
     problems += located(qa, records.qa_faults(qa))
@@ -28,10 +28,6 @@ def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
         problems += located(sheet, cells.dangling(sheet, log, qa))
         problems += located(sheet, wording.chat_faults(sheet))
     return sorted(set(problems))
-
-
-def is_older(sheet: Sheet) -> bool:
-    return sheet.schema in OLDER_SCHEMAS[sheet.file]
 
 
 def located(sheet: Sheet, faults: Iterable[Fault]) -> list[Problem]:

@@ -106,7 +106,7 @@ def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
     steps = tuple(row["id"] for row in log.rows("steps"))
     concepts = {row["id"] for row in log.rows("mastery")}
     scenarios = {row["id"] for row in log.rows("scenarios")}
-    step = Rule(lambda value: not steps or is_in_route(value, steps), "name a Step of the route")
+    step = Rule(lambda value: not steps or _is_in_route(value, steps), "name a Step of the route")
     scenario = Rule(lambda value: value in scenarios or ids_in(value, "RUN"), "name a scenario of the route")
     claim = _state([*words.EVIDENCE_LEVELS, *(term.of(log.language) for term in words.CLAIMS.values())])
     verdicts = [term.of(log.language) for term in words.VERDICTS.values()]
@@ -214,30 +214,26 @@ def _rules(log: Sheet) -> dict[str, dict[str, dict[str, Rule]]]:
     }
 
 
-def is_in_route(written: str, steps: tuple[str, ...]) -> bool:
+def _is_in_route(written: str, steps: tuple[str, ...]) -> bool:
     """Return whether the route has this Step. A route with Step 4.1 also has Step 4."""
     return bool(step_of(written, steps)) or any(step.startswith(f"{step_in(written)}.") for step in steps)
 
 
-def places_of(sheet: Sheet, table: str) -> list[tuple[Row | Block, Row]]:
+def _places(sheet: Sheet, table: str) -> list[tuple[Row | Block, Row]]:
     """Return the rows of a table or the blocks of an id prefix, each paired with its values."""
     return [*((row, row) for row in sheet.rows(table)), *((b, b.fields) for b in sheet.blocks(table))]
 
 
 def breaches(sheet: Sheet, log: Sheet) -> Iterator[Breach]:
     for table, rules in _rules(log)[sheet.file].items():
-        places = places_of(sheet, table)
+        places = _places(sheet, table)
         for key, rule in rules.items():
             values = {cells[key] for _, cells in places}  # most repeat, and a save checks them all
             wrong = {value for value in values if not rule.holds(value) and not value.endswith(EXCUSED)}
             for place, cells in places if wrong else ():
                 if cells[key] in wrong:
                     yield Breach(table, place, key, cells[key], rule.fix)
-    yield from _missing_artifacts(sheet)
-
-
-def _missing_artifacts(sheet: Sheet) -> Iterator[Breach]:
-    """Require an artifact for each experiment that was run. `None` or a dash can be real output."""
+    # An experiment that was run needs an artifact. `None` or a dash can be real output.
     was_run = _one_of(("pass", "fail", "partial")).holds
     for row in sheet.rows("experiments"):
         if was_run(row["result"]) and row["artifact"] in ("", *words.NONE):
@@ -314,7 +310,7 @@ def _unknown(text: str, recorded: set[str]) -> list[str]:
 def broken(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Breach]:
     """Yield the cells and fields that cite an id which the ledger does not record."""
     recorded = _recorded(log, qa)
-    citing = [(table, places_of(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
+    citing = [(table, _places(sheet, table), keys) for table, keys in _CITING[sheet.file].items()]
     traced = sheet.having("nodes", *TRACED)
     citing.append(("nodes", [(row, row) for row in traced], ("prerequisites",)))
     for table, places, keys in citing:
@@ -334,5 +330,5 @@ def dangling(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Fault]:
     ):
         yield from (Fault(line, f"{name} is not in the ledger", _FIX) for name in _unknown(text, recorded))
     steps, current = tuple(row["id"] for row in log.rows("steps")), log.front["current_step"]
-    if sheet.file == LOG and steps and not is_empty(current) and not is_in_route(current, steps):
+    if sheet.file == LOG and steps and not is_empty(current) and not _is_in_route(current, steps):
         yield Fault(log.line_of("current_step"), f"Step {current} is not in the route", "correct it")

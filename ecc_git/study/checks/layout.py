@@ -56,9 +56,8 @@ def faults(sheet: Sheet, strict: bool, template: bool = False) -> Iterator[Fault
 def _identity(sheet: Sheet, strict: bool) -> Fault | None:
     kind, current = words.DOCUMENT_TYPES[sheet.file], words.SCHEMAS[sheet.file]
     if sheet.front["document_type"] != kind:
-        return Fault(
-            sheet.line_of("document_type"), f"`document_type` is not {kind}", "is it the right file?"
-        )
+        what = f"`document_type` is not {kind}"
+        return Fault(sheet.line_of("document_type"), what, "is it the right file?")
     line = sheet.line_of("schema_version")
     if (sheet.file, sheet.schema) not in _KEYS:
         known = ", ".join((current, *words.OLDER_SCHEMAS[sheet.file]))
@@ -75,11 +74,11 @@ def _frontmatter(sheet: Sheet, template: bool) -> Iterator[Fault]:
             yield Fault(1, f"`{key}` is missing", "add it to the frontmatter")
         elif template:
             continue
-        elif not value or (key != "project_path" and sheet.schema in ("4.1", "1.1") and is_blank(value)):
+        elif not value or (key != "project_path" and sheet.is_current and is_blank(value)):
             yield Fault(line, f"`{key}` is blank", "fill it in")
         elif key in _FLAGS and word(value) not in _FLAGS[key]:
             yield Fault(line, f"`{key}` is `{value}`", "write true or false")
-        elif key.endswith("_at") and sheet.schema == words.SCHEMAS[sheet.file] and clock.parse(value) is None:
+        elif key.endswith("_at") and sheet.is_current and clock.parse(value) is None:
             yield Fault(line, f"`{key}` is not a time", "write it as 2026-01-31T09:00:00+08:00")
 
 
@@ -89,11 +88,8 @@ def _headings(sheet: Sheet) -> Iterator[Fault]:
     seen: list[str] = []
     for heading in (h for h in sheet.headings if h.level == 2):
         if not heading.key:
-            yield Fault(
-                heading.line,
-                f"`{heading.title}` is not a section of this file",
-                "put your own notes under a ###",
-            )
+            what = f"`{heading.title}` is not a section of this file"
+            yield Fault(heading.line, what, "put your own notes under a ###")
         elif heading.key in seen:
             yield Fault(heading.line, f"`{heading.title}` appears twice", "join the two")
         else:
@@ -108,15 +104,14 @@ def _headings(sheet: Sheet) -> Iterator[Fault]:
 def _tables(sheet: Sheet) -> Iterator[Fault]:
     if sheet.schema == "3.1":
         return
-    is_current = sheet.schema == words.SCHEMAS[sheet.file]
     for key, columns in words.TABLES[sheet.file].items():
         table = sheet.tables.get(key)
         # A table that cannot be recognised would hide the rows that block readiness.
-        may_block = is_current and key in ("open_items", "corrections") and "|" in sheet.content(key)
+        may_block = sheet.is_current and key in ("open_items", "corrections") and "|" in sheet.content(key)
         if not table and (may_block or key in _TABLES[sheet.file, sheet.schema]):
             titles = " | ".join(term.of(sheet.language) for term in columns.values())
             yield Fault(sheet.section_line(key), "a table is missing", f"its columns are {titles}")
-        elif table and is_current:
+        elif table and sheet.is_current:
             for term in (term for column, term in columns.items() if column not in table.columns):
                 yield Fault(table.line, f"the column `{term.of(sheet.language)}` is missing", "add it")
 

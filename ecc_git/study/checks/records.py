@@ -36,12 +36,10 @@ def state_faults(sheet: Sheet) -> Iterator[Fault]:
 
 
 def log_faults(log: Sheet) -> Iterator[Fault]:
-    yield from state_faults(log)
-    yield from _duplicates(log, "K")
+    yield from _index_faults(log, "cards", "K")
     yield from _mirrors(log)
     yield from _route(log)
     yield from _last_transaction(log)
-    yield from _paired(log, "cards", "K")
     for step in log.having("steps", "done"):
         yield from done_step_faults(log, step)
     for row in log.having("corrections", "canonical", "resolved", "closed"):
@@ -53,9 +51,7 @@ def log_faults(log: Sheet) -> Iterator[Fault]:
 
 
 def qa_faults(qa: Sheet) -> Iterator[Fault]:
-    yield from state_faults(qa)
-    yield from _duplicates(qa, "Q")
-    yield from _paired(qa, "questions", "Q")
+    yield from _index_faults(qa, "questions", "Q")
     for block in qa.blocks("Q"):
         yield from _question(qa, block)
     highest = highest_id(block.id for block in qa.blocks("Q"))
@@ -65,7 +61,9 @@ def qa_faults(qa: Sheet) -> Iterator[Fault]:
         )
 
 
-def _duplicates(sheet: Sheet, prefix: str) -> Iterator[Fault]:
+def _index_faults(sheet: Sheet, index: str, prefix: str) -> Iterator[Fault]:
+    """Check statuses and unique ids, and that the rows of the table `index` pair up with the blocks."""
+    yield from state_faults(sheet)
     yield from _repeated((block.id, block.line) for block in sheet.blocks(prefix))
     for key, table in sheet.tables.items():
         if "id" in table.columns and key not in _WITHOUT_UNIQUE_IDS:
@@ -73,6 +71,12 @@ def _duplicates(sheet: Sheet, prefix: str) -> Iterator[Fault]:
     for row in sheet.rows("questions"):
         if is_empty(row["id"]):
             yield Fault(row.line, "this row has no id", "give it one")
+    rows = {row["id"]: row.line for row in sheet.rows(index) if not is_empty(row["id"])}
+    blocks = {block.id: block.line for block in sheet.blocks(prefix)}
+    for name in rows.keys() - blocks.keys():
+        yield Fault(rows[name], f"{name} has no block", f"add `### {name} — …` with its fields")
+    for name in blocks.keys() - rows.keys():
+        yield Fault(blocks[name], f"{name} is not in the index", "add its row")
 
 
 def _repeated(names: Iterable[tuple[str, int]]) -> Iterator[Fault]:
@@ -82,20 +86,11 @@ def _repeated(names: Iterable[tuple[str, int]]) -> Iterator[Fault]:
             yield Fault(line, f"{name} is on line {first[word(name)]} too", "use each id once")
 
 
-def _paired(sheet: Sheet, table: str, prefix: str) -> Iterator[Fault]:
-    rows = {row["id"]: row.line for row in sheet.rows(table) if not is_empty(row["id"])}
-    blocks = {block.id: block.line for block in sheet.blocks(prefix)}
-    for name in rows.keys() - blocks.keys():
-        yield Fault(rows[name], f"{name} has no block", f"add `### {name} — …` with its fields")
-    for name in blocks.keys() - rows.keys():
-        yield Fault(blocks[name], f"{name} is not in the index", "add its row")
-
-
 def _mirrors(log: Sheet) -> Iterator[Fault]:
     front, rows = log.front, log.labelled("current")
-    if front["interaction_state"].upper() not in states.STATES:
+    if front["interaction_state"].upper() not in states.TRANSITIONS:
         what = f"`{front['interaction_state']}` is not an interaction state"
-        yield Fault(log.line_of("interaction_state"), what, f"use one of {', '.join(states.STATES)}")
+        yield Fault(log.line_of("interaction_state"), what, f"use one of {', '.join(states.TRANSITIONS)}")
     wanted = {key: front[key] for key in words.MIRRORED}
     wanted["step"] = f"{front['current_step']} / {front['current_micro_step']}"
     for key, value in wanted.items() if "current" in log.tables else ():
@@ -137,11 +132,8 @@ def _last_transaction(log: Sheet) -> Iterator[Fault]:
     last = rows[-1]
     for column, key in (("id", "last_transaction_id"), ("time", "updated_at")):
         if word(last[column]) != word(log.front[key]):
-            yield Fault(
-                last.line,
-                f"the last transaction differs from `{key}`",
-                f"the frontmatter says {log.front[key]}",
-            )
+            what = f"the last transaction differs from `{key}`"
+            yield Fault(last.line, what, f"the frontmatter says {log.front[key]}")
     if word(last["receipt"]) != "saved" or "fail" in (word(last["read_back"]), word(last["validation"])):
         yield Fault(last.line, f"{last['id']} was not saved", "repair that save first")
     for row in rows:
@@ -153,13 +145,10 @@ def _last_transaction(log: Sheet) -> Iterator[Fault]:
 
 def done_step_faults(log: Sheet, step: Row) -> Iterator[Fault]:
     name, cards = f"Step {step['id']}", ids_in(step["card"], "K")
-    needs = (
-        ("card", cards),
-        ("transaction", ids_in(step["tx"], "TX")),
-        ("evidence", not is_empty(step["evidence"])),
-    )
-    for what in (what for what, present in needs if not present):
-        yield Fault(step.line, f"{name} is done and names no {what}", "name it, or reopen the Step")
+    has_tx, has_evidence = ids_in(step["tx"], "TX"), not is_empty(step["evidence"])
+    for what, present in (("card", cards), ("transaction", has_tx), ("evidence", has_evidence)):
+        if not present:
+            yield Fault(step.line, f"{name} is done and names no {what}", "name it, or reopen the Step")
     for card in cards:
         row, block = log.row("cards", card), log.block(card)
         if not row or not block:
@@ -193,8 +182,7 @@ def _unfilled(
 def _question(qa: Sheet, block: Block) -> Iterator[Fault]:
     fields = block.fields
     is_open = fields.status == "open"
-    required = _ASKED if is_open else _ASKED + _ANSWERED
-    yield from _unfilled(qa, block, required, _QUESTION_MAY_BE_NONE)
+    yield from _unfilled(qa, block, _ASKED if is_open else _ASKED + _ANSWERED, _QUESTION_MAY_BE_NONE)
     if not is_open and len(word(fields["answer"])) < SHORTEST_ANSWER and not is_empty(fields["answer"]):
         what = f"the answer to {block.id} is under {SHORTEST_ANSWER} characters"
         yield Fault(block.line_of("answer"), what, "write one that stands on its own")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from ecc_git.records.problems import Fault
 from ecc_git.study.markup import Sheet, is_empty
@@ -53,13 +54,11 @@ def chat_faults(sheet: Sheet) -> Iterator[Fault]:
     numbers = range(sheet.body_start, len(sheet.lines))
     cards = (number for block in sheet.blocks("K") for number in range(block.line, block.end))
     quoted = _quoted_lines(sheet)
-    checked: dict[str, str] = {}
+    phrase_in = cache(chat_phrase)  # most lines repeat
     for number in cards if sheet.file == LOG else numbers:
         line = sheet.prose[number]
-        if line not in checked:
-            checked[line] = chat_phrase(line)
         following = sheet.prose[number + 1] if number + 1 < len(sheet.prose) else ""
-        phrase = checked[line] or _wrapped_phrase(line, following)
+        phrase = phrase_in(line) or _wrapped_phrase(line, following)
         if phrase and len(quoted.get(number, "")) < 2 * len(phrase) + 12:
             yield _chat_fault(number + 1, phrase)
     for table, column in (("cards", "conclusion"), ("corrections", "canonical")) if sheet.file == LOG else ():
@@ -110,12 +109,12 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
 
 
 def teaches(text: str, pattern: str, may_deny: bool) -> bool:
-    return bool(phrase_pattern(pattern).search(text)) and not (may_deny and _denies(text, pattern))
-
-
-def _denies(text: str, pattern: str) -> bool:
-    clauses = re.split(r"[。；，;,\n]|\. ", phrase_pattern(pattern).sub("\0", text))
-    return all(_REFUTES.search(clause) for clause in clauses if "\0" in clause)
+    """Return whether the text has the phrase. With `may_deny`, a clause that refutes it does not count."""
+    marked, count = phrase_pattern(pattern).subn("\0", text)
+    if not count or not may_deny:
+        return count > 0
+    clauses = re.split(r"[。；，;,\n]|\. ", marked)
+    return not all(_REFUTES.search(clause) for clause in clauses if "\0" in clause)
 
 
 def _teaching(sheet: Sheet) -> Iterator[tuple[int, str, str]]:

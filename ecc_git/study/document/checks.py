@@ -10,9 +10,8 @@ from ecc_git.records.problems import Problem
 from ecc_git.study import citations, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks import wording
-from ecc_git.study.checks.wording import phrase_pattern
 from ecc_git.study.document import conventions, unit_checks
-from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, SKIPPED, is_draft, step_id
+from ecc_git.study.document.conventions import COLD_START, COMPLETE, DONE, DRAFT, SKIPPED, is_draft, step_id
 from ecc_git.study.document.unit_checks import Finding
 from ecc_git.study.markup import Sheet, is_empty, word
 from ecc_git.study.markup.scan import outline
@@ -31,14 +30,13 @@ _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _REQUIRED = """status project_name project_path repository_revision source_transaction_id
     readiness_transaction_id readiness_status learning_goal audience language generated_at source_ledger
     source_qa validation_status cold_start_status"""
-_READY = ("ready", "pass", "true")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:?\d\d)")
 
 
 def check(
     document_text: str,
-    log_text: str | None,
-    qa_text: str | None,
+    log_text: str,
+    qa_text: str,
     *,
     preflight: bool = False,
     template: bool = False,
@@ -49,10 +47,12 @@ def check(
     found = [(fault.line, str(fault)) for fault in sheet.faults]
     if not sheet.document:  # the other rules would only bury the reason
         return [Problem(DOCUMENT, line, message) for line, message in found]
-    found += [*_identity(sheet), *_outline(sheet), *_fences(sheet)]
+    found += _one_of(sheet, "document_type", words.DOCUMENT_TYPES[DOCUMENT])
+    found += _one_of(sheet, "schema_version", words.SCHEMAS[DOCUMENT], *words.OLDER_SCHEMAS[DOCUMENT])
+    found += [*_outline(sheet), *_fences(sheet)]
     if not template:
         found += _wording(sheet)
-        found += _by_schema(sheet, log_text or "", qa_text or "", preflight, project_root)
+        found += _by_schema(sheet, log_text, qa_text, preflight, project_root)
         found += _citations(sheet, f"{log_text}\n{qa_text}", project_root) if project_root else []
     return [Problem(DOCUMENT, line, message) for line, message in sorted(set(found))]
 
@@ -60,33 +60,37 @@ def check(
 def _by_schema(
     sheet: Sheet, log_text: str, qa_text: str, preflight: bool, root: Path | None
 ) -> Iterator[Finding]:
-    is_current = sheet.schema == words.SCHEMAS[DOCUMENT]
     # Only 1.2 has these keys, so an older label over them excuses nothing but the older form of a unit.
-    in_full = is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
+    in_full = sheet.is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
     if sheet.schema != "1.0" or in_full:
         yield from unit_checks.duplicate_units(sheet)
     if in_full:
         yield from _frontmatter(sheet, preflight)
         yield from _empty_sections(sheet)
-        yield from unit_checks.incomplete_units(sheet, is_current)
+        yield from unit_checks.incomplete_units(sheet)
         yield from unit_checks.coverage_faults(sheet)
         yield from unit_checks.question_faults(sheet)
     if not (log_text and qa_text):
-        if is_current:
+        if sheet.is_current:
             yield 1, "schema 1.2 is checked against its ledger; give --ledger and --qa"
         return
     log, qa = markup.read(log_text, LOG), markup.read(qa_text, QA)
+    source = sheet.front["source_transaction_id"]
     if not is_draft(sheet):
         yield from _readiness(sheet, log, qa, in_full, root)
-    if _is_earlier_draft(sheet, log):
-        return
+    elif source != log.front["last_transaction_id"] and _wrote_it(log, source):
+        return  # the study has since moved past this draft, which is allowed
     yield from _retired_wording(sheet, log)
     if in_full:
-        yield from _agreement(sheet, log, qa)
+        yield from _transactions(sheet, log)
+        yield from _provenance(sheet, log)
+        yield from _steps(sheet, log)
+        yield from _questions(sheet, log, qa)
+        yield from _references(sheet, log, qa)
 
 
 def _readiness(sheet: Sheet, log: Sheet, qa: Sheet, in_full: bool, root: Path | None) -> Iterator[Finding]:
-    if in_full or log.schema == words.SCHEMAS[LOG]:
+    if in_full or log.is_current:
         blockers = list(map(str, readiness.manifest(log.text, qa.text, root).blockers))
     else:  # an older ledger can never be ready, but it can show that it is not finished
         needed = (row for row in log.rows("steps") if not row["required"] or markup.is_true(row["required"]))
@@ -152,11 +156,6 @@ def _citations(sheet: Sheet, ledger: str, root: Path) -> Iterator[Finding]:
                 yield number, f"{citation}: {fault}"
 
 
-def _identity(sheet: Sheet) -> Iterator[Finding]:
-    yield from _one_of(sheet, "document_type", words.DOCUMENT_TYPES[DOCUMENT])
-    yield from _one_of(sheet, "schema_version", words.SCHEMAS[DOCUMENT], *words.OLDER_SCHEMAS[DOCUMENT])
-
-
 def _frontmatter(sheet: Sheet, preflight: bool) -> Iterator[Finding]:
     front = sheet.front
     for key in _REQUIRED.split():
@@ -166,7 +165,7 @@ def _frontmatter(sheet: Sheet, preflight: bool) -> Iterator[Finding]:
     yield from _one_of(sheet, "cold_start_status", *words.COLD_STARTS)
     yield from _one_of(sheet, "validation_status", "pending" if preflight or is_draft(sheet) else "validated")
     if not is_draft(sheet):
-        yield from _one_of(sheet, "readiness_status", *_READY)
+        yield from _one_of(sheet, "readiness_status", "ready", "pass", "true")
     if not revisions.is_fixed(front["repository_revision"]):
         message = "`repository_revision` must be a commit hash or uncommitted:<hash>, since a name can move"
         yield sheet.line_of("repository_revision"), message
@@ -180,17 +179,9 @@ def _one_of(sheet: Sheet, key: str, *allowed: str) -> Iterator[Finding]:
         yield sheet.line_of(key), f"`{key}` is {value}; it must be {' or '.join(allowed)}"
 
 
-def _is_earlier_draft(sheet: Sheet, log: Sheet) -> bool:
-    """Return whether this is a draft that the study has since moved past, as a draft may be."""
-    source = sheet.front["source_transaction_id"]
-    return is_draft(sheet) and source != log.front["last_transaction_id"] and _wrote_it(log, source)
-
-
 def is_up_to_date(sheet: Sheet, log: Sheet) -> bool:
     """Return whether the document is complete and still matches the ledger."""
-    return sheet.front["status"] == COMPLETE and not any(
-        [*_transactions(sheet, log), *_provenance(sheet, log)]
-    )
+    return sheet.front["status"] == COMPLETE and not [*_transactions(sheet, log), *_provenance(sheet, log)]
 
 
 def _wrote_it(log: Sheet, transaction: str) -> bool:
@@ -204,17 +195,9 @@ def _retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
         lines[section.start : section.end] = ["\n"] * (section.end - section.start)
     text = "\n" * sheet.body_start + "".join(lines[sheet.body_start :]).replace("\\|", "|")
     for pattern, correction in conventions.retired(log).items():
-        for found in phrase_pattern(pattern).finditer(text):
+        for found in wording.phrase_pattern(pattern).finditer(text):
             line = text.count("\n", 0, found.start()) + 1
             yield line, f"{correction} retired `{pattern}`; only section 11 may quote it"
-
-
-def _agreement(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Finding]:
-    yield from _transactions(sheet, log)
-    yield from _provenance(sheet, log)
-    yield from _steps(sheet, log)
-    yield from _questions(sheet, log, qa)
-    yield from _references(sheet, log, qa)
 
 
 def _transactions(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
@@ -244,13 +227,11 @@ def _provenance(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
     if revisions.is_fixed(log.front["commit"]) and not longer.startswith(shorter):
         yield sheet.line_of("repository_revision"), f"the ledger is pinned to {log.front['commit']}"
     result = word(sheet.front["cold_start_status"])
-    trials = [row for row in log.rows("experiments") if conventions.speaks_of_cold_start(row["purpose"])]
+    trials = [row for row in log.rows("experiments") if COLD_START.search(row["purpose"])]
     if trials:
         is_recorded = any(word(row["result"]) == result for row in trials)
     else:
-        is_recorded = conventions.speaks_of_cold_start(
-            sheet.content("experiments") + sheet.content("identity")
-        )
+        is_recorded = bool(COLD_START.search(sheet.content("experiments") + sheet.content("identity")))
     if result in ("pass", "fail") and not is_recorded:
         message = f"no cold start with the result {result} is on record; `study cold-start` records one"
         yield sheet.line_of("cold_start_status"), message

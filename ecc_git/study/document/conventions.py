@@ -3,11 +3,11 @@
 import re
 
 from ecc_git.study import markup
-from ecc_git.study.markup import Row, Sheet, word
+from ecc_git.study.markup import Sheet, word
 
 _UNSEEN = re.compile(r"<!--.*?-->|<a\s[^>]*>\s*</a>", re.DOTALL)
 _PADDING = re.compile(r"(.{1,20}?)\1{4,}")
-_COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
+COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
 COMPLETE, DRAFT = "complete", "incomplete-draft"
 DONE = ("done", "complete", "completed", "verified", "已完成")
 SKIPPED = ("skipped", "stale", "跳过", "已跳过")
@@ -34,13 +34,3 @@ def retired(log: Sheet) -> dict[str, str]:
     """Map each retired wording to the id of the correction that retired it."""
     rows = log.rows("corrections")
     return {row["stale_pattern"]: row["id"] for row in rows if not markup.is_empty(row["stale_pattern"])}
-
-
-def speaks_of_cold_start(text: str) -> bool:
-    return bool(_COLD_START.search(text))
-
-
-def is_cold_start(experiment: Row) -> bool:
-    return (
-        bool(_COLD_START.match(experiment["purpose"])) and "PROJECT_STUDY_DOCUMENT" in experiment["purpose"]
-    )

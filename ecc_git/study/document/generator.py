@@ -1,7 +1,8 @@
 """Generating the study document and recording its cold start, each as one numbered transaction."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ecc_git.core import clock, utf8
@@ -11,7 +12,7 @@ from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document import units
+from ecc_git.study.document import unit_checks, units
 from ecc_git.study.document.checks import check
 from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
 from ecc_git.study.document.sections import Sections
@@ -25,7 +26,7 @@ from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.phrases import one_line
 
 END = "<!-- The rest of this section comes from the ledger. -->"
-SECTIONS = tuple(words.HEADINGS[words.DOCUMENT])
+SECTIONS = tuple(words.HEADINGS[DOCUMENT])
 _HINT = (
     'Give {"units": {"<Step>": {"<key>": "…"}}, "sections": {"<key>": "…"}}. '
     f"A unit's keys: {', '.join(units.KEYS)}. Sections: {', '.join(SECTIONS)}."
@@ -39,13 +40,6 @@ class Authored:
     units: dict[str, dict[str, str]] = field(default_factory=dict)  # by Step, then by key
     sections: dict[str, str] = field(default_factory=dict)
 
-    def listing(self) -> list[str]:
-        return [f"{step}/{key}" for step, texts in sorted(self.units.items()) for key in sorted(texts)]
-
-    def reword(self, reworded: Callable[[str], str]) -> None:
-        for texts in (self.sections, *self.units.values()):
-            texts.update({key: reworded(text) for key, text in texts.items()})
-
     def update(self, given: Mapping[str, Any], steps: list[str]) -> None:
         """Apply an author's JSON input. Null or empty text restores the text from the ledger."""
         _object(given, "the input", ("units", "sections"))
@@ -58,8 +52,8 @@ class Authored:
         self.units = {step: texts for step, texts in self.units.items() if step in steps}
 
 
-def kept_in(previous: Sheet) -> Authored:
-    """Recover the author's text from the previous version of the document."""
+def _kept_in(previous: Sheet, root: Path, revision: str) -> Authored:
+    """Recover the author's text from the previous document, with its citations moved to `revision`."""
     found = Authored()
     listed = previous.front["authored"].split(", ")
     for unit in previous.blocks("UNIT"):
@@ -71,6 +65,11 @@ def kept_in(previous: Sheet) -> Authored:
         text, marker, _ = previous.content(key).partition(END)
         if marker and text.strip():
             found.sections[key] = text.strip()
+    earlier = previous.front["repository_revision"]
+    if revisions.is_fixed(earlier) and not revision.startswith(earlier):
+        pinned = citations.Pinned(root, earlier, later=revision)
+        for texts in (found.sections, *found.units.values()):
+            texts.update({key: pinned.carried(text) for key, text in texts.items()})
     return found
 
 
@@ -96,33 +95,35 @@ def _object(given: Any, where: str, keys: tuple[str, ...] = ()) -> dict[str, Any
 class Rendering:
     """A document rendered from the ledger and not yet validated. With `blockers` it is a draft."""
 
-    def __init__(self, material: Material, written: Authored, revision: str, blockers: list[str]) -> None:
-        self.material = material
-        self.written = written
-        self.revision = revision
-        self.blockers = blockers
-        self.status = DRAFT if blockers else COMPLETE
-        self.units = units.plan(material, written.units)
-        sections = Sections(material, self.units, revision)
+    def __init__(self, save: Save, text: Mapping[str, Any], draft: bool) -> None:
+        self.blockers = list(map(str, readiness.manifest(*save.files[:2], save.root).blockers))
+        if self.blockers and not draft:
+            message = "\n  ".join([f"{save.study.name} is not ready for its document:", *self.blockers])
+            hint = "`ecc-git study status` gives the next action. Add --draft for an incomplete draft."
+            raise EccError("not-ready", message, hint, ready=False, blockers=self.blockers)
+        self.status = DRAFT if self.blockers else COMPLETE
+        self.material = Material(*save.files[:2])
+        self.revision = revisions.fixed_or_pinned(self.material.log.front["commit"], save.root)
+        self.previous = markup.read(save.files.document, DOCUMENT)
+        self.written = _kept_in(self.previous, save.root, self.revision)
+        self.written.update(text, [step_id(row["id"]) for row in self.material.log.having("steps", *DONE)])
+        self.units = units.plan(self.material, self.written.units)
+        sections = Sections(self.material, self.units, self.revision)
         self._sections = {key: sections.text(key) for key in SECTIONS}
+        self.empty = [k for k in SECTIONS if not self._sections[k] and k not in self.written.sections]
         self.body = self._body()
-
-    def thin(self) -> list[dict[str, str]]:
-        """List the parts of units for which the cards have too little text."""
-        return [
+        self.thin = [  # the parts of units for which the cards have too little text
             {"unit": unit.id, "step": unit.step["id"], "card": unit.step["card"], "key": key, "problem": lack}
             for unit in self.units
-            for key, lack in unit.shortfalls().items()
+            for key, lack in unit_checks.shortfalls(unit.texts, unit.texts).items()
         ]
 
-    def empty_sections(self) -> list[str]:
-        return [key for key, text in self._sections.items() if not text and key not in self.written.sections]
-
     def text(self, transaction: str) -> str:
-        log = self.material.log
+        log, written = self.material.log, self.written.units
+        authored = [f"{step}/{key}" for step in sorted(written) for key in sorted(written[step])]
         front = {
-            "document_type": words.DOCUMENT_TYPES[words.DOCUMENT],
-            "schema_version": words.SCHEMAS[words.DOCUMENT],
+            "document_type": words.DOCUMENT_TYPES[DOCUMENT],
+            "schema_version": words.SCHEMAS[DOCUMENT],
             "status": self.status,
             "project_name": log.front["project_name"],
             "project_path": log.front["project_path"],
@@ -135,12 +136,12 @@ class Rendering:
             or self.material.say("audience"),
             "language": self.material.language,
             "generated_at": clock.stamp(),
-            "source_ledger": words.LOG,
-            "source_qa": words.QA,
+            "source_ledger": LOG,
+            "source_qa": QA,
             "source_artifacts": list(
                 dict.fromkeys(one_line(row["location"]) for row in log.rows("evidence"))
             ),
-            "authored": self.written.listing() or None,
+            "authored": authored or None,
             "validation_status": "pending",
             "cold_start_status": "not-run",
         }
@@ -150,11 +151,13 @@ class Rendering:
         material = self.material
         blocks = ["# " + material.say("title", project=one_line(material.log.front["project_name"]))]
         if self.blockers:
-            blocks += [material.say("draft"), _verbatim(material.current("\n".join(self.blockers)))]
+            # The blockers go in a fence, since they may quote words or ids that the document must not use.
+            listed = material.current("\n".join(self.blockers)).replace("```", "'''")
+            blocks += [material.say("draft"), f"```text\n{listed}\n```"]
         if self.units:
             entries = (f"- {unit.link} {unit.texts['title']}" for unit in self.units)
             blocks += [f"## {words.CONTENTS.of(material.language)}", "\n".join(entries)]
-        for key, term in words.HEADINGS[words.DOCUMENT].items():
+        for key, term in words.HEADINGS[DOCUMENT].items():
             blocks.append(f"## {term.of(material.language)}")
             if own := self.written.sections.get(key):
                 blocks += [as_prose(own, deepest=2), END]
@@ -162,15 +165,10 @@ class Rendering:
         return "\n\n".join(filter(None, blocks))
 
 
-def _verbatim(text: str) -> str:
-    """Put blockers in a code fence, since they may quote words or ids that the document must not use."""
-    return "```text\n" + text.replace("```", "'''") + "\n```"
-
-
 def generate(
     workspace: Workspace,
-    name: str | None = None,
-    text: Mapping[str, Any] | None = None,
+    name: str | None,
+    text: Mapping[str, Any],
     *,
     draft: bool = False,
     dry_run: bool = False,
@@ -184,20 +182,22 @@ def generate(
     study = ledger.find(workspace, name)
     unsaved.require_none(workspace.store, study)
     with ledger.saving(workspace, study) as save:
-        rendering = _render(save, text or {}, draft)
+        rendering = Rendering(save, text, draft)
         report = {
             "study": study.name,
             "path": str(workspace.store.root / study.path(DOCUMENT)),
             "status": rendering.status,
             "units": [{"id": u.id, "step": u.step["id"], "title": u.texts["title"]} for u in rendering.units],
-            "thin": rendering.thin(),
-            "empty_sections": rendering.empty_sections(),
+            "thin": rendering.thin,
+            "empty_sections": rendering.empty,
             "blockers": rendering.blockers,
         }
         if dry_run:
             return report | {"receipt": "dry-run", "commit": None, "text": rendering.text(save.id)}
-        _refuse_thin(rendering)
-        if _is_saved_already(save, rendering):
+        if rendering.thin and rendering.status == COMPLETE:
+            raise _too_thin(rendering.thin)
+        old = rendering.previous.document
+        if old and old.body.strip() == rendering.body and not check(save.files.document, *save.files[:2]):
             return report | {"receipt": "unchanged", "commit": None}
         summary = rendering.material.say("saved", file=DOCUMENT, status=rendering.status)
         log, qa = Draft(save).finished(summary)
@@ -226,7 +226,7 @@ def record_cold_start(
             raise EccError(
                 "no-document", f"{study.name} has no complete document.", "Run `ecc-git study document`."
             )
-        material, experiment = Material(*save.files[:2]), save.numbers.take("EXP")
+        material, experiment = Material(*save.files[:2]), save.take_id("EXP")
         purpose = f"{material.say('cold_start', file=DOCUMENT)} ({tested.front['source_transaction_id']})"
         edit = Edit(material.log)
         row = {"id": experiment, "date": today(), "purpose": purpose}
@@ -241,44 +241,16 @@ def record_cold_start(
     return {"receipt": "saved", "study": study.name, "transaction": save.id, "commit": commit, **changes}
 
 
-def _render(save: Save, text: Mapping[str, Any], draft: bool) -> Rendering:
-    root = ledger.project_root(save.workspace)
-    blockers = list(map(str, readiness.manifest(save.files.log, save.files.qa, root).blockers))
-    if blockers and not draft:
-        message = "\n  ".join([f"{save.study.name} is not ready for its document:", *blockers])
-        hint = "`ecc-git study status` gives the next action. Add --draft for an incomplete draft."
-        raise EccError("not-ready", message, hint, ready=False, blockers=blockers)
-    material = Material(*save.files[:2])
-    revision = material.log.front["commit"]
-    if not revisions.is_fixed(revision):  # an imported ledger may have none
-        revision = revisions.pin(root)
-    previous = markup.read(save.files.document, DOCUMENT)
-    written, earlier = kept_in(previous), previous.front["repository_revision"]
-    if revisions.is_fixed(earlier) and not revision.startswith(earlier):
-        written.reword(citations.Pinned(root, earlier, later=revision).carried)
-    written.update(text, [step_id(row["id"]) for row in material.log.having("steps", *DONE)])
-    return Rendering(material, written, revision, blockers)
-
-
-def _refuse_thin(rendering: Rendering) -> None:
-    thin = rendering.thin()
-    if thin and rendering.status == COMPLETE:
-        lines = ("Step {step} ({card}): {key} {problem}".format_map(item) for item in thin)
-        example = '{{"units": {{"{step}": {{"{key}": "…"}}}}}}'.format_map(thin[0])
-        message = "\n  ".join(["The cards are too thin for these units:", *lines])
-        hint = f"Give fuller text to `ecc-git study document --from-json FILE`, such as {example}."
-        raise EccError("too-thin", message, hint, thin=thin)
-
-
-def _is_saved_already(save: Save, rendering: Rendering) -> bool:
-    previous = markup.read(save.files.document, DOCUMENT)
-    is_same = previous.document is not None and previous.document.body.strip() == rendering.body
-    return is_same and not check(previous.text, *save.files[:2])
+def _too_thin(thin: list[dict[str, str]]) -> EccError:
+    lines = ("Step {step} ({card}): {key} {problem}".format_map(item) for item in thin)
+    example = '{{"units": {{"{step}": {{"{key}": "…"}}}}}}'.format_map(thin[0])
+    message = "\n  ".join(["The cards are too thin for these units:", *lines])
+    hint = f"Give fuller text to `ecc-git study document --from-json FILE`, such as {example}."
+    return EccError("too-thin", message, hint, thin=thin)
 
 
 def _validate(save: Save, document: str, log: str, qa: str, preflight: bool = False) -> None:
-    root = ledger.project_root(save.workspace)
-    if problems := check(document, log, qa, preflight=preflight, project_root=root):
+    if problems := check(document, log, qa, preflight=preflight, project_root=save.root):
         hint = (
             "Nothing was saved. `ecc-git study document --dry-run` shows the text; fix its source and retry."
         )

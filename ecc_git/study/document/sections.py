@@ -4,18 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, TypedDict
 
-from ecc_git.study import citations, markup, vocabulary
+from ecc_git.study import citations, markup
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document import conventions
-from ecc_git.study.document.conventions import DONE, SKIPPED, step_id
+from ecc_git.study.document.conventions import COLD_START, DONE, SKIPPED, step_id
 from ecc_git.study.document.units import Material, Unit, joined
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_block, render_grid, render_table
 from ecc_git.study.markup.scan import as_prose
 from ecc_git.study.references import ids_in
 from ecc_git.text.phrases import one_line
-
-_CONTRACT = ("background", "prerequisites", "out_of_scope")
 
 
 class Node(TypedDict):
@@ -38,7 +35,7 @@ class Graph(TypedDict):
 
 def call_graph(log_text: str) -> Graph:
     """Build the graph from the calls that the ledger states. The order of teaching adds no edges."""
-    log = markup.read(log_text, vocabulary.LOG)
+    log = markup.read(log_text, words.LOG)
     scenarios, rows = log.rows("scenarios"), log.rows("nodes")
     nodes = [
         Node(id=r["id"], label=r["name"], kind="scenario", status=r["status"], step="") for r in scenarios
@@ -65,10 +62,10 @@ def mermaid(graph: Graph) -> str:
     lines = ["flowchart TD"]
     for node in graph["nodes"]:
         aside = f" ({node['status']})" if node["status"] in ("deferred", "skipped", "stale") else ""
-        label = _quoted(f"{node['id']} {node['label']}{aside}")
-        lines.append(
-            f"  {names[node['id']]}" + (f"([{label}])" if node["kind"] == "scenario" else f"[{label}]")
-        )
+        label = " ".join(f"{node['id']} {node['label']}{aside}".split())
+        label = re.sub(r'[#"<>&`]', lambda found: f"#{ord(found[0])};", label)
+        shape = f'(["{label}"])' if node["kind"] == "scenario" else f'["{label}"]'
+        lines.append(f"  {names[node['id']]}{shape}")
     lines += [f"  {names[edge['source']]} --> {names[edge['target']]}" for edge in graph["edges"]]
     return "\n".join(["```mermaid", *lines, "```"])
 
@@ -82,8 +79,8 @@ def _named(cell: str, rows: list[markup.Row]) -> list[str]:
     return found
 
 
-def _quoted(label: str) -> str:
-    return '"' + re.sub(r'[#"<>&`]', lambda found: f"#{ord(found[0])};", " ".join(label.split())) + '"'
+def _is_cold_start(row: Row) -> bool:
+    return bool(COLD_START.match(row["purpose"])) and "PROJECT_STUDY_DOCUMENT" in row["purpose"]
 
 
 class Sections:
@@ -93,11 +90,11 @@ class Sections:
         self._material = material
         self._log = material.log
         self._language = material.language
+        self._say = material.say
+        self._none = words.NONE.of(material.language)
         self._units = units
         self._revision = revision
-        self._experiments = [
-            row for row in self._log.rows("experiments") if not conventions.is_cold_start(row)
-        ]
+        self._experiments = [row for row in self._log.rows("experiments") if not _is_cold_start(row)]
         self._runs = [row for row in self._experiments if word(row["result"]) != "not-run"]
 
     def text(self, key: str) -> str:
@@ -106,37 +103,32 @@ class Sections:
 
     def identity(self) -> list[str]:
         counts = {"sources": len(self._log.rows("evidence")), "runs": len(self._runs)}
-        basis = self._material.say("basis", revision=self._revision, **counts)
+        basis = self._say("basis", revision=self._revision, **counts)
         has_marks = citations.has_marks(self._log.text + self._material.qa.text)
-        return [basis, self._material.say("marks") if has_marks else "", self._values("contract", *_CONTRACT)]
+        contract = self._values("contract", "background", "prerequisites", "out_of_scope")
+        return [basis, self._say("marks") if has_marks else "", contract]
 
     def summary(self) -> list[str]:
         learned = self._by_unit(lambda unit: self._taught(unit.step))
         return [learned, as_prose(self._log.content("milestones"), deepest=3)]
 
     def project(self) -> list[str]:
-        first = [
-            unit.link + self._material.say("colon") + self._taught(unit.step) for unit in self._units[:1]
-        ]
-        purpose = joined(
-            [self._values("current", "goal"), self._values("contract", "motivation", "success")], "\n"
-        )
-        return [purpose, self._copy("scenarios", "id", "name", "output"), *first]
+        first = [unit.link + self._say("colon") + self._taught(unit.step) for unit in self._units[:1]]
+        aims = [self._values("current", "goal"), self._values("contract", "motivation", "success")]
+        return [joined(aims, "\n"), self._copy("scenarios", "id", "name", "output"), *first]
 
     def route(self) -> list[str]:
-        material = self._material
         done, skipped = len(self._units), len(self._log.having("steps", *SKIPPED))
-        none = words.NONE.of(self._language)
-        counts = {"done": done, "mapped": done, "skipped": skipped, "unmapped": none}
+        counts = {"done": done, "mapped": done, "skipped": skipped, "unmapped": self._none}
         labels = words.LABELS[words.DOCUMENT]["totals"]
         totals = ({"item": labels[k].of(self._language), "value": str(n)} for k, n in counts.items())
         coverage = map(self._coverage, self._log.having("steps", *DONE, *SKIPPED))
         rest = self._log.not_having("steps", *DONE, *SKIPPED)
-        left = [material.bullet(f"Step {row['id']}", f"{row['topic']} ({row['status']})") for row in rest]
+        left = [self._material.bullet(f"Step {r['id']}", f"{r['topic']} ({r['status']})") for r in rest]
         return [
             self._table("totals", totals),
             self._table("coverage", coverage),
-            "\n".join([material.say("remaining"), "", *left]) if left else "",
+            "\n".join([self._say("remaining"), "", *left]) if left else "",
             self._copy("mastery", "id", "concept", "level", "evidence"),
         ]
 
@@ -232,7 +224,7 @@ class Sections:
         return joined([step["evidence"], *(row["reason"] for row in changes), step["next"]], "; ")
 
     def _question(self, row: Row) -> str:
-        block, none = self._material.answers[row["id"]], words.NONE.of(self._language)
+        block = self._material.answers[row["id"]]
         asked = block.fields
         claims = word(asked["evidence"])
         status = "inferred" if any(claim in claims for claim in words.CLAIMS["inferred"]) else "confirmed"
@@ -242,11 +234,12 @@ class Sections:
         fields = {
             "where": row["where"],
             "question": asked["question"],
-            "why": self._why_it_matters(row, asked) or none,
+            "why": self._why_it_matters(row, asked) or self._none,
             "answer": asked["answer"],
             "evidence": asked["evidence"],
             "changes": asked["changes"],
-            "corrections": ", ".join(ids_in(f"{row['corrections']} {asked['links']}", "M", "C")) or none,
+            "corrections": ", ".join(ids_in(f"{row['corrections']} {asked['links']}", "M", "C"))
+            or self._none,
             "status": status,
         }
         title = one_line(block.title or row["summary"])
@@ -258,15 +251,15 @@ class Sections:
         if was_missed and not is_empty(asked["missing"]) and asked["missing"] not in words.NOTHING:
             return asked["missing"]
         step = self._log.row("steps", step_id(row["where"].split("/")[0]))
-        return f"Step {step['id']}{self._material.say('colon')}{step['criterion']}" if step else ""
+        return f"Step {step['id']}{self._say('colon')}{step['criterion']}" if step else ""
 
     def _values(self, table: str, *keys: str) -> str:
         labels, values = words.LABELS[words.LOG][table], self._log.values(table)
         return joined((self._material.bullet(labels[k].of(self._language), values[k]) for k in keys), "\n")
 
     def _table(self, table: str, rows: Iterable[Mapping[str, str]]) -> str:
-        none, columns = words.NONE.of(self._language), words.TABLES[words.DOCUMENT][table]
-        filled = ({key: row.get(key) or none for key in columns} for row in rows)
+        columns = words.TABLES[words.DOCUMENT][table]
+        filled = ({key: row.get(key) or self._none for key in columns} for row in rows)
         return render_table(words.DOCUMENT, table, self._language, filled).rstrip()
 
     def _copy(self, table: str, *keys: str, rows: list[Row] | None = None) -> str:
@@ -279,9 +272,8 @@ class Sections:
         return render_grid(titles, cells).rstrip() if len(used) > 1 else ""
 
     def _card_field_by_unit(self, key: str) -> str:
-        return self._by_unit(
-            lambda unit: joined(card.fields[key] for card in self._material.cards(unit.step))
-        )
+        cards = self._material.cards
+        return self._by_unit(lambda unit: joined(card.fields[key] for card in cards(unit.step)))
 
     def _by_unit(self, text_of: Callable[[Unit], str]) -> str:
         return joined((self._material.bullet(unit.link, text_of(unit)) for unit in self._units), "\n")

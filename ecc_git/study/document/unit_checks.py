@@ -27,10 +27,8 @@ def duplicate_units(sheet: Sheet) -> Iterator[Finding]:
     units = sheet.blocks("UNIT")
     yield from _repeats("id", ((unit, unit.id) for unit in units))
     yield from _repeats("title", ((unit, unit.title) for unit in units))
-    explained = (unit for unit in units if "explanation" in unit.parts)
-    yield from _repeats(
-        "explanation", ((u, visible(sheet.content(u.parts["explanation"]))) for u in explained)
-    )
+    explained = ((unit, visible(sheet.content(unit.parts.get("explanation", "")))) for unit in units)
+    yield from _repeats("explanation", explained)
 
 
 def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding]:
@@ -40,7 +38,7 @@ def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding
             yield block.line, f"{block.id} repeats the {what} of {earlier.id} at line {earlier.line}"
 
 
-def incomplete_units(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
+def incomplete_units(sheet: Sheet) -> Iterator[Finding]:
     section = sheet.sections.get("units")
     for unit in sheet.blocks("UNIT"):
         if section and not section.start < unit.line <= section.end:
@@ -49,16 +47,13 @@ def incomplete_units(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
             yield unit.line, f"{unit.id} has no title"
         parts = {key: sheet.content(part) for key, part in unit.parts.items()}
         for key, lack in shortfalls(unit.fields, parts).items():
-            if (is_current or key not in _ADDED_IN_1_2) and not (is_draft(sheet) and _has(unit, key)):
+            is_there = key in unit.parts or key in unit.spans
+            if (sheet.is_current or key not in _ADDED_IN_1_2) and not (is_draft(sheet) and is_there):
                 name = (words.UNIT_FIELDS | words.UNIT_PARTS)[key].of(sheet.language)
                 line = unit.parts[key].line if key in unit.parts else unit.line_of(key)
-                yield line, f"{unit.id}: `{name}` {lack if _has(unit, key) else 'is missing'}"
-    if is_current:
+                yield line, f"{unit.id}: `{name}` {lack if is_there else 'is missing'}"
+    if sheet.is_current:
         yield from _anchors(sheet)
-
-
-def _has(unit: Block, key: str) -> bool:
-    return key in unit.parts or key in unit.spans
 
 
 def shortfalls(fields: Row, parts: dict[str, str]) -> dict[str, str]:

@@ -60,11 +60,9 @@ class Material:
     def card_rows(self, step: Row) -> list[Row]:
         """Return the index rows of the cards of a Step and of its micro Steps."""
         steps = tuple(row["id"] for row in self.log.rows("steps"))
-
-        def belongs(row: Row) -> bool:
-            return row.status != "stale" and step_of(row["step"], steps) == step["id"]
-
-        return [row for row in self.log.rows("cards") if row["id"] in ids_in(step["card"]) or belongs(row)]
+        current = self.log.not_having("cards", "stale")
+        own = [row for row in current if step_of(row["step"], steps) == step["id"]]
+        return [row for row in self.log.rows("cards") if row["id"] in ids_in(step["card"]) or row in own]
 
     def cards(self, step: Row) -> list[Block]:
         return [card for row in self.card_rows(step) if (card := self.log.block(row["id"]))]
@@ -101,9 +99,6 @@ class Unit(NamedTuple):
     @property
     def link(self) -> str:
         return f"[{self.id}](#{self.id.lower()})"
-
-    def shortfalls(self) -> dict[str, str]:
-        return unit_checks.shortfalls(self.texts, self.texts)
 
     def render(self, language: str) -> str:
         bullets = (render_field(term, language, self.texts[key]) for key, term in words.UNIT_FIELDS.items())
@@ -143,42 +138,29 @@ def _from_ledger(material: Material, step: Row) -> Row:
     none = words.NONE.of(material.language)
     texts = {key: of_cards(key, "\n") or none for key in _CARD_FIELDS}
     texts |= {key: of_cards(key) for key in ("rationale", "self_check", "answer", "next")}
+    # A card's evidence is its level, then a semicolon and the boundary. Without one, all of it is both.
+    evidence = [re.split("[;；]", card.fields["evidence"], maxsplit=1) for card in cards]
+    sources, locations = material.sources_of(step), of_cards("locations", "; ")
+    checked = (material.bullet(f"{row['location']} ({row['id']})", row["checked"]) for row in sources)
+    cited = f"{material.say('cited', step=step['id'])} {locations}" if locations else ""
     shapes = (material.bullet(f"{node['id']} {node['symbol']}", node["io"]) for node in material.nodes(step))
     texts |= {
         "title": step["topic"],
         "steps": step["id"],
         "problem": joined([step["criterion"]]) or step["topic"],
-        "boundary": joined((_boundary(c.fields["evidence"]) for c in cards), "\n")
-        or material.say("no_boundary"),
+        "boundary": joined((parts[-1].strip() for parts in evidence), "\n") or material.say("no_boundary"),
         "explanation": joined(
             text for row in rows for text in (row["conclusion"], of_card(row, "explanation"))
         ),
-        "order": _order(material, step, of_cards("position"), of_cards("locations", "; ")),
+        "order": joined([of_cards("position"), cited, joined(checked, "\n")]),
         "io": joined([*flows, joined(shapes, "\n")]),
         "questions": _questions(material, step, joined([of_cards("questions"), of_cards("corrections")])),
     }
-    texts["evidence"] = joined((_level(card.fields["evidence"]) for card in cards), "; ")
+    texts["evidence"] = joined((parts[0].strip() for parts in evidence), "; ")
     if "evidence" in unit_checks.shortfalls(Row(texts), {}):
-        levels = (f"{row['id']} {row['status']}" for row in material.sources_of(step))
+        levels = (f"{row['id']} {row['status']}" for row in sources)
         texts["evidence"] = joined([texts["evidence"], *levels], "; ")
     return Row({key: material.current(text) for key, text in texts.items()})
-
-
-def _level(evidence: str) -> str:
-    return re.split("[;；]", evidence, maxsplit=1)[0].strip()
-
-
-def _boundary(evidence: str) -> str:
-    """Return the unverified boundary: what follows the semicolon in a card's evidence, or else all of it."""
-    return re.split("[;；]", evidence, maxsplit=1)[-1].strip()
-
-
-def _order(material: Material, step: Row, position: str, locations: str) -> str:
-    checked = (
-        material.bullet(f"{r['location']} ({r['id']})", r["checked"]) for r in material.sources_of(step)
-    )
-    cited = f"{material.say('cited', step=step['id'])} {locations}" if locations else ""
-    return joined([position, cited, joined(checked, "\n")])
 
 
 def _questions(material: Material, step: Row, on_cards: str) -> str:

@@ -1,28 +1,29 @@
 """Finding a study in the store, reading its files, and saving them as one numbered commit."""
 
-from __future__ import annotations
-
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import pygit2
 
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
+from ecc_git.store import history, objects
 from ecc_git.store.index.reader import Row
+from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
 from ecc_git.study.record import FILES, STUDY
 from ecc_git.study.vocabulary import LOG, QA
 from ecc_git.text.names import is_legal_id, slug
 
-if TYPE_CHECKING:
-    from ecc_git.store.transaction import Transaction
-
 TRAILER = "Highest-Ids"
 # An id that fills a cell or opens a block. One that is only mentioned in a sentence is not taken.
 _DEFINED = re.compile(r"(?:\n### |\| *`?)(TX|Q|K|M|C|U|R|SRC|EXP|CMP|FB|NOTE|NODE|S)-(\d{1,9})`?(?= *[|—])")
+_IN_TRAILER = re.compile(r"([A-Z]+)-(\d{1,9})")
 
 Trailers = Iterable[tuple[str, str]]
 
@@ -91,82 +92,68 @@ def project_name(workspace: Workspace) -> str:
 
 
 def read(workspace: Workspace, study: Study) -> Files:
-    from ecc_git.store import objects
-
     tree = objects.tree_of(workspace.store.repo, workspace.store.head)
     found = (objects.read(tree, study.path(name)) for name in FILES)
     return Files(*(file.text if file else "" for file in found))
 
 
-@contextmanager
-def saving(workspace: Workspace, study: Study) -> Iterator[Save]:
-    with workspace.transaction(study.scope) as transaction:
-        yield Save(workspace, study, transaction)
-
-
 class Save:
-    """One transaction on a study. `files` holds the texts at HEAD."""
+    """One transaction on a study. `files` holds the texts at HEAD.
+
+    The ids that it hands out are never reused: commit trailers record the highest id of each prefix.
+    """
 
     def __init__(self, workspace: Workspace, study: Study, transaction: Transaction) -> None:
-        import pygit2
-
         # A commit looks at each old file several times, and libgit2 would inflate it anew for each.
         pygit2.settings.cache_object_limit(pygit2.enums.ObjectType.BLOB, STUDY.max_bytes)
         self.workspace = workspace
         self.study = study
         self.transaction = transaction
+        self.root = project_root(workspace)
         self.files = read(workspace, study)
-        self.numbers = IdCounter()
-        self.numbers.see_history(transaction, study.folder)
-        self.numbers.see(self.files.log + self.files.qa)
+        self._highest: Counter[str] = Counter()
+        self._reserve_past_ids()
+        self.reserve_ids(self.files.log + self.files.qa)
 
     @cached_property
     def id(self) -> str:
-        """Take the next TX id. To skip the ids in imported text, pass it to `numbers.see` first."""
-        return self.numbers.take("TX")
+        """Take the next TX id. To skip the ids in imported text, pass it to `reserve_ids` first."""
+        return self.take_id("TX")
+
+    def take_id(self, prefix: str) -> str:
+        self._highest[prefix] += 1
+        return _format_id(prefix, self._highest[prefix])
+
+    def reserve_ids(self, text: str, pattern: re.Pattern[str] = _DEFINED) -> None:
+        for prefix, number in pattern.findall(text):
+            self._highest[prefix] = max(self._highest[prefix], int(number))
 
     def commit(self, summary: str, texts: Mapping[str, str], trailers: Trailers = ()) -> str | None:
         """Commit the texts, given by file name, exactly as they are."""
         subject = f"{self.id}({self.study.name}): {summary}"
         for name, text in texts.items():
             self.transaction.write(self.study.path(name), text)
-            self.numbers.see(text)
-        return self.transaction.commit(subject, [*trailers, self.numbers.trailer()])
+            self.reserve_ids(text)
+        highest = " ".join(_format_id(*pair) for pair in sorted(self._highest.items()))
+        return self.transaction.commit(subject, [*trailers, (TRAILER, highest)])
 
-
-class IdCounter:
-    """Hands out ids that are never reused. Commit trailers record the highest id of each prefix."""
-
-    def __init__(self) -> None:
-        self.highest: dict[str, int] = {}
-
-    def take(self, prefix: str) -> str:
-        self.highest[prefix] = self.highest.get(prefix, 0) + 1
-        return _format_id(prefix, self.highest[prefix])
-
-    def see(self, text: str) -> None:
-        self._raise_to(_DEFINED.findall(text))
-
-    def see_history(self, transaction: Transaction, folder: str) -> None:
-        """Count the ids in all commits, even reverted ones. A commit without the trailer is read."""
-        from ecc_git.store import history, objects
-
-        store = transaction.store
+    def _reserve_past_ids(self) -> None:
+        """Reserve the ids of all commits, even reverted ones. A commit without the trailer is read."""
+        store, folder = self.transaction.store, self.study.folder
         for change in history.changes(store, "--full-history", "HEAD", "--", f":(literal){folder}"):
             if marks := change.trailers(TRAILER):
-                self._raise_to(re.findall(r"([A-Z]+)-(\d{1,9})", marks[0]))
+                self.reserve_ids(marks[0], _IN_TRAILER)
                 continue
             tree = objects.tree_of(store.repo, change.commit)
             for name in (LOG, QA):
-                if file := objects.read(tree, f"{folder}/{name}"):
-                    self.see(file.text)
+                if file := objects.read(tree, self.study.path(name)):
+                    self.reserve_ids(file.text)
 
-    def trailer(self) -> tuple[str, str]:
-        return TRAILER, " ".join(_format_id(*pair) for pair in sorted(self.highest.items()))
 
-    def _raise_to(self, found: Iterable[tuple[str, str]]) -> None:
-        for prefix, number in found:
-            self.highest[prefix] = max(self.highest.get(prefix, 0), int(number))
+@contextmanager
+def saving(workspace: Workspace, study: Study) -> Iterator[Save]:
+    with workspace.transaction(study.scope) as transaction:
+        yield Save(workspace, study, transaction)
 
 
 def _format_id(prefix: str, number: int) -> str:

@@ -45,7 +45,7 @@ class View:
 
     @property
     def is_current_schema(self) -> bool:
-        return (self.log.schema, self.qa.schema) == (words.SCHEMAS[words.LOG], words.SCHEMAS[words.QA])
+        return self.log.is_current and self.qa.is_current
 
     @property
     def state(self) -> str:
@@ -155,7 +155,7 @@ class Draft(View):
             raise EccError("older-schema", f"{save.study.name} is not a LOG 4.1 with a QA 1.1.", hint)
         self.save = save
         self.tx = save.id
-        self.root = ledger.project_root(save.workspace)
+        self.root = save.root
         self.log_edit, self.qa_edit = Edit(self.log), Edit(self.qa)
         self.ids: list[str] = []  # given out by this transaction
         self.blockers: list[str] = []
@@ -163,7 +163,7 @@ class Draft(View):
         self._written: dict[tuple[str, str, str], dict[str, str]] = {}  # by file, table or "", and id
 
     def new_id(self, prefix: str) -> str:
-        self.ids.append(self.save.numbers.take(prefix))
+        self.ids.append(self.save.take_id(prefix))
         return self.ids[-1]
 
     def existing(self, table: str, row_id: str) -> Row:
@@ -188,10 +188,9 @@ class Draft(View):
 
     def put(self, table: str, row_id: str, /, **values: str) -> None:
         """Add or update a row in each file that has the table. Values without a column there are ignored."""
-        cells = self._remember(words.LOG, table, row_id, values)
-        self.log_edit.put_row(table, cells)
+        cells = self._put_row(self.log_edit, table, row_id, values)
         if table in words.TABLES[words.QA]:
-            self.qa_edit.put_row(table, self._remember(words.QA, table, row_id, values))
+            self._put_row(self.qa_edit, table, row_id, values)
         if row := self.row(table, row_id):
             row.update(cells)
         else:
@@ -247,15 +246,15 @@ class Draft(View):
         self._stamp(summary)
         self._mirror()
         log, qa = self.log_edit.text(), self.qa_edit.text()
-        problems = checks.check(log, qa) or list(self._misread({words.LOG: log, words.QA: qa}))
-        if problems:
+        if problems := checks.check(log, qa) or list(self._misread({words.LOG: log, words.QA: qa})):
             raise Invalid(problems)
         return log, qa
 
-    def _remember(self, file: str, table: str, row_id: str, values: Mapping[str, str]) -> dict[str, str]:
-        cells = {key: value for key, value in values.items() if key in words.TABLES[file][table]}
+    def _put_row(self, edit: Edit, table: str, row_id: str, values: Mapping[str, str]) -> dict[str, str]:
+        cells = {key: value for key, value in values.items() if key in words.TABLES[edit.sheet.file][table]}
         cells["id"] = row_id
-        self._written.setdefault((file, table, row_id), {}).update(cells)
+        edit.put_row(table, cells)
+        self._written.setdefault((edit.sheet.file, table, row_id), {}).update(cells)
         return cells
 
     def _stamp(self, summary: str) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from ecc_git.core import git, utf8
 from ecc_git.records.problems import Problem
 from ecc_git.study import checks
-from ecc_git.study.ledger.draft import View
+from ecc_git.study.markup import read
+from ecc_git.study.vocabulary import LOG, QA
 
 
 def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:
@@ -19,9 +20,8 @@ def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, by
         return []
     if not log:
         return [Problem(log_path, 1, "the study has lost its LOG; restore it, or remove the whole folder")]
-    view = View(log, qa)
-    if not qa and view.log.schema == "3.1":  # that schema had no QA file
+    if not qa and read(log, LOG).schema == "3.1":  # that schema had no QA file
         return []
-    found = checks.check(log, qa, strict=view.is_current_schema)
+    found = checks.check(log, qa, strict=read(log, LOG).is_current and read(qa, QA).is_current)
     folder = log_path.rpartition("/")[0]
     return [problem._replace(path=f"{folder}/{Path(problem.path).name}") for problem in found]

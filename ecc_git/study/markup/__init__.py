@@ -21,6 +21,7 @@ _FIELD = re.compile(r"( *[-*+]\s+)([^:：\n]+)[:：](.*)")
 _DELIMITER = re.compile(r"\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?\s*)?\s*")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 PLACEHOLDER = re.compile(r"\{\{[A-Z][A-Z0-9_]*\}\}")
+_FILE_OF_TYPE = {name: file for file, name in words.DOCUMENT_TYPES.items()}
 _NONE = {"none", "n/a", "na", "无"}
 _UNFILLED = {"", "待确认", "待生成", "待学习", "待补充", "todo", "tbd"}
 
@@ -127,8 +128,10 @@ class Sheet:
         except Fault as fault:
             self.faults.append(fault)
         self.front = _front(self.document) if self.document else Row()
-        self.file = file or _file_of(self.front["document_type"])
+        self.file = file or _FILE_OF_TYPE.get(self.front["document_type"], words.LOG)
         self.schema = self.front["schema_version"]
+        self.is_current = self.schema == words.SCHEMAS[self.file]
+        self.is_older = self.schema in words.OLDER_SCHEMAS[self.file]
         self.body_start = self.document.body_line - 1 if self.document else 0
         self._outline = outline(self.lines, self.body_start)
         self.headings = self._read_headings()
@@ -183,6 +186,12 @@ class Sheet:
         found = self.sections.get(section) if isinstance(section, str) else section
         return "".join(self.lines[found.start : found.end]).replace("\r\n", "\n").strip() if found else ""
 
+    def last_filled(self, start: int, end: int) -> int:
+        """Return the end of a range of lines without its trailing blank ones."""
+        while end > start and not self.lines[end - 1].strip():
+            end -= 1
+        return end
+
     @cached_property
     def prose(self) -> list[str]:
         """Return `lines` with code blocks and comments blanked out."""
@@ -228,13 +237,11 @@ class Sheet:
                 break
         else:
             return
+        section = self.sections.get(key)
         if key in self.tables and self._adjoins(self.tables[key], start):
             self.faults.append(Fault(start + 1, "this table repeats the one above", "join their rows"))
-        elif key not in self.tables or self._stands_under(key, start):
+        elif key not in self.tables or (section and section.start <= start < section.own_end):
             self.tables[key] = self._table(start, end, columns)
-
-    def _stands_under(self, key: str, number: int) -> bool:
-        return key in self.sections and self.sections[key].start <= number < self.sections[key].own_end
 
     def _table(self, start: int, end: int, columns: list[str]) -> Table:
         table = Table(start + 1, start + 2, columns)
@@ -271,15 +278,13 @@ class Sheet:
 
     def _read_field(self, block: Block, keys: dict[str, str], start: int, end: int) -> None:
         found = _FIELD.match(self.lines[start])
-        key = keys.get(_name(found[2])) if found else None
-        if not found or not key:
+        if not found or not (key := keys.get(_name(found[2]))):
             return
         if key in block.spans:
             self.faults.append(Fault(start + 1, f"{block.id} has `{found[2]}` twice", "keep one"))
             return
         value = found[3].removeprefix("**") if found[2].count("**") == 1 else found[3]
-        while not self.lines[end - 1].strip():
-            end -= 1
+        end = self.last_filled(start, end)
         if end > start + 1:
             indent = re.compile(f"^(?: {{0,{len(found[1])}}}(?!\t)|\t)")
             more = (indent.sub("", line, 1).rstrip("\r\n") for line in self.lines[start + 1 : end])
@@ -302,16 +307,11 @@ def as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value).strip()
 
 
-def _file_of(document_type: str) -> str:
-    return next((file for file, name in words.DOCUMENT_TYPES.items() if name == document_type), words.LOG)
+# A save reads each text to change it, to reconcile it and to check it.
+_read = lru_cache(maxsize=8)(Sheet)
 
 
 def read(text: str, file: str | None = None) -> Sheet:
     """Parse a study file. `file` is LOG, QA or DOCUMENT, and by default the frontmatter decides."""
     sheet = _read(text, None)
     return sheet if file in (None, sheet.file) else _read(text, file)
-
-
-@lru_cache(maxsize=8)  # a save reads each text to change it, to reconcile it and to check it
-def _read(text: str, file: str | None) -> Sheet:
-    return Sheet(text, file)

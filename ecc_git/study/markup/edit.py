@@ -119,7 +119,7 @@ class Edit:
 
     def append_text(self, section: str, text: str) -> None:
         found = self._section(section)
-        at = self._last_filled(found.start, found.own_end)
+        at = self.sheet.last_filled(found.start, found.own_end)
         self._spans[at, at] = self._spans.get((at, at), "") + f"\n{as_prose(text)}\n"
 
     def replace_lines(self, start: int, end: int, markdown: str) -> None:
@@ -169,7 +169,7 @@ class Edit:
             prefix = block_id.partition("-")[0]
             blocks = sheet.blocks(prefix)
             last = blocks[-1] if blocks else self._section(words.BLOCKS[sheet.file][prefix][0])
-            at = self._last_filled(last.line, last.end)
+            at = self.sheet.last_filled(last.line, last.end)
             yield at, at, "\n" + render_block(sheet.file, sheet.language, block_id, title, fields)
 
     def _added_rows(self, key: str, rows: Sequence[Values]) -> tuple[int, int, str]:
@@ -177,13 +177,8 @@ class Edit:
             cells = ([row.get(c, "" if c[0] == "(" else "none") for c in table.columns] for row in rows)
             return table.end, table.end, "".join(map(render_row, cells))
         section = self._section(key)
-        at = self._last_filled(section.start, section.own_end)
+        at = self.sheet.last_filled(section.start, section.own_end)
         return at, at, "\n" + render_table(self.sheet.file, key, self.sheet.language, rows)
-
-    def _last_filled(self, start: int, end: int) -> int:
-        while end > start and not self.sheet.lines[end - 1].strip():
-            end -= 1
-        return end
 
     def _section(self, key: str) -> Section:
         if key in self.sheet.sections:

@@ -2,16 +2,16 @@
 
 import json
 import re
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
 
 from ecc_git.records.document import Document, parse
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Fault
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
+# `---` under a line is meant as a rule in these files, never as a heading.
+_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join", "lheading", "reference"])
 _OPENS_OR_CLOSES = re.compile(r"```|~~~|-->|</|\?>|\]\]>|^- \s*<")
 _PIPE = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -27,14 +27,6 @@ class Outline(NamedTuple):
     items: list[tuple[int, int]]  # of the outermost bullet lists
     paragraphs: list[tuple[int, int]]  # the outermost; tables are among them
     literal: list[tuple[int, int]]  # code and comments, at any depth
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # `---` under a line is meant as a rule in these files, never as a heading.
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "lheading", "reference"])
 
 
 def _structural_lines(lines: list[str], first: int) -> list[int]:
@@ -57,7 +49,7 @@ def _structural_lines(lines: list[str], first: int) -> list[int]:
 def outline(lines: list[str], first: int = 0) -> Outline:
     kept = _structural_lines(lines, first)
     source = "".join(lines[number] for number in kept).replace("\r\n", "\n").replace("\r", " ")
-    tokens = _parser().parse(source)
+    tokens = _PARSER.parse(source)
     kept.append(len(lines))
     found = Outline([], [], [], [])
     for position, token in enumerate(tokens):

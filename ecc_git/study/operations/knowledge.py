@@ -140,11 +140,11 @@ def _require_mastery(draft: Draft, card: Row) -> None:
 )
 def _correct(draft: Draft, values: Values) -> str:
     """Record a misconception (M) or a wrong source (C), and the wording that replaces it."""
-    new = {} if "id" in values else {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
     if "id" in values:
-        name = draft.existing("corrections", values["id"])["id"]
+        name, new = draft.existing("corrections", values["id"])["id"], {}
     else:
         name = draft.new_id("C" if values.get("kind") == "conflict" else "M")
+        new = {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
     draft.put("corrections", name, **new | values | {"tx": draft.tx})
     if "of" in values:
         link_correction(draft, values["of"], name)

@@ -12,7 +12,6 @@ from ecc_git.text.phrases import one_line
 
 _TITLE = 80
 _FIRST_SENTENCE = re.compile(r"(?<=\w\.) |(?<=。)|\n")
-_NEEDS_RETEST = ("wrong", "partial")
 
 
 @operation(
@@ -119,7 +118,7 @@ def _answer(draft: Draft, values: Values) -> str:
         raise EccError(
             "bad-input", "A recall needs a verdict.", "Give correct, partial, wrong or insufficient."
         )
-    retest = verdict in _NEEDS_RETEST or "retest" in values
+    retest = verdict in ("wrong", "partial") or "retest" in values
     nothing = words.NOTHING.of(draft.log.language)
     block = dict.fromkeys(("correct", "missing", "links", "verification"), nothing)
     block |= {"conclusion": _FIRST_SENTENCE.split(values["answer"])[0], "changes": draft.say("no", "否")}

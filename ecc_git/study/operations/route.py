@@ -232,13 +232,6 @@ def _go_to(draft: Draft, place: Place) -> None:
     draft.log_edit.set_values("current", {"position": f"Step {place}"})
 
 
-def _require_a_whole_route(draft: Draft) -> None:
-    """Refuse to end an incomplete route, since nothing can be added by the time of the audit."""
-    if blockers := route_blockers(draft.log):
-        message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
-        raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")
-
-
 @operation(
     "continue",
     "--tx TX-0007",
@@ -258,7 +251,9 @@ def _continue(draft: Draft, values: Values) -> str:
         hint = "Save its card and run `study done`; or skip it; or teach it anew with `--again yes`."
         raise EccError("unfinished", f"Step {draft.place} is not done.", hint)
     if not left and not again:
-        _require_a_whole_route(draft)
+        if blockers := route_blockers(draft.log):  # nothing can be added by the time of the audit
+            message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
+            raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")
         draft.move("route-complete")
         return draft.say("complete the route", "路线完成")
     draft.move("continue")
