@@ -1,7 +1,7 @@
 """Running an operation. It is committed, or refused, or fails to save and has its input kept."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid
@@ -30,6 +30,13 @@ _FAILED_SAVES = (
 )
 
 
+class _Request(NamedTuple):
+    study: Study
+    operation: Operation
+    values: Values
+    trailers: Trailers
+
+
 def run(
     workspace: Workspace, name: str | None, action: str, given: Mapping[str, Any], trailers: Trailers = ()
 ) -> Receipt:
@@ -40,11 +47,11 @@ def run(
     operation = OPERATIONS[action]
     values = operation.checked(given)
     if operation is start:
-        return _save(workspace, ledger.new(workspace, name), operation, values, trailers, has_unsaved=False)
+        return _save(workspace, _Request(ledger.new(workspace, name), operation, values, trailers))
     study = ledger.find(workspace, name)
     if operation.teaches:
         unsaved.require_none(workspace.store, study)
-    return _attempt(workspace, study, operation, values, trailers, retrying=False)
+    return _attempt(workspace, _Request(study, operation, values, trailers), retrying=False)
 
 
 def retry(
@@ -55,7 +62,7 @@ def retry(
     kept = _waiting(workspace, study)[0]
     operation = OPERATIONS[kept["operation"]]
     values = operation.checked({**kept["input"], **changes})
-    return _attempt(workspace, study, operation, values, trailers, retrying=True)
+    return _attempt(workspace, _Request(study, operation, values, trailers), retrying=True)
 
 
 def discard(workspace: Workspace, name: str | None) -> Receipt:
@@ -71,26 +78,16 @@ def _waiting(workspace: Workspace, study: Study) -> list[UnsavedInput]:
     raise EccError("not-found", f"{study.name} has no unsaved input.", "See `ecc-git study status`.")
 
 
-def _attempt(
-    workspace: Workspace,
-    study: Study,
-    operation: Operation,
-    values: Values,
-    trailers: Trailers,
-    retrying: bool,
-) -> Receipt:
-    store, name = workspace.store, operation.name
+def _attempt(workspace: Workspace, request: _Request, retrying: bool) -> Receipt:
+    store, study, name = workspace.store, request.study, request.operation.name
     has_unsaved = len(unsaved.waiting(store, study)) > (1 if retrying else 0)
     try:
-        receipt = _save(workspace, study, operation, values, trailers, has_unsaved)
+        receipt = _save(workspace, request, has_unsaved)
     except (EccError, OSError) as error:
         if isinstance(error, EccError) and error.code not in _FAILED_SAVES:
             raise
-        if isinstance(error, Invalid):
-            reasons = [str(problem) for problem in error.problems]
-        else:
-            reasons = [f"{error.message} {error.hint}" if isinstance(error, EccError) else str(error)]
-        kept = UnsavedInput(operation=name, input=values, reasons=reasons)
+        reasons = _reasons(error)
+        kept = UnsavedInput(operation=name, input=request.values, reasons=reasons)
         unsaved.add(store, study, kept, replaces_oldest=retrying)
         hint = (
             "Nothing changed, and the input is kept. `ecc-git study retry --from-json -` saves it with the"
@@ -103,14 +100,14 @@ def _attempt(
     return receipt
 
 
-def _save(
-    workspace: Workspace,
-    study: Study,
-    operation: Operation,
-    values: Values,
-    trailers: Trailers,
-    has_unsaved: bool,
-) -> Receipt:
+def _reasons(error: Exception) -> list[str]:
+    if isinstance(error, Invalid):
+        return [str(problem) for problem in error.problems]
+    return [f"{error.message} {error.hint}" if isinstance(error, EccError) else str(error)]
+
+
+def _save(workspace: Workspace, request: _Request, has_unsaved: bool = False) -> Receipt:
+    study, operation, values, trailers = request
     with ledger.saving(workspace, study) as save:
         draft = Draft(save, *skeleton(save, values)) if operation is start else Draft(save)
         summary = operation.apply(draft, values)
