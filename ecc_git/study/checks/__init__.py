@@ -1,7 +1,9 @@
-"""The validators of a ledger, which is a LOG and a QA. They work on text and need no store."""
+"""The validators of a ledger, which is a LOG and a QA. They need no store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
+from ecc_git.core import git, utf8
 from ecc_git.records.problems import Fault, Problem
 from ecc_git.study.checks import cells, layout, records, wording
 from ecc_git.study.markup import Sheet, read
@@ -28,6 +30,23 @@ def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
         problems += located(sheet, cells.dangling(sheet, log, qa))
         problems += located(sheet, wording.chat_faults(sheet))
     return sorted(set(problems))
+
+
+def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:
+    """Validate a LOG and a QA that were edited by hand. A file that is not staged is read from HEAD."""
+    log, qa = (
+        utf8.decode(staged[path] or b"") if path in staged else git.ask(root, "show", f"HEAD:{path}") or ""
+        for path in (log_path, qa_path)
+    )
+    if not log and not qa:
+        return []
+    if not log:
+        return [Problem(log_path, 1, "the study has lost its LOG; restore it, or remove the whole folder")]
+    if not qa and read(log, LOG).schema == "3.1":  # that schema had no QA file
+        return []
+    found = check(log, qa, strict=read(log, LOG).is_current and read(qa, QA).is_current)
+    folder = log_path.rpartition("/")[0]
+    return [problem._replace(path=f"{folder}/{Path(problem.path).name}") for problem in found]
 
 
 def located(sheet: Sheet, faults: Iterable[Fault]) -> list[Problem]:

@@ -10,9 +10,17 @@ from ecc_git.records.problems import Problem
 from ecc_git.study import citations, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks import wording
-from ecc_git.study.document import conventions, unit_checks
-from ecc_git.study.document.conventions import COLD_START, COMPLETE, DONE, DRAFT, SKIPPED, is_draft, step_id
-from ecc_git.study.document.unit_checks import Finding
+from ecc_git.study.document import rules
+from ecc_git.study.document.rules import (
+    COLD_START,
+    COMPLETE,
+    DONE,
+    DRAFT,
+    SKIPPED,
+    Finding,
+    is_draft,
+    step_id,
+)
 from ecc_git.study.markup import Sheet, is_empty, word
 from ecc_git.study.markup.scan import outline
 from ecc_git.study.references import ids_in
@@ -63,13 +71,13 @@ def _by_schema(
     # Only 1.2 has these keys, so an older label over them excuses nothing but the older form of a unit.
     in_full = sheet.is_current or "readiness_status" in sheet.front or "source_transaction_id" in sheet.front
     if sheet.schema != "1.0" or in_full:
-        yield from unit_checks.duplicate_units(sheet)
+        yield from rules.duplicate_units(sheet)
     if in_full:
         yield from _frontmatter(sheet, preflight)
         yield from _empty_sections(sheet)
-        yield from unit_checks.incomplete_units(sheet)
-        yield from unit_checks.coverage_faults(sheet)
-        yield from unit_checks.question_faults(sheet)
+        yield from rules.incomplete_units(sheet)
+        yield from rules.coverage_faults(sheet)
+        yield from rules.question_faults(sheet)
     if not (log_text and qa_text):
         if sheet.is_current:
             yield 1, "schema 1.2 is checked against its ledger; give --ledger and --qa"
@@ -142,7 +150,7 @@ def _wording(sheet: Sheet) -> Iterator[Finding]:
 
 def _empty_sections(sheet: Sheet) -> Iterator[Finding]:
     for key, section in sheet.sections.items():
-        if markup.is_blank(conventions.visible(sheet.content(key))):
+        if markup.is_blank(rules.visible(sheet.content(key))):
             yield section.line, f"`{section.title}` is blank; fill it, or say that the study has nothing here"
 
 
@@ -194,7 +202,7 @@ def _retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
     if section := sheet.sections.get("corrections"):
         lines[section.start : section.end] = ["\n"] * (section.end - section.start)
     text = "\n" * sheet.body_start + "".join(lines[sheet.body_start :]).replace("\\|", "|")
-    for pattern, correction in conventions.retired(log).items():
+    for pattern, correction in rules.retired(log).items():
         for found in wording.phrase_pattern(pattern).finditer(text):
             line = text.count("\n", 0, found.start()) + 1
             yield line, f"{correction} retired `{pattern}`; only section 11 may quote it"

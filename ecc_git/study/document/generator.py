@@ -12,9 +12,9 @@ from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import citations, ledger, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document import unit_checks, units
+from ecc_git.study.document import rules, units
 from ecc_git.study.document.checks import check
-from ecc_git.study.document.conventions import COMPLETE, DONE, DRAFT, length, step_id
+from ecc_git.study.document.rules import COMPLETE, DONE, DRAFT, length, step_id
 from ecc_git.study.document.sections import Sections
 from ecc_git.study.document.units import Material, joined
 from ecc_git.study.ledger import Save, Trailers, unsaved
@@ -115,7 +115,7 @@ class Rendering:
         self.thin = [  # the parts of units for which the cards have too little text
             {"unit": unit.id, "step": unit.step["id"], "card": unit.step["card"], "key": key, "problem": lack}
             for unit in self.units
-            for key, lack in unit_checks.shortfalls(unit.texts, unit.texts).items()
+            for key, lack in rules.shortfalls(unit.texts, unit.texts).items()
         ]
 
     def text(self, transaction: str) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from ecc_git.study import citations, markup
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.conventions import COLD_START, DONE, SKIPPED, step_id
+from ecc_git.study.document.rules import COLD_START, DONE, SKIPPED, step_id
 from ecc_git.study.document.units import Material, Unit, joined
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_block, render_grid, render_table

@@ -10,8 +10,8 @@ from ecc_git.core import resources
 from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import chat_phrase, phrase_pattern
-from ecc_git.study.document import conventions, unit_checks
-from ecc_git.study.document.conventions import DONE, step_id
+from ecc_git.study.document import rules
+from ecc_git.study.document.rules import DONE, step_id
 from ecc_git.study.markup import Block, Row, is_empty, word
 from ecc_git.study.markup.edit import render_field
 from ecc_git.study.markup.scan import as_field, as_prose
@@ -35,7 +35,7 @@ class Material:
         self.qa = markup.read(qa_text, words.QA)
         self.language = self.log.language
         self._phrases = tomllib.loads(resources.template(f"study-document/{self.language}.toml"))
-        self._retired = [(phrase_pattern(old), name) for old, name in conventions.retired(self.log).items()]
+        self._retired = [(phrase_pattern(old), name) for old, name in rules.retired(self.log).items()]
         self.answers = {block.id: block for block in self.qa.blocks("Q")}
         answered = [row for row in self.qa.not_having("questions", "open") if row["id"] in self.answers]
         # A stale or deferred question is worth keeping only if it led to a correction.
@@ -157,7 +157,7 @@ def _from_ledger(material: Material, step: Row) -> Row:
         "questions": _questions(material, step, joined([of_cards("questions"), of_cards("corrections")])),
     }
     texts["evidence"] = joined((parts[0].strip() for parts in evidence), "; ")
-    if "evidence" in unit_checks.shortfalls(Row(texts), {}):
+    if "evidence" in rules.shortfalls(Row(texts), {}):
         levels = (f"{row['id']} {row['status']}" for row in sources)
         texts["evidence"] = joined([texts["evidence"], *levels], "; ")
     return Row({key: material.current(text) for key, text in texts.items()})

@@ -1,4 +1,4 @@
-"""The checks of a document that need no ledger: its units, its coverage table and its questions."""
+"""The rules for a document's units, coverage and questions, which its generator and validator share."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.conventions import DONE, SKIPPED, is_draft, length, step_id, visible
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in
 
@@ -21,6 +20,35 @@ _LEVEL = re.compile(r"(?<![A-Za-z0-9])E[0-3](?![0-9])")
 _CLAIMS = ("已验证", "verified", *(wording for term in words.CLAIMS.values() for wording in term))
 _MAY_BE_NONE = ("prerequisites", "boundary")
 _ADDED_IN_1_2 = ("problem", "boundary", "order")
+_UNSEEN = re.compile(r"<!--.*?-->|<a\s[^>]*>\s*</a>", re.DOTALL)
+_PADDING = re.compile(r"(.{1,20}?)\1{4,}")
+COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
+COMPLETE, DRAFT = "complete", "incomplete-draft"
+DONE = ("done", "complete", "completed", "verified", "已完成")
+SKIPPED = ("skipped", "stale", "跳过", "已跳过")
+
+
+def is_draft(sheet: Sheet) -> bool:
+    return word(sheet.front["status"]) == DRAFT
+
+
+def step_id(written: str) -> str:
+    return re.sub(r"^(微 ?|micro )?steps? ?", "", word(written))
+
+
+def visible(text: str) -> str:
+    return " ".join(_UNSEEN.sub("", text).split())
+
+
+def length(text: str) -> int:
+    """Count the visible characters of a text. Repeated padding counts once."""
+    return 0 if is_empty(visible(text)) else len(_PADDING.sub(r"\1", visible(text)))
+
+
+def retired(log: Sheet) -> dict[str, str]:
+    """Map each retired wording to the id of the correction that retired it."""
+    rows = log.rows("corrections")
+    return {row["stale_pattern"]: row["id"] for row in rows if not is_empty(row["stale_pattern"])}
 
 
 def duplicate_units(sheet: Sheet) -> Iterator[Finding]:
