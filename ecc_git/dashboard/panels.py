@@ -21,7 +21,7 @@ from ecc_git.store.index.reader import Row
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
-from ecc_git.study.document import call_graph
+from ecc_git.study.document.sections import call_graph
 from ecc_git.study.status import resume
 
 MOST_COMMITS, MOST_FILES, MOST_CHARACTERS = 100, 8, 4000

@@ -40,7 +40,7 @@ def _ledger_notices(store: Store, received: list[str]) -> list[str]:
     """
     notices = []
     for log, qa, _ in sorted(set(filter(None, map(store.kinds.unit_of, received)))):
-        from ecc_git.study.ledger.hook import problems_of  # slow to import
+        from ecc_git.study.checks import problems_of  # slow to import
 
         for path, line, message in problems_of(store.root, log, qa, {})[:1]:
             notices.append(f"{path}:{line}: {message}. `ecc-git study check` lists all that is wrong there.")

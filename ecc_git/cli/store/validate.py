@@ -101,7 +101,7 @@ def study_problems(kinds: Kinds, root: Path, changes: Mapping[str, bytes | None]
     """Check the log and the Q&A file of each changed study together, as they will be committed."""
     problems = []
     for log, qa, _ in sorted(set(filter(None, map(kinds.unit_of, changes)))):
-        from ecc_git.study.ledger.hook import problems_of  # slow to import, and seldom needed
+        from ecc_git.study.checks import problems_of  # slow to import, and seldom needed
 
         problems += problems_of(root, log, qa, changes)
     return problems

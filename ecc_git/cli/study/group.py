@@ -22,9 +22,9 @@ from ecc_git.study.operations import OPERATIONS, runner
 from ecc_git.study.status import listing, resume
 
 _MODULE_OF = {
-    **dict.fromkeys(("check", "ready"), "files"),
+    **dict.fromkeys(("check", "ready"), "document"),
     **dict.fromkeys(("document", "cold-start", "stale"), "document"),
-    **dict.fromkeys(("import", "export", "migrate"), "files"),
+    **dict.fromkeys(("import", "export", "migrate"), "document"),
 }
 
 
