@@ -52,12 +52,10 @@ def _omitted(context: Context, layers: list[Layer]) -> list[dict[str, str]]:
 def _reason(row: Row, now: float) -> str:
     if row.stable_until > now:
         return NO_ROOM
+    if row.kind == "fact" and row.weight < HIDDEN_BELOW:
+        return f"its trust is under {HIDDEN_BELOW}"
     if row.kind == "fact":
-        return (
-            f"its trust is under {HIDDEN_BELOW}"
-            if row.weight < HIDDEN_BELOW
-            else "it is no key fact, and the prompt does not call for it"
-        )
+        return "it is no key fact, and the prompt does not call for it"
     if row.weight < APPROVED:
         return f"its confidence is under {APPROVED}, and the prompt does not call for it"
     faded = effective(row.weight, row.decays_from, now) < STAYS_STABLE

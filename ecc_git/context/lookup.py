@@ -15,7 +15,6 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
 _MOST_RESULTS = 1_000_000
-
 _UNITS = {"h": 3600, "d": clock.DAY, "w": clock.WEEK}
 
 
@@ -126,13 +125,7 @@ def search(
 ) -> list[Hit]:
     if scope not in (None, "project", "global"):
         raise EccError("bad-scope", f"{scope!r} is not a scope.", "Use project or global.")
-    return find(
-        workspace,
-        query,
-        limit,
-        kinds,
-        scope,
-        since=moment(since) if since else None,
-        until=moment(until, end_of_day=True) if until else None,
-        at=commit_at(workspace.store, at) if at else None,
-    )
+    first = moment(since) if since else None
+    last = moment(until, end_of_day=True) if until else None
+    commit = commit_at(workspace.store, at) if at else None
+    return find(workspace, query, limit, kinds, scope, since=first, until=last, at=commit)

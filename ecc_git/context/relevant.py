@@ -1,4 +1,4 @@
-"""The records that a prompt calls for, or none. Standard library only, for the hook.
+"""The instincts and facts that a prompt calls for, or none. Standard library only, for the hook.
 
 BM25 finds candidates, but its scores mean nothing across stores: with three records, no word is rare.
 So each candidate is judged again by how much the shared words tell, on one scale for every size.
@@ -25,12 +25,12 @@ _BM25_SHARE = 0.5
 _NEAR_BEST = 0.5
 
 
-def relevant(index: Index, scopes: Sequence[str], prompt: str, kinds: Sequence[str], limit: int) -> list[Row]:
+def relevant(index: Index, scopes: Sequence[str], prompt: str, limit: int) -> list[Row]:
     wanted = list(dict.fromkeys(terms(prompt[:_PROMPT_LIMIT])))[:_MOST_TERMS]
     counts = frequencies(index, ["", *wanted])
     total = counts.pop("", 0)
     weights = {term: _weight(term, count, total) for term, count in counts.items()}
-    matches = best_matches(index, counts, scopes, kinds, _CANDIDATES, _BUDGET)
+    matches = best_matches(index, counts, scopes, ["instinct", "fact"], _CANDIDATES, _BUDGET)
     scored = [(_score(match, weights), match) for match in matches]
     # The longer a prompt, the more words it shares with anything by chance.
     floor = _FLOOR * max(1.0, len(wanted) / 6) ** 0.4
@@ -51,9 +51,7 @@ def _weight(term: str, count: int, total: int) -> float:
 
 
 def _score(match: Match, weights: dict[str, float]) -> float:
-    columns = [
-        (set(text.split()), weight) for text, weight in zip(match.columns, _COLUMN_WEIGHTS, strict=True)
-    ]
+    columns = list(zip((set(text.split()) for text in match.columns), _COLUMN_WEIGHTS, strict=True))
     shares = {term: next((share for column, share in columns if term in column), 0.0) for term in weights}
     shared = {term: weights[term] * share for term, share in shares.items() if share}
     if all(map(is_everyday, shared)):

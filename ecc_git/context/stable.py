@@ -21,12 +21,9 @@ _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
 
 def missing_edits(index: Index, scopes: list[str], loaded: str) -> list[Lesson]:
     """Return the edits of an instruction file that this branch, or this host's file, does not have."""
-    lines = (
-        (row, (row.data["patch"] or {}).get("line", row.text)) for row in index.with_topic("edit", scopes, "")
-    )
-    return [
-        Lesson(*row) for row, line in lines if comparable(line.lstrip("-*+0123456789.) \t")) not in loaded
-    ]
+    edits = [Lesson(*row) for row in index.with_topic("edit", scopes, "")]
+    lines = ((edit, (edit.data["patch"] or {}).get("line", edit.text)) for edit in edits)
+    return [edit for edit, line in lines if comparable(line.lstrip("-*+0123456789.) \t")) not in loaded]
 
 
 def overlay_text(index: Index, scopes: list[str], skill: str) -> tuple[str, list[Row]]:
@@ -53,50 +50,39 @@ class Stable(NamedTuple):
 
 def stable_part(index: Index, scopes: list[str], budget: int, now: float, loaded: str) -> Stable:
     hidden = index.hidden(scopes)
-    limit = budget // _SHORTEST_LINE + len(hidden)
-    key_facts = [
-        (row, fact_line(row)) for row in _ranked(index, "fact", scopes, now, limit) if row.path not in hidden
-    ]
+    key_facts = [(row, fact_line(row)) for row in _ranked(index, "fact", scopes, now, budget, hidden)]
     reserved = used([fill("facts", _FACTS_HEADING, key_facts, int(budget * _FACTS_SHARE), in_order=False)])
-    ranked = [
-        Lesson(*row) for row in _ranked(index, "instinct", scopes, now, limit) if row.path not in hidden
-    ]
+    ranked = [Lesson(*row) for row in _ranked(index, "instinct", scopes, now, budget, hidden)]
     edits, repeated = missing_edits(index, scopes, loaded), [row for row in ranked if is_loaded(row, loaded)]
     lines = [(row, lesson_line(row, row.weight)) for row in edits + ranked if row not in repeated]
     lessons = fill("lessons", HEADING, lines, budget - reserved - _NOTICE_SIZE)
     lessons.left_out.extend((row, "the host loads it already") for row in repeated)
-    left_out = _count(index, scopes, now, hidden) + len(edits) - len(repeated) - len(lessons.rows)
-    if left_out:
-        notice = (
-            f"({counted(left_out, 'more lesson')} did not fit. They are added when a prompt calls for them.)"
-        )
+    overridden = sum(row.kind == "instinct" and row.stable_until > now for row in hidden.values())
+    wanted = count_stable(index, "instinct", scopes, now) - overridden + len(edits) - len(repeated)
+    if left_out := wanted - len(lessons.rows):
+        more = counted(left_out, "more lesson")
+        notice = f"({more} did not fit. They are added when a prompt calls for them.)"
         lessons = lessons._replace(text=f"{lessons.text or HEADING}\n{notice}")
     facts = fill("facts", _FACTS_HEADING, key_facts, budget - used([lessons]), in_order=False)
     room = min(budget - used([lessons, facts]), budget // 3)
-    others = [
-        row for row in _pointed_at(index, scopes, room) if row not in facts.rows and row.path not in hidden
-    ]
-    pointers = fill(
-        "pointers", _POINTERS_HEADING, [(row, pointer_line(row)) for row in others[:MOST_POINTERS]], room
-    )
+    others = (row for row in _pointed_at(index, scopes, room) if row not in facts.rows)
+    named = [(row, pointer_line(row)) for row in others if row.path not in hidden]
+    pointers = fill("pointers", _POINTERS_HEADING, named[:MOST_POINTERS], room)
     return Stable([lessons, facts, pointers], left_out)
 
 
-def _ranked(index: Index, kind: str, scopes: list[str], now: float, limit: int) -> list[Row]:
+def _ranked(
+    index: Index, kind: str, scopes: list[str], now: float, budget: int, hidden: dict[str, Row]
+) -> list[Row]:
     """Rank the person's own records first, then by weight, then those that always apply."""
 
-    def rank(row: Row) -> tuple[bool, bool, float, bool, int, str]:
-        nearness = scopes.index(row.scope)
-        return (
-            row.origin != "user",
-            row.origin == "team",
-            -row.weight,
-            bool(row.cue),
-            nearness,
-            row.id.lower(),
-        )
+    def rank(row: Row) -> tuple[int, float, bool, int, str]:
+        by_origin = {"user": 0, "team": 2}.get(row.origin, 1)
+        return by_origin, -row.weight, bool(row.cue), scopes.index(row.scope), row.id.lower()
 
-    return sorted((row for scope in scopes for row in best_stable(index, kind, scope, now, limit)), key=rank)
+    limit = budget // _SHORTEST_LINE + len(hidden)
+    rows = (row for scope in scopes for row in best_stable(index, kind, scope, now, limit))
+    return sorted((row for row in rows if row.path not in hidden), key=rank)
 
 
 def _pointed_at(index: Index, scopes: list[str], room: int) -> list[Row]:
@@ -110,8 +96,3 @@ def _pointed_at(index: Index, scopes: list[str], room: int) -> list[Row]:
     ]
     playbooks = [row for scope in scopes for row in heaviest(index, "playbook", scope, "", limit)]
     return playbooks + sorted(facts, key=lambda row: -row.weight)
-
-
-def _count(index: Index, scopes: list[str], now: float, hidden: dict[str, Row]) -> int:
-    total = count_stable(index, "instinct", scopes, now)
-    return total - sum(row.kind == "instinct" and row.stable_until > now for row in hidden.values())
