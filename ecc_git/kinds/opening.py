@@ -1,20 +1,17 @@
 """Opening a store with all its kinds, which load only once something must be parsed."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
-from ecc_git.core.locations import store_root
+from ecc_git.core.locations import StrPath, store_root
 from ecc_git.sessions.project import identify, working_folder
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ecc_git.core.locations import StrPath
     from ecc_git.records.kind import Kinds
 
 
-def load_kinds() -> Kinds:
+def load_kinds() -> "Kinds":
     from ecc_git.kinds.table import KINDS
 
     return KINDS

@@ -3,8 +3,7 @@
 from ecc_git.kinds.instincts.record import INSTINCT
 from ecc_git.kinds.memory.daily import DAILY
 from ecc_git.kinds.memory.fact import FACT
-from ecc_git.kinds.skills.edit_record import EDIT
-from ecc_git.kinds.skills.record import AGENT, COMMAND, SKILL
+from ecc_git.kinds.skills.record import AGENT, COMMAND, EDIT, SKILL
 from ecc_git.kinds.tasks.playbook import PLAYBOOK
 from ecc_git.kinds.tasks.record import TASK
 from ecc_git.records.bookkeeping import CONFLICT, DECLINED, EVIDENCE

@@ -1,5 +1,6 @@
 """Adding, changing and removing one instinct."""
 
+from itertools import count
 from typing import Any, NamedTuple
 
 from ecc_git.core import clock
@@ -63,13 +64,10 @@ def write_new(workspace: Workspace, transaction: Transaction, scope: str, draft:
 
 def free_id(workspace: Workspace, text: str) -> str:
     """Make an id from a text that no record in any scope has."""
-    name, number = slug(text), 1
+    name = slug(text)
     broken = {path.rpartition("/")[2] for path, _, _ in workspace.index.problems()}
-    while (candidate := f"{name}-{number}" if number > 1 else name) and (
-        workspace.index.named(candidate) or f"{candidate}.md" in broken
-    ):
-        number += 1
-    return candidate
+    names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    return next(name for name in names if not workspace.index.named(name) and f"{name}.md" not in broken)
 
 
 def add(workspace: Workspace, scope: str, draft: Draft) -> str | None:
@@ -87,21 +85,14 @@ def add(workspace: Workspace, scope: str, draft: Draft) -> str | None:
 
 
 def _is_stored_as(draft: Draft, row: Row) -> bool:
-    stored = (row.id, trigger_field(row.cue), row.text, row.topic, row.data["confidence"])
-    return stored == (
-        draft.id,
-        trigger_field(draft.trigger),
-        draft.action.strip(),
-        draft.domain,
-        draft.confidence,
-    )
+    given = (draft.id, trigger_field(draft.trigger), draft.action.strip(), draft.domain, draft.confidence)
+    return given == (row.id, trigger_field(row.cue), row.text, row.topic, row.data["confidence"])
 
 
 def edit(workspace: Workspace, row: Row, action: str | None = None, **fields: Any) -> str | None:
     with workspace.store.transaction() as transaction:
-        changes = {
-            key: one_line(v) if isinstance(v, str) else v for key, v in fields.items() if v is not None
-        }
+        given = {key: value for key, value in fields.items() if value is not None}
+        changes = {key: one_line(value) if isinstance(value, str) else value for key, value in given.items()}
         if "trigger" in changes:
             changes["trigger"] = trigger_field(changes["trigger"])
         current = workspace.index.at(row.path) or row
@@ -119,9 +110,8 @@ def edit(workspace: Workspace, row: Row, action: str | None = None, **fields: An
 def set_guard(workspace: Workspace, row: Row, guard: dict[str, Any] | None) -> str | None:
     with workspace.store.transaction() as transaction:
         transaction.write(row.path, transaction.document(row.path).with_fields({"guard": guard}).text)
-        return transaction.commit(
-            f"{LESSON}: {'guard' if guard else 'stop guarding'} {row.id}", [(ORIGIN, "user")]
-        )
+        verb = "guard" if guard else "stop guarding"
+        return transaction.commit(f"{LESSON}: {verb} {row.id}", [(ORIGIN, "user")])
 
 
 def remove(workspace: Workspace, row: Row) -> str | None:
@@ -135,6 +125,5 @@ def record_event(
 ) -> str | None:
     with workspace.store.transaction() as transaction:
         add_event(transaction, row, event, occasion)
-        return transaction.commit(
-            f"{BOOKKEEPING}: {event} {row.id}", [(RECORD, row.id), (SESSION, session or "")]
-        )
+        trailers = [(RECORD, row.id), (SESSION, session or "")]
+        return transaction.commit(f"{BOOKKEEPING}: {event} {row.id}", trailers)

@@ -47,12 +47,8 @@ def _folded(document: Document, row: Row, index: Index) -> dict[str, Any]:
 
 def _times_said(document: Document, row: Row) -> int:
     """Return how often a lesson was said at least, since a record keeps only its latest quotes."""
-    why, evidence = (
-        markdown.content(document.body, section)
-        if (section := markdown.find_section(document.body, title))
-        else ""
-        for title in (WHY, _EVIDENCE)
-    )
+    sections = (markdown.find_section(document.body, title) for title in (WHY, _EVIDENCE))
+    why, evidence = (markdown.content(document.body, section) if section else "" for section in sections)
     quotes = len(re.findall(r"(?m)^- \d{4}-\d\d-\d\d", why))
     stated = re.search(r"(?i)\bobserved (\d{1,6})(?!\d|-\d\d-)", evidence)
     observed = int(stated[1]) if stated else len(re.findall(r"(?im)^[-*] (?!last observed)", evidence))

@@ -42,11 +42,8 @@ def copies_of(workspace: Workspace, instinct_id: str) -> list[Row]:
     """Return this project's instinct, then the instincts of the same id in other projects."""
     row = workspace.find(instinct_id, "instinct")
     if _global_namesake(workspace.index, [row]):
-        hint = (
-            "There is nothing to do."
-            if row.scope == GLOBAL
-            else "Remove one of the two with `ecc-git instinct remove`."
-        )
+        remove = "Remove one of the two with `ecc-git instinct remove`."
+        hint = "There is nothing to do." if row.scope == GLOBAL else remove
         raise EccError("already-global", f"{row.id} is global already.", hint)
     others = [other for other in workspace.index.named(row.id) if other.kind == "instinct" and other != row]
     return [row, *_best_first(others)]
@@ -165,9 +162,8 @@ def _move_instinct(transaction: Transaction, row: Row, into: registry.Listed) ->
     if namesake := index.find("instinct", row.id, [into.id]):
         # The evidence of both now stands under one id, so each value is stated anew.
         same = same_advice(namesake.text, row.text)
-        kept = {"confidence": max(row.weight, namesake.weight) if same else namesake.weight} | stated_now(
-            index, row.id
-        )
+        weight = max(row.weight, namesake.weight) if same else namesake.weight
+        kept = {"confidence": weight} | stated_now(index, row.id)
         transaction.write(namesake.path, transaction.document(namesake.path).with_fields(kept).text)
         if same:
             return []

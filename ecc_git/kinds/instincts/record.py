@@ -63,17 +63,13 @@ def with_action(document: Document, action: str) -> Document:
 
 
 def render_instinct(fields: Mapping[str, Any], action: str, why: str) -> str:
-    return render(
-        fields, resources.fill("instinct.md", title=_title(action), action=_as_section_text(action), why=why)
-    )
+    body = resources.fill("instinct.md", title=_title(action), action=_as_section_text(action), why=why)
+    return render(fields, body)
 
 
 def _title(action: str) -> str:
-    return (
-        one_line(redact(action).strip().partition("\n")[0].lstrip("#`~-*> ") or action, 70)
-        .rstrip("。")
-        .removesuffix(".")
-    )
+    first_line = redact(action).strip().partition("\n")[0].lstrip("#`~-*> ")
+    return one_line(first_line or action, 70).rstrip("。").removesuffix(".")
 
 
 def _as_section_text(action: str) -> str:
@@ -101,7 +97,7 @@ def _describe(document: Document) -> Entry:
     why = markdown.find_section(document.body, WHY)
     lines = split_lines(document.body)
     rest = "".join(lines[: why.heading] + lines[why.end :] if why else lines)
-    stated = (clock.parse(document.fields.get(key)) for key in ("confidence_at", "created"))
+    created, restated = (clock.parse(document.fields.get(key)) for key in ("created", "confidence_at"))
     origin = document.string("origin") or "user"  # a record without a stamp was written by hand
     return Entry(
         cue=trigger_of(document),
@@ -110,13 +106,13 @@ def _describe(document: Document) -> Entry:
         more=rest,
         topic=one_line(document.string("domain")) or "general",
         origin=origin,
-        time=clock.parse(document.fields.get("created")),
+        time=created,
         subjects=[GUARDED] if "guard" in document.fields else (),
         data={
             **guard_data(document),
-            "learned": clock.parse(document.fields.get("created")),
+            "learned": created,
             "confidence": document.fields["confidence"],
-            "stated": next((moment for moment in stated if moment is not None), None),
+            "stated": created if restated is None else restated,
             "promoted": clock.parse(document.fields.get("promoted_date")),
             "decays": origin != "user",
             **({} if trigger_of(document) else {"always": True}),

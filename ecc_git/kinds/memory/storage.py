@@ -55,21 +55,16 @@ class Facts:
         text, category = body_text(text), category or category_of(text)
         if category not in CATEGORIES:
             raise EccError("invalid", f"{category} is not a category.", f"Use {', '.join(CATEGORIES)}.")
-        name = self._free_id(id_for(text))
+        # A fact whose text was edited still holds the id of its first text.
+        names = (id_for(text) + (f"-{number}" if number > 1 else "") for number in count(1))
+        name = next(name for name in names if not self.index.find("fact", name, self.scopes))
         header: dict[str, Any] = {"id": name, "category": category, "origin": "user"}
         header |= {"created": clock.stamp(), "trust": START}
         header |= {key: value for key, value in fields.items() if value or value == 0}
         if any(row.kind == "evidence" for row in self.index.about(name)):
-            header |= stated_now(
-                self.index, name, "trust_at"
-            )  # it was forgotten once, so void its old evidence
+            header |= stated_now(self.index, name, "trust_at")  # voids the evidence of a forgotten fact
         body = resources.fill("fact.md", text=text, why=why) if why else text
         return name, fact_path(self.scope, category, name), render(header, body)
-
-    def _free_id(self, name: str) -> str:
-        """Return an unused id. A fact whose text was edited still holds the id of its first text."""
-        names = (f"{name}-{number}" if number > 1 else name for number in count(1))
-        return next(name for name in names if not self.index.find("fact", name, self.scopes))
 
     def write(self, transaction: Transaction, text: str, **fields: Any) -> str:
         """Write a fact and return its id. For a duplicate, write nothing and return the stored fact's id."""

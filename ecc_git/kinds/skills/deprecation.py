@@ -4,8 +4,7 @@ import re
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.skills.record import deprecation_of, metadata, without_fence
-from ecc_git.records import yaml12
+from ecc_git.kinds.skills.record import deprecation_of, metadata, quoted
 from ecc_git.records.document import Document, parse
 from ecc_git.records.kind import LESSON
 from ecc_git.records.problems import Fault
@@ -21,7 +20,7 @@ def deprecate(store: Store, row: Row, reason: str) -> str | None:
         document = transaction.document(row.path)
         if deprecation_of(document):
             return None
-        header = _header_with(document, f"deprecated: {without_fence(yaml12.dump(reason))}")
+        header = _header_with(document, f"deprecated: {quoted(reason)}")
         text = document.opening + header + document.closing + document.body
         if _metadata_in(text) != metadata(document) | {"deprecated": reason}:
             message = f"Cannot deprecate {row.id}: ecc-git cannot edit the `metadata` block in {row.path}."

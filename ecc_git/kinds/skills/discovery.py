@@ -1,7 +1,6 @@
 """Finding the skills that a session can use, and naming them so that every machine finds its copy."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -60,6 +59,10 @@ class Skill(NamedTuple):
     def name(self) -> str:
         return self.target.skill
 
+    def holds(self, file: Target) -> bool:
+        same_root = (file.root, file.plugin) == (self.target.root, self.target.plugin)
+        return same_root and file.path.startswith(self.target.path.removesuffix("SKILL.md"))
+
     def role(self, name: str) -> "Skill | None":
         """Return one role of a team skill, or None if the skill has no such role."""
         file = self.file.parent / "roles" / f"{name}.md"
@@ -73,13 +76,10 @@ class Skill(NamedTuple):
 
 def all_skills(workspace: Workspace) -> list[Skill]:
     """Return the skills in the hosts' folders and the store, nearest first. A link counts as its target."""
-    store = workspace.store
-    stored = {
-        (store.root / row.path).resolve(): Skill(
-            Target("store", row.path, skill=row.id), store.root / row.path
-        )
-        for row in workspace.index.visible("skill", workspace.scopes)
-    }
+    stored = {}
+    for row in workspace.index.visible("skill", workspace.scopes):
+        file = workspace.store.root / row.path
+        stored[file.resolve()] = Skill(Target("store", row.path, skill=row.id), file)
     found: dict[Path, Skill] = {}
     for skill in _host_skills(workspace):
         real = skill.file.resolve()
@@ -105,10 +105,6 @@ def use_times(store: Store) -> dict[str, list[float]]:
                 if entry.get("skill") and entry["event"] in ("prompt", "tool_start"):
                     times.setdefault(entry["skill"].rpartition(":")[2], []).append(entry["time"])
     return times
-
-
-def use_counts(store: Store) -> Counter[str]:
-    return Counter({name: len(times) for name, times in use_times(store).items()})
 
 
 def _host_skills(workspace: Workspace) -> Iterator[Skill]:

@@ -3,16 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecc_git.kinds.skills.edit import (
-    Edit,
-    Patch,
-    Placement,
-    edits_of,
-    is_in,
-    patch_here,
-    placements,
-    read_text,
-)
+from ecc_git.kinds.skills.edit import Edit, Patch, Placement, edits_of, is_in, placements, read_text
 from ecc_git.store.workspace import Workspace
 
 
@@ -20,7 +11,7 @@ def in_files(workspace: Workspace, edits: list[Edit]) -> Iterator[tuple[Edit, Pa
     """Yield each edit whose file is on this machine, with that file, its text and the local patch."""
     for edit in edits:
         file = edit.file(workspace)
-        text, patch = read_text(file), patch_here(workspace.store, edit, file)
+        text, patch = read_text(file), edit.patch_in(workspace.store, file)
         if file and text is not None and patch:
             yield edit, file, text, patch
 

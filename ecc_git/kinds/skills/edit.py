@@ -13,7 +13,6 @@ from ecc_git.store.repository import Repository
 from ecc_git.store.workspace import Workspace
 
 _MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?"
-
 _PLACED = "placed-edits.json"
 
 
@@ -91,6 +90,11 @@ class Edit(NamedTuple):
         worktree = workspace.project.worktree if self.scope in workspace.scopes else next(known, "")
         return self.target.locate(root, worktree)
 
+    def patch_in(self, store: Repository, file: Path | None) -> Patch | None:
+        """Return the patch as this machine wrote it, which `reapply` can make differ from the record."""
+        own = (item.patch for item in placements(store) if (item.record, item.file) == (self.path, str(file)))
+        return next(own, self.patch) if self.patch else None
+
 
 def edits_of(workspace: Workspace) -> list[Edit]:
     """Return the edits that apply in this workspace, oldest first."""
@@ -116,12 +120,6 @@ def note_placement(store: Repository, record: str, file: Path, patch: Patch | No
     others = [item for item in placements(store) if (item.record, item.file) != (record, str(file))]
     placed = others + ([Placement(record, str(file), patch)] if patch else [])
     files.write_state(store.local(_PLACED), {"placed": placed}, sync=True)
-
-
-def patch_here(store: Repository, edit: Edit, file: Path | None) -> Patch | None:
-    """Return the patch as this machine wrote it, which `reapply` can make differ from the record."""
-    own = (item.patch for item in placements(store) if (item.record, item.file) == (edit.path, str(file)))
-    return next(own, edit.patch) if edit.patch else None
 
 
 def read_text(file: Path | None) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ecc_git.core import resources
-from ecc_git.kinds.skills.record import without_fence
+from ecc_git.kinds.skills.record import quoted
 from ecc_git.records import yaml12
 from ecc_git.text.phrases import one_line
 
@@ -55,11 +55,13 @@ def render(kind: str, draft: Draft) -> str:
     if not draft.steps:
         raise ValueError(f"the {kind} {draft.name} has no steps")
     links = [f"[{key}]({quote(path)})" for key, path in draft.instincts.items()]
+    exclusions = ["When none of the above applies.", "When the person asks for something else."]
+    exclusions += [f"Outside the project {one_line(draft.project)}."] if draft.project else []
     body = resources.fill(
         f"{kind}.md",
         title=draft.title,
         when=_bullets(map(_capital, draft.situations or ["when the person asks for it"])),
-        when_not=_bullets(_exclusions(draft)),
+        when_not=_bullets(exclusions),
         steps="\n".join(_item(f"{n}. ", _step(step)) for n, step in enumerate(draft.steps, 1)),
         cautions=_section("Cautions", draft.cautions),
         example=draft.example.strip() or _example(draft),
@@ -69,11 +71,6 @@ def render(kind: str, draft: Draft) -> str:
     return f"{_frontmatter(kind, draft)}\n{_RUN_ON_LOAD.sub(_disarmed, body).rstrip()}\n"
 
 
-def _exclusions(draft: Draft) -> list[str]:
-    elsewhere = [f"Outside the project {one_line(draft.project)}."] if draft.project else []
-    return ["When none of the above applies.", "When the person asks for something else.", *elsewhere]
-
-
 def _disarmed(found: re.Match[str]) -> str:
     return " ! " if found.string.endswith("```", 0, found.start()) else "! "
 
@@ -81,22 +78,15 @@ def _disarmed(found: re.Match[str]) -> str:
 def _frontmatter(kind: str, draft: Draft) -> str:
     """Render the frontmatter in block style, the only style that the Agent Skills validator reads."""
     own = {"origin": draft.origin, "instincts": " ".join(draft.instincts), **draft.metadata}
+    use = f"Use {'; '.join(draft.situations)}." if draft.situations else draft.steps[0].action
+    description = one_line(f"{draft.title}. {use}", _LONGEST_DESCRIPTION)
     lines = [
-        *([] if kind == "command" else [f"name: {_quoted(draft.name)}"]),
-        f"description: {_quoted(_description(draft))}",
+        *([] if kind == "command" else [f"name: {quoted(draft.name)}"]),
+        f"description: {quoted(description)}",
         "metadata:",
-        *(f"  {yaml12.dump_key(key)}: {_quoted(value)}" for key, value in own.items() if value),
+        *(f"  {yaml12.dump_key(key)}: {quoted(value)}" for key, value in own.items() if value),
     ]
     return "\n".join(["---", *lines, "---", ""])
-
-
-def _quoted(text: str) -> str:
-    return without_fence(yaml12.dump(text))
-
-
-def _description(draft: Draft) -> str:
-    use = f"Use {'; '.join(draft.situations)}." if draft.situations else draft.steps[0].action
-    return one_line(f"{draft.title}. {use}", _LONGEST_DESCRIPTION)
 
 
 def _situation(text: str) -> str:

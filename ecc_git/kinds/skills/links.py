@@ -59,12 +59,9 @@ def link(store: Store, row: Row, project_root: str) -> list[str]:
 
 def unlink(store: Store, row: Row) -> list[str]:
     with Lock(store.local("links.lock")):
-        state = linked(store)
-        own = [place for place, path in state.items() if path == row.path]
-        files.write_state(
-            store.local(_STATE), {place: path for place, path in state.items() if place not in own}
-        )
-    removed = [place for place in own if _points_at(place, _target(store, row.path))]
+        removed = standing(store, row.path)
+        others = {place: path for place, path in linked(store).items() if path != row.path}
+        files.write_state(store.local(_STATE), others)
     for place in removed:
         os.unlink(place)
     return removed
@@ -83,9 +80,8 @@ def repair(store: Store) -> list[str]:
                 Path(place).parent.mkdir(parents=True, exist_ok=True)
                 os.symlink(target, place, target_is_directory=target.is_dir())
             except OSError as error:
-                problems.append(
-                    f"{path} is not loaded by the host, since {place} cannot be made: {error.strerror}."
-                )
+                reason = f"{place} cannot be made: {error.strerror}"
+                problems.append(f"{path} is not loaded by the host, since {reason}.")
     return problems + _bring_back_originals(store)
 
 

@@ -121,9 +121,8 @@ def _check_dependencies(folder: Folder) -> Iterator[Problem]:
         return
     roles = fields.get("roles") if isinstance(fields, dict) else None
     for name in roles.keys() - set(folder.roles) if isinstance(roles, dict) else ():
-        yield Problem(
-            path, spans["roles"].key[0] + 1, f"{name} is not a role; add roles/{name}.md or remove it"
-        )
+        line = spans["roles"].key[0] + 1
+        yield Problem(path, line, f"{name} is not a role; add roles/{name}.md or remove it")
 
 
 class Findings(NamedTuple):

@@ -51,7 +51,7 @@ def list_skills(workspace: Workspace, repeats: Mapping[str, Sequence[float]]) ->
     watched = _watched_since(store)
     for skill in all_skills(workspace):
         row = store.index.at(skill.target.path) if skill.target.root == "store" else None
-        uses, own = times.get(skill.name, []), [edit for edit in edits if _belongs_to(edit, skill)]
+        uses, own = times.get(skill.name, []), [edit for edit in edits if skill.holds(edit.target)]
         outdated = _outdated(store, skill, [edit for edit in own if edit in missing], uses, watched)
         scores = [(edit, _score(created[edit.path], uses, repeats.get(edit.id, ()))) for edit in own]
         linked, deprecated = (links.standing(store, row.path), row.data["deprecated"]) if row else ([], "")
@@ -59,19 +59,12 @@ def list_skills(workspace: Workspace, repeats: Mapping[str, Sequence[float]]) ->
     return sorted(listed, key=lambda item: (-len(item.uses), item.skill.name))
 
 
-def _belongs_to(edit: Edit, skill: Skill) -> bool:
-    target, own = edit.target, skill.target
-    same_root = (target.root, target.plugin) == (own.root, own.plugin)
-    return same_root and target.path.startswith(own.path.removesuffix("SKILL.md"))
-
-
 def _outdated(
     store: Store, skill: Skill, lost: list[Edit], uses: list[float], watched: float
 ) -> Iterator[Outdated]:
     for edit in lost:
-        yield Outdated(
-            "missing-edit", f"The edit {edit.id} is missing: `ecc-git skill reapply {skill.name}`."
-        )
+        hint = f"`ecc-git skill reapply {skill.name}`."
+        yield Outdated("missing-edit", f"The edit {edit.id} is missing: {hint}")
     source = store_copy.sources(store).get(skill.target.path)
     if source and Path(source).is_dir() and store_copy.differs(store, skill.target.path, Path(source)):
         hint = "`ecc-git skill add --force` copies that again."

@@ -66,7 +66,6 @@ def _team_files(roles: Sequence[str]) -> dict[str, str]:
     texts["examples/example.md"] = resources.fill("team-skill/example.md", **values)
     for before, role, after in zip(chain, roles, chain[2:], strict=False):
         title = role.replace("-", " ").capitalize()
-        texts[f"roles/{role}.md"] = resources.fill(
-            "team-skill/role.md", title=title, role=role, before=before, after=after
-        )
+        text = resources.fill("team-skill/role.md", title=title, role=role, before=before, after=after)
+        texts[f"roles/{role}.md"] = text
     return texts

@@ -10,7 +10,7 @@ from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.hosts.table import SKILL_FOLDERS, in_home
 from ecc_git.kinds.skills import lint
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
-from ecc_git.kinds.skills.edit import Edit, edits_of, note_placement, patch_here
+from ecc_git.kinds.skills.edit import Edit, edits_of, note_placement
 from ecc_git.kinds.skills.folder import on_disk
 from ecc_git.records.kind import LESSON
 from ecc_git.records.problems import Invalid
@@ -141,7 +141,7 @@ def _retarget(transaction: Transaction, edit: Edit, file: Path, scope: str, fold
     """Point a learned edit at the stored copy of its skill, and return the new path of the edit's record."""
     inner = f"roles/{file.name}" if file.name != "SKILL.md" else file.name
     changes: dict[str, object] = {"root": "store", "path": f"{folder}/{inner}", "plugin": None}
-    if patch := patch_here(transaction.store, edit, file):
+    if patch := edit.patch_in(transaction.store, file):
         changes["patch"] = {key: value for key, value in patch._asdict().items() if value}
     text, record = transaction.document(edit.path).with_fields(changes).text, edit.path
     moved = transaction.path_for(f"{scope_folder(scope)}/edits", f"{edit.id}.md")

@@ -1,21 +1,13 @@
-"""Starting, updating and ending the tasks of a project."""
+"""Starting, updating, ending and rating the tasks of a project."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.tasks.record import (
-    ARCHIVED,
-    CANCELLED,
-    DONE,
-    OPEN,
-    STATUSES,
-    STEP_STATUSES,
-    TASK_PREFIX,
-    Task,
-    keyed,
-)
+from ecc_git.kinds.tasks import record
+from ecc_git.kinds.tasks.record import OPEN, STATUSES, STEP_STATUSES, TASK_PREFIX, Task, keyed
+from ecc_git.kinds.tasks.runs import Run
 from ecc_git.kinds.tasks.storage import new_key, task_named, tasks_of, write_task
 from ecc_git.records.document import Document
 from ecc_git.store.index.queries import PROFILE, tasks_updated_at
@@ -30,6 +22,7 @@ Changes = dict[str, Any]
 _OPTIONAL = ("started", "updated", "ended", "origin", "session", "context", "outcome")
 _DEFAULTS = dict.fromkeys(_OPTIONAL) | {"forced": False}
 _INDEX_ONLY = ("brief", "order", "turn", "run")
+_LATEST = 50  # how many recent tasks are searched for the session's own
 
 
 class Board:
@@ -42,6 +35,7 @@ class Board:
         self.task_id = task_id
         self.session = session
         self.origin = "agent" if by_agent or session else "user"
+        self.trailers = [(ORIGIN, self.origin), (SESSION, session)]
 
     def listing(self, status: str | None = None) -> list[Task]:
         if status not in (None, *STATUSES):
@@ -71,7 +65,7 @@ class Board:
         scope = self.workspace.project.id
         with self.workspace.transaction(scope) as transaction:
             task_id = write_task(transaction, scope, fields | self._update_stamp(""))
-            commit = transaction.commit(f"{TASK_PREFIX}: start {one_line(goal)}", self._trailers())
+            commit = transaction.commit(f"{TASK_PREFIX}: start {one_line(goal)}", self.trailers)
         return _public_fields(self.workspace.find(task_id, "task")) | {"commit": commit}
 
     def step(self, name: str, status: str, note: str = "") -> Task:
@@ -111,25 +105,25 @@ class Board:
             if missing and not force:
                 hint = "Confirm each with `ecc-git task confirm NUMBER`, or finish with --force."
                 raise EccError("not-ready", f"Done When is not confirmed: {'; '.join(missing)}", hint)
-            return confirmed | _ending(DONE, outcome) | {"forced": True if missing else None}
+            return confirmed | _ending(record.DONE, outcome) | {"forced": True if missing else None}
 
         return self._save("finish", change)
 
     def cancel(self, reason: str = "") -> Task:
-        return self._save("cancel", lambda document: _ending(CANCELLED, reason))
+        return self._save("cancel", lambda document: _ending(record.CANCELLED, reason))
 
     def _save(self, what: str, change: Callable[[Document], Changes]) -> Task:
         self._row()  # so that a refusal creates no store
         with self.workspace.store.transaction() as transaction:
             row = self._row()
-            if row.topic not in (OPEN, ARCHIVED):
+            if row.topic not in (OPEN, record.ARCHIVED):
                 hint = "Start another with `ecc-git task start GOAL`."
                 raise EccError("ended", f"The task {row.id} is {row.topic}.", hint)
             document = transaction.document(row.path)
             changed = document.with_fields({"status": OPEN, "ended": None} | change(document))
             if changed.text != document.text:
                 transaction.write(row.path, changed.with_fields(self._update_stamp(row.id)).text)
-            commit = transaction.commit(f"{TASK_PREFIX}: {what} {row.id}", self._trailers())
+            commit = transaction.commit(f"{TASK_PREFIX}: {what} {row.id}", self.trailers)
         return _public_fields(self.workspace.index.at(row.path) or row) | {"commit": commit}
 
     def _update_stamp(self, task_id: str) -> Changes:
@@ -152,9 +146,6 @@ class Board:
             return row
         hint = "Start one with `ecc-git task start GOAL`, or name one of `task list` with --task."
         raise EccError("no-task", "No task is open here.", hint)
-
-    def _trailers(self) -> list[tuple[str, str]]:
-        return [(ORIGIN, self.origin), (SESSION, self.session)]
 
 
 def _public_fields(row: Row) -> Task:
@@ -191,6 +182,57 @@ def _required(text: str, what: str) -> str:
 
 
 def _required_each(texts: Sequence[str], what: str) -> list[str]:
-    return list(
-        dict.fromkeys(_required(text, what) for text in ([texts] if isinstance(texts, str) else texts))
-    )
+    texts = [texts] if isinstance(texts, str) else texts
+    return list(dict.fromkeys(_required(text, what) for text in texts))
+
+
+def give(
+    workspace: Workspace,
+    rating: str,
+    tags: Sequence[str] = (),
+    note: str = "",
+    task_id: str | None = None,
+    *,
+    session: str = "",
+    by_agent: bool = False,
+) -> dict[str, Any]:
+    """Rate a task, replacing its previous rating. Its tags stay unless new tags are given."""
+    if rating not in record.RATINGS:
+        raise EccError("invalid", f"{rating} is not a rating.", "Use good, bad or neutral.")
+    labels = list(dict.fromkeys(map(_tag, tags)))
+    row = _latest(workspace, session) if task_id is None else task_named(workspace, task_id)
+    with workspace.store.transaction() as transaction:
+        run = _run(workspace.index.at(row.path) or row)
+        # A note explains its rating: praise that stayed under a bad one would become an avoid rule.
+        note = note.strip() or (run.note if rating == run.rating else "")
+        given = {"rating": rating, "tags": labels or list(run.tags), "note": note}
+        if list(given.values()) != [run.rating, list(run.tags), run.note]:
+            document = transaction.document(row.path)
+            item = {key: value for key, value in given.items() if value} | {"time": clock.stamp()}
+            changes = dict.fromkeys(keyed(document, "feedback")) | {new_key("feedback", item, {}): item}
+            transaction.write(row.path, document.with_fields(changes).text)
+        origin = "agent" if by_agent or session else "user"
+        commit = transaction.commit(f"{TASK_PREFIX}: rate {row.id} {rating}", [(ORIGIN, origin)])
+    return {"id": row.id, "summary": run.summary, **given, "commit": commit}
+
+
+def _tag(text: str) -> str:
+    tag = one_line(text).casefold()
+    if not 0 < len(tag) <= record.LONGEST_TAG:
+        hint = "Name the kind of task in a word or two, and put the rest in the note."
+        raise EccError("invalid", f"A tag has 1 to {record.LONGEST_TAG} characters.", hint)
+    return tag
+
+
+def _run(row: Row) -> Run:
+    return Run(row.id, row.path, row.scope, *row.data["run"])
+
+
+def _latest(workspace: Workspace, session: str) -> Row:
+    """Return the latest task. Inside a session, work observed in other sessions is skipped."""
+    rows = tasks_of(workspace).latest(_LATEST)
+    if not rows:
+        hint = "Do some work with the agent first, or start a task with `ecc-git task start GOAL`."
+        raise EccError("no-task", "There is no task to rate here.", hint)
+    own = [row for row in rows if session and _run(row).session == session]
+    return next(row for row in rows if not own or row in own or row.topic != PROFILE)

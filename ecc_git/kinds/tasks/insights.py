@@ -1,21 +1,39 @@
-"""A project's recent tasks, read once for all the reports, and the notices that the hook announces."""
+"""Kinds of task that recur, the alerts and notices that they raise, and the user's verdicts on those."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from ecc_git.core import clock, files
+from ecc_git.core import clock, files, resources
 from ecc_git.core.errors import EccError
-from ecc_git.kinds.tasks import patterns
-from ecc_git.kinds.tasks.measures import Report, sample_size
-from ecc_git.kinds.tasks.patterns import STABILITY_WEEKS, Level, Pattern, Verdict, read_verdicts, save_verdict
+from ecc_git.core.locations import scope_folder
+from ecc_git.kinds.tasks.measures import FEWEST_OCCURRENCES, Report, sample_size
+from ecc_git.kinds.tasks.record import TASK_PREFIX
 from ecc_git.kinds.tasks.runs import Run, TaskKind, kinds_of, own_scopes, runs
+from ecc_git.records.document import render
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.digest import digest
 from ecc_git.text.tokens import overlap, terms
 
+STABILITY_WEEKS = 4
+FEWEST_VERDICTS = 5
+_ALERTS_RECORD = "insights:alerts"  # verdicts are evidence about this id, which no file can have
+_VERDICTS_KEPT = 100
 SIGNAL_DAYS, PATTERN_DAYS = 7, 30
+_NOTICES_PER_LEVEL = 3
+_NAMES_KEPT = 500
+_SAME_NAME = 0.5
+
+
+class Level(StrEnum):
+    URGENT = "URGENT"  # the pattern scores high
+    TREND = "TREND"  # the pattern is growing
+    STABLE = "STABLE"  # the pattern also recurred in the period before
+
+
 _WORTH = "playbook"  # the notice that a pattern is worth a playbook
 # When the hook shows each sort of notice, and after how many days it repeats the notice.
 _DELIVERY = {
@@ -24,12 +42,57 @@ _DELIVERY = {
     Level.TREND: ("start", 7),
     Level.STABLE: ("start", None),
 }
-_NOTICES_PER_LEVEL = 3
-_NAMES_KEPT = 500
-_SAME_NAME = 0.5
+
+
+class Pattern(NamedTuple):
+    name: str
+    frequency: int
+    score: float
+    recency: int
+    stability: float
+    previous: int  # the frequency in the period before
+    has_playbook: bool
+
+    @property
+    def growth_percent(self) -> float | None:
+        return 100 * (self.frequency - self.previous) / self.previous if self.previous else None
+
+
+class Verdict(NamedTuple):
+    """The user's judgement of whether an alert was right. A pattern gets at most one verdict a day."""
+
+    time: float
+    occasion: str
+    confirmed: bool
+    path: str
+
+
+def read_verdicts(workspace: Workspace) -> list[Verdict]:
+    """Return the latest hundred verdicts, oldest first."""
+    scopes = own_scopes(workspace)
+    events = ((row.data, row.path) for row in workspace.index.about(_ALERTS_RECORD) if row.scope in scopes)
+    given = sorted(Verdict(e["time"], e["occasion"], e["event"] == "confirm", path) for e, path in events)
+    return sorted({verdict.occasion: verdict for verdict in given}.values())[-_VERDICTS_KEPT:]
+
+
+def save_verdict(workspace: Workspace, name: str, confirmed: bool) -> str | None:
+    time, scope, event = clock.stamp(), workspace.project.id, "confirm" if confirmed else "reject"
+    occasion = f"{digest(name)}-{time[:10]}"
+    with workspace.transaction(scope) as transaction:
+        if earlier := next((one for one in read_verdicts(workspace) if one.occasion == occasion), None):
+            if earlier.confirmed == confirmed:
+                return None
+            transaction.delete(earlier.path)
+        fields = {"record": _ALERTS_RECORD, "event": event, "time": time, "occasion": occasion}
+        text = render(fields, resources.template("evidence.md"))
+        folder = f"{scope_folder(scope)}/evidence/{time[:7]}"
+        transaction.write(transaction.path_for(folder, f"{digest(text)}.md"), text)
+        return transaction.commit(f"{TASK_PREFIX}: {event} the alert on {name}")
 
 
 class Insights:
+    """A project's recent tasks, read once for all the reports."""
+
     def __init__(self, workspace: Workspace, days: int = PATTERN_DAYS) -> None:
         self.workspace = workspace
         self.days = days
@@ -67,20 +130,56 @@ class Insights:
 
     @cached_property
     def patterns(self) -> list[Pattern]:
-        return patterns.patterns(self.kinds, self.now, self.days, self.covered)
+        """Score the kinds of task that recur, highest first."""
+        found = [pattern for kind in self.kinds if (pattern := self._unscored(kind))]
+        most = max((p.frequency for p in found), default=1)
+        latest = max((p.recency for p in found), default=1)
+        scored = (
+            p._replace(score=round(50 * p.frequency / most + 20 * p.recency / latest + 30 * p.stability, 2))
+            for p in found
+        )
+        return sorted(scored, key=lambda pattern: (-pattern.score, pattern.name))
+
+    def _unscored(self, kind: TaskKind) -> Pattern | None:
+        ages = [self.now - run.started for run in kind.runs]
+        recent = sum(age < self.days * clock.DAY for age in ages)
+        if recent < FEWEST_OCCURRENCES:
+            return None
+        recency = self.days - int(min(ages) // clock.DAY)
+        weeks = {age // clock.WEEK for age in ages if age < STABILITY_WEEKS * clock.WEEK}
+        previous = sum(age < 2 * self.days * clock.DAY for age in ages) - recent
+        guided = kind.name in self.covered or any(run.playbook for run in kind.runs[-FEWEST_OCCURRENCES:])
+        return Pattern(kind.name, recent, 0, recency, len(weeks) / STABILITY_WEEKS, previous, guided)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
         return read_verdicts(self.workspace)
 
+    @property
+    def accuracy(self) -> float | None:
+        return sum(one.confirmed for one in self.verdicts) / len(self.verdicts) if self.verdicts else None
+
     @cached_property
     def thresholds(self) -> dict[str, float]:
-        return patterns.thresholds(self.settings, [one.confirmed for one in self.verdicts])
+        """Return each level's least score: the setting, adjusted by how often past alerts were confirmed."""
+        factor = 1.0
+        if self.accuracy is not None and len(self.verdicts) >= FEWEST_VERDICTS:
+            factor = 0.85 if self.accuracy > 0.7 else 1.3 if self.accuracy < 0.4 else 1
+        return {level: round(self.settings[f"alerts.{level.lower()}"] * factor, 2) for level in Level}
 
     @cached_property
     def alerts(self) -> list[tuple[str, Pattern]]:
-        growth = self.settings["alerts.growth_percent"]
-        return [(level, p) for p in self.patterns for level in patterns.levels(p, self.thresholds, growth)]
+        return [(level, pattern) for pattern in self.patterns for level in self._levels(pattern)]
+
+    def _levels(self, pattern: Pattern) -> Iterator[Level]:
+        """Yield every level that the pattern reaches. With only one, URGENT would hide most of STABLE."""
+        growth = pattern.growth_percent
+        holds = {
+            Level.URGENT: True,
+            Level.TREND: growth is not None and growth > self.settings["alerts.growth_percent"],
+            Level.STABLE: pattern.previous >= FEWEST_OCCURRENCES,
+        }
+        return (level for level in holds if holds[level] and pattern.score >= self.thresholds[level])
 
     def is_worth_a_playbook(self, pattern: Pattern) -> bool:
         return bool(pattern.score >= self.settings["alerts.playbook"])
@@ -90,18 +189,13 @@ class Insights:
         return self._sample() | {"patterns": listed}
 
     def alert_report(self) -> Report:
-        confirmed = [one.confirmed for one in self.verdicts]
         alerts = [
             {"level": level, **pattern._asdict()}
             | {"growth_percent": pattern.growth_percent, "text": self.alert_text(level, pattern)}
             for level, pattern in self.alerts
         ]
-        return self._sample() | {
-            "alerts": alerts,
-            "thresholds": self.thresholds,
-            "verdicts": len(confirmed),
-            "accuracy": sum(confirmed) / len(confirmed) if confirmed else None,
-        }
+        judged = {"verdicts": len(self.verdicts), "accuracy": self.accuracy}
+        return self._sample() | {"alerts": alerts, "thresholds": self.thresholds} | judged
 
     def alert_text(self, level: str, pattern: Pattern) -> str:
         seen = f'"{pattern.name}" came up {pattern.frequency} times in {self.days} days'
@@ -111,6 +205,12 @@ class Insights:
             advice = "" if pattern.has_playbook else " A playbook would suit it: `ecc-git insights distill`."
             return f"{seen}, and {pattern.previous} times in the {self.days} before.{advice}"
         return f"{seen}, and scores {pattern.score:.0f} of 100."
+
+    def notice_text(self, level: str, pattern: Pattern) -> str:
+        if level == _WORTH:
+            advice = "rate such tasks with `ecc-git feedback good`, and one is proposed"
+            return f"{self.alert_text(Level.URGENT, pattern)} It is worth a playbook: {advice}."
+        return f"{level}: {self.alert_text(level, pattern)} See `ecc-git insights alerts`."
 
     def judge(self, name: str, confirmed: bool) -> Report:
         """Save a verdict on a pattern. It need not be alerting, since verdicts can raise the threshold."""
@@ -137,11 +237,8 @@ def write_notices(insights: Insights) -> None:
     for level, pattern in _due_notices(insights):
         when, repeat_days = _DELIVERY[level]
         key = f"{level.lower()}:{_first_name(pattern.name, known, insights)}"
-        notices[key] = {
-            "text": _notice_text(insights, level, pattern),
-            "when": when,
-            "repeat_days": repeat_days,
-        }
+        text = insights.notice_text(level, pattern)
+        notices[key] = {"text": text, "when": when, "repeat_days": repeat_days}
     path = store.local("notices", f"{project_id}.json")
     if notices != files.read_state(path):
         files.write_state(names_path, {"names": known[-_NAMES_KEPT:]})
@@ -156,7 +253,8 @@ def _due_notices(insights: Insights) -> Iterator[tuple[str, Pattern]]:
 
 
 def _is_rejected(insights: Insights, pattern: Pattern) -> bool:
-    last = next((one for one in insights.verdicts[::-1] if one.is_about(pattern.name)), None)
+    mark = digest(pattern.name)
+    last = next((one for one in insights.verdicts[::-1] if one.occasion.startswith(mark)), None)
     return bool(last and not last.confirmed and insights.now - last.time < PATTERN_DAYS * clock.DAY)
 
 
@@ -169,10 +267,3 @@ def _first_name(name: str, known: list[str], insights: Insights) -> str:
                 return earlier
         known.append(name)
     return name
-
-
-def _notice_text(insights: Insights, level: str, pattern: Pattern) -> str:
-    if level == _WORTH:
-        advice = "It is worth a playbook: rate such tasks with `ecc-git feedback good`, and one is proposed."
-        return f"{insights.alert_text(Level.URGENT, pattern)} {advice}"
-    return f"{level}: {insights.alert_text(level, pattern)} See `ecc-git insights alerts`."

@@ -1,16 +1,18 @@
 """The JSON reports on a set of runs. A rate or mean without any data is None."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ecc_git.kinds.tasks.feedback import classified
-from ecc_git.kinds.tasks.record import CANCELLED, OPEN, RATINGS
+from ecc_git.core import clock
+from ecc_git.kinds.tasks.record import CANCELLED, LONGEST_TAG, OPEN, RATINGS
 from ecc_git.kinds.tasks.runs import Run, TaskKind, feedback_rate, total_calls
+from ecc_git.text.phrases import one_line
 
 Report = dict[str, Any]
 
 FEWEST = 3  # with fewer tasks than this, a figure says little
+FEWEST_OCCURRENCES = 3  # of a kind of task, before it counts as a pattern
 HEALTH_WEIGHTS = {"tool_success_rate": 40, "cancel_rate": 30, "feedback_rate": 15, "repeat_rate": 15}
 _LOWER_IS_BETTER = ("cancel_rate", "repeat_rate")
 _TOP_TOOLS = 10
@@ -66,6 +68,23 @@ def comparison(found: Sequence[Run]) -> Report:
     ended = [run for run in found if run.outcome != OPEN]
     guided, free = (_side([run for run in ended if bool(run.playbook) is used]) for used in (True, False))
     return {"with": guided, "without": free, "enough_data": min(guided["tasks"], free["tasks"]) >= FEWEST}
+
+
+def classified(found: Sequence[Run], kinds: Sequence[TaskKind]) -> Iterator[tuple[Run, list[str]]]:
+    """Yield each rated run with its classes: its tags, or else its largest kind, or else its summary."""
+    largest = {run.path: kind.name for kind in reversed(kinds) for run in kind.runs}
+    for run in found:
+        if run.rating:
+            yield run, list(run.tags) or [largest.get(run.path) or one_line(run.summary, LONGEST_TAG)]
+
+
+def listing(found: Sequence[Run], kinds: Sequence[TaskKind]) -> list[Report]:
+    """Return the rated runs as JSON, newest first."""
+    return [
+        {"id": run.id, "summary": run.summary, "started": clock.stamp(run.started), "rating": run.rating}
+        | {"tags": list(run.tags), "note": run.note, "classes": classes}
+        for run, classes in classified(found[::-1], kinds)
+    ]
 
 
 def feedback_summary(found: Sequence[Run], kinds: Sequence[TaskKind]) -> Report:

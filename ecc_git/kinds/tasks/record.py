@@ -31,6 +31,7 @@ _RESULTS_SHOWN = 3
 
 Task = dict[str, Any]
 RATINGS = ("good", "neutral", "bad")
+LONGEST_TAG = 40
 FAILED = "failed"
 _MOST_TERMS = 12
 # Chinese is read as overlapping pairs, and a pair with a pronoun or particle in it is no subject.
@@ -93,9 +94,7 @@ def _describe(document: Document) -> Entry:
     if task.get(PROFILE):  # with no text, neither a search nor the context finds it
         return Entry(topic=PROFILE, origin=document.string("origin"), time=started, data=data)
     more = [document.string("context"), document.string("outcome"), *task["constraints"]]
-    more += [
-        item.get("name") or item["text"] for name in ("steps", "done_when", "results") for item in task[name]
-    ]
+    more += [item.get("name") or item["text"] for item in task["steps"] + task["done_when"] + task["results"]]
     return Entry(
         text=document.string("goal"),
         more="\n".join(map(str, more)),
