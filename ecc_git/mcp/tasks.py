@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from ecc_git.detect.sources import current_session
-from ecc_git.kinds.tasks.board import Board
-from ecc_git.kinds.tasks.feedback import give
+from ecc_git.kinds.tasks.board import Board, give
 from ecc_git.mcp.tools import Result, Tools
 from ecc_git.store.workspace import Workspace
 from ecc_git.upkeep.backlog import catch_up

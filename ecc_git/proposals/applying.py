@@ -11,10 +11,10 @@ from ecc_git.kinds.instincts.editing import Draft, free_id, write_new
 from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills import generate
 from ecc_git.kinds.skills.edit import Edit, edits_of, item_text
-from ecc_git.kinds.skills.edit_record import render_edit
 from ecc_git.kinds.skills.editor import Editor
 from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.kinds.skills.placement import Outline, Placed
+from ecc_git.kinds.skills.record import render_edit
 from ecc_git.proposals.changes import FileEdit, NewInstinct, NewSkill, WholeFiles
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Signal

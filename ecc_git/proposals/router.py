@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.skills import instructions, placement
-from ecc_git.kinds.skills.discovery import Skill, Target, all_skills, find_skill, use_counts
+from ecc_git.kinds.skills.discovery import Skill, Target, all_skills, find_skill, use_times
 from ecc_git.kinds.skills.edit import read_text
 from ecc_git.kinds.skills.editor import is_locked
 from ecc_git.kinds.skills.record import check_new_name
@@ -41,7 +41,7 @@ class Router:
 
     @cached_property
     def uses(self) -> Counter[str]:
-        return use_counts(self.workspace.store)
+        return Counter({name: len(times) for name, times in use_times(self.workspace.store).items()})
 
     def route(self, proposal: Proposal) -> None:
         self._clear(proposal)

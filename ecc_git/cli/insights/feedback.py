@@ -5,8 +5,9 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, table
 from ecc_git.core import clock
 from ecc_git.detect.sources import current_session
-from ecc_git.kinds.tasks.feedback import give, listing
+from ecc_git.kinds.tasks.board import give
 from ecc_git.kinds.tasks.insights import PATTERN_DAYS, Insights
+from ecc_git.kinds.tasks.measures import listing
 from ecc_git.kinds.tasks.record import RATINGS
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line

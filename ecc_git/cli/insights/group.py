@@ -7,8 +7,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import bar, listed, more, say, table
 from ecc_git.kinds.tasks import measures
 from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights, write_notices
-from ecc_git.kinds.tasks.measures import FEWEST
-from ecc_git.kinds.tasks.patterns import FEWEST_OCCURRENCES
+from ecc_git.kinds.tasks.measures import FEWEST, FEWEST_OCCURRENCES
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 from ecc_git.upkeep.backlog import catch_up

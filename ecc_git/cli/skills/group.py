@@ -12,7 +12,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.kinds.skills import deprecation, links, listing, skeleton, store_copy
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit
-from ecc_git.kinds.skills.reapply import Choice, edits_in, reapply, texts_before_and_after
+from ecc_git.kinds.skills.editor import Choice, edits_in, reapply, texts_before_and_after
 from ecc_git.proposals import inbox
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
