@@ -12,10 +12,10 @@ from ecc_git.kinds.instincts.editing import Draft, free_id, write_new
 from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills import generate, links, outside
 from ecc_git.kinds.skills.edit import Edit, edits_of, item_text
-from ecc_git.kinds.skills.edit_record import render_edit
 from ecc_git.kinds.skills.editor import Editor
 from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.kinds.skills.placement import Outline, Placed
+from ecc_git.kinds.skills.record import render_edit
 from ecc_git.proposals.proposal import FileEdit, NewFact, NewInstinct, NewSkill, Proposal, WholeFiles
 from ecc_git.records.merge import merge
 from ecc_git.store import objects
