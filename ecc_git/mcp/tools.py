@@ -10,8 +10,7 @@ from ecc_git.context.explain import whole_context
 from ecc_git.detect import sources
 from ecc_git.detect.scan import Scan
 from ecc_git.detect.sources import current_session
-from ecc_git.kinds.tasks.board import Board
-from ecc_git.kinds.tasks.feedback import give
+from ecc_git.kinds.tasks.board import Board, give
 from ecc_git.proposals import decide, inbox
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace

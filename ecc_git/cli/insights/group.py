@@ -9,9 +9,9 @@ from ecc_git.core import clock
 from ecc_git.detect.sources import current_session
 from ecc_git.insights.distill.pipeline import distill
 from ecc_git.kinds.tasks import measures
-from ecc_git.kinds.tasks.feedback import give, listing
+from ecc_git.kinds.tasks.board import give
 from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights, write_notices
-from ecc_git.kinds.tasks.patterns import FEWEST_OCCURRENCES
+from ecc_git.kinds.tasks.measures import FEWEST_OCCURRENCES
 from ecc_git.kinds.tasks.playbook_match import matches
 from ecc_git.kinds.tasks.record import RATINGS
 from ecc_git.store.workspace import Workspace
@@ -316,4 +316,4 @@ def list_feedback(workspace: Workspace, days: int) -> Result:
     Example: ecc-git feedback list --days 7
     """
     found = Insights(workspace, days)
-    return {"days": days, "feedback": listing(found.recent(), found.kinds)}
+    return {"days": days, "feedback": measures.listing(found.recent(), found.kinds)}

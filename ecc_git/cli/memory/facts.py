@@ -15,8 +15,8 @@ from ecc_git.cli.output import Part, say, table
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
+from ecc_git.importers.memory.categories import category_named
 from ecc_git.importers.memory.exporter import as_json_lines, as_markdown, described
-from ecc_git.importers.memory.items import category_named
 from ecc_git.kinds.memory import entities, likeness, statements, trust
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace

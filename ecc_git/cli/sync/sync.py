@@ -19,7 +19,6 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import epochs, exchange, subscriptions
 from ecc_git.sync import purge as purging
-from ecc_git.sync.arrivals import conflict_notice
 from ecc_git.sync.leak import Leak
 from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
@@ -42,7 +41,7 @@ def show_synced(result: Result) -> None:
         say(f"Replayed {counted(result['replayed'], 'commit')} onto the purged history.")
     for path in result["redacted"]:
         warn(f"Took what looks like a secret out of {path}.")
-    warn(*map(conflict_notice, result["conflicts"]))
+    warn(*map(exchange.conflict_notice, result["conflicts"]))
     warn(*map(_set_aside_notice, result["set_aside"]))
     warn(*result["notices"])
     for update in result.get("teams", ()):

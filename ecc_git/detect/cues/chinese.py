@@ -1,10 +1,9 @@
 """Judge a Chinese sentence. Its clauses are strung on commas, so a rule is a run of them."""
 
 from ecc_git.detect.cues import markers
-from ecc_git.detect.cues.directive import Directive
 from ecc_git.detect.cues.patterns import mask, pattern
 from ecc_git.detect.cues.specificity import is_specific
-from ecc_git.detect.cues.verdict import Reason, Verdict
+from ecc_git.detect.cues.verdict import Directive, Reason, Verdict
 from ecc_git.detect.cues.vocabulary import CRAFT, IDENTIFIER, MALFUNCTION, PRODUCT
 
 _CLAUSE = pattern(r"(?:[^，,；;\s]|\s(?<![一-鿿]\s)|\s(?![\s一-鿿]))+")
@@ -65,7 +64,7 @@ _SETS_TASK = pattern(
 _NAMES_A_TOOL = pattern(r"(?:用|换成|改成|切换到|迁移到)了?\s*[a-z`]")
 
 
-def judge(sentence: str, *, bonus: int = 0) -> list[Verdict]:
+def judge(sentence: str, bonus: int) -> list[Verdict]:
     """Return a verdict for each run of clauses that gives one instruction."""
     masked = mask(sentence)
     about_product = len(PRODUCT.findall(masked)) > len(CRAFT.findall(masked))

@@ -1,9 +1,9 @@
 """English grammar for the cues: the forms that give an instruction, and where a clause starts and ends."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ecc_git.detect.cues.markers import HENCEFORTH, IN_THIS_PROJECT
+from ecc_git.detect.cues.markers import HENCEFORTH, IN_THIS_PROJECT, POLITE_REQUEST
 from ecc_git.detect.cues.patterns import either, pattern
 from ecc_git.detect.cues.verdict import Reason
 from ecc_git.detect.cues.vocabulary import CRAFT, WORK_VERB
@@ -54,8 +54,7 @@ _IN_A_LANGUAGE = r"""
 """
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """A way to open an instruction, with a weight for how strongly it alone suggests a lasting rule."""
 
     opening: re.Pattern[str]
@@ -206,7 +205,6 @@ _REPROACH = r"""
       | for\ the\ (?!first)\w+\ time
     )(?:\ to\b|\ that\b)?
 """
-POLITE_REQUEST = r"(?:can|could|would|will)\ (?:you|u)\b"
 # All that can stand before a directive without being part of it.
 PREAMBLE = pattern(
     rf"""

@@ -1,11 +1,13 @@
-"""The validators of a ledger, which is a LOG and a QA. They work on text and need no store."""
+"""The validators of a ledger, which is a LOG and a QA. They need no store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
+from ecc_git.core import git, utf8
 from ecc_git.records.problems import Fault, Problem
-from ecc_git.study.checks import cells, layout, links, records, wording
+from ecc_git.study.checks import cells, layout, records, wording
 from ecc_git.study.markup import Sheet, read
-from ecc_git.study.vocabulary import LOG, OLDER_SCHEMAS, QA
+from ecc_git.study.vocabulary import LOG, QA
 
 
 def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
@@ -18,20 +20,33 @@ def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
         return problems
     if not strict:
         return problems + [p for s in sheets for p in located(s, records.state_faults(s))]
-    if is_older(log) or is_older(qa):
+    if log.is_older or qa.is_older:
         return problems
     problems += located(log, records.log_faults(log))
     problems += located(qa, records.qa_faults(qa))
-    problems += located(qa, links.disagreements(log, qa))
+    problems += located(qa, records.disagreements(log, qa))
     for sheet in sheets:
         problems += located(sheet, cells.faults(sheet, log))
-        problems += located(sheet, links.dangling(sheet, log, qa))
+        problems += located(sheet, cells.dangling(sheet, log, qa))
         problems += located(sheet, wording.chat_faults(sheet))
     return sorted(set(problems))
 
 
-def is_older(sheet: Sheet) -> bool:
-    return sheet.schema in OLDER_SCHEMAS[sheet.file]
+def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:
+    """Validate a LOG and a QA that were edited by hand. A file that is not staged is read from HEAD."""
+    log, qa = (
+        utf8.decode(staged[path] or b"") if path in staged else git.ask(root, "show", f"HEAD:{path}") or ""
+        for path in (log_path, qa_path)
+    )
+    if not log and not qa:
+        return []
+    if not log:
+        return [Problem(log_path, 1, "the study has lost its LOG; restore it, or remove the whole folder")]
+    if not qa and read(log, LOG).schema == "3.1":  # that schema had no QA file
+        return []
+    found = check(log, qa, strict=read(log, LOG).is_current and read(qa, QA).is_current)
+    folder = log_path.rpartition("/")[0]
+    return [problem._replace(path=f"{folder}/{Path(problem.path).name}") for problem in found]
 
 
 def located(sheet: Sheet, faults: Iterable[Fault]) -> list[Problem]:

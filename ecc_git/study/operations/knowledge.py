@@ -7,8 +7,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import teaches
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import FINAL_NODES, NO_NODE, Place, is_pending, today
+from ecc_git.study.ledger.draft import FINAL_NODES, NO_NODE, Draft, Place, is_pending, today
 from ecc_git.study.markup import Row, is_blank, is_empty
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.operations.questions import link_correction
@@ -141,11 +140,11 @@ def _require_mastery(draft: Draft, card: Row) -> None:
 )
 def _correct(draft: Draft, values: Values) -> str:
     """Record a misconception (M) or a wrong source (C), and the wording that replaces it."""
-    new = {} if "id" in values else {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
     if "id" in values:
-        name = draft.existing("corrections", values["id"])["id"]
+        name, new = draft.existing("corrections", values["id"])["id"], {}
     else:
         name = draft.new_id("C" if values.get("kind") == "conflict" else "M")
+        new = {"status": "canonical", "scope": values.get("of", f"Step {draft.place}")}
     draft.put("corrections", name, **new | values | {"tx": draft.tx})
     if "of" in values:
         link_correction(draft, values["of"], name)

@@ -5,15 +5,13 @@ import re
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
-from ecc_git.study.ledger.draft import Draft
-from ecc_git.study.ledger.view import today
+from ecc_git.study.ledger.draft import Draft, today
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
 
 _TITLE = 80
 _FIRST_SENTENCE = re.compile(r"(?<=\w\.) |(?<=。)|\n")
-_NEEDS_RETEST = ("wrong", "partial")
 
 
 @operation(
@@ -120,7 +118,7 @@ def _answer(draft: Draft, values: Values) -> str:
         raise EccError(
             "bad-input", "A recall needs a verdict.", "Give correct, partial, wrong or insufficient."
         )
-    retest = verdict in _NEEDS_RETEST or "retest" in values
+    retest = verdict in ("wrong", "partial") or "retest" in values
     nothing = words.NOTHING.of(draft.log.language)
     block = dict.fromkeys(("correct", "missing", "links", "verification"), nothing)
     block |= {"conclusion": _FIRST_SENTENCE.split(values["answer"])[0], "changes": draft.say("no", "否")}

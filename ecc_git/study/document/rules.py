@@ -1,4 +1,4 @@
-"""The checks of a document that need no ledger: its units, its coverage table and its questions."""
+"""The rules for a document's units, coverage and questions, which its generator and validator share."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.document.conventions import DONE, SKIPPED, is_draft, length, step_id, visible
 from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in
 
@@ -21,16 +20,43 @@ _LEVEL = re.compile(r"(?<![A-Za-z0-9])E[0-3](?![0-9])")
 _CLAIMS = ("已验证", "verified", *(wording for term in words.CLAIMS.values() for wording in term))
 _MAY_BE_NONE = ("prerequisites", "boundary")
 _ADDED_IN_1_2 = ("problem", "boundary", "order")
+_UNSEEN = re.compile(r"<!--.*?-->|<a\s[^>]*>\s*</a>", re.DOTALL)
+_PADDING = re.compile(r"(.{1,20}?)\1{4,}")
+COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
+COMPLETE, DRAFT = "complete", "incomplete-draft"
+DONE = ("done", "complete", "completed", "verified", "已完成")
+SKIPPED = ("skipped", "stale", "跳过", "已跳过")
+
+
+def is_draft(sheet: Sheet) -> bool:
+    return word(sheet.front["status"]) == DRAFT
+
+
+def step_id(written: str) -> str:
+    return re.sub(r"^(微 ?|micro )?steps? ?", "", word(written))
+
+
+def visible(text: str) -> str:
+    return " ".join(_UNSEEN.sub("", text).split())
+
+
+def length(text: str) -> int:
+    """Count the visible characters of a text. Repeated padding counts once."""
+    return 0 if is_empty(visible(text)) else len(_PADDING.sub(r"\1", visible(text)))
+
+
+def retired(log: Sheet) -> dict[str, str]:
+    """Map each retired wording to the id of the correction that retired it."""
+    rows = log.rows("corrections")
+    return {row["stale_pattern"]: row["id"] for row in rows if not is_empty(row["stale_pattern"])}
 
 
 def duplicate_units(sheet: Sheet) -> Iterator[Finding]:
     units = sheet.blocks("UNIT")
     yield from _repeats("id", ((unit, unit.id) for unit in units))
     yield from _repeats("title", ((unit, unit.title) for unit in units))
-    explained = (unit for unit in units if "explanation" in unit.parts)
-    yield from _repeats(
-        "explanation", ((u, visible(sheet.content(u.parts["explanation"]))) for u in explained)
-    )
+    explained = ((unit, visible(sheet.content(unit.parts.get("explanation", "")))) for unit in units)
+    yield from _repeats("explanation", explained)
 
 
 def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding]:
@@ -40,7 +66,7 @@ def _repeats(what: str, values: Iterable[tuple[Block, str]]) -> Iterator[Finding
             yield block.line, f"{block.id} repeats the {what} of {earlier.id} at line {earlier.line}"
 
 
-def incomplete_units(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
+def incomplete_units(sheet: Sheet) -> Iterator[Finding]:
     section = sheet.sections.get("units")
     for unit in sheet.blocks("UNIT"):
         if section and not section.start < unit.line <= section.end:
@@ -49,16 +75,13 @@ def incomplete_units(sheet: Sheet, is_current: bool) -> Iterator[Finding]:
             yield unit.line, f"{unit.id} has no title"
         parts = {key: sheet.content(part) for key, part in unit.parts.items()}
         for key, lack in shortfalls(unit.fields, parts).items():
-            if (is_current or key not in _ADDED_IN_1_2) and not (is_draft(sheet) and _has(unit, key)):
+            is_there = key in unit.parts or key in unit.spans
+            if (sheet.is_current or key not in _ADDED_IN_1_2) and not (is_draft(sheet) and is_there):
                 name = (words.UNIT_FIELDS | words.UNIT_PARTS)[key].of(sheet.language)
                 line = unit.parts[key].line if key in unit.parts else unit.line_of(key)
-                yield line, f"{unit.id}: `{name}` {lack if _has(unit, key) else 'is missing'}"
-    if is_current:
+                yield line, f"{unit.id}: `{name}` {lack if is_there else 'is missing'}"
+    if sheet.is_current:
         yield from _anchors(sheet)
-
-
-def _has(unit: Block, key: str) -> bool:
-    return key in unit.parts or key in unit.spans
 
 
 def shortfalls(fields: Row, parts: dict[str, str]) -> dict[str, str]:
