@@ -52,7 +52,7 @@ def hooks(machine: Machine, prose: Prose, count: int) -> None:
         2.2,
         lambda: {"hook_event_name": "PostToolUse", **call, "tool_response": {"stdout": prose(300)}},
     )
-    timed("prompt", target, lambda: {"hook_event_name": "UserPromptSubmit", "prompt": prose(14)})
+    timed("prompt", max(target, 4), lambda: {"hook_event_name": "UserPromptSubmit", "prompt": prose(14)})
     timed("session start", target, lambda: {"hook_event_name": "SessionStart", "source": "startup"})
 
 

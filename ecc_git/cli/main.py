@@ -4,7 +4,6 @@ import gc
 import os
 import sqlite3
 import sys
-from difflib import get_close_matches
 from typing import NoReturn
 
 import click
@@ -26,6 +25,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
             return COMMANDS[cmd_name].load()
+        from difflib import get_close_matches
+
         if not ctx.resilient_parsing and (near := get_close_matches(cmd_name, COMMANDS, 1)):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
         return None

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Container
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecc_git.context.layers import NO_ROOM, Layer, fact_line, fill, is_loaded, lesson_line, size, used
-from ecc_git.context.relevant import relevant
 from ecc_git.context.stable import Stable, stable_part
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
@@ -13,11 +12,13 @@ from ecc_git.core.settings import HIGHEST
 from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
 from ecc_git.kinds.skills.instructions import comparable
-from ecc_git.kinds.tasks.playbook_match import Match, matches
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.queries import daily_notes_since
 from ecc_git.store.index.reader import Index, Row
 from ecc_git.text.phrases import one_line
+
+if TYPE_CHECKING:
+    from ecc_git.kinds.tasks.playbook_match import Match
 
 HOST_CAP = HIGHEST["context.budget"]  # the most that every host passes on whole from one hook
 # Fixed shares, so that what varies can never move a byte of the stable part.
@@ -38,7 +39,7 @@ _LONGEST_STEP = 300
 class Offer:
     """The playbook that a prompt calls for: its steps, a pointer to them, or no text."""
 
-    def __init__(self, match: Match | None, text: str = "", known: bool = False) -> None:
+    def __init__(self, match: "Match | None", text: str = "", known: bool = False) -> None:
         """`known` says that the agent was given this playbook earlier in the session."""
         rows = [match.row] if match else []
         left_out = [] if text or known else [(row, NO_ROOM) for row in rows]
@@ -86,6 +87,10 @@ class Context:
 
     def for_prompt(self, prompt: str, already_shown: Container[str], spent: int) -> Addition:
         """Choose what a prompt adds. `spent` is what the session's start took of the budget."""
+        # A session's start has a speed target, and needs neither of these.
+        from ecc_git.context.relevant import relevant
+        from ecc_git.kinds.tasks.playbook_match import matches
+
         found = relevant(self.index, self.scopes, prompt, self.settings["context.prompt_lessons"])
         matched = [row for row in found if row.kind != "fact" or row.weight >= HIDDEN_BELOW]
         new = [row for row in matched if row.id not in already_shown and not is_loaded(row, self.loaded)]
@@ -134,12 +139,12 @@ def _cut(text: str, room: int) -> str:
     return text.encode()[:limit].decode(errors="ignore") + "... (`task current` has the rest)"
 
 
-def _room_for_pointer(match: Match | None, shown: Container[str]) -> int:
+def _room_for_pointer(match: "Match | None", shown: Container[str]) -> int:
     """Return the room that lessons must leave, so that at least a pointer to the playbook fits."""
     return size(_playbook_pointer(match)) + 1 if match and not _is_known(match, shown) else 0
 
 
-def _offer(match: Match | None, shown: Container[str], room: int) -> Offer:
+def _offer(match: "Match | None", shown: Container[str], room: int) -> Offer:
     if match is None or _is_known(match, shown):
         return Offer(match, known=True)
     # Never some of the steps: half a procedure would pass for the whole.
@@ -147,11 +152,11 @@ def _offer(match: Match | None, shown: Container[str], room: int) -> Offer:
     return Offer(match, next((text for text in texts if size(text) < room), ""))
 
 
-def _playbook_key(match: Match) -> str:
+def _playbook_key(match: "Match") -> str:
     return f"{'steps' if match.recommended else 'hint'}:{match.row.id}"
 
 
-def _is_known(match: Match, shown: Container[str]) -> bool:
+def _is_known(match: "Match", shown: Container[str]) -> bool:
     return _playbook_key(match) in shown or f"steps:{match.row.id}" in shown
 
 
@@ -163,7 +168,7 @@ def _playbook_steps(row: Row) -> str:
     return "\n".join([heading, *steps])
 
 
-def _playbook_pointer(match: Match) -> str:
+def _playbook_pointer(match: "Match") -> str:
     row, fits = match.row, "fits" if match.recommended else "may fit"
     return f"The playbook {_playbook_name(row)} {fits} this request. `ecc-git show {row.id}` has its steps."
 

@@ -3,7 +3,7 @@
 
 def decode(data: bytes) -> str:
     """Decode text that will only be read. A byte order mark is dropped, and an invalid byte is replaced."""
-    return data.decode("utf-8-sig", "replace")
+    return data.decode(errors="replace").removeprefix("\ufeff")
 
 
 def decode_exactly(data: bytes) -> str:

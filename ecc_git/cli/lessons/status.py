@@ -8,7 +8,6 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, bar, listed, more, say
 from ecc_git.core import clock, files, settings
 from ecc_git.core.locations import GLOBAL
-from ecc_git.detect import unread
 from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.skills import links
 from ecc_git.model import usage
@@ -45,6 +44,8 @@ def _show(result: Result) -> None:
         used = f"{counted(model['calls'], 'call')} and {model['characters']:,} characters in the last week"
         say((f"\nModel ({model['backend']}): {used}.", "dim"))
     if result["unread_sessions"]:
+        from ecc_git.detect import unread
+
         say(f"\n{unread.offer(result['unread_sessions'])}")
     if result["awaiting_review"]:
         say()
@@ -79,6 +80,8 @@ def status(workspace: Workspace, everything: bool) -> Result:
     """Show what applies here, and what awaits review."""
     store, index, now = workspace.store, workspace.index, clock.now()
     uncommitted = start_listing(store)
+    from ecc_git.detect import unread  # It is slow to import, so it loads while git scans the store.
+
     awaiting, unreadable = _inbox(workspace)
     scopes = workspace.reach
     counts = lessons.instinct_counts(index, scopes)
