@@ -20,7 +20,7 @@ _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
 
 
 def missing_edits(index: Index, scopes: list[str], loaded: str) -> list[Lesson]:
-    """Return the edits of an instruction file that this branch, or this host's file, does not have."""
+    """Return the lessons that were written into an instruction file, but that the host has not loaded."""
     edits = [Lesson(*row) for row in index.with_topic("edit", scopes, "")]
     lines = ((edit, (edit.data["patch"] or {}).get("line", edit.text)) for edit in edits)
     return [edit for edit, line in lines if comparable(line.lstrip("-*+0123456789.) \t")) not in loaded]

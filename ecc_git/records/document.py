@@ -72,29 +72,39 @@ class Document:
 
     def with_fields(self, changes: Mapping[str, Any]) -> "Document":
         """Return a copy with the keys set to new values. A value of None removes its key."""
-        document = self
-        for key, value in changes.items():
-            if document.fields.get(key) != value:
-                document = parse(self.opening + document._header_with(key, value) + self.closing + self.body)
+        changed = {key: value for key, value in changes.items() if self.fields.get(key) != value}
+        if not changed:
+            return self
+        # Locating keys is slow. Values are replaced from the last to the first, so it is needed only once.
+        header = self.header
+        for key in sorted(self.spans, key=lambda key: -self.spans[key].key.offset):
+            if changed.get(key) is not None:
+                header = self._value_replaced(header, key, yaml12.dump_edit(changed.pop(key)))
+        document = self if header == self.header else self._with_header(header)
+        for key, value in changed.items():
+            document = self._with_header(document._key_added_or_removed(key, value))
         return document
 
-    def _header_with(self, key: str, value: Any) -> str:
-        header, span = self.header, self.spans.get(key)
-        if self.is_braced and (value is None or span is None):
+    def _with_header(self, header: str) -> "Document":
+        return parse(self.opening + header + self.closing + self.body)
+
+    def _value_replaced(self, header: str, key: str, rendered: str) -> str:
+        span, end = self.spans[key], self._value_end(key)
+        if span.value.line == span.key.line and span.value.offset < end:
+            return header[: span.value.offset] + rendered + header[end:]
+        return f"{header[: span.key_end.offset]}: {rendered}{header[end:]}"
+
+    def _key_added_or_removed(self, key: str, value: Any) -> str:
+        header = self.header
+        if self.is_braced:
             fields = {k: v for k, v in (self.fields | {key: value}).items() if k != key or v is not None}
             return "".join(yaml12.dump_entry(*field, self.newline) for field in fields.items())
         if value is None:
             lines = self.lines_of(key)
             return header[: lines.start] + header[lines.stop :]
-        rendered = yaml12.dump_edit(value)
-        if span is None:
-            first = next((header[self.lines_of(other)] for other in self.spans), "")
-            indent = first.removesuffix(first.lstrip(" "))
-            return f"{header}{indent}{yaml12.dump_key(key)}: {rendered}{self.newline}"
-        end = self._value_end(key)
-        if span.value.line == span.key.line and span.value.offset < end:
-            return header[: span.value.offset] + rendered + header[end:]
-        return f"{header[: span.key_end.offset]}: {rendered}{header[end:]}"
+        first = next((header[self.lines_of(other)] for other in self.spans), "")
+        indent = first.removesuffix(first.lstrip(" "))
+        return f"{header}{indent}{yaml12.dump_key(key)}: {yaml12.dump_edit(value)}{self.newline}"
 
     def _value_end(self, key: str) -> int:
         return len(self.header[: self.spans[key].value_end.offset].rstrip())

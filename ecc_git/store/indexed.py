@@ -6,6 +6,7 @@ from typing import Any
 from ecc_git.core import git
 from ecc_git.core.locks import is_held
 from ecc_git.core.settings import FORMAT, read_settings
+from ecc_git.hosts.table import MODEL_BACKENDS
 from ecc_git.store import damage, leftovers, teams
 from ecc_git.store.index import reader, tables
 from ecc_git.store.index.reader import Index
@@ -17,7 +18,10 @@ class IndexedStore(Repository):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return read_settings(self.root, self.index.manifest)
+        settings = read_settings(self.root, self.index.manifest)
+        if settings["model.backend"] not in MODEL_BACKENDS:
+            settings["model.backend"] = "off"
+        return settings
 
     @property
     def index(self) -> Index:
@@ -43,12 +47,12 @@ class IndexedStore(Repository):
             return refresh(self)
 
     def read(self, path: str) -> str:
-        """Return a file's text at HEAD, or a team's file at the commit in use."""
+        """Return a file's text at HEAD, or a team's at the commit in use, with any byte order mark."""
         folder, commit = self.root, "HEAD"
         if path.startswith(reader.TEAM):
             team, _, path = path.removeprefix(reader.TEAM).partition("/")
             folder, commit = self.local("teams", team), self.index.teams[team][0]
-        return git.text(folder, "cat-file", "blob", f"{commit}:{path}")
+        return git.run(folder, "cat-file", "blob", f"{commit}:{path}").decode(errors="replace")
 
     def refresh_index(self) -> None:
         """Update the index after a change that HEAD does not show, such as a team's new commit."""

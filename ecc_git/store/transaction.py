@@ -151,7 +151,7 @@ class Transaction:
         return commit
 
     def fast_forward(self, commit: str) -> None:
-        """Move to a commit that exists, and whose tree is the one that the pending changes give."""
+        """Move the branch to an existing commit. The pending changes must lead to that commit's tree."""
         self._publish(commit, *self._ready())
 
     def _ready(self) -> tuple[dict[str, File | None], Inspected]:

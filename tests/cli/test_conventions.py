@@ -124,3 +124,16 @@ def test_a_refusal_of_the_python_api_can_cross_to_another_process(store):
         str(refusal.value),
         vars(refusal.value),
     )
+
+
+def test_an_unknown_model_backend_counts_as_off(store):
+    store.write(".git/ecc/settings.json", '{"model.backend": "claud"}')
+    assert store.json("status")["model"]["backend"] == "off"
+
+
+def test_show_keeps_a_byte_order_mark(store):
+    store.add("a")
+    path = store.store / store.instincts()["a"]["path"]
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())
+    store.json("save")
+    assert store.json("show", "a")["text"].startswith("\ufeff---")

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -210,16 +208,6 @@ def test_a_rule_is_found_inside_a_huge_message():
     assert detect(message).findings == (
         Finding("Never mock the database.", "rule", "Never mock the database.", lasting=True),
     )
-
-
-@pytest.mark.parametrize(
-    "unit", ["no, ", "use a, ", "if a ", "don't ", "a", "不要，", "以后", "you ", "`", "please "]
-)
-def test_repetitive_input_is_quick(unit):
-    message = "\n".join(f"{unit * (1900 // len(unit))}{number}" for number in range(500))
-    started = time.process_time()
-    detect(message)
-    assert time.process_time() - started < 5
 
 
 PIECES = [

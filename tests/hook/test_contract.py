@@ -8,9 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.world import DATA, needs_data
+from tests.support.world import DATA, World, needs_data
 
 
+@pytest.fixture(autouse=True)
+def _real_hook(monkeypatch):
+    monkeypatch.setattr(World, "real_hook", True)
+
+
+@pytest.mark.slow
 def test_concurrent_hooks_lose_no_line_across_a_rotation(store):
     store.prompt("first")
     (log,) = (store.store / ".git/ecc/observations").glob("*/*.jsonl")
@@ -61,6 +67,7 @@ def test_a_missing_store_is_not_created_and_a_broken_one_breaks_nothing(world):
 
 
 @pytest.mark.parametrize("data", [b'{"hook_event_name": "Stop"}', b'{"cut'])
+@pytest.mark.slow
 def test_it_exits_though_stdin_stays_open(store, data):
     with subprocess.Popen(["ecc-git-hook"], stdin=subprocess.PIPE, env=store.env, bufsize=0) as hook:
         hook.stdin.write(data)
@@ -104,6 +111,7 @@ def test_a_plain_tool_event_loads_no_slow_module(store, event):
 
 
 @needs_data
+@pytest.mark.slow
 def test_the_captured_payloads_raise_no_error(store):
     store.json("config", "set", "observer.enabled", "false")
     for capture in DATA.glob("captures/*.hooks.jsonl"):

@@ -3,8 +3,6 @@ import pytest
 from ecc_git.proposals.guards import draft
 from ecc_git.text.globs import matches_path
 
-pytestmark = pytest.mark.usefixtures("hook_in_process")
-
 
 def answer(world, tool="Bash", **fields):
     arguments = {key: fields.pop(key) for key in ("command", "file_path") if key in fields}

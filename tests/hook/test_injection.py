@@ -3,8 +3,6 @@ import pytest
 from ecc_git.core import files
 from tests.support.world import instinct_text
 
-pytestmark = pytest.mark.usefixtures("hook_in_process")
-
 
 def test_the_stable_part_is_the_same_bytes_and_what_varies_follows_it(world):
     world.add("a")

@@ -1,7 +1,5 @@
 import pytest
 
-pytestmark = pytest.mark.usefixtures("hook_in_process")
-
 TOKEN = "ghp_" + "Zk3Qw9Lm2Xv8Rt5Yb7Nc1Pd4Fg6Hj0Sa9Ue3"
 
 

@@ -6,8 +6,6 @@ from ecc_git.hook.notices import REMINDER, looks_like_a_lesson
 from ecc_git.sessions.typed import typed_text
 from tests.support.world import DATA, needs_data
 
-pytestmark = pytest.mark.usefixtures("hook_in_process")
-
 CORRECTION = "No, don't mock the database."
 
 

@@ -97,6 +97,7 @@ def size(task):
     return "complex" if calls > 5 or seconds > 600 else "medium" if calls > 2 or seconds >= 120 else "simple"
 
 
+@pytest.mark.slow
 def test_sixty_days_give_the_planned_figures_and_a_playbook(store, agent):
     tasks = plan()
     replay(store, agent, tasks)

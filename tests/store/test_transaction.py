@@ -163,6 +163,7 @@ def test_a_large_save_writes_its_files_as_one_pack(store):
     store.assert_sound()
 
 
+@pytest.mark.slow
 def test_loose_objects_get_packed_unasked(store):
     with store.inside(), open_workspace().store.transaction() as save:
         for number in range(4000):

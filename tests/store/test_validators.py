@@ -97,6 +97,7 @@ def test_a_loose_file_is_checked_without_a_store(world):
     )
 
 
+@pytest.mark.slow
 def test_the_real_pre_commit_runs_the_offered_hook(world):
     """With the installed command in place of a download. `.ci/run` also lets pre-commit install it."""
     hooks = world.repository("hooks")

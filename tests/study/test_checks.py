@@ -201,6 +201,7 @@ def test_a_file_that_is_no_ledger_is_refused(world, command, data):
     assert "x.md" in world.error("study", command, "--ledger", world.home / "x.md")["message"]
 
 
+@pytest.mark.slow
 def test_the_real_pre_commit_runs_the_study_hook(world):
     hooks = world.repository("hooks")
     manifest = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()

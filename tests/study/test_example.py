@@ -8,6 +8,7 @@ from tests.support.studying import EXAMPLE, pair, path, play, script
 
 
 @pytest.mark.parametrize("language", ["en", "zh-CN"])
+@pytest.mark.slow
 def test_a_whole_study_ends_in_a_validated_document(world, study_at, language):
     receipts = study_at() if language == "en" else play(world, language=language)
     assert [r["transaction"] for r in receipts] == [f"TX-{n:04}" for n in range(1, len(receipts) + 1)]

@@ -16,7 +16,9 @@ import pygit2
 import pytest
 
 from ecc_git.cli.main import run
+from ecc_git.core.locations import store_root
 from ecc_git.core.processes import own_command
+from ecc_git.hook.events import answer
 from ecc_git.store.store import Store
 from tests.support.snapshot import Snapshot
 from tests.support.transcripts import claude_transcript
@@ -57,6 +59,8 @@ def _prepared():
 
 
 class World:
+    real_hook = False
+
     """With `copying`, the project is copied from a prepared world, as is the store on first use."""
 
     def __init__(self, folder, copying=True):
@@ -154,10 +158,12 @@ class World:
         )
 
     def hook(self, event, session="s1", **fields):
-        """The real hook, as a process. Returns its answer."""
+        """Send the hook one event and return its answer. With `real_hook`, the hook runs as a process."""
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.cwd), **fields}
-        done = self.raw_hook(json.dumps(payload).encode())
-        return json.loads(done or "{}")
+        if self.real_hook:
+            return json.loads(self.raw_hook(json.dumps(payload).encode()) or "{}")
+        with self.inside():
+            return json.loads(json.dumps(answer(store_root(), json.loads(json.dumps(payload)))))
 
     def raw_hook(self, data):
         done = subprocess.run(["ecc-git-hook"], input=data, env=self.env, cwd=self.cwd, capture_output=True)

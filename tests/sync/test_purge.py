@@ -261,6 +261,7 @@ def pull(machine, *flags):
 
 @pytest.mark.parametrize("rebase", [True, False])
 @pytest.mark.parametrize("pushed", [True, False])
+@pytest.mark.slow
 def test_the_hooks_stop_a_plain_pull_across_a_purge(leaked, rebase, pushed):
     one, two = leaked
     two.add("mine")

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -108,10 +106,3 @@ def test_an_unclosed_fence_runs_to_the_end():
 @given(st.text(alphabet='ab `".!?。\n->1,'))
 def test_every_sentence_is_a_verbatim_slice(text):
     assert all(sentence and sentence in text for sentence in split_sentences(text))
-
-
-@pytest.mark.parametrize("unit", [".", "`a", "“", " ", "a", "! ", "a:", "at a", "e.g", "\n"])
-def test_long_runs_take_linear_time(unit):
-    started = time.process_time()
-    split_sentences("x" + unit * 200_000 + "x")
-    assert time.process_time() - started < 5

@@ -1,6 +1,8 @@
 import signal
 import time
 
+import pytest
+
 from tests.support.world import instinct_text
 
 
@@ -64,6 +66,7 @@ def test_dry_run_and_min_confidence(world, bring):
     assert not world.store.exists()
 
 
+@pytest.mark.slow
 def test_eight_imports_at_once_lose_nothing(world):
     paths = [world.write(world.folder / f"{n}/same.yaml", many(f"p{n}x", 10)) for n in range(8)]
     processes = [world.spawn("import", path) for path in paths]

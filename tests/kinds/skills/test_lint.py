@@ -74,6 +74,7 @@ def test_missing_and_shared_triggers_are_warnings(world):
     ]
 
 
+@pytest.mark.slow
 def test_the_real_pre_commit_runs_the_hook_for_skills(world):
     hooks = world.repository("hooks")
     manifest = (REPOSITORY / ".pre-commit-hooks.yaml").read_text()
