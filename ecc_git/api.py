@@ -59,7 +59,9 @@ class KnowledgeStore:
     ) -> list[SearchResult]:
         """Return the best matches. Write the filters as for `ecc-git search`: "30d", "2026-01-31"."""
         kinds = [kind] if kind else []
-        hits = lookup.search(self._workspace(), query, limit, kinds, scope, since, until, at)
+        workspace = self._workspace()
+        with workspace.store.in_use():
+            hits = lookup.search(workspace, query, limit, kinds, scope, since, until, at)
         return [SearchResult(**hit._asdict()) for hit in hits]
 
     def start_task(

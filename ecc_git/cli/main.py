@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sqlite3
 import sys
 from typing import NoReturn
 
@@ -100,9 +99,6 @@ def _as_user_error(error: Exception) -> EccError | None:
     if isinstance(error, OSError):
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         return EccError("file-error", message, "Check the path, its permissions and the free disk space.")
-    if type(error) is sqlite3.DatabaseError:
-        hint = "Delete .git/ecc/index.sqlite in the store. It will be rebuilt from git, so nothing is lost."
-        return EccError("bad-index", "The index is damaged.", hint)
     return None
 
 

@@ -12,7 +12,8 @@ from ecc_git.cli import output
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.opening import open_workspace
-from ecc_git.store import damage
+from ecc_git.store import local_state
+from ecc_git.store.workspace import Workspace
 
 Result = dict[str, Any]  # the JSON object that a command prints under --json
 Action = Callable[..., Result]
@@ -26,6 +27,11 @@ scope = click.option(
 )
 all_projects = click.option("--all", "everywhere", is_flag=True, help="Include every project.")
 output_file = click.option("--output", "-o", metavar="FILE", help="Write to this file instead of stdout.")
+
+
+def warn_of_missing_history(workspace: Workspace) -> None:
+    if shallow := workspace.store.missing_history():
+        output.warn(f"{shallow.message} {shallow.hint}")
 
 
 def limit(default: int) -> Callable[[Action], Action]:
@@ -59,7 +65,8 @@ def command(
                 from ecc_git.kinds.skills.outside import finish_interrupted
 
                 output.warn(*finish_interrupted(workspace.store))
-            with damage.reported():
+            output.warn(*(damaged.notice for damaged in local_state.damaged_files(workspace.store.root)))
+            with workspace.store.in_use():
                 result = function(workspace, **arguments)
             (output.print_json if as_json else show)(result)
 

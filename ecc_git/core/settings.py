@@ -1,11 +1,13 @@
 """The table of settings, and their values. A value set on this machine overrides the store's shared value."""
 
-from ecc_git.core.files import read_state
-from ecc_git.core.lazy import JsonObject
+from ecc_git.core.errors import EccError
+from ecc_git.core.files import read_bytes
+from ecc_git.core.lazy import JsonObject, json
 from ecc_git.core.locations import StrPath, local
 
 FORMAT = 1  # the newest store format that this version reads, and the format that it writes
 FILE = "settings.json"
+UNREADABLE = "(unreadable)"  # the only key of a manifest that cannot be read; its value says why
 SHARED, MACHINE = "shared", "machine"
 
 # name: (default, where it may be set, meaning). A machine setting is never read from a commit.
@@ -37,19 +39,66 @@ SETTINGS: dict[str, tuple[object, str, str]] = {
 }
 _SHARED_NAMES = {name for name, (_, level, _) in SETTINGS.items() if level == SHARED}
 HIGHEST = {"context.budget": 9000}  # a host cuts off what is much longer
+# What cannot be read may have been an opt-out, so it counts as one.
+_CLOSED = {name: False for name, (default, _, _) in SETTINGS.items() if isinstance(default, bool)} | {
+    "model.backend": "off",
+    "edits.locked": "*",
+}
 
 
 def read_settings(store: StrPath, manifest: JsonObject | None = None) -> JsonObject:
-    shared = {name: value for name, value in (manifest or {}).items() if name in _SHARED_NAMES}
+    """Return every setting. While a settings file is unreadable, all that can be turned off is off."""
     values = {name: setting[0] for name, setting in SETTINGS.items()}
-    for source in (shared, read_state(local(store, FILE))):
-        values |= {name: value for name, value in source.items() if is_valid(name, value)}
+    for name, value in (manifest or {}).items():
+        if name in _SHARED_NAMES:
+            values[name] = value if is_valid(name, value) else _CLOSED.get(name, values[name])
+    try:
+        values |= {name: value for name, value in read_local(store).items() if name in SETTINGS}
+    except EccError:
+        return values | _CLOSED
+    return values | _CLOSED if UNREADABLE in (manifest or {}) else values
+
+
+def read_local(store: StrPath) -> JsonObject:
+    """Return the values that were set on this machine, or raise an error that names the faulty line."""
+    path = local(store, FILE)
+    try:
+        data = read_bytes(path)
+        values = {} if data is None else json.loads(data)
+    except OSError as error:
+        raise _unreadable(f"{path}:1: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise _unreadable(f"{path}:{getattr(error, 'lineno', 1)}: this is not valid JSON") from None
+    if not isinstance(values, dict):
+        raise _unreadable(f"{path}:1: this is not a JSON object")
+    for name, value in values.items():
+        if name in SETTINGS and not is_valid(name, value):
+            line = (data or b"").partition(name.encode())[0].count(b"\n") + 1
+            raise _unreadable(f"{path}:{line}: {json.dumps(value)[:40]} is not a valid value for {name}")
     return values
+
+
+def unreadable(store: StrPath, manifest: JsonObject | None = None) -> EccError | None:
+    """Return the error of a settings file that cannot be read, or None if both can."""
+    if reason := (manifest or {}).get(UNREADABLE):
+        return _unreadable(reason, "Correct that line, then run `ecc-git save`.")
+    try:
+        read_local(store)
+    except EccError as error:
+        return error
+    return None
+
+
+def _unreadable(
+    reason: str, hint: str = "Correct that line, or delete the file to get the defaults."
+) -> EccError:
+    message = f"{reason}. Until it is fixed, nothing is recorded, committed or sent in the background."
+    return EccError("unreadable-settings", message, hint)
 
 
 def ignored(manifest: JsonObject) -> list[str]:
     """Return the names in a manifest that have no effect. They are no error: a later version may add them."""
-    names = (name for name in manifest if name not in ("format", "epoch", "purges"))
+    names = (name for name in manifest if name not in ("format", "epoch", "purges", UNREADABLE))
     return [name for name in names if name not in _SHARED_NAMES or not is_valid(name, manifest[name])]
 
 

@@ -40,7 +40,13 @@ def speak(call: Call) -> None:
     if call.event == "Stop":
         notices.ask_for_feedback(call)
     elif index := _fresh_index(call.store):
-        _inject(call, index, prompt)
+        try:
+            _inject(call, index, prompt)
+        except sqlite3.DatabaseError:
+            os.utime(local(call.store, reader.FILE))  # breaks its seal, so that the next call checks it
+            raise
+        finally:
+            index.db.close()
     if call.event == "UserPromptSubmit":
         notices.remind(call, prompt)
     if not call.tool:
@@ -100,10 +106,13 @@ def _fresh_index(store: str) -> reader.Index | None:
 
 
 def _open_if_fresh(store: str) -> reader.Index | None:
-    if not os.path.isfile(path := local(store, reader.FILE)):
+    if not reader.is_sealed(path := local(store, reader.FILE)):
         return None
     try:
         index = reader.Index(sqlite3.connect(path, timeout=0.5))
     except sqlite3.OperationalError:  # a refresh is at work
         return None
-    return index if index.is_at(read_head(store)) else None
+    if index.is_at(read_head(store)):
+        return index
+    index.db.close()
+    return None

@@ -5,7 +5,7 @@ import os
 from ecc_git.core import files
 from ecc_git.core.lazy import JsonObject
 from ecc_git.core.locations import StrPath, ecc_roots, local
-from ecc_git.core.settings import read_settings
+from ecc_git.core.settings import read_settings, unreadable
 from ecc_git.hook.call import Call
 from ecc_git.sessions import health
 from ecc_git.sessions.observations import cut, delete_old
@@ -33,6 +33,8 @@ def closed_gate(store: StrPath, project: Project, payload: JsonObject) -> tuple[
     """Return the name of the switch that turns recording off here and how to undo it, or None."""
     if command := ending(store, project):
         return "`ecc-git pause`", f"Run {command}."
+    if error := unreadable(store):
+        return "a settings file that cannot be read", f"{error.message} {error.hint}"
     ecc_config = os.path.dirname(os.environ.get("CLV2_CONFIG", ""))
     for folder in filter(None, [os.fspath(store), local(store), ecc_roots()[0], ecc_config]):
         if os.path.exists(marker := os.path.join(folder, "disabled")):

@@ -51,7 +51,9 @@ def _with_workspace(function: Tool, store: str | None) -> Tool:
     @wraps(function)
     def tool(**arguments: Any) -> tools.Result:
         try:
-            return function(open_workspace(store), **arguments)
+            workspace = open_workspace(store)
+            with workspace.store.in_use():
+                return function(workspace, **arguments)
         except EccError as error:  # only a ToolError's message reaches the agent
             raise ToolError(f"{error.message} {error.hint}") from None
         except (OSError, sqlite3.DatabaseError) as error:

@@ -68,7 +68,7 @@ def latest(workspace: Workspace, transaction: Transaction) -> list[Change]:
         command, what = f"ecc-git revert {other.commit[:7]}", other.subject.partition(": ")[2]
         hint = f'Run it in that project, or name the commit: `{command}` undoes "{what}".'
         raise EccError("nothing-to-revert", "Only lessons of other projects are left to revert.", hint)
-    raise _nothing("No lesson is left to revert.")
+    raise workspace.store.missing_history() or _nothing("No lesson is left to revert.")
 
 
 def _belongs_to(scopes: list[str], transaction: Transaction, change: Change) -> bool:
@@ -83,15 +83,21 @@ def _belongs_to(scopes: list[str], transaction: Transaction, change: Change) -> 
     return len(foreign) < len(paths) and all(touched[path][1] is None for path in foreign)
 
 
+def _whole_history(store: Store) -> list[Change]:
+    if shallow := store.missing_history():
+        raise shallow
+    return history.standing(history.changes(store))
+
+
 def every_lesson(workspace: Workspace, transaction: Transaction) -> list[Change]:
-    standing = history.standing(history.changes(workspace.store))
+    standing = _whole_history(workspace.store)
     lessons = (change for change in standing if change.is_lesson)
     return [change for change in lessons if revert.undo(transaction, change, insist=True)]
 
 
 def of_session(session: str) -> Plan:
     def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
-        taught = history.of_session(history.standing(history.changes(workspace.store)), session)
+        taught = history.of_session(_whole_history(workspace.store), session)
         undone = [
             change
             for change in taught

@@ -72,6 +72,7 @@ def check_store(store: Store) -> list[Problem]:
     """Validate the store's files as they are on disk, committed or not."""
     if not store.exists:
         return []
+    store.repair_git_index()
     listed = git.split(git.run(store.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     paths = sorted({path for path in listed if os.path.lexists(store.root / path)})
     checked = store.progress(paths, "Checking")

@@ -42,7 +42,7 @@ def set_local(store: Store, name: str, value: Any) -> None:
     """Change a setting on this machine. None restores the shared or default value."""
     store.create()
     with Lock(store.local("settings.lock")):
-        values = files.read_state(store.local(settings.FILE)) | {known(name): value}
+        values = settings.read_local(store.root) | {known(name): value}
         kept = {key: value for key, value in values.items() if value is not None}
         files.write_state(store.local(settings.FILE), kept, sync=True)
 

@@ -1,11 +1,11 @@
-"""A store that has lost git objects, as after a failing disk or a folder that was copied in part."""
+"""Noticing a damaged git index and lost git objects, as after a power cut or a partial copy."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ecc_git.core import git
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 
 _SIGNS = r"^'?[0-9a-f]{40}\b|object not found|parse loose object|hash mismatch|invalid pack file"
@@ -26,6 +26,19 @@ def reported() -> Iterator[None]:
             message = f"The store is damaged: a git object is missing or unreadable ({error})."
             raise EccError("damaged-store", message, HINT) from error
         raise
+
+
+def git_index_is_intact(root: Path) -> bool:
+    """Check the SHA-1 at the end of .git/index. With index.skipHash, git writes zeros in its place."""
+    from hashlib import sha1
+
+    data = files.read_bytes(root / ".git" / "index") or b""
+    content, checksum = memoryview(data)[:-20], data[-20:]
+    if not data.startswith(b"DIRC"):
+        return False
+    if not any(checksum):
+        return any(content[-12:])  # an index that was zeroed has nothing before the checksum either
+    return sha1(content, usedforsecurity=False).digest() == checksum
 
 
 def first_found(root: Path) -> str | None:

@@ -1,13 +1,17 @@
 """Reading a store. While its index is fresh, this loads neither pygit2 nor YAML."""
 
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ecc_git.core import git
+from ecc_git.core.errors import EccError
 from ecc_git.core.locks import is_held
-from ecc_git.core.settings import FORMAT, read_settings
+from ecc_git.core.settings import FORMAT, read_settings, unreadable
 from ecc_git.hosts.table import MODEL_BACKENDS
-from ecc_git.store import damage, leftovers, teams
+from ecc_git.store import damage, leftovers, teams, wiring
 from ecc_git.store.index import reader, tables
 from ecc_git.store.index.reader import Index
 from ecc_git.store.repository import Repository, check_format
@@ -23,6 +27,30 @@ class IndexedStore(Repository):
             settings["model.backend"] = "off"
         return settings
 
+    def check_settings(self) -> None:
+        """Refuse to go on while a settings file is unreadable, for work that the settings govern."""
+        if error := unreadable(self.root, self.index.manifest):
+            raise error
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Wrap one command or call: report damage in the store, and close the index afterwards."""
+        try:
+            with damage.reported():
+                yield
+        except sqlite3.DatabaseError as error:
+            if not tables.is_damage(error):
+                raise
+            tables.discard(self.local(reader.FILE))
+            hint = "Run the command again, which rebuilds the index from git. Nothing is lost."
+            raise EccError(
+                "bad-index", "The search index was damaged, and has been removed.", hint
+            ) from error
+        finally:
+            if self._index is not None:
+                self._index.db.close()
+                self._index = None
+
     @property
     def index(self) -> Index:
         """The index of HEAD as it is now. It is empty where there is no store yet."""
@@ -36,7 +64,7 @@ class IndexedStore(Repository):
     def _fresh_index(self) -> Index:
         if not self.exists:
             return Index(tables.in_memory())
-        if self.local(reader.FILE).is_file():
+        if reader.is_sealed(self.local(reader.FILE)):
             index = Index(tables.connect(self.local(reader.FILE)))
             if index.is_at(self.head):
                 return index
@@ -66,10 +94,24 @@ class IndexedStore(Repository):
         self.refresh_index()
 
     def recover(self) -> None:
-        """Finish or discard what a killed save left, unless another save is running."""
-        unfinished = leftovers.exist(self.root) and os.access(self.local(), os.W_OK)
-        if unfinished and not is_held(leftovers.lock_path(self.root)):
-            from ecc_git.store.journal import writing
+        """Finish or discard what a killed save left, and renew the git settings of an earlier release."""
+        if not os.access(self.local(), os.W_OK):
+            return
+        if wiring.is_outdated(self.root):
+            wiring.configure(self.root)
+        if leftovers.exist(self.root) and not is_held(leftovers.lock_path(self.root)):
+            self._take_and_free_lock()
 
-            with writing(self):
-                pass
+    def repair_git_index(self) -> bool:
+        """Rebuild git's index from HEAD if it is damaged, and return whether it was."""
+        is_damaged = bool(self.head) and not damage.git_index_is_intact(self.root)
+        if is_damaged:
+            self._take_and_free_lock()
+        return is_damaged
+
+    def _take_and_free_lock(self) -> None:
+        """Taking the write lock makes every repair that a save needs."""
+        from ecc_git.store.journal import writing
+
+        with writing(self):
+            pass

@@ -109,6 +109,8 @@ def _swap(store: Repository, journal: Journal) -> None:
 def _finish(store: Repository, journal: Journal) -> None:
     store.reread_head()
     worktree.place(store, journal.old, journal.new, journal.placed)
+    # Removing a draft changes the status time of the file that is linked to it, which git must see.
+    files.remove_tree(store.local("drafts"))
     worktree.update_git_index(store, journal.placed + journal.adopted)
     files.remove(leftovers.journal_path(store.root))
     files.remove_tree(store.local("drafts"))
@@ -116,13 +118,27 @@ def _finish(store: Repository, journal: Journal) -> None:
 
 
 def _recover(store: Repository) -> None:
+    if store.head and not damage.git_index_is_intact(store.root):
+        worktree.rebuild_git_index(store)
     if state := files.read_state(leftovers.journal_path(store.root)):
         journal = Journal(**state)
         _remove_ref_lock(store, journal)
         if objects.contains(store.repo, store.head, journal.new):
             _finish(store, journal)
+    elif store.head and leftovers.journal_path(store.root).exists():
+        _finish(store, _rewritten_journal(store, store.head))
     files.remove(leftovers.journal_path(store.root))
     worktree.rescue_edits(store)
+
+
+def _rewritten_journal(store: Repository, head: str) -> Journal:
+    """Stand in for a damaged journal: prepare the files of the last commit that are not on disk yet."""
+    parent = next(map(str, objects.commit_at(store.repo, head).parent_ids), "")
+    old, new = objects.tree_of(store.repo, parent), objects.tree_of(store.repo, head)
+    paths = list(objects.changed_paths(old, new))
+    behind = [path for path in paths if worktree.read_working(store, path) in (None, objects.read(old, path))]
+    worktree.prepare(store, {path: objects.read(new, path) for path in behind})
+    return Journal("", parent, head, behind, sorted({*paths} - {*behind}))
 
 
 def _remove_ref_lock(store: Repository, journal: Journal) -> None:

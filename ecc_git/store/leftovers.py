@@ -23,8 +23,9 @@ def index_lock_path(root: Path) -> Path:
 
 def index_lock_is_ours(root: Path) -> bool:
     try:
-        return read_bytes(index_lock_path(root)) == LOCK_MARK
-    except PermissionError:
+        lock = index_lock_path(root)
+        return read_bytes(lock) == LOCK_MARK or lock.samefile(lock_path(root))
+    except OSError:
         return False
 
 

@@ -21,6 +21,8 @@ def commit_before(store: Store, moment: float) -> str:
     commit = objects.commit_at(store.repo, store.head)
     while commit.commit_time > moment:
         if not commit.parents:
+            if shallow := store.missing_history():
+                raise shallow
             message = f"The store's history begins later, on {clock.local_date(commit.commit_time)}."
             raise EccError("not-found", message, "Give --at that day or a later one.")
         commit = commit.parents[0]

@@ -12,10 +12,12 @@ from pathlib import Path
 
 import pygit2
 from pygit2 import Tree
+from pygit2.enums import RepositoryOpenFlag
 
 from ecc_git.core import files
 from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
+from ecc_git.core.settings import UNREADABLE
 from ecc_git.records.document import Document
 from ecc_git.records.guard import GUARDED
 from ecc_git.records.kind import Entry, Kind
@@ -32,30 +34,43 @@ from ecc_git.text.phrases import one_line
 
 # Files that a transaction has just validated, so that they are not parsed twice.
 Inspected = Mapping[str, tuple[File, Inspection]]
+Change = tuple[str, Inspection | None]  # a path, and its file unless that is gone
+Subscription = tuple[str, list[str]]  # a team's commit, and its muted ids
 
 
-def _team_changes(store: Repository, held: str, wanted: str) -> Iterator[tuple[str, Inspection | None]]:
-    before, after = json.loads(held), json.loads(wanted)
-    for name in before | after:
-        old_commit, old_muted = before.get(name, ("", []))
-        new_commit, new_muted = after.get(name, ("", []))
-        if (old_commit, old_muted) == (new_commit, new_muted):
-            continue
-        try:
-            repo = pygit2.Repository(teams.clone_of(store, name))
-            old, new = objects.tree_of(repo, old_commit), objects.tree_of(repo, new_commit)
-        except (KeyError, pygit2.GitError):
-            continue  # the clone is lost; `team update` fetches it again
-        paths = set(objects.changed_paths(old, new))
-        if toggled := {*old_muted} ^ {*new_muted}:
-            every_path = objects.changed_paths(None, new)
-            paths |= {path for path in every_path if path.rpartition("/")[2][:-3] in toggled}
-        for path in sorted(paths):
-            file, place = objects.read(new, path), store.kinds.locate(path)
-            if file and place and place.id not in new_muted:
-                yield team_path(name, path), _stamped(name, inspect(store.kinds, path, *file))
-            else:
-                yield team_path(name, path), None
+def _team_changes(store: Repository, name: str, old: Subscription, new: Subscription) -> Iterator[Change]:
+    (old_commit, old_muted), (new_commit, new_muted) = old, new
+    repo = pygit2.Repository(teams.clone_of(store, name), RepositoryOpenFlag.NO_SEARCH)
+    old_tree, new_tree = objects.tree_of(repo, old_commit), objects.tree_of(repo, new_commit)
+    paths = set(objects.changed_paths(old_tree, new_tree))
+    if toggled := {*old_muted} ^ {*new_muted}:
+        every_path = objects.changed_paths(None, new_tree)
+        paths |= {path for path in every_path if path.rpartition("/")[2][:-3] in toggled}
+    for path in sorted(paths):
+        file, place = objects.read(new_tree, path), store.kinds.locate(path)
+        if file and place and place.id not in new_muted:
+            yield team_path(name, path), _stamped(name, inspect(store.kinds, path, *file))
+        else:
+            yield team_path(name, path), None
+
+
+def _changes_of_teams(store: Repository, index: Index) -> tuple[list[Change], dict[str, Subscription]]:
+    """Return the changes of all teams, and what the index then holds of each.
+
+    A team whose clone is lost or damaged leaves the index, until `team update` fetches it again.
+    """
+    wanted = {name: (team.commit, list(team.muted)) for name, team in teams.all_teams(store).items()}
+    held = {name: (commit, muted) for name, (commit, muted) in index.teams.items()}
+    found: list[Change] = []
+    for name in held | wanted:
+        if name in wanted and held.get(name) != wanted[name]:
+            try:
+                found += list(_team_changes(store, name, held.get(name, ("", [])), wanted[name]))
+            except (KeyError, ValueError, OSError, pygit2.GitError):
+                del wanted[name]
+        if name not in wanted:
+            found += [(path, None) for path in index.paths_of_team(name)]
+    return found, wanted
 
 
 def _stamped(team: str, inspection: Inspection) -> Inspection:
@@ -81,7 +96,14 @@ def refresh(store: Repository, inspected: Inspected | None = None) -> Index:
     if store.head:
         # On a read-only or full disk the store can still be read, slowly, through an index in memory.
         with suppress(OSError, sqlite3.OperationalError), Lock(store.local("index.lock"), wait=600):
-            index = _update(store, _open(store), manifest, inspected or {})
+            try:
+                index = _update(store, _open(store), manifest, inspected or {})
+            except sqlite3.DatabaseError as error:
+                if not tables.is_damage(error):
+                    raise
+                tables.discard(store.local(reader.FILE))
+                index = _update(store, _open(store), manifest, inspected or {})
+            reader.seal(store.local(reader.FILE))
             _write_guards(index, store.local("guards.json"))
             return index
     return _update(store, tables.in_memory(), manifest, {})
@@ -94,8 +116,8 @@ def manifest_at_head(store: Repository) -> dict[str, object]:
     file = objects.read(objects.tree_of(store.repo, store.head), MANIFEST)
     try:
         manifest = read_manifest(file.data) if file else {}
-    except Fault:
-        return {}  # `status` names it, like any other invalid file
+    except Fault as fault:
+        return {UNREADABLE: f"{store.root / MANIFEST}:{fault.line}: the committed file cannot be read"}
     check_format(store.root, manifest.get("format"))
     return manifest
 
@@ -103,13 +125,12 @@ def manifest_at_head(store: Repository) -> dict[str, object]:
 def _open(store: Repository) -> sqlite3.Connection:
     path = store.local(reader.FILE)
     if path.exists():
-        db = tables.connect(path)
+        was_sealed, db = reader.is_sealed(path), tables.connect(path)
         head = reader.read_meta(db).get("head")
-        if head and head in store.repo:
+        if head and head in store.repo and (was_sealed or tables.is_intact(db)):
             return db
         db.close()
-    for name in (path, f"{path}-journal"):
-        files.remove(name)
+    tables.discard(path)
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, files.PRIVATE))
     db = tables.connect(path)
     tables.create(db)
@@ -121,16 +142,13 @@ def _update(
 ) -> Index:
     head, held = store.reread_head(), reader.read_meta(db)
     old, new = (objects.tree_of(store.repo, one) if one else None for one in (held.get("head"), head))
-    subscribed = {name: [team.commit, team.muted] for name, team in teams.all_teams(store).items()}
+    inherited, subscribed = _changes_of_teams(store, Index(db))
     meta = {"head": head or "", "manifest": json.dumps(manifest), "teams": json.dumps(subscribed)}
-    inherited = _team_changes(store, held.get("teams", "{}"), meta["teams"])
     writer.update(db, store.kinds, chain(changes(store, old, new, inspected), inherited), meta)
     return Index(db)
 
 
-def changes(
-    store: Repository, old: Tree | None, new: Tree | None, inspected: Inspected
-) -> Iterator[tuple[str, Inspection | None]]:
+def changes(store: Repository, old: Tree | None, new: Tree | None, inspected: Inspected) -> Iterator[Change]:
     for path in store.progress(list(objects.changed_paths(old, new)), "Indexing"):
         if path in inspected and objects.holds(new, path, inspected[path][0]):
             yield path, inspected[path][1]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ecc_git.core import files
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import local, read_head
 from ecc_git.core.settings import FORMAT
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
 
 # Wraps a long loop, given its items and what it does, to show how far it is.
 Progress = Callable[[list[Any], str], Iterator[Any]]
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+}
 
 
 class Repository:
@@ -63,6 +71,24 @@ class Repository:
     @property
     def exists(self) -> bool:
         return (self.root / ".git").exists()
+
+    def obstacle(self) -> EccError | None:
+        """Return why nothing can be saved in git's present state, or None."""
+        for marker, operation in _OPERATIONS.items():
+            if (self.root / ".git" / marker).exists():
+                hint = f"Finish it, or run `git -C {self.root} {operation} --abort`."
+                return EccError("in-progress", f"A {operation} is in progress in the store.", hint)
+        if self.head and not files.read_text(self.root / ".git" / "HEAD").startswith("ref: "):
+            hint = f"Go back to its branch: `git -C {self.root} switch -`."
+            return EccError("detached-head", "The store's HEAD is detached.", hint)
+        return None
+
+    def missing_history(self) -> EccError | None:
+        """Return the error for work that needs the whole history, or None unless the clone is shallow."""
+        if not (self.root / ".git" / "shallow").exists():
+            return None
+        hint = f"Fetch the rest with `git -C {self.root} fetch --unshallow`."
+        return EccError("shallow", "The store is a shallow clone, so its older history is missing.", hint)
 
     def local(self, *parts: str) -> Path:
         """Return a path in the state that is never committed."""

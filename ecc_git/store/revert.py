@@ -22,6 +22,8 @@ def undo(transaction: Transaction, change: Change, insist: bool = False) -> bool
 
     With `insist`, a file that cannot be merged goes back whole.
     """
+    if not change.parents and (shallow := transaction.store.missing_history()):
+        raise shallow
     if len(change.parents) != 1:
         what = "is a merge" if change.parents else "made the store"
         hint = "Revert a lesson's own commit; `ecc-git log` lists them."

@@ -25,25 +25,13 @@ from ecc_git.text.digest import digest
 
 FOLDER_LIMIT = 1000
 _BULK = 64
-_IN_PROGRESS = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "REVERT_HEAD": "revert",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-}
 
 
 @contextmanager
 def begin(store: IndexedStore) -> Iterator[Transaction]:
     with journal.writing(store):
-        for marker, operation in _IN_PROGRESS.items():
-            if (store.root / ".git" / marker).exists():
-                hint = f"Finish it, or run `git -C {store.root} {operation} --abort`."
-                raise EccError("in-progress", f"A {operation} is in progress in the store.", hint)
-        if store.repo.head_is_detached:
-            hint = f"Go back to its branch: `git -C {store.root} switch -`."
-            raise EccError("detached-head", "The store's HEAD is detached.", hint)
+        if obstacle := store.obstacle():
+            raise obstacle
         yield Transaction(store)
 
 

@@ -1,6 +1,7 @@
 """Listing and committing the edits that a person made by hand."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ecc_git.core import git
@@ -8,12 +9,18 @@ from ecc_git.core.errors import EccError
 from ecc_git.store.messages import ORIGIN, with_prefix
 from ecc_git.store.store import Store
 
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+
 
 def start_listing(store: Store) -> Callable[[], list[str]]:
     """Start git's scan, which is slow in a large store. Call the result to get the paths."""
     if not store.exists:
         return list
-    scan = git.Running(store.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    scan = git.Running(store.root, *_STATUS)
+    if store.repair_git_index():  # checked while git is at work, since it is nearly always intact
+        with suppress(git.GitFailed):
+            scan.finish()
+        scan = git.Running(store.root, *_STATUS)
     return lambda: sorted({row[3:] for row in git.split(scan.finish())})
 
 

@@ -58,24 +58,30 @@ def prepare(store: Repository, changes: Mapping[str, File | None]) -> None:
     drafts = store.local("drafts")
     files.remove_tree(drafts)
     drafts.mkdir()
+    earlier = time.time() - 2
     for path, file in changes.items():
         if file:
             mode = 0o777 if file.mode == FileMode.BLOB_EXECUTABLE else 0o666
             files.write_new(_draft(drafts, path), file.data, mode, sync=len(changes) <= _FEW)
+            if len(changes) > _FEW:  # Every `git status` rereads a file from the same second as the index.
+                os.utime(_draft(drafts, path), (earlier, earlier))
 
 
 def place(store: Repository, old_commit: str, new_commit: str, paths: list[str]) -> None:
     """Put the prepared files in place. Safe to repeat after a kill at any point."""
-    old = objects.tree_of(store.repo, old_commit)
+    old, new = objects.tree_of(store.repo, old_commit), objects.tree_of(store.repo, new_commit)
     drafts, asides = store.local("drafts"), store.local("aside", f"{old_commit}-{new_commit}")
     for path in paths:
         target, draft = os.path.join(store.root, path), _draft(drafts, path)
+        has_draft = os.path.exists(draft)
+        if not has_draft and objects.blob_at(new, path) is not None:
+            continue  # an earlier attempt has placed it
         if objects.lookup(old, path) is not None and not (aside := asides / path).exists():
             aside.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
                 os.rename(target, aside)
         folder = os.path.dirname(target)
-        if os.path.exists(draft):
+        if has_draft:
             if not os.path.isdir(folder):
                 os.makedirs(folder, exist_ok=True)
             with suppress(FileExistsError):
@@ -122,6 +128,18 @@ def update_git_index(store: Repository, paths: list[str]) -> None:
         os.replace(copy, index)
 
 
+def rebuild_git_index(store: Repository) -> None:
+    """Make git's index anew from HEAD. Edits on disk stay, but are no longer staged."""
+    copy = store.local(f"git-index-{time.time_ns()}")
+    env = git.environment(GIT_INDEX_FILE=str(copy))
+    try:
+        git.run(store.root, "read-tree", "HEAD", env=env)
+        git.run(store.root, "update-index", "-q", "--refresh", env=env)
+        os.replace(copy, store.root / ".git" / "index")
+    finally:
+        files.remove(copy)
+
+
 def rescue_edits(store: Repository) -> None:
     """Restore what a person wrote into a file while we were replacing it."""
     for name in files.names_in(store.local("aside")):
@@ -130,11 +148,18 @@ def rescue_edits(store: Repository) -> None:
         old = objects.tree_of(store.repo, old_commit) if old_commit in store.repo else None
         for aside in [path for path in folder.rglob("*") if path.is_file()]:
             path, data = aside.relative_to(folder).as_posix(), aside.read_bytes()
-            if (expected := objects.read(old, path)) and data != expected.data:
+            if (expected := objects.read(old, path)) and _is_edit(expected.data, data):
                 _restore_edit(store, path, expected.data, data)
                 aside.unlink()
         if expired:
             files.remove_tree(folder)
+
+
+def _is_edit(before: bytes, after: bytes) -> bool:
+    """Tell a person's edit from an unchanged file, and from one that a power cut zeroed or cut short."""
+    is_zeroed = after.endswith(b"\0") and not before.endswith(b"\0")
+    is_cut_short = before.startswith(after) and not after.endswith(b"\n")
+    return after != before and not is_zeroed and not is_cut_short
 
 
 def _restore_edit(store: Repository, path: str, base: bytes, edited: bytes) -> None:

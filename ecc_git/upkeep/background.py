@@ -48,6 +48,7 @@ def run(store: Store, *, detached: bool = False, also: Sequence[Project] = ()) -
     projects to include that the store may not know yet.
     """
     store.create()
+    store.check_settings()
     limit = store.settings["observer.time_limit_seconds"]
     with ExitStack() as running:
         with ExitStack() as queue:

@@ -53,6 +53,7 @@ class Round:
     def commit(self, writes: Sequence[Write], subject: str, session: str = "") -> str | None:
         if not writes:
             return None
+        self.store.check_settings()
         with self.store.transaction() as transaction:
             for write in writes:
                 write(transaction)

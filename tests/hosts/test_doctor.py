@@ -118,13 +118,12 @@ def test_an_invalid_record_is_a_warning(installed):
     assert troubles(installed) == {"index": "warning"}
 
 
-def test_a_damaged_index_is_broken_until_it_is_deleted(installed):
+def test_a_damaged_index_is_rebuilt(installed):
     installed.add("a")
     index = installed.store / ".git/ecc/index.sqlite"
     index.write_bytes(index.read_bytes()[:-4096] + b"\xff" * 4096)
-    assert troubles(installed)["index"] == "broken"
-    index.unlink()
     assert troubles(installed) == {}
+    assert b"\xff" * 4096 not in index.read_bytes()
 
 
 def test_a_plugin_of_one_project_beside_the_users_hooks_is_named(installed):

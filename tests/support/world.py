@@ -245,9 +245,9 @@ class World:
         ]
 
     def assert_sound(self):
-        assert self.git("status", "--porcelain") == ""
+        assert (status := self.git("status", "--porcelain")) == "", status
         self.git("fsck", "--strict")
-        assert [path for path in (self.store / ".git").rglob("*.lock") if "ecc" not in path.parts[-2:]] == []
+        assert [path for path in (self.store / ".git").rglob("*.lock") if "ecc" not in path.parts[-3:]] == []
 
 
 def instinct_text(name, action="Use uv.", confidence=0.7, trigger="when installing packages", more=""):

@@ -1,19 +1,18 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import Any
 
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
-from ecc_git.core import clock, files, git
+from ecc_git.core import clock, settings
 from ecc_git.core.errors import EccError
 from ecc_git.hook.recorder import closed_gate
 from ecc_git.hosts.checks import Check, check_hosts
 from ecc_git.proposals import inbox
 from ecc_git.sessions import health
-from ecc_git.store import damage, setup
+from ecc_git.store import damage, local_state, wiring
 from ecc_git.store.index import reader
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
@@ -78,17 +77,13 @@ def _check_proposals(workspace: Workspace) -> Iterator[Check]:
 
 
 def _check_index(workspace: Workspace) -> Iterator[Check]:
-    path = workspace.store.local(reader.FILE)
-    try:
-        problems = workspace.store.index.problems()
-        with closing(sqlite3.connect(path if path.exists() else ":memory:")) as db:
-            verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
-    except sqlite3.DatabaseError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        fix = f"Delete {path}. It will be rebuilt from git."
-        yield Check("index", "broken", f"The index is damaged: {verdict}", fix)
-    elif problems:
+    store = workspace.store
+    if store.head and os.access(store.local(reader.FILE), os.W_OK):
+        os.utime(
+            store.local(reader.FILE)
+        )  # Without its seal, the index is checked whole, and rebuilt if need be.
+        store.refresh_index()
+    if problems := store.index.problems():
         message = "The index skips invalid records. The first is {}:{}: {}".format(*problems[0])
         fix = "`ecc-git validate` lists them. Fix them, then run `ecc-git save`."
         yield Check("index", "warning", message, fix)
@@ -97,24 +92,29 @@ def _check_index(workspace: Workspace) -> Iterator[Check]:
 
 
 def _check_git_hooks(workspace: Workspace) -> Iterator[Check]:
-    root = workspace.store.root
-    stale = [
-        key
-        for key, value in setup.wanted_config().items()
-        if git.ask(root, "config", "--local", "--get", key) != value
-    ]
-    for name in setup.HOOKS:
-        hook = root / ".git" / "hooks" / name
-        if files.read_bytes(hook) != setup.hook_script(name) or not os.access(hook, os.X_OK):
-            stale.append(f"the {name} hook")
-    if stale:
+    if stale := list(wiring.stale_parts(workspace.store.root)):
         message = f"Missing or out of date: {', '.join(stale)}."
         yield Check("git hooks", "broken", message, "Run `ecc-git init`.")
     else:
         yield Check("git hooks", "ok", "The store's hooks and merge driver are in place.")
 
 
+def _check_settings(workspace: Workspace) -> Iterator[Check]:
+    if error := settings.unreadable(workspace.store.root, workspace.index.manifest):
+        raise error
+    yield from (
+        Check("local state", "broken", *file) for file in local_state.damaged_files(workspace.store.root)
+    )
+
+
+def _check_git_state(workspace: Workspace) -> Iterator[Check]:
+    for error in filter(None, (workspace.store.obstacle(), workspace.store.missing_history())):
+        yield Check("git state", "warning", error.message, error.hint)
+
+
 _STORE_CHECKS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
+    "settings": _check_settings,
+    "git state": _check_git_state,
     "last event": _check_events,
     "recording": _check_recording,
     "background pass": _check_background_pass,
@@ -130,6 +130,7 @@ def _check_store(workspace: Workspace) -> Iterator[Check]:
         fix = "Run `ecc-git init`, or name your store with --store."
         yield Check("store", "broken", f"There is no store at {root}.", fix)
         return
+    workspace.store.repair_git_index()
     if found := damage.first_found(root):
         yield Check("store", "broken", f"{root} is damaged. git fsck says: {found}", damage.HINT)
         return

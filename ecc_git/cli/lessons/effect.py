@@ -49,6 +49,7 @@ def why(workspace: Workspace, lesson_id: str) -> Result:
 
     Example: ecc-git why use-uv
     """
+    options.warn_of_missing_history(workspace)
     return story.tell(workspace, lesson_id)
 
 

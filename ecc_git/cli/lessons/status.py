@@ -12,6 +12,7 @@ from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.skills import links
 from ecc_git.model import usage
 from ecc_git.sessions import health, pausing
+from ecc_git.store import teams
 from ecc_git.store.index import lessons
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
@@ -108,6 +109,15 @@ def status(workspace: Workspace, everything: bool) -> Result:
 def _notices(workspace: Workspace) -> list[str]:
     store = workspace.store
     found = health.notices(store.root) + pausing.notices(store.root, workspace.project) + links.repair(store)
+    errors = (
+        settings.unreadable(store.root, workspace.index.manifest),
+        store.obstacle(),
+        store.missing_history(),
+    )
+    found += [f"{error.message} {error.hint}" for error in errors if error]
+    for name, team in teams.all_teams(store).items():
+        if team.commit and name not in workspace.index.teams:
+            found.append(f"The copy of the team {name} is lost or damaged. Run `ecc-git team update`.")
     failure = health.last(store.root, health.MODEL).get("message")
     if failure and failure not in found and store.settings["model.backend"] != "off":
         found.append(failure)

@@ -147,6 +147,7 @@ def log(
 
     Example: ecc-git log use-uv
     """
+    options.warn_of_missing_history(workspace)
     everything = history.changes(workspace.store)
     standing = {change.commit for change in history.standing(everything)}
     commits = [

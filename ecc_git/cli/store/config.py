@@ -37,6 +37,7 @@ def _show_setting(result: Result) -> None:
 @command(_show_list, "list", config)
 def list_settings(workspace: Workspace) -> Result:
     """Show every setting."""
+    workspace.store.check_settings()
     return {"settings": workspace.store.settings}
 
 
@@ -47,6 +48,7 @@ def get_setting(workspace: Workspace, name: str) -> Result:
 
     Example: ecc-git config get context.budget
     """
+    workspace.store.check_settings()
     return {"name": name, "value": workspace.store.settings[configure.known(name)]}
 
 

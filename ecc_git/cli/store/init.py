@@ -6,7 +6,7 @@ from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
 from ecc_git.cli.sync.sync import show_synced
-from ecc_git.store.setup import wire
+from ecc_git.store.wiring import wire
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync.exchange import clone
 from ecc_git.sync.remote import checked_url

@@ -133,7 +133,7 @@ def pre_commit() -> None:
 @git_group.command("commit-msg")
 @click.argument("file", type=_FILE)
 def commit_msg(file: Path) -> None:
-    if Path(".git/MERGE_HEAD").exists():  # git runs this hook for a merge too
+    if file.with_name("MERGE_HEAD").exists():  # git runs this hook for a merge too
         from ecc_git.sync.epochs import refuse_crossing
 
         refuse_crossing(Path.cwd(), ["MERGE_HEAD"], "Run `git merge --abort`, then `ecc-git sync`.")

@@ -1,17 +1,28 @@
 """The general queries of the index. The hook runs them too, so this imports the standard library only."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ecc_git.core.lazy import json
-from ecc_git.core.locations import GLOBAL
+from ecc_git.core.locations import GLOBAL, StrPath
 
 FILE = "index.sqlite"
 VERSION = 17  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+_SEAL = 946_684_800  # the modification time of an index that nothing has touched since we wrote it
 
 TEAM = "team:"  # starts the path and the scope of a team's record
 OWN = f"scope NOT LIKE '{TEAM}%'"
+
+
+def seal(path: StrPath) -> None:
+    os.utime(path, (_SEAL, _SEAL))
+
+
+def is_sealed(path: StrPath) -> bool:
+    """Return whether the file is as we left it. Any other must pass a full check before it is trusted."""
+    return os.path.isfile(path) and os.path.getmtime(path) == _SEAL
 
 
 def team_path(team: str, path: str) -> str:
@@ -159,6 +170,11 @@ class Index:
         for scope, kind, count in self.db.execute(query):
             counts.setdefault(scope, {})[kind] = count
         return counts
+
+    def paths_of_team(self, team: str) -> list[str]:
+        paths = "SELECT path FROM records UNION SELECT path FROM problems"
+        query = f"SELECT path FROM ({paths}) WHERE instr(path, ?) = 1"
+        return [path for (path,) in self.db.execute(query, [team_path(team, "")])]
 
     def has_any(self, kind: str) -> bool:
         return bool(self.where("kind = ? LIMIT 1", kind))

@@ -1,10 +1,14 @@
 """The index's tables."""
 
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
+from ecc_git.core import files
+from ecc_git.core.errors import EccError
 from ecc_git.store.index.reader import VERSION
 
+_OLDEST_SQLITE = (3, 30)
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE records (
@@ -28,7 +32,7 @@ CREATE TABLE frequencies (term TEXT PRIMARY KEY, records INTEGER) WITHOUT ROWID;
 
 
 class _Connection(sqlite3.Connection):
-    """An index is handed around freely and has no one owner, so it closes with its last user."""
+    """A store closes its index. An index that it replaced, or a temporary one, closes with its last user."""
 
     def __del__(self) -> None:
         self.close()
@@ -40,7 +44,43 @@ def connect(path: str | Path) -> sqlite3.Connection:
 
 
 def create(db: sqlite3.Connection) -> None:
+    _check_sqlite()
     db.executescript(f"BEGIN; {_TABLES} INSERT INTO meta VALUES ('version', '{VERSION}'); COMMIT;")
+
+
+def _check_sqlite() -> None:
+    with closing(sqlite3.connect(":memory:")) as db, suppress(sqlite3.OperationalError):
+        db.executescript("CREATE VIRTUAL TABLE probe USING fts5 (text); SELECT json('1');")
+        if sqlite3.sqlite_version_info >= _OLDEST_SQLITE:
+            return
+    message = (
+        f"ecc-git needs SQLite 3.30 or later with FTS5 and JSON. This Python has {sqlite3.sqlite_version}."
+    )
+    raise EccError(
+        "old-sqlite", message, "Reinstall with another Python: `uv tool install --managed-python`."
+    )
+
+
+def is_damage(error: BaseException) -> bool:
+    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return primary_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_intact(db: sqlite3.Connection) -> bool:
+    """Read the whole index, and return whether its pages and its full-text table are sound."""
+    try:
+        with db:
+            db.execute("INSERT INTO words (words) VALUES ('integrity-check')")
+        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        if is_damage(error) or error.sqlite_errorcode == sqlite3.SQLITE_ERROR:  # a table is missing
+            return False
+        raise
+
+
+def discard(path: Path) -> None:
+    for name in (path, f"{path}-journal"):
+        files.remove(name)
 
 
 def in_memory() -> sqlite3.Connection:

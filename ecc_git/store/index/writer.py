@@ -76,7 +76,7 @@ class _Writer:
 
     def finish(self) -> None:
         self.db.executemany(
-            "INSERT INTO frequencies VALUES (?1, ?2) ON CONFLICT DO UPDATE SET records = records + ?2",
+            "INSERT INTO frequencies VALUES (?1, ?2) ON CONFLICT (term) DO UPDATE SET records = records + ?2",
             self.frequencies.items(),
         )
         gone = ([term] for term, change in self.frequencies.items() if change < 0)
