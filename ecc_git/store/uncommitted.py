@@ -1,7 +1,6 @@
 """Listing and committing the edits that a person made by hand."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from ecc_git.core import git
@@ -17,11 +16,19 @@ def start_listing(store: Store) -> Callable[[], list[str]]:
     if not store.exists:
         return list
     scan = git.Running(store.root, *_STATUS)
-    if store.repair_git_index():  # checked while git is at work, since it is nearly always intact
-        with suppress(git.GitFailed):
-            scan.finish()
-        scan = git.Running(store.root, *_STATUS)
-    return lambda: sorted({row[3:] for row in git.split(scan.finish())})
+
+    def finish() -> list[str]:
+        try:
+            listed = scan.finish()
+        except git.GitFailed:
+            if not store.repair_git_index():
+                raise
+            listed = git.run(store.root, *_STATUS)
+        if listed and store.repair_git_index():  # git may read a damaged index without complaint
+            listed = git.run(store.root, *_STATUS)
+        return sorted({row[3:] for row in git.split(listed)})
+
+    return finish
 
 
 def save(

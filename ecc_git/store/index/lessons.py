@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Literal, TypedDict
 
 from ecc_git.core import clock
@@ -101,7 +102,8 @@ def instincts_as_json(
     index: Index, scopes: list[str], decayed: Callable[[float, float], float], per_domain: int | None
 ) -> bytes:
     """List the instincts by scope, domain and confidence. SQLite writes thousands faster than Python."""
-    index.db.create_function("decayed", 2, decayed)
+    index.db.execute("PRAGMA mmap_size = 268435456")  # This reads most of the file, and out of order.
+    index.db.create_function("decayed", 2, cache(decayed))
     hidden = list(index.hidden(scopes))
     not_hidden = "AND path NOT IN (SELECT value FROM json_each(:hidden))" if hidden else ""
     query = f"""SELECT CAST(group_concat(item) AS BLOB) FROM (
