@@ -42,6 +42,17 @@ def environment(**extra: str) -> dict[str, str]:
     return {**kept, "GIT_OPTIONAL_LOCKS": "0", **extra}
 
 
+def _naming_own_bare(folder: StrPath) -> list[str]:
+    """Return the option that names a bare repository in a store's local state, such as a team's clone.
+
+    With `safe.bareRepository=explicit`, git uses a bare repository only if it is named. No other folder is
+    named, because that setting guards against a repository hidden among a project's files.
+    """
+    path = os.path.abspath(folder)
+    is_own = f"{os.sep}.git{os.sep}ecc{os.sep}" in path
+    return [f"--git-dir={path}"] if is_own and os.path.isfile(os.path.join(path, "HEAD")) else []
+
+
 class Running:
     """A git command that has been started. The caller can do other work before it calls `finish`."""
 
@@ -51,7 +62,7 @@ class Running:
         self.name = next(word for word in arguments if not word.startswith("-") and "=" not in word)
         try:
             self.process = subprocess.Popen(
-                ["git", "-C", os.fspath(folder), *arguments],
+                ["git", "-C", os.fspath(folder), *_naming_own_bare(folder), *arguments],
                 env=environment() if env is None else env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

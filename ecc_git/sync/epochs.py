@@ -19,6 +19,7 @@ from ecc_git.records.problems import Fault
 from ecc_git.store import objects
 from ecc_git.store.objects import File
 from ecc_git.store.store import Store
+from ecc_git.sync.unpushed_purge import REF as UNPUSHED
 from ecc_git.text.digest import digest
 
 SUBJECT = "TX(store): purge a secret"
@@ -60,6 +61,27 @@ def with_lineage(manifest: File, lineage: Lineage) -> File:
     lines = f'epoch = {len(lineage)}\npurges = "{" ".join(lineage)}"\n'
     start = found.start() if (found := re.search(r"(?m)^format *=", rest)) else 0
     return manifest._replace(data=(rest[:start] + lines + rest[start:]).encode())
+
+
+def commit_lineage(repo: Repository, parent: str, lineage: Lineage) -> str:
+    """Write the commit that gives a history this lineage. No ref moves."""
+    before = objects.tree_of(repo, parent)
+    manifest = with_lineage(objects.read(before, MANIFEST) or File(b""), lineage)
+    tree = objects.write_tree(repo, before, {MANIFEST: manifest})
+    return objects.write_commit(repo, tree, [parent], f"{SUBJECT}, epoch {len(lineage)}\n")
+
+
+def unpushed_purge(repo: Repository) -> str | None:
+    """Return the commit of this machine's latest purge, unless the remote is known to have it."""
+    ref = repo.references.get(UNPUSHED)
+    return None if ref is None else str(ref.target)
+
+
+def note_remote_has(store: Store, commit: str | None) -> None:
+    """Stop holding the unpushed purge, if the remote's commit has been through it."""
+    purged = unpushed_purge(store.repo)
+    if purged and len(at(store.repo, commit)) >= len(at(store.repo, purged)):
+        git.run(store.root, "update-ref", "-d", UNPUSHED)
 
 
 def alias(commit: str) -> str:
@@ -106,7 +128,7 @@ def are_mixed(repo: Repository, commits: Iterable[str | None], since: str | None
 
 def refuse_crossing(root: Path, revisions: list[str], hint: str) -> None:
     """Refuse to merge or rebase HEAD with `revisions` if that would undo a purge. Git hooks call this."""
-    names = (f"{revision}^{{commit}}" for revision in ("HEAD", *revisions))
+    names = (f"{revision}^{{commit}}" for revision in ("HEAD", UNPUSHED, *revisions))
     if are_mixed(Repository(root), [git.ask(root, "rev-parse", "-q", "--verify", name) for name in names]):
         raise EccError("mixed-epochs", "This would bring back a secret that was purged from one side.", hint)
 

@@ -10,30 +10,27 @@ from pathlib import Path
 
 from pygit2 import Repository
 
-from ecc_git.core import files, git
+from ecc_git.core import git
 from ecc_git.core.errors import EccError
-from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
-from ecc_git.kinds.skills import drift, links
-from ecc_git.proposals import offers
-from ecc_git.proposals.intake import intake
-from ecc_git.proposals.proposal import Proposal
-from ecc_git.sessions.checkouts import roots_of
 from ecc_git.sessions.project import normalise_remote
 from ecc_git.store import objects, setup, teams
-from ecc_git.store.index.reader import TEAM, Row
-from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import cutover, epochs
-from ecc_git.sync.leak import Leak, reports_secret
+from ecc_git.sync import checkout, cutover, epochs, revival, unsent
+from ecc_git.sync.arrivals import conflict_notice, process_arrivals
+from ecc_git.sync.leak import Leak
 from ecc_git.sync.merge import SetAside, merge_commit
 from ecc_git.sync.remote import INCOMING, Origin, PushRace, Remote, SyncState, Tip
 from ecc_git.sync.replay import Replay
+from ecc_git.sync.revival import Confirm
 from ecc_git.sync.rewrite import scratch_repository, take_objects
+from ecc_git.text.secrets import ALLOW_MARKER
 
 _ATTEMPTS = 8
-
-Confirm = Callable[[str], None]  # raises unless the person agrees
+_CLEAN_UP = (
+    "Nothing was pushed. `ecc-git purge --unpushed --push` takes it out of the history and pushes the rest."
+    f" If it is harmless and in a file, put {ALLOW_MARKER} on its line there and save."
+)
 
 
 @dataclass
@@ -92,15 +89,17 @@ class _Exchange:
     def run(self, attempt: Callable[[], object]) -> Synced:
         with Lock(self.store.local("sync.lock")):
             try:
+                checkout.require_own_branch(self.store)
                 cutover.finish_interrupted(self.store)
-                self.drop_revived()
+                if replay := revival.drop_revived(self.store, self.remote.state.commit, self.ask):
+                    self.count(replay)
                 _retry_push_races(attempt)
             except EccError as error:
                 if self.result.received or self.result.set_aside:  # the merge stands though the push failed
                     error.details["set_aside"] = list(map(asdict, self.result.set_aside))
-                    _process_arrivals(self.workspace, self.result.received)
+                    process_arrivals(self.workspace, self.result.received)
                 raise
-            self.result.notices = _process_arrivals(self.workspace, self.result.received)
+            self.result.notices += process_arrivals(self.workspace, self.result.received)
         if not self.result.conflicts:  # another machine's merge may have recorded some
             rows = self.store.index.of_kind("conflict")
             paths = {row.cue for row in rows if row.path in self.result.received}
@@ -114,9 +113,10 @@ class _Exchange:
             self.ask(self.first_push_question())
         tip = self.pull(tip, may_push=asks)
         if tip.commit != self.store.head:
-            self.push(tip.branch)
+            self.push(tip.branch, self.checked_head(self.store.repo, tip.commit))
 
     def push_purged(self, leak: Leak) -> None:
+        checkout.refuse_shallow(self.store, "pushing a purge")
         branch, theirs = self.tip()
         with scratch_repository(self.store) as folder:
             source, theirs = self.fetch_aside(folder, branch) if theirs else (self.store.repo, None)
@@ -135,39 +135,64 @@ class _Exchange:
                 replay = Replay(self.store, source, str(self.store.head), leak)
                 self.merge(replay.carry([theirs])[theirs])
                 self.count(replay)
-        self.push(branch, f"--force-with-lease=refs/heads/{branch}:{theirs or ''}")
+            head = self.checked_head(source, theirs)
+        tracked = git.ask(self.store.root, "rev-parse", "-q", "--verify", f"refs/remotes/origin/{branch}")
+        self.push(branch, head, f"--force-with-lease=refs/heads/{branch}:{theirs or ''}")
+        if tracked and not objects.contains(self.store.repo, head, tracked):
+            self.erase_fetched()
+
+    def erase_fetched(self) -> None:
+        """Erase the old history that a plain `git fetch` or `git pull` has downloaded since the purge."""
+        try:
+            with cutover.exclusively(self.store, Leak()):
+                cutover.erase(self.store, Leak())
+        except EccError as error:  # the push stands
+            notice = (
+                "Git has fetched the old history again, and it is still here. Purge the secret once more."
+            )
+            self.result.notices.append(f"{error.message} {notice}")
 
     def tip(self) -> Tip:
-        if self.store.repo.head_is_detached:  # an unfinished rebase must not be pushed
-            hint = f"Finish what git is doing there, or run `git -C {self.store.root} switch -`."
-            raise EccError("detached-head", "The store's HEAD is detached.", hint)
-        return self.remote.tip(preferred=cutover.own_branch(self.store).removeprefix("refs/heads/"))
+        return self.remote.tip(preferred=checkout.require_own_branch(self.store))
 
     def pull(self, tip: Tip, may_push: bool) -> Tip:
         store, theirs = self.store, tip.commit
         if theirs:
             if not objects.contains(store.repo, store.head, theirs):
                 theirs = self.fetch(tip.branch)
+                if store.head and store.repo.is_shallow and not store.repo.merge_base(store.head, theirs):
+                    checkout.refuse_shallow(store, "merging with this remote")
                 if store.head and self.was_purged(theirs):
-                    self.follow_purge(theirs, f"A secret was purged from {self.remote.shown}.")
+                    reason = f"A secret was purged from {self.remote.shown}."
+                    self.count(
+                        revival.follow_purge(store, theirs, self.remote.state.commit, reason, self.ask)
+                    )
             rewritten = self.lacks_last_synced(theirs)
             if rewritten:
                 self.refuse_rewritten("no longer holds commits that it had: its history was rewritten")
             self.merge(theirs, deletions=not rewritten)
         elif self.remote.saved_state.commit:
             self.refuse_rewritten("is empty now")
-        self.remote.save_state(tip.branch, SyncState(theirs, may_push or self.remote.state.may_push))
+        else:
+            checkout.refuse_shallow(store, "filling an empty remote")
+        self.save_state(tip.branch, SyncState(theirs, may_push or self.remote.state.may_push))
         return Tip(tip.branch, theirs)
 
-    def push(self, branch: str, *options: str) -> None:
-        head = self.store.head
-        for path, line, message in self.store.index.problems():
-            if reports_secret(message) and not path.startswith(TEAM):  # committed with `--no-verify`
-                hint = "Nothing was pushed. `ecc-git purge` removes a real one from history."
-                raise EccError("invalid", f"{path}:{line}: {message}", hint)
+    def checked_head(self, source: Repository, theirs: str | None) -> str:
+        """Return the commit to push, once all that the remote lacks is scanned. `source` holds `theirs`."""
+        head = str(self.store.repo.branches.local[checkout.require_own_branch(self.store)].target)
+        unsent.refuse_secrets(source, head, theirs, _CLEAN_UP)
+        return head
+
+    def push(self, branch: str, head: str, *options: str) -> None:
         self.remote.push(f"{head}:refs/heads/{branch}", "-q", *options)
-        self.remote.save_state(branch, SyncState(head, True))
+        self.save_state(branch, SyncState(head, True))
         self.result.pushed = True
+
+    def save_state(self, branch: str, state: SyncState) -> None:
+        self.remote.save_state(branch, state)
+        checkout.remember_own_branch(self.store, checkout.require_own_branch(self.store))
+        epochs.note_remote_has(self.store, state.commit)
 
     def merge(self, theirs: str, deletions: bool = True) -> None:
         merged = merge_commit(self.store, theirs, deletions=deletions)
@@ -225,25 +250,6 @@ class _Exchange:
         last_synced = self.remote.state.commit
         return last_synced is not None and not objects.contains(self.store.repo, theirs, last_synced)
 
-    def drop_revived(self) -> None:
-        """Erase pre-purge commits that a plain `git pull` or `git reset` has brought back."""
-        head, last_synced = self.store.head, self.remote.state.commit
-        if head and epochs.are_mixed(self.store.repo, [head, last_synced], since=last_synced):
-            self.follow_purge(head, "This store holds both a purged history and the one from before.")
-
-    def follow_purge(self, onto: str, reason: str) -> None:
-        self.ask(
-            f"{reason} Following the purge replays this machine's unpushed commits onto the new history,"
-            " and erases the old one here."
-        )
-        store, leak = self.store, Leak()
-        with cutover.exclusively(store, leak):
-            tips, replay = cutover.tips(store), Replay(store, store.repo, onto, leak)
-            # The last synced commit shows what was purged, even if no ref reaches it any more.
-            carried = replay.carry(filter(None, [*tips.values(), self.remote.state.commit]))
-            cutover.switch_history(store, leak, {ref: carried[target] for ref, target in tips.items()})
-        self.count(replay)
-
     def count(self, replay: Replay) -> None:
         self.result.replayed += replay.count
         self.result.redacted = sorted({*self.result.redacted, *replay.redacted})
@@ -274,78 +280,3 @@ def _retry_push_races(attempt: Callable[[], object]) -> object:
         with suppress(PushRace):
             return attempt()
     return attempt()
-
-
-def _process_arrivals(workspace: Workspace, received: list[str]) -> list[str]:
-    """Bring local state in step with the received paths, and return notices for the user."""
-    if received or workspace.index.of_kind("conflict"):
-        _update_proposals(workspace)
-    _link_new_skills(workspace, received)
-    notices = links.repair(workspace.store) + _ledger_notices(workspace.store, received)
-    return notices + (drift.notices(workspace) if received else [])
-
-
-def conflict_notice(path: str) -> str:
-    return f"Two machines changed {path}. Both texts are kept, and `ecc-git review` asks which to use."
-
-
-def _ledger_notices(store: Store, received: list[str]) -> list[str]:
-    """Name the first problem of each received study ledger.
-
-    The merge accepts a ledger whose body breaks a rule, or one slip would undo a machine's progress.
-    """
-    notices = []
-    for log, qa, _ in sorted(set(filter(None, map(store.kinds.unit_of, received)))):
-        from ecc_git.study.checks import problems_of  # slow to import
-
-        for path, line, message in problems_of(store.root, log, qa, {})[:1]:
-            notices.append(f"{path}:{line}: {message}. `ecc-git study check` lists all that is wrong there.")
-    return notices
-
-
-def _update_proposals(workspace: Workspace) -> None:
-    with intake(workspace.store) as batch:
-        for name, proposal in list(batch.proposals.items()):
-            proposal.signals = [signal for signal in proposal.signals if batch.spent.isdisjoint(signal.marks)]
-            if not proposal.signals or proposal.kind == "conflict":
-                del batch.proposals[name]  # decided on another machine, or made anew below
-        questions: dict[tuple[str, str], list[Row]] = {}
-        for row in sorted(workspace.index.of_kind("conflict")):
-            questions.setdefault((row.scope, row.id.partition("-")[0]), []).append(row)
-        for rows in questions.values():
-            proposal = _conflict_proposal(workspace, rows)
-            batch.proposals[proposal.id] = proposal
-
-
-def _conflict_proposal(workspace: Workspace, rows: list[Row]) -> Proposal:
-    """Propose the losing version of a conflict. Several rows are files of one unit, taken as a whole."""
-    first, paths = rows[0], [row.path for row in rows]
-    unit = workspace.store.kinds.unit_of(first.cue)
-    texts: dict[str, str | None] = {row.cue: row.text for row in rows}
-    texts |= {path: None for path in unit if path not in texts and workspace.index.at(path)}
-    texts |= dict.fromkeys(paths)
-    summary = f"Use the other version of {first.cue.rpartition('/')[0] if unit else first.cue}"
-    reason = f"Another machine changed it {'too' if unit else 'in the same place'}, or removed it."
-    proposal = offers.of_files(
-        workspace, "conflict", texts, key=first.path, summary=summary, reason=reason, rejection_deletes=paths
-    )
-    proposal.question = "Apply takes this version; reject keeps things as they are."
-    return proposal
-
-
-def _link_new_skills(workspace: Workspace, received: list[str]) -> None:
-    """Link received skills for the hosts. A project's skill waits until this machine has a checkout."""
-    store, state = workspace.store, workspace.store.local("awaiting-links.json")
-    saved = files.read_state(state)
-    before, seen = saved.get("paths", []), saved.get("seen", [])
-    loadable = [path for path in received if any(f"/{kind}s/" in path for kind in links.LOADED_BY_HOSTS)]
-    waiting: list[str] = []
-    for row in filter(None, map(store.index.at, dict.fromkeys(before + loadable))):
-        if row.kind not in links.LOADED_BY_HOSTS or row.origin == "imported" or row.path in seen:
-            continue
-        roots = [workspace.project.root] if row.scope in workspace.scopes else roots_of(store.root, row.scope)
-        for root in roots:
-            links.link(store, row, root)
-        (seen if roots or row.scope == GLOBAL else waiting).append(row.path)
-    if before or loadable:
-        files.write_state(state, {"paths": waiting, "seen": seen})

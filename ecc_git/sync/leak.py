@@ -1,9 +1,11 @@
-"""Finding and replacing a leaked secret in all its spellings: escaped, quoted, in an id or cut short."""
+"""Finding and replacing a leaked secret in all its spellings: escaped, encoded, in an id or cut short."""
 
 import json
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import product
 from urllib.parse import quote
 
 from ecc_git.core import utf8
@@ -13,6 +15,7 @@ SHORTEST = 8
 MARKER = re.compile(rb"(redacted(?:-ii+)?)")
 _ELLIPSIS = b"..."
 _SHORTEST_CUT_ID = 40
+_OTHER_ENCODINGS = ("cp1252", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 
 def marker_for(epoch: int) -> bytes:
@@ -40,6 +43,11 @@ class Leak:
         text = utf8.decode_exactly(secret)
         spellings = {text, text.lower(), " ".join(text.split()), text.replace("'", "''")}
         spellings |= {text.replace("\r\n", "\n").replace("\n", end) for end in ("\n", "\r\n")}
+        for spelling, encoding in product(spellings, _OTHER_ENCODINGS):
+            with suppress(UnicodeError):  # the encoding lacks one of its characters
+                if len(spelling) >= SHORTEST:
+                    encoded = utf8.decode(marker).encode(encoding)
+                    self.markers.setdefault(spelling.encode(encoding).lower(), encoded)
         for _ in range(2):  # a log holds JSON within JSON
             spellings |= {json.dumps(s, ensure_ascii=only)[1:-1] for s in spellings for only in (True, False)}
         as_id = slug(utf8.decode(secret), 128)

@@ -17,10 +17,10 @@ from ecc_git.records.validate import inspect
 from ecc_git.store import objects, teams
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import cutover, epochs
-from ecc_git.sync.exchange import Confirm
+from ecc_git.sync import checkout, cutover, epochs, revival, unpushed_purge, unsent
 from ecc_git.sync.leak import SHORTEST, Leak, marker_for
 from ecc_git.sync.remote import Origin
+from ecc_git.sync.revival import Confirm
 from ecc_git.sync.rewrite import rewrite
 from ecc_git.text.phrases import counted
 
@@ -51,16 +51,25 @@ class Purged:
     leak: Leak = field(repr=False)
 
 
-def purge(workspace: Workspace, secret: bytes, confirm: Confirm) -> Purged:
+def purge(workspace: Workspace, secret: bytes | None, url: str | None, confirm: Confirm) -> Purged:
+    """Purge a secret. With None, purge all that the scan finds in the commits that `url` lacks."""
     store, leak = workspace.store, Leak()
+    own_branch = checkout.require_own_branch(store) if store.exists else ""
     if not store.head:
         raise EccError("no-store", f"There is no store at {store.root}.", "Name one with --store.")
     store.create()
-    marker = marker_for(len(epochs.of_store(store)) + 1)
-    leak.add(secret, marker)
-    _refuse_unsafe_purge(store, secret, leak, marker)
+    checkout.refuse_shallow(store, "a purge")
     with Lock(store.local("sync.lock")):
         cutover.finish_interrupted(store)
+        last_synced = Origin(store, url).state.commit if url else None
+        revival.drop_revived(store, last_synced, confirm)
+        marker = marker_for(len(epochs.of_store(store)) + 1)
+        if secret is None:
+            _add_unpushed(store, leak, None if url and awaits_push(store, url) else last_synced, marker)
+        else:
+            leak.add(secret, marker)
+            _refuse_short(secret, leak, marker)
+        _refuse_unsafe_purge(store, leak)
         result = Purged(locate(workspace, leak), marker.decode(), leak)
         if not result.found.in_store:
             return result
@@ -68,7 +77,8 @@ def purge(workspace: Workspace, secret: bytes, confirm: Confirm) -> Purged:
         with cutover.exclusively(store, leak):
             targets, branch = rewrite(store, leak, cutover.tips(store)), cutover.own_branch(store)
             if targets[branch] != store.head:
-                targets[branch] = _raise_epoch(store, leak, targets[branch])
+                targets[branch] = targets[unpushed_purge.REF] = _raise_epoch(store, leak, targets[branch])
+            checkout.remember_own_branch(store, own_branch)
             cutover.switch_history(store, leak, targets)
     return result
 
@@ -79,10 +89,20 @@ def awaits_push(store: Store, url: str) -> bool:
     return bool(ours) and epochs.at(store.repo, Origin(store, url).state.commit) != ours
 
 
-def _refuse_unsafe_purge(store: Store, secret: bytes, leak: Leak, marker: bytes) -> None:
+def _add_unpushed(store: Store, leak: Leak, last_synced: str | None, marker: bytes) -> None:
+    for found in unsent.secrets_in(store.repo, str(store.head), last_synced):
+        # A short secret is matched with the text before it, so that harmless text is not replaced.
+        before = found.match.before if len(utf8.decode(found.match.secret)) < SHORTEST else b""
+        leak.add(before + found.match.secret, before + marker)
+
+
+def _refuse_short(secret: bytes, leak: Leak, marker: bytes) -> None:
     if len(utf8.decode(secret)) < SHORTEST or leak.is_in(marker):
         message = f"A secret needs at least {SHORTEST} characters, or harmless text would be replaced too."
         raise EccError("short-secret", message, "Give it with the text that stands before or after it.")
+
+
+def _refuse_unsafe_purge(store: Store, leak: Leak) -> None:
     if leak.is_in(os.fsencode(f"{store.root.absolute()}\n{cutover.own_branch(store)}")):
         message = "That text is in the name of the store's folder or branch."
         raise EccError("bad-secret", message, "Rename that first, or give more of the secret.")
@@ -108,11 +128,9 @@ def _raise_epoch(store: Store, leak: Leak, rewritten: str) -> str:
             taken.add(name)
             if inspect(store.kinds, name, *now).problems and not inspect(store.kinds, path, *was).problems:
                 raise _damage(name)
-    if (manifest := objects.read(after, MANIFEST)) is None:
+    if objects.read(after, MANIFEST) is None:
         raise _damage(MANIFEST)
-    lineage = (*epochs.of_store(store), os.urandom(4).hex())
-    tree = objects.write_tree(repo, after, {MANIFEST: epochs.with_lineage(manifest, lineage)})
-    return objects.write_commit(repo, tree, [rewritten], f"{epochs.SUBJECT}, epoch {len(lineage)}\n")
+    return epochs.commit_lineage(repo, rewritten, (*epochs.of_store(store), os.urandom(4).hex()))
 
 
 def _damage(path: str) -> EccError:

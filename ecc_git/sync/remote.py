@@ -34,6 +34,14 @@ _NOISE = re.compile(r"^hint:.*|^(?:(?:remote|error|fatal): *)+", re.MULTILINE)
 _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|stale info"
 )
+_UNREACHABLE = re.compile(
+    r"could not resolve|unable to (access|connect|look up)|connection|network|timed out|no answer in|hung up"
+    r"|early eof|rpc failed|could not read from remote|not found|does not (exist|appear to be)"
+    r"|is this a git repository|remote helper",
+    re.I,
+)
+_LOCAL = re.compile(r"safe\.(bareRepository|directory)|no space left|bad config", re.I)
+_SHALLOW_SOURCE = "shallow roots are not allowed"
 _STATE = "sync.json"
 
 
@@ -83,7 +91,9 @@ class Remote:
         options = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"]
         for git_dir in (self.folder, self.folder / ".git"):  # a killed fetch may have left its lock
             files.remove(git_dir / f"{ref}.lock")
-        self._run("fetch", *options, self.url, f"+refs/heads/{branch}:{ref}")
+        messages = self._run("fetch", *options, self.url, f"+refs/heads/{branch}:{ref}")[1]
+        if _SHALLOW_SOURCE in messages:  # git only warns, and leaves the ref as it was
+            raise self._explain_failure(messages)
         return git.text(self.folder, "rev-parse", ref).strip()
 
     def push(self, refspec: str, *options: str) -> str:
@@ -114,6 +124,9 @@ class Remote:
 
     def _explain_failure(self, output: str) -> EccError:
         reason = one_line(_NOISE.sub("", output))[-600:]
+        if _SHALLOW_SOURCE in output:
+            hint = "Run `git fetch --unshallow` there, or give the address of a full repository."
+            return EccError("shallow-clone", f"{self.shown} is a shallow clone.", hint)
         if _RACE.search(output):
             hint = "Nothing is lost. Try again."
             return PushRace("push-race", f"{self.shown} keeps getting other commits.", hint)
@@ -123,6 +136,9 @@ class Remote:
         if "rejected" in output:
             hint = "Nothing is lost. Check the remote's push rules."
             return EccError("push-refused", f"{self.shown} refused the push: {reason}", hint)
+        if _LOCAL.search(output) or not _UNREACHABLE.search(output):
+            hint = "Nothing is lost. Fix what git reports, then retry."
+            return EccError("git-failed", f"git failed while working with {self.shown}: {reason}", hint)
         hint = "Nothing is lost. Check the address and the network, then retry."
         return EccError("unreachable", f"{self.shown} cannot be reached: {reason}", hint)
 

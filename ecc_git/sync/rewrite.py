@@ -40,6 +40,8 @@ def scratch_repository(store: Store, *, bare: bool = False) -> Iterator[Path]:
         options = ["-q", "--template=", "-b", "unborn", *["--bare"] * bare]
         git.run(store.root, "init", *options, str(folder), env=git.environment(**PLAIN_FORMATS))
         files.replace(git_dir / "objects/info/alternates", os.fsencode(own / "objects") + b"\n", sync=False)
+        if shallow := files.read_bytes(own / "shallow"):  # git must know where the borrowed history ends
+            files.replace(git_dir / "shallow", shallow, sync=False)
         if not bare:
             git.run(folder, "config", "--local", "include.path", str(own / "config"))
         yield folder

@@ -59,7 +59,7 @@ def create(own: Store, path: Path, source: str = "") -> TeamStore:
     if root.resolve().is_relative_to(own.root.resolve()):
         hint = "Name another folder: your store holds your quotes, and a team's is a second repository."
         raise EccError("own-store", f"{root} is in your own store.", hint)
-    if (root / "HEAD").is_file() and git.ask(root, "rev-parse", "--is-bare-repository") == "true":
+    if (root / "HEAD").is_file() and _ask_bare(root, "rev-parse", "--is-bare-repository") == "true":
         return TeamStore(str(root), _fill_bare(root, files), True, None)
     try:
         created = _fill(Store(root, lambda: own.kinds), files)
@@ -81,15 +81,20 @@ def _fill(store: Store, files: dict[str, File]) -> bool:
 
 
 def _fill_bare(root: Path, files: dict[str, File]) -> bool:
-    if git.ask(root, "for-each-ref", "--count=1"):
-        if git.ask(root, "cat-file", "-e", f"HEAD:{MANIFEST}") is None:
+    if _ask_bare(root, "for-each-ref", "--count=1"):
+        if _ask_bare(root, "cat-file", "-e", f"HEAD:{MANIFEST}") is None:
             raise _in_use(root)
         return False
-    if git.ask(root, "config", "--get-regexp", r"^extensions\.(objectformat|refstorage)$"):
+    if _ask_bare(root, "config", "--get-regexp", r"^extensions\.(objectformat|refstorage)$"):
         hint = "Make the repository with SHA-1 objects and plain ref files."
         raise EccError("not-a-store", f"{root} has a format that a store cannot have.", hint)
-    git.run(root, "update-ref", "HEAD", first_commit(Repository(root), files), "")
+    git.run(root, f"--git-dir={root}", "update-ref", "HEAD", first_commit(Repository(root), files), "")
     return True
+
+
+def _ask_bare(root: Path, *arguments: str) -> str | None:
+    """Query a bare repository that the user named. `safe.bareRepository` may forbid git to discover it."""
+    return git.ask(root, f"--git-dir={root}", *arguments)
 
 
 def _in_use(root: Path) -> EccError:

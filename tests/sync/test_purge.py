@@ -321,13 +321,14 @@ _KILLED_AT = """
 import os, signal, sys
 from ecc_git.cli.main import run
 from ecc_git.sync import cutover
-setattr(cutover, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+owner = cutover if hasattr(cutover, sys.argv[1]) else cutover.Store
+setattr(owner, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 run(["purge", "--push", "--yes"])
 """
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("step", ["_renew_git_index", "_collect_garbage", "refresh"])
+@pytest.mark.parametrize("step", ["_renew_git_index", "_collect_garbage", "refresh_index"])
 def test_a_purge_that_was_killed_after_the_switch_is_finished_without_the_secret(leaked, step):
     one, _ = leaked
     one.bash(f"deploy {SECRET}")

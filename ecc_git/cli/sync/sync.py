@@ -19,6 +19,7 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import epochs, exchange, subscriptions
 from ecc_git.sync import purge as purging
+from ecc_git.sync.arrivals import conflict_notice
 from ecc_git.sync.leak import Leak
 from ecc_git.sync.remote import checked_url, configured_url
 from ecc_git.text.phrases import counted
@@ -41,7 +42,7 @@ def show_synced(result: Result) -> None:
         say(f"Replayed {counted(result['replayed'], 'commit')} onto the purged history.")
     for path in result["redacted"]:
         warn(f"Took what looks like a secret out of {path}.")
-    warn(*map(exchange.conflict_notice, result["conflicts"]))
+    warn(*map(conflict_notice, result["conflicts"]))
     warn(*map(_set_aside_notice, result["set_aside"]))
     warn(*result["notices"])
     for update in result.get("teams", ()):
@@ -92,6 +93,8 @@ def _show_purge(result: Result) -> None:
     if found := result["found"]:
         if result["purged"]:
             say(f"Replaced the secret with `{result['marker']}`. The store is at epoch {result['epoch']}.")
+        elif result["unpushed"]:
+            say("The scan finds no secret in the unpushed commits.")
         else:
             say("The store does not hold it. If another machine saved it, run `ecc-git sync` first.")
         for place in found["files"] + found["local"]:
@@ -101,12 +104,15 @@ def _show_purge(result: Result) -> None:
         for team in found["teams"]:
             warn(f"The team {team} still holds it. Purge that store, then remove the team and add it again.")
     if result["sync"]:
-        show_synced(result["sync"])
         if result["sync"]["pushed"]:
+            show_synced(result["sync"])
             say("Run `ecc-git sync` on your other machines.")
+        else:
+            say("Nothing was pushed, because the remote lacks no purge. `ecc-git sync` sends new commits.")
     elif result["awaits_push"]:
         warn("The remote still has the old history. Replace it with `ecc-git purge --push`.")
-    warn(_ROTATE)
+    if result["purged"] or not result["unpushed"]:
+        warn(_ROTATE)
 
 
 def _read_secret(store: Store, url: str | None, push: bool) -> bytes:
@@ -121,11 +127,12 @@ def _read_secret(store: Store, url: str | None, push: bool) -> bytes:
 
 @command(_show_purge)
 @click.option("--push", is_flag=True, help="Replace the remote's history too, now or after an earlier purge.")
+@click.option("--unpushed", is_flag=True, help="Purge what the secret scan finds in unpushed commits.")
 @click.argument("words", nargs=-1, metavar="")  # otherwise click's usage error would print the secret
-def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
+def purge(workspace: Workspace, push: bool, unpushed: bool, words: tuple[str, ...]) -> Result:
     """Remove a secret from the store and its whole history.
 
-    It reads the secret from a hidden prompt, or from stdin.
+    It reads the secret from a hidden prompt, or from stdin. With --unpushed it reads nothing.
 
     Example: ecc-git purge --yes < secret.txt
     """
@@ -135,13 +142,13 @@ def purge(workspace: Workspace, push: bool, words: tuple[str, ...]) -> Result:
         raise EccError("secret-as-argument", "The secret is never taken as an argument.", hint)
     if push and not url:
         raise EccError("no-remote", "The store has no remote.", "Leave out --push.")
-    secret = _read_secret(store, url, push)
-    if not secret and not push:
+    secret = None if unpushed else _read_secret(store, url, push)
+    if not (secret or unpushed or push):
         raise EccError("no-secret", "No secret was given.", "Give it at the prompt or on stdin.")
-    result: Result = {"found": None, "purged": False, "marker": None, "sync": None}
+    result: Result = {"found": None, "purged": False, "marker": None, "sync": None, "unpushed": unpushed}
     leak = Leak()
-    if secret:
-        done = purging.purge(workspace, secret, options.confirm)
+    if secret or unpushed:
+        done = purging.purge(workspace, secret, url, options.confirm)
         result |= {"found": asdict(done.found), "purged": done.found.in_store, "marker": done.marker}
         leak = done.leak
         warn(*map(leak.scrub_name, links.repair(store)))
