@@ -15,6 +15,7 @@ from ecc_git.sessions import health, pausing
 from ecc_git.store.index import lessons
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
+from ecc_git.sync import unpushed_purge
 from ecc_git.text.phrases import counted, one_line
 
 _FITS = 40  # instincts that are listed in full without --all
@@ -108,6 +109,7 @@ def status(workspace: Workspace, everything: bool) -> Result:
 def _notices(workspace: Workspace) -> list[str]:
     store = workspace.store
     found = health.notices(store.root) + pausing.notices(store.root, workspace.project) + links.repair(store)
+    found += unpushed_purge.notices(store.root)
     failure = health.last(store.root, health.MODEL).get("message")
     if failure and failure not in found and store.settings["model.backend"] != "off":
         found.append(failure)
