@@ -16,6 +16,7 @@ from ecc_git.store import teams
 from ecc_git.store.index import lessons
 from ecc_git.store.uncommitted import start_listing
 from ecc_git.store.workspace import Workspace
+from ecc_git.sync import unpushed_purge
 from ecc_git.text.phrases import counted, one_line
 
 _FITS = 40  # instincts that are listed in full without --all
@@ -118,6 +119,7 @@ def _notices(workspace: Workspace) -> list[str]:
     for name, team in teams.all_teams(store).items():
         if team.commit and name not in workspace.index.teams:
             found.append(f"The copy of the team {name} is lost or damaged. Run `ecc-git team update`.")
+    found += unpushed_purge.notices(store.root)
     failure = health.last(store.root, health.MODEL).get("message")
     if failure and failure not in found and store.settings["model.backend"] != "off":
         found.append(failure)
