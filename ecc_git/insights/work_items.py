@@ -18,6 +18,7 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms
+from ecc_git.text.unreviewed import is_plainly_safe, masked, masked_sentence
 
 _SUMMARY_LIMIT = 80
 _MOST_ACTIONS = 20
@@ -64,9 +65,12 @@ class WorkItem:
 
     @property
     def summary(self) -> str:
+        """Return the request's first sentence, with only what is safe to commit without review."""
         text = _MACHINE_FOLDER.sub("", cleaned(self.request[:4000]))
-        first = next((s for s in split_sentences(text) if not _only_goes_on(s)), text)
-        return cleaned(one_line(first, _SUMMARY_LIMIT))
+        sentences = split_sentences(text) or [text]
+        first = next((n for n, sentence in enumerate(sentences) if not _only_goes_on(sentence)), None)
+        safe = masked(text) if first is None else masked_sentence(sentences, first)
+        return cleaned(one_line(safe, _SUMMARY_LIMIT))
 
     @property
     def updates_a_task(self) -> bool:
@@ -90,9 +94,10 @@ class WorkItem:
             calls.setdefault(_name(call.tool), [0, 0])[call.id not in passed] += 1
         # One key press can be logged as both a rejected call and an interruption, so adjacent stops are one.
         interruptions = sum(is_stop for is_stop, _ in groupby(self.events, _stops))
+        actions = dict.fromkeys(_actions(self.events, root))
         more = {
             "calls": calls,
-            "actions": list(dict.fromkeys(_actions(self.events, root)))[:_MOST_ACTIONS],
+            "actions": list(filter(is_plainly_safe, actions))[:_MOST_ACTIONS],
             "interruptions": interruptions,
             "playbook": self.playbook,
             "skills": sorted({_name(event.name) for event in self.events if isinstance(event, SkillUse)}),
@@ -205,7 +210,9 @@ def _drop_running_calls(item: WorkItem) -> None:
 
 def _is_work(item: WorkItem) -> bool:
     """Tell whether the item is work. Rating a task is not, and nor is stating a rule."""
-    if not item.summary or _OWN_COMMAND.fullmatch(item.request.split()[0].removeprefix("/")):
+    if not cleaned(item.request[:4000]).strip() or _OWN_COMMAND.fullmatch(
+        item.request.split()[0].removeprefix("/")
+    ):
         return False
     if calls := [call for call in item.calls if call.tool not in _LOADERS]:
         return not all(_matches(_ABOUT_WORK, call) for call in calls)

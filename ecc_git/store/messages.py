@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ecc_git.text.hidden import strip_hidden
 from ecc_git.text.phrases import one_line
-from ecc_git.text.secrets import redact
+from ecc_git.text.quotes import cleaned
 
 Trailer = tuple[str, str]
 
@@ -24,8 +23,8 @@ _HAS_PREFIX = re.compile(
 def compose(subject: str, body: str, records: Iterable[str], trailers: Iterable[Trailer]) -> str:
     named = [(RECORD, record) for record in list(dict.fromkeys(records))[:_MOST_RECORDS]]
     lines = dict.fromkeys(f"{key}: {one_line(value)}" for key, value in [*named, *trailers] if value)
-    paragraphs = (one_line(redact(subject), 100), body.strip(), "\n".join(lines))
-    return strip_hidden(redact("\n\n".join(filter(None, paragraphs)))) + "\n"
+    paragraphs = (one_line(cleaned(subject), 100), body.strip(), "\n".join(lines))
+    return "\n\n".join(cleaned(paragraph) for paragraph in paragraphs if paragraph) + "\n"
 
 
 def with_prefix(message: str, prefix: str) -> str:

@@ -87,8 +87,10 @@ class Repository:
         """Return the error for work that needs the whole history, or None unless the clone is shallow."""
         if not (self.root / ".git" / "shallow").exists():
             return None
-        hint = f"Fetch the rest with `git -C {self.root} fetch --unshallow`."
-        return EccError("shallow", "The store is a shallow clone, so its older history is missing.", hint)
+        hint = f"Run `git -C {self.root} fetch --unshallow`, then retry."
+        return EccError(
+            "shallow-clone", "The store is a shallow clone, so its older history is missing.", hint
+        )
 
     def local(self, *parts: str) -> Path:
         """Return a path in the state that is never committed."""

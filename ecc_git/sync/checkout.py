@@ -62,8 +62,6 @@ def _setting(repo: Repository, key: str) -> str | None:
     return repo.config[key] if key in repo.config else None  # noqa: SIM401 (a Config has no `get`)
 
 
-def refuse_shallow(store: Store, purpose: str) -> None:
-    if store.repo.is_shallow:
-        message = f"The store is a shallow clone, and {purpose} needs its whole history."
-        hint = f"Run `git -C {shlex.quote(str(store.root))} fetch --unshallow`, then retry."
-        raise EccError("shallow-clone", message, hint)
+def refuse_shallow(store: Store) -> None:
+    if shallow := store.missing_history():
+        raise shallow

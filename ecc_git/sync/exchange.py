@@ -116,7 +116,7 @@ class _Exchange:
             self.push(tip.branch, self.checked_head(self.store.repo, tip.commit))
 
     def push_purged(self, leak: Leak) -> None:
-        checkout.refuse_shallow(self.store, "pushing a purge")
+        checkout.refuse_shallow(self.store)
         branch, theirs = self.tip()
         with scratch_repository(self.store) as folder:
             source, theirs = self.fetch_aside(folder, branch) if theirs else (self.store.repo, None)
@@ -161,7 +161,7 @@ class _Exchange:
             if not objects.contains(store.repo, store.head, theirs):
                 theirs = self.fetch(tip.branch)
                 if store.head and store.repo.is_shallow and not store.repo.merge_base(store.head, theirs):
-                    checkout.refuse_shallow(store, "merging with this remote")
+                    checkout.refuse_shallow(store)
                 if store.head and self.was_purged(theirs):
                     reason = f"A secret was purged from {self.remote.shown}."
                     self.count(
@@ -174,7 +174,7 @@ class _Exchange:
         elif self.remote.saved_state.commit:
             self.refuse_rewritten("is empty now")
         else:
-            checkout.refuse_shallow(store, "filling an empty remote")
+            checkout.refuse_shallow(store)
         self.save_state(tip.branch, SyncState(theirs, may_push or self.remote.state.may_push))
         return Tip(tip.branch, theirs)
 

@@ -58,7 +58,7 @@ def purge(workspace: Workspace, secret: bytes | None, url: str | None, confirm: 
     if not store.head:
         raise EccError("no-store", f"There is no store at {store.root}.", "Name one with --store.")
     store.create()
-    checkout.refuse_shallow(store, "a purge")
+    checkout.refuse_shallow(store)
     with Lock(store.local("sync.lock")):
         cutover.finish_interrupted(store)
         last_synced = Origin(store, url).state.commit if url else None

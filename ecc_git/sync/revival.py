@@ -48,7 +48,7 @@ def follow_purge(
 
     `keep_epoch` is for a purge of this machine, whose epoch no merge with the remote would bring back.
     """
-    checkout.refuse_shallow(store, "following a purge")
+    checkout.refuse_shallow(store)
     confirm(
         f"{reason} Following the purge replays this machine's unpushed commits onto the new history,"
         " and erases the old one here."

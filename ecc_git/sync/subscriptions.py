@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from pygit2 import Repository, Tree
+from pygit2 import GitError, Repository, Tree
+from pygit2.enums import RepositoryOpenFlag
 
 from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
@@ -118,7 +120,11 @@ def remote_of(store: Store, team: Team) -> Remote:
 def fetch(store: Store, team: Team) -> Tip:
     """Fetch the team's branch into the local clone, even if the team is pinned to a commit."""
     remote = remote_of(store, team)
-    if not (remote.folder / "HEAD").exists():
+    is_new = not (remote.folder / "HEAD").exists()
+    if not is_new and team.commit and not _holds_whole(remote.folder, team.commit):
+        files.remove_tree(remote.folder)
+        is_new = True
+    if is_new:
         remote.folder.mkdir(parents=True, exist_ok=True)
         git.run(remote.folder, "init", "-q", "--bare", "--template=", env=git.environment(**PLAIN_FORMATS))
     tip = remote.tip(team.branch or None, preferred="")
@@ -126,7 +132,16 @@ def fetch(store: Store, team: Team) -> Tip:
         if team.branch and remote.tip(preferred="").commit:
             raise EccError("not-found", f"{remote.shown} has no branch {team.branch}.", "Check --branch.")
         return tip
-    return tip if tip.commit == team.commit else Tip(tip.branch, remote.fetch(tip.branch))
+    return tip if tip.commit == team.commit and not is_new else Tip(tip.branch, remote.fetch(tip.branch))
+
+
+def _holds_whole(clone: Path, commit: str) -> bool:
+    """Return whether every file of a commit can be read, which fails in a damaged clone."""
+    try:
+        tree = objects.tree_of(Repository(clone, RepositoryOpenFlag.NO_SEARCH), commit)
+        return all(objects.read(tree, path) for path in objects.changed_paths(None, tree))
+    except (KeyError, ValueError, OSError, GitError):
+        return False
 
 
 def _follow(workspace: Workspace, team: Team) -> Update:
@@ -140,18 +155,19 @@ def _follow(workspace: Workspace, team: Team) -> Update:
         hint = f"Its lessons stay as they were. `ecc-git team remove {team.name}` drops them."
         raise EccError("remote-rewritten", f"{remote.shown} is empty now.", hint)
     repo = Repository(folder)
-    old, new = (objects.tree_of(repo, name) for name in (team.commit, commit))
-    if commit and new is not None and commit != team.commit:
+    was = team.commit if team.commit and team.commit in repo else None  # a new clone may lack it
+    old, new = (objects.tree_of(repo, name) for name in (was, commit))
+    if commit and new is not None and commit != was:
         remote.check_store(new)
         git.run(folder, "update-ref", "refs/heads/in-use", commit)
     updated = team._replace(commit=commit or "", pin=commit or "" if team.pin else "")
-    if updated != teams.all_teams(store).get(team.name):
+    if updated != teams.all_teams(store).get(team.name) or team.name not in store.index.teams:
         store.set_team(team.name, updated)
     result, prefix = Update(team.name, commit), team_path(team.name, "")
     for path in objects.changed_paths(old, new):
         if (place := store.kinds.locate(path)) and place.kind.searchable:
-            was, now = (objects.lookup(tree, path) is not None for tree in (old, new))
-            (result.changed if was and now else result.added if now else result.removed).append(place.id)
+            before, now = (objects.lookup(tree, path) is not None for tree in (old, new))
+            (result.changed if before and now else result.added if now else result.removed).append(place.id)
     for path, line, message in store.index.problems():
         if path.startswith(prefix):
             result.set_aside.append(SetAside(path.removeprefix(prefix), line, message, updated.commit))

@@ -188,7 +188,7 @@ _STATED_IN_CHINESE = (
     ("password", ("密码", "密碼", "口令", r"\u5bc6\u7801")),
     ("credential", ("密钥", "秘钥", "密鑰", "令牌")),
 )
-_CHINESE_IS = r" ?(?:就?是|[改设]?[为為成]|：|:|=|\\u662f|\\uff1a)?(?:：|:)? ?(?:“|「)?"
+_CHINESE_IS = r" ?(?:就?是|[改设]?[为為成]|:|=|\\u662f|\\uff1a)?:? *"
 
 
 def _stated_values(text: str, lowered: str) -> list[Finding]:
@@ -257,7 +257,7 @@ _PROSE_WORDS = frozenset(
 _TECHNICAL_TERMS = (
     *("oauth", "auth0", "base32", "base58", "base64", "sha1", "sha2", "sha3", "sha5", "md5", "argon2"),
     *("pbkdf2", "bcrypt", "aes", "rsa", "hs256", "rs256", "es256", "ed25519", "x509", "utf", "uint"),
-    *("int32", "int64", "bytes", "uuid", "1password", "varchar", "2fa"),
+    *("int32", "int64", "bytes", "uuid", "1password", "varchar", "2fa", "erc20", "erc721"),
 )
 _REFERENCE_STARTS = (
     *("<", "{", "[", "(", "%(", "%s", "#{", "${", "$(", "\\", "--", "./", "../", "~/", "@/", "&"),
@@ -321,9 +321,21 @@ def _is_path(value: str) -> bool:
 
 def _is_code(value: str) -> bool:
     """Say whether a value is a call, a subscript or an attribute: `getpass()`, `keys[0]`, `self.key`."""
-    head = value.replace("[", "(").partition("(")[0]
-    names = head.replace("?.", ".").replace("::", ".").replace("->", ".").rstrip("!").split(".")
-    if not all(name.isidentifier() and len(name) <= 32 for name in names):
+    head = value.replace("[", "(").replace("{", "(").partition("(")[0]
+    if "->" in head:
+        head = head.removeprefix("$")
+    names = (
+        head.replace(".#", ".")
+        .replace("?.", ".")
+        .replace("::", ".")
+        .replace("->", ".")
+        .rstrip("!")
+        .split(".")
+    )
+    opens_arguments = value.endswith(("(", "{"))  # a long name before these is a function or a type
+    if not all(name.isidentifier() and (len(name) <= 32 or opens_arguments) for name in names):
+        return False
+    if "{" in value and len(names) == 1 and not opens_arguments:
         return False
     return len(names) > 1 or head != value
 

@@ -13,8 +13,35 @@ __all__ = ["ALLOW_MARKER", "REDACTED", "find_secrets", "redact"]
 ALLOW_MARKER = "ecc-git:allow-secret"
 
 
+# Each replacement is as long as what it replaces, so that offsets hold for the text as it was given.
+_PLAIN_FORMS = (
+    *((space, " ") for space in "\xa0\u1680\u202f\u205f\u3000"),
+    *((chr(space), " ") for space in range(0x2000, 0x200B)),
+    ("« ", ' "'),
+    (" »", '" '),
+    *((quote, '"') for quote in "“”„«»「」『』＂"),
+    *((quote, "'") for quote in "‘’‚‹›"),
+    ("：", ":"),
+    ("＝", "="),
+)
+
+
 def find_secrets(text: str) -> list[Finding]:
-    """Return the credentials in `text`, in order and not overlapping."""
+    """Return the credentials for which a record is refused, in order and not overlapping.
+
+    Made-up examples are left out. `redact` removes those too, since a person's password may be as weak.
+    """
+    if not (found := _candidates(text)):
+        return found
+    from ecc_git.text.secret_examples import is_example  # The hook never needs this.
+
+    return [(start, end, label) for start, end, label in found if not is_example(text, start, end)]
+
+
+def _candidates(text: str) -> list[Finding]:
+    if not text.isascii():
+        for typographic, plain in _PLAIN_FORMS:
+            text = text.replace(typographic, plain)
     # Of two findings that start together, the one listed first gives the label.
     found = [*_private_keys(text), *_vendor_tokens(text), *_web_tokens(text), *placed_secrets(text)]
     merged: list[Finding] = []
@@ -30,7 +57,7 @@ def redact(text: str) -> str:
     """Replace each credential with `[REDACTED]`."""
     # A replacement can uncover a neighbour. Text built to do that again and again is dropped whole.
     for _ in range(5):
-        secrets = find_secrets(text)
+        secrets = _candidates(text)
         if not secrets:
             return text
         starts = [0, *(end for _, end, _ in secrets)]

@@ -28,6 +28,7 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest import habits
 from ecc_git.text.secrets import redact
+from ecc_git.text.unreviewed import is_plainly_safe
 from ecc_git.upkeep import skill_uses, steps
 from ecc_git.upkeep.backlog import Backlog
 from ecc_git.upkeep.daily.day_state import gather
@@ -154,6 +155,7 @@ def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:
         if proposal.id in heard and proposal.kind == "instinct" and not proposal.question
         # A true quote does not vouch for a rule that an agent or a model worded.
         if proposal.is_quoted and proposal.origin in ("user", "observed")
+        if all(is_plainly_safe(f"{signal.rule}\n{signal.quote}") for signal in proposal.signals)
     ]
     without_guard = decide.IF_CLEAR._replace(amendment=Amendment(guard="none"))  # only a person approves one
     return list(decide.apply_each(store, chosen, without_guard)["applied"])

@@ -18,6 +18,7 @@ from ecc_git.store.messages import UPKEEP
 from ecc_git.store.projects import register
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.unreviewed import masked
 from ecc_git.upkeep.rounds import Round, Write
 
 _JUST_STARTED = 3600  # seconds for which a task started by hand takes any work
@@ -95,4 +96,4 @@ def _is_copy(piece: WorkItem, session: Session) -> bool:
         return False
     workspace = session.workspace
     same_time = runs(workspace.index, own_scopes(workspace), piece.started - 2, piece.started + 2)
-    return any(run.summary == piece.summary for run in same_time)
+    return any(piece.summary in (run.summary, masked(run.summary)) for run in same_time)

@@ -70,8 +70,8 @@ def test_a_shallow_clone_refuses_what_needs_its_older_history(store):
     store.git("clone", "-q", "--depth", "1", f"file://{store.store}", clone)
     store.env["ECC_GIT_STORE"] = str(clone)
     for command in ("revert", "revert HEAD", "revert --all-autoskill --yes", "revert --session s1"):
-        assert store.error(*command.split())["code"] == "shallow", command
-    assert store.error("search", "uv", "--at", "2020-01-01")["code"] == "shallow"
+        assert store.error(*command.split())["code"] == "shallow-clone", command
+    assert store.error("search", "uv", "--at", "2020-01-01")["code"] == "shallow-clone"
     assert all("shallow" in store.run(*command).err for command in (["log"], ["why", "a"]))
     store.json("revert", "a")
     store.add("c")

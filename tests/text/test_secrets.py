@@ -5,7 +5,12 @@ import sys
 
 import pytest
 
+from ecc_git.records.document import render
+from ecc_git.records.validate import text_faults
+from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 from ecc_git.text.secrets import ALLOW_MARKER, find_secrets, redact
+from tests.support.credentials import QUOTES, SPACES
 
 # Values are put together from parts so that no scanner takes this file for a leak.
 NOISE = "q7Zk" + "2mXv9Lp4" + "Tb8Rw3Nc" + "6Yd1Hs5G" + "j0FaUe2K"
@@ -190,3 +195,57 @@ def test_import_loads_nothing_beyond_re(module):
         "print([name for name in set(sys.modules) - before if not name.startswith('ecc_git')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("space", SPACES, ids=ascii)
+@pytest.mark.parametrize("quotes", QUOTES, ids=ascii)
+@pytest.mark.parametrize("phrase", ["use password:", "the password is", "API_KEY =", "密码："])
+def test_any_space_or_quote_may_surround_a_secret(phrase, quotes, space):
+    assert WORD not in cleaned(f"{phrase}{space}{quotes[0]}{WORD}{quotes[1]}{space}today")
+
+
+def test_the_validator_accepts_whatever_was_cleaned():
+    rng = random.Random(17)
+    for _ in range(1500):
+        template, value = rng.choice(SETTINGS)
+        opening, closing = rng.choice(QUOTES)
+        text = template.replace("@@", opening + value + closing, 1)
+        text = "".join(rng.choice([*SPACES, "\n"]) if c == " " and rng.random() < 0.4 else c for c in text)
+        safe = cleaned(text + rng.choice(["", ".", " # it's so", ": yes"]))
+        record = render(
+            {"action": one_line(safe), "topics": [one_line(safe)]}, f"{safe}\n\n> {one_line(safe)}\n"
+        )
+        assert not list(text_faults(record)), ascii(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "unzip --password=mypassword a.zip",
+        "login(password='testpass123')",
+        'adminPassword = "StrongPass123!"',
+        "run -e API_KEY=abc123 image",
+        "Authorization: Bearer token123",
+        "The log level for a bad password is `INFO`.",
+        "DB_USER=shop\nDB_PASSWORD=shop",
+        'password: "Demo1234!@"',
+        "this.#password = this.#digest2(given);",
+        "export DEPLOY_KEY=sk-ant-api03-...",
+        "Authorization: Bearer ey" + "JhbGciOiJIUzI1NiIs...",
+        "Auth: store.NewCredentialParamsWithOAuth2RefreshUnion{",
+        "$credential = $client->v2beta->credentials->create(",
+    ],
+)
+def test_an_example_is_accepted(text):
+    assert find_secrets(text) == []
+
+
+@pytest.mark.parametrize(
+    "value", ["admin123", "secret8317", f"test-{NOISE[:10]}", f"{WORD}...", f"sk-{NOISE}...", "Xk29{fLq7"]
+)
+def test_a_value_that_only_resembles_an_example_is_refused(value):
+    assert find_secrets(f"login --password={value}")
+
+
+def test_a_weak_password_is_still_redacted_from_captured_text():
+    assert redact("login --password=secret123") == "login --password=[REDACTED]"

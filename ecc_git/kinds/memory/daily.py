@@ -65,6 +65,15 @@ def fitted(parts: Parts, language: str, own: str = "") -> dict[str, list[str]]:
     return kept
 
 
+def safe_parts(parts: Parts) -> dict[str, list[str]]:
+    """Keep what may be committed without review. A topic is masked, and any other item is kept only whole."""
+    from ecc_git.text.unreviewed import is_plainly_safe, masked  # Reading a note does not need this.
+
+    kept = {name: list(filter(is_plainly_safe, items)) for name, items in parts.items() if name != "topics"}
+    topics = map(masked, parts.get("topics", ()))
+    return kept | {"topics": [topic for topic in topics if any(map(str.isalpha, topic))]}
+
+
 def note_path(scope: str, day: str) -> str:
     return f"{scope_folder(scope)}/memory/daily/{day}.md"
 

@@ -15,6 +15,7 @@ from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN, SESSION
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
+from ecc_git.text.unreviewed import masked
 
 Changes = dict[str, Any]
 
@@ -26,7 +27,10 @@ _LATEST = 50  # how many recent tasks are searched for the session's own
 
 
 class Board:
-    """A project's tasks. Methods act on the task `task_id`, or else on the open task last worked on."""
+    """A project's tasks. Methods act on the task `task_id`, or else on the open task last worked on.
+
+    Nobody reviews what an agent writes here, so its texts are masked. A person's are kept as they are.
+    """
 
     def __init__(
         self, workspace: Workspace, task_id: str | None = None, *, session: str = "", by_agent: bool = False
@@ -53,14 +57,15 @@ class Board:
         constraints: Sequence[str] = (),
         context: str = "",
     ) -> Task:
+        goal = self._kept(_required(goal, "goal"))
         fields = {
-            "goal": _required(goal, "goal"),
+            "goal": goal,
             "origin": self.origin,
             "session": self.session,
-            "context": context.strip(),
-            "constraints": _required_each(constraints, "constraint"),
-            "steps": _required_each(steps, "step"),
-            "done_when": _required_each(done_when, "Done When item"),
+            "context": self._kept(context),
+            "constraints": list(map(self._kept, _required_each(constraints, "constraint"))),
+            "steps": list(map(self._kept, _required_each(steps, "step"))),
+            "done_when": list(map(self._kept, _required_each(done_when, "Done When item"))),
         }
         scope = self.workspace.project.id
         with self.workspace.transaction(scope) as transaction:
@@ -74,19 +79,19 @@ class Board:
             raise EccError("invalid", f"{status} is not a step status.", f"Use {', '.join(STEP_STATUSES)}.")
 
         def change(document: Document) -> Changes:
-            steps, new = keyed(document, "steps"), {"name": _required(name, "step")}
+            steps, new = keyed(document, "steps"), {"name": self._kept(_required(name, "step"))}
             key = _item_key(steps, "name", name, new_key("steps", new, document.fields))
             step = steps.get(key, new) | {"status": status}
-            return {key: step | ({"note": note.strip()} if note.strip() else {})}
+            return {key: step | ({"note": self._kept(note)} if note.strip() else {})}
 
-        return self._save(f"mark step {one_line(name, 40)} {status} in", change)
+        return self._save(f"mark step {one_line(self._kept(name), 40)} {status} in", change)
 
     def result(self, text: str, step: str = "") -> Task:
         def change(document: Document) -> Changes:
             steps = keyed(document, "steps")
             running = [item["name"] for item in steps.values() if item["status"] == "in_progress"]
             names = [steps[_item_key(steps, "name", step)]["name"]] if step else running
-            result = {"text": _required(text, "result"), "time": clock.stamp()}
+            result = {"text": self._kept(_required(text, "result")), "time": clock.stamp()}
             result |= {"step": names[0]} if len(names) == 1 else {}
             return {new_key("results", result, document.fields): result}
 
@@ -105,12 +110,17 @@ class Board:
             if missing and not force:
                 hint = "Confirm each with `ecc-git task confirm NUMBER`, or finish with --force."
                 raise EccError("not-ready", f"Done When is not confirmed: {'; '.join(missing)}", hint)
-            return confirmed | _ending(record.DONE, outcome) | {"forced": True if missing else None}
+            return (
+                confirmed | _ending(record.DONE, self._kept(outcome)) | {"forced": True if missing else None}
+            )
 
         return self._save("finish", change)
 
     def cancel(self, reason: str = "") -> Task:
-        return self._save("cancel", lambda document: _ending(record.CANCELLED, reason))
+        return self._save("cancel", lambda document: _ending(record.CANCELLED, self._kept(reason)))
+
+    def _kept(self, text: str) -> str:
+        return _as_committed(text, self.origin)
 
     def _save(self, what: str, change: Callable[[Document], Changes]) -> Task:
         self._row()  # so that a refusal creates no store
@@ -148,6 +158,10 @@ class Board:
         raise EccError("no-task", "No task is open here.", hint)
 
 
+def _as_committed(text: str, origin: str) -> str:
+    return (masked(text) if origin == "agent" else text).strip()
+
+
 def _public_fields(row: Row) -> Task:
     task = {key: value for key, value in row.data.items() if key not in _INDEX_ONLY}
     return task | {key: value for key, value in _DEFAULTS.items() if key not in task}
@@ -167,8 +181,16 @@ def _item_key(items: dict[str, dict[str, Any]], label: str, name: str, new: str 
     """Return the key of the item with this text or number. An unknown text gets the key `new`, if given."""
     wanted = one_line(name).casefold()
     numbers = {str(number): key for number, key in enumerate(items, 1)}
-    named = (key for key, item in items.items() if one_line(item[label]).casefold() == wanted)
-    if key := next(named, None) or (numbers.get(wanted) if wanted.isdecimal() else new):
+    texts = {key: one_line(item[label]).casefold() for key, item in items.items()}
+    named = [key for key, text in texts.items() if text == wanted]
+    if not named and not wanted.isdecimal():  # An agent repeats the text that it gave, which was masked.
+        named = [key for key, text in texts.items() if text == one_line(masked(name)).casefold()]
+    if len(named) > 1:
+        alike = ", ".join(number for number, key in numbers.items() if key in named)
+        raise EccError(
+            "ambiguous", f"Several items read {items[named[0]][label]}.", f"Give a number: {alike}."
+        )
+    if key := named[0] if named else numbers.get(wanted) if wanted.isdecimal() else new:
         return key
     what = "step" if label == "name" else "Done When item"
     known = "; ".join(f"{number}. {items[key][label]}" for number, key in numbers.items())
@@ -199,19 +221,19 @@ def give(
     """Rate a task, replacing its previous rating. Its tags stay unless new tags are given."""
     if rating not in record.RATINGS:
         raise EccError("invalid", f"{rating} is not a rating.", "Use good, bad or neutral.")
-    labels = list(dict.fromkeys(map(_tag, tags)))
+    origin = "agent" if by_agent or session else "user"
+    labels = list(dict.fromkeys(_tag(_as_committed(tag, origin)) for tag in tags))
     row = _latest(workspace, session) if task_id is None else task_named(workspace, task_id)
     with workspace.store.transaction() as transaction:
         run = _run(workspace.index.at(row.path) or row)
         # A note explains its rating: praise that stayed under a bad one would become an avoid rule.
-        note = note.strip() or (run.note if rating == run.rating else "")
+        note = _as_committed(note, origin) or (run.note if rating == run.rating else "")
         given = {"rating": rating, "tags": labels or list(run.tags), "note": note}
         if list(given.values()) != [run.rating, list(run.tags), run.note]:
             document = transaction.document(row.path)
             item = {key: value for key, value in given.items() if value} | {"time": clock.stamp()}
             changes = dict.fromkeys(keyed(document, "feedback")) | {new_key("feedback", item, {}): item}
             transaction.write(row.path, document.with_fields(changes).text)
-        origin = "agent" if by_agent or session else "user"
         commit = transaction.commit(f"{TASK_PREFIX}: rate {row.id} {rating}", [(ORIGIN, origin)])
     return {"id": row.id, "summary": run.summary, **given, "commit": commit}
 

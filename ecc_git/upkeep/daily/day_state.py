@@ -26,6 +26,7 @@ from ecc_git.text.everyday import is_everyday
 from ecc_git.text.phrases import one_line
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import STOP_WORDS, terms
+from ecc_git.text.unreviewed import masked_sentence
 
 _LONGEST_ITEM, _LONGEST_TOPIC = 160, 60
 _SENTENCES = 6  # of a message; what follows is likely pasted
@@ -74,14 +75,17 @@ class Item(NamedTuple):
 def items_of(saying: Prompt) -> Iterator[Item]:
     message = saying.message
     reading = detect(message.text, after_rejection=message.after_rejection)
-    for position, whole in enumerate(split_sentences(message.text)[:_SENTENCES]):
+    sentences = split_sentences(message.text)
+    for position, whole in enumerate(sentences[:_SENTENCES]):
         sentence = one_line(whole)
         kinds: set[str] = {f.kind for f in reading.findings if f.quote in whole or whole in f.quote}
         part, text = _classify(sentence, kinds)
+        safe = one_line(masked_sentence(sentences, position))
+        text = _topic(safe) if text and part == "topics" else text
         is_short = len(text) <= _LONGEST_ITEM and "REDACTED" not in text
         counts = position < 2 if part == "topics" else not message.scripted
         if text and is_short and counts:
-            yield Item(part, text.rstrip(".。!！?？:： "), sentence[:400], saying.marks_of(whole, whole))
+            yield Item(part, text.rstrip(".。!！?？:： "), safe[:400], saying.marks_of(whole, whole))
         if sentence.endswith((":", "：")):
             return  # it introduces a paste
 

@@ -13,7 +13,16 @@ from typing import cast
 from ecc_git.core import clock, resources
 from ecc_git.core.locations import GLOBAL
 from ecc_git.detect.cues.patterns import is_chinese
-from ecc_git.kinds.memory.daily import HISTORY, KEPT_DAYS, MOST, fitted, note_path, oldest_day, own_text
+from ecc_git.kinds.memory.daily import (
+    HISTORY,
+    KEPT_DAYS,
+    MOST,
+    fitted,
+    note_path,
+    oldest_day,
+    own_text,
+    safe_parts,
+)
 from ecc_git.kinds.memory.entities import entities_in
 from ecc_git.kinds.tasks.record import DONE, Task
 from ecc_git.model import call as model
@@ -32,6 +41,7 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
+from ecc_git.text.unreviewed import MASK
 from ecc_git.upkeep.daily import day_state
 from ecc_git.upkeep.daily.day_state import Day, Item, core_topics, is_history
 from ecc_git.upkeep.rounds import Round, Write
@@ -76,13 +86,16 @@ def write_notes(round_: Round) -> Iterator[Write]:
 
 
 def _parts(round_: Round, known: Day, items: list[Item]) -> Parts:
-    parts = {name: [item.text for item in items if item.part == name] for name in MOST}
+    parts = {
+        name: [item.text for item in items if item.part == name and MASK not in item.sentence]
+        for name in MOST
+    }
     parts["topics"] = core_topics([item for item in items if item.part == "topics"])
     # The model is shown no rule, so that it cannot reword one into history.
     sentences = [item.sentence for item in items if item.part in HISTORY and is_history(item.sentence)]
     if known.asked != digest(*sentences):
         known.asked, known.model = digest(*sentences), _ask_model(round_, sentences)
-    return parts | known.model
+    return safe_parts(parts | known.model)
 
 
 def _write(
