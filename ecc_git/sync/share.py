@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pygit2 import Repository, Tree
 
 from ecc_git.core import git
+from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
 from ecc_git.kinds.instincts.portable import COUNTS, SAID
@@ -25,6 +26,7 @@ from ecc_git.store.store import Store
 from ecc_git.store.teams import Team
 from ecc_git.store.workspace import Workspace
 from ecc_git.sync import forges, outgoing, subscriptions, team_store
+from ecc_git.sync.forges.pushing import ReadOnly, push
 from ecc_git.sync.outgoing import Outgoing
 from ecc_git.sync.remote import Tip
 from ecc_git.text.digest import digest
@@ -32,7 +34,6 @@ from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.secrets import ALLOW_MARKER
 
 _MOST_DESCRIBED = 50
-_FIRST_DESCRIPTION = "Gitea keeps an open request's first description. Paste the new one in, from its commit."
 
 
 @dataclass
@@ -89,25 +90,21 @@ def plan(workspace: Workspace, ids: list[str], name: str) -> Plan:
 
 def send(store: Store, planned: Plan) -> forges.Published:
     remote = subscriptions.remote_of(store, planned.team)
-    forge = forges.identify(planned.team)
     with Lock(store.local("teams.lock")):
         base = planned.base.commit
         if base is None:
             base = team_store.first_commit(planned.repo, planned.skeleton)
-            remote.push(f"{base}:refs/heads/{planned.base.branch}")
+            try:
+                push(remote, f"{base}:refs/heads/{planned.base.branch}")
+            except ReadOnly as error:
+                message = f"{remote.shown} has no branch {planned.base.branch} yet, and you may only read it."
+                hint = (
+                    "Ask someone with write access to run `ecc-git team init` and push it. Then share again."
+                )
+                raise EccError(error.code, message, hint) from None
         tree = objects.write_tree(planned.repo, objects.tree_of(planned.repo, base), planned.changes)
         commit = objects.write_commit(planned.repo, tree, [base], planned.message)
-        # GitLab acts only on a push that changes the branch, so it always gets a new commit.
-        earlier = None
-        if forge != "gitlab" and remote.tip(planned.branch).commit:
-            earlier = objects.commit_at(planned.repo, remote.fetch(planned.branch, "refs/ecc/shared"))
-        new = objects.commit_at(planned.repo, commit)
-        if earlier is not None and (earlier.tree_id, earlier.parent_ids) == (new.tree_id, new.parent_ids):
-            commit = str(earlier.id)  # a new one would dismiss the reviews for nothing
-        published = forges.publish(forge, remote, commit, planned.request)
-    if forge == "gitea" and published.is_request and earlier is not None and earlier.message != new.message:
-        return published._replace(warning=_FIRST_DESCRIPTION)
-    return published
+        return forges.open_request(remote.folder, remote.url, commit, planned.request, planned.team.forge)
 
 
 def _same_content(mine: File | None, theirs: File | None) -> bool:

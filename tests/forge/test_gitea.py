@@ -54,6 +54,45 @@ def test_a_rule_reaches_a_teammate_by_pull_request_and_a_revert_takes_it_back(gi
     assert "uv" not in member.json("context")["text"]
 
 
+@pytest.mark.parametrize("private", [True, False])
+def test_a_member_who_may_only_read_opens_and_updates_one_request(gitea, world, tmp_path, private):
+    name, other = f"author/read-{private}", World(tmp_path / "other")
+    gitea.api("POST", "/user/repos", name=f"read-{private}", private=private, auto_init=True)
+    if private:
+        gitea.api("PUT", f"/repos/{name}/collaborators/member", permission="read")
+    world.json("team", "add", "acme", gitea.url("member", name))
+    world.add("use-uv", "Use uv.")
+
+    first = world.json(*SHARE)
+    (request,) = gitea.api("GET", f"/repos/{name}/pulls")
+    assert (first["url"], first["opened"], first["problem"]) == (request["html_url"], True, None)
+    assert request["user"]["login"] == "member" and "Use uv." in request["body"]
+    assert [branch["name"] for branch in gitea.api("GET", f"/repos/{name}/branches")] == ["main"]
+
+    world.at("2026-01-11")
+    assert world.json(*SHARE)["url"] == request["html_url"]
+    assert gitea.api("GET", f"/repos/{name}/pulls")[0]["head"]["sha"] == request["head"]["sha"]
+
+    other.json("init", "--from", world.store)
+    other.json("team", "add", "acme", gitea.url("member", name))
+    other.json("instinct", "edit", "use-uv", "--action", "Use uv, never pip.")
+    assert other.json(*SHARE)["url"] == request["html_url"]
+    (updated,) = gitea.api("GET", f"/repos/{name}/pulls")
+    assert updated["head"]["sha"] != request["head"]["sha"]
+    gitea.once_ready("POST", f"/repos/{name}/pulls/{request['number']}/merge", Do="squash")
+    assert other.json(*SHARE)["already"] == ["use-uv"]
+
+
+@pytest.mark.parametrize(("empty", "advice"), [(True, "team init"), (False, "turn on pull requests")])
+def test_a_reader_who_cannot_open_a_request_is_told_what_to_ask_for(gitea, world, empty, advice):
+    gitea.api("POST", "/user/repos", name=f"shut-{empty}", auto_init=not empty)
+    gitea.api("PATCH", f"/repos/author/shut-{empty}", has_pull_requests=empty)
+    world.json("team", "add", "acme", gitea.url("member", f"author/shut-{empty}"))
+    world.add("use-uv")
+    error = world.error(*SHARE)
+    assert advice in error["hint"] and gitea.password not in str(error)
+
+
 def test_a_wrong_password_is_a_refused_login_and_is_not_shown(gitea, world):
     gitea.api("POST", "/user/repos", name="public", auto_init=True)
     world.json("team", "add", "acme", gitea.url("author", "author/public", "mistyped"))

@@ -5,8 +5,8 @@ import sys
 import pytest
 import yaml
 
-from ecc_git.store.teams import Team
 from ecc_git.sync import forges
+from ecc_git.sync.forges.addresses import locate
 from tests.support.world import instinct_text
 
 SESSION = "0f0e0d0c-1111-4222-8333-444455556666"
@@ -262,8 +262,9 @@ def test_github_gets_one_request_through_gh_and_a_failure_keeps_the_branch(world
         ("file:///srv/gitea/team.git", "none"),
     ],
 )
-def test_the_host_names_the_forge(url, forge):
-    assert forges.identify(Team("acme", url)) == forge
+def test_the_host_names_the_forge(url, forge, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_SSH_COMMAND", "ssh -F /dev/null")
+    assert forges.identify(locate(tmp_path, url)) == forge
 
 
 def test_a_merged_skill_is_offered_to_teammates_but_not_to_its_author(world, other, team):

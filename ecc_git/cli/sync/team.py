@@ -191,6 +191,7 @@ def _as_json(plan: sharing.Plan) -> Result:
         "team": plan.team.name,
         "branch": plan.branch if plan.changes else None,
         "url": None,
+        "fork": None,
         "pushed": False,
         "opened": False,
         "problem": None,
@@ -209,7 +210,7 @@ def _show_shared(result: Result) -> None:
         say(f"The team {result['team']} already has {', '.join(result['already'])}.")
     if result["branch"]:
         verb = "Pushed " if result["pushed"] else "Nothing was sent. It would go to "
-        say(verb, (result["branch"], "name"))
+        say(verb, (result["branch"], "name"), f" to your fork, {result['fork']}" if result["fork"] else "")
     if result["problem"]:
         warn(f"The request was not opened or updated. {result['problem']}")
     if result["opened"]:
@@ -224,6 +225,8 @@ def _show_shared(result: Result) -> None:
 @options.dry_run
 def share(workspace: Workspace, ids: tuple[str, ...], name: str, dry_run: bool) -> Result:
     """Offer records to a team, as a pull request.
+
+    If you may only read the team's repository on GitHub or GitLab, this makes a fork in your account.
 
     Example: ecc-git share use-uv --team acme --dry-run
     """
@@ -246,6 +249,7 @@ def share(workspace: Workspace, ids: tuple[str, ...], name: str, dry_run: bool) 
     return result | {
         "warnings": [*plan.warnings, sent.warning] if sent.warning else plan.warnings,
         "url": sent.url,
+        "fork": sent.fork,
         "pushed": True,
         "opened": sent.is_request,
         "problem": sent.problem or None,
