@@ -215,6 +215,7 @@ class _Migrator:
         self.batch, self.result, self.store = batch, result, batch.store
         self.marks = Marks(self.store, "Migrated")
         self.removed = _removed(self.store)
+        batch.restores_removed = False
 
     def add_scope(self, found: ScopeFiles) -> None:
         project = found.project

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import utf8
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.importers.instincts.incoming import Incoming, distinct_id, fingerprint, refusal
+from ecc_git.importers.instincts.incoming import INHERITED, Incoming, distinct_id, fingerprint, refusal
+from ecc_git.importers.instincts.round_trip import History, Original
 from ecc_git.importers.instincts.splitter import rewritten
 from ecc_git.importers.report import Report
 from ecc_git.kinds.instincts.confidence import CONFIRM
@@ -61,6 +62,8 @@ class Batch:
         self.offers: list[tuple[Incoming, Proposal]] = []
         self.written: list[tuple[str, Incoming]] = []  # each record with its scope
         self.readable = 0
+        self.restores_removed = True
+        self._history = History(store)
         self._batch_copies: dict[tuple[str, str], Stored] = {}
         self._seen: set[str] = set()
         self._confirmed: dict[tuple[str, str], Row] = {}  # by path and source
@@ -84,8 +87,21 @@ class Batch:
         self, workspace: Workspace, scopes: list[str], labels: dict[str, Any], record: Incoming
     ) -> None:
         stored = self._stored_copy(record, scopes)
-        if stored and stored.says_the_same(record):
+        is_same = stored is not None and stored.says_the_same(record)
+        if stored and is_same and record.confidence <= max(stored.confidences):
+            return self._leave_unchanged(record, stored)
+        original = self._history.original_of(record, scopes)
+        if original and self._take_back(record, original, scopes):
+            return None
+        if stored and is_same:
             return self._update_confidence(record, stored, scopes[0])
+        if record.is_inherited and not record.source.pending:
+            if stored is None and scopes[0] == GLOBAL and (row := self._changed_from_project(record)):
+                scopes = [row.scope]
+                stored = self._find(record.id, scopes)
+                labels = {key: stored.document.fields.get(key) for key in labels} if stored else labels
+            if stored and stored.document.string("source") != INHERITED:
+                record.restore_dropped_keys(stored.document)
         path = stored.path if stored else self._free_path(record, scopes[0])
         document = self._as_document(record, path, labels)
         if record.source.pending:
@@ -100,6 +116,39 @@ class Batch:
             self._keep_stored(workspace, record, stored, document)
         self._seen.add(path)
         self._report_notes(record)
+
+    def _take_back(self, record: Incoming, original: Original, scopes: list[str]) -> bool:
+        """Settle a record whose text came from this store. Return False if it is to be added again."""
+        own_first = sorted(original.scopes, key=lambda scope: scope not in scopes)
+        for scope in dict.fromkeys([*own_first, *scopes, GLOBAL]):
+            if stored := self._find(record.id, [scope]):
+                if record.states_confidence and record.confidence not in original.confidences:
+                    self._update_confidence(record, stored, scope)
+                else:
+                    self._leave_unchanged(record, stored)
+                if scopes[0] == GLOBAL and scope != GLOBAL:
+                    note = f"it stays in its project; `ecc-git promote {record.id}` makes it global"
+                    self.report.note(record.place, f"{record.id}: {note}")
+                elif not record.repeats(stored.document):
+                    self.report.note(
+                        record.place, f"{record.id}: its text is older than the store's, which stays"
+                    )
+                return True
+        if not self.restores_removed:
+            self.report.skip(record.place, f"{record.id} was removed or moved; `ecc-git import` restores it")
+        return not self.restores_removed
+
+    def _changed_from_project(self, record: Incoming) -> Row | None:
+        """Return the project's instinct that ECC took in as global and then changed, if there is just one."""
+        named = [] if record.id in self._new_ids else self.index.named_any([record.id])
+        document = parse(render(record.fields, record.body)) if named else None
+        related = [
+            row
+            for row in named
+            if document and row.kind == "instinct"
+            if (row.cue and row.cue == trigger_of(document)) or row.text == action_of(document)
+        ]
+        return related[0] if len(related) == 1 else None
 
     def _stored_copy(self, record: Incoming, scopes: list[str]) -> Stored | None:
         """Return the stored instinct with the record's id. Rename the record if the ids clash by case."""
@@ -172,8 +221,12 @@ class Batch:
             self._write(record, raised, scope, self.report.updated)
             self._report_notes(record)
         else:
-            self.report.unchanged.append(record.id)
-            self.report.skipped.append({"source": record.place, "reason": f"{record.id} {KNOWN}"})
+            self._leave_unchanged(record, stored)
+
+    def _leave_unchanged(self, record: Incoming, stored: Stored) -> None:
+        self._seen.add(stored.path)
+        self.report.unchanged.append(record.id)
+        self.report.skipped.append({"source": record.place, "reason": f"{record.id} {KNOWN}"})
 
     def _keep_stored(
         self, workspace: Workspace, record: Incoming, stored: Stored, document: Document
@@ -204,6 +257,11 @@ class Batch:
 
     def _confirm_if_same(self, row: Row, record: Incoming, document: Document) -> None:
         if record.exported or row.data.get("imported_from") == record.source.label:
+            return
+        # A copy of one of our instincts is no second opinion, even if it was changed on its way.
+        if (record.is_inherited or row.id != record.id) and self._history.has_held(record):
+            return
+        if row.id == record.id and (row.cue, row.text) == (trigger_of(document), action_of(document)):
             return
         if same_advice(situated(row.text, row.cue), situated(action_of(document), trigger_of(document))):
             self._confirmed[row.path, record.source.label] = row

@@ -13,12 +13,14 @@ from ecc_git.importers.sources import Source
 from ecc_git.kinds.instincts.portable import COUNTS, STAMPS, without_why
 from ecc_git.kinds.instincts.record import ACTION_KEYS
 from ecc_git.records import markdown
+from ecc_git.records.document import Document
 from ecc_git.records.problems import Fault, LimitExceeded
 from ecc_git.records.validate import text_faults
 from ecc_git.text.digest import digest
 from ecc_git.text.names import is_legal_id, slug
 from ecc_git.text.phrases import one_line
 
+INHERITED = "inherited"  # the `source` that ECC gives every instinct that it imports
 _DEFAULT_CONFIDENCE = 0.5
 _LEVELS = {"very high": 0.9, "high": 0.85, "medium": 0.5, "moderate": 0.5, "low": 0.3, "very low": 0.3}
 _NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d*)?|[.,]\d+) ?(%|/ ?10{1,2})?")
@@ -28,6 +30,7 @@ _BOOKKEEPING = {
     *COUNTS.values(),
     *(f"{prefix}{key}" for key in (*STAMPS, "guard") for prefix in ("", "imported_")),
 }
+_ADDED_BY_PROMOTION = ("promoted_date", "seen_in_projects")
 
 
 @dataclass
@@ -52,6 +55,29 @@ class Incoming:
     @property
     def fingerprint(self) -> str:
         return fingerprint(self.fields, self.body)
+
+    @property
+    def is_inherited(self) -> bool:
+        return self.fields.get("source") == INHERITED
+
+    @property
+    def states_confidence(self) -> bool:
+        """Tell whether the source gave a confidence. ECC's export leaves out a confidence of 0."""
+        return any(key.lower() == "confidence" for key in self.header.fields)
+
+    def repeats(self, document: Document) -> bool:
+        """Tell whether this says what a stored instinct says, apart from what ECC drops, adds or respells."""
+        mine, stored = _advice_keys(self.fields), _advice_keys(document.fields)
+        is_subset = all(stored.get(key) == value for key, value in mine.items())
+        return is_subset and _plain_body(self.fields, self.body) == _plain_body(
+            document.fields, document.body
+        )
+
+    def restore_dropped_keys(self, document: Document) -> None:
+        """Take back from the stored instinct the keys that ECC dropped, unless they hold the old action."""
+        kept = document.fields.keys() - _BOOKKEEPING - self.fields.keys() - set(ACTION_KEYS)
+        self.fields |= {key: value for key, value in document.fields.items() if key in kept}
+        self.body = unescape_rules(self.body)
 
     @property
     def place(self) -> str:
@@ -212,6 +238,16 @@ def escape_rules(body: str) -> str:
 
 def unescape_rules(body: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*)\\(\\*---[^\S\n]*)$", r"\1\2", body)
+
+
+def _advice_keys(fields: Mapping[str, Any]) -> dict[str, str]:
+    said = {key: one_line(as_text(value, ", ")) for key, value in fields.items() if key not in _BOOKKEEPING}
+    said["domain"] = said.get("domain") or "general"
+    return {key: text for key, text in said.items() if text and key not in _ADDED_BY_PROMOTION}
+
+
+def _plain_body(fields: Mapping[str, Any], body: str) -> str:
+    return re.sub(r"\\+---", "---", one_line(with_action_section(fields, without_why(body))))
 
 
 def fingerprint(fields: Mapping[str, Any], body: str) -> str:
