@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import utf8
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.importers.instincts.incoming import INHERITED, Incoming, distinct_id, fingerprint, refusal
+from ecc_git.importers.instincts.incoming import Incoming, distinct_id, fingerprint, refusal
 from ecc_git.importers.instincts.round_trip import History, Original
 from ecc_git.importers.instincts.splitter import rewritten
 from ecc_git.importers.report import Report
@@ -60,10 +60,11 @@ class Batch:
         self.index = store.index
         self.tree = objects.tree_of(store.repo, store.head) if store.head else None
         self.offers: list[tuple[Incoming, Proposal]] = []
-        self.written: list[tuple[str, Incoming]] = []  # each record with its scope
+        self.written: list[tuple[str, Incoming]] = []  # each record with the scope that it was meant for
         self.readable = 0
         self.restores_removed = True
         self._history = History(store)
+        self._target = GLOBAL
         self._batch_copies: dict[tuple[str, str], Stored] = {}
         self._seen: set[str] = set()
         self._confirmed: dict[tuple[str, str], Row] = {}  # by path and source
@@ -72,7 +73,7 @@ class Batch:
 
     def add_all(self, workspace: Workspace, scope: str, records: list[Incoming]) -> None:
         scopes = workspace.scopes_for(GLOBAL if scope == GLOBAL else "project")
-        labels = scope_fields(workspace, scope)
+        labels, self._target = scope_fields(workspace, scope), scope
         names = {record.id for record in records}
         indexed = {row.id.lower() for row in self.index.named_any(names)}
         self._new_ids = {name for name in names if name.lower() not in indexed}
@@ -100,7 +101,9 @@ class Batch:
                 scopes = [row.scope]
                 stored = self._find(record.id, scopes)
                 labels = {key: stored.document.fields.get(key) for key in labels} if stored else labels
-            if stored and stored.document.string("source") != INHERITED:
+            if stored and record.repeats(stored.document):
+                return self._update_confidence(record, stored, scopes[0])
+            if stored:
                 record.restore_dropped_keys(stored.document)
         path = stored.path if stored else self._free_path(record, scopes[0])
         document = self._as_document(record, path, labels)
@@ -140,12 +143,13 @@ class Batch:
 
     def _changed_from_project(self, record: Incoming) -> Row | None:
         """Return the project's instinct that ECC took in as global and then changed, if there is just one."""
-        named = [] if record.id in self._new_ids else self.index.named_any([record.id])
-        document = parse(render(record.fields, record.body)) if named else None
+        if record.id in self._new_ids or "promoted_date" in record.fields:
+            return None
+        named, document = self.index.named_any([record.id]), parse(render(record.fields, record.body))
         related = [
             row
             for row in named
-            if document and row.kind == "instinct"
+            if row.kind == "instinct"
             if (row.cue and row.cue == trigger_of(document)) or row.text == action_of(document)
         ]
         return related[0] if len(related) == 1 else None
@@ -270,7 +274,7 @@ class Batch:
         if self.transaction:
             self.transaction.write(stored.path, stored.document.text)
         self._batch_copies[scope, record.id.casefold()] = stored
-        self.written.append((scope, record))
+        self.written.append((self._target, record))
         outcome.append(record.id)
 
     def _report_notes(self, record: Incoming) -> None:

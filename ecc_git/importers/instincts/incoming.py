@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ecc_git.importers.instincts.splitter import EXPORTED_BY, EXPORTER, Header, RawRecord, Splitter
@@ -52,8 +53,9 @@ class Incoming:
     def confidence(self) -> float:
         return float(self.fields["confidence"])
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
+        """Return the hash of what the source says. Keys that are restored later do not change it."""
         return fingerprint(self.fields, self.body)
 
     @property

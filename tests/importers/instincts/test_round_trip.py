@@ -73,6 +73,9 @@ def test_a_confidence_raised_in_ecc_comes_in_once(world, exported, come_back):
 
 @pytest.mark.parametrize("confidence", ["0.75", "0.9"])
 def test_a_text_changed_in_ecc_comes_in_and_confirms_nothing(world, exported, come_back, confidence):
+    path = world.store / world.instincts()["use-uv"]["path"]
+    world.write(path, path.read_text().replace("---\n", "---\nticket: T-1\n", 1))
+    world.json("save")
     record = exported["use-uv"]
     record |= {"body": record["body"].replace("packages.", "the packages."), "confidence": confidence}
     result = come_back(exported)
@@ -80,7 +83,10 @@ def test_a_text_changed_in_ecc_comes_in_and_confirms_nothing(world, exported, co
     if confidence == "0.75":
         world.json("apply", result["offered"][0]["id"])
     stored = world.instincts()["use-uv"]
-    assert stored["scope"] == "project" and "the packages." in (world.store / stored["path"]).read_text()
+    assert stored["scope"] == "project" and "the packages." in path.read_text()
+    assert "T-1" in path.read_text()
+    again = come_back(exported)
+    assert (again["added"], again["updated"], again["offered"]) == ([], [], [])
 
 
 def test_a_removed_instinct_does_not_confirm_the_one_that_stayed(world, exported, come_back):
