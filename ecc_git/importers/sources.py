@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -106,3 +106,18 @@ def _decoded(source: Source, data: bytes, report: Report) -> Source | None:
     text = str(match).replace("\r\n", "\n").replace("\r", "\n")
     # Files that were joined with `cat` have a byte order mark at the start of each part.
     return source._replace(text=text.lstrip("\ufeff").replace("\n\ufeff", "\n"))
+
+
+def without_excess(text: str, marks: Sequence[str]) -> str:
+    """Cut short each record that is far past the limit, so that it is refused without being read whole.
+
+    Every record holds one of `marks`, so a mebibyte without any lies inside a record that is too long.
+    Enough of it stays for the refusal. The numbers of later lines may be too low.
+    """
+    kept, unmarked = [], 0
+    for start in range(0, len(text), MEBIBYTE):
+        piece = text[start : start + MEBIBYTE]
+        unmarked = 0 if any(mark in piece for mark in marks) else unmarked + 1
+        if unmarked < 2 or len(piece) < MEBIBYTE:
+            kept.append(piece)
+    return "".join(kept)

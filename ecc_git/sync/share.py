@@ -25,7 +25,7 @@ from ecc_git.store.projects import project_path
 from ecc_git.store.store import Store
 from ecc_git.store.teams import Team
 from ecc_git.store.workspace import Workspace
-from ecc_git.sync import forges, outgoing, subscriptions, team_store
+from ecc_git.sync import forges, outgoing, subscriptions, team_store, unsent
 from ecc_git.sync.forges.pushing import ReadOnly, push
 from ecc_git.sync.outgoing import Outgoing
 from ecc_git.sync.remote import Tip
@@ -34,6 +34,7 @@ from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.secrets import ALLOW_MARKER
 
 _MOST_DESCRIBED = 50
+_NOTHING_SENT = "Nothing was sent. Take it out of the record, run `ecc-git save`, and share again."
 
 
 @dataclass
@@ -104,6 +105,7 @@ def send(store: Store, planned: Plan) -> forges.Published:
                 raise EccError(error.code, message, hint) from None
         tree = objects.write_tree(planned.repo, objects.tree_of(planned.repo, base), planned.changes)
         commit = objects.write_commit(planned.repo, tree, [base], planned.message)
+        unsent.refuse_secrets(planned.repo, commit, base, _NOTHING_SENT)
         return forges.open_request(remote.folder, remote.url, commit, planned.request, planned.team.forge)
 
 

@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ecc_git.importers.sources import without_excess
 from ecc_git.records import yaml12
 from ecc_git.records.document import render
 from ecc_git.records.kind import MEBIBYTE
@@ -22,6 +23,7 @@ _ITEM = re.compile(r" *-(?:\s|$)")
 _LIST = re.compile(r"^instincts[ \t]*:", re.MULTILINE)
 _NAMES, _TRAITS = {"id", "name"}, {"trigger", "confidence"}
 KEY = re.compile(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:""")
+_MARKS = ("---", "id:", "name:", "trigger:", '"trigger"', '"id"')
 _PROSE_KEYS = ("trigger", "action")
 
 
@@ -42,7 +44,7 @@ class RawRecord(NamedTuple):
 class Splitter:
     def __init__(self, text: str) -> None:
         self.notes: list[str] = []
-        self.lines = split_lines(text)
+        self.lines = split_lines(without_excess(text, _MARKS))
         self._unwrap()
         self.dividers = [number for number, line in enumerate(self.lines) if line.rstrip() == "---"]
         self._open_fences: set[str] = set()

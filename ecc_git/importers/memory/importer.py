@@ -14,6 +14,7 @@ from ecc_git.kinds.memory.fact import MEMORY
 from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.tasks.storage import write_task
 from ecc_git.records.document import render
+from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.validate import inspect, text_faults
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.objects import File
@@ -63,7 +64,7 @@ def _items(path: Path, report: Report) -> Iterator[Item]:
     if path.suffix.lower() in _DATABASES:
         yield from read_database(path, report)
     elif source := sources.read_file(path, report):
-        yield from read_text(path, source.text, report)
+        yield from read_text(path, sources.without_excess(source.text, ("\n", "{", '",')), report)
 
 
 class MemoryImport:
@@ -95,6 +96,8 @@ class MemoryImport:
     def _add_fact(self, fact: Fact) -> None:
         if not fact.text.strip():
             self.report.skip(fact.source, "the fact has no text")
+        elif len(fact.text) > MEBIBYTE:
+            self.report.skip(fact.source, "the fact passes the limit of 1 MiB; shorten or split it")
         elif known := self.facts.duplicate(fact.text):
             self.report.unchanged.append(known.id)
         else:
