@@ -34,8 +34,7 @@ promises: .venv/test.stamp
 bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.detection
 	$(BIN)/python -m benchmarks.relevance
-	$(BIN)/python -m benchmarks.deciding
-	$(BIN)/python -m benchmarks.text_growth
+	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.importing $(SIZES)
 	$(BIN)/python -m benchmarks.evolve $(SIZES)
 	$(BIN)/python -m benchmarks.sync $(SIZES)

@@ -96,7 +96,7 @@ class Journal:
         """
         if not said:
             return
-        name, model_is_on = _file_of(said), is_on(self.workspace.store.settings)
+        name, model_is_on = file_of(said), is_on(self.workspace.store.settings)
         old = self._session(name).messages
         by_key = {message.key: message for message in old}
         messages = [
@@ -113,14 +113,14 @@ class Journal:
         A prompt that was first read while the model was off is queued only if the person asks for that.
         """
         keys = {prompt.key for prompt in said if not self.is_answered(prompt)}
-        session = self._session(_file_of(said)) if keys else _Session()
+        session = self._session(file_of(said)) if keys else _Session()
         due = [
             m for m in session.messages if m.key in keys and not m.queued and (was_asked or m.model_was_on)
         ]
         for message in due:
             message.queued = clock.now()
         if due:
-            self._save(_file_of(said), session)
+            self._save(file_of(said), session)
 
     @cached_property
     def progress(self) -> _Progress:
@@ -154,6 +154,10 @@ class Journal:
                     found.append(message)
                 seen.update(message.identity)
         return found
+
+    def entries_in(self, file_name: str) -> list[Entry]:
+        """Return the entries of one session, given the name that `file_of` chose."""
+        return self._session(file_name).messages
 
     def waiting(self) -> list[Entry]:
         """Return the entries that are queued for the model."""
@@ -218,7 +222,7 @@ def all_journals(store: Store) -> list[Journal]:
     return [Journal(Workspace(store, Project(**project))) for project in whole]
 
 
-def _file_of(said: Sequence[Prompt]) -> str:
+def file_of(said: Sequence[Prompt]) -> str:
     """Name a session's file after its last prompt, since a fork begins with the lines of its parent."""
     return f"{digest(said[-1].message.session)}.json"
 

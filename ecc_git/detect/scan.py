@@ -1,7 +1,8 @@
 """Reading transcripts on request: by the model if it is on, and otherwise by the cues and the count."""
 
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecc_git.detect import sources, unread
 from ecc_git.detect.fingerprints import Prompt, prompts_in
@@ -9,18 +10,35 @@ from ecc_git.detect.journal import Journal
 from ecc_git.detect.offline import CueResult, count_requests, run_cues
 from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
+from ecc_git.detect.scanned import Receipt, Receipts, fingerprint_of, receipt_for
 from ecc_git.hosts.transcripts import NotATranscript, read_events, why_unreadable
 from ecc_git.proposals import inbox
-from ecc_git.proposals.intake import Taken, intake, outcome
+from ecc_git.proposals.intake import Intake, Taken, intake, outcome
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
 
 
+class _Read(NamedTuple):
+    source: sources.Source
+    fingerprint: str
+    said: list[Prompt]  # all of the transcript's prompts
+    recent: list[Prompt]
+
+
 class Scan:
-    """One run of `propose`. Creating it reads the transcripts; nothing is sent or proposed until `run`."""
+    """One run of `propose`. Creating it reads the transcripts; nothing is sent or proposed until `run`.
+
+    A scan of the history skips the transcripts that an earlier scan has read, unless it is a dry run or
+    `read_all` is set, which `explanation` needs.
+    """
 
     def __init__(
-        self, workspace: Workspace, chosen: sources.Chosen, since: float | None, dry_run: bool = False
+        self,
+        workspace: Workspace,
+        chosen: sources.Chosen,
+        since: float | None,
+        dry_run: bool = False,
+        read_all: bool = False,
     ) -> None:
         self.store = workspace.store
         self.dry_run = dry_run
@@ -31,34 +49,62 @@ class Scan:
         self._proposals: dict[str, Proposal] = {}
         self._paths = [source.transcript.path for source in chosen.sources]
         self._paths += [Path(item["source"]) for item in chosen.skipped]
-        self._sessions: list[tuple[Workspace, Journal, list[Prompt]]] = []
+        self._since = since
+        self._sources = chosen.sources
+        self._read: dict[int, _Read] = {}  # by the place in `_sources`
+        self._unchanged: dict[int, Receipt] = {}
         self._journals: dict[str, Journal] = {}
         self._keys: set[str] = set()  # of the messages that were read
         if not dry_run:
             self.store.create()
-        for source in self.store.progress(chosen.sources, "Reading sessions"):
-            self._read(source, since)
+        self._receipts = Receipts(self.store) if chosen.is_history and not (dry_run or read_all) else None
+        for place, _ in self.store.progress(list(enumerate(self._sources)), "Reading sessions"):
+            self._load(place, self._receipts)
         # The current project goes first, in case the daily cap of calls is reached.
         self.journals = sorted(
             self._journals.values(), key=lambda journal: journal.workspace.project.id != workspace.project.id
         )
 
-    def _read(self, source: sources.Source, since: float | None) -> None:
+    def _load(self, place: int, receipts: Receipts | None) -> None:
+        """Read a transcript, unless one of `receipts` stands in for it."""
+        source, since = self._sources[place], self._since
+        journal = self._journals.get(source.project.id)
+        journal = journal or Journal(Workspace(self.store, source.project), self.dry_run)
         try:
-            said = prompts_in(read_events(source.transcript.path), source.transcript.host)
+            receipt = receipts.valid_for(source, journal, since) if receipts else None
+            fingerprint = fingerprint_of(source)
+            said = [] if receipt else prompts_in(read_events(source.transcript.path), source.transcript.host)
         except (OSError, NotATranscript) as error:
             self.skipped.append({"source": str(source.transcript.path), "reason": why_unreadable(error)})
             return
-        workspace = Workspace(self.store, source.project)
-        journal = self._journals.setdefault(source.project.id, Journal(workspace, self.dry_run))
+        self._journals[source.project.id] = journal
+        if receipt:
+            self._unchanged[place] = receipt
+            self._keys.update(prompt.key for prompt in receipt.prompts)
+            return
         journal.record(said, since)
         recent = [prompt for prompt in said if prompt.is_since(since)]
         self._keys.update(prompt.key for prompt in recent)
-        self._sessions.append((workspace, journal, recent))
+        self._read[place] = _Read(source, fingerprint, said, recent)
+
+    def _load_unanswered(self) -> None:
+        """Read, after all, the unchanged transcripts that hold messages which the model has not seen."""
+        for place, receipt in list(self._unchanged.items()):
+            journal = self._journals[self._sources[place].project.id]
+            keys = {prompt.key for prompt in receipt.prompts}
+            entries = journal.entries_in(receipt.journal_file) if keys else []
+            if any(entry.key in keys and not journal.is_answered(entry) for entry in entries):
+                del self._unchanged[place]
+                self._load(place, None)
 
     @property
     def sessions(self) -> int:
-        return len(self._sessions)
+        return len(self._read) + len(self._unchanged)
+
+    @property
+    def typed(self) -> int:
+        """Count the prompts, those of the unchanged transcripts included."""
+        return len(self.cue_results) + sum(len(receipt.prompts) for receipt in self._unchanged.values())
 
     def requests(self) -> list[tuple[Journal, Request]]:
         """Return the requests that the model or an agent would have to answer."""
@@ -73,20 +119,45 @@ class Scan:
 
     def run(self, use_model: bool) -> None:
         if use_model and not self.dry_run:
-            for _, journal, said in self._sessions:
-                journal.enqueue(said, was_asked=True)
+            self._load_unanswered()
+            for read in self._read.values():
+                self._journals[read.source.project.id].enqueue(read.recent, was_asked=True)
             self.sent = by_model.send(self.store, self.journals)
         for journal in self.journals:
             journal.reload()
         with intake(self.store, self.dry_run) as batch:
-            for workspace, journal, said in self._sessions:
-                self.cue_results += run_cues(batch, workspace, journal, said)
-            for journal in self.journals:
+            for _, read in sorted(self._read.items()):
+                workspace = Workspace(self.store, read.source.project)
+                journal = self._journals[workspace.project.id]
+                self.cue_results += run_cues(batch, workspace, journal, read.recent)
+            changed = {read.source.project.id for read in self._read.values()}
+            for journal in (j for j in self.journals if j.workspace.project.id in changed):
                 count_requests(batch, journal, self._keys)
         self._proposals = batch.proposals
         self.taken = [(s, p and batch.proposals.get(p.id)) for s, p in self.sent.taken + batch.taken]
+        self.taken += self._taken_earlier()
         if not self.dry_run:
             unread.note_read(self.store, self._paths, use_model)
+        if self._receipts and self._read:
+            self._receipts.save(self._new_receipts(batch))
+
+    def _taken_earlier(self) -> list[Taken]:
+        """Return the signals in the inbox that earlier scans found in the unchanged transcripts."""
+        prompts = (prompt for receipt in self._unchanged.values() for prompt in receipt.prompts)
+        marks = {mark for prompt in prompts for mark in prompt.marks}
+        held = ((signal, proposal) for proposal in self._proposals.values() for signal in proposal.signals)
+        return [(s, proposal) for s, proposal in held if s.is_quoted and not marks.isdisjoint(s.marks)]
+
+    def _new_receipts(self, batch: Intake) -> list[tuple[sources.Source, Receipt]]:
+        known = batch.spent.union(*(proposal.marks for proposal in batch.proposals.values()))
+        found = [(item.prompt.key, signal) for item in self.cue_results for signal in item.signals]
+        marks: dict[str, set[str]] = defaultdict(set)
+        for key, signal in found + [(signal.message, signal) for signal, _ in batch.taken]:
+            marks[key].update(known.intersection(signal.marks))
+        return [
+            (read.source, receipt_for(read.fingerprint, read.said, self._since, marks))
+            for read in self._read.values()
+        ]
 
     @property
     def offered(self) -> list[Proposal]:

@@ -13,25 +13,30 @@ from ecc_git.hosts.table import writer_of
 from ecc_git.hosts.transcripts import NotATranscript, find_session, read_with_disowned
 from ecc_git.sessions import observations, observed
 from ecc_git.sessions.events import Disowned, Event
+from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.state import SessionState
 from ecc_git.store.workspace import Workspace
 
 
 class Session:
-    def __init__(self, workspace: Workspace, name: str, transcript: Path | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, name: str, transcript: Path | None = None, log: LogIndex | None = None
+    ) -> None:
+        """When reading many sessions, give them one `log`, or each will go through the whole log."""
+        self._log = log or LogIndex(workspace.store.root)
         self.workspace = workspace
         self.name = name
         self.transcript = transcript
 
     @cached_property
     def entries(self) -> list[JsonObject]:
-        root, project = self.workspace.store.root, self.workspace.project
-        found = observations.entries(root, project.id, "session", self.name)
+        project = self.workspace.project
+        found = self._log.entries(project.id, self.name)
         if not found or found[0]["event"] == "session_start":
             return found
         # The session may have begun before its folder became this project.
-        former = (other.id for other in observations.projects(root) if other.may_become(project))
-        earlier = [entry for id in former for entry in observations.entries(root, id, "session", self.name)]
+        former = (other.id for other in self._log.projects if other.may_become(project))
+        earlier = [entry for id in former for entry in self._log.entries(id, self.name)]
         return sorted(earlier, key=lambda entry: entry["time"]) + found
 
     @property
@@ -45,7 +50,7 @@ class Session:
     def events(self) -> list[Event]:
         root, project = self.workspace.store.root, self.workspace.project
         # A scheduled prompt can outlast the session that set it.
-        schedules = observations.entries(root, project.id, "tool", "CronCreate") if self.entries else []
+        schedules = self._log.schedules(project.id) if self.entries else []
         logged = observed.from_log(self.entries, [one for one in schedules if one["session"] != self.name])
         # The transcript also holds what was said while recording was off.
         if not self.transcript and SessionState(root, self.name).gaps:

@@ -14,6 +14,7 @@ from ecc_git.hosts.table import HOSTS
 from ecc_git.hosts.table import current_session as current_session
 from ecc_git.hosts.transcripts import NotATranscript, Transcript
 from ecc_git.sessions.checkouts import known_ids
+from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.pausing import SKIP_VARIABLE, is_paused, is_skipped_folder
 from ecc_git.sessions.project import Project
 from ecc_git.store.workspace import Workspace
@@ -31,6 +32,7 @@ class Chosen(NamedTuple):
 
     sources: list[Source]
     skipped: list[dict[str, str]]
+    is_history: bool = False  # chosen by time, so a scan may pass over those that it has read before
 
     def skip(self, path: Path, reason: str) -> None:
         self.skipped.append({"source": str(path), "reason": reason})
@@ -73,7 +75,7 @@ def from_history(
     Given the root of the `store`, the sessions of paused projects are skipped.
     `last` counts the sessions that are returned.
     """
-    chosen, owners = Chosen([], []), Owners(store)
+    chosen, owners = Chosen([], [], is_history=True), Owners(store)
     wanted = project and (known_ids(store, project) if store else [project.id])
     for path in transcripts.all_transcripts():
         try:
@@ -108,7 +110,8 @@ def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Prompt
     if session:
         paths.pop(session, None)  # to the end, which is searched first
         paths[session] = transcripts.find_session(session)
-    return [prompt for name, path in paths.items() for prompt in Session(workspace, name, path).said]
+    log = LogIndex(workspace.store.root)
+    return [prompt for name, path in paths.items() for prompt in Session(workspace, name, path, log).said]
 
 
 def _of_project(workspace: Workspace) -> Iterator[Source]:

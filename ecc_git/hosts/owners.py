@@ -24,9 +24,16 @@ class Owners:
 
     def __init__(self, store: Path | None = None) -> None:
         self._store = store
+        self._found: dict[tuple[str | None, str, str], Project | None] = {}
 
     def of(self, transcript: Transcript) -> Project | None:
         """Return the project in which the session ran, or None unless the evidence names exactly one."""
+        evidence = transcript.cwd, transcript.remote, transcript.branch
+        if evidence not in self._found:
+            self._found[evidence] = self._find(transcript)
+        return self._found[evidence]
+
+    def _find(self, transcript: Transcript) -> Project | None:
         if not transcript.cwd or not os.path.isabs(transcript.cwd) or "\0" in transcript.cwd:
             return None
         if os.path.isdir(transcript.cwd):

@@ -7,6 +7,7 @@ it quotes, so it is kept on this machine, and that prompt is later recognised by
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 
 import msgspec
 
@@ -22,7 +23,9 @@ from ecc_git.store import history
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, read_advice, same_advice, situated
+from ecc_git.text.choices import FILLER
 from ecc_git.text.digest import digest
+from ecc_git.text.everyday import is_everyday
 from ecc_git.text.quotes import plain
 
 _STATE = "unverified.json"
@@ -129,7 +132,8 @@ class Intake:
             proposal = self.proposals[name] = Proposal(name, workspace.project.state())
         _align_wording(proposal, signals)
         for signal in signals:
-            twins = [other for other in proposal.signals if other.shares_a_mark(signal)]
+            marks = set(signal.marks)
+            twins = [other for other in proposal.signals if not marks.isdisjoint(other.marks)]
             if not any(_outweighs(other, signal) for other in twins):
                 signal.message = twins[0].message if twins else signal.message
                 proposal.signals.append(signal)
@@ -166,11 +170,17 @@ class Intake:
     def _near_copy(self, signal: Signal, workspace: Workspace) -> Proposal | None:
         scopes, is_fact = workspace.scopes, signal.hints.get("target") == "fact"
         opposite = signal.link.name if signal.link and signal.link.relation is Relation.REVERSES else None
-        advice = situated(signal.rule, signal.hints.get("trigger", ""))
+        trigger = signal.hints.get("trigger", "")
+        advice, (terms, rare) = situated(signal.rule, trigger), _terms_and_rare(signal.rule, trigger)
         for proposal in self.proposals.values():
+            if not is_fact and proposal.rule != signal.rule:
+                # Of two near copies, one has all the rare words of the other. That is far quicker to test.
+                its_terms, its_rare = _terms_and_rare(proposal.rule, proposal.trigger)
+                if not (rare <= its_terms or its_rare <= terms):
+                    continue
             if proposal.fixed or proposal.scope_id not in scopes or proposal.id == opposite:
                 continue
-            if is_fact and id_for(proposal.rule) == id_for(signal.rule):  # one word more makes another fact
+            if is_fact and _fact_id(proposal.rule) == _fact_id(signal.rule):  # one word more is another fact
                 return proposal
             is_same = not is_fact and (proposal.rule == signal.rule or same_advice(proposal.advice, advice))
             if is_same and proposal.hint("target") != "fact":
@@ -205,6 +215,16 @@ def dropped(taken: Iterable[Taken]) -> list[dict[str, str | None]]:
         if not proposal or proposal.hold
     }
     return [{"id": name, "rule": rule, "reason": reason} for (rule, reason), name in left.items()]
+
+
+_fact_id = lru_cache(maxsize=65536)(id_for)
+
+
+@lru_cache(maxsize=65536)
+def _terms_and_rare(rule: str, trigger: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the terms of a lesson, and those of them that are not everyday words."""
+    terms = read_advice(situated(rule, trigger)).terms
+    return terms, frozenset(term for term in terms - FILLER if not is_everyday(term))
 
 
 def _retells(first: Signal, second: Signal) -> bool:

@@ -89,9 +89,8 @@ def delete_old(store: StrPath, now: float) -> None:
             continue
 
 
-def read_from(path: str, offset: int = 0, holding: str = "") -> "Iterator[tuple[JsonObject, int]]":
-    """Yield each complete entry with the offset after it. Lines that lack `holding` are skipped unparsed."""
-    needle = json.dumps(holding).encode() if holding else b""
+def lines_from(path: str, offset: int = 0) -> "Iterator[tuple[bytes, int]]":
+    """Yield each complete line of a log file, with the offset at which it starts."""
     try:
         file = open(path, "rb")  # noqa: SIM115
     except FileNotFoundError:
@@ -99,12 +98,37 @@ def read_from(path: str, offset: int = 0, holding: str = "") -> "Iterator[tuple[
     with file:
         file.seek(offset)
         for line in file:
+            if line.endswith(b"\n"):
+                yield line, offset
             offset += len(line)
-            if needle in line and line.endswith(b"\n"):
-                try:  # a full disk can leave half a line, to which the next is glued
-                    yield dict(json.loads(line[max(0, line.rfind(b'{"time": ')) :])), offset
-                except (ValueError, TypeError):
-                    continue
+
+
+def read_from(path: str, offset: int = 0, holding: str = "") -> "Iterator[tuple[JsonObject, int]]":
+    """Yield each complete entry with the offset after it. Lines that lack `holding` are skipped unparsed."""
+    needle = json.dumps(holding).encode() if holding else b""
+    for line, start in lines_from(path, offset):
+        if needle in line and (entry := _parsed(line)):
+            yield entry, start + len(line)
+
+
+def read_at(path: str, offsets: list[int]) -> list[JsonObject]:
+    """Return the entries whose lines start at these offsets."""
+    try:
+        with open(path, "rb") as file:
+            found = []
+            for offset in offsets:
+                file.seek(offset)
+                found.append(_parsed(file.readline()))
+    except FileNotFoundError:
+        return []
+    return list(filter(None, found))
+
+
+def _parsed(line: bytes) -> JsonObject:
+    try:  # a full disk can leave half a line, to which the next is glued
+        return dict(json.loads(line[max(0, line.rfind(b'{"time": ')) :]))
+    except (ValueError, TypeError):
+        return {}
 
 
 def entries(store: StrPath, project_id: str, key: str, value: str) -> list[JsonObject]:

@@ -1,6 +1,7 @@
 """Recording what the agent did in each session, and proposing the habits that recur across sessions."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,13 @@ MOST_WAITING = 5  # mined and distilled proposals in the inbox
 _COMMANDS_OF_A_SKILL = 3  # a shorter workflow becomes an instinct
 
 
-def note_sightings(session: Session) -> None:
-    project = session.workspace.project
-    path = session.workspace.store.local("sightings", f"{project.id}.json")
-    found = sightings(session.events, project.worktree)
-    files.write_state(path, _recent(path) | {session.name: {"time": clock.now(), "sightings": found}})
+def note_sightings(workspace: Workspace, sessions: Iterable[Session]) -> None:
+    path = workspace.store.local("sightings", f"{workspace.project.id}.json")
+    state = _recent(path)
+    for session in sessions:
+        found = sightings(session.events, session.workspace.project.worktree)
+        state[session.name] = {"time": clock.now(), "sightings": found}
+    files.write_state(path, state)
 
 
 def delete_old(store: Store) -> None:

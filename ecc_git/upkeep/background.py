@@ -5,32 +5,30 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.core.locks import Busy, Lock
-from ecc_git.detect import unread
 from ecc_git.detect.journal import Journal, all_journals
-from ecc_git.detect.offline import count_requests, run_cues
+from ecc_git.detect.offline import count_requests
 from ecc_git.detect.reading import by_model
-from ecc_git.detect.sessions import Session
 from ecc_git.insights.distill.pipeline import distill
 from ecc_git.insights.effectiveness import outcomes, relapses
 from ecc_git.kinds.tasks.insights import Insights, write_notices
 from ecc_git.model import call as model
 from ecc_git.proposals import decide, inbox
-from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.intake import intake
 from ecc_git.proposals.router import Amendment
 from ecc_git.sessions import health, observations
+from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.project import Project
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest import habits
 from ecc_git.text.secrets import redact
-from ecc_git.upkeep import skill_uses, steps
+from ecc_git.upkeep import steps
 from ecc_git.upkeep.backlog import Backlog
-from ecc_git.upkeep.daily.day_state import gather
+from ecc_git.upkeep.groups import in_groups, learn_from
 from ecc_git.upkeep.rounds import Round
 
 
@@ -91,17 +89,19 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     notices: list[str] = []
     heard: set[str] = set()
     new_keys: set[str] = set()
-    for item in due:
-        backlog.start(item)
-        session = Session(Workspace(store, item.project), item.name)
-        batch = _learn_from(session)
-        heard.update(proposal.id for proposal in batch.offered)
-        new_keys.update(saying.key for saying in session.said)
+    log = LogIndex(store.root)
+    for group in in_groups(due):
+        learned = learn_from(store, group, backlog, log)
+        heard.update(learned.offered)
+        new_keys.update(saying.key for session in learned.sessions for saying in session.said)
         # Bookkeeping is one commit a session, so it waits for the end unless the person asks for it.
-        if is_over := session.has_ended or not detached:
-            said = [signal for signal, proposal in batch.taken if proposal]
-            steps.run(Round(store, model_deadline, notices, also, session, said))
-        backlog.finish(item, for_good=is_over)
+        over = [session for session in learned.sessions if session.has_ended or not detached]
+        for item, session, said in zip(group, learned.sessions, learned.signals, strict=True):
+            if session in over:
+                backlog.start(item)
+                chosen = steps.STEPS if session is over[-1] else steps.SESSION_STEPS
+                steps.run(Round(store, model_deadline, notices, also, session, said), chosen)
+            backlog.finish(item, for_good=session in over)
     if not due and not detached:
         steps.run(Round(store, model_deadline, notices, also))
     active = {item.project.id: Workspace(store, item.project) for item in due}
@@ -120,26 +120,6 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     new = [proposal.summary() for proposal in inbox.waiting(store) if proposal.id not in before]
     applied = _apply_unreviewed(store, heard) if store.settings["review.auto_apply_instincts"] else []
     return Outcome(len(due), new, applied, list(dict.fromkeys(notices)))
-
-
-def _learn_from(session: Session) -> Intake:
-    workspace, store = session.workspace, session.workspace.store
-    habits.note_sightings(session)
-    skill_uses.count(session)
-    gather(session)
-    journal, model_is_on = Journal(workspace), model.is_on(store.settings)
-    journal.record(session.said)
-    if model_is_on:
-        journal.enqueue(session.said, was_asked=False)
-    transcripts = {Path(entry["transcript"]) for entry in session.entries if entry.get("transcript")}
-    unread.note_read(store, transcripts, model_is_on)
-    with intake(store, assess_all=False) as batch:
-        run_cues(batch, workspace, journal, session.said)
-        signals = [signal for signal, _ in batch.taken]
-        fresh = [signal for signal, proposal in batch.taken if proposal]
-        outcomes.note(session, signals, relapses.notice(batch, session, fresh))
-        habits.propose_recurring(batch, workspace)
-    return batch
 
 
 def _apply_unreviewed(store: Store, heard: set[str]) -> list[dict[str, Any]]:

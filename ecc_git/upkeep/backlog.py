@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecc_git.core import clock, files
+from ecc_git.core.lazy import json
 from ecc_git.sessions import observations
 from ecc_git.sessions.project import Project, identify
 from ecc_git.store.store import Store
@@ -25,7 +26,11 @@ class Backlog:
         """Load the backlog, and add the sessions that have new lines in these projects' logs."""
         self._path = store.local("observer", "cursors.json")
         saved = files.read_state(self._path)
-        self.sessions = [Unfinished(Project(**project), *rest) for project, *rest in saved.get("open", [])]
+        stored = (Unfinished(Project(**project), *rest) for project, *rest in saved.get("open", []))
+        self._items: dict[tuple[str, str], Unfinished] = {}  # by project and name
+        self._encoded: dict[tuple[str, str], str] = {}  # the same as JSON, so that a save encodes none again
+        for item in stored:
+            self._put(item)
         self._read_to: dict[str, int] = {}
         for project in projects:
             latest = {}
@@ -40,6 +45,10 @@ class Backlog:
                 checkout = next((one for one in found if one.id == project.id), project)
                 self._add(Unfinished(checkout, name, entry["time"], unread=True))
 
+    @property
+    def sessions(self) -> list[Unfinished]:
+        return list(self._items.values())
+
     def due(self) -> list[Unfinished]:
         """Return the sessions with unread lines, and those that fell silent, as when the host was killed."""
         silent_since = clock.now() - observations.IDLE_SECONDS
@@ -47,29 +56,38 @@ class Backlog:
 
     def start(self, item: Unfinished) -> None:
         """Move a session to the end, so that if it breaks this pass, the next pass reads the others first."""
-        self.sessions.remove(item)
-        self.sessions.append(item)
+        self._remove(item)
+        self._put(item)
         self._save()
 
     def finish(self, item: Unfinished, *, for_good: bool) -> None:
-        self.sessions.remove(item)
+        self._remove(item)
         if not for_good:
-            self.sessions.append(item._replace(unread=False))
+            self._put(item._replace(unread=False))
         self._save()
 
     def _add(self, new: Unfinished) -> None:
         """Add or update a session. If its folder became a project midway, it belongs to that project."""
-        for place, old in enumerate(self.sessions):
+        for old in self._items.values():
             if old.name == new.name:
                 earlier, later = sorted((old, new), key=lambda item: (item.last, bool(item.project.root)))
                 if old.project.id == new.project.id or earlier.project.may_become(later.project):
-                    self.sessions[place] = later._replace(unread=True)
-                    return
-        self.sessions.append(new)
+                    if later.project.id != old.project.id:
+                        self._remove(old)
+                    return self._put(later._replace(unread=True))
+        self._put(new)
+
+    def _put(self, item: Unfinished) -> None:
+        key = item.project.id, item.name
+        self._items[key], self._encoded[key] = item, json.dumps([item.project.state(), *item[1:]])
+
+    def _remove(self, item: Unfinished) -> None:
+        key = item.project.id, item.name
+        del self._items[key], self._encoded[key]
 
     def _save(self) -> None:
-        sessions = [[item.project.state(), *item[1:]] for item in self.sessions]
-        files.write_state(self._path, {"logs": self._read_to, "open": sessions})
+        text = f'{{"logs": {json.dumps(self._read_to)}, "open": [{", ".join(self._encoded.values())}]}}'
+        files.replace(self._path, text.encode(), files.PRIVATE, sync=False)
 
 
 def catch_up(workspace: Workspace) -> None:

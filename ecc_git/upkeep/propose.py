@@ -22,7 +22,7 @@ def from_scan(scan: Scan, use_model: bool) -> Result:
         "notices": scan.sent.notices,
         "skipped": scan.skipped,
         "sessions": scan.sessions,
-        "typed": len(scan.cue_results),
+        "typed": scan.typed,
         **({"model": usage} if use_model else {}),
     }
 

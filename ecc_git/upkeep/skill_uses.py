@@ -1,7 +1,7 @@
 """Counting each skill's uses and successes, and proposing a fact about a skill that has proved reliable."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ecc_git.core import files
 from ecc_git.detect.cues import detect
@@ -37,11 +37,11 @@ def outcomes(events: list[Event]) -> Iterator[tuple[str, bool]]:
     yield from ((name, passed and not interrupted) for name in running)
 
 
-def count(session: Session) -> None:
-    """Save the session's skill uses under its name, so that reading it again counts nothing twice."""
-    if found := list(outcomes(session.events)):
-        path = _path(session.workspace)
-        files.write_state(path, files.read_state(path) | {session.name: found})
+def count(workspace: Workspace, sessions: Iterable[Session]) -> None:
+    """Save each session's skill uses under its name, so that reading it again counts nothing twice."""
+    if found := {session.name: uses for session in sessions if (uses := list(outcomes(session.events)))}:
+        path = _path(workspace)
+        files.write_state(path, files.read_state(path) | found)
 
 
 def proven(workspace: Workspace) -> Iterator[Proposal]:

@@ -92,9 +92,10 @@ def propose_from_work(round_: Round) -> list[Write]:
     return []
 
 
+# Only these steps are about one session. The others look at the whole store, so sessions can share a run.
+SESSION_STEPS: tuple[Step, ...] = (profiles.write_profiles, record_evidence)
 STEPS: tuple[Step, ...] = (
-    profiles.write_profiles,
-    record_evidence,
+    *SESSION_STEPS,
     write_notes,
     expire_notes,
     archive_idle_tasks,

@@ -110,7 +110,7 @@ def propose(
         chosen = sources.from_history(last, since, workspace.store.root, workspace.project if here else None)
     else:
         chosen = sources.named(workspace, list(transcripts)) if transcripts else sources.latest(workspace)
-    scan = Scan(workspace, chosen, since, dry_run)
+    scan = Scan(workspace, chosen, since, dry_run, read_all=explain)
     if request:
         return {"requests": scan.print_requests(), "skipped": scan.skipped, "dry_run": dry_run}
     use_model = is_on(workspace.store.settings) and not no_model

@@ -16,6 +16,7 @@ from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import Detector, Relation, Signal
 from ecc_git.records.document import parse
 from ecc_git.records.guard import guard_fields
+from ecc_git.sessions.log_index import LogIndex
 from ecc_git.store.evidence import add_event, stated_now
 from ecc_git.store.index.lessons import LESSON_KINDS, Lesson
 from ecc_git.store.index.reader import Row
@@ -184,8 +185,9 @@ def follow_up(store: Store, cues_too: bool = True) -> None:
                 workspaces.setdefault(proposal.project["id"], Workspace(store, proposal.home))
                 by_session[proposal.project["id"], signal.session].append(signal)
         found: list[Verdict] = []
+        log = LogIndex(store.root)
         for (project_id, name), said in by_session.items():
-            session = Session(workspaces[project_id], name)
+            session = Session(workspaces[project_id], name, log=log)
             outcomes.note_relapses(session, notice(batch, session, said))
             found += verdicts(session.workspace, said)
         if found:

@@ -3,9 +3,10 @@
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ecc_git.core import clock, files
@@ -18,6 +19,7 @@ from ecc_git.detect.sessions import Session
 from ecc_git.kinds.memory.daily import KEPT_DAYS, MOST, is_rule_like, note_path, oldest_day
 from ecc_git.kinds.memory.statements import is_statement, statements_to_keep, why_passing
 from ecc_git.sessions import observations
+from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.project import Project
 from ecc_git.sessions.state import SessionState
 from ecc_git.store.store import Store
@@ -86,6 +88,7 @@ def items_of(saying: Prompt) -> Iterator[Item]:
             return  # it introduces a paste
 
 
+@lru_cache(maxsize=65536)
 def is_history(text: str) -> bool:
     return not is_rule_like(text) and detect(text).kind not in ("rule", "correction")
 
@@ -167,26 +170,29 @@ class Day:
         return [Item(*item) for said in self.sessions.values() for item in said]
 
 
-def gather(session: Session, since: str = "") -> None:
-    """Save the items of a session under their days, so that they outlast the session's log."""
-    if not session.workspace.store.settings["memory.daily_notes"]:
+def gather(workspace: Workspace, sessions: Iterable[Session], since: str = "") -> None:
+    """Save the items of a project's sessions under their days, so that they outlast the log."""
+    if not workspace.store.settings["memory.daily_notes"]:
         return
-    by_day: dict[str, list[Item]] = defaultdict(list)
-    for saying in session.said:
-        if saying.message.time and (day := clock.local_date(saying.message.time)) >= since:
-            by_day[day] += items_of(saying)
-    with _editing(session.workspace) as days:
-        for day, said in by_day.items():
+    found: dict[tuple[str, str], list[Item]] = defaultdict(list)
+    for session in sessions:
+        for saying in session.said:
+            if saying.message.time and (day := clock.local_date(saying.message.time)) >= since:
+                found[day, session.name] += items_of(saying)
+    if not any(found.values()):
+        return
+    with _editing(workspace) as days:
+        for (day, name), said in found.items():
             if said:
-                days.setdefault(day, Day()).sessions[session.name] = said[:_MOST_ITEMS]
+                days.setdefault(day, Day()).sessions[name] = said[:_MOST_ITEMS]
 
 
 def from_log(workspace: Workspace) -> None:
     """Gather the past week's sessions from the hook's log, including those that have not ended."""
     prompts = observations.entries(workspace.store.root, workspace.project.id, "event", "prompt")
-    since = oldest_day()
-    for name in dict.fromkeys(e["session"] for e in prompts if clock.local_date(e["time"]) >= since):
-        gather(Session(workspace, name), since)
+    since, log = oldest_day(), LogIndex(workspace.store.root)
+    names = dict.fromkeys(e["session"] for e in prompts if clock.local_date(e["time"]) >= since)
+    gather(workspace, (Session(workspace, name, log=log) for name in names), since)
 
 
 def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
@@ -194,10 +200,15 @@ def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
     if not store.settings["memory.daily_notes"]:
         return
     modified_since = min(clock.now(), time.time()) - (KEPT_DAYS + 1) * clock.DAY
-    for transcript, project in sources.from_history(None, modified_since).sources:
-        session = Session(Workspace(store, project), transcript.session, transcript.path)
-        if wanted(project) and not session.entries and not SessionState(store.root, session.name).gaps:
-            gather(session, oldest_day())
+    by_project: dict[str, list[sources.Source]] = defaultdict(list)
+    for source in sources.from_history(None, modified_since).sources:
+        if wanted(source.project):
+            by_project[source.project.id].append(source)
+    log = LogIndex(store.root)
+    for own in by_project.values():
+        sessions = (Session(Workspace(store, project), file.session, file.path, log) for file, project in own)
+        unseen = (s for s in sessions if not s.entries and not SessionState(store.root, s.name).gaps)
+        gather(Workspace(store, own[0].project), unseen, oldest_day())
 
 
 def forget_edits(workspace: Workspace, day: str) -> None:
@@ -214,12 +225,13 @@ def read(workspace: Workspace) -> dict[str, Day]:
     return {day: Day(**fields) for day, fields in files.read_state(_state_path(workspace)).items()}
 
 
-def remember(workspace: Workspace, day: str, known: Day | None) -> None:
-    """Save a day's state, keeping any sessions that were gathered meanwhile. None deletes the day."""
+def remember(workspace: Workspace, changed: dict[str, Day | None]) -> None:
+    """Save the states of days, keeping any sessions that were gathered meanwhile. None deletes a day."""
     with _editing(workspace) as days:
-        before = days.pop(day, Day())
-        if known is not None:
-            days[day] = replace(known, sessions=before.sessions)
+        for day, known in changed.items():
+            before = days.pop(day, Day())
+            if known is not None:
+                days[day] = replace(known, sessions=before.sessions)
 
 
 def _state_path(workspace: Workspace) -> str:
@@ -232,4 +244,4 @@ def _editing(workspace: Workspace) -> Iterator[dict[str, Day]]:
     with Lock(workspace.store.local("days.lock")):
         days = read(workspace)
         yield days
-        files.write_state(_state_path(workspace), {day: asdict(known) for day, known in days.items()})
+        files.write_state(_state_path(workspace), {day: vars(known) for day, known in days.items()})

@@ -61,6 +61,7 @@ def write_notes(round_: Round) -> Iterator[Write]:
     lessons = _known_marks(round_.store, inbox.load(round_.store).values())
     for workspace in round_.workspaces:
         days, finished = day_state.read(workspace), _finished_tasks(workspace)
+        written: dict[str, Day | None] = {}
         for day in sorted({*days, *finished}):
             known = days.get(day, Day())
             # An agent or the model may have found a rule where the offline detector saw a topic.
@@ -72,12 +73,16 @@ def write_notes(round_: Round) -> Iterator[Write]:
                 parts = _parts(round_, known, items) | {"tasks": [_task_line(task) for task in finished[day]]}
                 yield partial(_write, workspace, day, known, parts, items)
                 known.basis = basis
-                round_.afterwards.append(partial(day_state.remember, workspace, day, known))
+                written[day] = known
+        if written:
+            round_.afterwards.append(partial(day_state.remember, workspace, written))
 
 
 def _parts(round_: Round, known: Day, items: list[Item]) -> Parts:
     parts = {name: [item.text for item in items if item.part == name] for name in MOST}
     parts["topics"] = core_topics([item for item in items if item.part == "topics"])
+    if not known.model and not model.is_on(round_.store.settings):
+        return parts
     # The model is shown no rule, so that it cannot reword one into history.
     sentences = [item.sentence for item in items if item.part in HISTORY and is_history(item.sentence)]
     if known.asked != digest(*sentences):
@@ -166,19 +171,23 @@ def _ask_model(round_: Round, sentences: list[str]) -> Parts:
 def expire_notes(round_: Round) -> Iterator[Write]:
     for workspace in round_.workspaces:
         notes = workspace.index.of_kind("daily", [workspace.project.id])
-        days = {*day_state.read(workspace), *(row.id for row in notes)}
-        for day in sorted(day for day in days if day < oldest_day()):
-            path = note_path(workspace.project.id, day)
-            if round_.may_change(path):
-                round_.offer(promotions(workspace, day))
-                if workspace.index.at(path):
-                    yield partial(Transaction.delete, path=path)
-                round_.afterwards.append(partial(day_state.remember, workspace, day, None))
+        days = day_state.read(workspace)
+        old = sorted(day for day in {*days, *(row.id for row in notes)} if day < oldest_day())
+        expired = [day for day in old if round_.may_change(note_path(workspace.project.id, day))]
+        for day in expired:
+            round_.offer(_promotions(workspace, day, days.get(day, Day())))
+            if workspace.index.at(path := note_path(workspace.project.id, day)):
+                yield partial(Transaction.delete, path=path)
+        if expired:
+            round_.afterwards.append(partial(day_state.remember, workspace, dict.fromkeys(expired)))
 
 
 def promotions(workspace: Workspace, day: str) -> list[Proposal]:
     """Propose a day's preferences, facts, decisions and free text as facts, unless already proposed."""
-    known = day_state.read(workspace).get(day, Day())
+    return _promotions(workspace, day, day_state.read(workspace).get(day, Day()))
+
+
+def _promotions(workspace: Workspace, day: str, known: Day) -> list[Proposal]:
     row = workspace.index.at(note_path(workspace.project.id, day))
     if not row and known.written:  # a person deleted the note
         return []
@@ -190,6 +199,8 @@ def promotions(workspace: Workspace, day: str) -> list[Proposal]:
         marks[text] = [mark.removeprefix(prefix) for mark in note["marks"] if mark.startswith(prefix)]
     own = pairwise(blocks(note.get("own", "")))
     paragraphs = [inline.content for start, inline in own if start.type == "paragraph_open"]  # list items too
+    if not marks and not paragraphs:
+        return []
     proposed = _known_marks(workspace.store, inbox.waiting(workspace.store))
     reason, own_origin = f"From the daily note of {day}.", cast(Origin, row.origin if row else "observed")
     return [
