@@ -10,7 +10,7 @@ from ecc_git.upkeep import steps
 from ecc_git.upkeep.daily import notes
 
 UV, MAIN = "Never use pip, use uv.", "Never push to main."
-TOOLS = "gulp bower grunt tslint enzyme karma moment lodash".split()
+TOOLS = ["gulp", "bower", "grunt", "tslint", "enzyme", "karma", "moment", "lodash"]
 
 
 def calls_of(monkeypatch, module, name):
