@@ -12,6 +12,7 @@ from ecc_git.insights.work_items import WorkItem, work_items
 from ecc_git.kinds.tasks.record import CANCELLED, DONE, ITEMS, last_active, subject_terms
 from ecc_git.kinds.tasks.runs import own_scopes, runs
 from ecc_git.kinds.tasks.storage import write_task
+from ecc_git.sessions.log_index import LogIndex
 from ecc_git.store.index.queries import PROFILE, TaskIndex
 from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import UPKEEP
@@ -34,8 +35,9 @@ def profile_sessions(workspace: Workspace, names: list[str]) -> None:
     """Record these sessions' work in one commit, without waiting for the background pass."""
     round_ = Round(workspace.store, time.monotonic())
     writes: list[Write] = []
+    log = LogIndex(workspace.store.root)
     for name in names:
-        round_.session = Session(workspace, name)
+        round_.session = Session(workspace, name, log=log)
         writes += write_profiles(round_)
     round_.commit(writes, UPKEEP)
 
