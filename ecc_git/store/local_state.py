@@ -34,6 +34,7 @@ SELF_HEALING = (
     "observer/*",
     "outcomes/*",
     "paused/*",
+    "scanned.json",
     "sessions/*",
     "shares.json",
     "sightings/*",
