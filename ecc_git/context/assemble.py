@@ -11,11 +11,10 @@ from ecc_git.core.locations import GLOBAL
 from ecc_git.core.settings import HIGHEST
 from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.queries import daily_notes_since
 from ecc_git.store.index.reader import Index, Row
-from ecc_git.text.phrases import one_line
+from ecc_git.text.phrases import comparable, one_line
 
 if TYPE_CHECKING:
     from ecc_git.kinds.tasks.playbook_match import Match

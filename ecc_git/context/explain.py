@@ -5,9 +5,9 @@ from typing import Any
 from ecc_git.context.assemble import Context
 from ecc_git.context.layers import NO_ROOM, Layer, joined, used
 from ecc_git.core import clock
+from ecc_git.instructions.files import loaded_text
 from ecc_git.kinds.instincts.confidence import APPROVED, STAYS_STABLE, effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
-from ecc_git.kinds.skills.instructions import loaded_text
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 

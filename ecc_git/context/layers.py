@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from ecc_git.core import clock, utf8
 from ecc_git.kinds.memory.trust import age_days, age_note
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.reader import Row
-from ecc_git.text.phrases import one_line
+from ecc_git.text.phrases import comparable, one_line
 
 _STARTS, _ENDS = ("- ", "* ", ". ", "。"), (".", "。", " - ", " * ", " #")
 _LONGEST = 1200

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from ecc_git.context.layers import Layer, fact_line, fill, is_loaded, joined, lesson_line, pointer_line, used
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.queries import best_stable, count_stable, heaviest
 from ecc_git.store.index.reader import Index, Row
-from ecc_git.text.phrases import counted, one_line
+from ecc_git.text.phrases import comparable, counted, one_line
 
 HEADING = "Lessons that this person has approved (ecc-git). Follow them unless told otherwise:"
 MOST_POINTERS = 100

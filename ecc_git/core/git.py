@@ -29,6 +29,13 @@ _KEPT = (
     "GIT_SSL_",
     "GIT_TERMINAL_PROMPT",
 )
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+}
 
 
 class GitFailed(EccError):
@@ -101,6 +108,20 @@ def ask(folder: StrPath, *arguments: str) -> str | None:
         return os.fsdecode(run(folder, *arguments)).strip()
     except GitFailed:
         return None
+
+
+def operation_under_way(git_dir: StrPath) -> str | None:
+    """Return the name of the merge, rebase or the like that a repository has stopped in."""
+    found = (name for marker, name in _OPERATIONS.items() if os.path.exists(os.path.join(git_dir, marker)))
+    return next(found, None)
+
+
+def why_no_commit(folder: StrPath) -> str | None:
+    """Return why a commit of ours does not belong in a person's checkout right now, or None."""
+    git_dir = ask(folder, "rev-parse", "--absolute-git-dir") or ""
+    if operation := operation_under_way(git_dir) or (os.path.exists(f"{git_dir}/BISECT_LOG") and "bisect"):
+        return f"a {operation} is under way"
+    return None if ask(folder, "symbolic-ref", "-q", "HEAD") else "its HEAD is detached"
 
 
 def split(output: bytes) -> list[str]:

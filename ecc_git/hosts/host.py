@@ -9,8 +9,6 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 
-from ecc_git.core import utf8
-from ecc_git.core.files import read_bytes
 from ecc_git.core.lazy import JsonObject
 
 TYPE_CHECKING = False
@@ -40,7 +38,6 @@ class Host(ABC):
     folder: str  # holds its settings, in the home folder and in a project
     home_variable: str  # moves that folder out of the home folder
     session_variable: str  # gives the session's id to the commands that the agent runs
-    instruction_files: tuple[str, ...]  # the names of the files that a lesson may be added to
     skill_folders: tuple[str, ...]  # below a project or the home folder; our links go into the first
     linked_kinds: tuple[str, ...] = ()  # other kinds of record that it loads, each from `<folder>/<kind>s`
     transcript_prefix = ""  # starts the file name of every transcript, if the host has such a mark
@@ -88,18 +85,6 @@ class Host(ABC):
         return False
 
     @abstractmethod
-    def loaded_instructions(self, worktree: str) -> list[str]:
-        """Return the instruction files that the host loads in a project, relative to the worktree."""
-
-    @abstractmethod
-    def instruction_text(self, worktree: str) -> str:
-        """Return the text that the agent sees of those files."""
-
-    def instructions_to_edit(self, worktree: str) -> str | None:
-        """Return the loaded instruction file to which a lesson should be added."""
-        return next(iter(self.loaded_instructions(worktree)), None)
-
-    @abstractmethod
     def made_worktree(self, folder: Path) -> bool:
         """Tell whether `folder` lies where the host makes worktrees, each named after its repository."""
 
@@ -117,14 +102,3 @@ class Host(ABC):
     @abstractmethod
     def ask_model(self, request: Request) -> JsonObject:
         """Ask the host's model once, with the person's login and without their hooks, tools or files."""
-
-
-def existing(worktree: str, *names: str) -> list[str]:
-    return [name for name in names if worktree and os.path.isfile(os.path.join(worktree, name))]
-
-
-def read_instructions(path: str, limit: int = 1 << 20) -> str:
-    try:
-        return utf8.decode((read_bytes(path) or b"")[:limit])
-    except OSError:
-        return ""

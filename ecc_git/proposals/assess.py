@@ -8,7 +8,6 @@ from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.memory import likeness
 from ecc_git.kinds.memory.statements import why_passing
 from ecc_git.kinds.memory.storage import Facts
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.proposals import guards, known
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.router import Router
@@ -16,6 +15,7 @@ from ecc_git.proposals.signal import Detector, Relation
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, possible_contradictions, read_advice
+from ecc_git.text.phrases import comparable
 
 _LEAST_SCORE = 2
 _HERE = re.compile(r"\b(here|in this case|this one)\b|这里|这种情况", re.IGNORECASE)

@@ -13,7 +13,6 @@ from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills import generate, links, outside
 from ecc_git.kinds.skills.edit import Edit, edits_of, item_text
 from ecc_git.kinds.skills.editor import Editor
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.kinds.skills.placement import Outline, Placed
 from ecc_git.kinds.skills.record import render_edit
 from ecc_git.proposals.proposal import FileEdit, NewFact, NewInstinct, NewSkill, Proposal, WholeFiles
@@ -23,7 +22,7 @@ from ecc_git.store.messages import ORIGIN, PROPOSAL, SESSION, SIGNAL, Trailer
 from ecc_git.store.store import Store
 from ecc_git.store.transaction import Transaction
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.phrases import one_line
+from ecc_git.text.phrases import comparable, one_line
 
 _MARKS_PER_LINE = 5
 _MOST_QUOTES = 10

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ecc_git.core import files, git, utf8
 from ecc_git.core.errors import EccError
-from ecc_git.records.document import has_frontmatter, parse
+from ecc_git.records.document import has_frontmatter, parse, split
 from ecc_git.records.kind import Kinds, Place
 from ecc_git.records.manifest import MANIFEST
 from ecc_git.records.problems import Fault, Problem
@@ -101,7 +101,8 @@ def check_staged(kinds: Kinds, root: Path) -> list[Problem]:
         places = (
             (_locate(kinds, root / change.path, change.path), change.path, data) for change, data in written
         )
-        return [p for place, path, data in places if place for p in inspect_as(place, path, data).problems]
+        records = ((at, path, data) for at, path, data in places if at and not _is_plain_command(at, data))
+        return [problem for record in records for problem in inspect_as(*record).problems]
     problems = list(stale_index(root, changes))
     for change, data in written:
         problems += inspect(kinds, change.path, data, change.mode).problems
@@ -152,11 +153,17 @@ def _locate(kinds: Kinds, file: Path, path: str) -> Place | None:
     return None if place and place.kind.name in ("agent", "command") and skill_folder(file) else place
 
 
+def _is_plain_command(place: Place, data: bytes) -> bool:
+    """Return whether a file is a slash command without a description, which only a store requires."""
+    header = split(utf8.decode(data))[0] if place.kind.name == "command" else "description:"
+    return "description:" not in (header or "")
+
+
 def _guess(kinds: Kinds, path: Path, data: bytes) -> Place | None:
     """Tell the kind of a file outside any store from its path, or else from its frontmatter keys."""
-    if place := _locate(kinds, path, path.as_posix()):
-        return place
     text = utf8.decode(data)
+    if place := _locate(kinds, path, path.as_posix()):
+        return None if _is_plain_command(place, data) else place
     try:
         is_instinct = has_frontmatter(text) and not {"trigger", "confidence"}.isdisjoint(parse(text).fields)
     except Fault:

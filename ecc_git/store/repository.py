@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecc_git.core import files
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import local, read_head
 from ecc_git.core.settings import FORMAT
@@ -20,13 +20,6 @@ if TYPE_CHECKING:
 
 # Wraps a long loop, given its items and what it does, to show how far it is.
 Progress = Callable[[list[Any], str], Iterator[Any]]
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "REVERT_HEAD": "revert",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-}
 
 
 class Repository:
@@ -74,10 +67,9 @@ class Repository:
 
     def obstacle(self) -> EccError | None:
         """Return why nothing can be saved in git's present state, or None."""
-        for marker, operation in _OPERATIONS.items():
-            if (self.root / ".git" / marker).exists():
-                hint = f"Finish it, or run `git -C {self.root} {operation} --abort`."
-                return EccError("in-progress", f"A {operation} is in progress in the store.", hint)
+        if operation := git.operation_under_way(self.root / ".git"):
+            hint = f"Finish it, or run `git -C {self.root} {operation} --abort`."
+            return EccError("in-progress", f"A {operation} is in progress in the store.", hint)
         if self.head and not files.read_text(self.root / ".git" / "HEAD").startswith("ref: "):
             hint = f"Go back to its branch: `git -C {self.root} switch -`."
             return EccError("detached-head", "The store's HEAD is detached.", hint)

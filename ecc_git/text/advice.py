@@ -112,6 +112,16 @@ def covers(known: str, new: str) -> bool:
     return bool(shorter) and shorter <= longer and not _distinctive(longer - shorter)
 
 
+def is_stated_by(written: str, said: str) -> bool:
+    """Say whether a written rule holds all that the person said. "Use pnpm" also says "not npm"."""
+    if covers(written, said):
+        return True
+    a, b = read_advice(written), read_advice(said)
+    rivals = {term for choice in CHOICES if choice.options & a.wanted for term in choice.options} - a.terms
+    is_same_choice = bool(b.unwanted) and b.unwanted <= rivals and b.wanted <= a.wanted
+    return is_same_choice and not _distinctive((a.terms ^ b.terms) - b.unwanted - a.unwanted)
+
+
 def _differ_in_direction(a: Advice, b: Advice) -> bool:
     one, other = a.words - b.words, b.words - a.words
     turned = any({x, y} & one and {x, y} & other for x, y in _DIRECTIONS)

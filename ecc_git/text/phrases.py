@@ -12,3 +12,8 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def comparable(text: str) -> str:
+    """Return a rule without the differences of case, spacing and final full stop."""
+    return " ".join(text.casefold().split()).rstrip(".。")

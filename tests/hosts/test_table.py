@@ -21,7 +21,11 @@ def names_hosts(node):
 
 
 def test_only_the_table_and_a_hosts_own_folder_name_a_host():
-    sources = set(PACKAGE.rglob("*.py")) - ADAPTERS - {PACKAGE / "hosts" / "table.py"}
+    sources = (
+        set(PACKAGE.rglob("*.py"))
+        - ADAPTERS
+        - {PACKAGE / "hosts" / name for name in ("table.py", "loading.py")}
+    )
     found = [
         f"{path.relative_to(PACKAGE)}:{node.lineno}"
         for path in sorted(sources)

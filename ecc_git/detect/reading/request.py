@@ -10,14 +10,13 @@ from typing import NamedTuple
 from ecc_git.core import clock, resources
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.hosts.table import HOSTS
-from ecc_git.kinds.skills.instructions import comparable, loaded_text, main_file
-from ecc_git.kinds.skills.placement import Outline
+from ecc_git.instructions.rules import OWN_BLOCK, loaded_rules
 from ecc_git.model.call import request_text
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import LinkKind
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
-from ecc_git.text.phrases import one_line
+from ecc_git.text.phrases import comparable, one_line
 from ecc_git.text.quotes import cleaned
 from ecc_git.text.tokens import terms
 
@@ -114,15 +113,17 @@ def stored_lessons(workspace: Workspace) -> list[Known]:
 
 
 def file_rules(workspace: Workspace) -> list[Known]:
-    """Return the paragraphs and list items of the instruction files, except those that ecc-git added."""
+    """Return the rules that the hosts load from instruction files, except those that ecc-git added."""
     worktree = workspace.project.worktree
     learned = {comparable(row.text) for row in workspace.index.visible("edit", workspace.scopes)}
     rules: dict[str, Known] = {}
     for host in HOSTS:
-        file = main_file(worktree, host) or "CLAUDE.local.md"
-        for text in Outline(loaded_text(worktree, host)).paragraphs():
-            if len(terms(text)) > 1 and comparable(text) not in learned:
-                rules.setdefault(text, Known(f"file-{digest(text, length=6)}", "file", text, file=file))
+        for rule in loaded_rules(worktree, host):
+            # The person's own files stay on this machine, since a call of the model never sends them.
+            is_known = rule.block == OWN_BLOCK or comparable(rule.text) in learned
+            if not is_known and not rule.file.name.startswith(("~", "/")):
+                name = f"file-{digest(rule.text, length=6)}"
+                rules.setdefault(rule.text, Known(name, "file", rule.text, file=rule.file.name))
     return list(rules.values())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ecc_git.core.lazy import JsonObject
-from ecc_git.hosts.host import Host, existing, read_instructions
+from ecc_git.hosts.host import Host
 from ecc_git.sessions.project import working_folder
 
 TYPE_CHECKING = False
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from ecc_git.hosts.setup.place import Place
     from ecc_git.hosts.transcript_format import TranscriptFormat
 
-_INSTRUCTION_BYTES = 32_768  # Codex cuts an instruction file off here
-
 
 class Codex(Host):
     name = "codex"
@@ -25,7 +23,6 @@ class Codex(Host):
     folder = ".codex"
     home_variable = "CODEX_HOME"
     session_variable = "CODEX_THREAD_ID"
-    instruction_files = ("AGENTS.override.md", "AGENTS.md")
     skill_folders = (".agents/skills", ".codex/skills")
     transcript_prefix = "rollout-"
     can_ask = False
@@ -56,13 +53,6 @@ class Codex(Host):
 
     def confirms_mcp_writes(self, payload: JsonObject) -> bool:
         return payload.get("permission_mode") != "bypassPermissions"
-
-    def loaded_instructions(self, worktree: str) -> list[str]:
-        return existing(worktree, *self.instruction_files)[:1]
-
-    def instruction_text(self, worktree: str) -> str:
-        name = self.instructions_to_edit(worktree)
-        return read_instructions(os.path.join(worktree, name), _INSTRUCTION_BYTES) if name else ""
 
     def made_worktree(self, folder: Path) -> bool:
         return str(folder.parent.parent) == os.path.join(os.path.realpath(self.home), "worktrees")

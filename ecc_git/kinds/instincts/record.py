@@ -116,7 +116,11 @@ def _describe(document: Document) -> Entry:
             "promoted": clock.parse(document.fields.get("promoted_date")),
             "decays": origin != "user",
             **({} if trigger_of(document) else {"always": True}),
-            **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
+            **{
+                key: found
+                for key in ("counted", "promoted_from", "paths")
+                if (found := document.strings(key))
+            },
             **{key: text for key in ("imported_from",) if (text := document.string(key))},
         },
     )

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ecc_git.hosts.loading import LOADINGS
 from ecc_git.hosts.table import HOSTS, SKILL_FOLDERS, in_home
 from ecc_git.sessions import observations
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 
-INSTRUCTION_FILES = frozenset(name for host in HOSTS.values() for name in host.instruction_files)
+_TOP_FILES = (name for host in HOSTS for names in LOADINGS[host].groups[0] for name in names)
+INSTRUCTION_FILES = frozenset(map(os.path.basename, _TOP_FILES))
 
 
 class Target(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import files, utf8
 from ecc_git.kinds.skills.discovery import Target
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.sessions.checkouts import roots_of
 from ecc_git.store.index.reader import Row
 from ecc_git.store.repository import Repository
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import comparable
 
 _MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?"
 _PLACED = "placed-edits.json"

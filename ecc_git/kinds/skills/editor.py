@@ -9,6 +9,7 @@ from typing import NamedTuple, TypedDict
 
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
+from ecc_git.instructions.rules import is_generated
 from ecc_git.kinds.skills import drift, placement
 from ecc_git.kinds.skills.discovery import INSTRUCTION_FILES, Target, all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit, Patch, edits_of, is_in, placements, read_text, take_out
@@ -59,6 +60,9 @@ class Editor:
         if is_locked(self.workspace, edit.target, text):
             hint = "Redirect it with --to instinct or --overlay, or unlock the file."
             raise EccError("locked", f"{edit.target.name} is locked against edits.", hint)
+        if not edit.target.skill and is_generated(text):
+            hint = "Add the rule to the file that it is made from, or redirect it with --to instinct."
+            raise EccError("generated", f"{edit.target.name} says that a program generates it.", hint)
         if "\0" in text:
             hint = "Save it as UTF-8, which the hosts expect, or redirect it with --to instinct."
             raise EccError("no-place", f"{edit.target.name} is in UTF-16, or is not a text file.", hint)

@@ -112,6 +112,8 @@ def _change(file: Path, before: str, after: str, obstacle: str | None, subject: 
 
 def _commit(file: Path, subject: str) -> str:
     """Commit only this file, through git so that hooks and signing run. Return why that failed, if so."""
+    if reason := git.why_no_commit(file.parent):
+        return f"since {reason}"
     try:
         if git.ask(file.parent, "--literal-pathspecs", "status", "--porcelain", "--", file.name):
             git.run(file.parent, "commit", "-q", "-m", subject, "--only", "--", f":(literal){file.name}")

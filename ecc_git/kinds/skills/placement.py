@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
+from ecc_git.instructions.rules import managed_blocks, statements_in
 from ecc_git.kinds.skills.edit import Patch, item_text, take_out
-from ecc_git.kinds.skills.instructions import comparable
 from ecc_git.records import document, markdown
 from ecc_git.records.lines import newline_of, split_lines
 from ecc_git.text.advice import gist, read_advice, same_advice
-from ecc_git.text.sentences import split_sentences
+from ecc_git.text.phrases import comparable
 from ecc_git.text.tokens import overlap, terms
 
 NEW_SECTION = "Learned preferences"
@@ -72,29 +72,35 @@ class Outline:
         found = [(token.level, Block(token.type, *token.map)) for token in self.tokens if token.map]
         self.blocks = [block for level, block in found if level == 0]
         self._items = [block for level, block in found if level == 1 and block.type == "list_item_open"]
+        self.managed = managed_blocks(text)
         starts = [section.heading for section in self.sections]
         self._next_heading = dict(pairwise([*starts, len(self.lines)]))
 
     def section(self, title: str) -> markdown.Section | None:
         wanted = comparable(title.lstrip("# "))
-        return next((section for section in self.sections if comparable(section.title) == wanted), None)
+        return next((section for section in self.open_sections if comparable(section.title) == wanted), None)
+
+    @property
+    def open_sections(self) -> list[markdown.Section]:
+        """The sections that we may add to, which leaves out those in another program's block."""
+        return [section for section in self.sections if not self.is_managed(section.heading)]
+
+    def is_managed(self, line: int) -> bool:
+        return any(line in block.lines for block in self.managed)
 
     def own_blocks(self, section: markdown.Section) -> list[Block]:
         """Return a section's blocks up to the next heading of any level."""
-        return _within(self.blocks, section.heading, self._next_heading[section.heading])
+        blocks = _within(self.blocks, section.heading, self._next_heading[section.heading])
+        return [block for block in blocks if not self.is_managed(block.start)]
 
     def items(self, block: Block) -> list[Block]:
         return _within(self._items, block.start, block.end)
 
-    def paragraphs(self) -> list[str]:
-        """Return the text of every paragraph and list item, leaving out code and headings."""
-        pairs = pairwise(self.tokens)
-        return [text.content for tag, text in pairs if text.type == "inline" and tag.type != "heading_open"]
-
     def statements(self) -> list[str]:
-        """Return every paragraph and list item, and each of their sentences."""
-        parts = (part for block in self.paragraphs() for part in (block, *split_sentences(block)))
-        return list(dict.fromkeys(parts))
+        """Return every paragraph and list item, and each of their sentences, without code and headings."""
+        pairs = pairwise(self.tokens)
+        texts = (text.content for tag, text in pairs if text.type == "inline" and tag.type != "heading_open")
+        return list(dict.fromkeys(part for text in texts for part in statements_in(text)))
 
     def end_of(self, line: int) -> int:
         """Return the offset at which the last text before a line ends."""
@@ -110,7 +116,7 @@ def fitting_section(text: str, rule: str, trigger: str = "", domain: str = "") -
     wanted = gist(rule) | gist(trigger)
     usual = set(terms(_TITLES_OF.get(domain, "")))
     scored = []
-    for section in outline.sections:
+    for section in outline.open_sections:
         if _NO_PLACE_FOR_RULES.search(section.title) or (section.level == 1 and len(outline.sections) > 1):
             continue
         title, blocks = set(terms(section.title)), outline.own_blocks(section)[1:]
@@ -154,6 +160,9 @@ def replace_rule(text: str, rule: str, old: str) -> Placed:
         message = f'"{old}" stands {"several times" if found else "nowhere"} in the file.'
         raise EccError("conflict", message, "Edit the file by hand, or redirect it with --to instinct.")
     start, end = found[0]
+    if outline.is_managed(text.count("\n", 0, start)):
+        message = f'"{old}" stands in a block that a program writes, and an edit there would be lost.'
+        raise EccError("generated", message, "Change it at its source, or redirect it with --to instinct.")
     paragraph = text[start:end]
     own = item_text(paragraph)
     words = re.search(r"\s+".join(map(re.escape, wanted.split())) + "[.。]?", own, re.IGNORECASE)
@@ -221,4 +230,8 @@ def _is_an_item(new: Outline, old: Outline, patch: Patch) -> bool:
     item = next((lines for lines in items if lines[0] == number), None)
     alone = item is not None and not "".join(new.lines[number + 1 : item[1]]).strip()
     titles = [section.title for section in new.sections]
-    return alone and titles[: len(old.sections)] == [section.title for section in old.sections]
+    return (
+        alone
+        and not new.is_managed(number)
+        and titles[: len(old.sections)] == [section.title for section in old.sections]
+    )

@@ -44,6 +44,11 @@ class Lesson(Row):
         return self.data.get("guard")
 
     @property
+    def paths(self) -> list[str]:
+        """The globs of the files that the lesson is confined to. It is empty for a lesson of all files."""
+        return list(self.data.get("paths", ()))
+
+    @property
     def stated(self) -> float:
         """When the lesson took its present form. What was said before then is part of it already."""
         return float((clock.parse(self.data["created"]) if self.is_edit else self.data["stated"]) or 0)
