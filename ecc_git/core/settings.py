@@ -72,10 +72,20 @@ def read_local(store: StrPath) -> JsonObject:
     if not isinstance(values, dict):
         raise _unreadable(f"{path}:1: this is not a JSON object")
     for name, value in values.items():
-        if name in SETTINGS and not is_valid(name, value):
-            line = (data or b"").partition(name.encode())[0].count(b"\n") + 1
-            raise _unreadable(f"{path}:{line}: {json.dumps(value)[:40]} is not a valid value for {name}")
+        if not is_valid(name, value) and (fault := _fault(name, value)):
+            line = (data or b"").partition(name.encode(errors="replace"))[0].count(b"\n") + 1
+            raise _unreadable(f"{path}:{line}: {fault}")
     return values
+
+
+def _fault(name: str, value: object) -> str:
+    """Say what is wrong with a local setting. A name unlike any of ours may be a later version's."""
+    if name in SETTINGS:
+        return f"{json.dumps(value)[:40]} is not a valid value for {name}"
+    from difflib import get_close_matches
+
+    near = get_close_matches(name.lower(), SETTINGS, 1, cutoff=0.9)
+    return f"{name} is not a setting, but {near[0]} is" if near else ""
 
 
 def unreadable(store: StrPath, manifest: JsonObject | None = None) -> EccError | None:
@@ -92,7 +102,7 @@ def unreadable(store: StrPath, manifest: JsonObject | None = None) -> EccError |
 def _unreadable(
     reason: str, hint: str = "Correct that line, or delete the file to get the defaults."
 ) -> EccError:
-    message = f"{reason}. Until it is fixed, nothing is recorded, committed or sent in the background."
+    message = f"{reason}. Until it is fixed, nothing is learned, committed or sent in the background."
     return EccError("unreadable-settings", message, hint)
 
 

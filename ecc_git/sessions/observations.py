@@ -10,7 +10,8 @@ import time
 from ecc_git.core import clock, files
 from ecc_git.core.lazy import JsonObject, json
 from ecc_git.core.locations import StrPath, local
-from ecc_git.sessions.project import Project
+from ecc_git.sessions.project import Project, identify
+from ecc_git.text.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,8 +65,16 @@ def _day(moment: float) -> str:
 
 def projects(store: StrPath) -> list[Project]:
     names = files.names_in(local(store, "observations"))
-    states = (files.read_state(local(store, "observations", name, "project.json")) for name in names)
-    return [Project(**state) for state in states if state]
+    return list(filter(None, (_project_of_log(store, name) for name in names)))
+
+
+def _project_of_log(store: StrPath, project_id: str) -> Project | None:
+    """Read a log's project.json. If that is damaged, find the project from the folders that the log names."""
+    if state := files.read_state(local(store, "observations", project_id, "project.json")):
+        return Project(**state)
+    logged = (entry for path in reversed(log_files(store, project_id)) for entry, _ in read_from(path))
+    folders = dict.fromkeys(entry.get("worktree") or os.sep for entry in logged)
+    return next((project for project in map(identify, folders) if project.id == project_id), None)
 
 
 def log_files(store: StrPath, project_id: str) -> list[str]:
@@ -101,6 +110,17 @@ def lines_from(path: str, offset: int = 0) -> "Iterator[tuple[bytes, int]]":
             if line.endswith(b"\n"):
                 yield line, offset
             offset += len(line)
+
+
+def mark_before(path: str, offset: int) -> str:
+    """Hash a log's first bytes and the byte before an offset, which change if the log is damaged."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(min(offset, 120))  # holds the time and the session of the first entry
+            file.seek(max(0, offset - 1))
+            return digest((start + file.read(min(offset, 1))).hex())
+    except FileNotFoundError:
+        return ""
 
 
 def read_from(path: str, offset: int = 0, holding: str = "") -> "Iterator[tuple[JsonObject, int]]":

@@ -1,15 +1,14 @@
 """Reading a store. While its index is fresh, this loads neither pygit2 nor YAML."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ecc_git.core import git
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import is_held
-from ecc_git.core.settings import FORMAT, read_settings, unreadable
+from ecc_git.core.settings import FORMAT, UNREADABLE, read_settings, unreadable
 from ecc_git.hosts.table import MODEL_BACKENDS
 from ecc_git.store import damage, leftovers, teams, wiring
 from ecc_git.store.index import reader, tables
@@ -29,8 +28,21 @@ class IndexedStore(Repository):
 
     def check_settings(self) -> None:
         """Refuse to go on while a settings file is unreadable, for work that the settings govern."""
-        if error := unreadable(self.root, self.index.manifest):
+        if error := self.settings_error():
             raise error
+
+    def settings_error(self, on_disk_too: bool = True) -> EccError | None:
+        """Return the error of an unreadable settings file. An edit that is not committed yet counts too."""
+        manifest = self.index.manifest
+        if on_disk_too and (data := files.read_bytes(self.root / "ecc-git.toml")) is not None:
+            from ecc_git.records.manifest import read_manifest
+            from ecc_git.records.problems import Fault
+
+            try:
+                read_manifest(data)
+            except Fault as fault:
+                manifest = {UNREADABLE: f"{self.root / 'ecc-git.toml'}:{fault.line}: this is not valid TOML"}
+        return unreadable(self.root, manifest)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -38,7 +50,9 @@ class IndexedStore(Repository):
         try:
             with damage.reported():
                 yield
-        except sqlite3.DatabaseError as error:
+        except Exception as error:
+            if self.exists and (damaged := damage.git_file_error(self.root)):
+                raise damaged from error
             if not tables.is_damage(error):
                 raise
             tables.discard(self.local(reader.FILE))
@@ -97,6 +111,8 @@ class IndexedStore(Repository):
         """Finish or discard what a killed save left, and renew the git settings of an earlier release."""
         if not os.access(self.local(), os.W_OK):
             return
+        if not self.head and (damaged := damage.git_file_error(self.root)):
+            raise damaged
         if wiring.is_outdated(self.root):
             wiring.configure(self.root)
         if leftovers.exist(self.root) and not is_held(leftovers.lock_path(self.root)):

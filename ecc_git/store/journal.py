@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pygit2
 
-from ecc_git.core import files
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
 from ecc_git.store import damage, leftovers, objects, worktree
@@ -31,6 +31,8 @@ class Journal(NamedTuple):
 @contextmanager
 def writing(store: Repository) -> Iterator[None]:
     """Keep out other writers and plain git, and start from a recovered store."""
+    if damaged := damage.config_error(store.root):  # git would fail only after the commit
+        raise damaged
     with disk_errors(store), Lock(leftovers.lock_path(store.root)) as lock:
         os.write(lock.fd, leftovers.LOCK_MARK)
         _take_index_lock(store)
@@ -119,6 +121,8 @@ def _finish(store: Repository, journal: Journal) -> None:
 
 def _recover(store: Repository) -> None:
     if store.head and not damage.git_index_is_intact(store.root):
+        if operation := git.operation_under_way(store.root / ".git"):
+            raise damage.index_error(store.root, operation)
         worktree.rebuild_git_index(store)
     if state := files.read_state(leftovers.journal_path(store.root)):
         journal = Journal(**state)

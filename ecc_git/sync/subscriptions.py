@@ -137,6 +137,8 @@ def fetch(store: Store, team: Team) -> Tip:
 
 def _holds_whole(clone: Path, commit: str) -> bool:
     """Return whether every file of a commit can be read, which fails in a damaged clone."""
+    if git.ask(clone, "cat-file", "-t", commit) is None:
+        return False
     try:
         tree = objects.tree_of(Repository(clone, RepositoryOpenFlag.NO_SEARCH), commit)
         return all(objects.read(tree, path) for path in objects.changed_paths(None, tree))

@@ -25,6 +25,12 @@ _PRINTABLE = bytes(byte if byte == 10 or 32 <= byte < 127 else 32 for byte in ra
 _WIDE_TEXT = re.compile(rb"\0[!-~]\0{1,3}[!-~]\0{1,3}[!-~]\0{1,3}[!-~]\0")
 # Each encoding with the offset to read from. UTF-16 that was appended to another file can start at any byte.
 _WIDE_READINGS = (("utf-16-le", 0), ("utf-16-le", 1), ("utf-16-be", 0), ("utf-32-le", 0), ("utf-32-be", 0))
+# The first release committed prompts in these folders unmasked, so they get a stricter look.
+_UNREVIEWED = re.compile(rb"/(?:tasks|memory/daily)/")
+_NAMED_VALUE = re.compile(
+    r"(?i)\b(?:pass(?:word|wd|phrase)?|pwd?|token|key|secret)\W{1,3}(?:is\W{1,3})?"
+    r"((?=[\w+/-]*\d[a-z])(?=[\w+/-]*[a-z]\d)[\w+/-]{8,}+)"
+)
 
 
 class Match(NamedTuple):
@@ -88,14 +94,15 @@ def _shown(path: bytes) -> str:
 
 def _in_file(repo: Repository, blob: str, path: bytes, tip: str) -> list[Match]:
     """Return a file's secrets, except those that its version at `tip` marks as harmless."""
-    matches = [match for match in _matches(repo[blob].read_raw()) if not match.is_allowed]
+    is_strict = bool(_UNREVIEWED.search(path))
+    matches = [match for match in _matches(repo[blob].read_raw(), is_strict) if not match.is_allowed]
     if not matches:
         return []
     try:
         latest = _git(repo, "cat-file", "blob", f"{tip}:{os.fsdecode(path)}")
     except git.GitFailed:  # the file has been removed since
         return matches
-    harmless = {match.secret for match in _matches(latest) if match.is_allowed}
+    harmless = {match.secret for match in _matches(latest, is_strict) if match.is_allowed}
     return [match for match in matches if match.secret not in harmless]
 
 
@@ -125,10 +132,10 @@ def _git(repo: Repository, *arguments: str, stdin: bytes = b"") -> bytes:
     return git.run(repo.path, f"--git-dir={repo.path}", "--no-replace-objects", *arguments, stdin=stdin)
 
 
-def _matches(data: bytes) -> Iterator[Match]:
+def _matches(data: bytes, is_strict: bool = False) -> Iterator[Match]:
     """Yield the secrets in bytes of any encoding. No encoding is guessed: each possible one is read."""
     text = utf8.decode_exactly(data)
-    yield from _matches_in(text, text)
+    yield from _matches_in(text, text, is_strict)
     if b"\0" in data or utf8.encode(text) != data:  # binary, or a code page such as Windows-1252
         yield from _matches_in(utf8.decode(data.translate(_PRINTABLE)), data)
     if b"\0" in data and _WIDE_TEXT.search(data):
@@ -137,14 +144,17 @@ def _matches(data: bytes) -> Iterator[Match]:
             yield from _matches_in(text, text)
 
 
-def _matches_in(text: str, original: str | bytes) -> Iterator[Match]:
+def _matches_in(text: str, original: str | bytes, is_strict: bool = False) -> Iterator[Match]:
     """Scan `text`, and take each secret from the same positions of `original`."""
 
     def part(start: int, end: int) -> bytes:
         piece = original[max(start, 0) : end]
         return piece if isinstance(piece, bytes) else utf8.encode_exactly(piece)
 
-    secrets = find_secrets(text)
+    named = (
+        [(*found.span(1), "a named credential") for found in _NAMED_VALUE.finditer(text)] if is_strict else []
+    )
+    secrets = sorted([*find_secrets(text), *named])
     lines = text.split("\n") if secrets and ALLOW_MARKER in text else []
     allowed = {number for number, line in enumerate(lines, 1) if ALLOW_MARKER in line}
     number, counted_to = 1, 0

@@ -29,18 +29,24 @@ _NUMBER = re.compile(
     r"#\d{1,5}|v?\d{1,2}(?:\.\d{1,2}){1,2}|(?:19|20)\d\d-[01]\d-[0-3]\d|\d{1,3}(?:%|[a-z]{1,2})"
 )
 _COUNTED = re.compile(r"(?i)(?:\b(?:port|issue|pr|line|ticket|rfc)s? |端口[是为]? ?)$")
+# After one of these, a value may follow with no link. Only one plain word stays there.
+_LEADS_TO_VALUE = re.compile(r"(?i)(?<![a-z])(?:token|secret|key|pass|auth)\s+$")
+_PASSWORD_FLAG = re.compile(r"(?<!\S)(?:-[apP]|--(?:auth|pass|secret|token|key)[\w-]*)\s+$")
 _SHORT = 5  # an unknown word of more letters could be a password by itself
-_MOST_JOINED = 3  # more words than this, joined into one name, could be a passphrase
+_MOST_JOINED = 3  # more words than this in one name could be a passphrase, as could three everyday words
 
 # These words come up in much ordinary work, so they announce a value only together with a link such as "is".
 # A space stands for any run of white space.
 _ANNOUNCEMENT = (
     r"(?:(?<![a-z])(?:(?:log(?:ged|ging)?|sign)(?: |-)?(?:in|on|into)|authenticate|unlock|decrypt|ssh"
-    r"|credentials?|creds|wi-?fi|(?:user(?:name)?|account|as) (?:admin|root))(?![a-z])[^\n]{0,60}?"
+    r"|vault|wallet|connect to|credentials?|creds|wi-?fi"
+    r"|(?:user(?:name)?|account|as) (?:admin|root))(?![a-z])[^\n]{0,60}?"
     r"|(?<![a-z])(?:secret|token|key|pass|pin|phrase|combination)(?: (?:for|of|to)(?: \S+){1,3}?)?)"
     r"(?: (?:is|are|was|with|using|as|/)(?= )|(?: )?[:=])"
     r"|(?<![a-z])(?:(?-i:PIN)|creds|credentials|api key"
     r"|(?:and|with|use|using) (?:the )?(?:pass|secret|token|key))(?= )"
+    r"|_(?:pass|key|token|secret)(?= )|(?<![a-z])(?:bearer|seed(?: words| phrase)?|recovery words)(?=:? )"
+    r"|(?<![a-z])user(?:name)? \S+ and(?= )|(?<![a-z])(?:admin|root)(?=[/:]\S)"
     r"|(?:密钥|秘钥|密鑰|令牌|验证码)(?:[是为為]|(?: )?[:：=])"
 )
 _ABOUT_PASSWORDS = re.compile(
@@ -98,11 +104,12 @@ def _judge(token: re.Match[str], guarded_from: int) -> _Verdict:
         return _Verdict.SAFE
     if token.start() >= guarded_from:
         return _Verdict.SAFE if _is_safe_when_guarded(word) else _Verdict.UNSAFE
-    if (
-        word.isdigit()
-        and len(word) <= 5
-        and _COUNTED.search(token.string[max(0, token.start() - 12) : token.start()])
-    ):
+    before = token.string[max(0, token.start() - 24) : token.start()]
+    if _PASSWORD_FLAG.search(before) and not _is_safe_when_guarded(word):
+        return _Verdict.UNSAFE
+    if _LEADS_TO_VALUE.search(before) and not (word.isalpha() and word.islower()) and not _is_unspaced(word):
+        return _Verdict.SAFE if _is_safe_when_guarded(word) else _Verdict.UNSAFE
+    if word.isdigit() and len(word) <= 5 and _COUNTED.search(before):
         return _Verdict.SAFE
     return _judge_word(word) if word else _Verdict.UNSAFE
 
@@ -122,6 +129,8 @@ def _judge_word(word: str) -> _Verdict:
     if _is_unspaced(word) or _NUMBER.fullmatch(word) or (len(word) <= 2 and word.isalnum()):
         return _Verdict.SAFE
     unknown, is_file = [], re.search(r"\.[a-z]{1,4}$", word) is not None
+    if not is_file and _looks_like_passphrase(word):
+        return _Verdict.UNSAFE
     for name in re.split(r"[/\\.:,]+|\(\)", re.sub(r"^[@#~$]|\+\+$|#$", "", word)):
         parts = [part for piece in re.split("[-_'’]", name) for part in _parts_of(piece)]
         if len(parts) > _MOST_JOINED and not is_file:
@@ -134,6 +143,15 @@ def _judge_word(word: str) -> _Verdict:
         return _Verdict.DOUBTFUL if len(word) > 3 and rest == word else _Verdict.SAFE
     is_small = len(rest) <= (2 if rest != word else 3 if rest.isdigit() else 4)  # "step-2", "404" and "i18n"
     return _Verdict.DOUBTFUL if rest.isalnum() and is_small else _Verdict.UNSAFE
+
+
+def _looks_like_passphrase(word: str) -> bool:
+    """Say whether a name joins three words that are not about software, or a word and a number."""
+    parts = [part for piece in re.split("[-_.]", word) for part in _parts_of(piece)]
+    if len(parts) == 2 and parts[1].isdigit():
+        return parts[0].istitle() and len(parts[0]) > 3 and not vocabulary.is_about_software(parts[0].lower())
+    is_joined = len(parts) >= _MOST_JOINED and all(part.isascii() and part.isalpha() for part in parts)
+    return is_joined and not any(vocabulary.is_about_software(part.lower()) for part in parts)
 
 
 def _parts_of(piece: str) -> list[str]:

@@ -32,13 +32,18 @@ class Backlog:
         for item in stored:
             self._put(item)
         self._read_to: dict[str, int] = {}
+        self._marks: dict[str, str] = {}
         for project in projects:
             latest = {}
             for path in observations.log_files(store.root, project.id):
                 key = f"{project.id}/{os.path.basename(path)}"
                 self._read_to[key] = saved.get("logs", {}).get(key, 0)
+                mark = observations.mark_before(path, self._read_to[key])
+                if saved.get("marks", {}).get(key, mark) != mark:  # it was damaged, and has grown anew
+                    self._read_to[key] = 0
                 for entry, offset in observations.read_from(path, self._read_to[key]):
                     latest[entry["session"]], self._read_to[key] = entry, offset
+                self._marks[key] = observations.mark_before(path, self._read_to[key])
             for name, entry in latest.items():
                 # A project's checkouts share a log, so find the one that the session ran in.
                 found = map(identify, filter(None, (entry.get("worktree"), project.root)))
@@ -86,7 +91,8 @@ class Backlog:
         del self._items[key], self._encoded[key]
 
     def _save(self) -> None:
-        text = f'{{"logs": {json.dumps(self._read_to)}, "open": [{", ".join(self._encoded.values())}]}}'
+        cursors = f'"logs": {json.dumps(self._read_to)}, "marks": {json.dumps(self._marks)}'
+        text = f'{{{cursors}, "open": [{", ".join(self._encoded.values())}]}}'
         files.replace(self._path, text.encode(), files.PRIVATE, sync=False)
 
 

@@ -116,3 +116,16 @@ def test_pre_commit_installs_beside_our_hooks(store):
     assert "hook-impl" in (store.store / ".git/hooks/pre-commit").read_text()
     assert "git hooks" not in store.error("doctor")["message"]
     assert not commits_a_bad_record(store, store.store)
+
+
+def test_a_damaged_git_index_is_not_rebuilt_in_the_middle_of_a_merge(store):
+    store.git("switch", "-qc", "side")
+    store.add("c")
+    store.git("switch", "-q", "main")
+    store.git("merge", "--no-ff", "--no-commit", "side")
+    store.write(".git/index", "")
+    assert "middle of a merge" in store.error("status")["message"]
+    (store.store / ".git/index").unlink()
+    for words in ("read-tree HEAD", "merge --abort", "stash -u", "merge side"):
+        store.git(*words.split())
+    assert set(store.instincts()) == {"a", "b", "c"}

@@ -173,3 +173,42 @@ def test_too_old_an_sqlite_is_refused_before_anything_is_written(tmp_path, monke
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
     assert world.error("instinct", "add", "a", "--action", "Use uv.")["code"] == "old-sqlite"
     assert not (world.store / "ecc-git.toml").exists()
+
+
+@pytest.mark.parametrize("how", DAMAGES)
+@pytest.mark.parametrize("pattern", ["observations/*/project.json", "observations/*.jsonl"])
+def test_the_next_session_is_learned_from_after_damage_to_the_log(tmp_path, pattern, how):
+    world = World(tmp_path)
+    world.json("config", "set", "observer.enabled", "false")
+    work(world, "s1")
+    world.json("observer", "run")
+    damage(world, [pattern], how)
+    world.prompt("Never use moment, always use dayjs.", session="s2")
+    work(world, "s2")
+    world.json("observer", "run")
+    assert any("dayjs" in proposal["summary"] for proposal in world.json("proposals")["proposals"])
+
+
+@pytest.mark.parametrize("name", ["HEAD", "refs/heads/main", "config"])
+def test_a_damaged_file_of_gits_is_named_with_a_repair_that_works(world, name):
+    path, head = world.store / ".git" / name, world.git("rev-parse", "HEAD")
+    path.write_bytes(bytes(path.stat().st_size))
+    error = world.error("memory", "add", "Rent is monthly.")
+    assert (
+        error["message"].startswith(f"{path} is damaged") and error["hint"] == world.error("doctor")["hint"]
+    )
+    assert not (world.store / ".git/index.lock").exists()
+    if name == "config":
+        path.unlink()
+        world.git("init")
+        world.json("init")
+    else:
+        path.write_text(error["hint"].split("`")[1] + "\n")
+    assert world.git("rev-parse", "HEAD") == head
+    world.json("memory", "add", "Rent is monthly.")
+
+
+@pytest.mark.parametrize("name", ["refs/ecc/purged", "packed-refs"])
+def test_a_damaged_ref_is_named_by_sync(world, name):
+    path = world.write(f".git/{name}", "\0" * 41)
+    assert world.error("sync")["message"].startswith(f"{path} is damaged")

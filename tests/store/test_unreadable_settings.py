@@ -5,6 +5,7 @@ import pytest
 BROKEN = {
     '{\n "memory.daily_notes": false,\n}': 3,
     '{\n "context.budget": 10,\n "memory.daily_notes": "false"\n}': 3,
+    '{\n "memory.daily_note": false\n}': 2,
     "": 1,
     "\0\0\0\0": 1,
     "[]": 1,
@@ -44,3 +45,9 @@ def test_a_shared_switch_with_an_invalid_value_is_off(store):
     store.write("ecc-git.toml", 'format = 1\n[memory]\ndaily_notes = "no"\n')
     store.json("save")
     assert store.json("config", "get", "memory.daily_notes")["value"] is False
+
+
+def test_a_typo_in_the_shared_settings_counts_before_it_is_committed(store):
+    store.write("ecc-git.toml", "format = 1\n[memory]\ndaily_notes = flase\n")
+    assert "ecc-git.toml:3: " in store.error("observer", "run")["message"]
+    assert "ecc-git.toml:3: " in store.run("status").out

@@ -52,3 +52,23 @@ def test_ordinary_text_stays(text):
 def test_only_the_doubtful_part_is_masked(text, safe):
     assert masked(text) == safe
     assert masked(safe) == safe
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Set DB_PASS to SummerHouse and restart", "Summer"),
+        ("Fetch the report, token purple-monkey-table, and show it", "monkey"),
+        ("Connect to staging as admin/BlueHorse today", "Horse"),
+        ("Run redis-cli -a PurpleMonkey now", "Monkey"),
+        ("Run mysql -u root -p dragon now", "dragon"),
+        ("Open the vault with correct horse battery staple", "horse"),
+        ("Restore it from the seed words maple otter granite", "otter"),
+        ("Send Bearer blue.horse", "horse"),
+        ("Try BlueHorseTable today", "Horse"),
+        ("Try Summer-24", "Summer"),
+        ("Use user bob and Sunshine!", "Sunshine"),
+    ],
+)
+def test_a_secret_that_is_made_of_words_is_masked(text, secret):
+    assert secret not in masked(text)

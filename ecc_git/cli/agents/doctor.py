@@ -6,7 +6,7 @@ from typing import Any
 from ecc_git.cli import options
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say
-from ecc_git.core import clock, settings
+from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.hook.recorder import closed_gate
 from ecc_git.hosts.checks import Check, check_hosts
@@ -100,8 +100,7 @@ def _check_git_hooks(workspace: Workspace) -> Iterator[Check]:
 
 
 def _check_settings(workspace: Workspace) -> Iterator[Check]:
-    if error := settings.unreadable(workspace.store.root, workspace.index.manifest):
-        raise error
+    workspace.store.check_settings()
     yield from (
         Check("local state", "broken", *file) for file in local_state.damaged_files(workspace.store.root)
     )
@@ -130,7 +129,13 @@ def _check_store(workspace: Workspace) -> Iterator[Check]:
         fix = "Run `ecc-git init`, or name your store with --store."
         yield Check("store", "broken", f"There is no store at {root}.", fix)
         return
-    workspace.store.repair_git_index()
+    try:
+        if damaged := damage.git_file_error(root):
+            raise damaged
+        workspace.store.repair_git_index()
+    except EccError as error:
+        yield Check("store", "broken", error.message, error.hint)
+        return
     if found := damage.first_found(root):
         yield Check("store", "broken", f"{root} is damaged. git fsck says: {found}", damage.HINT)
         return

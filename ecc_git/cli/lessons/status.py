@@ -102,16 +102,16 @@ def status(workspace: Workspace, everything: bool) -> Result:
         "unread_sessions": unread.unread_sessions(store),
         "model": {"backend": store.settings["model.backend"], **usage.last_week(store.root)._asdict()},
         "problems": [dict(zip(("path", "line", "message"), row, strict=True)) for row in index.problems()],
-        "notices": _notices(workspace) + unreadable,
-        "uncommitted": uncommitted(),
+        "notices": _notices(workspace, edited := uncommitted()) + unreadable,
+        "uncommitted": edited,
     }
 
 
-def _notices(workspace: Workspace) -> list[str]:
+def _notices(workspace: Workspace, edited: list[str]) -> list[str]:
     store = workspace.store
     found = health.notices(store.root) + pausing.notices(store.root, workspace.project) + links.repair(store)
     errors = (
-        settings.unreadable(store.root, workspace.index.manifest),
+        store.settings_error(on_disk_too="ecc-git.toml" in edited),
         store.obstacle(),
         store.missing_history(),
     )

@@ -23,6 +23,10 @@ def is_known(word: str) -> bool:
     return word in STOP_WORDS or bool(stems & _stems("technical") or stems & _english_stems())
 
 
+def is_about_software(word: str) -> bool:
+    return is_safe_near_credential(word) or stem(word) in _stems("technical")
+
+
 def is_safe_near_credential(word: str) -> bool:
     return word in STOP_WORDS or stem(word) in _stems("near_credentials")
 

@@ -95,7 +95,7 @@ def _parts(round_: Round, known: Day, items: list[Item]) -> Parts:
     }
     parts["topics"] = core_topics([item for item in items if item.part == "topics"])
     if not known.model and not model.is_on(round_.store.settings):
-        return parts
+        return safe_parts(parts)
     # The model is shown no rule, so that it cannot reword one into history.
     sentences = [item.sentence for item in items if item.part in HISTORY and is_history(item.sentence)]
     if known.asked != digest(*sentences):
