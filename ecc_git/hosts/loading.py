@@ -10,6 +10,8 @@ class RuleFolder(NamedTuple):
     suffix: str
     key: str
     always_key: str = ""  # If the host has one, a file without it and without paths loads only on request.
+    lists_globs: bool = False  # Its globs are a YAML list, and not one string with commas.
+    is_yaml: bool = True  # If not, the host takes a quotation mark to be part of a glob.
 
 
 class Loading(NamedTuple):
@@ -29,8 +31,9 @@ class Loading(NamedTuple):
 PERSONAL_FILES = ("CLAUDE.local.md",)  # in the project, but not committed
 SHARED_FILE = "AGENTS.md"  # the file that most hosts read
 
-_CLAUDE_RULES = RuleFolder(".claude/rules", ".md", "paths")
+_CLAUDE_RULES = RuleFolder(".claude/rules", ".md", "paths", lists_globs=True)
 _COPILOT_FILE = ".github/copilot-instructions.md"
+NEW_FILES = (SHARED_FILE, "CLAUDE.md", "GEMINI.md", _COPILOT_FILE)  # what `publish` may create, best first
 LOADINGS = {
     loading.host: loading
     for loading in (
@@ -78,7 +81,7 @@ LOADINGS = {
         Loading(
             "cursor",
             groups=((("AGENTS.md", "CLAUDE.md", ".cursorrules"),),),
-            rule_folders=(RuleFolder(".cursor/rules", ".mdc", "globs", "alwaysApply"),),
+            rule_folders=(RuleFolder(".cursor/rules", ".mdc", "globs", "alwaysApply", is_yaml=False),),
             marks=(".cursor", ".cursorrules"),
         ),
     )

@@ -51,7 +51,7 @@ def prepare(workspace: Workspace, row: Row, base: Tree | None, commit: str | Non
     path = _path_in_team(workspace, row, scope, base)
     mine, theirs = (name.removesuffix("/SKILL.md") for name in (row.path, path))
     files: dict[str, File | None] = dict.fromkeys(objects.files_under(base, theirs))
-    folders, warnings = _local_folders(workspace, row.scope), []
+    folders, warnings = local_folders(workspace, row.scope), []
     for name in dict.fromkeys([row.path, *objects.files_under(own, mine)]):
         if file := objects.read(own, name):
             target = theirs + name.removeprefix(mine)
@@ -110,7 +110,7 @@ def _record(workspace: Workspace, row: Row, scope: str, file: File) -> File:
     return file._replace(data=document.text.encode())
 
 
-def _local_folders(workspace: Workspace, scope: str) -> list[tuple[str, str]]:
+def local_folders(workspace: Workspace, scope: str) -> list[tuple[str, str]]:
     """Return this machine's folders, the longest first, each with the text that replaces it."""
     project = workspace.project
     roots = [project.root, project.worktree, *checkouts.roots_of(workspace.store.root, scope)]
@@ -123,8 +123,13 @@ def _scrubbed(file: File, folders: list[tuple[str, str]], is_record: bool) -> Fi
         text = file.data.decode()
     except UnicodeDecodeError:
         return file
+    return file._replace(data=scrub(text, folders, is_record).encode())
+
+
+def scrub(text: str, folders: list[tuple[str, str]], is_record: bool = True) -> str:
+    """Take this machine's folders out of a text, and out of a record also any home folder and session id."""
     for folder, short in folders:
         text = re.sub(_STARTS + re.escape(folder) + _ENDS, short, text)
     if is_record:  # it may have been written on another machine; a script's /home/app is meant as it is
         text = _SESSION.sub(r"\1", _ANY_HOME.sub("~", text))
-    return file._replace(data=text.encode())
+    return text

@@ -7,10 +7,11 @@ from ecc_git.sync.forges.addresses import Address, expand_shorthand, locate
 from ecc_git.sync.forges.pushing import Published, PullRequest, push_branch
 from ecc_git.sync.remote import Remote
 
-__all__ = ["Published", "PullRequest", "identify", "open_request"]
+__all__ = ["NAMES", "Published", "PullRequest", "identify", "open_request"]
 
 _BY_HOST = {"github": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "gitea", "codeberg": "gitea"}
 _PUBLISHERS = {"github": github.publish, "gitlab": gitlab.publish, "gitea": gitea.publish}
+NAMES = (*_PUBLISHERS, "none")
 
 
 def open_request(repository: Path, url: str, commit: str, request: PullRequest, forge: str = "") -> Published:
