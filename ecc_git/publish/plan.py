@@ -61,7 +61,8 @@ def make(root: str, selection: Selection, wishes: Wishes) -> Plan:
             break
         hosts |= marked
     plan.others = [item for item in others if item in plan.published]
-    plan.withdrawn = [item for item in before if item.key not in {kept.key for kept in plan.published}]
+    kept = {item.key for item in plan.published}
+    plan.withdrawn = [item for item in before if item.key not in kept]
     return plan
 
 
@@ -149,8 +150,8 @@ class _Planner:
         self.texts[name] = text
         if limit and (excess := len(utf8.encode_exactly(text)) - limit) > 0:
             self.plan.warnings.append(
-                f"{limited_host} reads only {limit:,} bytes of {name}. The block stands before that point, "
-                f"and the file's last {counted(excess, 'byte')} will not be loaded. Shorten the file."
+                f"{limited_host} reads only {limit:,} bytes of {name}, so it will not load the last "
+                f"{counted(excess, 'byte')}. Shorten the file."
             )
 
     def _set_rule_file(self, name: str, text: str) -> None:

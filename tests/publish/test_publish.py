@@ -4,6 +4,7 @@ import pytest
 
 from ecc_git.hosts.loading import LOADINGS
 from ecc_git.instructions.files import loaded_files, loaded_text
+from ecc_git.text.digest import digest
 from tests.support.publishing import add_scoped, project_files, put
 from tests.support.world import World
 
@@ -214,3 +215,29 @@ def test_a_request_starts_from_the_default_branch_and_leaves_the_checkout_alone(
     assert "said in 2 sessions" in sent
     assert "Unpushed" not in sent
     assert "first-session" not in sent
+
+
+def test_a_request_that_would_carry_a_secret_is_not_sent(world):
+    server = world.folder / "server.git"
+    put(world, {"AGENTS.md": f"Log in with ghp_{digest('a token', length=36)}.\n"})
+    for words in (
+        f"init -q --bare -b main {server}",
+        f"remote set-url origin {server}",
+        "add .",
+        "commit -m Rules",
+        "push origin main",
+    ):
+        world.git(*words.split(), cwd=world.project)
+    world.add("use-uv", "Use uv.")
+    assert "looks like a secret" in world.error("publish", "--pr", "--yes")["message"]
+    assert world.git("branch", cwd=server) == "* main"
+
+
+def test_another_programs_block_is_left_alone_even_with_a_copy_of_ours(shop):
+    theirs = "<!-- BEGIN tool -->\n{}<!-- END tool -->\n"
+    put(shop, {"AGENTS.md": theirs.format(OWN)})
+    publish(shop)
+    assert read(shop).startswith(theirs.format(OWN))
+    put(shop, {"CLAUDE.md": theirs.format(read(shop))})
+    shop.add("tabs", "Indent with tabs.")
+    assert publish(shop)["files"] == [".claude/rules/ecc-git-lessons.md", "AGENTS.md"]
