@@ -77,6 +77,7 @@ AREAS = {
         Entry("sync", "sync.sync", "Fetch, merge and push the store, and update team stores."),
         Entry("team", "sync.team", "Create a team store or subscribe to one."),
         Entry("share", "sync.team", "Offer records to a team as a pull request."),
+        Entry("publish", "instructions.publish", "Write lessons into the files that agents load."),
         Entry("purge", "sync.sync", "Remove a secret from the store and its history."),
     ],
     "The store": [

@@ -26,6 +26,7 @@ _REFUSALS = {
         "no-task": "task cancel, task confirm, task done, task result, task step,"
         " feedback bad, feedback good, feedback neutral",
         "bad-input": "study answer, study card, study comparison, study correct, study mapping",
+        "no-project": "publish",
         "no-secret": "purge",
         "not-ready": "evolve",
         "nothing-to-export": "export",
@@ -113,7 +114,7 @@ def test_a_dry_run_writes_nothing(world, has_store):
     world.write(world.project / "team-instincts.yaml", instinct_text("tabs", "Indent with tabs."))
     notes = world.write(world.project / "notes.md", "- The API runs on port 8080.\n")
     world.session("Always run the linter before committing.")
-    succeeding = {"import"}
+    succeeding = {"import", "publish"}
     if has_store:
         succeeding |= {"revert", "promote", "projects link"}
         world.add("use-uv")

@@ -104,6 +104,12 @@ def sync(reader):
     reader.stdin = "swordfish-42"
 
 
+def publishing(reader):
+    world = reader.world
+    world.write(world.project / "AGENTS.md", "# Shop\n\n- Run `make check` before you push.\n")
+    world.add("use-uv", "Use uv, never pip.", trigger="when installing Python packages")
+
+
 def importing(reader):
     world = reader.world
     world.write(world.home / ".claude/homunculus/instincts/personal/use-uv.md", instinct_text("use-uv"))
@@ -137,6 +143,7 @@ SETUPS = {
     "memory.md": memory,
     "study.md": study,
     "sync.md": sync,
+    "publishing.md": publishing,
     "importing.md": importing,
     "troubleshooting.md": troubleshooting,
 }

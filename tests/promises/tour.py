@@ -128,6 +128,7 @@ def _teams(world):
     world.git("init", "-q", "--bare", "-b", "main", team, cwd=world.folder)
     world.json("team", "init", team)
     world.json("team", "add", "acme", team)
+    world.json("publish", "--dry-run")
     branch = world.json("share", "use-uv", "--team", "acme", "--yes")["branch"]
     world.git("update-ref", "refs/heads/main", branch, cwd=team)
     world.each("team update; team mute use-uv; team list; team unmute use-uv; team remove acme")

@@ -15,14 +15,13 @@ from ecc_git.insights.effectiveness.story import note_shared
 from ecc_git.sessions.project import without_credentials
 from ecc_git.store import objects, teams
 from ecc_git.store.workspace import Workspace
+from ecc_git.sync import forges, subscriptions, team_store
 from ecc_git.sync import share as sharing
-from ecc_git.sync import subscriptions, team_store
 from ecc_git.sync.remote import checked_url
 from ecc_git.text.phrases import counted
 
 _NO_TEAM = "No team. `ecc-git team add NAME URL` subscribes to one."
 _MOST_NAMED = 10
-_FORGES = ("gitea", "github", "gitlab", "none")
 _only_team = click.option("--team", "name", metavar="NAME", help="Only in this team.")
 
 
@@ -77,7 +76,9 @@ def show_update(update: Result, unchanged: str = "nothing new") -> None:
 @click.argument("url")
 @click.option("--branch", default="", help="Follow this branch, and not the default one.")
 @click.option("--pin", metavar="COMMIT", default="", help="Stay at this commit.")
-@click.option("--forge", type=click.Choice(_FORGES), help="The kind of server, if its URL does not tell.")
+@click.option(
+    "--forge", type=click.Choice(forges.NAMES), help="The kind of server, if its URL does not tell."
+)
 def add(workspace: Workspace, name: str, url: str, branch: str, pin: str, forge: str | None) -> Result:
     """Subscribe to a team, so that its instincts and playbooks reach your agents.
 
