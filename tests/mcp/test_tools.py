@@ -27,11 +27,10 @@ def test_an_agent_runs_the_loop_through_the_tools(store):
     assert "ecc-git search" in refusal.content[0].text
 
 
-def test_the_agent_is_told_of_a_damaged_index(store):
+def test_a_damaged_index_is_rebuilt_for_the_agent(store):
     store.add("a")
     index = store.store / ".git/ecc/index.sqlite"
     data = index.read_bytes()
     index.write_bytes(data[:12288] + b"x" * (len(data) - 12288))
-    refusal = with_client(store, lambda client: client.call_tool("search", {"query": "uv"}))
-    assert refusal.is_error
-    assert "ecc-git doctor" in refusal.content[0].text
+    answer = with_client(store, lambda client: client.call_tool("search", {"query": "uv"}))
+    assert [result["id"] for result in answer.structured_content["results"]] == ["a"]
