@@ -27,7 +27,7 @@ def commands(machine: Machine, prose: Prose, count: int) -> None:
 
 
 def hooks(machine: Machine, prose: Prose, count: int) -> None:
-    def timed(name: str, target: float, fields: Callable[[], dict[str, object]]) -> None:
+    def timed(name: str, target: float | None, fields: Callable[[], dict[str, object]]) -> None:
         common = {"cwd": str(machine.project), "transcript_path": "none.jsonl"}
         payloads = [
             json.dumps({"session_id": f"{name}{number}", **common, **fields()}) for number in range(31)
@@ -42,11 +42,21 @@ def hooks(machine: Machine, prose: Prose, count: int) -> None:
         guard = f"command: tool{number} install *" if number % 2 else f"path: out{number}/**"
         path = machine.store / f"global/instincts/rule-{number}.md"
         path.write_text(path.read_text().replace("\n---\n", f"\nguard:\n  mode: warn\n  {guard}\n---\n", 1))
+        path = machine.store / f"global/instincts/rule-{number + 200}.md"
+        globs = f'paths: ["src/part{number}/**/*.{{ts,tsx}}"]'
+        path.write_text(path.read_text().replace("\n---\n", f"\n{globs}\n---\n", 1))
     machine.json("save")
     machine.settle()
     call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "cd src && pytest -q tests/"}}
     target = 3.5 if count <= 10_000 else 5
-    timed("tool start, 200 guards", 2.2, lambda: {"hook_event_name": "PreToolUse", **call})
+    start = {"hook_event_name": "PreToolUse", **call}
+    timed("tool start, 200 guards and 200 path lessons", 2.2, lambda: start)
+
+    def reading(file: str) -> dict[str, object]:
+        return start | {"tool_name": "Read", "tool_input": {"file_path": str(machine.project / file)}}
+
+    timed("a read that no lesson is for", 2.2, lambda: reading("src/other/a.ts"))
+    timed("the read that brings a lesson", None, lambda: reading("src/part7/a.ts"))
     timed(
         "tool result",
         2.2,

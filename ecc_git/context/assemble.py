@@ -4,8 +4,10 @@ import re
 from collections.abc import Container
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecc_git.context.layers import NO_ROOM, Layer, fact_line, fill, is_loaded, lesson_line, size, used
+from ecc_git.context.layers import NO_ROOM, Layer, fact_line, fill, lesson_line, used
+from ecc_git.context.loaded import Loaded
 from ecc_git.context.stable import Stable, stable_part
+from ecc_git.context.wording import WHEN_RELEVANT, size
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
 from ecc_git.core.settings import HIGHEST
@@ -14,7 +16,7 @@ from ecc_git.kinds.memory.trust import HIDDEN_BELOW
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.queries import daily_notes_since
 from ecc_git.store.index.reader import Index, Row
-from ecc_git.text.phrases import comparable, one_line
+from ecc_git.text.phrases import one_line
 
 if TYPE_CHECKING:
     from ecc_git.kinds.tasks.playbook_match import Match
@@ -67,7 +69,7 @@ class Context:
         self.own_scopes = scopes[: scopes.index(GLOBAL)] or [GLOBAL]
         self.settings = settings
         self.now = now
-        self.loaded = comparable(loaded)
+        self.loaded = Loaded(loaded)
         self.budget: int = min(settings["context.budget"], HOST_CAP)
 
     def stable(self) -> Stable:
@@ -92,11 +94,15 @@ class Context:
 
         found = relevant(self.index, self.scopes, prompt, self.settings["context.prompt_lessons"])
         matched = [row for row in found if row.kind != "fact" or row.weight >= HIDDEN_BELOW]
-        new = [row for row in matched if row.id not in already_shown and not is_loaded(row, self.loaded)]
+        new = [
+            row
+            for row in matched
+            if row.id not in already_shown and not self.loaded.states(row.text, row.cue)
+        ]
         room = min(self.budget - spent, HOST_CAP // 2)
         playbooks = matches(self.index, self.scopes, prompt) if self.index.has_any("playbook") else []
         match = playbooks[0] if playbooks else None
-        lines = [(row, self._line(row)) for row in new]
+        lines = [(row, self._line(row, found[row])) for row in new]
         reserved = _room_for_pointer(match, already_shown)
         layer = fill("prompt", _PROMPT_HEADING, lines, room - reserved, in_order=False)
         playbook = _offer(match, already_shown, room - used([layer]))
@@ -116,10 +122,12 @@ class Context:
         studies = [row for row in studies if row.id not in complete]
         return sorted(studies, key=lambda row: (-row.data["updated"], row.id))
 
-    def _line(self, row: Row) -> str:
+    def _line(self, row: Row, is_close: bool) -> str:
+        """Word a match. One that merely shares a few words with the prompt is not given as an order."""
         if row.kind == "fact":
             return fact_line(row, self.now)
-        return lesson_line(Lesson(*row), effective(row.weight, row.decays_from, self.now))
+        confidence = effective(row.weight, row.decays_from, self.now)
+        return lesson_line(Lesson(*row), confidence if is_close else min(confidence, WHEN_RELEVANT))
 
 
 def _lists_steps(prompt: str) -> bool:

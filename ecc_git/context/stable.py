@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ecc_git.context.layers import Layer, fact_line, fill, is_loaded, joined, lesson_line, pointer_line, used
+from ecc_git.context.layers import Layer, fact_line, fill, joined, lesson_line, pointer_line, used
+from ecc_git.context.loaded import Loaded
 from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.index.queries import best_stable, count_stable, heaviest
@@ -47,12 +48,13 @@ class Stable(NamedTuple):
         return self.layers[0].rows + self.layers[1].rows
 
 
-def stable_part(index: Index, scopes: list[str], budget: int, now: float, loaded: str) -> Stable:
+def stable_part(index: Index, scopes: list[str], budget: int, now: float, loaded: Loaded) -> Stable:
     hidden = index.hidden(scopes)
     key_facts = [(row, fact_line(row)) for row in _ranked(index, "fact", scopes, now, budget, hidden)]
     reserved = used([fill("facts", _FACTS_HEADING, key_facts, int(budget * _FACTS_SHARE), in_order=False)])
     ranked = [Lesson(*row) for row in _ranked(index, "instinct", scopes, now, budget, hidden)]
-    edits, repeated = missing_edits(index, scopes, loaded), [row for row in ranked if is_loaded(row, loaded)]
+    edits = missing_edits(index, scopes, loaded.text)
+    repeated = [row for row in ranked if loaded.states(row.text, row.cue)]
     lines = [(row, lesson_line(row, row.weight)) for row in edits + ranked if row not in repeated]
     lessons = fill("lessons", HEADING, lines, budget - reserved - _NOTICE_SIZE)
     lessons.left_out.extend((row, "the host loads it already") for row in repeated)

@@ -8,6 +8,10 @@ from ecc_git.sessions import observations
 from ecc_git.sessions.project import identify
 from ecc_git.sessions.state import SessionState
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ecc_git.sessions.tool_calls import Touched
+
 
 class Call(Answer):
     def __init__(self, store: str, payload: JsonObject) -> None:
@@ -25,6 +29,7 @@ class Call(Answer):
         self.now = clock.now()
         self.recording = False
         self.loaded_state: SessionState | None = None
+        self._touched: Touched | None = None
 
     def string(self, key: str) -> str:
         value = self.payload.get(key)
@@ -39,6 +44,21 @@ class Call(Answer):
         """Return the session's state, which is read on first use. Most tool events never need it."""
         self.loaded_state = self.loaded_state or SessionState(self.store, self.session)
         return self.loaded_state
+
+    @property
+    def file(self) -> str:
+        return self.argument("file_path") or self.argument("notebook_path")
+
+    @property
+    def touched(self) -> "Touched":
+        if self._touched is None:
+            from ecc_git.sessions.tool_calls import Touched
+
+            folder = self.string("cwd")
+            self._touched = Touched(
+                self.tool, self.argument("command"), self.file, folder, self.project.worktree
+            )
+        return self._touched
 
     @property
     def skill(self) -> str:

@@ -3,7 +3,7 @@
 import os
 
 from ecc_git.core.lazy import JsonObject
-from ecc_git.hook import guards, recorder
+from ecc_git.hook import recorder
 from ecc_git.hook.call import Call
 from ecc_git.sessions import health
 
@@ -15,16 +15,35 @@ def answer(store: str, payload: JsonObject) -> JsonObject:
     if not payload or os.environ.get(recorder.INTERNAL):
         return {}
     call = Call(store, payload)
-    steps = [guards.ask_the_person] if call.event == "PreToolUse" else []
+    steps = [_ask_the_person] if call.event == "PreToolUse" else []
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [recorder.record, _speak, recorder.start_pass_when_due, _save_state]
-        steps += [guards.enforce] if call.event == "PreToolUse" else []
+        steps += [_apply_table] if call.event == "PreToolUse" else []
     for step in steps:
         try:
             step(call)
         except Exception as error:
             health.note_hook_error(error)
     return call.host.format_answer(call.event, call)
+
+
+def _ask_the_person(call: Call) -> None:
+    from ecc_git.hook.guards import ask_the_person
+
+    ask_the_person(call)
+
+
+def _apply_table(call: Call) -> None:
+    """Enforce the guards, then give the lessons for the call's files. Most calls have neither."""
+    from ecc_git.hook import guards, table
+
+    entries = table.candidates(call)
+    guards.enforce(call, [entry for entry in entries if "mode" in entry])
+    lessons = [entry for entry in entries if "mode" not in entry]
+    if lessons and call.decision != "deny":
+        from ecc_git.hook.file_lessons import give
+
+        give(call, lessons)
 
 
 def _speak(call: Call) -> None:

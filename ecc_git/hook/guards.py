@@ -2,9 +2,7 @@
 
 import os
 
-from ecc_git.core.files import read_state
 from ecc_git.core.lazy import JsonObject
-from ecc_git.core.locations import local, read_head
 from ecc_git.hook.call import Call
 
 _MOST_WARNINGS = 5
@@ -29,19 +27,9 @@ _GIT_WRITES = (
 )  # fmt: skip
 
 
-def enforce(call: Call) -> None:
+def enforce(call: Call, guards: list[JsonObject]) -> None:
     """Apply the lessons' guards. A guard never grants a permission, and fails open."""
-    file = call.argument("file_path") or call.argument("notebook_path")
-    if not (file or call.argument("command")) or not (guards := _current(call.store)):
-        return
-    from ecc_git.sessions.checkouts import known_ids
-    from ecc_git.sessions.tool_calls import Touched
-
-    touched = Touched(call.tool, call.argument("command"), file, call.string("cwd"), call.project.worktree)
-    for guard in (guard for guard in guards if touched.matches(guard["commands"], guard["paths"])):
-        ids = set(known_ids(call.store, call.project))
-        if (guard["in"] and ids.isdisjoint(guard["in"])) or not ids.isdisjoint(guard["except"]):
-            continue
+    for guard in (guard for guard in guards if call.touched.matches(guard["commands"], guard["paths"])):
         lesson = f"{guard['lesson']} [ecc-git: {guard['id']}]"
         reason = f"This goes against a lesson that the person approved: {lesson}"
         if guard["mode"] != "warn":
@@ -49,17 +37,6 @@ def enforce(call: Call) -> None:
         elif len(call.context) < _MOST_WARNINGS:
             call.context.append(reason)
         call.log("guard", id=guard["id"], mode=guard["mode"])
-
-
-def _current(store: str) -> list[JsonObject]:
-    """Return the guards at HEAD. Those of an older commit are ignored, as they may have been reverted."""
-    table = read_state(local(store, "guards.json"))
-    if table.get("head") != read_head(store):
-        from ecc_git.hook.freshness import wait_for_refresh
-
-        wait_for_refresh(store)
-        table = read_state(local(store, "guards.json"))
-    return list(table["guards"]) if table and table["head"] == read_head(store) else []
 
 
 def ask_the_person(call: Call) -> None:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Container
 
 from ecc_git.context.assemble import HOST_CAP
-from ecc_git.context.layers import size
+from ecc_git.context.wording import size
 from ecc_git.core import clock, files
 from ecc_git.core.locations import local
 from ecc_git.core.settings import read_settings

@@ -30,6 +30,7 @@ class Signal(BaseModel):
     )
     rule: str = Field(description="What to do, as one self-contained instruction.")
     trigger: str | None = Field(None, description='Only if it is conditional: "when writing tests".')
+    paths: list[str] | None = Field(None, description='Only if it is for some files: ["src/api/**"].')
     domain: str | None = None
     scope: Literal["project", "global"] | None = None
     skill: str | None = Field(None, description="The skill in use, if it is about that skill.")

@@ -2,35 +2,30 @@
 
 import json
 import os
-import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 
 import pygit2
 from pygit2 import Tree
 from pygit2.enums import RepositoryOpenFlag
 
 from ecc_git.core import files
-from ecc_git.core.locations import GLOBAL
 from ecc_git.core.locks import Lock
 from ecc_git.core.settings import UNREADABLE
 from ecc_git.records.document import Document
-from ecc_git.records.guard import GUARDED
 from ecc_git.records.kind import Entry, Kind
 from ecc_git.records.manifest import MANIFEST, read_manifest
 from ecc_git.records.problems import Fault
 from ecc_git.records.validate import Inspection, inspect
 from ecc_git.store import objects, teams
 from ecc_git.store.index import reader, tables, writer
-from ecc_git.store.index.lessons import as_lesson
 from ecc_git.store.index.reader import Index, team_path, team_scope
 from ecc_git.store.objects import File
 from ecc_git.store.repository import Repository, check_format
-from ecc_git.text.phrases import one_line
+from ecc_git.store.tool_table import write_tool_table
 
 # Files that a transaction has just validated, so that they are not parsed twice.
 Inspected = Mapping[str, tuple[File, Inspection]]
@@ -104,7 +99,7 @@ def refresh(store: Repository, inspected: Inspected | None = None) -> Index:
                 tables.discard(store.local(reader.FILE))
                 index = _update(store, _open(store), manifest, inspected or {})
             reader.seal(store.local(reader.FILE))
-            _write_guards(index, store.local("guards.json"))
+            write_tool_table(index, store.local("guards.json"))
             return index
     return _update(store, tables.in_memory(), manifest, {})
 
@@ -155,25 +150,3 @@ def changes(store: Repository, old: Tree | None, new: Tree | None, inspected: In
         else:
             file = objects.read(new, path)
             yield path, inspect(store.kinds, path, *file) if file else None
-
-
-def _write_guards(index: Index, path: Path) -> None:
-    """Write the guards beside the index, so that a tool event need not load SQLite."""
-    guards = []
-    for lesson in filter(None, map(as_lesson, index.about(GUARDED))):
-        if not (guard := lesson.guard):
-            continue
-        # A project's lesson hides the global lesson of the same id, and so its guard.
-        hiding = [other.scope for other in index.named(lesson.id) if other.kind == lesson.kind]
-        entry = {
-            "id": lesson.id,
-            "lesson": one_line(lesson.text, 600),
-            "mode": guard["mode"],
-            "commands": [shlex.split(command) for command in guard["commands"]],
-            "paths": guard["paths"],
-            "in": index.scopes([lesson.scope])[:-1],  # empty for a global lesson
-            "except": index.scopes(hiding)[:-1] if lesson.scope == GLOBAL else [],
-        }
-        guards.append(entry)
-    table = {"head": index.meta["head"], "guards": guards}
-    files.replace(path, json.dumps(table).encode(), files.PRIVATE, sync=False)

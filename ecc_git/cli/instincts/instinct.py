@@ -9,6 +9,7 @@ from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.instincts import confidence, editing, promotion
+from ecc_git.kinds.instincts.paths import checked_paths
 from ecc_git.proposals import guards
 from ecc_git.records.guard import MODES, guard_fields
 from ecc_git.store.workspace import Workspace
@@ -28,6 +29,12 @@ def _in_range(context: click.Context, parameter: click.Parameter, value: float |
 _trigger = click.option("--trigger", help='Say when it applies, as in "when testing". Empty means always.')
 _confidence = click.option("--confidence", "level", type=float, callback=_in_range, help="From 0 to 1.")
 _domain = click.option("--domain", help="Name its area, such as testing or git.")
+_paths = click.option(
+    "--paths",
+    metavar="GLOB",
+    multiple=True,
+    help="Give it only for these files. Empty means all.",
+)
 
 
 @click.group()
@@ -41,6 +48,7 @@ def instinct() -> None:
 @click.option("--action", required=True, help="Say what the agent should do.")
 @_confidence
 @_domain
+@_paths
 @options.scope
 def add(
     workspace: Workspace,
@@ -49,6 +57,7 @@ def add(
     action: str,
     level: float | None,
     domain: str | None,
+    paths: tuple[str, ...],
     scope: str | None,
 ) -> Result:
     """Add an instinct. It starts at confidence 0.7, and without a trigger it always applies.
@@ -56,7 +65,8 @@ def add(
     Example: ecc-git instinct add use-uv --trigger "when installing Python packages" --action "Use uv."
     """
     level = confidence.APPROVED if level is None else level
-    draft = editing.Draft(instinct_id, trigger or "", action, level, domain or "general")
+    globs = checked_paths(paths, workspace.project.worktree)
+    draft = editing.Draft(instinct_id, trigger or "", action, level, domain or "general", paths=globs)
     return {"id": instinct_id, "commit": editing.add(workspace, workspace.scope_for(scope), draft)}
 
 
@@ -66,18 +76,25 @@ def add(
 @click.option("--action", help="Say what the agent should do.")
 @_confidence
 @_domain
+@_paths
 @options.scope
 def edit(
-    workspace: Workspace, instinct_id: str, level: float | None, scope: str | None, **texts: str | None
+    workspace: Workspace,
+    instinct_id: str,
+    level: float | None,
+    paths: tuple[str, ...],
+    scope: str | None,
+    **texts: str | None,
 ) -> Result:
     """Change fields of an instinct. The rest of its file stays as it is.
 
     Example: ecc-git instinct edit use-uv --confidence 0.9
     """
-    if level is None and all(text is None for text in texts.values()):
-        raise click.UsageError("Give --trigger, --action, --confidence or --domain.")
+    if level is None and not paths and all(text is None for text in texts.values()):
+        raise click.UsageError("Give --trigger, --action, --confidence, --domain or --paths.")
     row = workspace.find(instinct_id, "instinct", scope)
-    return {"id": row.id, "commit": editing.edit(workspace, row, confidence=level, **texts)}
+    globs = checked_paths(paths, workspace.project.worktree) if paths else None
+    return {"id": row.id, "commit": editing.edit(workspace, row, confidence=level, paths=globs, **texts)}
 
 
 def _show_confidence(result: Result) -> None:

@@ -37,6 +37,7 @@ def show_applied(result: Result) -> None:
 @click.option("--action", help="Reword what the lesson tells the agent to do.")
 @click.option("--trigger", help="Reword when the lesson applies. Empty means always.")
 @click.option("--domain", help="Change the lesson's area, such as testing or git.")
+@click.option("--paths", metavar="GLOB", multiple=True, help="Give it only for these files. Empty means all.")
 @options.scope
 @click.option("--to", metavar="PLACE", help=f"Store the lesson elsewhere: {DESTINATIONS}.")
 @click.option("--section", help="Put an edit under this heading.")
@@ -65,6 +66,9 @@ def apply(
         raise click.UsageError("Give ids, --high or --all.")
     if (action or changes["trigger"] is not None or changes["replaces"]) and len(names) != 1:
         raise click.UsageError("--action, --trigger and --replaces are for one proposal. Give its id.")
+    if changes["paths"] and not names:
+        raise click.UsageError("--paths is for proposals that you name. Give their ids.")
+    changes["paths"] = ", ".join(changes["paths"]) if changes["paths"] else None
     if names:
         chosen = inbox.resolve(workspace.store, names)
     else:

@@ -28,6 +28,8 @@ def _show_story(result: Result) -> None:
         say(f"It is inherited from the team {result['team']}.")
     if result["target"]:
         say(f"It is written in {result['target']}.")
+    if result["paths"]:
+        say(f"It is given when the agent reads or edits {', '.join(result['paths'])}.")
     for line in result["said"]:
         say("  ", line)
     say()

@@ -37,6 +37,8 @@ def _show_proposal(proposal: Result) -> None:
     if proposal["origin"] == "agent":
         said = "unverified, "
     say((f"{_INDENT}{said}score {proposal['score']}, for {proposal['target']}", "dim"))
+    if proposal["paths"]:
+        say((f"{_INDENT}only for {', '.join(proposal['paths'])}", "dim"))
     if proposal["guard"] and proposal["kind"] != "guard":
         say((f"{_INDENT}with a guard: {described(proposal['guard'])}", "dim"))
     if proposal["overlaps"]:

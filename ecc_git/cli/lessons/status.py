@@ -62,6 +62,8 @@ def _show_domain(domain: str, instincts: list[Result], count: int) -> None:
         say(f"    {bar(share)} {round(share * 100):3}%  ", (instinct["id"], "name"), (team, "dim"))
         condition = f"{one_line(instinct['trigger'], 70)}: " if instinct["trigger"] else ""
         say("      ", (condition, "dim"), one_line(instinct["action"], 100))
+        if instinct["paths"]:
+            say((f"      only for {', '.join(instinct['paths'])}", "dim"))
     more(count - len(instincts), "--all", "    ")
 
 

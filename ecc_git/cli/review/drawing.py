@@ -128,6 +128,7 @@ def _current_panel(checklist: Checklist, width: int) -> list[Part]:
     if item.summary["note"]:
         parts.append((item.summary["note"], "warn"))
     place = [f"Goes to {proposal.target}", proposal.trigger if proposal.kind == "instinct" else ""]
+    place.append(f"only for {', '.join(proposal.paths)}" if proposal.paths else "")
     place.append(f"with a guard: {guards.described(proposal.guard)}" if proposal.guard else "")
     return [*parts, ("; ".join(filter(None, place)), "dim")]
 

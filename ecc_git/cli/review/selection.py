@@ -101,7 +101,11 @@ def editable_fields(item: Item) -> list[Field]:
         found.append(Field("scope", "Scope", summary["scope"], choices=("project", "global")))
     if proposal.guard:
         found.append(Field("guard", "Guard", proposal.guard["mode"], choices=(*MODES, "none")))
-    return [*found, Field("to", "Move to", "", f"Give {DESTINATIONS}.")]
+    found.append(Field("to", "Move to", "", f"Give {DESTINATIONS}."))
+    if proposal.kind != "fact":
+        hint = "Give globs with commas, such as src/api/**, *.sql. With none it holds for all files."
+        found.append(Field("paths", "Paths", ", ".join(proposal.paths), hint, may_be_empty=True))
+    return found
 
 
 class Mark(StrEnum):
@@ -234,7 +238,9 @@ def _target_rows(item: Item, preview: commit.Preview) -> Iterator[tuple[str, str
         yield "Proposed text", preview.proposed
     else:
         yield "Target", proposal.target
-        yield "Applies", proposal.trigger or ("always" if proposal.kind == "instinct" else "")
+        always = proposal.kind == "instinct" and not proposal.paths
+        yield "Applies", proposal.trigger or ("always" if always else "")
+        yield "Only for", ", ".join(proposal.paths)
     yield "Note", summary["note"]
     yield "Same lines as", ", ".join(summary["overlaps"])
     yield "Why", proposal.reason

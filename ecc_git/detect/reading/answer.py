@@ -11,10 +11,12 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from ecc_git.core.errors import EccError
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.reading import request
 from ecc_git.detect.signals import signal_of, unverified_signal
+from ecc_git.kinds.instincts.paths import checked_paths
 from ecc_git.proposals.intake import Intake
 from ecc_git.proposals.proposal import Hold
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal, SignalKind
@@ -49,6 +51,7 @@ class _Lesson(msgspec.Struct):
     quotes: Annotated[list[_Quote | str], msgspec.Meta(min_length=1, max_length=MOST_ITEMS)]
     kind: Literal["rule", "pattern", "fact", "correction", "candidate"] = "rule"
     trigger: _Text | None = None
+    paths: list[_Text] | _Text | None = None
     scope: Literal["project", "global"] | None = None
     domain: _Text | None = None
     repeats: str | None = None
@@ -101,7 +104,7 @@ class AnswerChecker:
             signal = signal_of(prompt, quote, kind, rule, self.detector)
         else:
             signal = unverified_signal(self.session, quote, kind, rule, self.detector)
-        signal.hints |= _hints(item)
+        signal.hints |= _hints(item) | self._paths_hint(label, item.get("paths"))
         return [signal]
 
     def _lesson(self, label: str, item: Any) -> list[Signal]:
@@ -112,6 +115,7 @@ class AnswerChecker:
             return []
         signals = self._quoted(label, lesson)
         hints = _hints(msgspec.structs.asdict(lesson)) | ({"target": "fact"} if lesson.kind == "fact" else {})
+        hints |= self._paths_hint(label, lesson.paths)
         link, named = self._link(label, lesson)
         if link and named and named.kind == "file" and link.relation is not Relation.REPEATS:
             hints = {"target": "project-file", "replaces": one_line(named.text)} | hints
@@ -119,6 +123,16 @@ class AnswerChecker:
             signal.hints |= hints
             signal.link, signal.lasting = link, lesson.kind != "candidate"
         return signals
+
+    def _paths_hint(self, label: str, given: list[str] | str | None) -> dict[str, str]:
+        """Check an item's globs. Faulty ones cost the lesson its `paths`, which the reviewer can set."""
+        texts = [given] if isinstance(given, str) else given or []
+        try:
+            globs = checked_paths(map(cleaned, texts), self.workspace.project.worktree)
+        except EccError as error:
+            self.problems.append(f"{label} was kept without its paths. {error.message} {error.hint}")
+            return {}
+        return {"paths": ", ".join(globs)} if globs else {}
 
     def _quoted(self, label: str, lesson: _Lesson) -> list[Signal]:
         """Make a signal of each verified quote. A lesson without any gets a single unverified signal."""

@@ -1,5 +1,6 @@
 """Adding, changing and removing one instinct."""
 
+from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class Draft(NamedTuple):
     source: str = "manual"
     why: str = "Added by hand."
     guard: dict[str, Any] | None = None
+    paths: Sequence[str] = ()  # empty if the instinct holds for all files
 
 
 def instinct_path(transaction: Transaction, scope: str, instinct_id: str) -> str:
@@ -48,6 +50,7 @@ def write_new(workspace: Workspace, transaction: Transaction, scope: str, draft:
     fields = {
         "id": draft.id,
         "trigger": trigger_field(draft.trigger),
+        "paths": list(draft.paths) or None,
         "confidence": draft.confidence,
         "domain": one_line(draft.domain),
         "source": draft.source,
@@ -86,7 +89,14 @@ def add(workspace: Workspace, scope: str, draft: Draft) -> str | None:
 
 def _is_stored_as(draft: Draft, row: Row) -> bool:
     given = (draft.id, trigger_field(draft.trigger), draft.action.strip(), draft.domain, draft.confidence)
-    return given == (row.id, trigger_field(row.cue), row.text, row.topic, row.data["confidence"])
+    same_paths = list(draft.paths) == row.data.get("paths", [])
+    return same_paths and given == (
+        row.id,
+        trigger_field(row.cue),
+        row.text,
+        row.topic,
+        row.data["confidence"],
+    )
 
 
 def edit(workspace: Workspace, row: Row, action: str | None = None, **fields: Any) -> str | None:
@@ -95,6 +105,8 @@ def edit(workspace: Workspace, row: Row, action: str | None = None, **fields: An
         changes = {key: one_line(value) if isinstance(value, str) else value for key, value in given.items()}
         if "trigger" in changes:
             changes["trigger"] = trigger_field(changes["trigger"])
+        if "paths" in changes:
+            changes["paths"] = changes["paths"] or None
         current = workspace.index.at(row.path) or row
         if changes.get("confidence", current.weight) != current.weight:
             changes |= stated_now(workspace.index, row.id)

@@ -1,7 +1,7 @@
 """Moving instincts between scopes: promoting them to global, and merging one project into another."""
 
 from collections import defaultdict
-from itertools import combinations
+from itertools import chain, combinations
 from statistics import fmean
 
 from ecc_git.core import clock
@@ -95,6 +95,9 @@ def _pooled(index: Index, group: list[Row]) -> dict[str, object]:
             "counted": sorted({event.id for row in group for event in events_of(index, row)}) or None,
             "seen_in_projects": len({row.scope for row in group}),
         }
+        if "paths" in group[0].data:  # the promoted instinct holds wherever one of its copies did
+            each = [row.data.get("paths", []) for row in group]
+            fields["paths"] = list(dict.fromkeys(chain(*each))) if all(each) else None
     return fields
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from ecc_git.core import clock, resources
 from ecc_git.core.locations import GLOBAL
 from ecc_git.kinds.instincts import confidence
+from ecc_git.kinds.instincts.paths import stored_paths
 from ecc_git.records import markdown
 from ecc_git.records.bookkeeping import events_since, time_faults
 from ecc_git.records.document import Document, render
@@ -14,6 +15,7 @@ from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest, latest
 from ecc_git.records.problems import Fault
+from ecc_git.store.index.lessons import FOR_FILES
 from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
@@ -99,6 +101,7 @@ def _describe(document: Document) -> Entry:
     rest = "".join(lines[: why.heading] + lines[why.end :] if why else lines)
     created, restated = (clock.parse(document.fields.get(key)) for key in ("created", "confidence_at"))
     origin = document.string("origin") or "user"  # a record without a stamp was written by hand
+    paths = stored_paths(document.fields.get("paths"))
     return Entry(
         cue=trigger_of(document),
         text=action_of(document),
@@ -107,7 +110,7 @@ def _describe(document: Document) -> Entry:
         topic=one_line(document.string("domain")) or "general",
         origin=origin,
         time=created,
-        subjects=[GUARDED] if "guard" in document.fields else (),
+        subjects=[GUARDED] * ("guard" in document.fields) + [FOR_FILES] * bool(paths),
         data={
             **guard_data(document),
             "learned": created,
@@ -116,11 +119,8 @@ def _describe(document: Document) -> Entry:
             "promoted": clock.parse(document.fields.get("promoted_date")),
             "decays": origin != "user",
             **({} if trigger_of(document) else {"always": True}),
-            **{
-                key: found
-                for key in ("counted", "promoted_from", "paths")
-                if (found := document.strings(key))
-            },
+            **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
+            **({"paths": paths} if paths else {}),
             **{key: text for key in ("imported_from",) if (text := document.string(key))},
         },
     )
@@ -152,7 +152,8 @@ def _weigh(data: dict[str, Any], scope: str, about: Events) -> Standing:
     evolved = not data.get("always") and any(
         other.get("covers") and not other["deprecated"] for at, other in about if at in (scope, GLOBAL)
     )
-    return Standing(value, decays_from, 0 if evolved else confidence.stable_until(value, decays_from))
+    on_demand = evolved or "paths" in data
+    return Standing(value, decays_from, 0 if on_demand else confidence.stable_until(value, decays_from))
 
 
 def _cautious(base: Any, ours: Any, theirs: Any) -> Any:

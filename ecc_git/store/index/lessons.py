@@ -9,8 +9,10 @@ from typing import Literal, TypedDict
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
 from ecc_git.store.index.reader import COLUMNS, Index, Row, slots
+from ecc_git.text.phrases import one_line
 
 LESSON_KINDS = ("instinct", "edit")
+FOR_FILES = "#paths"  # the subject under which the index lists every lesson with `paths`
 
 
 class Guard(TypedDict):
@@ -47,6 +49,15 @@ class Lesson(Row):
     def paths(self) -> list[str]:
         """The globs of the files that the lesson is confined to. It is empty for a lesson of all files."""
         return list(self.data.get("paths", ()))
+
+    @property
+    def source(self) -> str:
+        """What an agent is told of a lesson that is not the person's own."""
+        if self.origin == "imported":
+            return f"imported from {one_line(self.data.get('imported_from', 'a file'), 60)}"
+        if self.origin == "team":
+            return f"from the team {self.team}".rstrip() + ", so the person's own rules win"
+        return ""
 
     @property
     def stated(self) -> float:
@@ -99,7 +110,10 @@ _INSTINCT_JSON = """json_object(
     'id', id, 'scope', :label, 'trigger', cue, 'action', text,
     'domain', topic, 'origin', origin, 'confidence', weight,
     'effective_confidence', CASE WHEN decays_from IS NULL THEN weight ELSE decayed(weight, decays_from) END,
-    'path', path, 'team', CASE WHEN origin = 'team' THEN json_extract(data_json, '$.team') END
+    'path', path, 'team', CASE WHEN origin = 'team' THEN json_extract(data_json, '$.team') END,
+    'paths', json(coalesce(
+        CASE WHEN instr(data_json, '"paths"') THEN json_extract(data_json, '$.paths') END, '[]'
+    ))
 )"""
 
 
