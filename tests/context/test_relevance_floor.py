@@ -17,7 +17,7 @@ def test_the_boilerplate_of_an_error_draws_nothing(world):
 
 def test_a_question_about_another_language_draws_nothing_from_a_typescript_store(world):
     world.add("merge", "Merge the columns by key.", trigger="when merging table columns")
-    prompt = "how would pandas merge two frames with equal columns"
+    prompt = "merge two pandas frames"
     assert world.json("context", "--prompt", prompt)["relevant"] == ["merge"]
     for number in range(5):
         world.add(f"ts{number}", f"Test React hook {number} with vitest.", trigger="when writing TypeScript")

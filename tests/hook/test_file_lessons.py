@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from ecc_git.text.globs import alternatives, covers, literal_part
+from tests.support.model import lesson
 from tests.support.world import instinct_text
 
 RULE = "Validate every request body with zod."
@@ -30,6 +31,7 @@ def test_a_lesson_comes_once_with_its_first_file_and_again_after_compaction(api)
     assert given(api, "Edit") == ""
     api.injected(source="compact")
     assert RULE in given(api, "Write", "src/api/v2/new.tsx")
+    api.json("observer", "run")
     assert api.json("why", "zod")["shown"] == 1
 
 
@@ -165,3 +167,20 @@ def test_braces_brackets_and_exceptions():
     assert alternatives("{a,b{c,d}}/{{x}}") == ["a/{{x}}", "bc/{{x}}", "bd/{{x}}"]
     assert covers(["app/[id]/*"], "app/[id]/page.tsx")
     assert [covers(["*.ts", "!*.test.ts"], path) for path in ("a.ts", "a.test.ts")] == [True, False]
+
+
+def test_a_teams_lesson_comes_with_its_file_until_it_is_muted(world, tmp_path):
+    teammate = type(world)(tmp_path / "teammate")
+    teammate.add("zod", RULE, "--paths", "src/api/", "--scope", "global")
+    world.json("team", "add", "acme", teammate.store)
+    assert RULE not in world.injected()
+    assert f"{RULE} [zod; from the team acme" in given(world)
+    world.json("team", "mute", "zod")
+    assert given(world, session="s2") == ""
+
+
+@pytest.mark.parametrize(("given_paths", "kept"), [(["src/api/**"], ["src/api/**"]), (["../api"], [])])
+def test_the_models_paths_are_checked(world, model, given_paths, kept):
+    model.answers([lesson(RULE, (1, "always use zod"), paths=given_paths)])
+    (proposal,) = world.json("propose", world.session("in src/api always use zod"))["proposals"]
+    assert proposal["paths"] == kept
