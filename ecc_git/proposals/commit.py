@@ -121,6 +121,7 @@ def _write_instinct(editor: Editor, proposal: Proposal, change: NewInstinct) -> 
         source="session",
         why=_why(proposal),
         guard=proposal.guard,
+        paths=proposal.paths,
     )
     write_new(editor.workspace, editor.transaction, proposal.scope_id, draft)
     return Written(name, proposal.rule.rstrip(".。"))

@@ -14,6 +14,7 @@ from ecc_git.kinds.skills.discovery import Target
 from ecc_git.proposals.signal import Detector, Link, Origin, Signal
 from ecc_git.sessions.project import Project
 from ecc_git.text.advice import situated
+from ecc_git.text.globs import split_globs
 from ecc_git.text.phrases import counted
 
 HIGH_SCORE = 7
@@ -198,6 +199,12 @@ class Proposal(Struct):
         return self.amended.get(key, next(given, ""))
 
     @property
+    def paths(self) -> list[str]:
+        """Return the globs that confine the lesson: the reviewer's, or else those of all its signals."""
+        given = ",".join(signal.hints.get("paths", "") for signal in self.signals)
+        return list(dict.fromkeys(split_globs(self.amended.get("paths", given))))
+
+    @property
     def advice(self) -> str:
         """Return the rule, confined to the situation that its trigger names."""
         return situated(self.rule, self.trigger)
@@ -258,6 +265,7 @@ class Proposal(Struct):
             "target": self.target,
             "origin": self.origin,
             "trigger": self.trigger,
+            "paths": self.paths,
             "domain": self.domain,
             "scope": "global" if self.scope_id == GLOBAL else "project",
             "reason": self.reason,

@@ -10,6 +10,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.instructions.files import main_file
 from ecc_git.instructions.rules import is_generated, loaded_rules, statements_in
+from ecc_git.kinds.instincts.paths import checked_paths
 from ecc_git.kinds.skills import placement
 from ecc_git.kinds.skills.discovery import Skill, Target, all_skills, find_skill, use_times
 from ecc_git.kinds.skills.edit import read_text
@@ -48,6 +49,8 @@ class Router:
     def route(self, proposal: Proposal) -> None:
         self.clear(proposal)
         asked, file = proposal.hint("target"), self._instruction_file(proposal)
+        if proposal.paths:  # only an instinct can be confined to some files
+            return self._compare(proposal, self._loaded_statements(proposal))
         if asked == "fact":
             proposal.change = NewFact()
         if asked in ("fact", "instinct"):
@@ -216,6 +219,7 @@ class Amendment(NamedTuple):
     replaces: str | None = None
     overlay: bool = False
     guard: str | None = None  # the mode of the drafted guard, or "none"
+    paths: str | None = None  # globs with commas, or empty for all files
 
 
 def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) -> None:
@@ -232,7 +236,12 @@ def apply_amendment(router: Router, proposal: Proposal, amendment: Amendment) ->
     proposal.scope = given.get("scope") or proposal.scope
     proposal.edited = True
     proposal.amended.update({key: given[key] for key in given.keys() & _HINTS})
-    if where := given.get("to"):
+    if "paths" in given:
+        proposal.amended["paths"] = ", ".join(checked_paths([given["paths"]], proposal.home.worktree))
+    if proposal.paths and given.get("to", "instinct") not in ("", "instinct"):
+        hint = 'Leave out --to, or make it hold for all files with --paths "".'
+        raise EccError("has-paths", "A lesson for some files only is always an instinct.", hint)
+    if where := given.get("to") or ("instinct" if proposal.paths and proposal.kind != "instinct" else ""):
         router.redirect(proposal, where)
     elif proposal.file and proposal.scope == GLOBAL and not proposal.skill:
         router.redirect(proposal, "instinct")  # a project's file cannot hold for every project

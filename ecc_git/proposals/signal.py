@@ -39,7 +39,7 @@ class Signal(Struct):
 
     `hints` holds what the detector said about the lesson, and the setting in which it was said:
 
-    trigger, domain, scope, skill, section, replaces, target    the fields of `propose --from-json`
+    trigger, domain, scope, skill, section, replaces, target, paths    the fields of `propose --from-json`
     active, running, host    the skills used so far, the skill of the turn before, and the host
     echo                     set on an approval, which has no content of its own
     known                    the id of the stored lesson that said the same at the time

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecc_git.context.explain import whole_context
-from ecc_git.context.layers import fact_line, pointer_line, size
+from ecc_git.context.layers import fact_line, pointer_line
+from ecc_git.context.wording import size
 from ecc_git.core import clock
 from ecc_git.kinds.memory import likeness
 from ecc_git.kinds.memory.statements import why_passing

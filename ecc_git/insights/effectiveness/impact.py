@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from typing import TypedDict
 
 from ecc_git.context.assemble import Context
-from ecc_git.context.layers import lesson_line, size
+from ecc_git.context.layers import lesson_line
+from ecc_git.context.wording import size
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
 from ecc_git.insights.effectiveness.outcomes import Outcome, all_outcomes, subject_of

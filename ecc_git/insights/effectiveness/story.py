@@ -74,6 +74,7 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
         "text": row and (row.cue if row.kind == "playbook" else row.text),
         "team": row.team or None if row else None,
         "target": lesson.target if lesson and lesson.data else "",
+        "paths": instinct.paths if instinct else [],
         "confidence": instinct and instinct.weight,
         "effective_confidence": instinct and effective(instinct.weight, instinct.decays_from, clock.now()),
         "said": _quotes(versions),
