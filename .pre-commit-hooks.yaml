@@ -20,3 +20,10 @@
   language: python
   files: (^|/)PROJECT_STUDY_(LOG|QA|DOCUMENT)\.md$
   require_serial: true
+- id: ecc-git-audit
+  name: Audit instruction files
+  description: Stale references, duplicates, contradictions and broken imports in CLAUDE.md, AGENTS.md and their like.
+  entry: ecc-git audit --check
+  language: python
+  pass_filenames: false
+  always_run: true # renaming any file can make a rule stale

@@ -1,19 +1,21 @@
 """The audit of a project's instruction files, and what it reports."""
 
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, get_args
 
+from ecc_git.audit import fixes, ignored, pairs
+from ecc_git.audit.findings import Finding as Finding
+from ecc_git.audit.findings import FindingKind, Found, Rewrite
+from ecc_git.audit.judge import Judgement, judge
+from ecc_git.audit.stale import Stale, stale_references
+from ecc_git.audit.survey import Survey
+from ecc_git.audit.unloaded import unloaded
+from ecc_git.model.call import ModelUnavailable
+from ecc_git.records.lines import split_lines
+from ecc_git.store.index import lessons
 from ecc_git.store.workspace import Workspace
-
-FindingKind = Literal["ignored", "stale", "duplicate", "contradiction", "unloaded"]
-
-
-class Finding(NamedTuple):
-    path: str  # relative to the project, or starting with ~/
-    line: int
-    kind: FindingKind
-    message: str
-    evidence: tuple[str, ...] = ()  # quotes, commands or the other rule, one line each
-    proposal: str | None = None  # the id of the proposal that fixes it
+from ecc_git.text.phrases import one_line
 
 
 class AuditedFile(NamedTuple):
@@ -35,8 +37,65 @@ class Report(NamedTuple):
     rules: tuple[AuditedRule, ...] = ()
     findings: tuple[Finding, ...] = ()
     proposals: tuple[str, ...] = ()  # the ids of the fixes that wait for review
+    notices: tuple[str, ...] = ()
 
 
 def audit(workspace: Workspace, *, use_model: bool = False, propose: bool = False) -> Report:
     """Audit the instruction files of the workspace's project. With the defaults, nothing is written."""
-    return Report()
+    survey = Survey(workspace.project.worktree, personal_too=True)
+    unheeded = ignored.ignored_rules(workspace, survey)
+    # An edit is a line of a file already, and is compared as such.
+    shortlist = pairs.shortlist(survey, lessons.visible(workspace.index, workspace.reach, ("instinct",)))
+    judgement, notices = Judgement({}, {}), []
+    if use_model:
+        try:
+            judgement = judge(workspace.store, shortlist, unheeded)
+        except ModelUnavailable as error:
+            notices.append(f"{error.message} Only the plain cases are reported. {error.hint}")
+    found = [ignored.finding_of(item, judgement.wordings.get(item.rule, "")) for item in unheeded]
+    found += _in_files(survey, shortlist, judgement)
+    findings = fixes.propose_fixes(workspace, found) if propose else [item.finding for item in found]
+    return _report(survey, findings, unheeded)._replace(notices=tuple(notices))
+
+
+def check(worktree: str) -> Report:
+    """Audit only the project's own files, so that the result is the same on every machine."""
+    survey = Survey(worktree, personal_too=False)
+    found = _in_files(survey, pairs.shortlist(survey, ()), Judgement({}, {}))
+    return _report(survey, [item.finding for item in found], ())
+
+
+def _in_files(survey: Survey, shortlist: Sequence[pairs.Pair], judgement: Judgement) -> list[Found]:
+    verdicts = {pair: judgement.verdicts.get(pair) or pairs.plain_verdict(pair) for pair in shortlist}
+    found = [*_stale(survey), *pairs.findings_of(verdicts), *map(Found, unloaded(survey))]
+    kinds = get_args(FindingKind)
+    return sorted(found, key=lambda item: (kinds.index(item.finding.kind), item.finding[:2]))
+
+
+def _stale(survey: Survey) -> Iterator[Found]:
+    """Yield the stale references. Those of one line share a fix, since each fix rewrites the whole line."""
+    own = [file for file in survey.files if not file.name.startswith(("~", "/"))]
+    by_line: dict[tuple[str, int], list[Stale]] = defaultdict(list)
+    for stale in stale_references(survey.worktree, own) if own else ():
+        by_line[stale.file.path, stale.line].append(stale)
+    for group in by_line.values():
+        file, line = group[0].file, group[0].line
+        old = new = split_lines(file.text)[line - 1].rstrip("\r\n")
+        for stale in group:
+            new = fixes.renamed(new, stale.written, stale.replacement or stale.written)
+        for stale in group:
+            finding = Finding(file.name, line, "stale", stale.message, (one_line(old, 160),))
+            yield Found(finding, Rewrite(file, line, line, new) if stale.replacement and new != old else None)
+
+
+def _report(survey: Survey, findings: Sequence[Finding], unheeded: Sequence[ignored.Ignored]) -> Report:
+    repeated = {item.rule: item.repeated for item in unheeded}
+    return Report(
+        tuple(
+            AuditedFile(file.name, tuple(survey.hosts[file.path]), survey.tokens(file), file.is_always_loaded)
+            for file in survey.files
+        ),
+        tuple(AuditedRule(r.file.name, r.line, r.text, repeated.get(r, 0)) for r in survey.rules),
+        tuple(findings),
+        tuple(dict.fromkeys(finding.proposal for finding in findings if finding.proposal)),
+    )

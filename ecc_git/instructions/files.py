@@ -159,7 +159,9 @@ class _Reader:
         """Return how many characters fit. The files of the folders above a file use up the limit first."""
         if self.loading.byte_limit is None or name.startswith("~/"):
             return len(text)
-        above = (file for file in self.found.values() if name.startswith(file.name.rpartition("/")[0]))
+        above = (
+            file for file in self.found.values() if name.startswith("".join(file.name.rpartition("/")[:2]))
+        )
         room = self.loading.byte_limit - sum(len(utf8.encode(file.text)) for file in above)
         return len(utf8.encode(text)[: max(0, room)].decode(errors="ignore"))
 

@@ -16,6 +16,11 @@ OWN_BLOCK = "ecc-git"  # the name in the comments around the block that `publish
 
 _LEAST_WORDS = 3
 _SHORT_COMMAND = re.compile(r"(?i)\W*(?:use|prefer|avoid|never|always|no|run|keep|write|don['’]?t|sign)\b")
+_ORDER = re.compile(
+    r"(?i)\b(?:always|never|must|should|do not|don['’]t|avoid|prefer)\b|必须|不要|禁止|务必|始终|一律|使用"
+    r"|(?:^\W*|[:.] |, (?!test|name|format|document|no))(?:use|run|keep|write|add|make|ensure|follow|put|indent|format|commit|sign|update|no"
+    r"|check|ask|include|name|install|limit|wrap|answer|reply|respond|squash|rebase|create|test|document) "
+)
 _GENERATED = re.compile(
     r"(?i)\bdo not (?:edit|modify) (?:this|it\b|by hand|manually|directly)|\bdo not (?:edit|modify)\W*$"
     r"|@generated|\b(?:auto-?|automatically )generated\b(?! (?:files|code|types))"
@@ -77,6 +82,11 @@ def states_something(text: str) -> bool:
     if plain.rstrip("*_ ").endswith((":", "：")) and not read_advice(plain).unwanted:
         return length > 2 * _LEAST_WORDS
     return length >= _LEAST_WORDS or (length > 1 and bool(_SHORT_COMMAND.match(plain)))
+
+
+def is_order(text: str) -> bool:
+    """Return whether a text tells the agent what to do, as opposed to describing the project."""
+    return bool(_ORDER.search(text))
 
 
 def statements_in(paragraph: str) -> list[str]:

@@ -11,9 +11,9 @@ from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.kinds.instincts.editing import Draft, free_id, write_new
 from ecc_git.kinds.memory.storage import Facts
 from ecc_git.kinds.skills import generate, links, outside
-from ecc_git.kinds.skills.edit import Edit, edits_of, item_text
+from ecc_git.kinds.skills.edit import Edit, Patch, edits_of, item_text
 from ecc_git.kinds.skills.editor import Editor
-from ecc_git.kinds.skills.placement import Outline, Placed
+from ecc_git.kinds.skills.placement import Outline, Placed, can_swap
 from ecc_git.kinds.skills.record import render_edit
 from ecc_git.proposals.proposal import FileEdit, NewFact, NewInstinct, NewSkill, Proposal, WholeFiles
 from ecc_git.records.merge import merge
@@ -192,6 +192,9 @@ def _write_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> Written:
     edit, _ = _place_edit(editor, proposal, plan)
     editor.transaction.write(edit.path, render_edit(edit, proposal.origin, _why(proposal), proposal.guard))
     rule = one_line(proposal.rule.rstrip(".。"), max(20, 72 - len(edit.target.name)))
+    if plan.verbatim:
+        verb = "correct" if plan.replaces else "remove a copy of"
+        return Written(edit.id, f'{verb} "{rule}" in {edit.target.name}')
     return Written(edit.id, f'add "{rule}" to {edit.target.name}')
 
 
@@ -200,13 +203,18 @@ def _place_edit(editor: Editor, proposal: Proposal, plan: FileEdit) -> tuple[Edi
     scope = _scope_of(proposal, plan)
     name, target = free_id(editor.workspace, proposal.rule), plan.target
     path = editor.transaction.path_for(f"{scope_folder(scope)}/edits", f"{name}.md")
-    edit = Edit(path, scope, name, proposal.rule, target, plan.section, plan.replaces, None)
+    patch = Patch(plan.verbatim[1], removed=plan.verbatim[0]) if plan.verbatim else None
+    edit = Edit(path, scope, name, proposal.rule, target, plan.section, plan.replaces, patch)
     edit = _supersede(editor, edit)
     _remove_superseded(editor, proposal)
     if plan.overlay:
         return edit, None
     text = editor.read(edit)
-    if text is not None and not (plan.new_section or edit.replaces or Outline(text).section(edit.section)):
+    if text is not None and edit.patch and not can_swap(text, edit.patch):
+        message = f"{target.name} has changed in the same place since this was proposed."
+        raise EccError("conflict", message, "Run `ecc-git audit` again.")
+    needs_section = not (plan.new_section or edit.replaces or edit.patch)
+    if text is not None and needs_section and not Outline(text).section(edit.section):
         message = f'{target.name} has lost its section "{edit.section}" since this was proposed.'
         raise EccError("conflict", message, "Name another with --section, or redirect it with --to.")
     placed = editor.put_in(edit)
@@ -236,5 +244,7 @@ def _supersede(editor: Editor, edit: Edit) -> Edit:
         if old.target == edit.target and wanted in comparable(old.patch.line if old.patch else old.rule):
             editor.take_out(old)
             editor.transaction.delete(old.path)
-            return edit._replace(section=old.section, replaces=old.replaces)
+            removed = old.patch.removed if old.patch else ""
+            patch = edit.patch._replace(removed=removed) if edit.patch and removed else None
+            return edit._replace(section=old.section, replaces=old.replaces, patch=patch)
     return edit

@@ -43,6 +43,7 @@ class FileEdit(Struct, tag="edit"):
     replaces: str = ""
     overlay: bool = False  # the file stays as it is, and the hook supplies the line
     overlaps: list[str] = []  # the ids of other proposals that touch the same lines
+    verbatim: tuple[str, str] | None = None  # for a fix: the exact old text, and the exact new text
 
 
 class WholeFiles(Struct, tag="files"):
