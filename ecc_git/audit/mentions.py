@@ -28,14 +28,16 @@ _GONE = re.compile(
     r"|previously|no longer|used to|is gone|are gone|obsolete|moved (?:to|from|into|out)|(?:migrated|ported"
     r"|extracted|split) from|(?:not|n't|never) (?:yet )?(?:exists?|have)|if (?:it )?(?:exists|present)"
     r"|(?:if|when|unless) .{0,30}(?:exists?|present|missing)|(?:when|where) present|re-?(?:create|introduce)"
-    r"|generated|git-?ignored|untracked|not (?:committed|tracked)|optional|planned|git history)\b"
+    r"|planned|git history)\b"
 )
+_UNTRACKED = re.compile(r"(?i)\b(?:generated|git-?ignored|untracked|not (?:committed|tracked)|optional)\b")
 # These words, shortly before a name, make the name an example or something that need not exist.
 _NOT_A_CLAIM = re.compile(
     r"(?i)(?:\b(?:e\.g\.|for example|for instance|examples?\b|such as)[^)]*"
     r"|\b(?:creates?|creating|generates?|writes?|produces?|emits?|outputs?|saves?|delete|remove)"
-    r"\b(?:\W+\w+){0,4}"
-    r"|\b(?:no|not|never|don't|avoid|instead of|rather than)(?: (?:use|run|add|commit|a|an|the|any))*"
+    r"\b(?:\W+\w+){0,4}(?<! in)(?<! under)(?<! with)(?<! run)(?<! via)"
+    r"|\b(?:no|not an?)(?:\W+\w+){1,2}(?<! in)(?<! under)(?<! run)"
+    r"|\b(?:no|not|never|don't|avoid|instead of|rather than)(?:\W+(?:use|run|add|commit|a|an|the|any))*"
     r"|\b(?:old|legacy|new|was|named|called|add an?))\W*$"
 )
 _EXAMPLE_HEADING = re.compile(r"(?i)\b(?:examples?|changelog|history|recent changes|removed|deprecated)\b")
@@ -81,7 +83,7 @@ def _in_prose(lines: list[str], index: int, place: Mention) -> Iterator[Mention]
     for start, end, mention in _candidates(line, place):
         before = _SENTENCE_END.split(_without_names(f"{above} {line[:start]}"))[-1]
         after = _SENTENCE_END.split(_without_names(f"{line[end:]} {below}"))[0]
-        if not _is_excused(before, after):
+        if not _is_excused(before, after) and (mention.call or not _UNTRACKED.search(f"{before} {after}")):
             yield mention
 
 
@@ -127,7 +129,8 @@ def _in_command(script: str, place: Mention) -> tuple[list[Mention], str]:
 
 def _path_in(word: str) -> str:
     """Return a word without its punctuation and line number, or nothing if it cannot be a path."""
-    word = re.sub(r"(?::[\w:.()-]*|#[\w-]*|/\.\.\.)$", "", word.lstrip("(")).rstrip(".!?:)")
+    word = word if re.match(r"\([\w-]+\)/", word) else word.lstrip("(")  # `(shop)/` is a folder's name.
+    word = re.sub(r"(?::[\w:.()-]*|#[\w-]*|/\.\.\.)$", "", word).rstrip(".!?:)")
     return word if _PATH.fullmatch(word) and re.search(r"[^\W\d]", word) else ""
 
 
@@ -140,4 +143,6 @@ def _without_names(text: str) -> str:
 
 
 def _is_excused(before: str, after: str) -> bool:
-    return bool(_GONE.search(f"{before} X {after}") or _NOT_A_CLAIM.search(before[-200:]))
+    if _GONE.search(f"{before} X {after}") or re.match(r"-(?:style|like)\b", after):
+        return True
+    return bool(_NOT_A_CLAIM.search(before[-200:])) and not re.search(r"(?i)\bsee\W*$", before)

@@ -89,7 +89,7 @@ class Repository:
         return _by_ending(self.deleted)
 
     def removals(self, paths: Iterable[str]) -> dict[str, Removal]:
-        """Return how each deleted path went, following its renames to the name that it has now."""
+        """Return how each deleted path went, following its renames to its present name or its removal."""
         found = {path: Removal(self.deleted[path], path) for path in paths}
         following = {path: path for path in found}
         for _ in range(_MOST_RENAMES):
@@ -98,6 +98,8 @@ class Repository:
             for first, last in moved.items():
                 if last and self.has(last):
                     found[first] = found[first]._replace(new_name=last)
+                elif not last:
+                    found[first] = found[first]._replace(commit=self.deleted[following[first]])
             following = {
                 first: last for first, last in moved.items() if last in self.deleted and not self.has(last)
             }

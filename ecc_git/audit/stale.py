@@ -5,6 +5,7 @@ A name that history never had is not reported. Most such names are examples, out
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -13,9 +14,15 @@ from typing import NamedTuple
 from ecc_git.audit import tasks
 from ecc_git.audit.mentions import Mention, mentions_in
 from ecc_git.audit.removals import Removal, Repository
+from ecc_git.hosts.loading import LOADINGS
 from ecc_git.instructions.files import InstructionFile
 
-_GENERATED = {"node_modules", "dist", "build", "target", "coverage", "generated", ".venv", ".git", ".env"}
+_GENERATED = re.compile(
+    r"(?:^(?:build|target|coverage)|(?:^|/)(?:node_modules|dist|generated|\.v?env))(?:/|$)"
+)
+# An instruction file in such a folder is about the project that will be made from the folder.
+_TEMPLATE = re.compile(r"(?:^|[/_-])(?:templates?|scaffolds?|fixtures?|testdata|examples?)_*/")
+_INSTRUCTION_NAMES = {name for loading in LOADINGS.values() for name in loading.nested}
 
 
 class Stale(NamedTuple):
@@ -38,7 +45,7 @@ _Named = list[tuple[InstructionFile, Mention]]
 
 
 def stale_references(worktree: str, files: Sequence[InstructionFile]) -> list[Stale]:
-    """Return the stale names in a project's files. The person's own files serve every project, and are skipped."""
+    """Return the stale names in a project's files. Files from outside the project are skipped."""
     own = [file for file in files if not file.name.startswith(("~/", "/"))]
     named = [(file, mention) for file in own for mention in mentions_in(file.text)]
     if not worktree or not named:
@@ -80,7 +87,7 @@ def _without_doubtful(repository: Repository, gone: list[_Gone]) -> list[_Gone]:
 
 def _bases(file: InstructionFile, mention: Mention) -> list[str]:
     """Return the folders that a name may be relative to, the likeliest first."""
-    folders = [posixpath.dirname(file.name), "."]
+    folders = [posixpath.dirname(file.name), *([] if _TEMPLATE.search(file.name) else ["."])]
     return list(dict.fromkeys(_join(folder, mention.folder) for folder in folders))
 
 
@@ -100,6 +107,8 @@ def _gone_paths(repository: Repository, named: _Named) -> Iterator[_Gone]:
         folders = [namesake.removesuffix(name).rstrip("/") for namesake in namesakes]
         if namesakes and (removal.new_name is None or any(folder in file.text for folder in folders)):
             continue  # The text is relative to another folder, where the path exists.
+        if "/" not in name and _INSTRUCTION_NAMES & {name, removal.new_name}:
+            continue  # The text is about a kind of instruction file.
         replacement = removal.new_name and _respelled(mention, removal, base)
         yield _Gone(file, mention, removal, replacement, is_guess=base is None)
 
@@ -108,7 +117,7 @@ def _deleted_path(repository: Repository, file: InstructionFile, mention: Mentio
     """Return the deleted path that a mention means, or None if it exists or never did."""
     name = posixpath.normpath(mention.name).lstrip("/")
     places = [_join(base, name) for base in _bases(file, mention)]
-    if not name or _GENERATED.intersection(name.split("/")) or mention.folder.startswith(("/", "~", "$")):
+    if not name or _GENERATED.search(name) or mention.folder.startswith(("/", "~", "$")):
         return None
     if any(map(repository.has, [*places, name])) or all(map(repository.is_outside, places)):
         return None
@@ -116,7 +125,7 @@ def _deleted_path(repository: Repository, file: InstructionFile, mention: Mentio
         return None
     if exact := next((path for path in places if path in repository.deleted), None):
         return None if repository.is_outside(exact) else exact
-    if name in repository.endings or mention.name.startswith("/"):
+    if name in repository.endings or mention.name.startswith("/") or _TEMPLATE.search(file.name):
         return None
     shortened = repository.deleted_endings.get(name, [])
     scope = file.paths[0].partition("*")[0] if len(file.paths) == 1 else ""

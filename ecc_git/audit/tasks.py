@@ -1,4 +1,4 @@
-"""Package scripts, make targets, just recipes and mise tasks: how commands call them and files define them."""
+"""How commands call, and files define, package scripts, make targets, just recipes and mise tasks."""
 
 import json
 import posixpath
