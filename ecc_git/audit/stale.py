@@ -110,7 +110,9 @@ def _gone_paths(repository: Repository, named: _Named) -> Iterator[_Gone]:
         if "/" not in name and _INSTRUCTION_NAMES & {name, removal.new_name}:
             continue  # The text is about a kind of instruction file.
         replacement = removal.new_name and _respelled(mention, removal, base)
-        yield _Gone(file, mention, removal, replacement, is_guess=base is None)
+        # In a subfolder's own file, a bare name seldom means something at the top of the repository.
+        is_far = "/" not in path and "/" in file.name and not file.name.startswith(".")
+        yield _Gone(file, mention, removal, replacement, is_guess=base is None or (is_far and name == path))
 
 
 def _deleted_path(repository: Repository, file: InstructionFile, mention: Mention) -> str | None:

@@ -115,6 +115,12 @@ def test_a_shortened_path_counts_only_if_it_was_written_before_the_removal(proje
     assert project.fixes("Read `lib/api.ts` and `seed.py`.") == [("lib/api.ts", None)]
 
 
+def test_a_bare_name_in_a_subfolder_is_not_taken_for_an_old_top_folder(project):
+    project.commit({"tools": None})
+    assert project.stale("Keep helpers in `tools/`.", "web/AGENTS.md") == []
+    assert project.fixes("Keep helpers in `tools/`.") == [("tools/", None)]
+
+
 def test_ignored_paths_and_submodules_are_not_stale(project):
     commit = project.git("rev-parse", "HEAD")
     project.commit({"tools/seed.py": None, ".gitignore": "seed.py\n", "web": None})
