@@ -72,7 +72,8 @@ def _proposal(workspace: Workspace, rule: str, reason: str, *key: str) -> Propos
 
 def _guard(workspace: Workspace, rule: str, reason: str) -> Proposal | None:
     guard = guards.draft(rule, "deny")
-    if read_guard(guard) in (lesson.guard for lesson in lessons.visible(workspace.index, workspace.reach)):
+    stored: list[object] = [lesson.guard for lesson in lessons.visible(workspace.index, workspace.reach)]
+    if read_guard(guard) in stored:
         return None
     proposal = _proposal(workspace, rule, reason, "guard", rule)
     proposal.guard = guard

@@ -2,20 +2,21 @@
 
 import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.audit.findings import Finding, Found, NewGuard, Rewrite
+from ecc_git.audit.remarks import Remark, remarks_in, repeats
 from ecc_git.audit.survey import Survey, unmarked
 from ecc_git.audit.versions import Versions
 from ecc_git.core import clock
-from ecc_git.detect import cues, sources
+from ecc_git.detect import sources
 from ecc_git.detect.sessions import Session
 from ecc_git.instructions.files import loaded_files
-from ecc_git.instructions.rules import Rule, is_order, statements_in
+from ecc_git.instructions.rules import Rule, statements_in
 from ecc_git.kinds.skills.edit import item_text
 from ecc_git.proposals import guards, inbox
 from ecc_git.proposals.signal import Relation, Signal
@@ -26,10 +27,10 @@ from ecc_git.sessions.events import Message, ToolCall
 from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.tool_calls import Touched
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.advice import is_stated_by, read_advice
+from ecc_git.text.advice import read_advice
+from ecc_git.text.choices import PLACES
 from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.quotes import cleaned
-from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms
 
 _MOST_SESSIONS, _MOST_SHOWN = 300, 5
@@ -83,7 +84,7 @@ def ignored_rules(workspace: Workspace, survey: Survey) -> list[Ignored]:
 
 
 def _sessions(workspace: Workspace) -> Iterator[tuple[Session, str]]:
-    """Yield the project's latest sessions, from the hosts' transcripts and the hook's log, with their hosts."""
+    """Yield the project's latest sessions, from transcripts and the hook's log, with their hosts."""
     root, project = workspace.store.root, workspace.project
     known: dict[str, tuple[Path | None, str]] = {}
     for entry in observations.entries(root, project.id, "event", "prompt"):
@@ -103,6 +104,7 @@ class _Tally:
     def __init__(self, survey: Survey) -> None:
         self.worktree = survey.worktree
         rules = [rule for rule in survey.rules if rule.file.is_always_loaded]
+        rules = [rule for rule in rules if not rule.is_listed_as_wrong or read_advice(rule.text).unwanted]
         self.statements = [_Statement(r, text) for r in rules for text in statements_in(unmarked(r.text))]
         self.counts: dict[Rule, tuple[dict[str, Occasion], set[Occasion]]] = defaultdict(lambda: ({}, set()))
         self._versions = {file.path: Versions(file) for file in survey.files}
@@ -117,13 +119,10 @@ class _Tally:
             message = prompt.message
             if message.scripted or message.time is None or _ABOUT_THE_FILE.search(message.text):
                 continue
-            found = cues.detect(message.text, after_rejection=message.after_rejection).findings
-            cued = [finding.quote for finding in found if finding.rule and finding.kind != "approval"]
-            for sentence in dict.fromkeys([*cued, *split_sentences(message.text)]):
-                for statement in self._stating(sentence, is_cued=sentence in cued):
-                    self._note_said(
-                        statement, host, prompt.key, Occasion(message.time, session.name, sentence)
-                    )
+            for remark in remarks_in(message):
+                occasion = Occasion(message.time, session.name, remark.quote)
+                for statement in self._stating(remark):
+                    self._note_said(statement, host, prompt.key, occasion)
         request, folder = "", self.worktree
         for event in session.events if self._bans else ():
             if isinstance(event, Message):
@@ -145,16 +144,14 @@ class _Tally:
             return
         linked = (s for s in self.statements if link and one_line(s.rule.text, 300) == link.text)
         occasion = Occasion(signal.time, signal.session, signal.quote)
-        for statement in [*linked][:1] or self._stating(signal.rule, is_cued=True):
+        for statement in [*linked][:1] or self._stating(Remark(signal.quote, signal.rule, True)):
             self._note_said(statement, signal.hints.get("host", ""), signal.message, occasion)
 
-    def _stating(self, said: str, is_cued: bool) -> list[_Statement]:
-        """Return the statements that say the same. Words that no cue marks as a correction must be a copy."""
-        own = read_advice(said).terms
-        near = (self.statements[n] for n in sorted({n for term in own for n in self._by_term.get(term, ())}))
-        if not is_cued:
-            near = (s for s in near if len(own) > 1 and own == read_advice(s.text).terms and is_order(s.text))
-        return [statement for statement in near if is_stated_by(statement.text, said)]
+    def _stating(self, remark: Remark) -> list[_Statement]:
+        numbers = Counter(n for term in read_advice(remark.text).terms for n in self._by_term.get(term, ()))
+        least = min(2, len(read_advice(remark.text).wanted))
+        near = (self.statements[n] for n in sorted(numbers) if numbers[n] >= least or remark.is_correction)
+        return [statement for statement in near if repeats(remark, statement.text)]
 
     def _note_said(self, statement: _Statement, host: str, key: str, occasion: Occasion) -> None:
         if self._was_in_force(statement, host, occasion.time):
@@ -179,7 +176,9 @@ class _Tally:
 
 
 def _is_absolute(rule: Rule) -> bool:
-    return not _CONDITION.search(f"{rule.heading} {rule.text}")
+    """Tell whether a rule holds for all work. A guard knows no conditions and no parts of a project."""
+    setting = f"{rule.heading} {rule.label}"
+    return not _CONDITION.search(f"{setting} {rule.text}") and PLACES.isdisjoint(terms(setting))
 
 
 def _asks_for(request: str, ban: _Ban) -> bool:

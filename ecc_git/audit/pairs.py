@@ -19,12 +19,14 @@ Verdict = Literal["duplicate", "contradiction", "neither"]
 
 _LEAST_SIMILARITY = 0.4
 _SENTENCE_WORDS = 5
+_PREAMBLE = re.compile(r"(?i)this (?:file|document) ")
 _UNIVERSAL = re.compile(r"(?i)always|never")
 _GENERAL_HEADING = frozenset(
     terms(
         "rules conventions guidelines constraints preferences principles important notes general learned"
         " code coding style standards project instructions critical key tooling tools workflow git testing"
-        " formatting dependencies development claude agents md other misc more reminders"
+        " formatting dependencies development claude agents md other misc more reminders packages"
+        " management manager setup commands commits quality best practices"
     )
 )
 
@@ -88,6 +90,8 @@ def _paired(survey: Survey, earlier: Rule | Lesson, later: Rule | Lesson, publis
 def plain_verdict(pair: Pair) -> Verdict:
     """Judge a pair by its words alone. In doubt the rules are neither duplicates nor contradictions."""
     one, other = text_of(pair.rule), text_of(pair.other)
+    if _PREAMBLE.match(one):
+        return "neither"
     is_sentence = len(words(re.sub(r"`[^`]*`|\S*[/|]\S*", "", one))) >= _SENTENCE_WORDS
     if pair.may_repeat and is_sentence and comparable(one) == comparable(other) and _same_subject(pair):
         return "duplicate"
@@ -96,7 +100,8 @@ def plain_verdict(pair: Pair) -> Verdict:
     stands_alone = len(gist(one)) >= 2 or bool(_UNIVERSAL.match(one))
     if pair.may_repeat and _is_copy(one, other) and _same_subject(pair, stands_alone):
         return "duplicate"
-    if pair.may_contradict and _is_opposite(one, other) and _same_subject(pair):
+    is_universal = any(map(_UNIVERSAL.match, (one, other)))
+    if pair.may_contradict and _is_opposite(one, other) and _same_subject(pair, is_universal):
         return "contradiction"
     return "neither"
 
@@ -123,14 +128,16 @@ def _code_in(text: str) -> set[str]:
 
 
 def _same_subject(pair: Pair, stands_alone: bool = False) -> bool:
-    """Tell whether the headings leave both rules about the same thing."""
+    """Tell whether their headings and labels leave both rules about the same thing."""
     rules = [item for item in (pair.rule, pair.other) if isinstance(item, Rule)]
-    subjects = [frozenset(terms(rule.heading)) - _GENERAL_HEADING for rule in rules]
+    if len({rule.is_listed_as_wrong for rule in rules} | ({False} if len(rules) == 1 else set())) > 1:
+        return all(read_advice(rule.text).unwanted for rule in rules)
+    subjects = [frozenset(terms(f"{rule.heading} {rule.label}")) - _GENERAL_HEADING for rule in rules]
     if len(rules) == 2 and subjects[0] == subjects[1]:
         return True
     if any(subject & PLACES for subject in subjects):
         return False
-    return not all(subjects) or len(rules) == 1 or stands_alone or rules[0].file.path != rules[1].file.path
+    return not all(subjects) or len(rules) == 1 or stands_alone
 
 
 def findings_of(verdicts: Mapping[Pair, Verdict]) -> Iterator[Found]:

@@ -10,6 +10,10 @@ from ecc_git.instructions.files import InstructionFile, hosts_in_use, loaded_fil
 from ecc_git.instructions.rules import Rule, rules_of
 
 _BYTES_PER_TOKEN = 4
+_SAMPLE_FOLDER = re.compile(
+    r"(?:^|/)(?:examples?|samples?|templates?|_*fixtures_*|testdata|evals|vendor|third_party"
+    r"|docs/(?:[a-z]{2}-[A-Z]{2}|de|es|fr|ja|ko|pt|ru|tr|zh))/"
+)
 
 
 class Survey:
@@ -17,7 +21,7 @@ class Survey:
         self.worktree = worktree
         used = {DEFAULT.name, *hosts_in_use(worktree)}
         self.by_host = {
-            host: [f for f in loaded_files(worktree, host, nested=True) if personal_too or not f.is_personal]
+            host: [f for f in loaded_files(worktree, host, nested=True) if _is_audited(f, personal_too)]
             for host in LOADINGS
             if host in used
         }
@@ -38,6 +42,12 @@ class Survey:
         """Estimate the tokens of a file, for the host that sees the most of it."""
         size = max(len(visible_text(file, host).encode(errors="replace")) for host in self.hosts[file.path])
         return -(-size // _BYTES_PER_TOKEN)
+
+
+def _is_audited(file: InstructionFile, personal_too: bool) -> bool:
+    """Leave out a subfolder's file that is a sample, a translation or another project's."""
+    is_sample = any(_SAMPLE_FOLDER.search(glob) and file.name.startswith(glob[:-2]) for glob in file.paths)
+    return not is_sample and (personal_too or not file.is_personal)
 
 
 def unmarked(text: str) -> str:

@@ -18,8 +18,13 @@ _LEAST_WORDS = 3
 _SHORT_COMMAND = re.compile(r"(?i)\W*(?:use|prefer|avoid|never|always|no|run|keep|write|don['’]?t|sign)\b")
 _ORDER = re.compile(
     r"(?i)\b(?:always|never|must|should|do not|don['’]t|avoid|prefer)\b|必须|不要|禁止|务必|始终|一律|使用"
-    r"|(?:^\W*|[:.] |, (?!test|name|format|document|no))(?:use|run|keep|write|add|make|ensure|follow|put|indent|format|commit|sign|update|no"
-    r"|check|ask|include|name|install|limit|wrap|answer|reply|respond|squash|rebase|create|test|document) "
+    r"|(?:^\W*|[:.] |, (?!test|name|format|document|no))"
+    r"(?:use|run|keep|write|add|make|ensure|follow|put|indent|format|commit|sign|update|no"
+    r"|check|ask|include|name|install|limit|wrap|answer|reply|respond|squash|rebase|create|test|document"
+    r"|max|maximum) "
+)
+_WRONG = re.compile(
+    r"(?i)\b(?:not|don['’]?ts?|never|avoid|bad|wrong|forbidden|anti-?patterns?|mistakes)\b|❌|不要|禁止"
 )
 _GENERATED = re.compile(
     r"(?i)\bdo not (?:edit|modify) (?:this|it\b|by hand|manually|directly)|\bdo not (?:edit|modify)\W*$"
@@ -42,6 +47,12 @@ class Rule(NamedTuple):
     heading: str
     is_loaded: bool  # False past the host's limit
     block: str  # the name of the program's block that it stands in, if any
+    label: str = ""  # the text that introduces its list, such as "**Backend:**" or the item above it
+
+    @property
+    def is_listed_as_wrong(self) -> bool:
+        """Whether it stands below words such as "Don't", which may turn its meaning round."""
+        return any(_WRONG.search(text) for text in (self.heading, self.label))
 
 
 class Block(NamedTuple):
@@ -57,15 +68,21 @@ def rules_of(file: InstructionFile) -> list[Rule]:
     blocks, lines = managed_blocks(file.text), split_lines(file.text)
     loaded_lines = len(lines) if file.loaded >= len(file.text) else file.text.count("\n", 0, file.loaded)
     found, heading = [], ""
+    labels: dict[int, str] = {}  # by depth, the latest text that a deeper list would belong to
     for opening, inline in pairwise(markdown.blocks(body)):
         if opening.type == "heading_open":
-            heading = inline.content
+            heading, labels = inline.content, {}
         elif opening.map and opening.type in ("paragraph_open", "tr_open") and inline.type != "th_open":
             first, end = opening.map
             text = " ".join((inline.content or lines[first].strip("| \r\n")).split())
+            labels = {depth: label for depth, label in labels.items() if depth < opening.level}
+            label = labels[max(labels)] if labels else ""
+            introduces = text.startswith("**") or text.endswith((":", "："))
+            if opening.type == "paragraph_open" and (opening.level or introduces):
+                labels[opening.level] = text
             if states_something(text):
                 block = next((block.name for block in blocks if first in block.lines), "")
-                found.append(Rule(file, first + 1, end, text, heading, end <= loaded_lines, block))
+                found.append(Rule(file, first + 1, end, text, heading, end <= loaded_lines, block, label))
     return found
 
 

@@ -72,6 +72,7 @@ def test_a_rule_is_not_ignored_by_a_host_that_does_not_load_it(world):
 
 
 def test_a_command_that_broke_a_rule_gets_a_guard(world):
+    world.json("init")
     commit(world, {"CLAUDE.md": PNPM})
     session(
         world, "asked", "2021-01-01", "try it with npm", claude_tool_call("a", "Bash", command="npm test")
@@ -119,6 +120,14 @@ def test_a_readers_link_counts_whatever_the_words(world, model):
             {"CLAUDE.md": "@AGENTS.md\n\n- Never commit secrets.\n", "AGENTS.md": "- Never commit secrets\n"},
             [("duplicate", "CLAUDE.md", 3)],
         ),
+        (
+            {
+                "CLAUDE.md": "**Web** (a)\n- A nightly job fills it\n\n**Mail** (b)\n- A nightly job fills it\n"
+            },
+            [],
+        ),
+        ({"CLAUDE.md": "Do:\n- Use pnpm.\n\nDon't:\n- Use yarn.\n"}, []),
+        ({"CLAUDE.md": PNPM, "examples/shop/CLAUDE.md": PNPM, "docs/zh-CN/CLAUDE.md": PNPM}, []),
         ({"CLAUDE.md": "## Go\n- Indent with tabs.\n## Python\n- Indent with spaces.\n"}, []),
         ({"CLAUDE.md": "- Use pnpm.\n", "old/CLAUDE.md": "- Use yarn.\n"}, []),
         ({"CLAUDE.md": PNPM, "AGENTS.md": PNPM, ".github/copilot-instructions.md": PNPM}, []),

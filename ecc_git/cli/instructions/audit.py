@@ -39,7 +39,7 @@ def _show(result: Result) -> None:
     say(f"{total} in {counted(len(result['rules']), 'rule')}.")
     if result["proposals"]:
         fixes = counted(len(result["proposals"]), "fix", "fixes")
-        say(f"`ecc-git review` shows the {fixes}, and `ecc-git apply ID` makes one.")
+        say(f"{fixes} proposed. Choose with `ecc-git review`, or run `ecc-git apply ID`.")
 
 
 def _row(file: Result) -> list[output.Part]:
