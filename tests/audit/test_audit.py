@@ -121,9 +121,7 @@ def test_a_readers_link_counts_whatever_the_words(world, model):
             [("duplicate", "CLAUDE.md", 3)],
         ),
         (
-            {
-                "CLAUDE.md": "**Web** (a)\n- A nightly job fills it\n\n**Mail** (b)\n- A nightly job fills it\n"
-            },
+            {"CLAUDE.md": "**Web** (a)\n- A job fills it daily\n\n**Mail** (b)\n- A job fills it daily\n"},
             [],
         ),
         ({"CLAUDE.md": "Do:\n- Use pnpm.\n\nDon't:\n- Use yarn.\n"}, []),
