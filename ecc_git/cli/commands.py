@@ -32,6 +32,9 @@ AREAS = {
         Entry("revert", "lessons.decide", "Undo a lesson or a commit."),
         Entry("prune", "lessons.proposals", "Delete old proposals."),
     ],
+    "Instruction files": [
+        Entry("audit", "instructions.audit", "Find ignored, stale and conflicting rules."),
+    ],
     "Looking up": [
         Entry("search", "lookup.records", "Search lessons, facts and other records."),
         Entry("show", "lookup.records", "Print one record or proposal in full."),

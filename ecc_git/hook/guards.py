@@ -14,7 +14,7 @@ _WITHOUT_ASKING = (
     "context", "doctor", "evolve", "log", "proposals", "propose", "search", "show", "status", "validate",
     "config get", "config list", "observer status", "projects list", "skill diff", "skill list", "team list",
     "memory about", "memory cache", "memory list", "memory stats", "session", "task",
-    "completion", "dashboard", "help", "impact", "semantic status", "why",
+    "audit", "completion", "dashboard", "help", "impact", "semantic status", "why",
     "study", "feedback", "match",
     "insights alerts", "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip

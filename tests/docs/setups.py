@@ -9,6 +9,7 @@ import shutil
 from tests.promises import history
 from tests.support import studying
 from tests.support.terminal import DOWN
+from tests.support.transcripts import claude_transcript
 from tests.support.world import REPOSITORY, instinct_text
 
 RELEASE_SKILL = "---\nname: release\ndescription: Use when releasing.\n---\n\n## Steps\n\n- Tag it.\n"
@@ -122,6 +123,17 @@ def troubleshooting(reader):
     reader.world.json("install", "claude")
 
 
+def instruction_files(reader):
+    world = reader.world
+    rules = "# Shop\n\n- Use pnpm, not npm.\n- Never commit secrets.\n\n@docs/style.md\n"
+    world.write(world.project / "CLAUDE.md", rules)
+    world.git("add", "CLAUDE.md", cwd=world.project)
+    world.git("commit", "-qm", "Add rules", "--date=2025-01-01T00:00:00Z", cwd=world.project)
+    for day in (1, 2):
+        path, start = world.home / f".claude/projects/shop/s{day}.jsonl", f"2025-12-0{day}T10:00:00Z"
+        claude_transcript(path, ["no, use pnpm not npm"], cwd=world.project, session=f"s{day}", start=start)
+
+
 def _bare(world, name):
     world.git("init", "-q", "--bare", "-b", "main", name, cwd=world.folder)
     return str(world.folder / name)
@@ -133,6 +145,7 @@ SETUPS = {
     "concepts.md": concepts,
     "lessons.md": past_sessions,
     "agents.md": agents,
+    "instruction-files.md": instruction_files,
     "skills.md": skills,
     "memory.md": memory,
     "study.md": study,

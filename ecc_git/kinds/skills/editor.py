@@ -66,7 +66,9 @@ class Editor:
         if "\0" in text:
             hint = "Save it as UTF-8, which the hosts expect, or redirect it with --to instinct."
             raise EccError("no-place", f"{edit.target.name} is in UTF-16, or is not a text file.", hint)
-        if edit.replaces:
+        if (exact := edit.patch) and placement.can_swap(text, exact):
+            placed = placement.Placed(text.replace(exact.removed, exact.line), exact, exact.removed)
+        elif edit.replaces:
             placed = placement.replace_rule(text, edit.rule, edit.replaces)
         else:
             siblings = (other for other in edits_of(self.workspace) if other.target == edit.target)

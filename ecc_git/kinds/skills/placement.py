@@ -174,6 +174,16 @@ def replace_rule(text: str, rule: str, old: str) -> Placed:
     return Placed(text[:start] + line + text[end:], Patch(line, removed=paragraph), paragraph)
 
 
+def can_swap(text: str, patch: Patch) -> bool:
+    """Say whether a patch's old text stands once, outside any program's block, and could be put back."""
+    if not patch.removed or text.count(patch.removed) != 1:
+        return False
+    start = text.index(patch.removed)
+    lines = range(text.count("\n", 0, start), text.count("\n", 0, start + len(patch.removed)) + 1)
+    is_managed = any(line in block.lines for block in managed_blocks(text) for line in lines)
+    return not is_managed and take_out(text.replace(patch.removed, patch.line), patch) == text
+
+
 def _candidates(
     outline: Outline, rule: str, title: str, earlier: Sequence[Patch]
 ) -> Iterator[tuple[int, str, Patch]]:
