@@ -8,6 +8,7 @@ from ecc_git.context.assemble import Context
 from ecc_git.context.layers import lesson_line, size
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL
+from ecc_git.insights.effectiveness.identity import Attribution
 from ecc_git.insights.effectiveness.outcomes import Outcome, all_outcomes, subject_of
 from ecc_git.proposals import offers
 from ecc_git.proposals.intake import intake
@@ -44,7 +45,10 @@ class Impact(TypedDict):
 
 
 class _Sessions:
-    def __init__(self, outcomes: list[Outcome]) -> None:
+    """What happened in some sessions, counted by each lesson's path, since projects may share an id."""
+
+    def __init__(self, outcomes: list[Outcome], attribution: Attribution) -> None:
+        path = attribution.path
         recorded = [outcome for outcome in outcomes if outcome.recorded]
         self.times = [outcome.time for outcome in recorded]
         # Each correction and relapse is kept with the number of its session.
@@ -52,22 +56,22 @@ class _Sessions:
         self.relapsed_in: dict[str, Counter[int]] = defaultdict(Counter)
         for number, outcome in enumerate(recorded):
             for relapse in outcome.relapses:
-                self.relapsed_in[relapse.lesson][number] += 1
+                self.relapsed_in[path(outcome.project, relapse.lesson, relapse.time)][number] += 1
         self.by_term: dict[str, set[int]] = defaultdict(set)
         for number, (_, subject) in enumerate(self.corrections):
             for term in subject:
                 self.by_term[term].add(number)
-        self.shown = Counter(name for outcome in outcomes for name in outcome.shown)
-        self.matched = Counter(name for outcome in outcomes for name in outcome.matched)
-        self.relapses = Counter(relapse.lesson for outcome in outcomes for relapse in outcome.relapses)
-        self.hits = Counter(name for outcome in outcomes for name, _, _ in outcome.guard_hits)
+        self.shown = Counter(path(o.project, name, o.time) for o in outcomes for name in o.shown)
+        self.matched = Counter(path(o.project, name, o.time) for o in outcomes for name in o.matched)
+        self.relapses = Counter(path(o.project, r.lesson, r.time) for o in outcomes for r in o.relapses)
+        self.hits = Counter(path(o.project, name, time) for o in outcomes for name, time, _ in o.guard_hits)
 
     def periods(self, row: Lesson) -> list[Period]:
         """Count the corrections before and after a lesson that share half of their main words with it."""
         subject = set(subject_of(row.text)) if self.corrections else set()
         near = (self.corrections[n] for n in {n for term in subject for n in self.by_term.get(term, ())})
         alike = Counter(n for n, other in near if 2 * len(subject & other) >= min(len(subject), len(other)))
-        in_session = alike | self.relapsed_in[row.id]  # a relapse in other words is a correction too
+        in_session = alike | self.relapsed_in[row.path]  # a relapse in other words is a correction too
         earlier = bisect_right(self.times, row.learned)
         before = sum(count for number, count in in_session.items() if number < earlier)
         return [
@@ -79,7 +83,9 @@ class _Sessions:
 def measure(workspace: Workspace) -> list[Impact]:
     """Measure a project's lessons on that project's sessions, and global lessons on all sessions."""
     outcomes, scopes = all_outcomes(workspace.store), workspace.scopes
-    everywhere, here = _Sessions(outcomes), _Sessions([o for o in outcomes if o.project in scopes[:-1]])
+    attribution = Attribution(workspace.index)
+    everywhere = _Sessions(outcomes, attribution)
+    here = _Sessions([o for o in outcomes if o.project in scopes[:-1]], attribution)
     context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now())
     stable = {row.path for row in context.stable().rows}  # not all that qualify fit
     lessons: list[Impact] = []
@@ -95,10 +101,10 @@ def measure(workspace: Workspace) -> list[Impact]:
                 "before": before,
                 "after": after,
                 "enough_data": min(before["sessions"], after["sessions"]) >= LEAST_SESSIONS,
-                "shown": sessions.shown[row.id],
-                "relevant": sessions.matched[row.id],
-                "relapses": sessions.relapses[row.id],
-                "guard_hits": sessions.hits[row.id],
+                "shown": sessions.shown[row.path],
+                "relevant": sessions.matched[row.path],
+                "relapses": sessions.relapses[row.path],
+                "guard_hits": sessions.hits[row.path],
                 "cost_bytes": size(lesson_line(row, row.weight)),
                 "in_every_session": not row.skill if row.is_edit else row.path in stable,
             }

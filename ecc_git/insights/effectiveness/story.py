@@ -1,18 +1,18 @@
 """The history of one lesson for `ecc-git why`, from git and from the local record of sessions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ecc_git.core import clock, files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, scope_folder
+from ecc_git.insights.effectiveness.identity import Attribution, reference
 from ecc_git.insights.effectiveness.outcomes import Outcome, all_outcomes
 from ecc_git.kinds.instincts.confidence import effective
 from ecc_git.kinds.instincts.record import course
-from ecc_git.records import markdown
 from ecc_git.records.document import parse
-from ecc_git.records.kind import WHY
 from ecc_git.records.problems import Fault
+from ecc_git.records.why import why_lines
 from ecc_git.store import history, objects
 from ecc_git.store.evidence import events_of
 from ecc_git.store.history import Change
@@ -51,7 +51,9 @@ def note_shared(store: Store, ids: list[str], team: str, where: str) -> None:
 
 def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
     store = workspace.store
-    row = workspace.find(lesson_id) if workspace.named(lesson_id) else workspace.inherited(lesson_id)
+    row = workspace.index.at(lesson_id) or (
+        workspace.find(lesson_id) if workspace.named(lesson_id) else workspace.inherited(lesson_id)
+    )
     name, scopes = lesson_id, workspace.scopes
     if row:  # another project may use the same id; no scopes means everywhere
         name, scopes = row.id, [] if row.scope == GLOBAL or row.team else workspace.index.scopes([row.scope])
@@ -65,9 +67,18 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
     moments = [*_commits(store, versions), *(_evidence(workspace, instinct) if instinct else ())]
     for time, team, where in files.read_state(store.local(SHARES)).get(name, ()):
         moments.append(Moment(time, "shared", f"shared with the team {team}: {where}"))
-    moments += _in_sessions(outcomes, name)
+    attribution = Attribution(workspace.index)
+
+    def is_meant(outcome: Outcome, noted: str, time: float) -> bool:
+        """Tell whether an id in a session meant this record, and not a nearer lesson that hides it."""
+        return noted == name and (not lesson or attribution.path(outcome.project, name, time) == lesson.path)
+
+    moments += _in_sessions(outcomes, is_meant)
     moments.sort(key=lambda moment: moment.time)
-    undo = "team mute" if row and row.team else "revert"
+    if row:
+        undo = f"team mute {row.id}" if row.team else f"revert {reference(workspace, row)}"
+    else:
+        undo = f"revert {versions[-1].change.commit[:7]}"
     return {
         "id": name,
         "kind": row and row.kind,
@@ -76,23 +87,25 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
         "target": lesson.target if lesson and lesson.data else "",
         "confidence": instinct and instinct.weight,
         "effective_confidence": instinct and effective(instinct.weight, instinct.decays_from, clock.now()),
-        "said": _quotes(versions),
+        "said": lesson.said if lesson and lesson.data else _quotes(versions),
         "events": [moment._asdict() | {"time": clock.stamp(moment.time)} for moment in moments],
-        "shown": sum(name in outcome.shown for outcome in outcomes),
+        "shown": sum(is_meant(one, noted, one.time) for one in outcomes for noted in one.shown),
         "relapses": sum(moment.kind == "relapse" for moment in moments),
         "guard_hits": sum(moment.kind == "guard" for moment in moments),
-        "undo": f"ecc-git {undo} {row.id if row else versions[-1].change.commit[:7]}",
+        "undo": f"ecc-git {undo}",
     }
 
 
-def _in_sessions(outcomes: list[Outcome], name: str) -> Iterator[Moment]:
+def _in_sessions(
+    outcomes: list[Outcome], is_meant: Callable[[Outcome, str, float], bool]
+) -> Iterator[Moment]:
     for outcome in outcomes:
         for relapse in outcome.relapses:
-            if relapse.lesson == name:
+            if is_meant(outcome, relapse.lesson, relapse.time):
                 text = f"said again in session {outcome.session}; {_SHOWN[relapse.was_shown]}"
                 yield Moment(relapse.time, "relapse", text)
         for lesson, time, mode in outcome.guard_hits:
-            if lesson == name:
+            if is_meant(outcome, lesson, time):
                 yield Moment(time, "guard", f"its guard stepped in ({mode})")
 
 
@@ -146,6 +159,4 @@ def _confidence_in(text: str) -> object:
 
 def _quotes(versions: list[Version]) -> list[str]:
     text = next((version.text for version in reversed(versions) if version.text), "")
-    why = markdown.find_section(text, WHY)
-    lines = markdown.content(text, why).splitlines() if why else []
-    return [line.removeprefix("- ") for line in lines if line]
+    return why_lines(text)

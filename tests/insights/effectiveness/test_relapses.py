@@ -154,3 +154,14 @@ def test_at_most_five_retirements_wait_at_a_time(world):
     world.at("2026-03-01")
     world.json("reject", world.json("impact")["proposals"][0]["id"])
     assert [len(world.json(command)["proposals"]) for command in ("impact", "impact", "proposals")] == [5] * 3
+
+
+def test_a_global_lesson_is_not_charged_with_the_project_lesson_that_hides_it(world):
+    world.add("uv", "Pin uv.", "--scope", "global")
+    world.add("uv", "Never use pip; use uv.", "--scope", "project")
+    session(world, "11", UV)
+    assert world.json("why", "uv")["relapses"] == 1
+    world.cwd = world.repository("blog")
+    session(world, "12", "hello")
+    for told in (world.json("why", "uv"), *world.json("impact")["lessons"]):
+        assert (told["shown"], told["relapses"]) == (1, 0)
