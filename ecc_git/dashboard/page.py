@@ -16,7 +16,7 @@ from ecc_git.store.store import Store
 from ecc_git.text.hidden import find_hidden
 
 FILE = "dashboard.html"
-_SCRIPTS = ("elements", "lessons", "timeline", "panels", "studies", "main")
+_SCRIPTS = ("elements", "lessons", "timeline", "panels", "studies", "audit", "main")
 
 
 def render(data: dict[str, Any]) -> str:

@@ -1,71 +1,43 @@
 """The data that the dashboard shows. Gathering it changes nothing in the store."""
 
-from collections import Counter
-from functools import cache
+import shlex
+from pathlib import Path
 from typing import Any
 
 import pygit2
 
+from ecc_git.audit.report import audit
 from ecc_git.context.explain import whole_context
 from ecc_git.core import clock, git, utf8
-from ecc_git.core.locations import GLOBAL
-from ecc_git.insights.effectiveness.outcomes import all_outcomes
-from ecc_git.kinds.instincts.confidence import effective
-from ecc_git.kinds.instincts.record import course
+from ecc_git.core.errors import EccError
+from ecc_git.core.locations import GLOBAL, store_root
+from ecc_git.dashboard import lessons
+from ecc_git.dashboard.places import Places
 from ecc_git.kinds.tasks import measures
 from ecc_git.kinds.tasks.insights import SIGNAL_DAYS, Insights
 from ecc_git.proposals import inbox
 from ecc_git.store import history
-from ecc_git.store.index.lessons import Lesson, everywhere, evidence_by_subject
-from ecc_git.store.index.reader import Row
+from ecc_git.store.messages import UPKEEP
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger
 from ecc_git.study.document.sections import call_graph
 from ecc_git.study.status import resume
 
-MOST_COMMITS, MOST_FILES, MOST_CHARACTERS = 100, 8, 4000
+MOST_COMMITS, MOST_UPKEEP, MOST_FILES, MOST_CHARACTERS = 100, 20, 8, 4000
 
 Data = dict[str, Any]
 
 _STUDY_FIELDS = ("study", "goal", "state", "step", "node", "steps", "open_questions", "due_reviews", "next")
 
 
-def lessons(workspace: Workspace) -> list[dict[str, object]]:
-    """Return the edits, which have no confidence, and then the instincts, the most confident first."""
-    index, now, reach = workspace.index, clock.now(), workspace.reach
-    evidence, hidden = evidence_by_subject(index), index.hidden(reach)
-    scope_name = cache(workspace.scope_name)
-
-    def confidence(lesson: Lesson) -> float:
-        return 1 if lesson.is_edit else effective(lesson.weight, lesson.decays_from, now)
-
-    return [
-        {
-            "id": lesson.id,
-            "trigger": lesson.cue,
-            "action": lesson.text,
-            "target": lesson.target,
-            "domain": lesson.target or lesson.topic,
-            "origin": lesson.origin,
-            "confidence": confidence(lesson),
-            "learned": lesson.learned,
-            "guard": lesson.guard,
-            "steps": [] if lesson.is_edit else _steps(lesson, evidence.get(lesson.id, [])),
-            "place": f"team {lesson.team}" if lesson.team else scope_name(lesson.scope),
-            "here": lesson.scope in reach and lesson.path not in hidden,
-        }
-        for lesson in sorted(everywhere(index), key=lambda lesson: (-confidence(lesson), lesson.id))
-    ]
-
-
-def _steps(instinct: Lesson, evidence: list[Row]) -> list[tuple[float, str, float]]:
-    data, events = instinct.data, [(row.scope, row.data | {"id": row.id}) for row in evidence]
-    return [(data["stated"], "stated", float(data["confidence"])), *course(data, instinct.scope, events)]
-
-
-def timeline(store: Store) -> dict[str, Any]:
-    changes = history.changes(store, f"--max-count={MOST_COMMITS}")
+def timeline(store: Store, places: Places) -> Data:
+    """Return the latest commits. Upkeep has a limit of its own, so that it crowds nothing out."""
+    latest = history.changes(store, f"--max-count={min(MOST_UPKEEP, MOST_COMMITS)}")
+    others = history.changes(
+        store, f"--max-count={MOST_COMMITS}", "--invert-grep", f"--grep=^{UPKEEP}$", "--basic-regexp"
+    )
+    changes = list({change.commit: change for change in latest + others}.values())
     standing = {change.commit for change in history.standing(changes)}
     commits = [
         {
@@ -74,7 +46,8 @@ def timeline(store: Store) -> dict[str, Any]:
             "subject": change.subject[:MOST_CHARACTERS],
             "reverted": change.commit not in standing,
             "is_lesson": change.is_lesson,
-            **_files(store, change),
+            "is_upkeep": change.subject == UPKEEP,
+            **_files(store, change, places),
         }
         for change in changes
     ]
@@ -82,7 +55,7 @@ def timeline(store: Store) -> dict[str, Any]:
     return {"commits": commits, "total": total}
 
 
-def _files(store: Store, change: history.Change) -> dict[str, Any]:
+def _files(store: Store, change: history.Change, places: Places) -> Data:
     """Return the diffs of a commit. A merge is compared with its first parent."""
     tree = store.repo[change.commit].peel(pygit2.Tree)
     if change.parents:
@@ -90,7 +63,10 @@ def _files(store: Store, change: history.Change) -> dict[str, Any]:
     else:
         diff = tree.diff_to_tree(swap=True)
     patches = (diff[number] for number in range(min(len(diff), MOST_FILES)))
-    return {"files": [_file(patch) for patch in patches if patch], "file_count": len(diff)}
+    files = [_file(patch) for patch in patches if patch]
+    located = filter(None, (store.kinds.locate(file["path"]) for file in files))
+    scopes = [place.scope for place in located if place.kind.name != "project"]
+    return {"files": files, "file_count": len(diff), "places": sorted(set(map(places.name, scopes)))}
 
 
 def _file(patch: pygit2.Patch) -> dict[str, Any]:
@@ -104,29 +80,42 @@ def _file(patch: pygit2.Patch) -> dict[str, Any]:
 
 
 def gather(workspace: Workspace) -> Data:
+    store, places = workspace.store, Places(workspace)
     return {
         "project": None if workspace.project.id == GLOBAL else workspace.project.name,
         "now": clock.now(),
-        "proposals": [proposal.summary() for proposal in inbox.waiting(workspace.store)],
-        "lessons": lessons(workspace),
-        "timeline": timeline(workspace.store),
-        "outcomes": _outcomes(workspace.store),
+        "program": _program(store),
+        "proposals": [
+            one.summary() | {"place": places.name(one.project["id"], one.project["name"])}
+            for one in inbox.waiting(store)
+        ],
+        **lessons.gather(workspace, places),
+        "timeline": timeline(store, places),
+        "audit": _audit(workspace),
         "memory": _memory(workspace),
         "tasks": _tasks(workspace),
         "studies": [_study(workspace, ledger.Study(row.id, row.scope)) for row in ledger.rows(workspace)],
     }
 
 
-def _outcomes(store: Store) -> Data:
-    """Return the relapses and guard hits of all sessions, the newest first."""
-    sessions = all_outcomes(store)
-    relapses = sorted((relapse for one in sessions for relapse in one.relapses), key=lambda r: -r.time)
-    hits = sorted((hit for one in sessions for hit in one.guard_hits), key=lambda hit: -hit[1])
+def _program(store: Store) -> str:
+    """Return the start of every command on the page, which names the store unless it is the usual one."""
+    return (
+        "ecc-git"
+        if store.root == Path(store_root(None))
+        else f"ecc-git --store {shlex.quote(str(store.root))}"
+    )
+
+
+def _audit(workspace: Workspace) -> Data:
+    """Audit without a model and without proposing. A refusal costs the page only this panel."""
+    try:
+        report = audit(workspace)
+    except EccError as error:
+        return {"files": [], "findings": [], "error": error.message}
     return {
-        "sessions": len(sessions),
-        "shown": list(Counter(name for one in sessions for name in one.shown).items()),
-        "relapses": [relapse._asdict() for relapse in relapses],
-        "guard_hits": [{"lesson": lesson, "time": time, "mode": mode} for lesson, time, mode in hits],
+        "files": [file._asdict() for file in report.files],
+        "findings": [finding._asdict() for finding in report.findings],
     }
 
 

@@ -27,11 +27,37 @@ function svg(selector, ...content) {
 const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => (share === null ? "–" : `${Math.round(share * 100)}%`);
-const day = (time) => (time === null ? "undated" : new Date(time * 1000).toLocaleDateString("en", { dateStyle: "medium" }));
+const day = (time) => (time ? new Date(time * 1000).toLocaleDateString("en", { dateStyle: "medium" }) : "undated");
 const tag = (text, tone) => html(tone ? `span.tag.${tone}` : "span.tag", text);
-const command = (words) => html("code.command", `ecc-git ${words}`);
-const empty = (title, help, words) => html("div.empty", html("strong", title), html("p", help), command(words));
+const empty = (title, help, words) => html("div.empty", html("strong", title), html("p", help), words && command(words));
 const tiles = (...items) => html("div.tiles", items);
+
+/** A command is a button. A click, Enter or Space selects and copies it. */
+function command(words) {
+  const text = `${data.program} ${words}`;
+  const code = html("code.command", { tabindex: 0, role: "button", title: "Copy", "aria-label": `Copy ${text}` }, text);
+  async function copy() {
+    getSelection().selectAllChildren(code);
+    const notice = document.getElementById("notice");
+    try {
+      await navigator.clipboard.writeText(text);
+      notice.textContent = `Copied: ${text}`;
+    } catch {
+      notice.textContent = "The command is selected. Copy it with Ctrl+C or ⌘C.";
+    }
+  }
+  code.addEventListener("click", copy);
+  code.addEventListener("blur", () => {
+    document.getElementById("notice").replaceChildren();
+    if (getSelection().containsNode(code, true)) getSelection().removeAllRanges();
+  });
+  code.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    copy();
+  });
+  return code;
+}
 
 function tile(label, value, note, panel) {
   const parts = [html("span.dim", label), html("strong", value), html("span.dim", note)];
@@ -96,6 +122,12 @@ function searchable(items, noun, textOf, row, menus = []) {
   }
   const filters = html("div.filters", { role: "search" }, box, menus.map((one) => one.element));
   filters.addEventListener("input", update);
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault(); // The browser would empty the box later, with no input event.
+    box.value = "";
+    update();
+  });
   update();
   return [filters, status, results];
 }

@@ -1,8 +1,12 @@
 // The lessons: search, filters, and confidence over time.
 
-const relapsesOf = grouped(data.outcomes.relapses, (relapse) => relapse.lesson);
-const hitsOf = grouped(data.outcomes.guard_hits, (hit) => hit.lesson);
-const timesShown = new Map(data.outcomes.shown);
+// Outcomes name a lesson by its position, because projects may share an id.
+const lessonOf = (event) => data.lessons[event.lesson];
+const relapsesOf = grouped(data.outcomes.relapses, lessonOf);
+const hitsOf = grouped(data.outcomes.guard_hits, lessonOf);
+const timesShown = new Map(data.outcomes.shown.map(([position, counts]) => [data.lessons[position], counts]));
+const whyCommand = (lesson) => command(`why ${lesson.reference ?? lesson.id}`);
+const ORIGINS = { user: "from you", observed: "from observed sessions", agent: "from the agent", imported: "by import", team: "from a team" };
 const EVENTS = { confirm: "confirmed", contradict: "contradicted", uncontested: "shown and not corrected" };
 
 /** Where each step lies in a box, on a scale from 0 to 1, and the line from the first to today's value. */
@@ -29,31 +33,51 @@ function confidenceChart(lesson) {
     svg("text", { x: 510, y: 128, "text-anchor": "end" }, day(data.now)));
 }
 
-function lessonDetail(lesson) {
-  if (lesson.target) {
-    return [html("p.dim", `Written in ${lesson.target}. Origin: ${lesson.origin}.`), html("div.line", command(`why ${lesson.id}`))];
-  }
+function confidenceStory(lesson) {
   const [time, event, value] = lesson.steps.at(-1);
-  const decay = lesson.confidence < value ? ` It has decayed to ${percent(lesson.confidence)} since.` : "";
-  const hits = hitsOf.get(lesson.id)?.length ?? 0;
+  const decay = percent(lesson.confidence) !== percent(value) ? ` It has decayed to ${percent(lesson.confidence)} since.` : "";
+  return [confidenceChart(lesson), html("p.dim", `Last ${EVENTS[event] ?? event} at ${percent(value)} (${day(time)}).${decay}`)];
+}
+
+/** One line for each project in whose sessions something happened to the lesson. */
+function lessonCounts(lesson) {
+  const shown = new Map(timesShown.get(lesson));
+  const [relapses, hits] = [relapsesOf, hitsOf].map((events) => grouped(events.get(lesson) ?? [], (one) => one.project));
+  const projects = [...new Set([...shown.keys(), ...relapses.keys(), ...hits.keys()])];
+  if (!projects.length) return !lesson.target && html("p.dim", "No recorded session has been shown it yet.");
+  return projects.map((project) => html("p.dim", `In ${project}: `, [
+    shown.has(project) && `shown in ${counted(shown.get(project), "session")}`,
+    counted(relapses.get(project)?.length ?? 0, "relapse"),
+    (lesson.guard || hits.has(project)) && counted(hits.get(project)?.length ?? 0, "guard hit"),
+  ].filter(Boolean).join(", "), "."));
+}
+
+function lessonDetail(lesson) {
+  const learned = lesson.learned ? `Learned on ${day(lesson.learned)}` : "Learned at an unknown date";
+  const written = lesson.overlay ? `The hook adds it to ${lesson.target}.` : `Written in ${lesson.target}.`;
+  const name = lesson.reference ?? lesson.id;
   return [
-    confidenceChart(lesson),
-    html("p.dim",
-      `Last ${EVENTS[event] ?? event} at ${percent(value)} (${day(time)}).${decay} Origin: ${lesson.origin}. `,
-      `Shown in ${counted(timesShown.get(lesson.id) ?? 0, "session")}`,
-      lesson.guard ? `, with ${counted(hits, "guard hit")}.` : "."),
-    html("div.line", command(`why ${lesson.id}`)),
+    html("p", `${learned}, ${ORIGINS[lesson.origin] ?? `from ${lesson.origin}`}. `, lesson.target && written),
+    lesson.said ? html("blockquote.text", lesson.said.join("\n")) : html("p.dim", "None of your words were saved with it."),
+    lesson.paths && html("div.line", "Only for files that match", lesson.paths.map((glob) => html("code.tag", glob))),
+    lesson.steps && confidenceStory(lesson),
+    lessonCounts(lesson),
+    html("div.line", "Its history:", whyCommand(lesson)),
+    lesson.team
+      ? html("div.line", "Turn it off for yourself:", command(`team mute ${lesson.id}`))
+      : html("div.line", "Undo it:", command(`revert ${name}`),
+        lesson.reference === lesson.id && html("span.dim", `Run it ${data.project ? `in ${data.project}` : "outside any project"}, since another record has this id.`)),
   ];
 }
 
 function lessonRow(lesson) {
-  const relapses = relapsesOf.get(lesson.id)?.length;
+  const relapses = relapsesOf.get(lesson)?.length;
   return expandable([
     html("div",
       html("div.text", lesson.action),
       html("div.line.dim",
-        html("span", lesson.trigger || "always applies"), html("code", lesson.id),
-        tag(lesson.place), tag(lesson.domain),
+        html("span", lesson.trigger ?? (lesson.paths ? "for some files" : "always applies")), html("code", lesson.id),
+        tag(lesson.place), tag(lesson.domain ?? `in ${lesson.target}`),
         lesson.guard && tag(`guard: ${lesson.guard.mode}`, "good"),
         relapses && tag(counted(relapses, "relapse"), "warn"))),
     !lesson.target && svg("svg.spark", { width: 84, height: 36, "aria-hidden": true }, course(lesson, 2, 2, 80, 32).trace),
@@ -65,30 +89,34 @@ function lessonMenus() {
   const all = (items) => items;
   const only = (test) => (items) => items.filter(test);
   const by = (value) => (items) => items.toSorted((a, b) => value(a) - value(b));
-  const each = (key) => [...new Set(data.lessons.map((one) => one[key]))].sort()
+  const each = (key) => [...new Set(data.lessons.map((one) => one[key]))].filter(Boolean).sort()
     .map((value) => [value, only((one) => one[key] === value)]);
   return [
     menu("Scope", [["All scopes", all], ["Applies here", only((one) => one.here)], ...each("place")]),
     menu("Domain", [["All domains", all], ...each("domain")]),
     menu("State", [
       ["Any state", all],
-      ["Relapsed", only((one) => relapsesOf.has(one.id))],
+      ["Relapsed", only((one) => relapsesOf.has(one))],
       ["Guarded", only((one) => one.guard)],
+      ["In a file or skill", only((one) => one.target)],
+      ["For some files", only((one) => one.paths)],
       ["Under 70%", only((one) => one.confidence < 0.7)],
-      ["Never shown", only((one) => !one.target && !timesShown.has(one.id))],
+      ["Never shown", only((one) => !one.target && !timesShown.has(one))],
     ]),
     menu("Order", [
       ["Most confident", all],
-      ["Least confident", by((one) => one.confidence)],
-      ["Newest", by((one) => -one.learned)],
+      ["Least confident", by((one) => one.confidence ?? 2)],
+      ["Newest", by((one) => -(one.learned ?? 0))],
     ]),
   ];
 }
 
 function lessonsPanel() {
   if (!data.lessons.length) {
-    return empty("No lessons yet", "Correct your agent as usual, then look for lessons in that session and review them.", "propose");
+    return data.proposals.length
+      ? empty("No lessons yet", "A proposal becomes a lesson when you approve it.", "review")
+      : empty("No lessons yet", "Install the hook, then correct your agent as usual. What it notices waits for your review.", "install");
   }
-  const textOf = (one) => `${one.id} ${one.trigger} ${one.action} ${one.domain} ${one.place}`;
+  const textOf = (one) => [one.id, one.trigger, one.action, one.domain, one.target, one.place, one.paths].join(" ");
   return searchable(data.lessons, "lesson", textOf, lessonRow, lessonMenus());
 }

@@ -8,6 +8,7 @@ const PANELS = [
   ["Memory", memoryPanel, data.memory.facts.length, "What a new session in this project starts with."],
   ["Tasks", tasksPanel, data.tasks.alerts.length, "How work in this project has gone lately."],
   ["Studies", studiesPanel, data.studies.length, "How far you are through each codebase."],
+  ["Audit", auditPanel, data.audit.findings.length, "What is wrong in this project's instruction files, and what they cost."],
 ].map(([title, build, count, lead]) => {
   const hash = `#${title.toLowerCase()}`;
   return { title, build, lead, hash, link: html("a", { href: hash }, title, count && html("span.dim", number(count))) };

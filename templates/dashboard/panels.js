@@ -7,7 +7,7 @@ function proposalRow(proposal) {
     html("div.line", tag(proposal.level, proposal.level === "HIGH" ? "good" : "warn"), html("span.text", proposal.summary)),
     proposal.signals.slice(0, 3).map((signal) => signal.quote && html("blockquote.text", signal.quote, !signal.verified && " (unverified)")),
     proposal.question && html("p", html("strong", proposal.question)),
-    html("div.line.dim", `Score ${proposal.sum}, for ${proposal.target}`,
+    html("div.line.dim", tag(proposal.place), `Score ${proposal.sum}, for ${proposal.target.replace(/^projects\/[^/]+\//, "")}`,
       proposal.guard && tag("with a guard", "good"), command(`apply ${proposal.id}`), command(`reject ${proposal.id}`)));
 }
 
@@ -17,56 +17,80 @@ function healthTile(panel) {
   return tile("Task health", enough ? String(health) : "–", note, panel);
 }
 
-function overviewPanel() {
-  const { lessons, outcomes, memory, proposals, timeline } = data;
+/** How many sessions these events happened in, of all that are recorded. */
+function inSessions(events) {
+  const { sessions } = data.outcomes;
+  return sessions ? `in ${number(new Set(events.map((one) => one.session)).size)} of ${counted(sessions, "session")}` : "no sessions recorded";
+}
+
+function firstSteps() {
+  const step = (text, words) => html("div.pad", html("p", text), html("div.line", command(words)));
   return [
-    tiles(
-      tile("Lessons", number(lessons.length), `${number(lessons.filter((one) => one.here).length)} in effect here`, "lessons"),
-      tile("Relapses", number(outcomes.relapses.length), `in ${counted(outcomes.sessions, "session")}`, "relapses"),
-      tile("Context used", percent(memory.used / (memory.budget || 1)), `of ${number(memory.budget)} bytes`, "memory"),
-      healthTile("tasks")),
-    html("h2", "Awaiting review"),
-    proposals.length
-      ? [list(proposals, proposalRow), html("p.dim", "To see each change before you decide: ", html("code", "ecc-git review"))]
-      : empty("Nothing awaits review", "Corrections that you give your agent wait here until you approve them. To look in your latest session:", "propose"),
-    timeline.total && [html("h2", "Latest changes"), list(timeline.commits.slice(0, 4), commitRow)],
+    html("h2", "Start here"),
+    html("div.card.steps",
+      step("1. Install the hook, so that your agent's sessions are noticed.", "install"),
+      step("2. Correct your agent as usual. Then approve what is worth keeping.", "review"),
+      step("3. See what applies in this project.", "status")),
   ];
 }
 
-function outcomeRow(id, events, tags) {
-  const lesson = data.lessons.find((one) => one.id === id);
-  return html("div.pad",
-    html("p.text", lesson?.action ?? `${id} (no longer stored)`),
-    html("div.line.dim", tags, `Last on ${day(events[0].time)}`, command(`why ${id}`)));
+function overviewPanel() {
+  const { lessons, outcomes, memory, proposals, timeline } = data;
+  const changes = timeline.commits.filter((one) => !one.is_upkeep).slice(0, 4);
+  const isNew = !lessons.length && !proposals.length && !outcomes.sessions;
+  return [
+    isNew && firstSteps(),
+    tiles(
+      tile("Lessons", number(lessons.length), `${number(lessons.filter((one) => one.here).length)} in effect here`, "lessons"),
+      tile("Relapses", number(outcomes.relapses.length), inSessions(outcomes.relapses), "relapses"),
+      tile("Context used", percent(memory.used / (memory.budget || 1)), `of ${number(memory.budget)} bytes`, "memory"),
+      tile("Audit findings", number(data.audit.findings.length), `${counted(data.audit.files.length, "file")} checked`, "audit"),
+      healthTile("tasks")),
+    html("h2", "Awaiting review"),
+    proposals.length
+      ? [list(proposals, proposalRow), html("p.dim", "To see each change before you decide: ", command("review"))]
+      : empty("Nothing awaits review", "Corrections that you give your agent wait here until you approve them."),
+    changes.length && [html("h2", "Latest changes"), list(changes, commitRow)],
+  ];
 }
 
-function relapseRow([id, relapses]) {
+/** The events of one lesson in one project. */
+function outcomeRow(events, tags) {
+  const [{ id, project, time }] = events;
+  const lesson = lessonOf(events[0]);
+  return html("div.pad",
+    html("p.text", lesson?.action ?? `${id} (no longer stored)`),
+    html("div.line.dim", tag(project), lesson && lesson.place !== project && tag(`${lesson.place} lesson`), tags,
+      `Last on ${day(time)}`, lesson ? whyCommand(lesson) : command(`log ${id}`)));
+}
+
+function relapseRow(relapses) {
   const kinds = new Map([[true, ["shown and ignored", "bad"]], [false, ["not shown", "warn"]], [null, ["unknown whether shown"]]]);
   const tags = [...grouped(relapses, (one) => one.was_shown)].map(([shown, group]) => {
     const [words, tone] = kinds.get(shown);
     return tag(`${group.length} × ${words}`, tone);
   });
-  return outcomeRow(id, relapses, tags);
+  return outcomeRow(relapses, tags);
 }
 
-function hitRow([id, hits]) {
-  return outcomeRow(id, hits, [...grouped(hits, (one) => one.mode)].map(([mode, group]) => tag(`${group.length} × ${mode}`, "good")));
+function hitRow(hits) {
+  return outcomeRow(hits, [...grouped(hits, (one) => one.mode)].map(([mode, group]) => tag(`${group.length} × ${mode}`, "good")));
 }
 
 function relapsesPanel() {
   const { relapses, guard_hits: hits, sessions } = data.outcomes;
   const count = (shown) => number(relapses.filter((one) => one.was_shown === shown).length);
-  const mostFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
+  const mostFirst = (events) => [...grouped(events, (one) => `${one.lesson ?? `/${one.id}`} ${one.project}`).values()].sort((a, b) => b.length - a.length);
   if (!sessions) return empty("No sessions recorded", "The hook notes which lessons each session was shown, and when you had to repeat one.", "install");
   return [
     tiles(
       tile("Shown and ignored", count(true), "a guard may help"),
       tile("Not shown", count(false), "a better trigger may help"),
-      tile("Guard hits", number(hits.length), `in ${counted(sessions, "session")}`)),
+      tile("Guard hits", number(hits.length), inSessions(hits))),
     html("h2", "Said again"),
-    relapses.length ? list(mostFirst(relapsesOf), relapseRow) : empty("No relapse noticed", "To compare corrections before and after each lesson:", "impact"),
+    relapses.length ? list(mostFirst(relapses), relapseRow) : empty("No relapse noticed", "To compare corrections before and after each lesson:", "impact"),
     html("h2", "Caught by a guard"),
-    hits.length ? list(mostFirst(hitsOf), hitRow) : empty("No guard has stepped in", "A guard reminds the agent at the moment it goes against a lesson.", 'instinct guard ID --command "pip install *"'),
+    hits.length ? list(mostFirst(hits), hitRow) : empty("No guard has stepped in", "A guard reminds the agent at the moment it goes against a lesson.", "instinct guard --help"),
   ];
 }
 

@@ -17,6 +17,7 @@ function commitRow(change) {
       html("div", change.subject),
       html("div.line.dim",
         html("code", change.commit), `${day(change.time)} · ${counted(change.file_count, "file")}`,
+        change.places.map((place) => tag(place)),
         change.is_lesson && tag("learned", "good"), change.reverted && tag("reverted", "warn"))),
     () => [
       change.files.map((file) => fileDiff(file, change.commit)),
@@ -27,10 +28,12 @@ function commitRow(change) {
 
 function timelinePanel() {
   const { commits, total } = data.timeline;
-  if (!total) return empty("No commits yet", "Every change to what your agent knows is a commit that you can read and undo.", "init");
-  const textOf = (one) => [one.commit, one.subject, ...one.files.map((file) => file.path)].join(" ");
+  if (!total) return empty("No commits yet", "Every change to what your agent knows is a commit that you can read and undo. Begin by installing the hook.", "install");
+  const textOf = (one) => [one.commit, one.subject, ...one.places, ...one.files.map((file) => file.path)].join(" ");
   return [
-    total > commits.length && html("p.lead", `These are the latest ${commits.length} of ${number(total)} commits. For older ones: `, command("log")),
-    searchable(commits, "commit", textOf, commitRow),
+    total > commits.length && html("p.lead", `This page holds ${commits.length} of ${number(total)} commits: the latest changes, and only recent upkeep. For older ones: `, command("log")),
+    searchable(commits, "commit", textOf, commitRow, [
+      menu("Upkeep", [["Hide upkeep", (all) => all.filter((one) => !one.is_upkeep)], ["Show upkeep", (all) => all]]),
+    ]),
   ];
 }

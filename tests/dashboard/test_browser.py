@@ -3,7 +3,7 @@ import pytest
 from tests.support import studying
 from tests.support.world import instinct_text
 
-PANELS = ["Overview", "Lessons", "Timeline", "Relapses", "Memory", "Tasks", "Studies"]
+PANELS = ["Overview", "Lessons", "Timeline", "Relapses", "Memory", "Tasks", "Studies", "Audit"]
 NARROW = {"viewport": {"width": 375, "height": 700}}
 MARKUP = "</script><!--<script><img src=x onerror=document.title=1><b>{{7*7}}</b>"
 
@@ -32,6 +32,7 @@ def test_every_panel_shows_its_data_on_a_narrow_screen(visit, shop):
     assert "of 9,000 bytes" in texts["Memory"] and "port 8080" in texts["Memory"]
     assert "came up 8 times" in texts["Tasks"]
     status = shop.json("study", "status")
+    page.keyboard.press("7")
     assert page.locator(".node").count() == len(status["nodes"]) + len(status["scenarios"]) > 1
     assert not any(word in text for text in texts.values() for word in ("undefined", "NaN"))
 
@@ -40,7 +41,7 @@ def test_each_empty_panel_names_a_command(visit, world):
     page = visit(world, **NARROW)
     for number in range(1, len(PANELS) + 1):
         page.keyboard.press(str(number))
-        assert page.inner_text(".empty code").startswith("ecc-git ")
+        assert page.inner_text(".command").startswith("ecc-git ")
 
 
 def test_search_and_filters_by_keyboard(visit, shop):

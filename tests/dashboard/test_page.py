@@ -11,8 +11,8 @@ from ecc_git.kinds.opening import open_workspace
 from tests.support.world import World
 
 
-def data_of(world):
-    page = Path(world.json("dashboard")["path"]).read_text("utf-8")
+def data_of(world, *options):
+    page = Path(world.json("dashboard", *options)["path"]).read_text("utf-8")
     return json.loads(re.search('application/json">([^<]*)</script>', page)[1])
 
 
@@ -85,3 +85,9 @@ def test_a_teams_lessons_are_listed_under_its_name(world):
     lead.add("use-uv", "Use uv.", "--scope", "global")
     world.json("team", "add", "platform", lead.store, "--yes")
     assert [(one["place"], one["here"]) for one in data_of(world)["lessons"]] == [("team platform", True)]
+
+
+def test_commands_name_a_store_that_is_not_the_usual_one(world):
+    other = world.folder / "my store"
+    world.json("init", "--store", other)
+    assert data_of(world, "--store", other)["program"] == f"ecc-git --store '{other}'"
