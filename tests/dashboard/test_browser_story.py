@@ -80,16 +80,16 @@ def test_projects_that_share_an_id_keep_their_own_text_counts_and_undo(visit, wo
 
 
 def test_another_projects_edit_of_the_same_id_is_undone_in_its_own_file(visit, world):
-    blog = world.repository("blog")
-    for folder, ending in ((blog, "."), (world.project, "!")):
-        world.cwd = folder
-        world.write(folder / "CLAUDE.md", "# Rules\n")
-        world.learn(f"We never use pip in this repo, use uv{ending}", session=folder.name)
+    blog = world.cwd = world.repository("blog")
+    world.write(blog / "CLAUDE.md", "# Rules\n")
+    (applied,) = world.learn("We never use pip in this repo, use uv.")
+    world.cwd = world.project
+    world.add(applied["record"], "Pin every version.")
     row = opened(visit(world), "blog")
     assert "revert projects/" in row.inner_text()
     run_command(world, row, "revert")
     assert (blog / "CLAUDE.md").read_text() == "# Rules\n"
-    assert "uv" in (world.project / "CLAUDE.md").read_text()
+    assert list(world.instincts()) == [applied["record"]]
 
 
 def test_a_teams_lesson_is_muted_and_not_reverted(visit, world):
