@@ -152,3 +152,11 @@ def test_the_audit_panel_gives_findings_and_what_each_host_loads(visit, world, m
     assert page.inner_text(".tile strong") == "1,200"
     for words in ("CLAUDE.md:7", "<b>old.sh</b> is gone.", "Removed in abc1234.", "50 tokens"):
         assert words in page.inner_text("main")
+
+
+def test_a_broken_import_is_found_with_no_store(visit, world):
+    world.write(world.project / "CLAUDE.md", "# Shop\n\n@docs/missing.md\n")
+    page = visit(world)
+    page.keyboard.press("8")
+    assert "CLAUDE.md:3" in page.inner_text(".pad:has-text('docs/missing.md')")
+    assert not world.store.exists()
