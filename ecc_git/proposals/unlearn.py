@@ -111,10 +111,12 @@ def of_session(session: str) -> Plan:
 
 
 def named(name: str) -> Plan:
-    """Plan to undo the record with this id, or else the commit that git knows by this name."""
+    """Plan to undo the record with this id or path, or else the commit that git knows by this name."""
 
     def plan(workspace: Workspace, transaction: Transaction) -> list[Change]:
         store = workspace.store
+        if (row := workspace.index.at(name)) and not row.team and store.kinds.by_name[row.kind].searchable:
+            return _remove(transaction, row)
         if any(store.kinds.by_name[row.kind].searchable for row in workspace.named(name)):
             return _remove(transaction, workspace.find(name))
         commit = git.ask(store.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")

@@ -14,6 +14,7 @@ from ecc_git.records.kind import LESSON, SHARD, WHY, Entry, Kind, Standing
 from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest, latest
 from ecc_git.records.problems import Fault
+from ecc_git.records.why import why_lines
 from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
@@ -111,6 +112,7 @@ def _describe(document: Document) -> Entry:
         data={
             **guard_data(document),
             "learned": created,
+            "said": why_lines(document.body),
             "confidence": document.fields["confidence"],
             "stated": created if restated is None else restated,
             "promoted": clock.parse(document.fields.get("promoted_date")),

@@ -14,6 +14,7 @@ from ecc_git.records.guard import GUARDED, guard_data, guard_faults
 from ecc_git.records.kind import LESSON, SHARD, Entry, Kind
 from ecc_git.records.merge import earliest
 from ecc_git.records.problems import Fault
+from ecc_git.records.why import why_lines
 from ecc_git.text.names import is_legal_id
 from ecc_git.text.phrases import one_line
 
@@ -105,7 +106,13 @@ def _describe_edit(document: Document) -> Entry:
         time=clock.parse(data["created"]),
         origin=document.string("origin") or "user",
         subjects=[GUARDED] if "guard" in document.fields else (),
-        data={**data, **guard_data(document), "target": list(target), "patch": document.fields.get("patch")},
+        data={
+            **data,
+            "said": why_lines(document.body),
+            **guard_data(document),
+            "target": list(target),
+            "patch": document.fields.get("patch"),
+        },
     )
 
 

@@ -49,6 +49,11 @@ class Lesson(Row):
         return list(self.data.get("paths", ()))
 
     @property
+    def said(self) -> list[str]:
+        """The lines that say why the lesson was learned, with the person's words."""
+        return list(self.data.get("said", ()))
+
+    @property
     def stated(self) -> float:
         """When the lesson took its present form. What was said before then is part of it already."""
         return float((clock.parse(self.data["created"]) if self.is_edit else self.data["stated"]) or 0)
@@ -73,6 +78,13 @@ def visible(index: Index, scopes: Sequence[str], kinds: Sequence[str] = LESSON_K
 def everywhere(index: Index) -> list[Lesson]:
     """Return the lessons of every project and team."""
     return [Lesson(*row) for row in index.where(f"kind IN ({slots(LESSON_KINDS)})", *LESSON_KINDS)]
+
+
+def shared_ids(index: Index) -> set[str]:
+    """Return, in lower case, the ids that several records have."""
+    return {
+        name.lower() for (name,) in index.db.execute("SELECT id FROM records GROUP BY id HAVING count(*) > 1")
+    }
 
 
 def evidence_by_subject(index: Index) -> dict[str, list[Row]]:
