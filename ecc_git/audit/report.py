@@ -12,10 +12,13 @@ from ecc_git.audit.stale import Stale, stale_references
 from ecc_git.audit.survey import Survey
 from ecc_git.audit.unloaded import unloaded
 from ecc_git.model.call import ModelUnavailable
+from ecc_git.proposals.known import stored_neighbours
 from ecc_git.records.lines import split_lines
 from ecc_git.store.index import lessons
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
+
+_FEW_INSTINCTS = 500
 
 
 class AuditedFile(NamedTuple):
@@ -44,8 +47,7 @@ def audit(workspace: Workspace, *, use_model: bool = False, propose: bool = Fals
     """Audit the instruction files of the workspace's project. With the defaults, nothing is written."""
     survey = Survey(workspace.project.worktree, personal_too=True)
     unheeded = ignored.ignored_rules(workspace, survey)
-    # An edit is a line of a file already, and is compared as such.
-    shortlist = pairs.shortlist(survey, lessons.visible(workspace.index, workspace.reach, ("instinct",)))
+    shortlist = pairs.shortlist(survey, _instincts_to_compare(workspace, survey))
     judgement, notices = Judgement({}, {}), []
     if use_model:
         try:
@@ -56,6 +58,14 @@ def audit(workspace: Workspace, *, use_model: bool = False, propose: bool = Fals
     found += _in_files(survey, shortlist, judgement)
     findings = fixes.propose_fixes(workspace, found) if propose else [item.finding for item in found]
     return _report(survey, findings, unheeded)._replace(notices=tuple(notices))
+
+
+def _instincts_to_compare(workspace: Workspace, survey: Survey) -> list[lessons.Lesson]:
+    """Return the instincts, or in a large store those nearest to a rule. Edits are in the files."""
+    if sum(workspace.index.counts("instinct").values()) <= _FEW_INSTINCTS:
+        return lessons.visible(workspace.index, workspace.reach, ("instinct",))
+    near = (row for rule in survey.rules for row in stored_neighbours(workspace, rule.text)[:5])
+    return [lessons.Lesson(*row) for row in dict.fromkeys(near)]
 
 
 def check(worktree: str) -> Report:

@@ -4,8 +4,8 @@ from typing import Any
 
 from ecc_git.context.assemble import Context
 from ecc_git.context.layers import NO_ROOM, Layer, joined, used
-from ecc_git.context.loaded import host_text
 from ecc_git.core import clock
+from ecc_git.instructions.files import loaded_text
 from ecc_git.kinds.instincts.confidence import APPROVED, STAYS_STABLE, effective
 from ecc_git.kinds.memory.trust import HIDDEN_BELOW
 from ecc_git.store.index.reader import Row
@@ -15,7 +15,7 @@ from ecc_git.store.workspace import Workspace
 def whole_context(
     workspace: Workspace, prompt: str = "", host: str = "", explain: bool = False
 ) -> dict[str, Any]:
-    loaded = host_text(workspace.project.worktree, host)
+    loaded = loaded_text(workspace.project.worktree, host)
     context = Context(workspace.index, workspace.reach, workspace.store.settings, clock.now(), loaded)
     stable = context.stable()
     layers = stable.layers + context.current(stable)

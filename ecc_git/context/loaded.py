@@ -3,18 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ecc_git.instructions.files import loaded_files, visible_text
 from ecc_git.text.phrases import comparable
 
 _STARTS = ("- ", "* ", "+ ", ". ", "! ", "。", "--> ")
 _ENDS = (".", " .", "!", "。", " - ", " * ", " + ", " #", " <!--")
-
-
-def host_text(worktree: str, host: str) -> str:
-    """Return the instructions that a host loads in every session, or as soon as a file calls for them."""
-    return "\n\n".join(
-        visible_text(file, host) for file in loaded_files(worktree, host) if not file.on_request
-    )
 
 
 class Loaded:

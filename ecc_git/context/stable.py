@@ -22,7 +22,9 @@ _FACTS_SHARE = 0.3  # of the budget, which lessons cannot take from key facts
 def missing_edits(index: Index, scopes: list[str], loaded: str) -> list[Lesson]:
     """Return the lessons that were written into an instruction file, but that the host has not loaded."""
     edits = [Lesson(*row) for row in index.with_topic("edit", scopes, "")]
-    lines = ((edit, (edit.data["patch"] or {}).get("line", edit.text)) for edit in edits)
+    lines = (
+        (edit, (edit.data["patch"] or {}).get("line", edit.text)) for edit in edits if not edit.is_repair
+    )
     return [edit for edit, line in lines if comparable(line.lstrip("-*+0123456789.) \t")) not in loaded]
 
 

@@ -29,12 +29,13 @@ def _project_files(call: Call) -> list[str]:
 
 
 def _give_once(call: Call, due: list[JsonObject], reader: str) -> None:
-    from ecc_git.context.loaded import Loaded, host_text
+    from ecc_git.context.loaded import Loaded
     from ecc_git.context.wording import instinct_line, size
     from ecc_git.core.locks import Lock
+    from ecc_git.instructions.files import loaded_text
     from ecc_git.kinds.instincts.confidence import effective
 
-    loaded = Loaded(host_text(call.project.worktree, call.host.name))
+    loaded = Loaded(loaded_text(call.project.worktree, call.host.name))
     lines: dict[str, str] = {}
     room = _ROOM
     with Lock(local(call.store, "file-lessons.lock"), wait=2):  # a host runs several tool calls at once

@@ -5,13 +5,13 @@ import sqlite3
 
 from ecc_git.context.assemble import Context
 from ecc_git.context.layers import joined, used
-from ecc_git.context.loaded import host_text
 from ecc_git.context.stable import overlay_text
 from ecc_git.core import clock
 from ecc_git.core.locations import local, read_head
 from ecc_git.core.settings import read_settings
 from ecc_git.hook import notices
 from ecc_git.hook.call import Call
+from ecc_git.instructions.files import loaded_text
 from ecc_git.sessions import checkouts
 from ecc_git.sessions.typed import typed_text
 from ecc_git.store.index import reader
@@ -63,7 +63,7 @@ def _inject(call: Call, index: reader.Index, prompt: str) -> None:
             call.log("shown", ids=[row.id for row in rows], matched=[])
     if call.event == "PostToolUse":
         return
-    loaded = host_text(call.project.worktree, call.host.name)
+    loaded = loaded_text(call.project.worktree, call.host.name)
     context = Context(index, scopes, read_settings(call.store, index.manifest), call.now, loaded)
     if call.event == "SessionStart":
         _at_start(call, context)

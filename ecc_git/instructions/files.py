@@ -63,8 +63,8 @@ def loaded_files(worktree: str, host: str, nested: bool = False) -> list[Instruc
 
 
 def loaded_text(worktree: str, host: str) -> str:
-    """Return the instructions that a host gives its agent in every session."""
-    files = (file for file in loaded_files(worktree, host) if file.is_always_loaded)
+    """Return the instructions that a host loads in every session, or as soon as a file calls for them."""
+    files = (file for file in loaded_files(worktree, host) if not file.on_request)
     return "\n\n".join(visible_text(file, host) for file in files)
 
 

@@ -89,6 +89,8 @@ def _why_left_out(lesson: Lesson) -> str:
     """Return why a lesson stays with the person. Decay is ignored, so that the date changes no file."""
     if lesson.skill:
         return f"it belongs to the skill {lesson.skill}"
+    if lesson.is_repair:
+        return f"it only repairs a line of {lesson.target}"
     if lesson.origin == "team":
         return "it belongs to a team"
     if not lesson.is_edit and lesson.weight < APPROVED:

@@ -238,3 +238,10 @@ def test_the_real_pre_commit_runs_the_audit(world):
         done = subprocess.run(words, cwd=world.project, env=world.env, capture_output=True, text=True)
         assert (done.returncode, "CLAUDE.md:1" in done.stdout) == (code, bool(code)), done.stdout
     assert not world.store.exists()
+
+
+def test_an_applied_fix_is_not_given_to_other_hosts_as_a_lesson(world):
+    commit(world, {"CLAUDE.md": f"{PNPM}- Keep it small.\n- Use pnpm, not npm.\n", "AGENTS.md": "# Shop\n"})
+    world.json("apply", *world.json("audit")["proposals"])
+    assert world.json("publish", "--yes")["files"] == []
+    assert world.json("context", "--host", "codex")["text"] == ""

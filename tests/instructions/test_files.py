@@ -78,8 +78,7 @@ def test_each_host_has_its_own_files(project):
 )
 def test_a_rule_for_some_paths_is_not_in_every_session(project, host, name, header, paths):
     root = project(**{name: f"---\n{header}\n---\nUse zod.\n"})
-    assert [file.paths for file in loaded_files(root, host)] == [paths]
-    assert ("Use zod." in loaded_text(root, host)) == (not paths)
+    assert [(file.paths, file.is_always_loaded) for file in loaded_files(root, host)] == [(paths, not paths)]
 
 
 def test_text_that_a_host_drops_is_not_loaded(project):

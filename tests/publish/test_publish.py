@@ -3,7 +3,7 @@ import random
 import pytest
 
 from ecc_git.hosts.loading import LOADINGS
-from ecc_git.instructions.files import loaded_files, loaded_text
+from ecc_git.instructions.files import loaded_files, visible_text
 from ecc_git.text.digest import digest
 from tests.support.publishing import add_scoped, project_files, put
 from tests.support.world import World
@@ -23,7 +23,8 @@ def read(world, name="AGENTS.md"):
 
 def seen_by(world, host):
     with world.inside():
-        return loaded_text(str(world.project), host)
+        files = loaded_files(str(world.project), host)
+        return "\n\n".join(visible_text(file, host) for file in files if file.is_always_loaded)
 
 
 @pytest.mark.parametrize(
@@ -241,3 +242,13 @@ def test_another_programs_block_is_left_alone_even_with_a_copy_of_ours(shop):
     put(shop, {"CLAUDE.md": theirs.format(read(shop))})
     shop.add("tabs", "Indent with tabs.")
     assert publish(shop)["files"] == [".claude/rules/ecc-git-lessons.md", "AGENTS.md"]
+
+
+@pytest.mark.parametrize("trigger", ["", "when installing packages", "before a commit"])
+def test_the_hook_does_not_repeat_a_published_lesson(world, trigger):
+    world.add("use-uv", "Install with uv, as @docs/setup.md says.", trigger=trigger)
+    assert "Install with uv" in world.injected()
+    publish(world)
+    assert "Install with uv" not in world.injected() + world.prompt(
+        "install packages with uv before a commit"
+    )

@@ -119,6 +119,7 @@ def revert(
     """Undo a lesson or a commit by making a new commit.
 
     With no argument, undo the latest lesson that applies here. Each further run undoes an earlier one.
+    A record of another project can be named by its path in the store.
 
     Example: ecc-git revert use-uv
     """

@@ -32,6 +32,11 @@ class Lesson(Row):
         return self.kind == "edit"
 
     @property
+    def is_repair(self) -> bool:
+        """Whether it is the audit's fix of a line, which teaches nothing beyond that one file."""
+        return self.is_edit and self.origin == "observed" and bool((self.data["patch"] or {}).get("removed"))
+
+    @property
     def skill(self) -> str:
         """The skill whose use the lesson is confined to. It is empty for a lesson of all work."""
         return self.topic if self.is_edit else ""
