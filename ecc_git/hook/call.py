@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 class Call(Answer):
-    def __init__(self, store: str, payload: JsonObject) -> None:
+    def __init__(self, store: str, payload: JsonObject, named_host: str = "") -> None:
         super().__init__()
         self.store = store
-        self.host = sender_of(payload)
+        self.host = sender_of(payload, named_host)
         self.payload = self.host.read_payload(payload)
         self.event = self.string("hook_event_name")
         self.session = self.string("session_id")[:200]

@@ -10,11 +10,13 @@ from ecc_git.sessions import health
 _SPEAKING = ("SessionStart", "UserPromptSubmit", "Stop")
 
 
-def answer(store: str, payload: JsonObject) -> JsonObject:
-    """Handle one event, and return the JSON for the host."""
+def answer(store: str, payload: JsonObject, host: str = "", event: str = "") -> JsonObject:
+    """Handle one event, and return the JSON for the host. The hook's command may name both."""
     if not payload or os.environ.get(recorder.INTERNAL):
         return {}
-    call = Call(store, payload)
+    call = Call(store, {"hook_event_name": event} | payload if event else payload, host)
+    if not host and call.host.is_second_call(payload):
+        return {}
     steps = [_ask_the_person] if call.event == "PreToolUse" else []
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [recorder.record, _speak, recorder.start_pass_when_due, _save_state]

@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import sys
 import time
 
 from ecc_git.core import utf8
@@ -21,7 +22,7 @@ def main() -> None:
         _thread.start_new_thread(_give_up_in_time, ())
         from ecc_git.hook.events import answer
 
-        if reply := answer(store_root(), _read_payload()):
+        if reply := answer(store_root(), _read_payload(), *sys.argv[1:3]):
             with open(1, "wb", closefd=False) as stdout:
                 stdout.write(json.dumps(reply).encode() + b"\n")
     except BaseException as error:

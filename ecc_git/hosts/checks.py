@@ -21,9 +21,9 @@ _ECC_HOOK_MARKS = ("observe.sh", "observe-runner")
 
 def check_hosts(store: Path, project: str) -> list[Check]:
     checks: list[Check] = []
-    for name, host in HOSTS.items():
+    for name in HOSTS:
         try:
-            checks += _check_host(places_in_effect(host, project), Programs(store))
+            checks += _check_host(places_in_effect(HOSTS[name], project), Programs(store))
         except EccError as error:
             checks.append(Check(f"{name} settings", "broken", error.message, "Fix that file."))
         except OSError as error:

@@ -36,8 +36,8 @@ class Host(ABC):
     name: str  # on the command line, and of the host's program
     title: str  # in messages
     folder: str  # holds its settings, in the home folder and in a project
-    home_variable: str  # moves that folder out of the home folder
-    session_variable: str  # gives the session's id to the commands that the agent runs
+    home_variable = ""  # moves that folder out of the home folder
+    session_variable = ""  # gives the session's id to the commands that the agent runs
     skill_folders: tuple[str, ...]  # below a project or the home folder; our links go into the first
     linked_kinds: tuple[str, ...] = ()  # other kinds of record that it loads, each from `<folder>/<kind>s`
     transcript_prefix = ""  # starts the file name of every transcript, if the host has such a mark
@@ -50,6 +50,10 @@ class Host(ABC):
 
     def sent(self, payload: JsonObject) -> bool:
         """Tell whether this host sent a hook payload. A payload that no host claims is the default host's."""
+        return False
+
+    def is_second_call(self, payload: JsonObject) -> bool:
+        """Tell whether the host ran another host's hook, although a hook of its own gets the same event."""
         return False
 
     def read_payload(self, payload: JsonObject) -> JsonObject:
@@ -84,9 +88,9 @@ class Host(ABC):
         """Tell whether the host itself asks the person before an MCP tool that changes something."""
         return False
 
-    @abstractmethod
     def made_worktree(self, folder: Path) -> bool:
         """Tell whether `folder` lies where the host makes worktrees, each named after its repository."""
+        return False
 
     def registered_plugins(self) -> dict[str, Path]:
         """Return each plugin's folder by name, if the host keeps a register beside its plugin cache."""

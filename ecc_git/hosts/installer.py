@@ -50,7 +50,7 @@ class Installer:
             _arrange(plan, place, None)
         elif place.project and (ours := user.our_hooks()):
             plan.note("ecc-git is installed for the user, which covers this project.")
-            if programs.hook not in (hook.command for hook in ours):
+            if not any(f"{hook.command} ".startswith(f"{programs.hook} ") for hook in ours):
                 plan.note(f"That names another program or store; {user.command('install')} updates it.")
             _arrange(plan, place, None)
         else:

@@ -3,18 +3,60 @@
 import os
 
 from ecc_git.core.lazy import JsonObject
-from ecc_git.hosts.claude import ClaudeCode
-from ecc_git.hosts.codex import Codex
 from ecc_git.hosts.host import Host
 
-HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(), Codex())}
-DEFAULT = next(iter(HOSTS.values()))  # other hosts imitate its formats, so it is always tried last
-SKILL_FOLDERS = tuple(dict.fromkeys(folder for host in HOSTS.values() for folder in host.skill_folders))
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# By the name of its folder: the host's class, and the payload keys or environment variables that may show
+# that it called the hook. Only then is a host imported on a tool event, to say whether it did.
+_TABLE: dict[str, tuple[str, tuple[str, ...]]] = {
+    "claude": ("ClaudeCode", ()),
+    "codex": ("Codex", ("turn_id", "transcript_path")),
+}
+
+
+class _Hosts:
+    """A mapping from name to host, which imports each host on first use."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[str, Host] = {}
+
+    def __getitem__(self, name: str) -> Host:
+        if name not in self._loaded:
+            class_name = _TABLE[name][0]
+            self._loaded[name] = getattr(
+                __import__(f"ecc_git.hosts.{name}", fromlist=[class_name]), class_name
+            )()
+        return self._loaded[name]
+
+    def __iter__(self) -> "Iterator[str]":
+        return iter(_TABLE)
+
+    def __contains__(self, name: object) -> bool:
+        return name in _TABLE
+
+    def values(self) -> "Iterator[Host]":
+        return (self[name] for name in _TABLE)
+
+
+HOSTS = _Hosts()
+DEFAULT = next(HOSTS.values())  # other hosts imitate its formats, so it is always tried last
 MODEL_BACKENDS = (*HOSTS, "command")
 
 
-def sender_of(payload: JsonObject) -> Host:
-    return next((host for host in HOSTS.values() if host.sent(payload)), DEFAULT)
+def skill_folders() -> list[str]:
+    return list(dict.fromkeys(folder for host in HOSTS.values() for folder in host.skill_folders))
+
+
+def sender_of(payload: JsonObject, named: str = "") -> Host:
+    """Return the host that called the hook: the one that the hook's command names, or else by its signs."""
+    if named in HOSTS:
+        return HOSTS[named]
+    signs = ((name, row[1]) for name, row in _TABLE.items())
+    likely = (HOSTS[name] for name, keys in signs if any(key in payload or key in os.environ for key in keys))
+    return next((host for host in likely if host.sent(payload)), DEFAULT)
 
 
 def writer_of(transcript: str) -> Host | None:

@@ -117,7 +117,7 @@ def _head(path: Path) -> Iterator[Row]:
 
 def _host_of(path: Path) -> Host:
     for row in _head(path):
-        for host in reversed(HOSTS.values()):
+        for host in reversed(list(HOSTS.values())):
             if host.transcripts().recognises(row):
                 return host
     # The file may be blank, or the host may still be writing its first line.

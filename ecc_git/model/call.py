@@ -53,7 +53,8 @@ def ask(
         raise ModelUnavailable("model-cap", message, "Wait for tomorrow, or raise `model.daily_calls`.")
     with tempfile.TemporaryDirectory(prefix="ecc-git-model-", ignore_cleanup_errors=True) as folder:
         request = Request(program, settings["model.name"], instructions, text, schema, seconds, Path(folder))
-        if host := HOSTS.get(settings["model.backend"]):
+        if settings["model.backend"] in HOSTS:
+            host = HOSTS[settings["model.backend"]]
             answer = host.ask_model(request)
         else:
             answer = read_answer(model_call.run(request, [], prompt, {"ECC_GIT_MODEL": request.model_name}))

@@ -13,6 +13,7 @@ from ecc_git.core.processes import own_command
 
 NAME = "ecc-git"
 STORE_VARIABLE = "ECC_GIT_STORE"
+_NEVER_FAILS = "|| true"
 _HOOK_MODULE = ["-P", "-m", "ecc_git.hook"]
 _RUNS_HOOK = re.compile(r"""(?:^|[\s/\\"'])(?:ecc-git-hook(?:\.exe)?|ecc_git\.hook)(?:$|[\s"';|&])""")
 
@@ -34,6 +35,10 @@ class Programs(NamedTuple):
         """Return the hook's command. It is never `python FILE`: a missing file would block every prompt."""
         words = _script("ecc-git-hook") or [sys.executable, *_HOOK_MODULE]
         return "".join(f"{k}={shlex.quote(v)} " for k, v in self.environment.items()) + shlex.join(words)
+
+    def hook_for(self, host: str, event: str = "") -> str:
+        """Return the hook's command for a host that must be named, and that a missing program would block."""
+        return " ".join(filter(None, [self.hook, host, event, _NEVER_FAILS]))
 
     @property
     def cli(self) -> str:
@@ -61,7 +66,7 @@ def runs_hook(command: str) -> bool:
 def read_hook(command: str) -> HookCommand | None:
     """Parse a hook command of the form that `install` writes. Return None for any other command."""
     try:
-        words = shlex.split(command)
+        words = shlex.split(re.sub(rf"(?: \w+){{1,2}} {re.escape(_NEVER_FAILS)}$", "", command))
     except ValueError:
         return None
     store = words.pop(0).partition("=")[2] if words and words[0].startswith(f"{STORE_VARIABLE}=") else None

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ecc_git.hosts.loading import LOADINGS
-from ecc_git.hosts.table import HOSTS, SKILL_FOLDERS, in_home
+from ecc_git.hosts.table import HOSTS, in_home, skill_folders
 from ecc_git.sessions import observations
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
@@ -47,7 +47,7 @@ class Target(NamedTuple):
 
 def plugin_roots() -> dict[str, Path]:
     """Return the folder from which a host now loads each installed plugin, by the plugin's name."""
-    caches = [Path(host.home, "plugins", "cache") for host in reversed(HOSTS.values())]
+    caches = [Path(host.home, "plugins", "cache") for host in reversed(list(HOSTS.values()))]
     versions = [folder for cache in caches for folder in cache.glob("*/*/*") if folder.is_dir()]
     roots = {folder.parent.name: folder for folder in sorted(versions, key=os.path.getmtime)}
     return roots | {name: root for host in HOSTS.values() for name, root in host.registered_plugins().items()}
@@ -110,7 +110,7 @@ def use_times(store: Store) -> dict[str, list[float]]:
 
 
 def _host_skills(workspace: Workspace) -> Iterator[Skill]:
-    folders = [Target(root, folder) for root in ("project", "home") for folder in SKILL_FOLDERS]
+    folders = [Target(root, folder) for root in ("project", "home") for folder in skill_folders()]
     folders += [Target("plugin", "skills", name) for name in sorted(plugin_roots())]
     for folder in folders:
         place = folder.locate(workspace.store.root, workspace.project.worktree)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.hosts.table import SKILL_FOLDERS, in_home
+from ecc_git.hosts.table import in_home, skill_folders
 from ecc_git.kinds.skills import lint
 from ecc_git.kinds.skills.discovery import all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit, edits_of, note_placement
@@ -73,7 +73,7 @@ def differs(store: Store, path: str, source: Path) -> bool:
 def why_it_stays(workspace: Workspace, row: Row, source: Path) -> str:
     """Return why a link cannot replace the skill's original folder, or "" if it can."""
     root = None if row.scope == GLOBAL else Path(workspace.project.worktree)
-    folders = (root / folder if root else Path(in_home(folder)) for folder in SKILL_FOLDERS)
+    folders = (root / folder if root else Path(in_home(folder)) for folder in skill_folders())
     if source.parent.resolve() not in (folder.resolve() for folder in folders):
         return "it is not where this scope's links go"
     if git.ask(source.parent, "ls-files", "--", source.name):
