@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ecc_git.audit.findings import Finding, Found, NewGuard, Rewrite
-from ecc_git.instructions.rules import is_generated
+from ecc_git.instructions.generated import is_generated
 from ecc_git.kinds.skills.discovery import Target
 from ecc_git.kinds.skills.edit import Patch, edits_of, item_text
 from ecc_git.kinds.skills.editor import is_locked

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from ecc_git.audit.findings import Finding, Found, Rewrite
 from ecc_git.audit.survey import Survey, unmarked
 from ecc_git.core.locations import GLOBAL
-from ecc_git.instructions.rules import OWN_BLOCK, Rule, is_order
+from ecc_git.instructions.generated import OWN_BLOCK
+from ecc_git.instructions.rules import Rule, is_order
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.text.advice import contradicts, covers, gist, possible_contradictions, read_advice, situated
 from ecc_git.text.choices import CHOICES, FILLER, PLACES
@@ -132,7 +133,8 @@ def _same_subject(pair: Pair, stands_alone: bool = False) -> bool:
     rules = [item for item in (pair.rule, pair.other) if isinstance(item, Rule)]
     if len({rule.is_listed_as_wrong for rule in rules} | ({False} if len(rules) == 1 else set())) > 1:
         return all(read_advice(rule.text).unwanted for rule in rules)
-    subjects = [frozenset(terms(f"{rule.heading} {rule.label}")) - _GENERAL_HEADING for rule in rules]
+    headings = ["" if rule.block == OWN_BLOCK else f"{rule.heading} {rule.label}" for rule in rules]
+    subjects = [frozenset(terms(heading)) - _GENERAL_HEADING for heading in headings]
     if len(rules) == 2 and subjects[0] == subjects[1]:
         return True
     if any(subject & PLACES for subject in subjects):

@@ -35,7 +35,7 @@ def _give_once(call: Call, due: list[JsonObject], reader: str) -> None:
     from ecc_git.instructions.files import loaded_text
     from ecc_git.kinds.instincts.confidence import effective
 
-    loaded = Loaded(loaded_text(call.project.worktree, call.host.name))
+    loaded = Loaded(loaded_text(call.project.worktree, call.host.name, _project_files(call)))
     lines: dict[str, str] = {}
     room = _ROOM
     with Lock(local(call.store, "file-lessons.lock"), wait=2):  # a host runs several tool calls at once

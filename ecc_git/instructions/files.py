@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ecc_git.core import utf8
 from ecc_git.hosts.loading import LOADINGS, PERSONAL_FILES, SHARED_FILE, Loading, RuleFolder
 from ecc_git.hosts.table import DEFAULT, HOSTS, in_home
+from ecc_git.text.globs import covers
 
 _MOST_BYTES = 1 << 20
 _CODE = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`"
@@ -62,9 +63,13 @@ def loaded_files(worktree: str, host: str, nested: bool = False) -> list[Instruc
     return list(reader.found.values())
 
 
-def loaded_text(worktree: str, host: str) -> str:
-    """Return the instructions that a host loads in every session, or as soon as a file calls for them."""
-    files = (file for file in loaded_files(worktree, host) if not file.on_request)
+def loaded_text(worktree: str, host: str, touched: Sequence[str] = ()) -> str:
+    """Return the instructions that a host loads in every session, and those for the `touched` files."""
+    files = (
+        file
+        for file in loaded_files(worktree, host)
+        if file.is_always_loaded or any(covers(list(file.paths), path) for path in touched)
+    )
     return "\n\n".join(visible_text(file, host) for file in files)
 
 

@@ -1,18 +1,16 @@
-"""The rules of an instruction file, and the parts of it that a program writes and we must leave alone."""
+"""The rules that an instruction file states."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from ecc_git.instructions.files import InstructionFile, loaded_files
+from ecc_git.instructions.generated import managed_blocks
 from ecc_git.records import document, markdown
 from ecc_git.records.lines import split_lines
 from ecc_git.text.advice import read_advice
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import is_cjk, words
-
-OWN_BLOCK = "ecc-git"  # the name in the comments around the block that `publish` writes
 
 _LEAST_WORDS = 3
 _SHORT_COMMAND = re.compile(r"(?i)\W*(?:use|prefer|avoid|never|always|no|run|keep|write|don['’]?t|sign)\b")
@@ -26,15 +24,6 @@ _ORDER = re.compile(
 _WRONG = re.compile(
     r"(?i)\b(?:not|don['’]?ts?|never|avoid|bad|wrong|forbidden|anti-?patterns?|mistakes)\b|❌|不要|禁止"
 )
-_GENERATED = re.compile(
-    r"(?i)\bdo not (?:edit|modify) (?:this|it\b|by hand|manually|directly)|\bdo not (?:edit|modify)\W*$"
-    r"|@generated|\b(?:auto-?|automatically )generated\b(?! (?:files|code|types))"
-    r"|^\W*generated (?:by|from|with)\b|\bthis (?:file|document) (?:is|was) generated"
-    r"|自动生成|请勿(?:手动)?(?:编辑|修改)",
-    re.MULTILINE,
-)
-_MARKER = re.compile(r"^\s*(?:<!--(.*?)-->|</?([a-z]+(?:[-_][a-z]+)+)>)\s*$")
-_EDGE = re.compile(r"(?i)(?<![a-z])(?:(begin|start)|(end))(?![a-z])")
 
 
 class Rule(NamedTuple):
@@ -53,13 +42,6 @@ class Rule(NamedTuple):
     def is_listed_as_wrong(self) -> bool:
         """Whether it stands below words such as "Don't", which may turn its meaning round."""
         return any(_WRONG.search(text) for text in (self.heading, self.label))
-
-
-class Block(NamedTuple):
-    """Lines that a program replaces as a whole. They count from 0, and include the comments around them."""
-
-    name: str
-    lines: range
 
 
 def rules_of(file: InstructionFile) -> list[Rule]:
@@ -109,41 +91,3 @@ def is_order(text: str) -> bool:
 def statements_in(paragraph: str) -> list[str]:
     """Return a paragraph and each of its sentences, leaving out whatever says nothing by itself."""
     return list(dict.fromkeys(filter(states_something, (paragraph, *split_sentences(paragraph)))))
-
-
-def is_generated(text: str) -> bool:
-    """Return whether the top of a file says that a program writes the whole of it."""
-    blocks, lines = managed_blocks(text), split_lines(text)[:12]
-    top = "".join(line for n, line in enumerate(lines) if not any(n in block.lines for block in blocks))
-    # A rule such as "Do not edit the generated client." stands below a second-level heading, or in a list.
-    notice = re.sub(r"(?m)^\s*(?:[-*+]|\d+\.) .*", "", re.split(r"(?m)^##", top)[0])
-    return bool(_GENERATED.search(notice))
-
-
-def managed_blocks(text: str) -> list[Block]:
-    """Return the blocks between two comments or tags, such as `<!-- BEGIN X -->` and `<!-- END X -->`."""
-    blocks = []
-    opened: list[tuple[str, int]] = []
-    for number, name, opens in _markers(text):
-        if opens:
-            opened.append((name, number))
-        elif opened:
-            name, first = opened.pop()
-            blocks.append(Block(name, range(first, number + 1)))
-    return blocks
-
-
-def _markers(text: str) -> Iterator[tuple[int, str, bool]]:
-    """Yield the line and the name of each comment or tag that opens or closes a block, and which it does."""
-    in_code = False
-    for number, line in enumerate(split_lines(text.removeprefix("\ufeff"))):
-        in_code ^= line.lstrip().startswith(("```", "~~~"))
-        if in_code or not (marker := _MARKER.match(line)):
-            continue
-        if marker[2]:
-            # People use tags to structure a prompt too, so only a tag that names a program's text counts.
-            if re.search("context|guidelines|generated|managed|skills", marker[2]):
-                yield number, marker[2], "</" not in line
-        elif edge := _EDGE.search(marker[1]):
-            name = OWN_BLOCK if OWN_BLOCK in marker[1] else " ".join(words(_EDGE.sub(" ", marker[1]))[:3])
-            yield number, name or "a program", bool(edge[1])

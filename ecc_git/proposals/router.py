@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import GLOBAL
 from ecc_git.instructions.files import main_file
-from ecc_git.instructions.rules import is_generated, loaded_rules, statements_in
+from ecc_git.instructions.generated import is_generated
+from ecc_git.instructions.rules import loaded_rules, statements_in
 from ecc_git.kinds.instincts.paths import checked_paths
 from ecc_git.kinds.skills import placement
 from ecc_git.kinds.skills.discovery import Skill, Target, all_skills, find_skill, use_times

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
-from ecc_git.instructions.rules import OWN_BLOCK, managed_blocks
+from ecc_git.instructions.generated import OWN_BLOCK, managed_blocks
 from ecc_git.publish.items import Item
 from ecc_git.records.lines import newline_of
 from ecc_git.text.digest import digest

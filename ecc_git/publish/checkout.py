@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ecc_git.core import files, utf8
 from ecc_git.hosts.loading import LOADINGS, PERSONAL_FILES
-from ecc_git.instructions.rules import OWN_BLOCK, is_generated, managed_blocks
+from ecc_git.instructions.generated import OWN_BLOCK, is_generated, managed_blocks
 from ecc_git.publish import block, rule_files
 
 TOP_NAMES = list(

@@ -67,7 +67,8 @@ def select(workspace: Workspace) -> Selection:
                 f"{lesson.id}: paths or session ids were taken out. Check that it still holds."
             )
         _check_for_secrets(lesson.id, " ".join([text, *paths]), selection.warnings)
-        globs = tuple(sorted({glob for path in paths for glob in _host_globs(path)}))
+        globs = tuple(sorted({glob for path in paths if path[0] != "!" for glob in _host_globs(path)}))
+        text = _with_exceptions(text, paths)
         selection.lessons[Item(_key(lesson.id), _inert(text), globs, lesson.text, lesson.target)] = lesson
     return selection
 
@@ -110,6 +111,17 @@ def _wording(lesson: Lesson) -> str:
     if _CONDITION.match(trigger) or not trigger[0].isascii():
         return f"{trigger[0].upper()}{trigger[1:]}: {rule}"
     return f"When {trigger}: {rule}"
+
+
+def _with_exceptions(text: str, paths: list[str]) -> str:
+    """State the globs that start with `!` in words, because a host's header has no way to say them."""
+    first = next((number for number, path in enumerate(paths) if path[0] == "!"), None)
+    if first is None:
+        return text
+    excepted = ", ".join(f"`{path[1:]}`" for path in paths[first:] if path[0] == "!")
+    restored = ", ".join(f"`{path}`" for path in paths[first:] if path[0] != "!")
+    apart = f", apart from {restored}" if restored else ""
+    return f"{text.rstrip('.')}. This does not apply to {excepted}{apart}."
 
 
 def _check_for_secrets(lesson_id: str, text: str, warnings: list[str]) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from ecc_git.hosts.loading import LOADINGS, RuleFolder
-from ecc_git.instructions.rules import OWN_BLOCK
+from ecc_git.instructions.generated import OWN_BLOCK
 from ecc_git.publish import block
 from ecc_git.publish.items import Item
 from ecc_git.text.digest import digest

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from ecc_git.instructions.files import loaded_files
-from ecc_git.instructions.rules import OWN_BLOCK, rules_of, statements_in
+from ecc_git.instructions.generated import OWN_BLOCK
+from ecc_git.instructions.rules import rules_of, statements_in
 from ecc_git.publish.items import Item
 from ecc_git.text.advice import gist, is_stated_by
 from ecc_git.text.phrases import comparable

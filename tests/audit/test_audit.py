@@ -221,7 +221,7 @@ def test_check_and_the_library_call_write_nothing(world):
 
 def test_outside_a_project_there_is_nothing_to_report(world):
     world.cwd = world.home
-    assert "No instruction file" in world.run("audit").out
+    assert "no instruction file" in world.run("audit").out
 
 
 @pytest.mark.slow
@@ -245,3 +245,9 @@ def test_an_applied_fix_is_not_given_to_other_hosts_as_a_lesson(world):
     world.json("apply", *world.json("audit")["proposals"])
     assert world.json("publish", "--yes")["files"] == []
     assert world.json("context", "--host", "codex")["text"] == ""
+
+
+def test_outside_a_repository_the_audit_says_what_it_left_out(world):
+    world.cwd = world.home
+    assert "only your personal" in world.json("audit")["notices"][0]
+    assert "not in a git repository" in world.error("audit", "--check")["message"]

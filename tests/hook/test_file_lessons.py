@@ -102,7 +102,13 @@ def test_what_the_host_loads_is_not_repeated(api, file, line, is_loaded):
     header = '---\npaths: ["src/api/**"]\n---\n' * (file != "CLAUDE.md")
     api.write(api.project / file, header + "# Rules\n" + "\n\n".join(line.format(rule=r) for r in rules))
     shown = api.injected() + api.prompt("paginate with cursors") + given(api)
-    assert [rule in shown for rule in rules] == [not is_loaded] * 3
+    # A file for some paths does not stand in for a lesson that holds everywhere.
+    assert [rule in shown for rule in rules] == [not is_loaded] + [not is_loaded or bool(header)] * 2
+
+
+def test_a_rule_file_for_other_paths_does_not_stand_in_for_a_lesson(api):
+    api.write(api.project / ".claude/rules/web.md", f'---\npaths: ["web/**"]\n---\n- {RULE}\n')
+    assert RULE in given(api)
 
 
 def test_a_reported_lesson_with_paths_is_always_an_instinct(world):

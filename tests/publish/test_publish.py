@@ -252,3 +252,21 @@ def test_the_hook_does_not_repeat_a_published_lesson(world, trigger):
     assert "Install with uv" not in world.injected() + world.prompt(
         "install packages with uv before a commit"
     )
+
+
+def test_an_exception_to_the_paths_is_published_in_words(shop):
+    put(shop, {"CLAUDE.md": OWN})
+    shop.add("strict", "Declare every type.", "--paths", "*.ts", "--paths", "!*.test.ts")
+    (rule_file,) = [read(shop, name) for name in publish(shop)["files"] if "/rules/" in name]
+    assert "!" not in rule_file.split("---")[1]
+    assert "Declare every type. This does not apply to `*.test.ts`." in rule_file
+
+
+@pytest.mark.parametrize("heading", ["", "## Node\n\n"])
+def test_a_contradiction_is_still_reported_once_the_lesson_is_published(shop, heading):
+    put(shop, {"CLAUDE.md": f"# Shop\n\n{heading}- Use npm, not pnpm.\n"})
+    shop.add("pnpm", "Use pnpm, not npm.", trigger="when installing packages")
+    before = [finding["kind"] for finding in shop.json("audit", "--dry-run")["findings"]]
+    publish(shop)
+    after = [finding["kind"] for finding in shop.json("audit", "--dry-run")["findings"]]
+    assert before == after == ["contradiction"]

@@ -6,18 +6,20 @@ from ecc_git.audit import report as auditing
 from ecc_git.cli import options, output
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table
+from ecc_git.core.errors import EccError
 from ecc_git.model.call import is_on
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
 _MOST_FILES = 15
+_OUTSIDE_GIT = "This folder is not in a git repository, so only your personal instruction files are audited."
 
 
 def _show(result: Result) -> None:
     output.warn(*result["notices"])
     files, findings = result["files"], result["findings"]
     if not files:
-        return say("No instruction file, such as CLAUDE.md or AGENTS.md, is loaded here.")
+        return say("There is no instruction file, such as CLAUDE.md or AGENTS.md, to audit.")
     ranked = sorted(files, key=lambda file: (not file["is_always_loaded"], -file["tokens"]))
     table([_row(file) for file in ranked[:_MOST_FILES]])
     output.more(len(files) - _MOST_FILES, indent="")
@@ -63,6 +65,8 @@ def audit(workspace: Workspace, check: bool, no_model: bool, dry_run: bool) -> R
 
     Example: ecc-git audit
     """
+    if not workspace.project.worktree and check:
+        raise EccError("no-project", "This folder is not in a git repository.", "Run it inside your project.")
     if check:
         report = auditing.check(workspace.project.worktree)
     else:
@@ -73,7 +77,7 @@ def audit(workspace: Workspace, check: bool, no_model: bool, dry_run: bool) -> R
         "rules": [rule._asdict() for rule in report.rules],
         "findings": [finding._asdict() for finding in report.findings],
         "proposals": report.proposals,
-        "notices": report.notices,
+        "notices": report.notices + (() if workspace.project.worktree else (_OUTSIDE_GIT,)),
     }
     if check and report.findings:
         (output.print_json if options.wants_json() else _show)(result)

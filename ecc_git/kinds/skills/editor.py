@@ -9,7 +9,7 @@ from typing import NamedTuple, TypedDict
 
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
-from ecc_git.instructions.rules import is_generated
+from ecc_git.instructions.generated import is_generated
 from ecc_git.kinds.skills import drift, placement
 from ecc_git.kinds.skills.discovery import INSTRUCTION_FILES, Target, all_skills, find_skill
 from ecc_git.kinds.skills.edit import Edit, Patch, edits_of, is_in, placements, read_text, take_out

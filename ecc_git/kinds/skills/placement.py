@@ -7,7 +7,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
-from ecc_git.instructions.rules import managed_blocks, statements_in
+from ecc_git.instructions.generated import managed_blocks
+from ecc_git.instructions.rules import statements_in
 from ecc_git.kinds.skills.edit import Patch, item_text, take_out
 from ecc_git.records import document, markdown
 from ecc_git.records.lines import newline_of, split_lines
