@@ -1,4 +1,7 @@
-"""Telling when a prompt is about a programming language that the store knows little of."""
+"""Telling when a prompt and a lesson, or a whole store, are about different programming languages."""
+
+from collections.abc import Iterable
+from functools import cache
 
 from ecc_git.store.index.reader import Index
 from ecc_git.store.index.search import frequencies
@@ -28,10 +31,20 @@ _LEAST_MENTIONS = 10  # a store with fewer has no language of its own
 _DOMINANCE = 4
 
 
+@cache
+def _languages() -> list[set[str]]:
+    return [set(map(stem, signs.split())) for signs in _SIGNS]
+
+
+def signs_of(terms: Iterable[str]) -> set[str]:
+    """Return all the signs of each language that these terms name."""
+    named = set(terms)
+    return {sign for signs in _languages() if signs & named for sign in signs}
+
+
 def foreign_signs(index: Index, prompt_terms: list[str]) -> set[str]:
     """Return the signs of the prompt's languages if the store is plainly about another, or else nothing."""
-    languages = [set(map(stem, signs.split())) for signs in _SIGNS]
-    named = {sign for signs in languages if not signs.isdisjoint(prompt_terms) for sign in signs}
+    languages, named = _languages(), signs_of(prompt_terms)
     if not named:
         return set()
     counts = frequencies(index, (sign for signs in languages for sign in signs))

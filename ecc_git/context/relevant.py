@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from math import log
 
-from ecc_git.context.languages import foreign_signs
+from ecc_git.context.languages import foreign_signs, signs_of
 from ecc_git.store.index.reader import Index, Row
 from ecc_git.store.index.search import Match, best_matches, frequencies
 from ecc_git.text.everyday import is_everyday
@@ -26,7 +26,8 @@ _LONE_WORD = 0.7  # one shared word is more often chance than two
 _BM25_SHARE = 0.5
 _NEAR_BEST = 0.5
 _CLOSE = 2  # times the floor, from which a match is close
-_OTHER_LANGUAGE = 0.35  # the share left to a record that does not name the prompt's foreign language
+_OTHER_LANGUAGE = 0.2  # the share left to a record that names only other languages than the prompt's
+_FOREIGN_STORE = 0.35  # the share left to a record that names none, in a store about another language
 _BOILERPLATE_IN_TRIGGER = 0.7
 # Nearly every error message and stack trace has some of these, whatever it is about.
 _BOILERPLATE = """
@@ -44,7 +45,8 @@ def relevant(index: Index, scopes: Sequence[str], prompt: str, limit: int) -> di
     matches = best_matches(index, counts, scopes, ["instinct", "fact"], _CANDIDATES, _BUDGET)
     matches = [match for match in matches if "paths" not in match.row.data]  # these come with their files
     foreign = foreign_signs(index, wanted) if matches else set()
-    scored = [(_score(match, weights, foreign), match) for match in matches]
+    named = signs_of(wanted) if matches else set()
+    scored = [(_score(match, weights, foreign, named), match) for match in matches]
     # The longer a prompt, the more words it shares with anything by chance.
     floor = _FLOOR * max(1.0, len(wanted) / 6) ** 0.4
     best = max((score for score, _ in scored), default=0.0)
@@ -63,7 +65,7 @@ def _weight(term: str, count: int, total: int) -> float:
     return rarity * (_EVERYDAY_WEIGHT if is_everyday(term) else 1.0)
 
 
-def _score(match: Match, weights: dict[str, float], foreign: set[str]) -> float:
+def _score(match: Match, weights: dict[str, float], foreign: set[str], named: set[str]) -> float:
     columns = list(zip((set(text.split()) for text in match.columns), _COLUMN_WEIGHTS, strict=True))
     shares = {term: next((share for column, share in columns if term in column), 0.0) for term in weights}
     # A record that only mentions a foreign language, outside its trigger, is not about that language.
@@ -75,7 +77,10 @@ def _score(match: Match, weights: dict[str, float], foreign: set[str]) -> float:
         return 0.0
     for term in _boilerplate() & shared.keys():  # a trigger may well be about an error
         shared[term] *= _BOILERPLATE_IN_TRIGGER if term in columns[0][0] else _EVERYDAY_WEIGHT
-    fit = _OTHER_LANGUAGE if foreign and foreign.isdisjoint(columns[0][0] | columns[1][0]) else 1.0
+    stated = columns[0][0] | columns[1][0]
+    fit = 1.0
+    if named and named.isdisjoint(stated):
+        fit = _OTHER_LANGUAGE if signs_of(stated) else _FOREIGN_STORE if foreign else 1.0
     return sum(shared.values()) * (_LONE_WORD if len(shared) == 1 else 1.0) * fit
 
 

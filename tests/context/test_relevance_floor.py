@@ -28,3 +28,15 @@ def test_only_a_close_match_is_given_as_an_order(world):
     world.add("queue", "Send the jobs through rabbitmq.", trigger="when scheduling emails")
     assert "- When relevant, when scheduling" in world.prompt("rabbitmq")
     assert "- Apply, when scheduling" in world.prompt("schedule the emails as jobs", session="s2")
+
+
+def test_a_lesson_on_another_language_is_not_drawn_from_a_small_store(world):
+    world.add(
+        "types",
+        "Use import type for TypeScript types.",
+        "--confidence",
+        "0.5",
+        trigger="when importing modules",
+    )
+    assert "import type" not in world.prompt("Why does importing modules fail in my Python script?")
+    assert "import type" in world.prompt("Why does importing modules fail in my TypeScript script?")

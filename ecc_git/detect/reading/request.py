@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ecc_git.core import clock, resources
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.hosts.table import HOSTS
-from ecc_git.instructions.rules import OWN_BLOCK, loaded_rules
+from ecc_git.instructions.generated import OWN_BLOCK
+from ecc_git.instructions.rules import loaded_rules
 from ecc_git.model.call import request_text
 from ecc_git.proposals.proposal import Hold, Proposal
 from ecc_git.proposals.signal import LinkKind
