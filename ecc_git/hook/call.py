@@ -1,5 +1,7 @@
 """One call of the hook: the host's payload, and the answer that the hook's steps build up."""
 
+import os
+
 from ecc_git.core import clock
 from ecc_git.core.lazy import JsonObject
 from ecc_git.hosts.host import Answer
@@ -11,6 +13,8 @@ from ecc_git.sessions.state import SessionState
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ecc_git.sessions.tool_calls import Touched
+
+_TAIL = 256 << 10  # of a log, in which the latest events of a session are looked for
 
 
 class Call(Answer):
@@ -70,8 +74,24 @@ class Call(Answer):
         return self.host.skill_loaded_by(self.tool, self.arguments)[:200]
 
     @property
+    def is_scripted(self) -> bool:
+        return self.payload.get("scripted") is True or self.host.is_scripted(self.transcript)
+
+    @property
     def is_unattended(self) -> bool:
-        return self.host.is_unattended(self.transcript)
+        return self.payload.get("scripted") is True or self.host.is_unattended(self.transcript)
+
+    @property
+    def takes_tool_context(self) -> bool:
+        return self.host.takes_tool_context(self.event, self.payload)
+
+    def latest_events(self) -> list[str]:
+        """Return the names of the session's latest events in the log, oldest first."""
+        events: list[str] = []
+        for path in observations.log_files(self.store, self.project.id)[-2:]:
+            entries = observations.read_from(path, max(0, os.path.getsize(path) - _TAIL), self.session)
+            events += [entry.get("event", "") for entry, _ in entries if entry.get("session") == self.session]
+        return events
 
     def log(self, event: str, **fields: object) -> None:
         if self.recording:

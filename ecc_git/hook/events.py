@@ -20,7 +20,7 @@ def answer(store: str, payload: JsonObject, host: str = "", event: str = "") -> 
     steps = [_ask_the_person] if call.event == "PreToolUse" else []
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [recorder.record, _speak, recorder.start_pass_when_due, _save_state]
-        steps += [_apply_table] if call.event == "PreToolUse" else []
+        steps += [_apply_table] if call.event == "PreToolUse" or call.takes_tool_context else []
     for step in steps:
         try:
             step(call)
@@ -42,7 +42,7 @@ def _apply_table(call: Call) -> None:
     entries = table.candidates(call)
     guards.enforce(call, [entry for entry in entries if "mode" in entry])
     lessons = [entry for entry in entries if "mode" not in entry]
-    if lessons and call.decision != "deny":
+    if lessons and call.takes_tool_context and call.decision != "deny":
         from ecc_git.hook.file_lessons import give
 
         give(call, lessons)

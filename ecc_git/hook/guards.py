@@ -32,6 +32,9 @@ def enforce(call: Call, guards: list[JsonObject]) -> None:
     for guard in (guard for guard in guards if call.touched.matches(guard["commands"], guard["paths"])):
         lesson = f"{guard['lesson']} [ecc-git: {guard['id']}]"
         reason = f"This goes against a lesson that the person approved: {lesson}"
+        is_due = call.takes_tool_context if guard["mode"] == "warn" else call.event == "PreToolUse"
+        if not is_due:
+            continue
         if guard["mode"] != "warn":
             call.stop_tool(guard["mode"], reason)
         elif len(call.context) < _MOST_WARNINGS:

@@ -12,14 +12,12 @@ from ecc_git.core import clock, files
 from ecc_git.core.locations import local
 from ecc_git.core.settings import read_settings
 from ecc_git.hook.call import Call
-from ecc_git.sessions import observations
 from ecc_git.text.phrases import counted, one_line
 
 ASK = "ecc-git: how did that go? Rate it with `ecc-git feedback good`, `bad` or `neutral`."
 _FOR_THE_AGENT = "Notices for the person (ecc-git). Pass them on briefly; they ask nothing else of you:"
 _PROPOSAL_DAYS = 30
 _MOST_AT_ONCE, _LONGEST = 5, 400
-_TAIL = 256 << 10  # of a log, in which the last event of a turn is looked for
 
 REMINDER = (
     "ecc-git: if this message corrects you or states a rule that should last, report it before the turn ends"
@@ -111,11 +109,9 @@ def ask_for_feedback(call: Call) -> None:
 
 def _turn_used_a_tool(call: Call) -> bool:
     """Tell from the log whether the turn used a tool, so that tool events need not track it."""
-    events: list[str] = []
-    for path in observations.log_files(call.store, call.project.id)[-2:]:
-        entries = observations.read_from(path, max(0, os.path.getsize(path) - _TAIL), call.session)
-        events += [entry.get("event", "") for entry, _ in entries if entry.get("session") == call.session]
-    marks = [event for event in events if event in ("prompt", "stop") or event.startswith("tool_")]
+    marks = [
+        event for event in call.latest_events() if event in ("prompt", "stop") or event.startswith("tool_")
+    ]
     return len(marks) > 1 and marks[-2].startswith("tool_")  # the last is this Stop
 
 
@@ -123,7 +119,7 @@ def remind(call: Call, prompt: str) -> None:
     if not call.recording or not looks_like_a_lesson(prompt) or call.state.reminders >= _MOST_IN_A_SESSION:
         return
     has_room = sum(size(text) + 2 for text in [*call.context, REMINDER]) <= HOST_CAP
-    if has_room and not (call.host.is_scripted(call.transcript) or call.is_unattended):
+    if has_room and not (call.is_scripted or call.is_unattended):
         call.context.append(REMINDER)
         call.state.reminders += 1
 

@@ -63,6 +63,9 @@ def record(call: Call) -> None:
         if call.event == "SessionStart":  # no new line and no pass will come to do it
             delete_old(call.store, call.now)
         return
+    may_repeat = call.event == "SessionEnd" and call.host.repeats_session_end
+    if may_repeat and call.latest_events()[-1:] == ["session_end"]:
+        return
     call.recording = True
     if call.event in _TOOL_EVENTS:
         _record_tool(call)
@@ -113,7 +116,7 @@ def _record_prompt(call: Call) -> None:
             id=call.string("prompt_id")[:200],
             text=cut(text),
             skill=skill,
-            scripted=call.host.is_scripted(call.transcript),
+            scripted=call.is_scripted,
             transcript=call.transcript,
         )
 

@@ -43,6 +43,7 @@ class Host(ABC):
     transcript_prefix = ""  # starts the file name of every transcript, if the host has such a mark
     can_ask = True  # a hook can make the host ask the person before a tool call
     shows_notices = True  # the host shows a hook's notices to the person
+    repeats_session_end = False  # the host reports the end of one session several times
 
     @property
     def home(self) -> str:
@@ -57,8 +58,15 @@ class Host(ABC):
         return False
 
     def read_payload(self, payload: JsonObject) -> JsonObject:
-        """Translate a payload to the event, field and tool names of Claude Code, which the hook works in."""
+        """Translate a payload to the event, field and tool names of Claude Code, which the hook works in.
+
+        Add `"scripted": True` where the payload itself shows that the session is headless.
+        """
         return payload
+
+    def takes_tool_context(self, event: str, payload: JsonObject) -> bool:
+        """Tell whether a warning or a lesson about a tool call reaches the agent at this event."""
+        return event == "PreToolUse"
 
     def format_answer(self, event: str, answer: Answer) -> JsonObject:
         """Return the JSON that the hook prints, or {} to print nothing."""
@@ -91,6 +99,14 @@ class Host(ABC):
     def made_worktree(self, folder: Path) -> bool:
         """Tell whether `folder` lies where the host makes worktrees, each named after its repository."""
         return False
+
+    def transcript_ending(self, session: str) -> str:
+        """Return how the file name of a session's transcript ends, without its suffix."""
+        return session
+
+    def folder_noted_beside(self, transcript: Path) -> str:
+        """Return the session's working folder, if the host notes it outside the transcript."""
+        return ""
 
     def registered_plugins(self) -> dict[str, Path]:
         """Return each plugin's folder by name, if the host keeps a register beside its plugin cache."""
