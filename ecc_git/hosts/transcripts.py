@@ -42,7 +42,7 @@ def transcript_files(name_ending: str = "") -> dict[Path, Host]:
     for host in (host for host in HOSTS.values() if os.path.isdir(host.home)):
         for path in host.transcripts().files(Path(host.home)):
             with suppress(OSError):  # the host deletes old sessions while we look
-                if stem_of(path).endswith(name_ending) and path.is_file():
+                if stem_of(path).endswith(host.transcript_ending(name_ending)) and path.is_file():
                     dated.append((path.stat().st_mtime_ns, path, host.name))
     return {path: HOSTS[name] for _, path, name in sorted(dated, reverse=True)}
 
@@ -69,6 +69,7 @@ def describe(path: Path) -> Transcript:
     modified, host = path.stat().st_mtime, _host_of(path)
     session, cwd, remote, branch = host.transcripts().header(_head(path))
     session = session or utf8.well_formed(stem_of(path))
+    cwd = cwd or host.folder_noted_beside(path)
     return Transcript(path, host.name, session, cwd or None, modified, remote, branch)
 
 

@@ -45,7 +45,10 @@ def with_transcript(logged: list[Event], transcript: Iterable[Event | Disowned])
     """Return the transcript's events, which say more, and then the logged events that it still lacks."""
     written, disowned = _split(transcript)
     unmatched = Counter(map(_identity, written))
+    has_calls = any(isinstance(event, ToolCall) for event in written)
     for event in logged:
+        if has_calls and isinstance(event, ToolCall | ToolResult) and event.id.startswith("line-"):
+            continue  # the host gave the hook no id, so the call cannot be told from the transcript's own
         unmatched[_identity(event)] -= 1
         if unmatched[_identity(event)] < 0 and not _is_disowned(event, disowned):
             written.append(event)
