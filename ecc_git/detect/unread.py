@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import clock, files
-from ecc_git.hosts.transcripts import is_top_level, transcript_files
+from ecc_git.hosts.transcripts import is_top_level, stem_of, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
@@ -16,7 +16,7 @@ _STATE = "history.json"
 def note_read(store: Store, transcripts: Iterable[Path], by_model: bool) -> None:
     """Note that these transcripts have been read, or passed over on purpose."""
     state = files.read_state(store.local(_STATE))
-    names = (digest(path.name) for path in transcripts)
+    names = (_key(path) for path in transcripts)
     if (updated := state | {name: by_model or state.get(name, False) for name in names}) != state:
         files.write_state(store.local(_STATE), updated)
 
@@ -27,10 +27,10 @@ def unread_sessions(store: Store) -> int:
     recorded = {name.removesuffix(".json") for name in files.names_in(store.local("sessions"))}
     count = 0
     for path, host in transcript_files().items():
-        by_model = state.get(digest(path.name))
+        by_model = state.get(_key(path))
         is_read = by_model or (by_model is False and not model_is_on)
         # The hook knows a session by its id, with which the name of its transcript ends.
-        if not is_read and digest(path.name.partition(".")[0][-36:]) not in recorded:
+        if not is_read and digest(stem_of(path).partition(".")[0][-36:]) not in recorded:
             if not _is_recent(path):
                 break
             count += is_top_level(path, host)
@@ -40,6 +40,12 @@ def unread_sessions(store: Store) -> int:
 def offer(count: int) -> str:
     command = f"`ecc-git propose --since {OFFERED_DAYS}d`"
     return f"ecc-git has not read {counted(count, 'past session')} yet. {command} looks for lessons there."
+
+
+def _key(path: Path) -> str:
+    """Return the key of a transcript in the state. The file name serves, unless all of a host's share it."""
+    stem = stem_of(path)
+    return digest(path.name if path.name.startswith(stem) else f"{stem}/{path.name}")
 
 
 def _is_recent(path: Path) -> bool:

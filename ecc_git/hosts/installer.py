@@ -99,12 +99,14 @@ def _project_places(host: Host, *roots: str) -> list[Place]:
 def _arrange(plan: Plan, place: Place, programs: Programs | None) -> None:
     """Plan for a place to run these programs, or without `programs` to hold nothing of ours."""
     receipt, start = Receipt(place.receipt), len(plan.changes)
-    place.plan_hooks(Editor(plan, receipt), programs)
-    place.plan_server(Editor(plan, receipt), programs)
+    editor = Editor(plan, receipt, place.allows_comments)
+    place.plan_hooks(editor, programs)
+    place.plan_server(editor, programs)
     plugin_files.install(plan, place, receipt, programs)
     if programs is None:
         plan.set(place.receipt, None)
-        plan.spare_folders += filter(receipt.has_made, place.receipt.parents)
+        parents = (folder for path in (place.receipt, place.hooks_file) for folder in path.parents)
+        plan.spare_folders += filter(receipt.has_made, parents)
         return
     for change in plan.changes[start:]:
         receipt.note_missing(change.path)

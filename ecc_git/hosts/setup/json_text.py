@@ -2,10 +2,12 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 Key = str | int
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 _DECODER = json.JSONDecoder()
 
 
@@ -17,8 +19,9 @@ class _Member(NamedTuple):
 
 
 class JsonText:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, allows_comments: bool = False) -> None:
         """Raise ValueError unless the text is blank or one JSON object."""
+        self._allows_comments = allows_comments
         self.text = text if text.strip("\ufeff \t\r\n") else "{}\n"
         if not isinstance(self.data, dict):
             raise ValueError("it is not a JSON object")
@@ -28,7 +31,12 @@ class JsonText:
 
     @property
     def data(self) -> Any:
-        return json.loads(self.text.removeprefix("\ufeff"))
+        return json.loads(self._plain.removeprefix("\ufeff"))
+
+    @property
+    def _plain(self) -> str:
+        """Return the text with spaces in place of its comments, so that offsets stay the same."""
+        return _without_comments(self.text) if self._allows_comments else self.text
 
     def get(self, *path: Key) -> Any:
         """Return the value at a path of keys, or None if it is absent."""
@@ -58,6 +66,8 @@ class JsonText:
         line = self.text[:start].rpartition("\n")[2]
         outer = self._newline + line[: len(line) - len(line.lstrip(" \t"))]
         gap = outer + self._step
+        if self.text[start + 1 : close].strip():  # a comment
+            return self._splice(start + 1, start + 1, f"{gap}{name}{self._render(value, gap)}")
         return self._splice(start + 1, close, f"{gap}{name}{self._render(value, gap)}{outer}")
 
     def remove(self, *path: Key) -> None:
@@ -69,6 +79,9 @@ class JsonText:
             self._splice(members[place - 1].end, member.end, "")
         elif len(members) > 1:
             self._splice(member.start, members[1].start, "")
+        elif (self.text[start + 1 : member.start] + self.text[member.end : close]).strip():  # a comment
+            is_first = not self.text[start + 1 : member.start].strip()
+            self._splice(start + 1 if is_first else member.start, member.end, "")
         else:
             self._splice(start + 1, close, "")
 
@@ -83,21 +96,21 @@ class JsonText:
     def _members(self, start: int) -> tuple[list[_Member], int]:
         """Return the members of the container that opens at `start`, and the offset where it closes."""
         members: list[_Member] = []
-        at = self._skip(start + 1)
-        while self.text[at] not in "]}":
+        at, text = self._skip(start + 1), self._plain
+        while text[at] not in "]}":
             key, value = len(members), at
-            if self.text[start] == "{":
-                key, after = _DECODER.raw_decode(self.text, at)
+            if text[start] == "{":
+                key, after = _DECODER.raw_decode(text, at)
                 value = self._skip(self._skip(after) + 1)
-            end = _DECODER.raw_decode(self.text, value)[1]
+            end = _DECODER.raw_decode(text, value)[1]
             members.append(_Member(key, at, value, end))
             at = self._skip(end)
-            if self.text[at] == ",":
+            if text[at] == ",":
                 at = self._skip(at + 1)
         return members, at
 
     def _skip(self, at: int) -> int:
-        space = _SPACE.match(self.text, at)
+        space = _SPACE.match(self._plain, at)
         return space.end() if space else at
 
     def _gap(self, before: int) -> str:
@@ -110,6 +123,11 @@ class JsonText:
 
     def _splice(self, start: int, end: int, new: str) -> None:
         self.text = self.text[:start] + new + self.text[end:]
+
+
+@lru_cache(maxsize=1)
+def _without_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
 
 
 def _named(members: list[_Member], key: Key) -> _Member | None:

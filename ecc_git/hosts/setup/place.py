@@ -12,6 +12,7 @@ from ecc_git.core.locations import StrPath
 from ecc_git.hosts.setup.json_text import JsonText
 from ecc_git.hosts.setup.plan import Editor, Hook, hooks_in, settings_text, table
 from ecc_git.hosts.setup.programs import NAME, Programs, is_our_server, read_hook, runs_hook
+from ecc_git.records import document
 
 
 class Check(NamedTuple):
@@ -31,6 +32,8 @@ class Place(ABC):
     settings_files: list[Path]  # from which the host reads hooks and plugins; a later file overrides
     servers_key = "mcpServers"
     unknown_events: tuple[str, ...] = ()  # the events of our plugin that the host does not have
+    allows_comments = False  # in its JSON files
+    hooks_header: tuple[tuple[str, object], ...] = ()  # the keys and values that `hooks_file` needs as well
 
     def __init__(self, host: str, folder: StrPath, project: Path | None) -> None:
         self.host = host
@@ -82,16 +85,20 @@ class Place(ABC):
         events = json.loads(resources.template("plugin/hooks/hooks.json"))["hooks"]
         return {e: groups[0]["hooks"][0] for e, groups in events.items() if e not in self.unknown_events}
 
+    def hook_command(self, programs: Programs, event: str) -> str:
+        return programs.hook
+
     def plan_hooks(self, editor: Editor, programs: Programs | None) -> None:
         """Plan to register the hook, or without `programs` to remove it. Entries written by hand stay."""
         self.read(self.hooks_file)  # refuses a file of the wrong shape
-        wanted = {e: h | {"command": programs.hook} for e, h in self.handlers().items()} if programs else {}
+        handlers = self.handlers().items()
+        wanted = {e: h | {"command": self.hook_command(programs, e)} for e, h in handlers} if programs else {}
         for hook in self.our_hooks() if programs else ():
             by_hand = hook.file != self.hooks_file or not read_hook(hook.command)
             if by_hand and hook.event in wanted:
                 del wanted[hook.event]
                 editor.plan.note(f"{hook.file} already runs the hook at {hook.event}; that entry stays.")
-        editor.set_hooks(self.hooks_file, wanted)
+        editor.set_hooks(self.hooks_file, wanted, dict(self.hooks_header))
 
     def plan_server(self, editor: Editor, programs: Programs | None) -> None:
         """Plan to register the MCP server, or without `programs` to remove it."""
@@ -102,14 +109,24 @@ class Place(ABC):
             self._set_server(editor, new)
 
     def _parse(self, path: Path, text: str) -> JsonObject:
-        return table(JsonText(text).data)
+        return table(JsonText(text, self.allows_comments).data)
 
     def _set_server(self, editor: Editor, server: JsonObject | None) -> None:
-        with editor.editing(self.servers_file) as document:
+        with editor.editing(self.servers_file) as settings:
             if server:
-                editor.put(document, (self.servers_key, NAME), server)
+                editor.put(settings, (self.servers_key, NAME), server)
             else:
-                editor.remove(document, (self.servers_key, NAME))
+                editor.remove(settings, (self.servers_key, NAME))
+
+
+def command_as_skill(name: str, text: str) -> tuple[str, str]:
+    """Turn a command into a skill, for a host that has no commands and fills no arguments into a skill."""
+    command = document.parse(text)
+    body = command.body.replace("$ARGUMENTS", "<arguments>")
+    if body != command.body:
+        body += "\n`<arguments>` stands for what the person wrote after this skill's name, if anything.\n"
+    fields = {"name": name, "description": command.string("description") or name}
+    return f"skills/{name}/SKILL.md", document.render(fields, body)
 
 
 def enabled_plugins(places: list[Place]) -> list[str]:

@@ -135,10 +135,18 @@ class Editor(NamedTuple):
 
     plan: Plan
     receipt: Receipt
+    allows_comments: bool = False
 
-    def set_hooks(self, path: Path, handlers: dict[str, JsonObject]) -> None:
-        """Leave exactly one entry of ours for each event in `handlers`, and none for any other event."""
+    def set_hooks(
+        self, path: Path, handlers: dict[str, JsonObject], header: JsonObject | None = None
+    ) -> None:
+        """Leave exactly one entry of ours for each event in `handlers`, and none for any other event.
+
+        A file without settings gets the `header` first, and loses it when nothing else is left.
+        """
         with self.editing(path) as document:
+            for key, value in header.items() if header and handlers and not document.data else ():
+                document.put(key, value=value)
             ours = [hook for hook in hooks_in(path, document.data) if read_hook(hook.command)]
             first = {hook.event: hook for hook in reversed(ours) if hook.event in handlers}
             for event, handler in handlers.items():
@@ -152,6 +160,8 @@ class Editor(NamedTuple):
                 if hook != first.get(hook.event):
                     is_alone_in_group = len(document.get(*hook.keys[:-1])) == 1
                     self.remove(document, hook.keys[:-2] if is_alone_in_group else hook.keys)
+            for key in header if header and ours and document.data == header else ():
+                document.remove(key)
 
     def put(self, document: JsonText, keys: tuple[Key, ...], value: object) -> None:
         for depth in range(1, len(keys)):
@@ -169,7 +179,7 @@ class Editor(NamedTuple):
     @contextmanager
     def editing(self, path: Path) -> Iterator[JsonText]:
         with settings_text(path) as text:
-            document = JsonText(text)
+            document = JsonText(text, self.allows_comments)
             before = document.text
             yield document
         if document.text != before:

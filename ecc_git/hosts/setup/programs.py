@@ -41,6 +41,11 @@ class Programs(NamedTuple):
         return " ".join(filter(None, [self.hook, host, event, _NEVER_FAILS]))
 
     @property
+    def harmless_hook(self) -> str:
+        """Return the hook's command for a file that other hosts run too, so that it cannot name one."""
+        return f"{self.hook} {_NEVER_FAILS}"
+
+    @property
     def cli(self) -> str:
         store = ["--store", str(self.store)] if self.environment else []
         return shlex.join([*(_script(NAME) or own_command()), *store])
@@ -66,7 +71,7 @@ def runs_hook(command: str) -> bool:
 def read_hook(command: str) -> HookCommand | None:
     """Parse a hook command of the form that `install` writes. Return None for any other command."""
     try:
-        words = shlex.split(re.sub(rf"(?: \w+){{1,2}} {re.escape(_NEVER_FAILS)}$", "", command))
+        words = shlex.split(re.sub(rf"(?: \w+){{0,2}} {re.escape(_NEVER_FAILS)}$", "", command))
     except ValueError:
         return None
     store = words.pop(0).partition("=")[2] if words and words[0].startswith(f"{STORE_VARIABLE}=") else None
