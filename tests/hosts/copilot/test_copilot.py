@@ -155,7 +155,7 @@ def test_transcripts_of_one_name_are_told_apart(store):
     with store.inside():
         assert (find_session(FIRST), find_session(SECOND), find_session("events")) == (first, second, None)
     assert unread() == 2
-    own(store, sessionId=SECOND, source="new")
+    registered(store, "SessionStart", session_id=SECOND)
     assert unread() == 1
     transcript(store, SECOND.replace("2", "3"), said("Hello again"))
     assert len(store.json("propose", first)["proposals"]) == 1
