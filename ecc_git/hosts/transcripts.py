@@ -92,6 +92,9 @@ def _read(transcript: Transcript) -> Iterator[Event | Disowned]:
 
 
 def stem_of(path: Path) -> str:
+    """Return the name that tells a transcript from others: its folder's, if the host names all alike."""
+    if (host := writer_of(path.name)) and host.transcript_prefix == path.name:
+        return path.absolute().parent.name
     return Path(path.name.removesuffix(COMPRESSED)).stem
 
 

@@ -7,6 +7,7 @@ from ecc_git.core.lazy import JsonObject
 from ecc_git.sessions.events import OUTPUT_LIMIT, Disowned, Event, Message, SkillUse, ToolCall, ToolResult
 from ecc_git.text.secrets import redact
 
+_NO_ID = "line-"  # starts the id that a call gets here if its host gave the hook none
 _SAME_START = 200
 _DISTINCT_LENGTH = 30  # a shorter prompt can be part of a machine's text by chance
 
@@ -30,7 +31,7 @@ def from_log(entries: list[JsonObject], others: Iterable[JsonObject] = ()) -> li
             if not any(since <= time and text == start for since, text in scheduled):
                 events.append(Message(entry["text"], time, entry["session"], None, line, entry["scripted"]))
         elif event.startswith("tool_"):
-            call = entry["id"] or f"line-{line}"
+            call = entry["id"] or f"{_NO_ID}{line}"
             if call not in started and (entry["id"] or event != "tool_start"):
                 started.add(call)
                 arguments = {key: value for key, value in entry.items() if key in ("command", "file_path")}
@@ -45,7 +46,11 @@ def with_transcript(logged: list[Event], transcript: Iterable[Event | Disowned])
     """Return the transcript's events, which say more, and then the logged events that it still lacks."""
     written, disowned = _split(transcript)
     unmatched = Counter(map(_identity, written))
+    last_result = max((event.time or 0 for event in written if isinstance(event, ToolResult)), default=0)
     for event in logged:
+        has_no_id = isinstance(event, ToolCall | ToolResult) and event.id.startswith(_NO_ID)
+        if has_no_id and event.time and event.time <= last_result:
+            continue  # the transcript has this call under the host's id
         unmatched[_identity(event)] -= 1
         if unmatched[_identity(event)] < 0 and not _is_disowned(event, disowned):
             written.append(event)

@@ -9,6 +9,7 @@ from ecc_git.core.lazy import JsonObject, json
 from ecc_git.core.locations import StrPath
 from ecc_git.hosts.setup.place import Check, Place
 from ecc_git.hosts.setup.plan import table
+from ecc_git.hosts.setup.programs import Programs
 
 
 def registered(home: str) -> Iterator[tuple[str, Path]]:
@@ -46,6 +47,10 @@ class ClaudePlace(Place):
             parent = self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
             self.servers_file = parent / ".claude.json"
         self.hooks_file = self.settings_files[-1]
+
+    def hook_command(self, programs: Programs, event: str) -> str:
+        # Other hosts run a project's hooks too, and deny every tool if the program is gone.
+        return programs.harmless_hook if self.project else programs.hook
 
     def command_file(self, name: str, text: str) -> tuple[str, str]:
         return f"commands/{name}.md", text

@@ -10,10 +10,9 @@ import tomlkit
 
 from ecc_git.core.lazy import JsonObject
 from ecc_git.core.locations import StrPath
-from ecc_git.hosts.setup.place import Check, Place
+from ecc_git.hosts.setup.place import Check, Place, command_as_skill
 from ecc_git.hosts.setup.plan import Editor, settings_text, table
 from ecc_git.hosts.setup.programs import NAME
-from ecc_git.records import document
 
 SERVERS = "mcp_servers"
 
@@ -81,13 +80,7 @@ class CodexPlace(Place):
         self.settings_files = [self.servers_file, self.hooks_file]
 
     def command_file(self, name: str, text: str) -> tuple[str, str]:
-        # Codex has no commands, so each becomes a skill, into which it fills no arguments.
-        command = document.parse(text)
-        body = command.body.replace("$ARGUMENTS", "<arguments>")
-        if body != command.body:
-            body += "\n`<arguments>` stands for what the person wrote after this skill's name, if anything.\n"
-        fields = {"name": name, "description": command.string("description") or name}
-        return f"skills/{name}/SKILL.md", document.render(fields, body)
+        return command_as_skill(name, text)
 
     def plugin_switches(self, settings: JsonObject) -> dict[str, bool]:
         return {name: table(entry).get("enabled", True) for name, entry in table(settings, "plugins").items()}
