@@ -15,6 +15,7 @@ _TABLE: dict[str, tuple[str, tuple[str, ...]]] = {
     "claude": ("ClaudeCode", ()),
     "codex": ("Codex", ("turn_id", "transcript_path")),
     "gemini": ("Gemini", ("timestamp", "GEMINI_SESSION_ID")),
+    "copilot": ("Copilot", ("sessionId", "COPILOT_CLI")),
 }
 
 

@@ -7,6 +7,7 @@ from ecc_git.core.lazy import JsonObject
 from ecc_git.sessions.events import OUTPUT_LIMIT, Disowned, Event, Message, SkillUse, ToolCall, ToolResult
 from ecc_git.text.secrets import redact
 
+_NO_ID = "line-"  # starts the id that a call gets here if its host gave the hook none
 _SAME_START = 200
 _DISTINCT_LENGTH = 30  # a shorter prompt can be part of a machine's text by chance
 
@@ -30,7 +31,7 @@ def from_log(entries: list[JsonObject], others: Iterable[JsonObject] = ()) -> li
             if not any(since <= time and text == start for since, text in scheduled):
                 events.append(Message(entry["text"], time, entry["session"], None, line, entry["scripted"]))
         elif event.startswith("tool_"):
-            call = entry["id"] or f"line-{line}"
+            call = entry["id"] or f"{_NO_ID}{line}"
             if call not in started and (entry["id"] or event != "tool_start"):
                 started.add(call)
                 arguments = {key: value for key, value in entry.items() if key in ("command", "file_path")}
@@ -47,7 +48,7 @@ def with_transcript(logged: list[Event], transcript: Iterable[Event | Disowned])
     unmatched = Counter(map(_identity, written))
     has_calls = any(isinstance(event, ToolCall) for event in written)
     for event in logged:
-        if has_calls and isinstance(event, ToolCall | ToolResult) and event.id.startswith("line-"):
+        if has_calls and isinstance(event, ToolCall | ToolResult) and event.id.startswith(_NO_ID):
             continue  # the host gave the hook no id, so the call cannot be told from the transcript's own
         unmatched[_identity(event)] -= 1
         if unmatched[_identity(event)] < 0 and not _is_disowned(event, disowned):
