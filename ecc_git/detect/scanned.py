@@ -12,6 +12,7 @@ from ecc_git.core import clock, files
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, file_of
 from ecc_git.detect.sources import Source
+from ecc_git.hosts.transcripts import revision_of
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import spent_marks
 from ecc_git.sessions.observations import KEPT_DAYS
@@ -38,8 +39,7 @@ class Receipt(msgspec.Struct):
 
 def fingerprint_of(source: Source) -> str:
     """Return a hash that changes with the file or its project. Take it before reading."""
-    stat = source.transcript.path.stat()
-    return digest(source.project.id, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+    return digest(source.project.id, revision_of(source.transcript.path))
 
 
 def receipt_for(

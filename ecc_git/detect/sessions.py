@@ -10,7 +10,7 @@ from ecc_git.core import clock
 from ecc_git.core.lazy import JsonObject
 from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.hosts.table import writer_of
-from ecc_git.hosts.transcripts import NotATranscript, find_session, read_with_disowned
+from ecc_git.hosts.transcripts import NotATranscript, find_session, is_in_database, read_with_disowned
 from ecc_git.sessions import observations, observed
 from ecc_git.sessions.events import Disowned, Event
 from ecc_git.sessions.log_index import LogIndex
@@ -65,7 +65,7 @@ class Session:
 
     def _logged_transcript(self) -> Path | None:
         name = next((entry["transcript"] for entry in reversed(self.entries) if entry.get("transcript")), "")
-        if not name or os.path.isfile(name):
+        if not name or os.path.isfile(name) or is_in_database(Path(name)):
             return Path(name) if name else None
         # A host may move a transcript when it archives it, and rename it when it compresses it.
         return find_session(self.name) if writer_of(name) else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import clock, files
-from ecc_git.hosts.transcripts import is_top_level, transcript_files
+from ecc_git.hosts.transcripts import is_top_level, modified_at, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
@@ -44,6 +44,6 @@ def offer(count: int) -> str:
 
 def _is_recent(path: Path) -> bool:
     try:
-        return clock.now() - path.stat().st_mtime < OFFERED_DAYS * clock.DAY
+        return clock.now() - modified_at(path) < OFFERED_DAYS * clock.DAY
     except OSError:
         return False

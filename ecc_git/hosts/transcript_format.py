@@ -1,8 +1,8 @@
 """What a host's `transcript` module provides."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ecc_git.sessions.events import Disowned, Event, Header
 from ecc_git.sessions.rows import Numbered, Row
@@ -25,3 +25,24 @@ class TranscriptFormat(Protocol):
 
     def taken_back(self, lines: Numbered) -> list[range]:
         """Return the line ranges of the turns that the person took back."""
+
+
+@runtime_checkable
+class DatabaseFormat(TranscriptFormat, Protocol):
+    """The format of a host that keeps its sessions in a database. Its functions raise only OSError.
+
+    Each session has a path below the database's, whose name starts with the host's `transcript_prefix`.
+    """
+
+    def sessions(self) -> dict[Path, float]:
+        """List the sessions that a person opened, each with the time of its last change."""
+
+    def holds(self, path: Path) -> bool:
+        """Tell whether the path lies in a database, and so is no file."""
+
+    def modified(self, path: Path) -> float: ...
+
+    def revision(self, path: Path) -> str:
+        """Return a text that changes whenever the session does, such as its size and time."""
+
+    def rows(self, path: Path) -> Iterator[Row]: ...

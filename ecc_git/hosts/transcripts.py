@@ -10,8 +10,9 @@ from typing import NamedTuple
 from ecc_git.core import utf8
 from ecc_git.hosts.host import Host
 from ecc_git.hosts.table import DEFAULT, HOSTS, writer_of
+from ecc_git.hosts.transcript_format import DatabaseFormat
 from ecc_git.sessions.events import Disowned, Event, Message, Reply
-from ecc_git.sessions.rows import COMPRESSED, Row, parse_object, read_lines, read_rows
+from ecc_git.sessions.rows import COMPRESSED, Numbered, Row, parse_object, read_lines, read_rows
 
 # Summaries and bookkeeping can fill many lines before the first of the conversation.
 _HEAD_LINES = 2000
@@ -37,14 +38,35 @@ def all_transcripts() -> list[Path]:
 
 
 def transcript_files(name_ending: str = "") -> dict[Path, Host]:
-    """Return the files that may be transcripts, newest first, each with its host. No file is opened."""
+    """Return the files that may be transcripts, newest first, each with its host. None is opened."""
     dated = []
     for host in (host for host in HOSTS.values() if os.path.isdir(host.home)):
+        if isinstance(database := host.transcripts(), DatabaseFormat):
+            with suppress(OSError):  # `doctor` reports a database that cannot be read
+                listed = (item for item in database.sessions().items() if item[0].name.endswith(name_ending))
+                dated += [(int(time * 1e9), path, host.name) for path, time in listed]
         for path in host.transcripts().files(Path(host.home)):
             with suppress(OSError):  # the host deletes old sessions while we look
                 if stem_of(path).endswith(name_ending) and path.is_file():
                     dated.append((path.stat().st_mtime_ns, path, host.name))
     return {path: HOSTS[name] for _, path, name in sorted(dated, reverse=True)}
+
+
+def is_in_database(path: Path) -> bool:
+    return _database_of(path) is not None
+
+
+def modified_at(path: Path) -> float:
+    database = _database_of(path)
+    return database.modified(path) if database else path.stat().st_mtime
+
+
+def revision_of(path: Path) -> str:
+    """Return a text that changes whenever the transcript does."""
+    if database := _database_of(path):
+        return database.revision(path)
+    stat = path.stat()
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
 def is_top_level(path: Path, host: Host) -> bool:
@@ -66,7 +88,7 @@ def find_session(session_id: str) -> Path | None:
 
 def describe(path: Path) -> Transcript:
     """Read from the head of a file which host wrote it, for which session, and in which folder."""
-    modified, host = path.stat().st_mtime, _host_of(path)
+    modified, host = modified_at(path), _host_of(path)
     session, cwd, remote, branch = host.transcripts().header(_head(path))
     session = session or utf8.well_formed(stem_of(path))
     return Transcript(path, host.name, session, cwd or None, modified, remote, branch)
@@ -80,9 +102,9 @@ def read_with_disowned(path: Path) -> Iterator[Event | Disowned]:
 def _read(transcript: Transcript) -> Iterator[Event | Disowned]:
     path, reader = transcript.path, HOSTS[transcript.host].transcripts()
     # A first pass lets the second stream, although a turn is taken back only by a later line.
-    spans = reader.taken_back(read_rows(path))
+    spans = reader.taken_back(_rows(path))
     try:
-        for event in reader.read(read_rows(path), transcript.session, transcript.cwd):
+        for event in reader.read(_rows(path), transcript.session, transcript.cwd):
             if not isinstance(event, Message | Reply) or not any(event.line in span for span in spans):
                 yield event
             elif isinstance(event, Message):
@@ -111,11 +133,27 @@ def read_events(path: Path) -> Iterator[Event]:
     return (event for event in read_with_disowned(path) if not isinstance(event, Disowned))
 
 
+def _database_of(path: Path) -> DatabaseFormat | None:
+    """Return the format that supplies the session at this path, unless the path is a file's."""
+    host = None if os.path.isfile(path) else writer_of(path.name)
+    reader = host.transcripts() if host else None
+    return reader if isinstance(reader, DatabaseFormat) and reader.holds(path) else None
+
+
+def _rows(path: Path) -> Numbered:
+    database = _database_of(path)
+    return enumerate(database.rows(path), 1) if database else read_rows(path)
+
+
 def _head(path: Path) -> Iterator[Row]:
+    if database := _database_of(path):
+        return database.rows(path)
     return map(parse_object, islice(read_lines(path), _HEAD_LINES))
 
 
 def _host_of(path: Path) -> Host:
+    if is_in_database(path):
+        return writer_of(path.name) or DEFAULT
     for row in _head(path):
         for host in reversed(list(HOSTS.values())):
             if host.transcripts().recognises(row):
@@ -124,5 +162,6 @@ def _host_of(path: Path) -> Host:
     first = next((line for line in read_lines(path) if line.strip()), None)
     if first is None or (first.startswith('{"') and not first.endswith("\n") and not parse_object(first)):
         return writer_of(path.name) or DEFAULT
-    formats = " or ".join(f"a {host.title} transcript" for host in HOSTS.values())
+    with_files = (host for host in HOSTS.values() if not isinstance(host.transcripts(), DatabaseFormat))
+    formats = " or ".join(f"a {host.title} transcript" for host in with_files)
     raise NotATranscript(f"{path} is not {formats} (JSON, one object a line)")

@@ -170,7 +170,7 @@ def transcripts(workspace: Workspace, everywhere: bool, skipped: Skipped = None)
 def pick(workspace: Workspace, name: str) -> Transcript:
     """Return the transcript that a session id, the start of one, or a file name identifies."""
     see_list = "See `ecc-git session list --all`."
-    if name.removesuffix(COMPRESSED).endswith(".jsonl"):
+    if name.removesuffix(COMPRESSED).endswith(".jsonl") or host_files.is_in_database(Path(name)):
         transcript = sources.named(workspace, [Path(name)]).sources[0].transcript
     else:
         found = {t.session: t for t in reversed(transcripts(workspace, True)) if t.session.startswith(name)}
