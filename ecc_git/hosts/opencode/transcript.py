@@ -73,7 +73,8 @@ def read(lines: Numbered, session: str, cwd: str | None) -> Iterator[Event]:
     is_from_run = any((rule.get("permission"), rule.get("action")) == ("question", "deny") for rule in rules)
     for line, message in numbered:
         time = _seconds(as_object(message.get("time")).get("created"))
-        blank = Message("", time, session, cwd, line)
+        # A fork of the session gives each message a new id, but keeps its time.
+        blank = Message("", time, session, cwd, line, id=str(time or ""))
         if message.get("role") == "user":
             yield from _prompt(message["parts"], blank._replace(scripted=is_from_run))
         elif message.get("role") == "assistant":
@@ -94,8 +95,8 @@ def _answer(message: Row, blank: Message) -> Iterator[Event]:
         if part.get("type") == "tool":
             yield from _tool(part, blank)
         elif part.get("type") == "text" and not (part.get("synthetic") or message.get("summary")):
-            if text := as_text(part.get("text")).strip():
-                yield events.Reply(text, blank.time, blank.line)
+            text = as_text(part.get("text")).strip()
+            yield from [events.Reply(text, blank.time, blank.line)] if text else ()
     tokens = as_object(message.get("tokens"))
     cache = as_object(tokens.get("cache"))
     sent, cache_read, cache_write = map(
