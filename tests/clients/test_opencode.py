@@ -1,5 +1,7 @@
 """What only OpenCode's plugin and database must get right."""
 
+from ecc_git.hosts.model_call import Request
+from ecc_git.hosts.table import HOSTS
 from ecc_git.hosts.transcripts import all_transcripts, read_events
 from ecc_git.sessions.events import Message, SkillUse
 from tests.clients.mock_api import call, say
@@ -35,3 +37,19 @@ def test_a_project_install_tells_typed_words_from_templates_and_subagents(start_
         events = [event for event in read_events(path) if isinstance(event, Message | SkillUse)]
     assert [event[0] for event in events] == ["gently", "tidy"]
     assert events[0].scripted
+
+
+def test_a_model_call_sends_none_of_the_persons_files(start_client, world):
+    client = start_client("opencode")
+    for name in (".config/opencode/AGENTS.md", ".claude/CLAUDE.md", "notes.txt"):
+        world.write(world.home / name, "A private remark.")
+    client.api.unscripted = say("{}")
+    (folder := world.folder / "call").mkdir()
+    mention = f"See @{world.home}/notes.txt and {{file:{world.home}/notes.txt}}"
+    request = Request([client.program], "", mention, mention, {}, 90, folder)
+    world.env = client.env
+    with world.inside():
+        assert HOSTS["opencode"].ask_model(request) == {}
+        assert all_transcripts() == []
+    (sent,) = client.api.requests
+    assert "private remark" not in str(sent)
