@@ -79,7 +79,7 @@ def from_history(
     wanted = project and (known_ids(store, project) if store else [project.id])
     for path in transcripts.all_transcripts():
         try:
-            if len(chosen.sources) == last or (since is not None and path.stat().st_mtime < since):
+            if len(chosen.sources) == last or (since is not None and transcripts.modified_at(path) < since):
                 break
             transcript = transcripts.describe(path)
         except (OSError, NotATranscript) as error:
