@@ -16,6 +16,7 @@ _TABLE: dict[str, tuple[str, tuple[str, ...]]] = {
     "codex": ("Codex", ("turn_id", "transcript_path")),
     "gemini": ("Gemini", ("timestamp", "GEMINI_SESSION_ID")),
     "copilot": ("Copilot", ("sessionId", "COPILOT_CLI")),
+    "opencode": ("OpenCode", ("opencode_event",)),
 }
 
 
