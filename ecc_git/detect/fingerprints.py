@@ -32,6 +32,8 @@ class Prompt(NamedTuple):
 
     @property
     def origin(self) -> Origin:
+        if self.message.source:
+            return "imported"
         return "observed" if self.message.scripted else "user"
 
     def is_since(self, moment: float | None) -> bool:

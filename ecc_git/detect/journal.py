@@ -99,6 +99,10 @@ class Journal:
         name, model_is_on = file_of(said), is_on(self.workspace.store.settings)
         old = self._session(name).messages
         by_key = {message.key: message for message in old}
+        for prompt in said:
+            if (entry := by_key.get(prompt.key)) and entry.message.source and not prompt.message.source:
+                own = entry.message._replace(source="")  # it has turned out to be the person's
+                by_key[prompt.key] = msgspec.structs.replace(entry, message=own)
         messages = [
             by_key.get(prompt.key) or Entry.of(prompt, model_is_on)
             for prompt in said

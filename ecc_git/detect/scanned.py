@@ -37,9 +37,10 @@ class Receipt(msgspec.Struct):
 
 
 def fingerprint_of(source: Source) -> str:
-    """Return a hash that changes with the file or its project. Take it before reading."""
-    stat = source.transcript.path.stat()
-    return digest(source.project.id, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+    """Return a hash that changes with the files, their authors or their project. Take it before reading."""
+    paths = [export.path for export, _ in source.exported] or [source.transcript.path]
+    stats = (f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" for stat in (p.stat() for p in paths))
+    return digest(source.project.id, *stats, *(author for _, author in source.exported))
 
 
 def receipt_for(

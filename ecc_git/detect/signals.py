@@ -33,6 +33,7 @@ def signal_of(prompt: Prompt, quote: str, kind: SignalKind, rule: str, detector:
         likely_domain=facets.domain,
         likely_scope=GLOBAL if GLOBAL in (facets.scope, said.scope) else "project",
         before=prompt.before,
+        source=message.source,
     )
 
 
@@ -51,5 +52,6 @@ def verify(signal: Signal, said: Sequence[Prompt]) -> None:
         if signal.session in ("", prompt.message.session) and prompt.holds(quote):
             signal.origin, signal.session, signal.message = prompt.origin, prompt.message.session, prompt.key
             signal.time, signal.before = prompt.message.time or signal.time, prompt.before
+            signal.source = prompt.message.source
             signal.marks = sorted({*signal.marks, *prompt.marks_of(quote, signal.rule)})
             return

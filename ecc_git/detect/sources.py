@@ -1,19 +1,23 @@
 """Choosing the sessions to learn from, and the project that each belongs to."""
 
+import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.core.errors import EccError
+from ecc_git.detect.exported import Files, exported_sessions
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session, recently_observed
 from ecc_git.hosts import transcripts
 from ecc_git.hosts.owners import Owners
+from ecc_git.hosts.specstory import exports
 from ecc_git.hosts.table import HOSTS
 from ecc_git.hosts.table import current_session as current_session
 from ecc_git.hosts.transcripts import NotATranscript, Transcript
 from ecc_git.sessions.checkouts import known_ids
+from ecc_git.sessions.events import Event
 from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.pausing import SKIP_VARIABLE, is_paused, is_skipped_folder
 from ecc_git.sessions.project import Project
@@ -25,6 +29,12 @@ _RECENT = 3  # sessions searched for a quote that names none
 class Source(NamedTuple):
     transcript: Transcript
     project: Project
+    exported: Files = ()  # for a session that SpecStory exported
+
+    def events(self) -> Iterator[Event]:
+        if self.exported:
+            return exports.read_session(self.transcript.session, self.transcript.cwd, self.exported)
+        return transcripts.read_events(self.transcript.path)
 
 
 class Chosen(NamedTuple):
@@ -42,7 +52,8 @@ def named(workspace: Workspace, paths: list[Path]) -> Chosen:
     """Choose the transcripts at these paths. An unreadable file is skipped, unless all are unreadable."""
     chosen, owners = Chosen([], []), Owners(workspace.store.root)
     failures = []
-    for path in paths:
+    found = {export.path: export for export in exports.readable(filter(os.path.isfile, paths))}
+    for path in (path for path in paths if path not in found):
         try:
             transcript = transcripts.describe(path)
         except (OSError, NotATranscript) as error:
@@ -51,8 +62,13 @@ def named(workspace: Workspace, paths: list[Path]) -> Chosen:
             failures.append(f"{cause}.")
         else:
             chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project))
+    native = {source.transcript.session for source in chosen.sources}
+    for transcript, files in exported_sessions(found.values()):
+        if transcript.session not in native:
+            chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project, files))
     if failures and not chosen.sources:
-        hint = f"Name a .jsonl file from below {' or '.join('~/' + host.folder for host in HOSTS.values())}."
+        homes = " or ".join("~/" + host.folder for host in HOSTS.values())
+        hint = f"Name a .jsonl file from below {homes}, or a .md file from {exports.FOLDER}."
         raise EccError("bad-transcript", " ".join(failures), hint)
     return chosen
 
@@ -98,6 +114,32 @@ def from_history(
             chosen.sources.append(Source(transcript, owner))
     chosen.sources.reverse()
     return chosen
+
+
+def to_learn_from(workspace: Workspace, last: int | None, since: float | None, here: bool = False) -> Chosen:
+    """Return what `from_history` does, and the current project's sessions that only SpecStory has kept."""
+    root, project = workspace.store.root, workspace.project
+    chosen = from_history(last, since, root, project if here else None)
+    native = {source.transcript.session for source in chosen.sources}
+    found: list[exports.Export] = []
+    for path in exports.files_of(project):
+        try:
+            found += filter(None, [exports.describe(path)])
+        except OSError as error:
+            chosen.skip(path, transcripts.why_unreadable(error))
+    for transcript, files in exported_sessions(found):
+        if transcript.session in native or (since is not None and transcript.modified < since):
+            continue
+        if is_skipped_folder(transcript.cwd or ""):
+            chosen.skip(
+                transcript.path, f"its folder {transcript.cwd} is one that {SKIP_VARIABLE} leaves out"
+            )
+        elif is_paused(root, project):
+            chosen.skip(transcript.path, "recording is paused in its project")
+        else:
+            chosen.sources.append(Source(transcript, project, files))
+    chosen.sources.sort(key=lambda source: source.transcript.modified)
+    return chosen._replace(sources=chosen.sources[-last:]) if last else chosen
 
 
 def typed_in(workspace: Workspace, session: str, or_recent: bool) -> list[Prompt]:

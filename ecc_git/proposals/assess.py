@@ -90,7 +90,8 @@ def _ask_about_wording(proposal: Proposal) -> None:
         )
         proposal.must_answer = True
     elif proposal.is_only_counted:
-        proposal.question = "You keep saying this. Should the agent do it without being asked?"
+        how_often = "This was said again and again." if proposal.sources else "You keep saying this."
+        proposal.question = f"{how_often} Should the agent do it without being asked?"
     elif not (proposal.edited or proposal.question or proposal.kind == "fact"):
         said, advice = [s for s in proposal.signals if not s.is_echo], read_advice(proposal.rule)
         if all(_HERE.search(signal.quote) and not _EVERYWHERE.search(signal.quote) for signal in said):
@@ -164,7 +165,9 @@ def _resolve(first: Proposal, second: Proposal, offered: set[str]) -> None:
     loser, winner = sorted((first, second), key=_strength)
     winner.rivals.append(loser.id)
     # What a reader reported always reaches review, and an agent's unverified word never silences the person.
-    may_be_overruled = loser.id not in offered or (loser.is_quoted and winner.origin != "agent")
+    # Nor does a teammate's word.
+    may_silence = winner.origin != "agent" and not winner.sources
+    may_be_overruled = loser.id not in offered or (loser.is_quoted and may_silence)
     if may_be_overruled and winner.id in offered and _strength(loser) != _strength(winner):
         if loser.id in offered:
             loser.hold, loser.held = Hold.OVERRULED, f'overruled by "{winner.rule}"'

@@ -178,7 +178,8 @@ def _why(proposal: Proposal) -> str:
         if signal.quote:
             session = f", session {signal.session}" if signal.session else ""
             unverified = ", reported by the agent and unverified" if signal.origin == "agent" else ""
-            lines.append(f'- {clock.stamp(signal.time)[:10]}{session}{unverified}: "{signal.quote}"')
+            shared = ", from a shared history" if signal.source else ""
+            lines.append(f'- {clock.stamp(signal.time)[:10]}{session}{unverified}{shared}: "{signal.quote}"')
     return "\n".join(lines)
 
 

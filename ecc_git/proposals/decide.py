@@ -35,7 +35,7 @@ _STORE_REFUSALS = (
 
 
 class Approval(NamedTuple):
-    named: bool = True  # if not, a proposal that needs an answer is left waiting
+    named: bool = True  # if not, a proposal that needs an answer or quotes someone else is left waiting
     amendment: Amendment = Amendment()
     keep_both: bool = False
     commit_outside: bool = True
@@ -136,6 +136,8 @@ class _Batch:
         """Amend the proposal, and compare it with what was just applied. Return why it must wait, if so."""
         if not self.approval.named and (proposal.hold or proposal.needs_answer):
             return proposal.held or proposal.question
+        if not self.approval.named and proposal.sources:
+            return proposal.source_warning
         router, rivals = Router(Workspace(self.store, proposal.home)), proposal.rivals
         if self.approval.amendment != Amendment():
             apply_amendment(router, proposal, self.approval.amendment)

@@ -134,6 +134,11 @@ class Intake:
         for signal in signals:
             marks = set(signal.marks)
             twins = [other for other in proposal.signals if not marks.isdisjoint(other.marks)]
+            for twin in twins if signal.is_own_word else ():
+                if twin.source:  # these very words have turned out to be the person's
+                    twin.origin, twin.source = signal.origin, ""
+            if signal.source and any(twin.is_own_word for twin in twins):
+                continue
             if not any(_outweighs(other, signal) for other in twins):
                 signal.message = twins[0].message if twins else signal.message
                 proposal.signals.append(signal)
@@ -264,8 +269,9 @@ def _take_best_wording(proposal: Proposal) -> None:
     """Word the proposal as its best signal does. An agent's or a model's wording beats a quoted sentence."""
     if proposal.edited:
         return
+    own = [signal for signal in proposal.signals if not (signal.source or signal.is_echo)]
     best = max(
-        proposal.signals,
+        own if own and proposal.sources else proposal.signals,
         key=lambda s: (not s.is_quoted, not s.is_echo, s.stands_alone, s.points, len(s.rule)),
     )
     hints = {key: value for signal in [*proposal.signals, best] for key, value in signal.hints.items()}

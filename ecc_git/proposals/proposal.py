@@ -18,6 +18,7 @@ from ecc_git.text.globs import split_globs
 from ecc_git.text.phrases import counted
 
 HIGH_SCORE = 7
+_MOST_SOURCES = 3
 
 
 class NewInstinct(Struct, tag="instinct"):
@@ -170,6 +171,20 @@ class Proposal(Struct):
         return min(origins, key=get_args(Origin).index, default="observed")
 
     @property
+    def sources(self) -> list[str]:
+        """Return the files, each with its author, that gave it words which may be someone else's."""
+        return list(dict.fromkeys(signal.source for signal in self.signals if signal.source))
+
+    @property
+    def source_warning(self) -> str:
+        """Say where such words came from, or return "" if it has none."""
+        if not (sources := self.sources):
+            return ""
+        rest = len(sources) - _MOST_SOURCES
+        more = f"; and {counted(rest, 'more file')}" if rest > 0 else ""
+        return f"These may not be your words. They are from {'; '.join(sources[:_MOST_SOURCES])}{more}."
+
+    @property
     def is_quoted(self) -> bool:
         """Tell whether the rule is still the person's sentence as typed."""
         return not self.edited and all(signal.is_quoted for signal in self.signals)
@@ -265,6 +280,7 @@ class Proposal(Struct):
             "project": {"id": self.project["id"], "name": self.project["name"]},
             "target": self.target,
             "origin": self.origin,
+            **({"sources": self.sources, "source_warning": self.source_warning} if self.sources else {}),
             "trigger": self.trigger,
             "paths": self.paths,
             "domain": self.domain,
@@ -304,5 +320,6 @@ def _signal_summary(signal: Signal) -> dict[str, Any]:
         "session": signal.session,
         "time": clock.stamp(signal.time),
         "before": signal.before,
-        "verified": signal.origin != "agent",
+        "verified": signal.origin != "agent" and not signal.source,
+        **({"source": signal.source} if signal.source else {}),
     }

@@ -63,6 +63,7 @@ class Signal(Struct):
     link: Link | None = None
     rank: int = 0  # the lesson's place in a reader's answer, which lists the best first
     followed_up: bool = False  # whether it has been counted as evidence about a stored lesson
+    source: str = ""  # the file and its author, if someone else may have said the quote
 
     @property
     def points(self) -> int:
@@ -80,7 +81,7 @@ class Signal(Struct):
     @property
     def is_own_word(self) -> bool:
         """Tell whether the person verifiably said the quote."""
-        return self.origin != "agent" and bool(self.quote) and not self.is_echo
+        return self.origin != "agent" and bool(self.quote) and not (self.is_echo or self.source)
 
     def shares_a_mark(self, other: "Signal") -> bool:
         return not set(self.marks).isdisjoint(other.marks)

@@ -20,6 +20,7 @@ class Message(NamedTuple):
     after_rejection: bool = False  # typed into the dialog that rejects a tool call
     id: str = ""  # the host's name for the row, which a fork of the session keeps
     is_answer: bool = False  # typed into a dialog in which the agent asks questions
+    source: str = ""  # the file and its author, if someone else may have typed this
 
 
 class Disowned(NamedTuple):

@@ -43,7 +43,7 @@ def _show_proposal(proposal: Result) -> None:
         say((f"{_INDENT}with a guard: {described(proposal['guard'])}", "dim"))
     if proposal["overlaps"]:
         say((f"{_INDENT}It touches the same lines as {', '.join(proposal['overlaps'])}.", "dim"))
-    for remark in filter(None, (proposal["note"], proposal["question"])):
+    for remark in filter(None, (proposal.get("source_warning"), proposal["note"], proposal["question"])):
         say((f"{_INDENT}{remark}", "warn"))
 
 

@@ -93,7 +93,7 @@ def propose(
     """Read agent sessions and propose lessons from your corrections and preferences.
 
     With no argument, read the current session, or else this project's latest one. If you have turned
-    a model on, the model does the reading.
+    a model on, the model does the reading. Files in .specstory/history count as transcripts too.
 
     Example: ecc-git propose --since 30d
     """
@@ -107,7 +107,7 @@ def propose(
         explained: Result = {"messages": []} if explain else {}
         return from_report(workspace, answer, dry_run) | {"skipped": [], "dry_run": dry_run} | explained
     if from_history:
-        chosen = sources.from_history(last, since, workspace.store.root, workspace.project if here else None)
+        chosen = sources.to_learn_from(workspace, last, since, here)
     else:
         chosen = sources.named(workspace, list(transcripts)) if transcripts else sources.latest(workspace)
     scan = Scan(workspace, chosen, since, dry_run, read_all=explain)
@@ -143,7 +143,7 @@ def amount_to_send(scan: Scan) -> str:
 
 def recent_history(workspace: Workspace, dry_run: bool = False) -> Scan:
     since = clock.now() - OFFERED_DAYS * clock.DAY
-    return Scan(workspace, sources.from_history(None, since, workspace.store.root), since, dry_run)
+    return Scan(workspace, sources.to_learn_from(workspace, None, since), since, dry_run)
 
 
 def offer_to_read(workspace: Workspace) -> None:

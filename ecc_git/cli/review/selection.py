@@ -52,6 +52,7 @@ class Item:
         """Return the warnings about the proposal as (symbol, text), most important first."""
         unverified = self.proposal.origin == "agent"
         found = [
+            ("!", self.proposal.source_warning),
             ("?", self.proposal.question),
             ("~", "This may not make sense alone, so it needs a rewording." if self.needs_rewording else ""),
             ("!", "Unverified: the quote was not found among your typed words." if unverified else ""),
@@ -225,7 +226,8 @@ def _quotes(item: Item) -> Iterator[Part]:
             yield clock.local_date(moment) if moment else "Undated", "name"
             if signal["before"]:
                 yield f"  Agent: {one_line(signal['before'])}", "dim"
-            yield f'  {"You" if signal["verified"] else "Unverified"}: "{one_line(signal["quote"])}"'
+            speaker = signal.get("source") or ("You" if signal["verified"] else "Unverified")
+            yield f'  {speaker}: "{one_line(signal["quote"])}"'
 
 
 def _target_rows(item: Item, preview: commit.Preview) -> Iterator[tuple[str, str | None]]:
