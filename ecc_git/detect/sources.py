@@ -48,11 +48,15 @@ class Chosen(NamedTuple):
         self.skipped.append({"source": str(path), "reason": reason})
 
 
-def named(workspace: Workspace, paths: list[Path]) -> Chosen:
-    """Choose the transcripts at these paths. An unreadable file is skipped, unless all are unreadable."""
+def named(workspace: Workspace, paths: list[Path], exports_too: bool = False) -> Chosen:
+    """Choose the transcripts at these paths. An unreadable file is skipped, unless all are unreadable.
+
+    `exports_too` admits SpecStory's files, which only `Source.events` can read.
+    """
     chosen, owners = Chosen([], []), Owners(workspace.store.root)
     failures = []
-    found = {export.path: export for export in exports.readable(filter(os.path.isfile, paths))}
+    candidates = filter(os.path.isfile, paths if exports_too else ())
+    found = {export.path: export for export in exports.readable(candidates)}
     for path in (path for path in paths if path not in found):
         try:
             transcript = transcripts.describe(path)
@@ -68,7 +72,8 @@ def named(workspace: Workspace, paths: list[Path]) -> Chosen:
             chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project, files))
     if failures and not chosen.sources:
         homes = " or ".join("~/" + host.folder for host in HOSTS.values())
-        hint = f"Name a .jsonl file from below {homes}, or a .md file from {exports.FOLDER}."
+        or_export = f", or a .md file from {exports.FOLDER}" if exports_too else ""
+        hint = f"Name a .jsonl file from below {homes}{or_export}."
         raise EccError("bad-transcript", " ".join(failures), hint)
     return chosen
 

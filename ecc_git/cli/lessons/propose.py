@@ -108,8 +108,10 @@ def propose(
         return from_report(workspace, answer, dry_run) | {"skipped": [], "dry_run": dry_run} | explained
     if from_history:
         chosen = sources.to_learn_from(workspace, last, since, here)
+    elif transcripts:
+        chosen = sources.named(workspace, list(transcripts), exports_too=True)
     else:
-        chosen = sources.named(workspace, list(transcripts)) if transcripts else sources.latest(workspace)
+        chosen = sources.latest(workspace)
     scan = Scan(workspace, chosen, since, dry_run, read_all=explain)
     if request:
         return {"requests": scan.print_requests(), "skipped": scan.skipped, "dry_run": dry_run}
