@@ -89,7 +89,7 @@ def _sessions(workspace: Workspace) -> Iterator[tuple[Session, str]]:
     known: dict[str, tuple[Path | None, str]] = {}
     for entry in observations.entries(root, project.id, "event", "prompt"):
         known[entry["session"]] = None, ""
-    for transcript, _ in sources.from_history(_MOST_SESSIONS, None, root, project).sources:
+    for transcript, *_ in sources.from_history(_MOST_SESSIONS, None, root, project).sources:
         known.pop(transcript.session, None)
         known[transcript.session] = transcript.path, transcript.host
     log = LogIndex(root)

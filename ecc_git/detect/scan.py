@@ -11,7 +11,7 @@ from ecc_git.detect.offline import CueResult, count_requests, run_cues
 from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
 from ecc_git.detect.scanned import Receipt, Receipts, fingerprint_of, receipt_for
-from ecc_git.hosts.transcripts import NotATranscript, read_events, why_unreadable
+from ecc_git.hosts.transcripts import NotATranscript, why_unreadable
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Intake, Taken, intake, outcome
 from ecc_git.proposals.proposal import Proposal
@@ -73,7 +73,7 @@ class Scan:
         try:
             receipt = receipts.valid_for(source, journal, since) if receipts else None
             fingerprint = fingerprint_of(source)
-            said = [] if receipt else prompts_in(read_events(source.transcript.path), source.transcript.host)
+            said = [] if receipt else prompts_in(source.events(), source.transcript.host)
         except (OSError, NotATranscript) as error:
             self.skipped.append({"source": str(source.transcript.path), "reason": why_unreadable(error)})
             return

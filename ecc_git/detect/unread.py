@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import clock, files
+from ecc_git.detect import exported
 from ecc_git.hosts.transcripts import is_top_level, transcript_files
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
@@ -34,7 +35,8 @@ def unread_sessions(store: Store) -> int:
             if not _is_recent(path):
                 break
             count += is_top_level(path, host)
-    return count
+    read = {name for name, by_model in state.items() if by_model or not model_is_on}
+    return count + exported.count_unread(read, recorded, clock.now() - OFFERED_DAYS * clock.DAY)
 
 
 def offer(count: int) -> str:

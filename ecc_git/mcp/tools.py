@@ -85,7 +85,7 @@ def reading_request(workspace: Workspace, since: str | None = None) -> Result:
     if start is None:
         chosen = sources.latest(workspace)
     else:
-        chosen = sources.from_history(None, start, workspace.store.root, workspace.project)
+        chosen = sources.to_learn_from(workspace, None, start, here=True)
     scan = Scan(workspace, chosen, start)
     return {"requests": scan.print_requests(), "skipped": scan.skipped}
 

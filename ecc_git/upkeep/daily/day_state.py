@@ -210,7 +210,9 @@ def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
             by_project[source.project.id].append(source)
     log = LogIndex(store.root)
     for own in by_project.values():
-        sessions = (Session(Workspace(store, project), file.session, file.path, log) for file, project in own)
+        sessions = (
+            Session(Workspace(store, project), file.session, file.path, log) for file, project, _ in own
+        )
         unseen = (s for s in sessions if not s.entries and not SessionState(store.root, s.name).gaps)
         gather(Workspace(store, own[0].project), unseen, oldest_day())
 
