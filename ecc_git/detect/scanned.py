@@ -38,8 +38,9 @@ class Receipt(msgspec.Struct):
 
 
 def fingerprint_of(source: Source) -> str:
-    """Return a hash that changes with the file or its project. Take it before reading."""
-    return digest(source.project.id, revision_of(source.transcript.path))
+    """Return a hash that changes with the files, their authors or their project. Take it before reading."""
+    paths = [export.path for export, _ in source.exported] or [source.transcript.path]
+    return digest(source.project.id, *map(revision_of, paths), *(author for _, author in source.exported))
 
 
 def receipt_for(
