@@ -48,13 +48,27 @@ def identify(folder: StrPath) -> Project:
         if worktree == os.path.dirname(worktree):
             return NO_PROJECT
         worktree = os.path.dirname(worktree)
-    common = os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
+    common = _common_dir(git_dir)
     root = worktree
     if common != git_dir:
         root = os.path.dirname(common) if os.path.basename(common) == ".git" else common
     url = _origin(worktree, common)
     project_id = digest(normalise_remote(url) if url else root)
     return Project(project_id, os.path.basename(root), root, without_credentials(url), worktree)
+
+
+def worktree_holding(path: str, worktree: str) -> str:
+    """Return the innermost worktree of `worktree`'s repository that holds a real path, or "".
+
+    A session can move into another worktree, which may lie inside the one where the session began.
+    """
+    while (folder := os.path.dirname(path)) not in (path, worktree):
+        is_checkout = os.access(os.path.join(folder, ".git"), os.F_OK)
+        theirs, ours = (_git_dir(folder), _git_dir(worktree)) if is_checkout else (None, None)
+        if theirs and ours and _common_dir(theirs) == _common_dir(ours):
+            return folder
+        path = folder
+    return worktree if folder == worktree else ""
 
 
 def normalise_remote(url: str) -> str:
@@ -87,6 +101,10 @@ def _git_dir(folder: str) -> str | None:
     if os.path.isfile(dot_git):
         dot_git = os.path.join(folder, _read(dot_git).removeprefix("gitdir:").strip())
     return os.path.realpath(dot_git) if os.path.isfile(os.path.join(dot_git, "HEAD")) else None
+
+
+def _common_dir(git_dir: str) -> str:
+    return os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
 
 
 def _origin(worktree: str, common: str) -> str:

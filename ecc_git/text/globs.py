@@ -31,6 +31,11 @@ def matches_path(pattern: str, path: str) -> bool:
     return _matches_parts([*anywhere, *parts, "**"], path.strip("/").split("/"), "**")
 
 
+def lies_in(pattern: str, folder: str) -> bool:
+    """Tell whether a pattern names a place inside this folder, as `src/gen/**` does for `src`."""
+    return pattern.removeprefix("./").lstrip("/").startswith(f"{folder}/")
+
+
 def covers(globs: list[str], path: str) -> bool:
     """Tell whether a lesson's globs cover a file of the project.
 

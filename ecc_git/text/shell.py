@@ -8,6 +8,7 @@ _KEYWORDS = frozenset(("if", "then", "else", "elif", "while", "until", "do", "!"
 # The programs that run another command, each with its options that take a value.
 _WRAPPERS = {
     "sudo": ("-u", "-g", "-C", "-D"),
+    "doas": ("-u", "-C"),
     "env": ("-u", "-C"),
     "xargs": ("-n", "-I", "-P", "-L", "-d", "-a"),
     "timeout": ("-s", "-k"),
@@ -17,9 +18,21 @@ _WRAPPERS = {
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _MAX_DEPTH = 8
 
+# The first words of the steps that are no commands. No program can have such a name.
+OUTPUT, SUBSHELL_START, SUBSHELL_END = "\0>", "\0(", "\0)"
 
-def commands(script: str, depth: int = 0) -> list[list[str]]:
+
+def commands(script: str) -> list[list[str]]:
     """Return each command's words: `cd x && A=1 pip list` gives ["cd", "x"] and ["pip", "list"]."""
+    return list(filter(is_command, steps(script)))
+
+
+def is_command(words: list[str]) -> bool:
+    return words[0] not in (OUTPUT, SUBSHELL_START, SUBSHELL_END)
+
+
+def steps(script: str, depth: int = 0) -> list[list[str]]:
+    """Return the commands, and among them `[OUTPUT, file]` for a redirection and the bounds of subshells."""
     if depth > _MAX_DEPTH:
         return []
     found: list[list[str]] = []
@@ -28,11 +41,11 @@ def commands(script: str, depth: int = 0) -> list[list[str]]:
             continue
         found.append(words)
         if words[0] == "eval":
-            found += commands(" ".join(words[1:]), depth + 1)
+            found += steps(" ".join(words[1:]), depth + 1)
         elif program(words) in _SHELLS:
             flags = (n for n, word in enumerate(words[:-1]) if word[:1] == "-" != word[1:2] and "c" in word)
             if (flag := next(flags, None)) is not None:
-                found += commands(words[flag + 1], depth + 1)
+                found += [[SUBSHELL_START], *steps(words[flag + 1], depth + 1), [SUBSHELL_END]]
     return found
 
 
@@ -80,7 +93,9 @@ class _Scanner:
             elif char in ";&|\n()":
                 groups = max(0, groups + (char == "(") - (char == ")"))
                 self.end_command()
-                if char == "\n":
+                if char in "()":
+                    self.found.append([SUBSHELL_START if char == "(" else SUBSHELL_END])
+                elif char == "\n":
                     self.skip_heredocs()
             elif char == "#" and self.word is None:
                 self.until("\n")
@@ -117,7 +132,7 @@ class _Scanner:
                 self.add(escaped)
         elif (char == "`" or (char == "$" and self.peek() == "(")) and self.depth < _MAX_DEPTH:
             inner = _Scanner(self.text, self.depth + 1, self.position + (char == "$"))
-            self.found += inner.scan(")" if char == "$" else "`")
+            self.found += [[SUBSHELL_START], *inner.scan(")" if char == "$" else "`"), [SUBSHELL_END]]
             self.position = inner.position
             self.add("$()")
         else:
@@ -132,7 +147,7 @@ class _Scanner:
         if self.word and "".join(self.word).isdigit():
             self.word = None
         self.end_word()
-        while self.peek() in ("<", ">", "&") or (operator == "<<" and self.peek() == "-"):
+        while self.peek() in ("<", ">", "&") or operator + self.peek() in ("<<-", ">|"):
             operator += self.take()
         self.redirection = "" if self.peek() == "(" else operator
 
@@ -142,6 +157,10 @@ class _Scanner:
                 self.heredoc_ends.append("".join(self.word))
             elif not self.redirection:
                 self.words.append("".join(self.word))
+            elif ">" in self.redirection and "[[" not in self.words:
+                target = "".join(self.word)
+                if not (self.redirection.endswith("&") and (target.isdigit() or target == "-")):
+                    self.found.append([OUTPUT, target])
             self.word, self.redirection = None, ""
 
     def end_command(self) -> None:

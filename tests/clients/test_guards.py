@@ -23,3 +23,15 @@ def test_a_path_guard_stops_an_edit(claude, world):
     writes = [call("Write", file_path=str(world.project / name), content="x") for name in ("dist/a", "b")]
     claude.session("Go ahead", *writes, allow="Write")
     assert ((world.project / "dist/a").exists(), (world.project / "b").exists()) == (False, True)
+
+
+def test_a_path_guard_holds_after_the_session_enters_a_worktree(claude, world):
+    world.json("install", "claude")
+    world.add("stamps", LESSON)
+    world.json("instinct", "guard", "stamps", "--path", "dist/**", "--mode", "deny")
+    world.git("-C", world.project, "commit", "--allow-empty", "-m", "Start")
+    tree = world.project / ".claude/worktrees/fix"
+    write = call("Write", file_path=str(tree / "dist/a"), content="x")
+    calls = call("EnterWorktree", name="fix"), write, claude.shell("touch dist"), claude.shell("touch b")
+    claude.session("Go ahead", *calls, allow="EnterWorktree,Write,Bash")
+    assert ((tree / "dist").exists(), (tree / "b").exists()) == (False, True)

@@ -156,3 +156,29 @@ def test_a_deny_guard_overrides_an_ask_guard_in_either_order(world, modes, winne
     reply = answer(world, command="pip install y")
     assert reply["permissionDecision"] == "deny"
     assert reply["permissionDecisionReason"].endswith(f"[ecc-git: {winner}]")
+
+
+def test_guards_see_a_module_call_and_a_shell_write(world):
+    guarded(world, "deny", "--command", "pip install *", "--path", "vendor/**")
+    stopped = ["python3.12 -m pip install y", "cd vendor && echo x > a"]
+    passed = ["python -m uv pip install y", "cat vendor/a > b"]
+    assert [command for command in stopped + passed if answer(world, command=command)] == stopped
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/fix", "../beside"])
+def test_paths_hold_in_every_worktree_of_the_project(world, place):
+    guarded(world, "deny", "--path", "vendor/**", "--path", ".claude/**")
+    world.add("api", "Validate the input.", "--path", "src/api/**")
+    tree = (world.project / place).resolve()
+    world.git("-C", world.project, "commit", "--allow-empty", "-m", "Start")
+    world.git("-C", world.project, "worktree", "add", tree)
+    world.env["CLAUDE_PROJECT_DIR"] = str(world.project)
+
+    def writing(path):
+        return answer(world, "Write", file_path=str(path), cwd=str(tree))
+
+    assert writing(tree / "vendor/a")["permissionDecision"] == "deny"
+    assert writing(world.project / "vendor/a")["permissionDecision"] == "deny"
+    assert answer(world, command="rm vendor/a", cwd=str(tree))["permissionDecision"] == "deny"
+    assert "Validate the input." in writing(tree / "src/api/a.py")["additionalContext"]
+    assert writing(tree / "a") == writing(world.repository("other") / "vendor/a") == {}

@@ -207,3 +207,15 @@ def test_a_real_rejection_of_npm_is_all_that_its_session_teaches():
     path = DATA / "transcripts" / "claude-2.0.42.jsonl"
     found = sightings(list(read_events(path)), describe(path).cwd)
     assert [habit.action for habit in habits(found, found, found)] == ["Use `pnpm` instead of `npm`."]
+
+
+def test_a_file_that_the_shell_writes_is_an_edit_and_a_log_is_not():
+    def fixes(command):
+        return [
+            one.action
+            for one in session(fails("make test"), command, "make clean", "make test")
+            if one.kind == "fix"
+        ]
+
+    assert fixes("echo 'x = 1' >> src/a.py") == []
+    assert fixes("echo again >> run.log") == ["Run `make clean` before `make test`."]

@@ -5,10 +5,10 @@ add events that tell a person's prompt from the other text that is sent in the u
 """
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ecc_git.hosts.codex.tools import ToolReader
 from ecc_git.sessions import events, rows
 from ecc_git.sessions.answers import as_texts, typed_answer
 from ecc_git.sessions.events import Event, Message, Reply, ToolCall, ToolResult
@@ -18,18 +18,8 @@ from ecc_git.sessions.typed import typed_blocks
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
 # Further into a prompt, `$name` is more often a variable; there the injected body tells.
 _LEADING_SKILL = re.compile(r"\$([a-z][a-z0-9:-]*)(?:\s|$)")
+_OVERTAKEN = 200  # how many later events a slow call can be put in front of
 _EARLY_CWD = re.compile(r"^\s*Current working directory: (.+)", re.MULTILINE)
-
-_SHELL_TOOLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell")
-_SHELL = re.compile(r"(sh|powershell)(\.exe)?\Z")
-_HEADER_STARTS = ("Chunk ID:", "Exit code:", "Wall time:", "Process ")
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
-_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
-# A call that never ran has no exit code, only one of these.
-_FAILURE_STARTS = (
-    *("aborted", "failed", "error", "unsupported call", "execution error", "exec command rejected"),
-    *("exec_command failed", "write_stdin failed", "patch rejected", "apply_patch verification failed"),
-)
 
 
 def recognises(row: Row) -> bool:
@@ -71,10 +61,30 @@ def _starts_subagent(row: Row) -> bool:
 
 def read(lines: rows.Numbered, session: str, cwd: str | None) -> Iterator[Event]:
     reader = _Reader(session, cwd)
+    held: list[Event] = []
     for line, row in lines:
         if _starts_subagent(row):
-            return
-        yield from reader.read(line, row)
+            break
+        is_written_late = row.get("type") == "event_msg"
+        for event in reader.read(line, row):
+            held.insert(_place_by_start(event, held) if is_written_late else len(held), event)
+        if len(held) > 2 * _OVERTAKEN:
+            yield from held[:-_OVERTAKEN]
+            del held[:-_OVERTAKEN]
+    yield from held
+
+
+def _place_by_start(event: Event, held: list[Event]) -> int:
+    """Return the event's place. A script's call is written when it ends, perhaps after later calls."""
+    place = len(held)
+    if isinstance(event, ToolCall) and event.time:
+        for position in reversed(range(len(held))):
+            other = held[position]
+            if isinstance(other, ToolCall):
+                if not other.time or other.time <= event.time:
+                    break
+                place = position
+    return place
 
 
 def taken_back(lines: rows.Numbered) -> list[range]:
@@ -151,7 +161,7 @@ class _Reader:
         self._here = Message("", None, session, cwd, 0)
         self._model = ""
         self._token_totals: object = None
-        self._tools = _ToolReader()
+        self._tools = ToolReader()
         self._questions: Recent[Row] = Recent()  # the input of each request_user_input call, by its id
         self._prompts, self._replies = _Echoes(), _Echoes()
         self._skills_this_turn: set[str] = set()
@@ -206,7 +216,8 @@ class _Reader:
             case "item_completed", "AgentMessage":
                 yield from self._reply(texts_of(item.get("content")), "item")
             case "item_completed", _:
-                yield from self._tools.read(item, self._here.time, self._here.line)
+                started = rows.as_count(event.get("started_at_ms")) / 1000 or None
+                yield from self._tools.read(item, self._here.time, self._here.line, started)
             case "token_count", _:
                 yield from self._usage(as_object(event.get("info")))
             case "turn_aborted", _ if event.get("reason", "interrupted") == "interrupted":
@@ -268,87 +279,3 @@ class _Reader:
             model=self._model,
             time=self._here.time,
         )
-
-
-class _ToolReader:
-    """Gives each call one ToolCall and at most one ToolResult, though Codex reports most of them twice."""
-
-    def __init__(self) -> None:
-        self._called: Recent[None] = Recent()
-        self._finished: Recent[None] = Recent()
-        # A slow command returns early and is then polled; its result comes with the last poll.
-        self._call_of_process: Recent[str] = Recent()
-        self._call_of_poll: Recent[str] = Recent()
-        self._output_so_far: Recent[str] = Recent(limit=1000)
-
-    def read(self, item: Row, time: float | None, line: int) -> Iterator[Event]:
-        call_id = as_text(item.get("call_id")) or as_text(item.get("id"))
-        call = self._call_in(item, call_id)
-        if call and (not call_id or self._called.add(call_id, None)):
-            yield ToolCall(call_id, *call, time, line)
-        call_id = self._call_of_poll.get(call_id) or call_id
-        result = self._result_in(item, call_id)
-        if result and (not call_id or self._finished.add(call_id, None)):
-            ok, output = result
-            yield ToolResult(call_id, ok, output[: events.OUTPUT_LIMIT], time, line)
-
-    def _call_in(self, item: Row, call_id: str) -> tuple[str, Row] | None:
-        name = as_text(item.get("name"))
-        match item.get("type"):
-            case "function_call":
-                arguments = as_object(item.get("arguments")) or parse_object(as_text(item.get("arguments")))
-                polled = self._call_of_process.get(str(arguments.get("session_id")))
-                if name == "write_stdin" and polled:
-                    self._call_of_poll.add(call_id, polled)
-                    return None
-                return _normalised(name, arguments)
-            case "custom_tool_call":
-                return _normalised(name, {"input": as_text(item.get("input"))})
-            case "local_shell_call":
-                return _normalised("shell", as_object(item.get("action")))
-            case "CommandExecution" if item.get("source") != "user_shell":
-                return _normalised("shell", {"command": item.get("command")})
-        return None
-
-    def _result_in(self, item: Row, call_id: str) -> tuple[bool, str] | None:
-        match item.get("type"):
-            case "function_call_output" | "custom_tool_call_output":
-                return self._read_output(item.get("output"), call_id)
-            case "CommandExecution" if item.get("source") != "user_shell":
-                return item.get("exit_code") == 0, as_text(item.get("aggregated_output"))
-        return None
-
-    def _read_output(self, output: object, call_id: str) -> tuple[bool, str] | None:
-        if isinstance(output, dict):
-            return output.get("success") is not False, "\n".join(texts_of(output.get("content")))
-        text = "\n".join(texts_of(output))
-        if text.startswith("{") and "exit_code" in as_object((old := parse_object(text)).get("metadata")):
-            return old["metadata"]["exit_code"] == 0, as_text(old.get("output"))
-        if not text.startswith(_HEADER_STARTS):
-            return not text[:40].lower().startswith(_FAILURE_STARTS), text
-        header, _, body = text.partition("\nOutput:")
-        body = (self._output_so_far.get(call_id) or "") + body.removeprefix("\n")
-        if running := _STILL_RUNNING.search(header):
-            self._call_of_process.add(running[1], call_id)
-            self._output_so_far.add(call_id, body[: events.OUTPUT_LIMIT])
-            return None
-        code = _EXIT_CODE.search(header)
-        return code is None or code[1] == "0", body
-
-
-def _normalised(name: str, arguments: Row) -> tuple[str, Row]:
-    """Return the call's tool name and input as the hook sees them, with "Bash" for every shell tool."""
-    if name == "apply_patch":
-        return name, {"command": as_text(arguments.get("input"))}
-    if name not in _SHELL_TOOLS:
-        return name, arguments
-    command = arguments.get("cmd", arguments.get("command"))
-    others = {key: value for key, value in arguments.items() if key != "cmd"}
-    match command:
-        case ["apply_patch", str(patch)]:
-            return "apply_patch", {"command": patch}
-        case [_, "-c" | "-lc" | "-Command", str(script)] if _SHELL.search(as_text(command[0])):
-            return "Bash", others | {"command": script}
-        case [*words]:
-            return "Bash", others | {"command": shlex.join(map(as_text, words))}
-    return "Bash", others | {"command": as_text(command)}

@@ -326,7 +326,13 @@ class _Reader:
         outcome, error = _outcome(script, result)
         commands = []
         folder: str | None = ""
-        for words in shell.commands(script):
+        writes_file = False  # the output of the command that comes next goes to a file of the project
+        for words in shell.steps(script):
+            if not shell.is_command(words):
+                if words[0] == shell.OUTPUT and folder is not None:
+                    writes_file |= bool(project_file(words[1], self.root, folder))
+                continue
+            is_written_by_hand, writes_file = writes_file and words[0] in ("echo", "printf", "cat"), False
             if words[0] == "cd" and len(words) > 1:
                 folder = inside(words[1], self.root, folder or "")
             elif folder is None:
@@ -335,7 +341,7 @@ class _Reader:
                 paths = [word for word in words[words.index("mv") + 1 :] if not word.startswith("-")]
                 for old in paths[:-1] if outcome == Outcome.PASSED else ():
                     yield from self.move(old, paths[-1], folder)
-            elif _edits(words, script):
+            elif is_written_by_hand or _edits(words, script):
                 yield Change("", self.skill)
             elif command := read_command(words, script, self.root):
                 runs_own_script = any(word.removeprefix("./") in self.created for word in command.core)

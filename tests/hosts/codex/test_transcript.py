@@ -163,3 +163,24 @@ def test_repeated_token_count_is_one_usage(events):
     assert events(codex_row("turn_context", model="m"), count, count, event("token_count", info=None)) == [
         Usage(40, 60, 0, 9, 1000, "m", T0 + 60)
     ]
+
+
+def script(call_id, verdict, *items):
+    """The rows of one `exec`. Each item comes with the second at which it started."""
+    return [
+        codex_row("response_item", type="custom_tool_call", name="exec", call_id=call_id, input="run()"),
+        *(event("item_completed", item=item, started_at_ms=int(T0 + at) * 1000) for at, item in items),
+        codex_row("response_item", type="custom_tool_call_output", call_id=call_id, output=verdict),
+    ]
+
+
+def test_the_calls_of_a_script_come_in_the_order_in_which_they_started(events):
+    changes = {"/app/a": {"type": "update", "unified_diff": "-x\n+y\n", "move_path": "/app/b"}}
+    patch = {"type": "FileChange", "id": "patch", "changes": changes, "status": "completed"}
+    slow = {"type": "CommandExecution", "id": "slow", "command": ["sh", "-c", "make"], "exit_code": 2}
+    found = events(*script("1", "Script completed", (2, patch), (1, slow)), *script("2", "Script failed"))
+    calls = [call for call in found if isinstance(call, ToolCall)]
+    assert [call.tool for call in calls] == ["Bash", "apply_patch", "exec"]
+    assert "*** Update File: /app/a\n*** Move to: /app/b\n-x\n+y\n" in calls[1].input["command"]
+    results = {result.id: result.ok for result in found if isinstance(result, ToolResult)}
+    assert results == {"patch": True, "slow": False, "2": False}
