@@ -47,6 +47,23 @@ class Touched:
         """Return the paths that the call moves or deletes with all that is inside them."""
         return self._find_files()[2]
 
+    @property
+    def may_have_files(self) -> bool:
+        return bool(self._written or self._read) or _may_name_files(self.script)
+
+    def cued(self, cues: list[str]) -> list[str]:
+        """Return those of the texts that occur in a path of the call, or lie in a folder that it removes.
+
+        A script without wildcards is not parsed unless it, or the working folder, has a part of some text.
+        """
+        if not (self._written or self._read or "*" in self.script or "?" in self.script):
+            text = f"{self.script}\n{self._folder}"
+            cues = [cue for cue in cues if any(map(text.__contains__, cue.split("/")))]
+        if not cues or not (paths := "\n".join(self.paths + self.read)):
+            return []
+        folders = tuple(f"{path}/" for path in self.removed)
+        return [cue for cue in cues if cue in paths or cue.startswith(folders)]
+
     def matches(self, commands: list[list[str]], paths: list[str]) -> bool:
         """Tell whether the call runs one of a guard's commands, or writes one of its paths."""
         from ecc_git.text.globs import lies_in, matches_command, matches_path

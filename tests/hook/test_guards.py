@@ -168,7 +168,7 @@ def test_guards_see_a_module_call_and_a_shell_write(world):
 @pytest.mark.parametrize("place", [".claude/worktrees/fix", "../beside"])
 def test_paths_hold_in_every_worktree_of_the_project(world, place):
     guarded(world, "deny", "--path", "vendor/**", "--path", ".claude/**")
-    world.add("api", "Validate the input.", "--path", "src/api/**")
+    world.add("api", "Validate the input.", "--paths", "src/api/**")
     tree = (world.project / place).resolve()
     world.git("-C", world.project, "commit", "--allow-empty", "-m", "Start")
     world.git("-C", world.project, "worktree", "add", tree)

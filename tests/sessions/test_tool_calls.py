@@ -68,6 +68,13 @@ def test_a_path_guard_sees_shell_writes_and_nothing_else(tmp_path):
     root = str(tmp_path.resolve())
     calls = [Touched("Bash", script, "", root, root) for script in WRITES + OTHERS]
     assert [call.script for call in calls if call.matches([], ["vendor/**", "src/gen/**"])] == WRITES
+    assert all(call.may_have_files and call.cued(["vendor", "src/gen"]) for call in calls[: len(WRITES)])
+
+
+def test_a_script_that_can_match_nothing_is_not_parsed(monkeypatch):
+    monkeypatch.delattr("ecc_git.text.shell.steps")
+    assert not Touched("Bash", "make test 2>&1 >/dev/null", "", "/app", "/app").may_have_files
+    assert Touched("Bash", "cat a > b; rm c", "", "/app", "/app").cued(["vendor", "src/gen"]) == []
 
 
 @pytest.mark.parametrize(
