@@ -14,7 +14,9 @@ def candidates(call: Call) -> list[JsonObject]:
     if not rest:
         return []
     numbers = _cued(by_command, call.touched.script)
-    numbers |= _cued(by_path, "\n".join(call.touched.paths + call.touched.read))
+    if call.touched.may_have_files:
+        cues = json.loads(by_path.rstrip(b","))
+        numbers |= {number for cue in call.touched.cued(list(cues)) for number in cues[cue]}
     if not numbers:
         return []
     from ecc_git.sessions.checkouts import known_ids

@@ -42,14 +42,25 @@ def from_log(entries: list[JsonObject], others: Iterable[JsonObject] = ()) -> li
 
 
 def with_transcript(logged: list[Event], transcript: Iterable[Event | Disowned]) -> list[Event]:
-    """Return the transcript's events, which say more, and then the logged events that it still lacks."""
+    """Return the transcript's events, which say more, with the logged events that it still lacks.
+
+    A missing tool call goes before the next call that both have, and anything else at the end.
+    """
     written, disowned = _split(transcript)
     unmatched = Counter(map(_identity, written))
+    lacking: list[Event] = []
+    before: dict[tuple[str, str], list[Event]] = {}
     for event in logged:
         unmatched[_identity(event)] -= 1
         if unmatched[_identity(event)] < 0 and not _is_disowned(event, disowned):
-            written.append(event)
-    return written
+            lacking.append(event)
+        elif isinstance(event, ToolCall):
+            before[_identity(event)] = [one for one in lacking if isinstance(one, ToolCall | ToolResult)]
+            lacking = [one for one in lacking if not isinstance(one, ToolCall | ToolResult)]
+    merged: list[Event] = []
+    for event in written:
+        merged += [*before.pop(_identity(event), ()), event] if isinstance(event, ToolCall) else [event]
+    return merged + lacking
 
 
 def checked_against(logged: list[Event], transcript: Iterable[Event | Disowned]) -> list[Event]:

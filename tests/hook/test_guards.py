@@ -182,3 +182,8 @@ def test_paths_hold_in_every_worktree_of_the_project(world, place):
     assert answer(world, command="rm vendor/a", cwd=str(tree))["permissionDecision"] == "deny"
     assert "Validate the input." in writing(tree / "src/api/a.py")["additionalContext"]
     assert writing(tree / "a") == writing(world.repository("other") / "vendor/a") == {}
+
+
+def test_deleting_the_folder_around_a_guarded_path_is_stopped(world):
+    guarded(world, "deny", "--path", "src/gen/**")
+    assert [name for name in ("src", "src/a", "sr") if answer(world, command=f"rm -r {name}")] == ["src"]

@@ -3,7 +3,8 @@
 import pytest
 
 from ecc_git.detect.sessions import Session
-from ecc_git.sessions.events import Message
+from ecc_git.sessions.events import Message, ToolCall
+from ecc_git.sessions.observed import with_transcript
 from ecc_git.sessions.state import SessionState
 from tests.support import transcripts as make
 from tests.support.scanning import compress, workspace_of
@@ -103,3 +104,8 @@ def test_the_log_does_not_restore_a_rolled_back_turn_even_after_compression(stor
 def test_only_the_name_of_the_transcript_tells_the_host(store, path, host):
     store.hook("Stop", transcript_path=path)
     assert [entry["host"] for entry in store.observations()] == [host]
+
+
+def test_a_call_that_only_the_hook_saw_keeps_its_place():
+    first, patch, last = (ToolCall(name, "Bash", {}, None, 1) for name in "abc")
+    assert with_transcript([first, patch, last], [first, last]) == [first, patch, last]
