@@ -11,6 +11,7 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import say, table, warn
 from ecc_git.cli.review.command import review_in_terminal, show_review
 from ecc_git.core import files, settings
+from ecc_git.core.errors import EccError
 from ecc_git.detect import unread
 from ecc_git.hosts.host import Host
 from ecc_git.hosts.installer import Installer, found_hosts
@@ -28,6 +29,46 @@ WHAT_IS_SENT = (
 )
 
 _project = click.option("--project", is_flag=True, help="For this project alone, not for the user.")
+
+
+def _chosen(found: list[Host]) -> list[Host]:
+    """Offer all the hosts that were found, and return those that the person does not leave out."""
+    say("These coding agents are on this machine:")
+    table([[str(number), host.name, (host.title, "dim")] for number, host in enumerate(found, 1)], "  ")
+    by_word = {word: host for number, host in enumerate(found, 1) for word in (str(number), host.name)}
+    question = "Press Enter to set up all, or type the names or numbers to leave out"
+    while True:
+        words = click.prompt(question, default="", show_default=False).lower().replace(",", " ").split()
+        if words in (["y"], ["yes"], ["all"]):
+            return found
+        if unknown := [word for word in words if word not in by_word]:
+            say((f"`{unknown[0]}` is not in the list.", "warn"))
+        elif chosen := [host for host in found if host not in map(by_word.get, words)]:
+            return chosen
+        else:
+            raise EccError("cancelled", "Every host was left out.", "Nothing was changed.")
+
+
+def _set_up(
+    workspace: Workspace, hosts: list[Host], project: bool, dry_run: bool
+) -> tuple[dict[str, Plan], dict[str, str]]:
+    """Set up each host on its own. Return the plans that worked, and why each other host failed."""
+    plans: dict[str, Plan] = {}
+    errors: dict[str, EccError | OSError] = {}
+    for host in hosts:
+        try:
+            installer = Installer(host, workspace.store.root, workspace.project.worktree, project)
+            plan = installer.plan_install()
+            if not dry_run:
+                workspace.store.create()
+                plan.carry_out()
+                installer.remember_project()
+            plans[host.name] = plan
+        except (EccError, OSError) as error:
+            errors[host.name] = error
+    if not plans:
+        raise next(iter(errors.values()))
+    return plans, {name: f"{HOSTS[name].title} was not set up. {error}" for name, error in errors.items()}
 
 
 def _guide(workspace: Workspace, hosts: list[Host], ask_about_model: bool) -> None:
@@ -51,14 +92,14 @@ def switch_model(store: Store, hosts: list[Host], turn_on: bool) -> list[str]:
     if command:  # it was set for a back end that has been on before
         host = next((name for name in HOSTS if Path(command).stem.startswith(name)), "command")
     set_local(store, "model.backend", host if turn_on else "off")
-    if turn_on and not (command or shutil.which(host)):
+    if turn_on and not (command or shutil.which(HOSTS[host].program)):
         fix = "Give its full path with `ecc-git config set model.command PATH`."
-        return [f"`{host}` is not on the PATH. {fix}"]
+        return [f"`{HOSTS[host].program}` is not on the PATH. {fix}"]
     return []
 
 
 def _best_host(hosts: list[Host]) -> Host:
-    return next((host for host in hosts if shutil.which(host.name)), hosts[0])
+    return next((host for host in hosts if shutil.which(host.program)), hosts[0])
 
 
 def _wants_model(workspace: Workspace, host: Host) -> bool:
@@ -104,7 +145,8 @@ def _show_with_next_steps(result: Result) -> None:
         return
     _show_installed(result)
     if result["model"] == "off":
-        say(f"Your model finds far more lessons: `ecc-git install {result['host']} --model on` turns it on.")
+        host = _best_host([HOSTS[name] for name in result["hosts"]]).name
+        say(f"Your model finds far more lessons: `ecc-git install {host} --model on` turns it on.")
     else:
         say(f"The model ({result['model']}) is on. {WHAT_IS_SENT}")
     if result["unread_sessions"]:
@@ -121,34 +163,35 @@ def install(
 ) -> Result:
     """Set up your coding agent: hooks, commands, skills and MCP server.
 
-    With no host it sets up those on this machine. In a terminal it then asks whether to use your
-    model, offers to read your past sessions, and opens the review. Every other setting is kept, and
-    it is safe to repeat.
+    With no host it sets up those on this machine. In a terminal it lets you leave some out, asks
+    whether to use your model, offers to read your past sessions, and opens the review. Every other
+    setting is kept, and it is safe to repeat.
 
     Example: ecc-git install claude
     """
     store, hosts = workspace.store, [HOSTS[host]] if host else found_hosts()
     if not hosts:
         raise click.UsageError("No host was found on this machine. Name one: " + " or ".join(HOSTS) + ".")
-    plans = {}
-    for each in hosts:
-        installer = Installer(each, store.root, workspace.project.worktree, project)
-        plans[each.name] = installer.plan_install()
-        if not dry_run:
-            store.create()
-            plans[each.name].carry_out()
-            installer.remember_project()
-    result = _result(workspace, plans, dry_run)
+    is_guided = options.can_ask() and not (dry_run or options.said_yes() or options.wants_json())
+    if is_guided and len(hosts) > 1:
+        hosts = _chosen(hosts)
+    plans, failures = _set_up(workspace, hosts, project, dry_run)
+    hosts, result = [HOSTS[name] for name in plans], _result(workspace, plans, dry_run)
     if model and not dry_run:
         result["notes"] += switch_model(store, hosts, turn_on=model == "on")
-    if options.can_ask() and not (dry_run or options.said_yes() or options.wants_json()):
+    if is_guided:
         _show_installed(result)
         _guide(workspace, hosts, ask_about_model=model is None)
-        return result | {"guided": True}
-    return result | {
-        "model": store.settings["model.backend"],
-        "unread_sessions": unread.unread_sessions(store),
-    }
+        result["guided"] = True
+    else:
+        result |= {"model": store.settings["model.backend"], "unread_sessions": unread.unread_sessions(store)}
+    if failures:
+        if not options.wants_json():
+            _show_with_next_steps(result)
+        again = (f"`ecc-git install {name}{' --project' if project else ''}`" for name in failures)
+        hint = f"Fix that, then run {' and '.join(again)}."
+        raise EccError("partly-installed", " ".join(failures.values()), hint, failed=list(failures), **result)
+    return result
 
 
 @command(lambda result: _show(result, f"Uninstalled. What was learned stays in {result['store']}."))
