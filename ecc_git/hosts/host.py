@@ -33,7 +33,7 @@ class Answer:
 class Host(ABC):
     """A coding agent. The defaults suit a host whose hooks speak Claude Code's format."""
 
-    name: str  # on the command line, and of the host's program
+    name: str  # on the command line
     title: str  # in messages
     folder: str  # holds its settings, in the home folder and in a project
     home_variable = ""  # moves that folder out of the home folder
@@ -47,6 +47,11 @@ class Host(ABC):
     @property
     def home(self) -> str:
         return os.path.abspath(os.path.expanduser(os.environ.get(self.home_variable) or f"~/{self.folder}"))
+
+    @property
+    def program(self) -> str:
+        """Return the name of the program that answers a model call."""
+        return self.name
 
     def sent(self, payload: JsonObject) -> bool:
         """Tell whether this host sent a hook payload. A payload that no host claims is the default host's."""
@@ -91,6 +96,10 @@ class Host(ABC):
     def made_worktree(self, folder: Path) -> bool:
         """Tell whether `folder` lies where the host makes worktrees, each named after its repository."""
         return False
+
+    def folder_of(self, transcript: Path) -> str:
+        """Return the working folder of a transcript whose rows do not name it, or ""."""
+        return ""
 
     def registered_plugins(self) -> dict[str, Path]:
         """Return each plugin's folder by name, if the host keeps a register beside its plugin cache."""

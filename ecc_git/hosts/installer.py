@@ -19,7 +19,7 @@ _PROJECTS = "installs.json"  # in the store's local state: by host, the projects
 
 def found_hosts() -> list[Host]:
     """Return the hosts whose program or settings folder is on this machine."""
-    return [host for host in HOSTS.values() if shutil.which(host.name) or os.path.isdir(host.home)]
+    return [host for host in HOSTS.values() if shutil.which(host.program) or os.path.isdir(host.home)]
 
 
 def places_in_effect(host: Host, worktree: str) -> list[Place]:

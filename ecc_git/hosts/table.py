@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _TABLE: dict[str, tuple[str, tuple[str, ...]]] = {
     "claude": ("ClaudeCode", ()),
     "codex": ("Codex", ("turn_id", "transcript_path")),
+    "cursor": ("Cursor", ("cursor_version", "workspace_roots")),
 }
 
 

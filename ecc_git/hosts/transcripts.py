@@ -69,7 +69,7 @@ def describe(path: Path) -> Transcript:
     modified, host = path.stat().st_mtime, _host_of(path)
     session, cwd, remote, branch = host.transcripts().header(_head(path))
     session = session or utf8.well_formed(stem_of(path))
-    return Transcript(path, host.name, session, cwd or None, modified, remote, branch)
+    return Transcript(path, host.name, session, cwd or host.folder_of(path) or None, modified, remote, branch)
 
 
 def read_with_disowned(path: Path) -> Iterator[Event | Disowned]:

@@ -88,7 +88,7 @@ def _program(settings: JsonObject) -> list[str]:
         hint = f"Set `model.backend` to {', '.join(HOSTS)} or command with `ecc-git config`."
         raise ModelUnavailable("model-off", "No model back end is turned on.", hint)
     try:
-        words = shlex.split(line) if backend == "command" else [line or backend]
+        words = shlex.split(line) if backend == "command" else [line or HOSTS[backend].program]
     except ValueError as error:
         message = f"`model.command` is not a command line: {error}."
         raise ModelUnavailable("model-not-found", message, CHECK_COMMAND) from None

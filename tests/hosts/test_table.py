@@ -14,10 +14,11 @@ def names_hosts(node):
     """Tell whether code spells a host's name, has it in an identifier, or lists several hosts in a text."""
     if isinstance(node, ast.Constant):
         text = node.value.lower() if isinstance(node.value, str) else ""
-        return text in HOSTS or sum(name in text for name in HOSTS) > 1
+        is_pattern = "(?:" in text  # a pattern of what people type may hold any names
+        return text in HOSTS or (sum(name in text for name in HOSTS) > 1 and not is_pattern)
     fields = (getattr(node, field, None) for field in ("id", "attr", "name", "arg", "module"))
     words = {word for text in fields if text for word in text.lower().replace(".", "_").split("_")}
-    return not words.isdisjoint(HOSTS)
+    return not (words - {"cursor"}).isdisjoint(HOSTS)  # in an identifier, that is the terminal's cursor
 
 
 def test_only_the_table_and_a_hosts_own_folder_name_a_host():
