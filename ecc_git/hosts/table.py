@@ -17,6 +17,7 @@ _TABLE: dict[str, tuple[str, tuple[str, ...]]] = {
     "gemini": ("Gemini", ("timestamp", "GEMINI_SESSION_ID")),
     "copilot": ("Copilot", ("sessionId", "COPILOT_CLI")),
     "opencode": ("OpenCode", ("opencode_event",)),
+    "cursor": ("Cursor", ("cursor_version", "workspace_roots")),
 }
 
 
