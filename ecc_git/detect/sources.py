@@ -13,7 +13,6 @@ from ecc_git.detect.sessions import Session, recently_observed
 from ecc_git.hosts import transcripts
 from ecc_git.hosts.owners import Owners
 from ecc_git.hosts.specstory import exports
-from ecc_git.hosts.table import HOSTS
 from ecc_git.hosts.table import current_session as current_session
 from ecc_git.hosts.transcripts import NotATranscript, Transcript
 from ecc_git.sessions.checkouts import known_ids
@@ -71,9 +70,8 @@ def named(workspace: Workspace, paths: list[Path], exports_too: bool = False) ->
         if transcript.session not in native:
             chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project, files))
     if failures and not chosen.sources:
-        homes = " or ".join("~/" + host.folder for host in HOSTS.values())
         or_export = f", or a .md file from {exports.FOLDER}" if exports_too else ""
-        hint = f"Name a .jsonl file from below {homes}{or_export}."
+        hint = f"Name a transcript that `ecc-git session list --json` gives{or_export}."
         raise EccError("bad-transcript", " ".join(failures), hint)
     return chosen
 

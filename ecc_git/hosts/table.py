@@ -3,6 +3,7 @@
 import os
 
 from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import xdg_folder
 from ecc_git.hosts.host import Host
 
 TYPE_CHECKING = False
@@ -77,5 +78,7 @@ def current_session() -> str:
 def in_home(path: str) -> str:
     """Resolve a path below the home folder, following a host's folder to where a variable has moved it."""
     first, _, rest = path.partition("/")
+    if first == ".config":
+        return os.path.join(xdg_folder("XDG_CONFIG_HOME", first), rest)
     moved = (host.home for host in HOSTS.values() if host.folder == first)
     return os.path.join(next(moved, os.path.join(os.path.expanduser("~"), first)), rest)

@@ -43,7 +43,8 @@ class Programs(NamedTuple):
     @property
     def harmless_hook(self) -> str:
         """Return the hook's command for a file that other hosts run too, so that it cannot name one."""
-        return f"{self.hook} {_NEVER_FAILS}"
+        # The braces matter to a host that appends its payload to the command, as a here-document.
+        return f"{{ {self.hook} {_NEVER_FAILS}; }}"
 
     @property
     def cli(self) -> str:
@@ -70,6 +71,8 @@ def runs_hook(command: str) -> bool:
 
 def read_hook(command: str) -> HookCommand | None:
     """Parse a hook command of the form that `install` writes. Return None for any other command."""
+    if command.startswith("{ "):
+        command = command[2:].removesuffix("; }")
     try:
         words = shlex.split(re.sub(rf"(?: \w+){{0,2}} {re.escape(_NEVER_FAILS)}$", "", command))
     except ValueError:

@@ -127,3 +127,14 @@ def test_claude_code_in_cursors_terminal_is_still_claude_code(world):
     set_up(world, "cursor")
     world.env["CURSOR_VERSION"] = "3.0.0"
     assert "use uv" in world.injected()
+
+
+def test_claude_codes_project_hook_gets_cursors_payload(world):
+    world.json("install", "claude", "--project")
+    world.add("uv", "Never use pip; use uv.")
+    hooks = json.loads((world.project / ".claude/settings.local.json").read_text())["hooks"]
+    payload = {"hook_event_name": "sessionStart", "conversation_id": "c1", "cursor_version": "3.0.0"}
+    payload["workspace_roots"] = [str(world.project)]
+    script = f"{hooks['SessionStart'][0]['hooks'][0]['command']} <<'END'\n{json.dumps(payload)}\nEND"
+    done = subprocess.run(["sh", "-c", script], env=world.env, cwd=world.home, capture_output=True, input=b"")
+    assert "use uv" in json.loads(done.stdout)["additional_context"]
