@@ -64,7 +64,7 @@ def config_error(root: Path) -> EccError | None:
 def git_file_error(root: Path) -> EccError | None:
     """Return the error, with its repair, for a damaged HEAD, ref or config. The history is then intact."""
     folder = root / ".git"
-    if not folder.is_dir():
+    if not (folder / "objects").is_dir():  # before the store exists, the folder may hold local state alone
         return None
     if not re.fullmatch(rf"(ref: \S+|{_ID})\n?", files.read_text(folder / "HEAD")):
         branch = next(iter(files.names_in(folder / "logs/refs/heads")), "main")

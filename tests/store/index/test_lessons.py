@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 import ecc_git
-from ecc_git.dashboard.panels import lessons
+from ecc_git.dashboard import lessons
+from ecc_git.dashboard.places import Places
 from ecc_git.kinds.opening import open_workspace
 
 
@@ -27,7 +28,8 @@ def test_an_applied_edit_is_a_lesson_wherever_lessons_are_shown(world, edit_id):
     assert world.json("why", edit_id)["target"] == "CLAUDE.md"
     assert {lesson["id"] for lesson in world.json("impact")["lessons"]} == {edit_id, "use-uv"}
     with world.inside():
-        shown = lessons(open_workspace())
+        workspace = open_workspace()
+        shown = lessons.gather(workspace, Places(workspace))["lessons"]
     assert [(lesson["id"], lesson["target"]) for lesson in shown] == [(edit_id, "CLAUDE.md"), ("use-uv", "")]
 
 
