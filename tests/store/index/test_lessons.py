@@ -30,7 +30,10 @@ def test_an_applied_edit_is_a_lesson_wherever_lessons_are_shown(world, edit_id):
     with world.inside():
         workspace = open_workspace()
         shown = lessons.gather(workspace, Places(workspace))["lessons"]
-    assert [(lesson["id"], lesson["target"]) for lesson in shown] == [(edit_id, "CLAUDE.md"), ("use-uv", "")]
+    assert [(lesson["id"], lesson.get("target", "")) for lesson in shown] == [
+        (edit_id, "CLAUDE.md"),
+        ("use-uv", ""),
+    ]
 
 
 def test_only_the_index_package_queries_the_index():
