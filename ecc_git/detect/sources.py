@@ -56,7 +56,7 @@ def named(workspace: Workspace, paths: list[Path], exports_too: bool = False) ->
     failures = []
     candidates = filter(os.path.isfile, paths if exports_too else ())
     found = {export.path: export for export in exports.readable(candidates)}
-    for path in (path for path in paths if path not in found):
+    for path in (each for given in paths if given not in found for each in transcripts.sessions_at(given)):
         try:
             transcript = transcripts.describe(path)
         except (OSError, NotATranscript) as error:

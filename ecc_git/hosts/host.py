@@ -41,6 +41,7 @@ class Host(ABC):
     skill_folders: tuple[str, ...]  # below a project or the home folder; our links go into the first
     linked_kinds: tuple[str, ...] = ()  # other kinds of record that it loads, each from `<folder>/<kind>s`
     transcript_prefix = ""  # starts the file name of every transcript, if the host has such a mark
+    has_database = False  # it keeps its sessions in a database, which need not lie in its folder
     can_ask = True  # a hook can make the host ask the person before a tool call
     shows_notices = True  # the host shows a hook's notices to the person
     repeats_session_end = False  # the host reports the end of one session several times
@@ -68,6 +69,10 @@ class Host(ABC):
         Add `"scripted": True` where the payload itself shows that the session is headless.
         """
         return payload
+
+    def typed_part(self, prompt: str) -> str:
+        """Return a prompt without what only this host adds to it."""
+        return prompt
 
     def takes_tool_context(self, event: str, payload: JsonObject) -> bool:
         """Tell whether a warning or a lesson about a tool call reaches the agent at this event."""

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from ecc_git.core import files
+from ecc_git.core import files, git
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import local
 from ecc_git.hosts.host import Host
@@ -64,6 +64,12 @@ class Installer:
         if not plugin and (plugin := our_plugin(self._in_effect)):
             plan.note(f"This project enables the plugin {plugin}. Disable it, or hooks run twice here.")
         for other in (other for other in self._installed() if other.project):
+            if git.ask(other.folder, "ls-files", "--", other.receipt.name):
+                plan.note(
+                    f"The set-up in {other.project} is committed, so it stays, and hooks may run twice there."
+                    f" {other.command('uninstall')} removes it."
+                )
+                continue
             plan.note(f"The set-up for the user replaces the one in {other.project}.")
             _arrange(plan, other, None)
         return plan

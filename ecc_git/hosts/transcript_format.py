@@ -34,11 +34,11 @@ class DatabaseFormat(TranscriptFormat, Protocol):
     Each session has a path below the database's, whose name starts with the host's `transcript_prefix`.
     """
 
-    def sessions(self) -> dict[Path, float]:
-        """List the sessions that a person opened, each with the time of its last change."""
+    def sessions(self, file: Path | None = None) -> dict[Path, float]:
+        """List the sessions that a person opened, in `file` or the host's database, each with its time."""
 
     def holds(self, path: Path) -> bool:
-        """Tell whether the path lies in a database, and so is no file."""
+        """Tell whether the path lies in a database, or is a file to which the host exported a session."""
 
     def modified(self, path: Path) -> float: ...
 

@@ -40,7 +40,7 @@ def all_transcripts() -> list[Path]:
 def transcript_files(name_ending: str = "") -> dict[Path, Host]:
     """Return the files that may be transcripts, newest first, each with its host. None is opened."""
     dated = []
-    for host in (host for host in HOSTS.values() if os.path.isdir(host.home)):
+    for host in (host for host in HOSTS.values() if host.has_database or os.path.isdir(host.home)):
         if isinstance(database := host.transcripts(), DatabaseFormat):
             with suppress(OSError):  # `doctor` reports a database that cannot be read
                 listed = (item for item in database.sessions().items() if item[0].name.endswith(name_ending))
@@ -50,6 +50,15 @@ def transcript_files(name_ending: str = "") -> dict[Path, Host]:
                 if stem_of(path).endswith(host.transcript_ending(name_ending)) and path.is_file():
                     dated.append((path.stat().st_mtime_ns, path, host.name))
     return {path: HOSTS[name] for _, path, name in sorted(dated, reverse=True)}
+
+
+def sessions_at(path: Path) -> list[Path]:
+    """Return the sessions of a database, oldest first, or the path itself if it is no database."""
+    for reader in (host.transcripts() for host in HOSTS.values() if host.has_database):
+        with suppress(OSError):
+            if isinstance(reader, DatabaseFormat) and (found := reader.sessions(path)):
+                return sorted(found, key=found.__getitem__)
+    return [path]
 
 
 def is_in_database(path: Path) -> bool:
@@ -144,13 +153,27 @@ def _database_of(path: Path) -> DatabaseFormat | None:
     return reader if isinstance(reader, DatabaseFormat) and reader.holds(path) else None
 
 
+def _exporter_of(path: Path) -> Host | None:
+    """Return the host that exported this file from its database, if any."""
+    for host in (host for host in HOSTS.values() if host.has_database and path.is_file()):
+        if isinstance(reader := host.transcripts(), DatabaseFormat) and reader.holds(path):
+            return host
+    return None
+
+
+def _whole_reader(path: Path) -> DatabaseFormat | None:
+    """Return the format that supplies the rows, unless they are the lines of a file."""
+    reader = host.transcripts() if (host := _exporter_of(path)) else _database_of(path)
+    return reader if isinstance(reader, DatabaseFormat) else None
+
+
 def _rows(path: Path) -> Numbered:
-    database = _database_of(path)
+    database = _whole_reader(path)
     return enumerate(database.rows(path), 1) if database else read_rows(path)
 
 
 def _head(path: Path) -> Iterator[Row]:
-    if database := _database_of(path):
+    if database := _whole_reader(path):
         return database.rows(path)
     return map(parse_object, islice(read_lines(path), _HEAD_LINES))
 
@@ -158,6 +181,8 @@ def _head(path: Path) -> Iterator[Row]:
 def _host_of(path: Path) -> Host:
     if is_in_database(path):
         return writer_of(path.name) or DEFAULT
+    if exporter := _exporter_of(path):
+        return exporter
     for row in _head(path):
         for host in reversed(list(HOSTS.values())):
             if host.transcripts().recognises(row):
@@ -166,6 +191,5 @@ def _host_of(path: Path) -> Host:
     first = next((line for line in read_lines(path) if line.strip()), None)
     if first is None or (first.startswith('{"') and not first.endswith("\n") and not parse_object(first)):
         return writer_of(path.name) or DEFAULT
-    with_files = (host for host in HOSTS.values() if not isinstance(host.transcripts(), DatabaseFormat))
-    formats = " or ".join(f"a {host.title} transcript" for host in with_files)
-    raise NotATranscript(f"{path} is not {formats} (JSON, one object a line)")
+    *titles, last = (host.title for host in HOSTS.values())
+    raise NotATranscript(f"{path} is not a transcript of {', '.join(titles)} or {last}")

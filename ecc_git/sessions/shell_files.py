@@ -1,6 +1,7 @@
 """The files that a shell script plainly reads and writes. The hook loads this only if it may name one."""
 
 import os
+from itertools import islice, takewhile
 
 from ecc_git.text import shell
 from ecc_git.text.globs import alternatives
@@ -32,6 +33,7 @@ class ShellFiles:
         self.removed: list[str] = []
         self._folder: str | None = folder  # None after a `cd` to a place that is known only at run time
         self._earlier: list[str | None] = []
+        self._loops: dict[str, list[str]] = {}  # the words that each `for` variable takes
         outer: list[str | None] = []
         for words in steps:
             name, arguments = shell.program(words), words[1:]
@@ -59,12 +61,17 @@ class ShellFiles:
             self.written += self._paths(arguments)
         elif name == "dd":
             self.written += self._paths([word[3:] for word in arguments if word.startswith("of=")])
+        elif name == "git" and arguments[:1] == ["-C"] and len(arguments) > 2:
+            self._change_folder(arguments[1])
+            self._note_writes(name, arguments[2:])
+            self._change_folder("-")
         elif name == "git" and arguments[:1] in (["rm"], ["mv"]):
             if {"--cached", "-n", "--dry-run"}.isdisjoint(arguments):
                 self._note_writes(arguments[0], arguments[1:])
-        elif name == "find" and "-delete" in arguments:
-            first_test = next(n for n, word in enumerate(arguments) if word.startswith(("-", "(", "!")))
-            self.written += self._paths(arguments[:first_test])
+        elif name == "find":
+            self._note_find(arguments)
+        elif name == "for" and arguments[1:2] == ["in"]:
+            self._loops[arguments[0]] = arguments[2:]
         elif name in _VALUED:
             operands, options = _parse(arguments, _VALUED[name])
             if name in _COPIERS:
@@ -74,6 +81,19 @@ class ShellFiles:
             else:
                 self.written += (paths := self._paths(operands))
                 self.removed += paths if name in _REMOVERS else []
+
+    def _note_find(self, arguments: list[str]) -> None:
+        """Count the folders that `find` searches as written if it deletes or changes what it finds."""
+        folders = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), arguments))
+        if "-delete" in arguments:
+            self.written += self._paths(folders)
+        for number, word in enumerate(arguments):
+            command = list(takewhile(lambda part: part not in (";", "+"), arguments[number + 1 :]))
+            if word in ("-exec", "-execdir") and command and command[0] != "find":
+                filled = [name for part in command[1:] for name in (folders if part == "{}" else [part])]
+                before = len(self.removed)
+                self._note_writes(shell.program(command), filled)
+                del self.removed[before:]  # only some files in the folders go
 
     def _note_copy(self, name: str, operands: list[str], options: dict[str, str]) -> None:
         into = options.get("-t") or options.get("--target-directory")
@@ -91,6 +111,8 @@ class ShellFiles:
     def _paths(self, names: list[str]) -> list[str]:
         """Return the paths that these words name, without those that begin with an unknown variable."""
         found: list[str] = []
+        looped = (self._loops.get(word.strip("${}")) if word.startswith("$") else None for word in names)
+        names = [name for word, values in zip(names, looped, strict=True) for name in values or [word]]
         for name in (one for word in names if word and "\0" not in word for one in alternatives(word)):
             for variable, value in (("PWD", self._folder), ("HOME", "~")):
                 start, slash, rest = name.partition("/")
@@ -112,6 +134,8 @@ def _parse(arguments: list[str], valued: tuple[str, ...] = ()) -> tuple[list[str
             operands += words
         elif word.startswith("-") and word != "-":
             option, has_value, value = word.partition("=")
+            if option[1:].isalpha() and option[-1] == "t" and "--target-directory" in valued:
+                option = "-t"  # the last of several letters, as in `cp -rt DIR`
             options[option] = next(words, "") if option in valued and not has_value else value
         else:
             operands.append(word)
@@ -130,7 +154,6 @@ def _expanded(folder: str, name: str) -> list[str]:
     matches = []
     if "*" in name or "?" in name:
         from glob import iglob
-        from itertools import islice
 
         matches = list(islice(iglob(name, root_dir=folder or None), _MOST_MATCHES))
     return [os.path.join(folder, match) for match in matches or [name]]

@@ -32,7 +32,7 @@ _HOST_TAGS = frozenset(
         *("pasted_content", "system-reminder", "task-notification", "teammate-message", "bash-notification"),
         *("bash-input", "bash-stdout", "bash-stderr", "user-prompt-submit-hook", "session-start-hook"),
         *("environment_context", "user_instructions", "user_shell_command", "user_action"),
-        *("turn_aborted", "subagent_notification", "hook_prompt"),
+        *("turn_aborted", "subagent_notification", "hook_prompt", "ecc-git-context", "skill-context"),
         *("ide_opened_file", "ide_selection", "ide_diagnostics"),
         *("local-command-stdout", "local-command-stderr", "local-command-caveat"),
     )

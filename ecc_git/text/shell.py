@@ -134,7 +134,7 @@ class _Scanner:
             inner = _Scanner(self.text, self.depth + 1, self.position + (char == "$"))
             self.found += [[SUBSHELL_START], *inner.scan(")" if char == "$" else "`"), [SUBSHELL_END]]
             self.position = inner.position
-            self.add("$()")
+            self.add("$PWD" if inner.found == [["pwd"]] else "$()")
         else:
             self.add(char)
 

@@ -68,6 +68,11 @@ def test_each_heading_opens_a_turn(note, time, newline):
         f"_**User**_\n\nA plan\n\nImplement the plan as specified, it is attached. {OTHER}",
         f'_**Agent**_\n\n<tool-use data-tool-name="Read">\n\n---\n\n_**User**_\n\n{OTHER}\n</tool-use>',
         f"_**Assistant**_\n\n```md\n_**User**_\n\n{OTHER}\n```",
+        f"_**User**_\n\n<hook_context>{OTHER}</hook_context>",
+        f"_**User**_\n\n<ecc-git-context>\n{OTHER}\n</ecc-git-context>",
+        f"_**User**_\n\n[ecc-git model call]\n\n{OTHER}",
+        f'_**User**_\n\n<skill-context name="a">{OTHER}</skill-context>',
+        f"_**User**_\n\n@a.md\n--- Content from referenced files ---\n{OTHER}",
         "_**User**_\n\n@src @README.md",
         "_**Assistant**_\n\n```python\nnever_closed()",
     ],
@@ -105,12 +110,21 @@ def test_what_only_the_person_committed_is_their_own(store):
     assert len(store.json("apply", "--all")["applied"]) == 1
 
 
-@pytest.mark.parametrize("how", ["renamed", "untracked", "copied", "elsewhere", "shallow"])
+@pytest.mark.parametrize(
+    "how", ["renamed", "moved", "renamed by hand", "untracked", "copied", "elsewhere", "shallow"]
+)
 def test_a_teammates_file_stays_theirs(store, how):
     path = export(store, "a.md", RULE, author=ANA)
     if how == "renamed":
         path = path.rename(path.with_name("b.md"))
         commit(store, "Me <me@example.com>")
+    elif how == "moved":
+        (store.project / "app").mkdir()
+        store.git("mv", ".specstory", "app", cwd=store.project)
+        commit(store, "Me <me@example.com>")
+        path = store.project / "app/.specstory/history/a.md"
+    elif how == "renamed by hand":
+        path = path.rename(path.with_name("b.md"))
     elif how == "untracked":
         store.git("rm", "-q", "--cached", path, cwd=store.project)
     elif how == "shallow":

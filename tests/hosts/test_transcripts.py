@@ -75,7 +75,7 @@ def test_file_that_was_just_begun(tmp_path, content):
 )
 def test_other_file_is_refused(tmp_path, content):
     (tmp_path / "t.jsonl").write_bytes(content)
-    with pytest.raises(NotATranscript, match=r"t\.jsonl is not a Claude Code transcript"):
+    with pytest.raises(NotATranscript, match=r"t\.jsonl is not a transcript of Claude Code"):
         read_messages(tmp_path / "t.jsonl")
 
 

@@ -20,6 +20,11 @@ sed -i '' s/a/b/ vendor/a
 perl -pi -e s/a/b/ vendor/a
 cp a vendor
 cp -t vendor a b
+cp -rt vendor src
+git -C vendor rm a
+rm -rf "$(pwd)/vendor"
+find vendor -name a -exec sed -i s/a/b/ {} +
+for f in b vendor/a; do sed -i s/a/b/ "$f"; done
 cp -r ../vendor .
 mv vendor/a b
 git mv a vendor/
@@ -45,6 +50,9 @@ sed -i s/vendor/b/ a
 perl -Mstrict -e 1 vendor/a
 cp vendor/a b
 cp -t docs vendor/a
+find vendor -exec cp {} docs ;
+find src -name "*.pyc" -exec rm {} +
+for f in vendor/a; do cp $f docs; done
 ln -s vendor/a b
 touch -r vendor/a b
 dd if=vendor/a of=b

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ecc_git.core import files
 from ecc_git.core.lazy import JsonObject
 from ecc_git.hosts.copilot import payloads
 from ecc_git.hosts.host import Answer, Host
+from ecc_git.hosts.own_hook import is_registered
 from ecc_git.sessions.project import working_folder
 
 TYPE_CHECKING = False
@@ -43,12 +43,9 @@ class Copilot(Host):
 
     def is_second_call(self, payload: JsonObject) -> bool:
         project = os.environ.get("COPILOT_PROJECT_DIR") or str(payload.get("cwd")).replace("\0", "")
-        ours = f" {self.name} {payloads.event_of(payload)} ".encode(errors="replace")
+        ending = f" {self.name} {payloads.event_of(payload)} "
         folders = (self.home, os.path.join(project, PROJECT_FOLDER))
-        try:
-            return any(ours in (files.read_bytes(os.path.join(each, HOOKS_FILE)) or b"") for each in folders)
-        except OSError:
-            return False  # then Copilot cannot read that file either
+        return any(is_registered(os.path.join(each, HOOKS_FILE), ending) for each in folders)
 
     def read_payload(self, payload: JsonObject) -> JsonObject:
         read = payloads.translated(payload)
@@ -68,8 +65,11 @@ class Copilot(Host):
             reply |= {"permissionDecision": answer.decision, "permissionDecisionReason": answer.reason}
         return reply
 
+    def typed_part(self, prompt: str) -> str:
+        return payloads.as_typed(prompt)
+
     def project_folder(self, cwd: str) -> str:
-        return cwd or working_folder()
+        return os.environ.get("COPILOT_PROJECT_DIR") or cwd or working_folder()
 
     def skill_loaded_by(self, tool: str, arguments: JsonObject) -> str:
         return skill if tool == "Skill" and isinstance(skill := arguments.get("skill"), str) else ""

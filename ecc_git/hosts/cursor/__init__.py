@@ -47,6 +47,11 @@ class Cursor(Host):
     def format_answer(self, event: str, answer: Answer) -> JsonObject:
         return self._event.reply(answer)
 
+    def typed_part(self, prompt: str) -> str:
+        from ecc_git.hosts.cursor.model import OPENING
+
+        return "" if prompt.startswith(OPENING) else prompt
+
     def project_folder(self, cwd: str) -> str:
         return self._event.workspace or cwd or os.sep
 

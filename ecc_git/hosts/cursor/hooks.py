@@ -10,6 +10,7 @@ from ecc_git.core import files, utf8
 from ecc_git.core.lazy import JsonObject, json
 from ecc_git.core.locations import local, store_root
 from ecc_git.hosts.host import Answer
+from ecc_git.hosts.own_hook import is_registered
 
 _SHELL_APPROVAL, _MCP_APPROVAL = _APPROVALS = ("beforeShellExecution", "beforeMCPExecution")
 EVENTS = {
@@ -111,18 +112,8 @@ class Event:
 
     def has_own_hook(self, event: str) -> bool:
         """Tell whether Cursor's own settings run our hook at an event, with a program that is still there."""
-        ending = f' cursor {event}"'
-        for folder in (self._home, *(os.path.join(root, ".cursor") for root in self._roots)):
-            try:
-                text = utf8.decode(files.read_bytes(os.path.join(folder, "hooks.json")) or b"")
-            except OSError:
-                continue
-            for before in text.split(ending)[:-1]:
-                program = before.rpartition('"')[2].rpartition(" ")[2]
-                is_gone = os.path.isabs(program) and not os.path.exists(program)
-                if program.rstrip("'").endswith(("ecc-git-hook", "ecc_git.hook")) and not is_gone:
-                    return True
-        return False
+        folders = (self._home, *(os.path.join(root, ".cursor") for root in self._roots))
+        return any(is_registered(os.path.join(each, "hooks.json"), f' cursor {event}"') for each in folders)
 
     def _verdict(self, answer: Answer) -> JsonObject:
         """Return the decision in Cursor's form, or {} if the approval event that follows will ask."""

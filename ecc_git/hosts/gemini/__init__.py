@@ -66,6 +66,9 @@ class Gemini(Host):
             reply["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
         return reply
 
+    def typed_part(self, prompt: str) -> str:
+        return wording.typed_part(prompt)
+
     def project_folder(self, cwd: str) -> str:
         return os.environ.get("GEMINI_PROJECT_DIR") or cwd or working_folder()
 

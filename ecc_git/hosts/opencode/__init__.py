@@ -26,6 +26,7 @@ class OpenCode(Host):
     session_variable = "ECC_GIT_OPENCODE_SESSION"  # set by the plugin
     skill_folders = (".agents/skills", ".opencode/skills", ".claude/skills")
     transcript_prefix = "ses_"
+    has_database = True
     can_ask = False
     shows_notices = False
 

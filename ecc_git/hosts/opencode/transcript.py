@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ecc_git.hosts.opencode import database, payloads
+from ecc_git.hosts.opencode import database, export, payloads
 from ecc_git.sessions import events
 from ecc_git.sessions.answers import as_texts, typed_answer
 from ecc_git.sessions.events import Event, Header, Message
@@ -22,13 +22,13 @@ def files(home: Path) -> Iterable[Path]:
     return ()
 
 
-def sessions() -> dict[Path, float]:
-    file = Path(payloads.database_file())
-    return database.sessions(file) if file.is_file() else {}
+def sessions(file: Path | None = None) -> dict[Path, float]:
+    file = file or Path(payloads.database_file())
+    return database.sessions(file) if file.suffix == ".db" and file.is_file() else {}
 
 
 def holds(path: Path) -> bool:
-    return path.parent.is_file()
+    return export.is_export(path) if path.is_file() else path.parent.is_file()
 
 
 def modified(path: Path) -> float:
@@ -36,8 +36,11 @@ def modified(path: Path) -> float:
 
 
 def rows(path: Path) -> Iterator[Row]:
-    yield database.session(path)
-    yield from database.messages(path)
+    if path.is_file():
+        yield from export.rows(path)
+    else:
+        yield database.session(path)
+        yield from database.messages(path)
 
 
 def is_subagent(path: Path) -> bool:

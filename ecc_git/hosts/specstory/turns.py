@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ecc_git.hosts.table import HOSTS
 from ecc_git.sessions.events import Message, Reply
 from ecc_git.sessions.rows import as_time, element_text
 from ecc_git.sessions.typed import typed_text, without_command
@@ -63,7 +64,10 @@ def events_in(text: str, session: str, cwd: str | None, started: float) -> Itera
 
 
 def _typed(text: str) -> str:
-    words = typed_text(element_text(text, "user_query") if text.endswith("</user_query>") else text)
+    prompt = element_text(text, "user_query") if text.endswith("</user_query>") else text
+    for host in HOSTS.values():  # an export does not always say which host it is from
+        prompt = host.typed_part(prompt)
+    words = typed_text(prompt)
     if all(word.startswith("@") for word in words.split()):  # files were attached, and nothing was said
         return ""
     return "" if words.startswith(_MACHINE_STARTS) or _PLAN_BUTTON in words else without_command(words)

@@ -164,3 +164,19 @@ def test_transcripts_of_one_name_are_told_apart(store):
 
 def test_a_transcript_of_our_own_model_call_says_nothing(world):
     assert list(read_events(transcript(world, FIRST, said(RULE), cwd="/t/ecc-git-model-x/work"))) == []
+
+
+def test_claudes_hook_answers_when_copilots_own_names_a_missing_program(store):
+    store.add("tabs", "Indent with tabs.")
+    store.json("install", "copilot")
+    hooks = store.home / ".copilot/hooks/ecc-git.json"
+    hooks.write_text(hooks.read_text().replace("/ecc-git-hook", "/gone/ecc-git-hook"))
+    store.env["COPILOT_CLI"] = "1"
+    assert "Indent with tabs." in store.hook("SessionStart", timestamp=TIME)["additionalContext"]
+
+
+def test_an_install_for_the_user_leaves_a_committed_set_up(world):
+    world.json("install", "copilot", "--project")
+    world.git("add", "-A", cwd=world.project)
+    assert "is committed, so it stays" in world.run("install", "copilot", "--yes").out
+    assert world.git("diff", "--name-only", cwd=world.project) == ""

@@ -46,7 +46,6 @@ class Sessions:
 @pytest.fixture
 def sessions(world):
     world.env.pop("ECC_GIT_NOW", None)
-    (world.home / ".config/opencode").mkdir(parents=True)
     yield (made := Sessions(world))
     made.db.close()
 
@@ -58,7 +57,7 @@ def text(words, **more):
 def test_only_typed_words_are_proposed_and_a_session_can_be_named_by_its_path(world, sessions):
     sessions.add("ses_a", "user", text(RULE), text("Never use tabs in this project.", synthetic=True))
     sessions.add("ses_b", "user", text("Never use make in this project."), parent="ses_a")
-    for arguments in (["--since", "1d"], ["--since", "1d"], [sessions.file / "ses_a"]):
+    for arguments in (["--since", "1d"], ["--since", "1d"], [sessions.file / "ses_a"], [sessions.file]):
         (proposal,) = world.json("propose", *arguments)["proposals"]
         assert "pnpm" in json.dumps(proposal)
     assert "ses_a" in world.run("session", "search", "pnpm").out
@@ -90,3 +89,14 @@ def test_tool_calls_lose_our_context_and_an_undone_prompt_is_disowned(sessions):
 def test_nothing_but_reading_the_session_tables_is_possible(sessions, query):
     with pytest.raises(OSError, match=r"prohibited|not authorized"), database.opened(sessions.file) as db:
         db.execute(query)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_exported_session_is_read_like_one_in_the_database(world, indent):
+    prompt = {"info": {"role": "user", "time": {"created": 1}}, "parts": [text(RULE)]}
+    whole = json.dumps(
+        {"info": {"id": "ses_a", "directory": str(world.project)}, "messages": [prompt]}, indent=indent
+    )
+    (proposal,) = world.json("propose", world.write(world.folder / "a.json", whole))["proposals"]
+    assert proposal["summary"] == RULE
+    assert "cut short" in world.error("propose", world.write(world.folder / "b.json", whole[:-9]))["message"]
