@@ -3,7 +3,7 @@
 import pytest
 
 from ecc_git.core import files
-from ecc_git.detect import scan
+from ecc_git.hosts import transcripts
 from ecc_git.proposals import inbox
 from ecc_git.sessions import observations
 from ecc_git.upkeep import steps
@@ -41,7 +41,7 @@ def rescan(world, *flags, since="30d"):
 
 @pytest.fixture
 def reads(monkeypatch):
-    return calls_of(monkeypatch, scan, "read_events")
+    return calls_of(monkeypatch, transcripts, "read_events")
 
 
 def test_waiting_sessions_share_the_log_the_inbox_and_the_note(store, monkeypatch):
