@@ -1,14 +1,12 @@
 """The audit's one request to the model, which judges pairs of rules and rewords ignored rules."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecc_git.audit.ignored import Ignored
 from ecc_git.audit.pairs import Pair, Verdict, text_of
-from ecc_git.core import resources
 from ecc_git.instructions.rules import Rule
-from ecc_git.model import call
+from ecc_git.model.wording import WordingRequest, data_line
 from ecc_git.store.index.lessons import Lesson
 from ecc_git.store.store import Store
 from ecc_git.text.phrases import one_line
@@ -31,14 +29,12 @@ def judge(store: Store, pairs: Sequence[Pair], ignored: Sequence[Ignored]) -> Ju
         return Judgement({}, {})
     lines = ["## Pairs"]
     for number, pair in enumerate(pairs, 1):
-        lines.append(_row(number=number, a=_described(pair.other), b=_described(pair.rule)))
+        lines.append(data_line(number=number, a=_described(pair.other), b=_described(pair.rule)))
     lines.append("\n## Ignored rules")
     for number, item in enumerate(ignored, 1):
         quotes = [one_line(remark.text, _LONGEST_TEXT) for remark in item.said[-_MOST_QUOTES:]]
-        lines.append(_row(number=number, rule=item.rule.text, said=quotes))
-    schema = json.loads((resources.SCHEMAS / "audit-answer.schema.json").read_bytes())
-    instructions = resources.template("audit-request.md")
-    answer = call.ask(store.root, store.settings, instructions, "\n".join(lines), schema)
+        lines.append(data_line(number=number, rule=item.rule.text, said=quotes))
+    answer = WordingRequest("audit", "\n".join(lines)).ask(store)
     judgement = Judgement({}, {})
     for given in answer["pairs"]:
         if 1 <= given["number"] <= len(pairs):
@@ -60,7 +56,3 @@ def _described(item: Rule | Lesson) -> dict[str, str]:
     if isinstance(item, Rule):
         return {"file": item.file.name, "heading": one_line(item.heading, 100), "text": text_of(item)}
     return {"when": item.cue, "text": item.text}
-
-
-def _row(**fields: object) -> str:
-    return json.dumps(fields, ensure_ascii=False)

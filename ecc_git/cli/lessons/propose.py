@@ -9,12 +9,14 @@ from ecc_git.cli import options
 from ecc_git.cli.lessons.proposals import show_proposals
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import listed, say, warn
+from ecc_git.cli.wording import show_requests
 from ecc_git.core import clock
 from ecc_git.detect import sources
 from ecc_git.detect.reading import by_agent
 from ecc_git.detect.scan import Scan
 from ecc_git.detect.unread import OFFERED_DAYS, unread_sessions
 from ecc_git.model.call import is_on
+from ecc_git.model.wording import ANSWER_LIMIT
 from ecc_git.sessions.pausing import is_paused
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
@@ -30,7 +32,7 @@ def _show(result: Result) -> None:
     if (more := len(result["skipped"]) - _MAX_SKIPPED) > 0:
         warn(f"Skipped {more} more, which --json lists.")
     if "requests" in result:
-        return _show_requests(result["requests"])
+        return show_requests(result["requests"], "propose", "all these messages have been read")
     for message in result.get("messages", []):
         _show_message(message)
     if "sessions" in result:
@@ -49,15 +51,6 @@ def _show(result: Result) -> None:
         show_proposals(result, "This was a dry run, so none of them is kept.")
     else:
         show_proposals(result, most=_MAX_PROPOSALS)
-
-
-def _show_requests(requests: list[str]) -> None:
-    for text in requests:
-        say(text)
-    if requests:
-        say("Give each answer to `ecc-git propose --from-json -`.", err=True)
-    else:
-        say("There is no request, since all these messages have been read.", err=True)
 
 
 def _show_message(message: Result) -> None:
@@ -103,7 +96,7 @@ def propose(
     if request and report:
         raise click.UsageError("Run --request first, then give the answers to --from-json.")
     if report:
-        answer = by_agent.read_report(report.read(by_agent.REPORT_LIMIT + 1))
+        answer = by_agent.read_report(report.read(ANSWER_LIMIT + 1))
         explained: Result = {"messages": []} if explain else {}
         return from_report(workspace, answer, dry_run) | {"skipped": [], "dry_run": dry_run} | explained
     if from_history:

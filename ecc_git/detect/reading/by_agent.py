@@ -1,22 +1,19 @@
 """Using the session's agent as the reader: writing the requests for it, and taking in its report."""
 
-import json
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
 from ecc_git.detect import sources
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.reading import request
 from ecc_git.detect.reading.answer import LIST_KEYS, MOST_ITEMS, AnswerChecker, is_answer, merge
+from ecc_git.model.wording import parse_answer
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.signal import Detector
 from ecc_git.store.workspace import Workspace
-
-REPORT_LIMIT = 32 << 20
 
 
 class Reported(NamedTuple):
@@ -33,13 +30,10 @@ def requests_for(journal: Journal, keys: Container[str]) -> list[request.Request
 
 
 def read_report(data: bytes) -> Any:
-    if len(data) > REPORT_LIMIT:
-        raise _bad_report(f"The input passes the limit of {REPORT_LIMIT >> 20} MiB.")
     try:
-        # Half a surrogate pair can be neither checked nor stored, so it becomes a question mark.
-        return json.loads(utf8.well_formed(json.dumps(json.loads(data), ensure_ascii=False)))
-    except (ValueError, RecursionError) as error:
-        raise _bad_report(f"The input is not JSON: {error}.") from None
+        return parse_answer(data)
+    except ValueError as error:
+        raise _bad_report(str(error)) from None
 
 
 def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Reported:
