@@ -62,6 +62,7 @@ def test_gc_takes_only_empty_projects(two):
 
 
 def test_eight_hooks_in_eight_new_projects_lose_no_entry(store):
+    store.real_hook = True  # Threads of this process would swap its environment under each other.
     folders = [store.repository(f"p{number}") for number in range(8)]
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda folder: store.hook("SessionStart", cwd=str(folder)), folders))
