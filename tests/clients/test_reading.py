@@ -11,7 +11,7 @@ LESSON = {
     "rule": "Annotate every function.",
     "kind": "rule",
     "scope": "project",
-} | dict.fromkeys(("trigger", "repeats", "refines", "reverses"))
+} | dict.fromkeys(("trigger", "paths", "repeats", "refines", "reverses"))
 ANSWER = {"request": "", "lessons": [LESSON]}
 
 
@@ -24,7 +24,8 @@ def test_a_past_session_is_read_by_the_model_reviewed_and_reaches_the_next_sessi
     client.api.scripts = {"End of request": [reply]}
     world.env = client.env
 
-    assert world.json("propose", "--since", "1d")["model"]["calls"] == 1
+    read = world.json("propose", "--since", "1d")
+    assert read["model"]["calls"] == 1, read
     assert SAID in json.dumps(client.api.requests[-1])
     assert world.json("status")["unread_sessions"] == 0
     assert "said in 1 session" in world.run("review", stdin="1\n", terminal=True).out
