@@ -52,6 +52,8 @@ def _omitted(context: Context, layers: list[Layer]) -> list[dict[str, str]]:
 def _reason(row: Row, now: float) -> str:
     if row.stable_until > now:
         return NO_ROOM
+    if error := row.data.get("error"):
+        return f'it is given when a command prints "{error}"'
     if paths := row.data.get("paths"):
         return f"it is given when the agent reads or edits {', '.join(paths)}"
     if row.kind == "fact" and row.weight < HIDDEN_BELOW:

@@ -13,6 +13,7 @@ import msgspec
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
+from ecc_git.detect.failures.log import Failure, FailureLog
 from ecc_git.detect.fingerprints import Prompt, plain_clauses
 from ecc_git.model.call import is_on
 from ecc_git.sessions.events import Message
@@ -77,7 +78,9 @@ class _Session(msgspec.Struct):
 
 class _Progress(msgspec.Struct):
     project: dict[str, str] = {}
-    requests: dict[str, list[str]] = {}  # by the id of a printed request, the keys of its messages
+    requests: dict[
+        str, list[str]
+    ] = {}  # by the id of a printed request, the keys of its messages and failures
     failures: int = 0  # the calls that have failed since nothing last waited
     failed_at: float = 0
 
@@ -87,6 +90,7 @@ class Journal:
         self.workspace = workspace
         self.dry_run = dry_run
         self.folder = workspace.store.local(_FOLDER, workspace.project.id)
+        self.failures = FailureLog(workspace)
         self._unsaved: dict[str, _Session] = {}  # what a dry run would have written
 
     def record(self, said: Sequence[Prompt], since: float | None = None) -> None:
@@ -140,10 +144,10 @@ class Journal:
         for name in ("progress", "_answered"):
             vars(self).pop(name, None)
 
-    def is_answered(self, message: Prompt | Entry) -> bool:
+    def is_answered(self, message: Prompt | Entry | Failure) -> bool:
         return any(mark in self._answered for mark in message.identity)
 
-    def is_judged(self, message: Prompt | Entry) -> bool:
+    def is_judged(self, message: Prompt | Entry | Failure) -> bool:
         """Tell whether a model or an agent has listed this prompt's lessons, which overrules the cues."""
         return any(self._answered.get(mark) for mark in message.identity)
 
@@ -167,7 +171,7 @@ class Journal:
         """Return the entries that are queued for the model."""
         return [message for message in self.messages() if self._waits(message)]
 
-    def note_answer(self, said: Iterable[Prompt], is_complete: bool) -> None:
+    def note_answer(self, said: Iterable[Prompt | Failure], is_complete: bool) -> None:
         with self._updating() as progress:
             self._answered.update({mark: is_complete for prompt in said for mark in prompt.identity})
             latest = dict(list(self._answered.items())[-_MOST_ANSWERED:])
@@ -179,11 +183,16 @@ class Journal:
         with self._updating() as progress:
             progress.failures, progress.failed_at = progress.failures + 1, clock.now()
 
-    def note_request(self, request_id: str, said: Iterable[Prompt]) -> None:
+    def note_request(self, request_id: str, said: Iterable[Prompt | Failure]) -> None:
         if not self.dry_run:
             with self._updating() as progress:
                 progress.requests[request_id] = [prompt.key for prompt in said]
                 progress.requests = dict(list(progress.requests.items())[-_MOST_REQUESTS:])
+
+    def save_failures(self) -> None:
+        if not self.dry_run:
+            self._describe_project()
+            self.failures.save()
 
     def delete_old(self, keep_waiting: bool) -> None:
         for name in self._names():
@@ -213,10 +222,13 @@ class Journal:
         if self.dry_run:
             self._unsaved[name] = session
             return
+        self._describe_project()
+        files.write_state(self.folder / name, msgspec.to_builtins(session))
+
+    def _describe_project(self) -> None:
         if self.progress.project != self.workspace.project.state():
             with self._updating():  # this writes the project's description
                 pass
-        files.write_state(self.folder / name, msgspec.to_builtins(session))
 
 
 def all_journals(store: Store) -> list[Journal]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecc_git.detect import sources, unread
+from ecc_git.detect.failures.lessons import propose_plain
 from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.offline import CueResult, count_requests, run_cues
@@ -12,9 +13,12 @@ from ecc_git.detect.reading import by_agent, by_model
 from ecc_git.detect.reading.request import Request
 from ecc_git.detect.scanned import Receipt, Receipts, fingerprint_of, receipt_for
 from ecc_git.hosts.transcripts import NotATranscript, why_unreadable
+from ecc_git.model.call import is_on
 from ecc_git.proposals import inbox
 from ecc_git.proposals.intake import Intake, Taken, intake, outcome
 from ecc_git.proposals.proposal import Proposal
+from ecc_git.sessions.events import Event
+from ecc_git.sessions.steps import keeping_steps
 from ecc_git.store.workspace import Workspace
 
 
@@ -51,6 +55,7 @@ class Scan:
         self._paths += [Path(item["source"]) for item in chosen.skipped]
         self._since = since
         self._sources = chosen.sources
+        self._names = {source.transcript.session for source in chosen.sources}
         self._read: dict[int, _Read] = {}  # by the place in `_sources`
         self._unchanged: dict[int, Receipt] = {}
         self._journals: dict[str, Journal] = {}
@@ -64,16 +69,21 @@ class Scan:
         self.journals = sorted(
             self._journals.values(), key=lambda journal: journal.workspace.project.id != workspace.project.id
         )
+        for journal in self.journals:
+            journal.save_failures()
 
     def _load(self, place: int, receipts: Receipts | None) -> None:
         """Read a transcript, unless one of `receipts` stands in for it."""
         source, since = self._sources[place], self._since
         journal = self._journals.get(source.project.id)
         journal = journal or Journal(Workspace(self.store, source.project), self.dry_run)
+        steps: list[Event] = []
         try:
             receipt = receipts.valid_for(source, journal, since) if receipts else None
             fingerprint = fingerprint_of(source)
-            said = [] if receipt else prompts_in(source.events(), source.transcript.host)
+            said = (
+                [] if receipt else prompts_in(keeping_steps(source.events(), steps), source.transcript.host)
+            )
         except (OSError, NotATranscript) as error:
             self.skipped.append({"source": str(source.transcript.path), "reason": why_unreadable(error)})
             return
@@ -83,6 +93,8 @@ class Scan:
             self._keys.update(prompt.key for prompt in receipt.prompts)
             return
         journal.record(said, since)
+        root = source.project.worktree or source.transcript.cwd or ""
+        journal.failures.note(source.transcript.session, steps, root, is_on(self.store.settings), since)
         recent = [prompt for prompt in said if prompt.is_since(since)]
         self._keys.update(prompt.key for prompt in recent)
         self._read[place] = _Read(source, fingerprint, said, recent)
@@ -108,13 +120,17 @@ class Scan:
 
     def requests(self) -> list[tuple[Journal, Request]]:
         """Return the requests that the model or an agent would have to answer."""
-        return [(j, request) for j in self.journals for request in by_agent.requests_for(j, self._keys)]
+        return [
+            (j, request)
+            for j in self.journals
+            for request in by_agent.requests_for(j, self._keys, self._names)
+        ]
 
     def print_requests(self) -> list[str]:
         """Return the requests' texts, and remember their messages for when the answers come."""
         requests = self.requests()
         for journal, request in requests:
-            journal.note_request(request.id, request.said)
+            journal.note_request(request.id, [*request.said, *request.failures])
         return [request.text for _, request in requests]
 
     def run(self, use_model: bool) -> None:
@@ -122,6 +138,9 @@ class Scan:
             self._load_unanswered()
             for read in self._read.values():
                 self._journals[read.source.project.id].enqueue(read.recent, was_asked=True)
+            for journal in self.journals:
+                journal.failures.allow_sending(self._names)
+                journal.save_failures()
             self.sent = by_model.send(self.store, self.journals)
         for journal in self.journals:
             journal.reload()
@@ -133,6 +152,8 @@ class Scan:
             changed = {read.source.project.id for read in self._read.values()}
             for journal in (j for j in self.journals if j.workspace.project.id in changed):
                 count_requests(batch, journal, self._keys)
+            for journal in self.journals:
+                propose_plain(batch, journal, self._names)
         self._proposals = batch.proposals
         self.taken = [(s, p and batch.proposals.get(p.id)) for s, p in self.sent.taken + batch.taken]
         self.taken += self._taken_earlier()

@@ -73,6 +73,8 @@ class Receipts:
         receipt = self._by_path.get(_name(source))
         if not receipt or receipt.fingerprint != fingerprint_of(source):
             return None
+        if source.transcript.session not in journal.failures:
+            return None
         if receipt.since is not None and (since is None or since < receipt.since):
             return None
         prompts = [prompt for prompt in receipt.prompts if since is None or (prompt.time or since) >= since]

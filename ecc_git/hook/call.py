@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ecc_git.sessions.tool_calls import Touched
 
 _TAIL = 256 << 10  # of a log, in which the latest events of a session are looked for
+_OUTPUT_END = 32 << 10
 
 
 class Call(Answer):
@@ -52,6 +53,19 @@ class Call(Answer):
     @property
     def file(self) -> str:
         return self.argument("file_path") or self.argument("notebook_path")
+
+    @property
+    def output(self) -> str:
+        """Return the start and the end of what the tool printed."""
+        text = text if isinstance(text := self.result, str) else ""
+        return text if len(text) <= 2 * _OUTPUT_END else f"{text[:_OUTPUT_END]}\n{text[-_OUTPUT_END:]}"
+
+    @property
+    def result(self) -> object:
+        response = self.payload.get("tool_response", "")
+        if isinstance(response, dict) and "stdout" in response:
+            response = f"{response['stdout']}\n{response.get('stderr') or ''}".strip()
+        return self.payload.get("error") or response
 
     @property
     def touched(self) -> "Touched":

@@ -21,6 +21,8 @@ def answer(store: str, payload: JsonObject, host: str = "", event: str = "") -> 
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
         steps += [recorder.record, _speak, recorder.start_pass_when_due, _save_state]
         steps += [_apply_table] if call.event == "PreToolUse" or call.takes_tool_context else []
+        if call.tool == "Bash" and call.host.takes_result_context(call.event, call.payload):
+            steps.append(_answer_error)
     for step in steps:
         try:
             step(call)
@@ -44,6 +46,15 @@ def _apply_table(call: Call) -> None:
     lessons = [entry for entry in entries if "mode" not in entry]
     if lessons and call.takes_tool_context and call.decision != "deny":
         from ecc_git.hook.file_lessons import give
+
+        give(call, lessons)
+
+
+def _answer_error(call: Call) -> None:
+    from ecc_git.hook import table
+
+    if lessons := table.for_output(call):
+        from ecc_git.hook.error_lessons import give
 
         give(call, lessons)
 

@@ -18,7 +18,12 @@ def give(call: Call, lessons: list[JsonObject]) -> None:
     unseen = [lesson for lesson in lessons if reader + lesson["id"] not in call.state.shown]
     paths = _project_files(call)
     if due := [lesson for lesson in unseen if any(covers(lesson["paths"], path) for path in paths)]:
-        _give_once(call, due, reader)
+        from ecc_git.context.loaded import Loaded
+        from ecc_git.instructions.files import loaded_text
+
+        loaded = Loaded(loaded_text(call.project.worktree, call.host.name, paths))
+        known = [one["id"] for one in due if loaded.states(one["text"], one["trigger"], one["paths"])]
+        give_once(call, due, reader, _HEADING, known)
 
 
 def _project_files(call: Call) -> list[str]:
@@ -28,14 +33,12 @@ def _project_files(call: Call) -> list[str]:
     return [path for path in paths if not os.path.isabs(path)]
 
 
-def _give_once(call: Call, due: list[JsonObject], reader: str) -> None:
-    from ecc_git.context.loaded import Loaded
+def give_once(call: Call, due: list[JsonObject], reader: str, heading: str, known: list[str]) -> None:
+    """Give the lessons that this reader has not had. The `known` ones only count as given."""
     from ecc_git.context.wording import instinct_line, size
     from ecc_git.core.locks import Lock
-    from ecc_git.instructions.files import loaded_text
     from ecc_git.kinds.instincts.confidence import effective
 
-    loaded = Loaded(loaded_text(call.project.worktree, call.host.name, _project_files(call)))
     lines: dict[str, str] = {}
     room = _ROOM
     with Lock(local(call.store, "file-lessons.lock"), wait=2):  # a host runs several tool calls at once
@@ -44,7 +47,7 @@ def _give_once(call: Call, due: list[JsonObject], reader: str) -> None:
             name, text, trigger = lesson["id"], lesson["text"], lesson["trigger"]
             if reader + name in state.shown:
                 continue
-            if not loaded.states(text, trigger, lesson["paths"]):
+            if name not in known:
                 confidence = effective(lesson["confidence"], lesson["decays_from"], call.now)
                 line = instinct_line(name, text, trigger, lesson["source"], confidence, lesson["paths"])
                 if lines and size(line) > room:
@@ -53,5 +56,5 @@ def _give_once(call: Call, due: list[JsonObject], reader: str) -> None:
             state.shown.append(reader + name)
         state.save()
     if lines:
-        call.context.append("\n".join([_HEADING, *lines.values()]))
+        call.context.append("\n".join([heading, *lines.values()]))
         call.log("shown", ids=list(lines), matched=list(lines))

@@ -93,10 +93,7 @@ def _record_tool(call: Call) -> None:
     if call.skill:
         fields["skill"] = call.skill
     if call.event != "PreToolUse":
-        output = call.payload.get("tool_response", "")
-        if isinstance(output, dict) and "stdout" in output:
-            output = f"{output['stdout']}\n{output.get('stderr') or ''}".strip()
-        fields["output"] = cut(call.payload.get("error") or output)
+        fields["output"] = cut(call.result)
     elif rest := {key: value for key, value in call.arguments.items() if key not in fields}:
         fields["input"] = cut(rest)
     call_id = call.string("tool_use_id")[:200]

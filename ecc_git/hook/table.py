@@ -10,13 +10,24 @@ def candidates(call: Call) -> list[JsonObject]:
     """Return the entries that apply in this project, and whose cue the call's command or files hold."""
     if not (call.file or call.argument("command")) or not (lines := _current(call.store)):
         return []
-    by_command, by_path, rest = lines
+    by_command, by_path, _, rest = lines
     if not rest:
         return []
     numbers = _cued(by_command, call.touched.script)
     if call.touched.may_have_files:
         cues = json.loads(by_path.rstrip(b","))
         numbers |= {number for cue in call.touched.cued(list(cues)) for number in cues[cue]}
+    return _entries(call, numbers, rest)
+
+
+def for_output(call: Call) -> list[JsonObject]:
+    """Return the lessons for errors that apply in this project, and whose cue the call's output holds."""
+    if not call.output or not (lines := _current(call.store)) or not lines[-1]:
+        return []
+    return _entries(call, _cued(lines[2], call.output.lower()), lines[-1])
+
+
+def _entries(call: Call, numbers: set[int], rest: bytes) -> list[JsonObject]:
     if not numbers:
         return []
     from ecc_git.sessions.checkouts import known_ids
@@ -42,9 +53,9 @@ def _current(store: str) -> list[bytes]:
 
 
 def _read_if_fresh(store: str) -> list[bytes]:
-    """Return the cues for commands, the cues for paths and all the entries, still unparsed."""
+    """Return the cues for commands, for paths and for errors, and all the entries, still unparsed."""
     data = read_bytes(local(store, "guards.json")) or b""
-    if not (data.startswith(f'[\n"{read_head(store)}",\n'.encode()) and data.endswith(b"\n]")):
+    if not (data.startswith(f'[\n"2 {read_head(store)}",\n'.encode()) and data.endswith(b"\n]")):
         return []
-    by_command, by_path, rest = data.split(b"\n", 4)[2:]
-    return [by_command, by_path, b"" if rest == b"]" else rest]
+    *cues, rest = data.split(b"\n", 5)[2:]
+    return [*cues, b"" if rest == b"]" else rest]

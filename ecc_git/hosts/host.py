@@ -78,6 +78,10 @@ class Host(ABC):
         """Tell whether a warning or a lesson about a tool call reaches the agent at this event."""
         return event == "PreToolUse"
 
+    def takes_result_context(self, event: str, payload: JsonObject) -> bool:
+        """Tell whether a lesson about a tool's output can be given at this event."""
+        return event.startswith("PostToolUse")
+
     def format_answer(self, event: str, answer: Answer) -> JsonObject:
         """Return the JSON that the hook prints, or {} to print nothing."""
         specific = {"additionalContext": "\n\n".join(answer.context)} if answer.context else {}

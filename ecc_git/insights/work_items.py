@@ -12,7 +12,7 @@ from ecc_git.core import clock
 from ecc_git.detect.cues import detect
 from ecc_git.kinds.tasks.record import subject_terms
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
-from ecc_git.suggest.mining.steps import Change, Run, is_rejection, read_steps
+from ecc_git.sessions.steps import Change, Run, is_rejection, read_steps
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned

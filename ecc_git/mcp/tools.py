@@ -96,14 +96,15 @@ def propose(
     session: str | None = None,
     request: str | None = None,
     lessons: list[dict[str, Any]] | None = None,
+    failures: list[dict[str, Any]] | None = None,
 ) -> Result:
     """Report the person's lasting preferences and corrections. They take effect only after review.
 
-    Give `signals`, or else the `request` and `lessons` that answer a reading request.
+    Give `signals`, or else the `request`, `lessons` and any `failures` that answer a reading request.
     """
     items = None if signals is None else [signal.model_dump() for signal in signals]
     report = {"session": session, "signals": items, "request": request, "lessons": lessons}
-    return from_report(workspace, report)
+    return from_report(workspace, report | {"failures": failures})
 
 
 def task(

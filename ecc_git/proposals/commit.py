@@ -110,7 +110,8 @@ def _text(file: objects.File | None) -> str:
 def _write_instinct(editor: Editor, proposal: Proposal, change: NewInstinct) -> Written:
     # A superseded lesson that others keep is hidden here, by taking its id.
     kept = _remove_superseded(editor, proposal)
-    name = kept[-1] if kept else free_id(editor.workspace, proposal.rule)
+    error = proposal.failure.error if proposal.failure else ""
+    name = kept[-1] if kept else free_id(editor.workspace, f"fix {error}" if error else proposal.rule)
     draft = Draft(
         name,
         proposal.trigger,
@@ -122,6 +123,7 @@ def _write_instinct(editor: Editor, proposal: Proposal, change: NewInstinct) -> 
         why=_why(proposal),
         guard=proposal.guard,
         paths=proposal.paths,
+        error=error,
     )
     write_new(editor.workspace, editor.transaction, proposal.scope_id, draft)
     return Written(name, proposal.rule.rstrip(".。"))
@@ -174,6 +176,8 @@ def _write_files(transaction: Transaction, proposal: Proposal, change: WholeFile
 def _why(proposal: Proposal) -> str:
     """Return the text of a record's section on why it was learned."""
     lines = [f"{proposal.reason} Score {proposal.sum}.", ""]
+    if proposal.failure:
+        lines += [f"- {label}: {_as_code(text)}" for label, text in proposal.failure.rows]
     for signal in sorted(proposal.counted, key=lambda signal: signal.time)[-_MOST_QUOTES:]:
         if signal.quote:
             session = f", session {signal.session}" if signal.session else ""
@@ -181,6 +185,11 @@ def _why(proposal: Proposal) -> str:
             shared = ", from a shared history" if signal.source else ""
             lines.append(f'- {clock.stamp(signal.time)[:10]}{session}{unverified}{shared}: "{signal.quote}"')
     return "\n".join(lines)
+
+
+def _as_code(text: str) -> str:
+    fence = "`" * (text.count("`") + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def _scope_of(proposal: Proposal, plan: FileEdit) -> str:

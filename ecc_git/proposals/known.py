@@ -4,7 +4,7 @@ A reader's link says what a proposal repeats, refines or reverses. Without a lin
 only for near copies.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ecc_git.core.locations import GLOBAL
 from ecc_git.proposals.proposal import Hold, Proposal
@@ -23,6 +23,13 @@ _VERBS = {Relation.REFINES: "refines", Relation.REVERSES: "contradicts"}
 def stored_neighbours(workspace: Workspace, rule: str, kinds: Sequence[str] = ("instinct",)) -> list[Row]:
     """Return the stored lessons that share the most words with a rule or with its alternatives."""
     return [m.row for m in search(workspace.index, with_rivals(rule), workspace.reach, kinds, _NEIGHBOURS)]
+
+
+def is_settled(workspace: Workspace, waiting: Iterable[Proposal], action: str) -> bool:
+    """Tell whether a lesson or proposal covers or contradicts an action that was only observed."""
+    said = [row.text for row in stored_neighbours(workspace, action)]
+    said += [p.rule for p in waiting if not p.hold and p.scope_id in workspace.scopes]
+    return any(covers(rule, action) or contradicts(rule, action) for rule in said)
 
 
 def linked_record(workspace: Workspace, link: Link) -> Row | None:

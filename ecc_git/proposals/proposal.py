@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, get_args
 
-from msgspec import Struct, field
+from msgspec import Struct, field, to_builtins
 
 from ecc_git.core import clock, git
 from ecc_git.core.locations import GLOBAL
@@ -68,6 +68,21 @@ class WholeFiles(Struct, tag="files"):
 Change = NewInstinct | NewFact | NewSkill | FileEdit | WholeFiles
 
 
+class FailedCommand(Struct):
+    """The evidence for a lesson from a failure: the error, and the commands of one time that it was fixed."""
+
+    error: str
+    failed: str
+    then: list[str]
+    passed: str
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        """Return the evidence under its labels."""
+        commands = [("Failed", self.failed), *(("Then", one) for one in self.then), ("Passed", self.passed)]
+        return [commands[0], ("Error", self.error), *commands[1:]]
+
+
 class Hold(StrEnum):
     """Why a proposal is not offered for review."""
 
@@ -104,6 +119,7 @@ class Proposal(Struct):
     order: int = 0  # breaks ties in review
     fixed: bool = False  # the tool made it, so it is neither scored nor routed
     mined: str = ""  # the kind of pattern that the tool found it by
+    failure: FailedCommand | None = None
     given_reason: str = ""
     edited: bool = False  # the reviewer reworded it, so no later signal replaces the wording
     amended: dict[str, str] = {}  # the hints that the reviewer has set
@@ -162,7 +178,8 @@ class Proposal(Struct):
 
     @property
     def level(self) -> str:
-        return "HIGH" if self.score >= HIGH_SCORE and not self.question else "MEDIUM"
+        needs_a_look = self.question or self.failure  # the latter rests on a program's output
+        return "HIGH" if self.score >= HIGH_SCORE and not needs_a_look else "MEDIUM"
 
     @property
     def origin(self) -> str:
@@ -281,6 +298,7 @@ class Proposal(Struct):
             "target": self.target,
             "origin": self.origin,
             **({"sources": self.sources, "source_warning": self.source_warning} if self.sources else {}),
+            **({"failure": to_builtins(self.failure)} if self.failure else {}),
             "trigger": self.trigger,
             "paths": self.paths,
             "domain": self.domain,

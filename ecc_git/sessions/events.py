@@ -6,6 +6,14 @@
 from typing import Any, NamedTuple
 
 OUTPUT_LIMIT = 2000
+_OUTPUT_END = 800
+
+
+def shortened(output: str) -> str:
+    """Cut a tool's output to OUTPUT_LIMIT characters. Its last lines stay, which often hold the error."""
+    if len(output) <= OUTPUT_LIMIT or not (end := output[-_OUTPUT_END:].partition("\n")[2]):
+        return output[:OUTPUT_LIMIT]
+    return f"{output[: OUTPUT_LIMIT - len(end) - 1]}\n{end}"
 
 
 class Message(NamedTuple):
@@ -44,7 +52,7 @@ class ToolCall(NamedTuple):
 
 
 class ToolResult(NamedTuple):
-    """The end of the call with this id. `output` is cut to OUTPUT_LIMIT characters."""
+    """The end of the call with this id. `output` has been `shortened`."""
 
     id: str
     ok: bool

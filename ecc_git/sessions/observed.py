@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ecc_git.core.lazy import JsonObject
-from ecc_git.sessions.events import OUTPUT_LIMIT, Disowned, Event, Message, SkillUse, ToolCall, ToolResult
+from ecc_git.sessions.events import Disowned, Event, Message, SkillUse, ToolCall, ToolResult, shortened
 from ecc_git.text.secrets import redact
 
 _NO_ID = "line-"  # starts the id that a call gets here if its host gave the hook none
@@ -37,7 +37,7 @@ def from_log(entries: list[JsonObject], others: Iterable[JsonObject] = ()) -> li
                 arguments = {key: value for key, value in entry.items() if key in ("command", "file_path")}
                 events.append(ToolCall(call, entry["tool"], arguments, time, line))
             if event != "tool_start":
-                output = entry["output"][:OUTPUT_LIMIT]
+                output = shortened(entry["output"])
                 events.append(ToolResult(call, event == "tool_result", output, time, line))
     return events
 

@@ -23,6 +23,7 @@ SELF_HEALING = (
     "awaiting-links.json",
     "checkouts.json",
     "days/*",
+    "failures/*",
     "health/*",
     "history.json",
     "installs.json",

@@ -93,7 +93,7 @@ def delete(store: Store, projects: list[Listed]) -> str | None:
     for project in projects:
         for folder in ("observations", "messages"):
             files.remove_tree(store.local(folder, project.id))
-        for folder in ("days", "sightings", "skill-uses", "notices"):
+        for folder in ("days", "failures", "sightings", "skill-uses", "notices"):
             store.local(folder, f"{project.id}.json").unlink(missing_ok=True)
     return commit
 

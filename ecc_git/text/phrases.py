@@ -17,3 +17,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def comparable(text: str) -> str:
     """Return a rule without the differences of case, spacing and final full stop."""
     return " ".join(text.casefold().split()).rstrip(".。")
+
+
+def listed_as_code(names: list[str]) -> str:
+    *first, last = (f"`{name}`" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.core.locks import Busy, Lock
+from ecc_git.detect.failures import log as failure_log
 from ecc_git.detect.journal import Journal, all_journals
 from ecc_git.detect.offline import count_requests
 from ecc_git.detect.reading import by_model
@@ -147,5 +148,6 @@ def _delete_old(store: Store) -> None:
     with inbox.editing(store):  # saving the inbox drops the expired proposals
         pass
     habits.delete_old(store)
+    failure_log.delete_old(store)
     for journal in all_journals(store):
         journal.delete_old(keep_waiting=model.is_on(store.settings))

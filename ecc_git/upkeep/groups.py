@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.detect import unread
+from ecc_git.detect.failures.lessons import propose_plain
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.offline import run_cues
 from ecc_git.detect.sessions import Session
@@ -64,16 +65,19 @@ def learn_from(store: Store, group: Sequence[Unfinished], backlog: Backlog, log:
         by_project[project.id].append(session)
         journal = journals.setdefault(project.id, Journal(session.workspace))
         journal.record(session.said)
+        journal.failures.note(session.name, session.events, project.worktree, model_is_on)
         if model_is_on:
             journal.enqueue(session.said, was_asked=False)
-    for own in by_project.values():
+    for name, own in by_project.items():
+        journals[name].save_failures()
         for note in (habits.note_sightings, skill_uses.count, gather):
             note(own[-1].workspace, in_turn(own))
     entries = (entry for session in sessions for entry in session.entries)
     unread.note_read(store, {Path(e["transcript"]) for e in entries if e.get("transcript")}, model_is_on)
     with intake(store, assess_all=False) as batch:
         signals = [_take_in(batch, one, journals[one.workspace.project.id]) for one in in_turn(sessions)]
-        for own in by_project.values():
+        for name, own in by_project.items():
+            propose_plain(batch, journals[name], {session.name for session in own})
             habits.propose_recurring(batch, own[-1].workspace)
     return Learned(sessions, signals, [proposal.id for proposal in batch.offered])
 

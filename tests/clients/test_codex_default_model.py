@@ -5,14 +5,14 @@ import re
 
 import pytest
 
+from ecc_git.detect.failures.episodes import episodes
 from ecc_git.hosts.transcripts import describe, read_events
 from ecc_git.sessions import observations, observed
 from ecc_git.sessions.events import ToolCall
 from ecc_git.sessions.project import identify
-from ecc_git.suggest.mining.miners import sightings
 from tests.clients import mock_api
 
-MAKEFILE = "test:\n\ttest -e cleaned\nclean:\n\ttouch cleaned\n"
+MAKEFILE = "test:\n\tcat prepared\nprepare:\n\ttouch prepared\n"
 
 
 @pytest.fixture
@@ -43,11 +43,11 @@ def patch(path):
 
 
 @pytest.mark.parametrize(
-    ("patches", "lessons"), [([patch("fix.c")], []), ([], ["Run `make clean` before `make test`."])]
+    ("patches", "lessons"), [([patch("fix.c")], []), ([], ["run `make prepare` before `make test`"])]
 )
 def test_a_step_is_the_remedy_only_if_no_patch_came_with_it(session, world, patches, lessons):
     world.write(world.project / "Makefile", MAKEFILE)
-    session(shell("make test"), "".join([*patches, shell("make clean")]), shell("make test"))
+    session(shell("make test"), "".join([*patches, shell("make prepare")]), shell("make test"))
 
     (rollout,) = world.home.glob(".codex/sessions/**/*.jsonl")
     written = list(read_events(rollout))
@@ -59,7 +59,7 @@ def test_a_step_is_the_remedy_only_if_no_patch_came_with_it(session, world, patc
         tools = [event.tool for event in events if isinstance(event, ToolCall)]
         assert tools == ["Bash", *["apply_patch"] * len(patches), "Bash", "Bash"]
     for events in (written, observed.with_transcript(logged, written)):
-        assert [one.action for one in sightings(events, str(world.project)) if one.kind == "fix"] == lessons
+        assert [one.fix.text for one in episodes(events, str(world.project))] == lessons
 
 
 def test_a_guard_stops_the_calls_of_a_script(session, codex, world):

@@ -155,13 +155,13 @@ def test_a_habit_needs_three_sessions_starts_at_a_half_and_stays_rejected(store)
     assert waiting(store) == []
 
 
-def test_sightings_go_after_thirty_days_in_an_idle_project_too(store):
+def test_failures_go_after_thirty_days_in_an_idle_project_too(store):
     fail_then_fix(store, "a")
-    (sightings,) = (store.store / ".git/ecc/sightings").iterdir()
-    assert "prisma" in sightings.read_text()
+    (kept,) = (store.store / ".git/ecc/failures").iterdir()
+    assert "prisma" in kept.read_text()
     store.at("2026-02-10")
     store.json("observer", "run")
-    assert not sightings.exists()
+    assert not kept.exists()
 
 
 def test_a_pass_with_nothing_to_read_still_deletes_expired_words(store):

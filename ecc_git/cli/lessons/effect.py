@@ -30,6 +30,8 @@ def _show_story(result: Result) -> None:
         say(f"It is written in {result['target']}.")
     if result["paths"]:
         say(f"It is given when the agent reads or edits {', '.join(result['paths'])}.")
+    if result["given_at_error"]:
+        say(f'It is given when a command prints "{result["given_at_error"]}".')
     for line in result["said"]:
         say("  ", line)
     say()

@@ -7,8 +7,9 @@ from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import more, say, warn
 from ecc_git.proposals import inbox
 from ecc_git.proposals.guards import described
+from ecc_git.proposals.proposal import FailedCommand
 from ecc_git.store.workspace import Workspace
-from ecc_git.text.phrases import counted
+from ecc_git.text.phrases import counted, one_line
 
 _LEVELS = {"HIGH": "HIGH (recommended)", "MEDIUM": "MEDIUM (look closely)"}
 _NEXT = "Next: `ecc-git review`, or `ecc-git apply ID` and `ecc-git reject ID`."
@@ -37,6 +38,10 @@ def _show_proposal(proposal: Result) -> None:
     if proposal["origin"] == "agent":
         said = "unverified, "
     say((f"{_INDENT}{said}score {proposal['score']}, for {proposal['target']}", "dim"))
+    if "failure" in proposal:
+        say((f"{_INDENT}{proposal['reason']}", "dim"))
+        for label, text in FailedCommand(**proposal["failure"]).rows:
+            say((f"{_INDENT}{label}: {one_line(text, 160)}", "dim"))
     if proposal["paths"]:
         say((f"{_INDENT}only for {', '.join(proposal['paths'])}", "dim"))
     if proposal["guard"] and proposal["kind"] != "guard":

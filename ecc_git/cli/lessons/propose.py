@@ -130,8 +130,10 @@ def amount_to_send(scan: Scan) -> str:
     messages = sum(len(request.said) for request in requests)
     characters = sum(len(request.text) for request in requests)
     tokens = sum(len(request.text.encode()) for request in requests) // _BYTES_PER_TOKEN
+    failures = sum(len(request.failures) for request in requests)
+    also = f" and {counted(failures, 'recurring failure')}" if failures else ""
     return (
-        f"{counted(messages, 'message')} in {counted(len(requests), 'call')}"
+        f"{counted(messages, 'message')}{also} in {counted(len(requests), 'call')}"
         f" (about {round(characters, -2):,} characters, or {round(tokens, -2):,} tokens)"
     )
 

@@ -36,6 +36,8 @@ class Item:
 
     @property
     def how_often(self) -> str:
+        if self.proposal.failure:
+            return f"failed in {counted(len(self.proposal.signals), 'session')}"
         sessions = self.summary["sessions"]
         return f"said in {counted(sessions, 'session')}" if sessions else "suggested"
 
@@ -54,6 +56,12 @@ class Item:
         found = [
             ("!", self.proposal.source_warning),
             ("?", self.proposal.question),
+            (
+                "!",
+                "Nobody typed this: it comes from commands and their output."
+                if self.proposal.failure
+                else "",
+            ),
             ("~", "This may not make sense alone, so it needs a rewording." if self.needs_rewording else ""),
             ("!", "Unverified: the quote was not found among your typed words." if unverified else ""),
         ]
@@ -219,6 +227,9 @@ def describe(store: Store, item: Item) -> Details:
 
 
 def _quotes(item: Item) -> Iterator[Part]:
+    if failure := item.proposal.failure:
+        yield ""
+        yield from (f"  {label}: {text}" for label, text in failure.rows)
     for signal in item.summary["signals"]:
         if signal["quote"]:
             moment = clock.parse(signal["time"])

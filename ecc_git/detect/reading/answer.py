@@ -28,7 +28,7 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 
 MOST_ITEMS = 1000
-LIST_KEYS = ("signals", "lessons")
+LIST_KEYS = ("signals", "lessons", "failures")
 _HINTS = ("trigger", "domain", "scope", "skill", "section", "replaces", "target")
 _SIGNAL_KINDS: dict[str, SignalKind] = {
     "rule": "rule",

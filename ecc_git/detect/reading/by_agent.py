@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
 from ecc_git.detect import sources
+from ecc_git.detect.failures.log import Failure
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, all_journals
-from ecc_git.detect.reading import request
+from ecc_git.detect.reading import failures, request
 from ecc_git.detect.reading.answer import LIST_KEYS, MOST_ITEMS, AnswerChecker, is_answer, merge
 from ecc_git.model.wording import parse_answer
 from ecc_git.proposals import inbox
@@ -21,12 +22,13 @@ class Reported(NamedTuple):
     problems: list[str]
 
 
-def requests_for(journal: Journal, keys: Container[str]) -> list[request.Request]:
-    """Write the requests for the unanswered messages with these keys, and for those that wait."""
+def requests_for(journal: Journal, keys: Container[str], sessions: Container[str]) -> list[request.Request]:
+    """Write the requests for the unanswered messages with these keys, those that wait, and the failures."""
     due = (message for message in journal.messages() if message.key in keys or message.queued)
     unread = [message.prompt() for message in due if not journal.is_answered(message)]
     proposals = inbox.load(journal.workspace.store).values()
-    return [request.build(journal.workspace, part, proposals) for part in request.split(unread)]
+    parts = request.parts(unread, failures.unanswered(journal, sessions))
+    return [request.build(journal.workspace, said, proposals, failed) for said, failed in parts]
 
 
 def read_report(data: bytes) -> Any:
@@ -40,7 +42,7 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
     """Take an agent's report into the inbox. If it names a request, mark that request's prompts as read."""
     _check_shape(report)
     session, request_id = report.get("session") or sources.current_session(), report.get("request")
-    journal, numbered = _answered_request(workspace, request_id)
+    journal, numbered, failed = _answered_request(workspace, request_id)
     others = [message.prompt() for message in journal.messages()]
     if journal.workspace is workspace:
         others += sources.typed_in(workspace, session, or_recent=not report.get("session"))
@@ -48,24 +50,30 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
     with intake(workspace.store, dry_run) as batch:
         checker = AnswerChecker(journal.workspace, batch, Detector.AGENT, numbered, others, session)
         lessons = checker.lessons_in(report)
-        if not lessons and checker.problems:
+        verdicts = failures.take(batch, journal, failed, report)
+        if not (lessons or verdicts.failures) and checker.problems:
             raise _bad_report("\n".join(checker.problems))
         merge(batch, journal, lessons, judged)
     if judged and not dry_run:
         journal.note_answer(judged, is_complete=True)
+    if not dry_run:
+        failures.note_answer(journal, failed, verdicts)
     if request_id and not numbered:
         checker.problems.append("No request has that id, so no message was marked as read.")
-    return Reported(batch, checker.problems)
+    return Reported(batch, checker.problems + verdicts.problems)
 
 
-def _answered_request(workspace: Workspace, request_id: str | None) -> tuple[Journal, list[Prompt | None]]:
-    """Return the journal of the request's project, and the request's messages in their order."""
+def _answered_request(
+    workspace: Workspace, request_id: str | None
+) -> tuple[Journal, list[Prompt | None], list[Failure]]:
+    """Return the journal of the request's project, the request's messages in order, and its failures."""
     own = Journal(workspace)
     for journal in (own, *all_journals(workspace.store)) if request_id else ():
         if keys := journal.progress.requests.get(request_id or ""):
             by_key = {message.key: message.prompt() for message in journal.messages()}
-            return journal, [by_key.get(key) for key in keys]
-    return own, []
+            failed = [one for one in journal.failures.recurring() if set(keys) & set(one.identity)]
+            return journal, [by_key.get(key) for key in keys], failed
+    return own, [], []
 
 
 def _check_shape(report: Any) -> None:

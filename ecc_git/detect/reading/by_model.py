@@ -1,15 +1,14 @@
 """Sending queued prompts to the person's model, and taking in its answers."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ecc_git.core import clock
 from ecc_git.core.locks import Busy, Lock
-from ecc_git.core.resources import SCHEMAS
+from ecc_git.detect.failures.log import Failure
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, all_journals
-from ecc_git.detect.reading import request
+from ecc_git.detect.reading import failures, request
 from ecc_git.detect.reading.answer import AnswerChecker, is_answer, merge
 from ecc_git.hosts.model_call import ModelUnavailable, invalid_output
 from ecc_git.model import call
@@ -40,12 +39,18 @@ def due_journals(store: Store, retry_at_once: bool) -> list[Journal]:
 
 
 def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
-    """Tell whether enough text is queued, or has waited a day. Each failure doubles the pause to a retry."""
-    if not (waiting := journal.waiting()):
+    """Tell whether enough text is queued, or has waited a day, or a command's failure has begun to recur.
+
+    Each call that fails doubles the pause to a retry.
+    """
+    waiting, failed = journal.waiting(), failures.unanswered(journal)
+    if not (waiting or failed):
         return False
-    if failures := journal.progress.failures:
-        pause = min(_FIRST_PAUSE * 2 ** (failures - 1), clock.WEEK)
+    if failed_calls := journal.progress.failures:
+        pause = min(_FIRST_PAUSE * 2 ** (failed_calls - 1), clock.WEEK)
         return retry_at_once or abs(clock.now() - journal.progress.failed_at) >= pause
+    if failed:
+        return True
     typed = sum(len(entry.message.text.encode()) for entry in waiting)
     is_late = clock.now() - min(entry.queued for entry in waiting) >= _LATE
     return typed >= (_WORTH_A_LATE_CALL if is_late else WORTH_A_CALL)
@@ -67,12 +72,20 @@ def send(store: Store, journals: Sequence[Journal], deadline: float | None = Non
 
 
 def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None, sent: Sent) -> None:
-    parts = [(j, part) for j in journals for part in request.split([entry.prompt() for entry in j.waiting()])]
-    for journal, part in store.progress(parts, "Asking the model"):
+    parts = [
+        (journal, *part)
+        for journal in journals
+        for part in request.parts(
+            [entry.prompt() for entry in journal.waiting()], failures.unanswered(journal)
+        )
+    ]
+    for journal, prompts, listed in store.progress(parts, "Asking the model"):
         journal.reload()  # another command, or the project under a former id, may have sent these
+        said = [prompt for prompt in prompts if not journal.is_answered(prompt)]
+        failed = [failure for failure in listed if not journal.is_answered(failure)]
         try:
-            if said := [prompt for prompt in part if not journal.is_answered(prompt)]:
-                _send_one(journal, said, deadline, sent)
+            if said or failed:
+                _send_one(journal, said, failed, deadline, sent)
         except ModelUnavailable as error:
             journal.note_failure()
             notice = (
@@ -87,12 +100,19 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
         health.note(store.root, health.MODEL, message="")
 
 
-def _send_one(journal: Journal, said: list[Prompt], deadline: float | None, sent: Sent) -> None:
+def _send_one(
+    journal: Journal, said: list[Prompt], failed: list[Failure], deadline: float | None, sent: Sent
+) -> None:
     workspace, store = journal.workspace, journal.workspace.store
-    asked = request.build(workspace, said, inbox.load(store).values())
-    schema = json.loads((SCHEMAS / "reading-answer.schema.json").read_bytes())
+    asked = request.build(workspace, said, inbox.load(store).values(), failed)
     answer = call.ask(
-        store.root, store.settings, request.instructions(), asked.data, schema, deadline=deadline, check=False
+        store.root,
+        store.settings,
+        asked.instructions,
+        asked.data,
+        asked.schema,
+        deadline=deadline,
+        check=False,
     )
     sent.calls += 1
     sent.characters += len(asked.text)
@@ -106,6 +126,8 @@ def _send_one(journal: Journal, said: list[Prompt], deadline: float | None, sent
         # An answer in the older form was written to add to the cues, and not to replace them.
         is_complete = isinstance(answer.get("lessons"), list)
         merge(batch, journal, lessons, said if is_complete else [])
+        verdicts = failures.take(batch, journal, failed, answer)
     journal.note_answer(said, is_complete)
+    failures.note_answer(journal, failed, verdicts)
     sent.taken += batch.taken
-    sent.notices += [f"In the model's answer: {problem}" for problem in checker.problems]
+    sent.notices += [f"In the model's answer: {problem}" for problem in checker.problems + verdicts.problems]

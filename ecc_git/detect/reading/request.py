@@ -5,10 +5,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ecc_git.core import clock, resources
+from ecc_git.detect.failures.log import Failure
 from ecc_git.detect.fingerprints import Prompt
+from ecc_git.detect.reading import failures
 from ecc_git.hosts.table import HOSTS
 from ecc_git.instructions.generated import OWN_BLOCK
 from ecc_git.instructions.rules import loaded_rules
@@ -43,15 +45,28 @@ class Known(NamedTuple):
 class Request(NamedTuple):
     id: str
     said: list[Prompt]  # the message numbered N is said[N - 1]
+    failures: Sequence[Failure]
     data: str
 
     @property
+    def instructions(self) -> str:
+        names = ["reading-request.md", *(["reading-failures.md"] if self.failures else [])]
+        return "\n".join(map(resources.template, names))
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = json.loads((resources.SCHEMAS / "reading-answer.schema.json").read_bytes())
+        return failures.with_failures(schema) if self.failures else schema
+
+    @property
     def text(self) -> str:
-        return request_text(instructions(), self.data)
+        return request_text(self.instructions, self.data)
 
 
-def instructions() -> str:
-    return resources.template("reading-request.md")
+def parts(said: Sequence[Prompt], failed: list[Failure]) -> list[tuple[list[Prompt], list[Failure]]]:
+    """Return what each request holds. The failures go with the last messages, or else alone."""
+    *first, last = list(split(said)) or [[]]
+    return [*((part, []) for part in first), (last, failed)] if last or failed else []
 
 
 def split(said: Sequence[Prompt]) -> Iterator[list[Prompt]]:
@@ -70,7 +85,9 @@ def split(said: Sequence[Prompt]) -> Iterator[list[Prompt]]:
         yield part
 
 
-def build(workspace: Workspace, said: list[Prompt], proposals: Collection[Proposal]) -> Request:
+def build(
+    workspace: Workspace, said: list[Prompt], proposals: Collection[Proposal], failed: Sequence[Failure] = ()
+) -> Request:
     waiting = waiting_proposals(workspace, proposals, said)
     sections = (
         ("Known lessons", stored_lessons(workspace), _LESSONS_BUDGET),
@@ -82,10 +99,12 @@ def build(workspace: Workspace, said: list[Prompt], proposals: Collection[Propos
     for title, items, budget in sections:
         listed = [item.line for item in shortlist(items, said, budget)]
         lines += [f"## {title}", *(listed or ["(none)"]), ""]
-    body = "\n".join([*lines, "## Messages", *_sessions(said)])
-    name = digest(body, said[0].key, length=8)
+    body = "\n".join(
+        [*lines, *failures.section(failed), "## Messages", *(_sessions(said) if said else ["(none)"])]
+    )
+    name = digest(body, (said or failed)[0].key, length=8)
     data = f"# Request {name}\n\n{body}\n\n# End of request {name}. Answer with the JSON object."
-    return Request(name, said, data)
+    return Request(name, said, failed, data)
 
 
 def _sessions(said: Sequence[Prompt]) -> Iterator[str]:

@@ -154,7 +154,7 @@ def _user_events(row: Row, questions: Recent[Row], blank: Message) -> Iterator[E
     content = as_object(row.get("message")).get("content")
     results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
     for block in results:
-        output = "\n".join(texts_of(block.get("content")))[: events.OUTPUT_LIMIT]
+        output = events.shortened("\n".join(texts_of(block.get("content"))))
         call_id = as_text(block.get("tool_use_id"))
         yield events.ToolResult(call_id, not block.get("is_error"), output, blank.time, blank.line)
     texts = texts_of(content)

@@ -58,7 +58,7 @@ class ToolReader:
                 if ok and self._last_call_line > script.line:
                     return
                 yield script
-            yield ToolResult(call_id, ok, output[: events.OUTPUT_LIMIT], time, line)
+            yield ToolResult(call_id, ok, events.shortened(output), time, line)
 
     def _call_in(self, item: Row, call_id: str) -> tuple[str, Row] | None:
         name = as_text(item.get("name"))

@@ -85,7 +85,7 @@ def _outcome(data: Row) -> tuple[bool, str]:
         text = text[:added].rpartition('\n\nTool "')[0] or text[:added]
     code = as_object(data.get("shellExecution")).get("exitCode")
     failed = payloads.command_failed(text) if code is None else code != 0
-    return data.get("success") is not False and not failed, text[: events.OUTPUT_LIMIT]
+    return data.get("success") is not False and not failed, events.shortened(text)
 
 
 def _usage(usage: Row, time: float | None) -> events.Usage:

@@ -100,7 +100,8 @@ class Event:
         if answer.decision and (verdict := self._verdict(answer)):
             return verdict
         context = "\n\n".join(answer.context)
-        if self.name == "preToolUse" and context:  # Cursor takes context only after a call
+        # Cursor takes context only after a call that it counts as a success.
+        if self.name in ("preToolUse", "postToolUseFailure") and context:
             os.makedirs(os.path.dirname(self._held_file()), mode=0o700, exist_ok=True)
             files.append(self._held_file(), utf8.encode(f"{context}\n\n"))
         if self.name == "postToolUse":

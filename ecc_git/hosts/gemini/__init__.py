@@ -57,6 +57,8 @@ class Gemini(Host):
     def takes_tool_context(self, event: str, payload: JsonObject) -> bool:
         return event.startswith("PostToolUse") and not payload.get("tool_errored")
 
+    takes_result_context = takes_tool_context
+
     def format_answer(self, event: str, answer: Answer) -> JsonObject:
         reply: JsonObject = {"systemMessage": " ".join(answer.notices)} if answer.notices else {}
         if answer.decision:

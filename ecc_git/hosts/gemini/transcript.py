@@ -109,4 +109,4 @@ def _tool_events(call: Row, here: Message, seen: Recent[None]) -> Iterator[Event
         response = as_object(next(parts, {}).get("response"))
         ok, output = wording.outcome(tool, as_text(response.get("error") or response.get("output")))
         ok = ok and call["status"] == "success"
-        yield events.ToolResult(call_id, ok, output[: events.OUTPUT_LIMIT], time, here.line)
+        yield events.ToolResult(call_id, ok, events.shortened(output), time, here.line)

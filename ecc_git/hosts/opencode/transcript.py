@@ -127,7 +127,7 @@ def _tool(part: Row, blank: Message) -> Iterator[Event]:
     if state.get("status") not in ("completed", "error"):
         return
     is_ok, output = payloads.tool_result(state)
-    yield events.ToolResult(call, is_ok, output.partition(_OUR_CONTEXT)[0][: events.OUTPUT_LIMIT], end, line)
+    yield events.ToolResult(call, is_ok, events.shortened(output.partition(_OUR_CONTEXT)[0]), end, line)
     error, blank = as_text(state.get("error")).removeprefix("Error: "), blank._replace(time=end)
     if error.startswith(_FEEDBACK) and (text := typed_text(error.removeprefix(_FEEDBACK))):
         yield blank._replace(text=text, after_rejection=True)

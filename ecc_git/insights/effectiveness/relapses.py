@@ -141,7 +141,7 @@ def _core_rule(workspace: Workspace, lesson: Lesson) -> Proposal | None:
 
 
 def _stable_place(workspace: Workspace, lesson: Lesson, signal: Signal) -> Proposal | None:
-    if lesson.paths:  # it is never shown in every session
+    if lesson.paths or lesson.error:  # it is never shown in every session
         return None
     if lesson.stable_until > clock.now() or (lesson.weight >= APPROVED and not lesson.stable_until):
         return None

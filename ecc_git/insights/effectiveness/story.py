@@ -86,6 +86,7 @@ def tell(workspace: Workspace, lesson_id: str) -> dict[str, Any]:
         "team": row.team or None if row else None,
         "target": lesson.target if lesson and lesson.data else "",
         "paths": instinct.paths if instinct else [],
+        "given_at_error": instinct.error if instinct else "",
         "confidence": instinct and instinct.weight,
         "effective_confidence": instinct and effective(instinct.weight, instinct.decays_from, clock.now()),
         "said": lesson.said if lesson and lesson.data else _quotes(versions),

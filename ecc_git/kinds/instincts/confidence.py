@@ -34,3 +34,8 @@ def stable_until(confidence: float, decays_from: float | None) -> float:
     if decays_from is None:
         return float("inf")
     return decays_from + WEEK * (int(round((confidence - STAYS_STABLE) / WEEKLY_DECAY, 6)) + 1)
+
+
+def of_sightings(count: int) -> float:
+    """Return the first confidence of a lesson that was observed this many times."""
+    return 0.5 if count <= 5 else 0.7 if count <= 10 else 0.85

@@ -30,6 +30,7 @@ class Draft(NamedTuple):
     why: str = "Added by hand."
     guard: dict[str, Any] | None = None
     paths: Sequence[str] = ()  # empty if the instinct holds for all files
+    error: str = ""  # if set, the instinct is given when a command prints this
 
 
 def instinct_path(transaction: Transaction, scope: str, instinct_id: str) -> str:
@@ -51,6 +52,7 @@ def write_new(workspace: Workspace, transaction: Transaction, scope: str, draft:
         "id": draft.id,
         "trigger": trigger_field(draft.trigger),
         "paths": list(draft.paths) or None,
+        "error": draft.error or None,
         "confidence": draft.confidence,
         "domain": one_line(draft.domain),
         "source": draft.source,

@@ -16,7 +16,8 @@ from ecc_git.records.lines import split_lines
 from ecc_git.records.merge import earliest, latest
 from ecc_git.records.problems import Fault
 from ecc_git.records.why import why_lines
-from ecc_git.store.index.lessons import FOR_FILES
+from ecc_git.store.index.lessons import FOR_ERRORS, FOR_FILES
+from ecc_git.text.error_lines import signature
 from ecc_git.text.phrases import one_line
 from ecc_git.text.secrets import redact
 
@@ -103,15 +104,19 @@ def _describe(document: Document) -> Entry:
     created, restated = (clock.parse(document.fields.get(key)) for key in ("created", "confidence_at"))
     origin = document.string("origin") or "user"  # a record without a stamp was written by hand
     paths = stored_paths(document.fields.get("paths"))
+    error = one_line(given) if isinstance(given := document.fields.get("error"), str) else ""
+    error = error if signature(error) else ""
     return Entry(
         cue=trigger_of(document),
         text=action_of(document),
         name=f"{document.string('id')} {title}",
-        more=rest,
+        more=f"{rest} {error}" if error else rest,
         topic=one_line(document.string("domain")) or "general",
         origin=origin,
         time=created,
-        subjects=[GUARDED] * ("guard" in document.fields) + [FOR_FILES] * bool(paths),
+        subjects=[GUARDED] * ("guard" in document.fields)
+        + [FOR_FILES] * bool(paths)
+        + [FOR_ERRORS] * bool(error),
         data={
             **guard_data(document),
             "learned": created,
@@ -123,6 +128,7 @@ def _describe(document: Document) -> Entry:
             **({} if trigger_of(document) else {"always": True}),
             **{key: found for key in ("counted", "promoted_from") if (found := document.strings(key))},
             **({"paths": paths} if paths else {}),
+            **({"error": error} if error else {}),
             **{key: text for key in ("imported_from",) if (text := document.string(key))},
         },
     )
@@ -154,7 +160,7 @@ def _weigh(data: dict[str, Any], scope: str, about: Events) -> Standing:
     evolved = not data.get("always") and any(
         other.get("covers") and not other["deprecated"] for at, other in about if at in (scope, GLOBAL)
     )
-    on_demand = evolved or "paths" in data
+    on_demand = evolved or "paths" in data or "error" in data
     return Standing(value, decays_from, 0 if on_demand else confidence.stable_until(value, decays_from))
 
 

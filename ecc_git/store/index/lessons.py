@@ -13,6 +13,7 @@ from ecc_git.text.phrases import one_line
 
 LESSON_KINDS = ("instinct", "edit")
 FOR_FILES = "#paths"  # the subject under which the index lists every lesson with `paths`
+FOR_ERRORS = "#error"  # and every lesson with an `error`
 
 
 class Guard(TypedDict):
@@ -54,6 +55,11 @@ class Lesson(Row):
     def paths(self) -> list[str]:
         """The globs of the files that the lesson is confined to. It is empty for a lesson of all files."""
         return list(self.data.get("paths", ()))
+
+    @property
+    def error(self) -> str:
+        """The error at which the lesson is given. It is empty for a lesson that waits for none."""
+        return str(self.data.get("error", ""))
 
     @property
     def source(self) -> str:

@@ -1,4 +1,4 @@
-"""Finding sightings in a session: fixes, tool choices, workflows, naming, and files changed together."""
+"""Finding sightings in a session: tool choices, naming, and files changed together."""
 
 import posixpath
 import re
@@ -7,99 +7,21 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+from ecc_git.detect.failures.errors import error_lines
 from ecc_git.sessions.events import Event
-from ecc_git.suggest.mining.recurrence import Sighting, files_wording, listed, seen, tallied
-from ecc_git.suggest.mining.steps import Change, Command, Move, Outcome, Role, Run, Step, Turn, read_steps
+from ecc_git.sessions.steps import Change, Command, Move, Outcome, Run, Step, Turn, read_steps
+from ecc_git.suggest.mining.recurrence import Sighting, files_wording, seen, tallied
 from ecc_git.text.shell import program
-
-_FIX_REACH = 8  # steps after the failure
-_MOST_REMEDIES = 2
-# Getting past a safeguard is no fix to teach.
-_OVERRIDE = re.compile(r"--force.*|-f|--no-verify|--break-system-packages|--insecure|-k|--skip.*|--ignore.*")
-_COSMETIC = re.compile(r"-[qvsx]+|--(quiet|verbose|silent|no-color|tb=.*)")
 
 _SWITCH_REACH = 4  # steps from giving up one tool to using the other
 _STEADY = 3  # uses in a session that show a preference without a switch
 
-_LONGEST_WORKFLOW = 6
-_CHECKLIST = 3  # this many checks in a fixed order are more than "edit, then test"
-
 
 def sightings(events: Sequence[Event], root: str) -> list[Sighting]:
     """Return the sightings of one session, each key once. `root` is the project's folder."""
-    steps = read_steps(events, root)
-    miners = (fixes, preferences, conventions, workflows, companions)
+    steps = [step for step in read_steps(events, root) if not isinstance(step, Run) or step.commands]
+    miners = (preferences, conventions, companions)
     return [sighting for miner in miners for sighting in tallied(miner(steps))]
-
-
-def fixes(steps: Sequence[Step]) -> Iterator[Sighting]:
-    """Yield what fixed each failed command: another form of the command, or a step run before it."""
-    for at, step in enumerate(steps):
-        if isinstance(step, Run) and step.outcome == Outcome.FAILED:
-            yield from _fix(step, steps[at + 1 : at + 1 + _FIX_REACH])
-
-
-def _fix(failure: Run, later: Sequence[Step]) -> Iterator[Sighting]:
-    missing = failure.error.partition(": command not found")[0]
-    broken = next((c for c in failure.commands if c.name.split()[0] == missing), failure.commands[-1])
-    if broken.role in (Role.SETUP, Role.VAGUE):
-        return
-    between: list[Command] = []
-    for step in later:
-        if isinstance(step, Change):
-            return  # editing the code until it passes is the job, not a habit
-        if not isinstance(step, Run):
-            continue
-        if step.outcome != Outcome.PASSED:
-            if broken in step.commands:
-                return  # the later failure gets its own search, so retries count once
-            continue
-        for command in step.commands:
-            if _is_switch(broken, command):
-                return  # a tool preference
-            if command.job == broken.job:
-                same = (command.name, command.variables) == (broken.name, broken.variables)
-                same = same and _plain(command) == _plain(broken)
-                yield from _prepared(failure, broken, between) if same else _changed(failure, broken, command)
-                return
-            if command.role != Role.CHECK and command not in failure.commands and command not in between:
-                between.append(command)
-
-
-def _plain(command: Command) -> list[str]:
-    return [word for word in command.arguments if not _COSMETIC.fullmatch(word)]
-
-
-def _trigger(failure: Run, name: str) -> str:
-    return f"when `{name}` fails" + (f' with "{failure.error}"' if failure.error else "")
-
-
-def _prepared(failure: Run, broken: Command, remedies: list[Command]) -> Iterator[Sighting]:
-    texts = [text for remedy in remedies if (text := remedy.text())]
-    if not 0 < len(texts) == len(remedies) <= _MOST_REMEDIES:
-        return
-    if any(_OVERRIDE.fullmatch(word) for remedy in remedies for word in remedy.arguments if word != "-f"):
-        return
-    action = f"Run {listed(texts)} before `{broken.name}`."
-    parts = (broken.job, "after", *texts)
-    yield seen("fix", parts, _trigger(failure, broken.name), action, broken.domain, failure.skill)
-
-
-def _changed(failure: Run, broken: Command, working: Command) -> Iterator[Sighting]:
-    """Yield a fix by a changed command. Arguments that both forms share are the task's, and are left out."""
-    dropped = tuple(word for word in _plain(broken) if word not in working.arguments)
-    added = tuple(word for word in _plain(working) if word not in broken.arguments)
-    if any(words and not words[0].startswith("-") for words in (dropped, added)):
-        return  # the command was run on another target
-    if any(map(_OVERRIDE.fullmatch, added)) or (broken.role == Role.CHECK and not failure.error):
-        return  # a check also passes when it is told to check less
-    old, new = broken._replace(arguments=dropped).text(), working._replace(arguments=added).text()
-    if old and new and old != new:
-        (old_program, *old_verbs), (new_program, *new_verbs) = broken.name.split(), working.name.split()
-        if not (added or dropped) and old_verbs == new_verbs and broken.variables == working.variables:
-            old, new = old_program, new_program  # so that `python3` for `python` is one habit
-        action = f"Run `{new}` instead of `{old}`."
-        yield seen("fix", (old, "as", new), _trigger(failure, old), action, broken.domain, failure.skill)
 
 
 class Family(NamedTuple):
@@ -139,11 +61,6 @@ def preferences(steps: Sequence[Step]) -> Iterator[Sighting]:
         yield from _preference(family, used, steps)
 
 
-def _is_switch(old: Command, new: Command) -> bool:
-    before = _tools(old)
-    return any(before.get(family, tool) != tool for family, tool in _tools(new).items())
-
-
 def _tools(command: Command) -> dict[Family, str]:
     job = command.job.split()
     names = (program(command.name.split()), *job[:1], " ".join(job[:2]))
@@ -155,55 +72,24 @@ def _preference(family: Family, used: Uses, steps: Sequence[Step]) -> Iterator[S
     worked = [(at, tool, run) for at, tool, run in used if run.outcome == Outcome.PASSED]
     if not worked:
         return
-    _, winner, last = worked[-1]
+    winner = worked[-1][1]
     trigger, parts = f"when {family.job}", (family.job, winner)
-    for (at, tool, run), (next_at, next_tool, after) in pairwise(used):
-        gave_up = run.outcome != Outcome.PASSED and next_at - at <= _SWITCH_REACH
+    for (at, tool, run), (next_at, next_tool, _) in pairwise(used):
+        # A switch after an error that can be quoted is a lesson from a failure.
+        is_explained = run.outcome == Outcome.FAILED and error_lines(run.output, has_failed=True)
+        gave_up = run.outcome != Outcome.PASSED and not is_explained and next_at - at <= _SWITCH_REACH
         if tool != winner == next_tool and (gave_up or _is_asked_for(winner, steps[at:next_at])):
             action = f"Use `{winner}` instead of `{tool}`."
-            yield seen("tool", parts, trigger, action, family.domain, after.skill)
+            yield seen("tool", parts, trigger, action, family.domain)
     alone = all(tool == winner for _, tool, _ in used)
     if alone and len(worked) >= _STEADY and winner != family.tools[0] and family.domain == "tooling":
         action = f"Use `{winner}` instead of `{family.tools[0]}`."
-        yield seen("tool", parts, trigger, action, family.domain, last.skill)
+        yield seen("tool", parts, trigger, action, family.domain)
 
 
 def _is_asked_for(tool: str, steps: Sequence[Step]) -> bool:
     named = re.compile(rf"\b{re.escape(tool.split()[0])}\b", re.IGNORECASE)
     return any(isinstance(step, Turn) and named.search(step.text) for step in steps)
-
-
-def workflows(steps: Sequence[Step]) -> Iterator[Sighting]:
-    """Yield every part of each command sequence, since only other sessions show which part is the habit."""
-    for stretch in _stretches(steps):
-        for start, (_, skill) in enumerate(stretch):
-            for end in range(start + 2, min(start + _LONGEST_WORKFLOW, len(stretch)) + 1):
-                commands = [command for command, _ in stretch[start:end]]
-                yield from _workflow(commands, skill)
-
-
-def _stretches(steps: Sequence[Step]) -> Iterator[list[tuple[Command, str]]]:
-    """Yield the runs of commands that passed with no edit, failure or prompt between them."""
-    stretch: list[tuple[Command, str]] = []
-    for step in steps:
-        if isinstance(step, Run) and step.outcome == Outcome.PASSED:
-            for command in step.commands:
-                repeats = stretch and stretch[-1][0].job == command.job
-                if command.role not in (Role.SETUP, Role.VAGUE) and not repeats:
-                    stretch.append((command, step.skill))
-        else:
-            yield stretch
-            stretch = []
-    yield stretch
-
-
-def _workflow(commands: list[Command], skill: str) -> Iterator[Sighting]:
-    """Yield the sequence if it is distinctive, with no job twice and more than routine commands."""
-    jobs, roles = [command.job for command in commands], [command.role for command in commands]
-    if len(set(jobs)) == len(jobs) and (Role.SPECIAL in roles or roles.count(Role.CHECK) >= _CHECKLIST):
-        names = [f"`{command.name}`" for command in commands]
-        trigger = "when checking a change" if set(roles) == {Role.CHECK} else f"when running {names[0]}"
-        yield seen("workflow", jobs, trigger, f"Run {', then '.join(names)}.", "workflow", skill)
 
 
 _STYLES = (
@@ -250,7 +136,7 @@ def _conventions(move: Move) -> Iterator[Sighting]:
         ending = f"*{posixpath.splitext(name)[1]}"
         rules.append((("style", ending, style), ending, f"Name `{ending}` files in {style}."))
     for parts, files, action in rules:
-        yield seen("naming", parts, f"when creating a `{files}` file", action, "code-style", move.skill)
+        yield seen("naming", parts, f"when creating a `{files}` file", action, "code-style")
 
 
 def _letters(stem: str) -> str:
@@ -261,23 +147,23 @@ def companions(steps: Sequence[Step]) -> Iterator[Sighting]:
     requests = [changed for changed in _requests(steps) if len(changed) <= _SWEEP]
     new = {step.path for step in steps if isinstance(step, Change) and step.is_new}
     alone = Counter(path for changed in requests for path in changed)
-    pairs = [(pair, changed[pair[0]]) for changed in requests for pair in combinations(sorted(changed), 2)]
-    both = Counter(pair for pair, _ in pairs)
-    for pair, skill in pairs:
+    pairs = [pair for changed in requests for pair in combinations(sorted(changed), 2)]
+    both = Counter(pairs)
+    for pair in pairs:
         is_usual = 2 * both[pair] > max(alone[path] for path in pair)
         if is_usual and new.isdisjoint(pair) and not _is_obvious(*pair):
-            yield seen("files", pair, *files_wording(pair), "workflow", skill)
+            yield seen("files", pair, *files_wording(pair), "workflow")
 
 
-def _requests(steps: Sequence[Step]) -> Iterator[dict[str, str]]:
-    """Yield, for each request of the person, the files changed and the skill in use for each."""
-    changed: dict[str, str] = {}
+def _requests(steps: Sequence[Step]) -> Iterator[set[str]]:
+    """Yield the files that were changed for each request of the person."""
+    changed: set[str] = set()
     for step in steps:
         if isinstance(step, Turn):
             yield changed
-            changed = {}
+            changed = set()
         elif isinstance(step, Change) and step.path:
-            changed[step.path] = step.skill
+            changed.add(step.path)
     yield changed
 
 

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from ecc_git.kinds.instincts.confidence import of_sightings
+from ecc_git.text.phrases import listed_as_code
 from ecc_git.text.secrets import redact
 
-Kind = Literal["fix", "workflow", "tool", "files", "naming"]
+Kind = Literal["tool", "files", "naming"]
 
 MIN_SESSIONS = 3
 _MOST_OF_A_KIND = 200  # in one session
@@ -15,10 +16,8 @@ _SEPARATOR = " | "
 _LARGEST_GROUP = 4
 # The reason given for each kind of habit. The most informative kind comes first.
 _WHAT = {
-    "fix": "The same fix worked",
     "naming": "Files were renamed or moved this way",
     "tool": "This tool was chosen over its rivals",
-    "workflow": "These commands ran in this order",
     "files": "These files changed together",
 }
 
@@ -30,7 +29,6 @@ class Sighting(NamedTuple):
     action: str
     domain: str
     count: int  # type: ignore[assignment]  # hides tuple.count
-    skill: str
 
 
 class Habit(NamedTuple):
@@ -39,15 +37,14 @@ class Habit(NamedTuple):
     trigger: str
     action: str
     domain: str
-    skill: str
     sessions: list[str]
     sightings: int
     confidence: float
     reason: str
 
 
-def seen(kind: Kind, parts: Sequence[str], trigger: str, action: str, domain: str, skill: str) -> Sighting:
-    return Sighting(_SEPARATOR.join((kind, *parts)), kind, trigger, action, domain, 1, skill)
+def seen(kind: Kind, parts: Sequence[str], trigger: str, action: str, domain: str) -> Sighting:
+    return Sighting(_SEPARATOR.join((kind, *parts)), kind, trigger, action, domain, 1)
 
 
 def parts_of(key: str) -> list[str]:
@@ -60,29 +57,15 @@ def tallied(found: Iterable[Sighting]) -> list[Sighting]:
     for sighting in found:
         by_key[sighting.key].append(sighting)
     merged = [
-        same[0]._replace(count=len(same), skill=shared_skill(same))
+        same[0]._replace(count=len(same))
         for same in sorted(by_key.values(), key=len, reverse=True)[:_MOST_OF_A_KIND]
     ]
     return [one for one in merged if all(redact(text) == text for text in (one.key, one.trigger, one.action))]
 
 
-def shared_skill(same: Sequence[Sighting]) -> str:
-    """Return the skill that was in use in more than half of the sightings, or an empty string."""
-    votes: Counter[str] = Counter()
-    for sighting in same:
-        votes[sighting.skill] += sighting.count
-    skill, count = votes.most_common(1)[0]
-    return skill if 2 * count > votes.total() else ""
-
-
-def listed(names: Sequence[str]) -> str:
-    *first, last = (f"`{name}`" for name in names)
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def files_wording(paths: Sequence[str]) -> tuple[str, str]:
     trigger = "when changing " + " or ".join(f"`{path}`" for path in paths)
-    return trigger, f"Keep {listed(paths)} in step: they usually change together."
+    return trigger, f"Keep {listed_as_code(list(paths))} in step: they usually change together."
 
 
 def recurring(by_session: Mapping[str, Sequence[Sighting]]) -> list[Habit]:
@@ -90,14 +73,11 @@ def recurring(by_session: Mapping[str, Sequence[Sighting]]) -> list[Habit]:
     by_key: dict[str, list[tuple[str, Sighting]]] = defaultdict(list)
     for session in sorted(by_session):
         for sighting in by_session[session]:
-            by_key[sighting.key].append((session, sighting))
+            if sighting.kind in _WHAT:  # an earlier release kept other kinds too
+                by_key[sighting.key].append((session, sighting))
     everything = [_habit(found) for found in by_key.values()]
     habits = sorted((habit for habit in everything if len(habit.sessions) >= MIN_SESSIONS), key=_rank)
-    kept = [habit for habit in habits if habit.kind == "fix"]
-    kept += _longest(habits, kept)
-    kept += _uncontested(habits, everything)
-    kept += _file_groups(habits, everything)
-    return sorted(kept, key=_rank)
+    return sorted([*_uncontested(habits, everything), *_file_groups(habits, everything)], key=_rank)
 
 
 def _habit(found: list[tuple[str, Sighting]]) -> Habit:
@@ -105,28 +85,14 @@ def _habit(found: list[tuple[str, Sighting]]) -> Habit:
     sessions = sorted({session for session, _ in found})
     count = sum(sighting.count for sighting in same)
     wording = Counter((one.trigger, one.action, one.domain) for one in same).most_common(1)[0][0]
-    confidence = 0.5 if count <= 5 else 0.7 if count <= 10 else 0.85
+    confidence = of_sightings(count)
     key, kind = same[0].key, same[0].kind
     reason = f"{_WHAT[kind]} {count} times in {len(sessions)} sessions."
-    return Habit(key, kind, *wording, shared_skill(same), sessions, count, confidence, reason)
+    return Habit(key, kind, *wording, sessions, count, confidence, reason)
 
 
 def _rank(habit: Habit) -> tuple[int, int, int, str]:
     return -len(habit.sessions), list(_WHAT).index(habit.kind), -habit.sightings, habit.key
-
-
-def _longest(habits: list[Habit], fixes: list[Habit]) -> list[Habit]:
-    """Keep the longest of the workflows that overlap, and drop any workflow that only repeats a fix."""
-    kept: list[Habit] = []
-    taken: set[frozenset[str]] = set()
-    flows = [habit for habit in habits if habit.kind == "workflow"]
-    for habit in sorted(flows, key=lambda habit: -len(parts_of(habit.key))):
-        jobs = parts_of(habit.key)
-        links = set(map(frozenset, pairwise(jobs)))
-        if not links & taken and not any(all(job in fix.key + fix.action for job in jobs) for fix in fixes):
-            kept.append(habit)
-        taken |= links
-    return kept
 
 
 def _uncontested(habits: list[Habit], everything: list[Habit]) -> Iterator[Habit]:

@@ -3,11 +3,11 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ecc_git.sessions.events import OUTPUT_LIMIT, Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
+from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
 from ecc_git.text import shell
 from ecc_git.text.secrets import redact
 from ecc_git.text.shell import program
@@ -16,10 +16,15 @@ _PLUMBING = re.compile(
     r"ls|ll|cat|bat|head|tail|less|more|[ef]?grep|rg|ag|find|fd|tree|wc|sort|uniq|cut|tr|sed|awk|jq|yq|nl|tee"
     r"|echo|printf|pwd|cd|pushd|popd|which|whereis|type|command|file|stat|du|df|diff|cmp|date|sleep|wait|true"
     r"|false|test|set|unset|exit|read|for|case|esac|eval|trap|printenv|ps|pgrep|lsof|ss|netstat|kill|pkill"
-    r"|killall|mkdir|rmdir|touch|mv|rm|ln|basename|dirname|realpath|readlink|mktemp|seq|xxd|od|hexdump|column"
+    r"|killall|rmdir|mv|rm|ln|basename|dirname|realpath|readlink|mktemp|seq|xxd|od|hexdump|column"
     r"|strings|uname|whoami|id|curl|wget|open|perl|patch|apply_patch|ecc-git|sqlite3|psql|tar|unzip|man"
 )
-_LOOKS = re.compile(r"list|ls|show|view|status|info|logs?|ps|get|describe|inspect|help|version|diff|freeze")
+_LOOKS = re.compile(
+    r"list|ls|show|view|status|info|logs?|ps|get|describe|inspect|help|version|diff|freeze|api"
+)
+_GIT_LOOKS = re.compile(
+    r"branch|grep|blame|remote|config|reflog|rev-\w+|ls-\w+|cat-file|merge-base|fsck|diff-\w+"
+)
 _GIT_STEPS = re.compile(r"push|pull|rebase|merge|tag|submodule|lfs")
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|ruby|php|bash|sh|zsh|tsx|ts-node")
 _LAUNCHER = re.compile(r"(uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|npm|yarn) (exec|dlx)|npx|bunx|uvx")
@@ -27,6 +32,7 @@ _HAS_VERBS = re.compile(
     r"git|gh|npm|pnpm|yarn|bun|deno|pip3?|uv|poetry|pipenv|pdm|conda|cargo|go|make|just|task|rake|rails|mix"
     r"|docker|podman|docker-compose|kubectl|helm|terraform|tofu|gradlew?|mvnw?|dotnet|ruff|biome|prisma|swift"
     r"|alembic|manage\.py|artisan|bundle|composer|brew|apt|apt-get|pre-commit|playwright|flutter|nvm|buf|sqlx"
+    r"|mise|nx|turbo|poe|golangci-lint"
 )
 _SELECTORS = ("--filter", "-F", "-C", "--cwd", "--dir", "--prefix", "--workspace", "-w", "-f")
 _GROUP_VERBS = re.compile(r"run|compose|pip|pr|issue|release|mod|db|migrate|submodule|lfs|workflow")
@@ -34,6 +40,7 @@ _CHECKS = re.compile(
     r"\b(tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|check|lint|eslint|flake8|pylint|ruff"
     r"|mypy|pyright|tsc|type-?check|clippy|vet|fmt|format|black|isort|prettier|gofmt|biome|py_compile)\b"
 )
+_FORMATTERS = re.compile(r"\b(fmt|format|fix|black|isort|rustfmt)\b(?!.*\bcheck\b)")
 _ROUTINE = re.compile(
     r"\b(install|ci|add|sync|build|compile|clean|dev|start|venv|tidy|push|pull|pr|chmod|cp|gcc)\b"
     r"|^(make|yarn|cargo run|go run)$"
@@ -51,42 +58,25 @@ _SCRATCH = re.compile(
 
 _LONGEST_TEXT = 10_000
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_DELEGATES = ("Task", "Agent")
 _PATCHED = re.compile(r"^\*\*\* (Add|Update) File: (.+)(?:\n\*\*\* Move to: (.+))?", re.MULTILINE)
 _FILE = r"[`'\"]?([\w./-]{0,120}\w(?:/|[./][\w-]+))[`'\"]?"
 _ASKED = re.compile(rf"(?:^|[.,!] |please )(?:rename|move) {_FILE} (?:to|into) {_FILE}[.,]?(?:\s|$)", re.I)
 _ABOUT_NAMES = re.compile(r"\b(renam|mov(e|ing)\b|belong|named?\b|(goes|go|live|lives) (in|under)\b)", re.I)
 _SKILL_NAME = re.compile(r"[\w:.-]{1,100}")
 
-_NAME = r"([A-Za-z_@][\w.+-]{0,30})"
-# Only faults of the set-up are listed. A failed assertion or a syntax error belongs to the task at hand.
-_SIGNATURES = (
-    (rf"command not found: {_NAME}$", "{}: command not found"),
-    (rf"(?:^|[ /]){_NAME}: (?:command )?not found$", "{}: command not found"),
-    (rf"No module named '?{_NAME}(?:'|$)", "No module named {}"),
-    (r"Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND", "Cannot find module"),
-    (r"externally-managed-environment", "externally-managed-environment"),
-    (r"EADDRINUSE|[Aa]ddress already in use", "Address already in use"),
-    (r"ECONNREFUSED|[Cc]onnection refused|could not connect to server", "Connection refused"),
-    (r"Cannot connect to the Docker daemon", "Cannot connect to the Docker daemon"),
-    (r"EACCES|[Pp]ermission denied", "Permission denied"),
-    (r"no such table|relation \S{1,80} does not exist|[Pp]ending ?[Mm]igration", "missing table"),
-    (r"[Mm]issing script|No rule to make target", "no such target"),
-    (r"heap out of memory", "out of memory"),
-    (r"KeyError: '([A-Z][A-Z_]{2,30})'|\b([A-Z][A-Z_]{2,30}) (?:is not|must be) set", "{} is not set"),
-    (r"\b(ERESOLVE|EBADENGINE|ImproperlyConfigured|ERR_OSSL_EVP_UNSUPPORTED)\b", "{}"),
-    (r"unrecognized (?:arguments|option)|[Uu]nknown (?:option|flag)", "unknown option"),
-    (r"non-fast-forward|\(fetch first\)", "non-fast-forward"),
-)
 _REJECTED = re.compile(r"user doesn't want to|rejected by (?:the )?user|\[Request interrupted|user rejected")
 
 
 class Role(Enum):
-    """What a command is for. Every agent runs checks and routine commands, so those alone make no habit."""
+    """What a command is for."""
 
     SETUP = auto()
     CHECK = auto()
     ROUTINE = auto()
     SPECIAL = auto()
+    LOOK = auto()  # the command only shows something
+    CHORE = auto()  # a commit, a new folder and the like
     VAGUE = auto()  # the command shows which tool is in use, but not what for
 
 
@@ -110,6 +100,14 @@ class Command(NamedTuple):
         return " ".join(words[1:] if len(words) > 1 and _INTERPRETER.fullmatch(words[0]) else words)
 
     @property
+    def repairs(self) -> bool:
+        """Tell whether the command rewrites files to pass a check, as a formatter does."""
+        if {"--check", "--check-only", "--diff", "--dry-run"} & set(self.arguments):
+            return False
+        writes = self.role == Role.CHECK and {"--fix", "--write", "-w"} & set(self.arguments)
+        return bool(writes or _FORMATTERS.search(self.job))
+
+    @property
     def domain(self) -> str:
         if re.search("test|jest|mocha|rspec|phpunit", self.job):
             return "testing"
@@ -126,25 +124,30 @@ class Command(NamedTuple):
 
 
 def read_command(words: list[str], script: str, root: str) -> Command | None:
-    """Parse a command. Return None if it only looks around, moves files or runs throwaway code."""
+    """Parse a command. Return None if it only reads or moves files, or runs throwaway code."""
     if _PLUMBING.fullmatch(program(words)) or {"--help", "--version", "-h"} & set(words):
         return None
     variables = _variables(words[0], script, root)
     words = [_local_program(words[0], root), *(_local(word, root) for word in words[1:])]
     if words[0] in ("source", ".", "export"):
         return Command((), (words[0] if words[0] != "." else "source",), tuple(words[1:]), (), Role.SETUP)
+    if words[:3] == ["git", "-C", "."]:
+        del words[1:3]
     start = _launcher_length(words)
     length = _core_length(words[start:])
     launcher, core = tuple(words[:start]), tuple(words[start : start + length])
     if not core or not all(_WORD.fullmatch(word) and word[0] != "/" for word in launcher + core):
-        return None
-    if any(map(_LOOKS.fullmatch, core[1:])) or (core[0] == "git" and not _GIT_STEPS.fullmatch(core[:2][-1])):
         return None
     command = Command(launcher, core, tuple(words[start + length :]), variables, Role.SPECIAL)
     return command._replace(role=_role(command))
 
 
 def _role(command: Command) -> Role:
+    is_git, verb = command.core[0] == "git", command.core[:2][-1]
+    if any(map(_LOOKS.fullmatch, command.core[1:])) or (is_git and _GIT_LOOKS.fullmatch(verb)):
+        return Role.LOOK
+    if (is_git and not _GIT_STEPS.fullmatch(verb)) or command.job in ("mkdir", "touch"):
+        return Role.CHORE
     if _CHECKS.search(command.job):
         return Role.CHECK
     if _ROUTINE.search(command.job):
@@ -229,15 +232,25 @@ class Outcome(Enum):
 
 
 class Run(NamedTuple):
-    commands: list[Command]
+    """One call of the shell."""
+
+    every: list[Command]
     outcome: Outcome
-    error: str
     skill: str
+    id: str
+    time: float | None
+    script: str
+    output: str
+    folder: str  # where in the project the script ended, or "" for its root
+
+    @property
+    def commands(self) -> list[Command]:
+        """Return the commands that do the project's work."""
+        return [command for command in self.every if command.role not in (Role.LOOK, Role.CHORE)]
 
 
 class Change(NamedTuple):
     path: str  # empty if the file is unknown or outside the project
-    skill: str
     is_new: bool = False  # made in this session
 
 
@@ -246,7 +259,6 @@ class Move(NamedTuple):
 
     old: str
     new: str
-    skill: str
 
 
 class Turn(NamedTuple):
@@ -303,13 +315,15 @@ class _Reader:
         script = script if isinstance(script, str) else ""
         path = call.input.get("file_path") or call.input.get("notebook_path")
         if call.tool == "Bash":
-            yield from self.run(script[:_LONGEST_TEXT], result)
+            yield from self.run(call, script[:_LONGEST_TEXT], result)
         elif not (result and result.ok):
             return
         elif call.tool == "apply_patch":
             for verb, old, new in _PATCHED.findall(script):
                 yield self.change(old.strip(), is_whole=verb == "Add")
                 yield from self.move(old.strip(), new.strip(), "") if new else ()
+        elif call.tool in _DELEGATES:
+            yield Change("")  # a subagent may have edited anything
         elif call.tool in _EDITORS:
             yield self.change(path if isinstance(path, str) else "", is_whole=call.tool == "Write")
         elif isinstance(path, str):
@@ -320,10 +334,10 @@ class _Reader:
         if path and is_whole and path not in self.known:  # a host has a file read before it is replaced
             self.created.add(path)
         self.known.add(path)
-        return Change(path, self.skill, path in self.created)
+        return Change(path, path in self.created)
 
-    def run(self, script: str, result: ToolResult | None) -> Iterator[Step]:
-        outcome, error = _outcome(script, result)
+    def run(self, call: ToolCall, script: str, result: ToolResult | None) -> Iterator[Step]:
+        outcome = _outcome(result)
         commands = []
         folder: str | None = ""
         writes_file = False  # the output of the command that comes next goes to a file of the project
@@ -342,13 +356,13 @@ class _Reader:
                 for old in paths[:-1] if outcome == Outcome.PASSED else ():
                     yield from self.move(old, paths[-1], folder)
             elif is_written_by_hand or _edits(words, script):
-                yield Change("", self.skill)
+                yield Change("")
             elif command := read_command(words, script, self.root):
                 runs_own_script = any(word.removeprefix("./") in self.created for word in command.core)
                 if not runs_own_script:  # a script that the agent wrote in this session is throwaway code
                     commands.append(command)
-        if commands:
-            yield Run(commands, outcome, error, self.skill)
+        output, place = result.output if result else "", "" if folder == "." else folder or ""
+        yield Run(commands, outcome, self.skill, call.id, call.time, script, output, place)
 
     def move(self, source: str, target: str, folder: str) -> Iterator[Move]:
         old, new = project_file(source, self.root, folder), project_file(target, self.root, folder)
@@ -357,16 +371,13 @@ class _Reader:
         if target.endswith("/") or "." not in posixpath.basename(new)[1:]:
             new = posixpath.normpath(posixpath.join(new, posixpath.basename(old)))
         if old in self.created or self.asked_to_move:
-            yield Move(old, new, self.skill)
+            yield Move(old, new)
 
 
-def _outcome(script: str, result: ToolResult | None) -> tuple[Outcome, str]:
+def _outcome(result: ToolResult | None) -> Outcome:
     if result is None or (not result.ok and is_rejection(result.output)):
-        return Outcome.STOPPED, ""  # a hook hears nothing more of a call that the person rejects
-    if result.ok and "|" not in script:
-        return Outcome.PASSED, ""
-    error = _error_signature(result.output[:OUTPUT_LIMIT])  # a pipe into `tail` hides the exit code
-    return (Outcome.FAILED if error or not result.ok else Outcome.PASSED), error
+        return Outcome.STOPPED  # a hook hears nothing more of a call that the person rejects
+    return Outcome.PASSED if result.ok else Outcome.FAILED
 
 
 def _edits(words: list[str], script: str) -> bool:
@@ -378,12 +389,19 @@ def _edits(words: list[str], script: str) -> bool:
     return words[0] in ("patch", "apply_patch") or ("<<" in script and words[0].startswith(("cat", "python")))
 
 
-def _error_signature(output: str) -> str:
-    """Name the cause of a failure in our own words. Output is untrusted, so one name at most is kept."""
-    for pattern, wording in _SIGNATURES:
-        if found := re.search(pattern, output, re.MULTILINE):
-            return wording.format(*filter(None, found.groups()))
-    return ""
+def keeping_steps(events: Iterable[Event], kept: list[Event]) -> Iterator[Event]:
+    """Pass a stream of events on, and add to `kept` only as much of it as `read_steps` needs."""
+    shell_calls = set()
+    for event in events:
+        if isinstance(event, ToolCall):
+            shell_calls.update([event.id] if event.tool == "Bash" else [])
+            named = ((key, event.input.get(key)) for key in ("command", "file_path", "notebook_path"))
+            kept.append(event._replace(input={k: v[:_LONGEST_TEXT] for k, v in named if isinstance(v, str)}))
+        elif isinstance(event, ToolResult):
+            kept.append(event if event.id in shell_calls else event._replace(output=""))
+        elif isinstance(event, Message | SkillUse):
+            kept.append(event)
+        yield event
 
 
 def is_rejection(output: str) -> bool:
