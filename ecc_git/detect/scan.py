@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecc_git.detect import sources, unread
-from ecc_git.detect.failures.lessons import propose_plain
+from ecc_git.detect.failure_lessons import propose_plain
 from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.offline import CueResult, count_requests, run_cues

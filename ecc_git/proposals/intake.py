@@ -26,7 +26,6 @@ from ecc_git.text.advice import contradicts, read_advice, same_advice, situated
 from ecc_git.text.choices import FILLER
 from ecc_git.text.digest import digest
 from ecc_git.text.everyday import is_everyday
-from ecc_git.text.harm import is_harmful
 from ecc_git.text.quotes import plain
 
 _STATE = "unverified.json"
@@ -112,12 +111,6 @@ class Intake:
     def offer(self, proposal: Proposal) -> bool:
         """Take in a proposal from `offers`, unless it was decided before. A reviewer's rewording stays."""
         if not self.spent.isdisjoint(proposal.marks):
-            return False
-        # A mined lesson has nobody's word behind it. The error that it may quote is no advice.
-        advice = (
-            proposal.rule.replace(f'"{proposal.failure.error}"', "") if proposal.failure else proposal.rule
-        )
-        if (proposal.failure or (proposal.mined and proposal.kind == "instinct")) and is_harmful(advice):
             return False
         earlier = self.proposals.get(proposal.id, proposal)
         proposal.updated = earlier.updated

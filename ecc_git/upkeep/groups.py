@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecc_git.detect import unread
-from ecc_git.detect.failures.lessons import propose_plain
+from ecc_git.detect.failure_lessons import propose_plain
 from ecc_git.detect.journal import Journal
 from ecc_git.detect.offline import run_cues
 from ecc_git.detect.sessions import Session

@@ -32,14 +32,13 @@ def test_the_third_alike_task_proposes_a_skill(world):
     assert all(part in text for part in ("2. Publish the wheel", "- Not on Fridays", "- It installs"))
 
 
-def test_a_mined_workflow_is_a_skill_in_place_of_an_instinct(world):
+def test_a_bare_sequence_of_commands_is_no_skill_and_no_instinct(world):
     for session in "abc":
         rows = []
         for command in ("make proto", "make mocks", "make test"):
             rows += [claude_tool_call(command, "Bash", command=command), claude_tool_result(command, "ok")]
         observe(world, session, *rows)
-    assert offered(world, "instinct") == []
-    assert "3. Run `make test`." in applied_skill(world)
+    assert offered(world, "instinct") == offered(world, "skill") == []
 
 
 def test_what_makes_a_use_fail():

@@ -199,7 +199,7 @@ def test_at_most_five_mined_proposals_wait(store):
                         "id": f"{name}{number}",
                         "tool": "Bash",
                         "command": command,
-                        "output": f"Error: no {name} toolchain",
+                        "output": f"Error: no {name} toolchain" if event == "tool_failure" else "",
                     }
                     print(json.dumps(first | call | {"event": event, "session": session}), file=file)
     assert len(store.json("observer", "run")["proposals"]) == 5

@@ -91,7 +91,10 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
         if not isinstance(step, Run) or step.outcome == Outcome.STOPPED:
             continue
         working = next((command for command in step.every if _is_retry(broken, command)), None)
-        if step.outcome == Outcome.FAILED or any(appears(error, step.output) for error in errors):
+        gone = [error for error in errors if not appears(error, step.output)]
+        # A line that a command also prints when it truly passes was never the cause.
+        is_proven = failure.outcome == Outcome.FAILED and "|" not in step.script
+        if step.outcome == Outcome.FAILED or not gone or (gone != errors and not is_proven):
             if working:
                 return  # the later failure gets its own search, so retries count once
             continue
@@ -121,7 +124,7 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
             failure.id,
             failure.time,
             name,
-            errors,
+            gone,
             failed,
             run_between,
             passed,

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from ecc_git.core.resources import SCHEMAS
-from ecc_git.detect.failures import lessons
+from ecc_git.detect import failure_lessons
 from ecc_git.detect.failures.log import Failure
 from ecc_git.detect.journal import Journal
 from ecc_git.model.wording import data_line
@@ -80,9 +80,9 @@ def take(batch: Intake, journal: Journal, asked: Sequence[Failure], answer: dict
     judged = [failure for name, failure in by_id.items() if name in worded or name not in refused]
     for failure in judged:
         if rule := worded.get(_id_of(failure), ""):
-            lessons.offer(batch, journal.workspace, failure, rule)
+            failure_lessons.offer(batch, journal.workspace, failure, rule)
         else:
-            lessons.withdraw(batch, failure)
+            failure_lessons.withdraw(batch, failure)
     return Judged(judged, problems)
 
 
@@ -99,7 +99,8 @@ def _faults(rule: str, failure: Failure) -> Iterator[str]:
         yield "it speaks of pushing, deploying, deleting or getting past a safeguard"
     episodes = [one.episode for one in failure.seen]
     ran = " ".join(script for e in episodes for script in (e.failed, *e.between, e.passed))
-    quoted = [span for span in re.findall(r"`([^`]+)`", rule) if span not in failure.error]
+    error_words = re.findall(r"[\w@-][\w@/.-]*", failure.error)  # one of these alone is a name
+    quoted = [span for span in re.findall(r"`([^`]+)`", rule) if span not in error_words]
     if not quoted:
         yield "it names no command in backticks"
     known = set(re.findall(r"\w+", ran))

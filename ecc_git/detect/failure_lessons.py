@@ -14,6 +14,7 @@ from ecc_git.proposals.proposal import FailedCommand, NewInstinct, Proposal
 from ecc_git.proposals.router import Router
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.harm import is_harmful
 
 _PLAIN_SESSIONS = 3  # two are enough if the error's own output names the fix
 _MOST_WAITING = 5
@@ -38,7 +39,8 @@ def propose_plain(batch: Intake, journal: Journal, sessions: Container[str]) -> 
         if earlier or (
             len(waiting) < _MOST_WAITING and not is_settled(workspace, batch.proposals.values(), fix)
         ):
-            rule = f'Error: "{failure.error}". Fix: {fix}.'
+            quote = "" if is_harmful(failure.error) else f'Error: "{failure.error}". '
+            rule = f"{quote}Fix: {fix}."
             offer(batch, workspace, failure._replace(seen=same), rule)
 
 
