@@ -10,7 +10,7 @@ from ecc_git.core import clock
 from ecc_git.core.lazy import JsonObject
 from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.hosts.table import writer_of
-from ecc_git.hosts.transcripts import NotATranscript, find_session, is_in_database, read_with_disowned
+from ecc_git.hosts.transcripts import NotATranscript, describe, find_session, is_in_database, read_with_disowned
 from ecc_git.sessions import observations, observed
 from ecc_git.sessions.events import Disowned, Event
 from ecc_git.sessions.log_index import LogIndex
@@ -56,6 +56,14 @@ class Session:
         if not self.transcript and SessionState(root, self.name).gaps:
             return observed.checked_against(logged, self._transcript_events())
         return observed.with_transcript(logged, self._transcript_events())
+
+    @property
+    def first_branch(self) -> str:
+        """Return the branch on which the session began, or "" if the host does not record it."""
+        with suppress(OSError, NotATranscript):
+            if path := self.transcript or self._logged_transcript():
+                return describe(path).branch
+        return ""
 
     def _transcript_events(self) -> Iterator[Event | Disowned]:
         """Yield the transcript's events, as far as the file can be read."""

@@ -90,6 +90,17 @@ def is_plainly_safe(text: str) -> bool:
     return MASK not in masked(text)
 
 
+def is_plainly_safe_branch(name: str) -> bool:
+    """Judge a branch's name. Many joined words are no passphrase there if one of them is about software."""
+
+    def spelled(piece: str) -> str:
+        parts = re.split("[-_]", piece)
+        is_a_title = any(len(part) > 2 and vocabulary.is_about_software(part.lower()) for part in parts)
+        return " ".join(parts) if is_a_title else piece
+
+    return cleaned(name) == name and all(is_plainly_safe(spelled(piece)) for piece in name.split("/"))
+
+
 def _guarded_from(text: str, context: str) -> int:
     """Return the offset from which only the short list applies, which is the end if nothing calls for it."""
     if _names_password(text) or _names_password(context):

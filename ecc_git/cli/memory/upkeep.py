@@ -2,11 +2,13 @@
 
 import time
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
-from ecc_git.cli import options
+from ecc_git.cli import options, wording
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import bar, say, table, warn
 from ecc_git.core import clock
@@ -15,8 +17,11 @@ from ecc_git.text.phrases import counted
 
 
 def _show_days(result: Result) -> None:
+    if "requests" in result:
+        why = "every note is up to date" if result["enabled"] else "`memory.daily_notes` is off"
+        return wording.show_requests(result["requests"], "memory daily", why)
     warn(*result["notices"])
-    for note in result["notes"]:
+    for note in (note for note in result["notes"] if note["text"]):
         say((note["date"], "title"), "\n", note["text"], "\n")
     if not result["notes"]:
         say("No daily note." + ("" if result["enabled"] else " `memory.daily_notes` is off."))
@@ -28,28 +33,50 @@ def _show_days(result: Result) -> None:
 @click.argument("date", required=False, type=click.DateTime(["%Y-%m-%d"]), metavar="[DATE]")
 @click.option("--rewrite", is_flag=True, help="Rewrite the note of DATE, or of today, from its sessions.")
 @click.option("--promote", is_flag=True, help="Propose the notes' preferences and decisions as facts now.")
-def daily(workspace: Workspace, date: datetime | None, rewrite: bool, promote: bool) -> Result:
+@wording.options
+def daily(
+    workspace: Workspace,
+    date: datetime | None,
+    rewrite: bool,
+    promote: bool,
+    no_model: bool,
+    request: bool,
+    answer: BinaryIO | None,
+) -> Result:
     """Update this project's daily notes and show them.
+
+    A model, or an agent that answers --request, says what was done and what is open. Without either, a
+    note lists the day's branches, commits, files and tasks.
 
     Example: ecc-git memory daily --promote
     """
     from ecc_git.hook.recorder import closed_gate
     from ecc_git.kinds.memory.daily import MOST
-    from ecc_git.kinds.memory.fact import MEMORY
     from ecc_git.upkeep import steps as upkeep
     from ecc_git.upkeep.daily import day_state, notes
     from ecc_git.upkeep.rounds import Round
 
     store, project, day = workspace.store, workspace.project, date and date.date().isoformat()
+    if request and (rewrite or promote):
+        raise click.UsageError("--request changes nothing, so it goes with neither --rewrite nor --promote.")
+    given = wording.read_answer("daily", request, answer)
     day_state.from_log(workspace)
     day_state.from_transcripts(
         store, lambda other: other.id == project.id and not closed_gate(store.root, other, {})
     )
+    if request:
+        requests = [one.text for one in notes.wording_requests(workspace, day)]
+        return {"requests": requests, "enabled": store.settings["memory.daily_notes"]}
     if rewrite:
         day_state.forget_edits(workspace, day or clock.local_date(clock.now()))
     round_ = Round(store, time.monotonic() + store.settings["observer.time_limit_seconds"])
     round_.workspaces = [workspace]
-    commit = upkeep.run(round_, [notes.write_notes], f"{MEMORY}: write the daily note")
+    if given is None:
+        step = partial(notes.write_notes, use_model=not no_model, retry=True)
+        commit = upkeep.run(round_, [step], notes.SUBJECT)
+    else:
+        taken = notes.take_answer(workspace, given)
+        commit, round_.notices = taken["commit"], taken["notices"]
     rows = [row for row in workspace.index.of_kind("daily", [project.id]) if day in (None, row.id)]
     promotions = (proposal for row in rows for proposal in notes.promotions(workspace, row.id))
     return {

@@ -1,4 +1,4 @@
-"""Extracting topics, decisions and open items from a day's sessions, and keeping them until its note."""
+"""Extracting what was said and done in a day's sessions, and keeping it until the day's note expires."""
 
 import re
 import time
@@ -12,13 +12,13 @@ from typing import NamedTuple
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
 from ecc_git.detect import sources
-from ecc_git.detect.cues import detect
-from ecc_git.detect.cues.patterns import is_chinese
+from ecc_git.detect.cues import detect, stands_alone
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session
 from ecc_git.kinds.memory.daily import KEPT_DAYS, MOST, is_rule_like, note_path, oldest_day
 from ecc_git.kinds.memory.statements import is_statement, statements_to_keep, why_passing
 from ecc_git.sessions import observations
+from ecc_git.sessions.events import Message, Reply, ToolCall
 from ecc_git.sessions.log_index import LogIndex
 from ecc_git.sessions.project import Project
 from ecc_git.sessions.state import SessionState
@@ -26,11 +26,15 @@ from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.phrases import one_line
+from ecc_git.text.quotes import cleaned
 from ecc_git.text.sentences import split_sentences
-from ecc_git.text.tokens import STOP_WORDS, terms
+from ecc_git.text.tokens import terms
 from ecc_git.text.unreviewed import masked_sentence
+from ecc_git.upkeep.daily.work import deeds
 
-_LONGEST_ITEM, _LONGEST_TOPIC = 160, 60
+ASKED, REPLIED = "asked", "replied"  # these are no parts of a note, but what its sentences are written from
+_LONGEST_ITEM, _LONGEST_SENTENCE = 160, 400
+_REPLY_START, _REPLY_END = 450, 250  # a reply opens with its result, and ends with what is left
 _SENTENCES = 6  # of a message; what follows is likely pasted
 _DECISION = re.compile(
     r"\b(?:(?:we|i)(?:['’]ve| have)? (?:decided|agreed|chose|settled on|picked|went with)|decision(?::| is)"
@@ -38,39 +42,25 @@ _DECISION = re.compile(
     r"|^decided\b|(?:^|[我们家队经终后就天，])已?决定(?![于权吧])|就用|选定|敲定|采用",
     re.IGNORECASE,
 )
+_POINTS_BACK = re.compile(r"\b(?:it|th(?:is|ese|ose)|that(?! (?:the|we|our))|option|your)\b|[这那]个", re.I)
 _FACT = re.compile(
     r"^fyi[:,]? (?P<told>.+)"
     r"|^(?:the|our|my) .{2,50} (?:runs on|listens on|lives in|is (?:hosted|deployed|located|stored) )"
     r"|(?:路径|地址|端口)是|部署在",
     re.IGNORECASE,
 )
-_OPENING = re.compile(
-    r"^(?:(?:ok(?:ay)?|now|next|then|also|so|and|please|hi|hey|today|let['’]?s|(?:can|could|would) you"
-    r"|help me(?: to| with)?|(?:i|we)(?: need| want|['’]d like)(?: you)? to)\b[,! ]*"
-    r"|(?:好的?|请|帮我|帮忙|麻烦|现在|今天|我们|我想|接下来|然后|先)[，, ]*)+",
-    re.IGNORECASE,
-)
-_WORK = re.compile(
-    r"(?:(?:fix|debug|implement|refactor|investigate|migrate|build|review|upgrade|optimi[sz]e|design|explain"
-    r"|add|create|update|set up|look (?:at|into)|work on) (?:to )?(?:the |an? |our |my )?"
-    r"|(?:修复|修改|实现|重构|排查|调试|迁移|优化|设计|升级|添加|增加|分析|检查|看看|看|写|做)(?:一下|一个)?)(.+)",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(
-    r"[,;:，；：？]| (?:and|so|but|because|then|which|that|when|before|after|using|without|-) "
-)
 _CHATTER = frozenset(
     terms("awesome amazing excellent sorry hmm huh lgtm commit push retry worked working broken "
           "happened went job stuff morning tomorrow 谢谢 辛苦 不错 可以 明白 收到 没问题 很好 再试一次 提交")
 )  # fmt: skip
 
-_MOST_ITEMS = 200  # of one session in a day
+_MOST_ITEMS = 100  # of each part, from one session in a day
 
 
 class Item(NamedTuple):
     part: str
     text: str
-    sentence: str
+    sentence: str  # the masked sentence of the person's that it comes from, if any
     marks: list[str]  # fingerprints of the sentence, as proposals and commits hold them
 
 
@@ -82,12 +72,11 @@ def items_of(saying: Prompt) -> Iterator[Item]:
         sentence = one_line(whole)
         kinds: set[str] = {f.kind for f in reading.findings if f.quote in whole or whole in f.quote}
         part, text = _classify(sentence, kinds)
-        safe = one_line(masked_sentence(sentences, position))
-        text = _topic(safe) if text and part == "topics" else text
-        is_short = len(text) <= _LONGEST_ITEM and "REDACTED" not in text
-        counts = position < 2 if part == "topics" else not message.scripted
-        if text and is_short and counts:
-            yield Item(part, text.rstrip(".。!！?？:： "), safe[:400], saying.marks_of(whole, whole))
+        safe = one_line(masked_sentence(sentences, position), _LONGEST_SENTENCE)
+        if part == ASKED and text:
+            yield Item(part, safe, safe, saying.marks_of(whole, whole))
+        elif 0 < len(text) <= _LONGEST_ITEM and "REDACTED" not in text and not message.scripted:
+            yield Item(part, text.rstrip(".。!！?？:： "), safe, saying.marks_of(whole, whole))
         if sentence.endswith((":", "：")):
             return  # it introduces a paste
 
@@ -101,11 +90,16 @@ def _classify(sentence: str, kinds: set[str]) -> tuple[str, str]:
     if not sentence.endswith(("?", "？", "吗")) and _distinctive(sentence):
         if fact := _fact(sentence, kinds):
             return "facts", "" if why_passing(fact) else fact
-        if _DECISION.search(sentence) and not kinds:
+        if _DECISION.search(sentence) and not kinds and _is_clear_alone(sentence):
             return "decisions", sentence
-        if kinds & {"rule", "pattern"}:
+        if kinds & {"rule", "pattern"} and stands_alone(sentence):
             return "preferences", sentence
-    return "topics", "" if kinds or is_rule_like(sentence) else _topic(sentence)
+    return ASKED, "" if kinds - {"approval"} or is_rule_like(sentence) else sentence
+
+
+def _is_clear_alone(decision: str) -> bool:
+    """Tell whether a decision names its subject, as "let's go with option 2" does not."""
+    return len(_distinctive(_DECISION.sub("", decision))) > 1 and not _POINTS_BACK.search(decision)
 
 
 def _fact(sentence: str, kinds: set[str]) -> str:
@@ -116,48 +110,54 @@ def _fact(sentence: str, kinds: set[str]) -> str:
     return found["told"] or sentence if found else ""
 
 
-def _topic(sentence: str) -> str:
-    """Return what a request works on, without its verb, because a noun phrase cannot instruct an agent."""
-    request = _OPENING.sub("", sentence)
-    if work := _WORK.match(request):
-        topic = _CLAUSE_END.split(work[1])[0]
-    elif is_chinese(request):
-        topic = _CLAUSE_END.split(request)[0] if re.search("为什么|怎么|如何|报错|失败|问题", request) else ""
-    else:
-        topic = max(_phrases(request), key=lambda phrase: len(_distinctive(phrase)), default="")
-    return one_line(topic, _LONGEST_TOPIC) if len(_distinctive(topic)) >= (1 if work else 2) else ""
-
-
-def _phrases(request: str) -> list[str]:
-    """Split a request at its stop words. The first word is left out, since it may be an imperative."""
-    words = re.findall(r"\w[\w./'’-]*|[^\w\s]", request)[1:]
-    kept = (
-        w if w[0].isalnum() and re.split("['’]", w.lower().rstrip("."))[0] not in STOP_WORDS else "|"
-        for w in words
-    )
-    return [phrase.strip() for phrase in " ".join(kept).split("|")]
-
-
 def _distinctive(text: str) -> set[str]:
     return {term for term in terms(text) if not is_everyday(term) and term not in _CHATTER}
 
 
-def core_topics(items: list[Item]) -> list[str]:
-    """Return up to five topics whose words came up most often, with each subject only once."""
-    counts = Counter(term for item in items for term in _distinctive(item.sentence))
+def _dated_items(session: Session) -> Iterator[tuple[float | None, Item]]:
+    """Yield the person's sentences, each message's followed by the last reply to it, and then the work."""
+    replies: list[Reply | None] = []
+    for event in session.events:
+        if isinstance(event, Message):
+            replies.append(None)
+        elif isinstance(event, Reply):
+            replies[-1:] = [event]
+    # Work that began before the first message has a reply too.
+    sayings: list[Prompt | None] = [*[None] * (len(replies) - len(session.said)), *session.said]
+    for saying, reply in zip(sayings, replies, strict=True):
+        if saying:
+            yield from ((saying.message.time, item) for item in items_of(saying))
+        if reply and _is_recent(reply.time) and not (saying and detect(saying.message.text).kind == "rule"):
+            # With the prompt's marks, the reply leaves the history if the prompt turns out to be a lesson.
+            marks = [mark for _, own in saying.clauses[:_SENTENCES] for mark in own] if saying else []
+            yield reply.time, Item(REPLIED, _shortened(reply.text), "", marks)
+    if any(isinstance(event, ToolCall) and _is_recent(event.time) for event in reversed(session.events)):
+        for deed in deeds(session.events, session.workspace.project.worktree, session.first_branch):
+            yield deed.time, Item(deed.part, deed.text, "", [])
 
-    def weight(item: Item) -> float:
-        own = _distinctive(item.text)
-        asked_for = _WORK.match(_OPENING.sub("", item.sentence)) is not None
-        return sum(counts[term] for term in own) / max(1, len(own)) + asked_for + min(len(own), 3) / 3
 
-    chosen: dict[str, set[str]] = {}
-    for item in sorted(items, key=weight, reverse=True):
-        own = _distinctive(item.text)
-        is_new = all(2 * len(own & other) < min(len(own), len(other)) for other in chosen.values())
-        if is_new and len(chosen) < 5:
-            chosen[item.text] = own
-    return list(chosen)
+def _is_recent(moment: float | None) -> bool:
+    return bool(moment and clock.local_date(moment) >= oldest_day())
+
+
+def _shortened(reply: str) -> str:
+    """Return the start and the end of a reply's prose. Code blocks and quotes may be a tool's output."""
+    lines = "\n".join(reply.split("```")[::2]).splitlines()
+    prose = " ".join(line for line in lines if not line.lstrip().startswith((">", "|")))
+    text = one_line(cleaned(prose)).replace("**", "")
+    if len(text) <= _REPLY_START + _REPLY_END:
+        return text
+    return f"{one_line(text, _REPLY_START)} {text[-_REPLY_END:].partition(' ')[2]}"
+
+
+def _latest_of_each_part(items: list[Item]) -> list[Item]:
+    left = Counter(item.part for item in items)
+    kept = []
+    for item in items:
+        if left[item.part] <= _MOST_ITEMS:
+            kept.append(item)
+        left[item.part] -= 1
+    return kept
 
 
 @dataclass
@@ -166,8 +166,9 @@ class Day:
     written: list[str] = field(default_factory=list)  # the items that this machine put into the note
     removed: list[str] = field(default_factory=list)  # those of them that the user took out
     basis: str = ""  # a digest of what the note was made from
-    asked: str = ""  # a digest of the sentences that were sent to the model
-    model: dict[str, list[str]] = field(default_factory=dict)  # the model's answer
+    asked: str = ""  # the fingerprint of what the model was last sent, even if the call failed
+    worded: str = ""  # the fingerprint of what the sentences were written from
+    model: dict[str, list[str]] = field(default_factory=dict)  # the sentences, by a model or an agent
 
     @property
     def items(self) -> list[Item]:
@@ -180,15 +181,14 @@ def gather(workspace: Workspace, sessions: Iterable[Session], since: str = "") -
         return
     found: dict[tuple[str, str], list[Item]] = defaultdict(list)
     for session in sessions:
-        for saying in session.said:
-            if saying.message.time and (day := clock.local_date(saying.message.time)) >= since:
-                found[day, session.name] += items_of(saying)
-    if not any(found.values()):
+        for moment, item in _dated_items(session):
+            if moment and (day := clock.local_date(moment)) >= since:
+                found[day, session.name].append(item)
+    if not found:
         return
     with _editing(workspace) as days:
         for (day, name), said in found.items():
-            if said:
-                days.setdefault(day, Day()).sessions[name] = said[:_MOST_ITEMS]
+            days.setdefault(day, Day()).sessions[name] = _latest_of_each_part(said)
 
 
 def from_log(workspace: Workspace) -> None:
@@ -205,7 +205,7 @@ def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
         return
     modified_since = min(clock.now(), time.time()) - (KEPT_DAYS + 1) * clock.DAY
     by_project: dict[str, list[sources.Source]] = defaultdict(list)
-    for source in sources.from_history(None, modified_since).sources:
+    for source in sorted(sources.from_history(None, modified_since).sources, key=lambda s: s.transcript.modified):
         if wanted(source.project):
             by_project[source.project.id].append(source)
     log = LogIndex(store.root)
@@ -221,7 +221,7 @@ def forget_edits(workspace: Workspace, day: str) -> None:
     """Forget the user's removals, so that the next round writes this machine's part of a note afresh."""
     with _editing(workspace) as days:
         known = days.get(day, Day())
-        known.basis, known.removed, known.asked = "", [], ""
+        known.basis, known.removed, known.asked, known.worded = "", [], "", ""
         row = workspace.index.at(note_path(workspace.project.id, day))
         present = {item for name in MOST for item in (row.data[name] if row else ())}
         known.written = [item for item in known.written if item in present]
