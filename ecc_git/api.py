@@ -32,6 +32,8 @@ class SearchResult:
     path: str  # relative to the store
     age_days: int | None = None  # for a fact, the days since it was last confirmed
     target: str = ""  # the skill or file that a lesson was written into
+    waiting: bool = False  # the fact is only proposed: `id` is that of its proposal, and `path` is empty
+    note: str = ""  # for a waiting fact, says so and how to apply it
 
 
 class KnowledgeStore:

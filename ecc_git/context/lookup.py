@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ecc_git.context import waiting
 from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.kinds.memory import trust
@@ -13,6 +14,7 @@ from ecc_git.store.index.lessons import as_lesson
 from ecc_git.store.index.reader import Row
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.phrases import comparable
 
 _MOST_RESULTS = 1_000_000
 _UNITS = {"h": 3600, "d": clock.DAY, "w": clock.WEEK}
@@ -26,6 +28,8 @@ class Hit(NamedTuple):
     path: str
     age_days: int | None = None  # of a fact, since it was last confirmed
     target: str = ""  # the skill or file that a lesson was written into
+    waiting: bool = False  # the fact is only proposed, and `id` is that of its proposal
+    note: str = ""  # for a waiting fact, says so and how to apply it
 
 
 def searchable_kinds(workspace: Workspace) -> list[str]:
@@ -66,7 +70,29 @@ def find(
     now = clock.now()
     nudged = {row: score * _nudge(row, now) for row, score in scores.items()}
     best = sorted(nudged, key=lambda row: (-nudged[row], -row.weight, row.path))[:limit]
-    return [_result(row, nudged[row], now) for row in best]
+    hits = [_result(row, nudged[row], now) for row in best]
+    if at or (kinds and "fact" not in kinds):
+        return hits
+    proposed = {
+        fact: share
+        for fact, share in waiting.matching(workspace, query).items()
+        if fact.scope in scopes
+        and (since is None or since <= fact.time)
+        and (until is None or fact.time <= until)
+    }
+    return _with_waiting(hits, proposed)[:limit]
+
+
+def _with_waiting(hits: list[Hit], proposed: dict[waiting.WaitingFact, float]) -> list[Hit]:
+    """Add the waiting facts that are not stored yet. One that holds the whole query ranks with the best."""
+    stored, best = {comparable(hit.text) for hit in hits if hit.kind == "fact"}, hits[0].score if hits else 1
+    new = []
+    for fact in sorted(proposed, key=lambda fact: (-fact.time, fact.id)):
+        if comparable(fact.text) not in stored:
+            note = f"waiting for review: `ecc-git apply {fact.id}`"
+            score = float(f"{best * proposed[fact]:.4g}")
+            new.append(Hit(fact.id, "fact", fact.text, score, "", waiting=True, note=note))
+    return sorted(new + hits, key=lambda hit: -hit.score)
 
 
 def _nudge(row: Row, now: float) -> float:

@@ -137,7 +137,9 @@ def _memory(workspace: Workspace) -> Data:
 
 def _tasks(workspace: Workspace) -> Data:
     found = Insights(workspace)
-    return found.pattern_report() | {
+    report = found.pattern_report()
+    return report | {
+        "patterns": [pattern for pattern in report["patterns"] if pattern["label"]],
         "signals": measures.signals(found.recent(SIGNAL_DAYS)) | {"days": SIGNAL_DAYS},
         "alerts": found.alert_report()["alerts"],
     }

@@ -8,9 +8,11 @@ from ecc_git.detect.cues.markers import is_marked_general
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import PASTE, Journal
 from ecc_git.detect.recurring.requests import find_recurring
+from ecc_git.detect.sessions import Session
 from ecc_git.detect.signals import signal_of, verify
 from ecc_git.kinds.memory.statements import is_statement, statements_to_keep
-from ecc_git.proposals.intake import Intake
+from ecc_git.proposals.intake import Intake, intake
+from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal
 from ecc_git.store import history
 from ecc_git.store.workspace import Workspace
@@ -43,6 +45,16 @@ def run_cues(
         for signal in item.signals:
             batch.add(workspace, [signal])
     return cue_results
+
+
+def propose_facts(session: Session) -> list[Proposal]:
+    """Propose only the facts that a session asked to have remembered, ahead of the background pass."""
+    asking = [prompt for prompt in session.said if statements_to_keep(prompt.message.text)]
+    with intake(session.workspace.store, assess_all=False) as batch:
+        for signal in (signal for found in _find_cues(asking) for signal in found.signals):
+            if signal.hints.get("target") == "fact":
+                batch.add(session.workspace, [signal])
+    return batch.offered
 
 
 def _find_cues(said: Sequence[Prompt]) -> list[CueResult]:

@@ -10,7 +10,13 @@ from ecc_git.core import clock
 from ecc_git.core.lazy import JsonObject
 from ecc_git.detect.fingerprints import Prompt, prompts_in
 from ecc_git.hosts.table import writer_of
-from ecc_git.hosts.transcripts import NotATranscript, describe, find_session, is_in_database, read_with_disowned
+from ecc_git.hosts.transcripts import (
+    NotATranscript,
+    describe,
+    find_session,
+    is_in_database,
+    read_with_disowned,
+)
 from ecc_git.sessions import observations, observed
 from ecc_git.sessions.events import Disowned, Event
 from ecc_git.sessions.log_index import LogIndex

@@ -19,7 +19,7 @@ def answer(store: str, payload: JsonObject, host: str = "", event: str = "") -> 
         return {}
     steps = [_ask_the_person] if call.event == "PreToolUse" else []
     if os.path.isfile(os.path.join(store, "ecc-git.toml")) and os.path.isdir(os.path.join(store, ".git")):
-        steps += [recorder.record, _speak, recorder.start_pass_when_due, _save_state]
+        steps += [recorder.record, _propose_facts, _speak, recorder.start_pass_when_due, _save_state]
         steps += [_apply_table] if call.event == "PreToolUse" or call.takes_tool_context else []
     for step in steps:
         try:
@@ -46,6 +46,13 @@ def _apply_table(call: Call) -> None:
         from ecc_git.hook.file_lessons import give
 
         give(call, lessons)
+
+
+def _propose_facts(call: Call) -> None:
+    if call.event == "UserPromptSubmit" and call.recording and call.state.keep:
+        from ecc_git.hook.facts import propose_at_once
+
+        propose_at_once(call)
 
 
 def _speak(call: Call) -> None:

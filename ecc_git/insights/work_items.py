@@ -11,6 +11,7 @@ from typing import Any, Literal
 from ecc_git.core import clock
 from ecc_git.detect.cues import detect
 from ecc_git.kinds.tasks.record import subject_terms
+from ecc_git.kinds.tasks.runs import UNRECORDED
 from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult, Usage
 from ecc_git.suggest.mining.steps import Change, Run, is_rejection, read_steps
 from ecc_git.text.digest import digest
@@ -22,7 +23,6 @@ from ecc_git.text.unreviewed import is_plainly_safe, masked, masked_sentence
 
 _SUMMARY_LIMIT = 80
 _MOST_ACTIONS = 20
-_UNRECORDED = "Work that began before the recording"
 _SHORT_REPLY = 4  # a reply of at most this many terms may carry on the previous request
 _GO_ON = frozenset(
     terms(
@@ -32,7 +32,7 @@ _GO_ON = frozenset(
 )
 _ABOUT_WORK = re.compile(r"\becc[-_ ]git\W+(feedback|insights)\b|ecc.git.*__feedback$")
 _LOADERS = ("Skill", "ToolSearch")  # tools that only load a skill or another tool
-_OWN_COMMAND = re.compile(r"(ecc-git:)?rate-task")
+_OWN_COMMAND = re.compile(r"(ecc-git:)?(rate-task|daily-note)")
 _TASK_CALL = re.compile(r"\becc[-_ ]git task (start|step|result|confirm|done|cancel)\b|ecc.git.*__task$")
 _MACHINE_FOLDER = re.compile(r"(?<![\w/.:])(?:~|[A-Za-z]:)?[\\/](?:[^\s\\/]+[\\/])+")
 
@@ -136,7 +136,7 @@ def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
     owners: dict[str, WorkItem] = {}
     for (time, event), request in zip(timed, _requests([event for _, event in timed]), strict=True):
         if request or (not found and isinstance(event, ToolCall)):
-            found.append(WorkItem(request or _UNRECORDED, turns=[Turn(time, time)]))
+            found.append(WorkItem(request or UNRECORDED, turns=[Turn(time, time)]))
         elif not found:
             continue
         elif isinstance(event, Message):

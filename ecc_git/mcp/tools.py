@@ -48,7 +48,10 @@ def search(
     since: str | None = None,
     until: str | None = None,
 ) -> Result:
-    """Search what is stored for this project. `since` and `until` are dates, or spans such as 30d."""
+    """Search what is stored for this project. `since` and `until` are dates, or spans such as 30d.
+
+    A result with `waiting` is a proposed fact, which the person has not approved yet.
+    """
     found = lookup.search(workspace, query, min(limit, 100), [kind] if kind else [], scope, since, until)
     return {"results": [result._asdict() for result in found]}
 

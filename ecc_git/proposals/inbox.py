@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ecc_git.context.waiting import LIFETIME_DAYS as LIFETIME_DAYS
 from ecc_git.core import clock, files
 from ecc_git.core.errors import EccError
 from ecc_git.core.locks import Lock
@@ -25,7 +26,6 @@ _FIRST_FORMAT_HOLDS = {
 
 State = dict[str, Any]
 
-LIFETIME_DAYS = 30
 _OFFERED, _HELD = "proposals", "proposals/held"
 
 

@@ -137,6 +137,9 @@ class Intake:
             for twin in twins if signal.is_own_word else ():
                 if twin.source:  # these very words have turned out to be the person's
                     twin.origin, twin.source = signal.origin, ""
+                if marks > set(twin.marks) and twin.quote == signal.quote:  # the transcript has caught up
+                    twin.marks = list(signal.marks)
+                    self._index(proposal, twin.marks)
             if signal.source and any(twin.is_own_word for twin in twins):
                 continue
             if not any(_outweighs(other, signal) for other in twins):

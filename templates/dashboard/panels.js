@@ -120,7 +120,7 @@ function memoryPanel() {
 
 function patternRow(pattern) {
   return html("div.row",
-    html("div", pattern.name, html("div.line.dim", `${counted(pattern.frequency, "time")}, and ${pattern.previous} in the period before`,
+    html("div", pattern.label, html("div.line.dim", `${counted(pattern.frequency, "time")}, and ${pattern.previous} in the period before`,
       pattern.has_playbook ? tag("has a playbook", "good") : pattern.worth_a_playbook && tag("worth a playbook", "warn"))),
     meter(pattern.score / 100), html("span.figure", { title: "Score of 100" }, pattern.score.toFixed(0)));
 }
@@ -137,7 +137,7 @@ function tasksPanel() {
       tile("Repeated", percent(signals.repeat_rate), "of distinct tasks")),
     html("h2", "Alerts"),
     alerts.length
-      ? list(alerts, (alert) => html("div.pad.line", tag(alert.level, "warn"), html("span", alert.text)))
+      ? list(alerts, (alert) => html("div.pad.line", tag(alert.level, "warn"), html("span", `${alert.text} ${alert.next_step}`)))
       : empty("No alerts", "Work that keeps coming up, or grows, raises one.", "insights alerts"),
     html("h2", `Patterns in ${days} days`),
     patterns.length ? list(patterns, patternRow) : empty("No patterns yet", "A pattern is a kind of task that has come up several times.", "insights patterns"),

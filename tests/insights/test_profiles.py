@@ -97,7 +97,7 @@ def test_feedback_on_a_named_task_and_bad_input(store, seed):
         older,
         "bad",
         "short",
-        ["write weekly report"],
+        ["Write the weekly report"],
     )
 
 

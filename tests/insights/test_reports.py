@@ -5,7 +5,7 @@ import pytest
 
 from ecc_git.kinds.tasks.measures import complexity
 from ecc_git.kinds.tasks.record import subject_terms
-from ecc_git.kinds.tasks.runs import Run, kinds_of
+from ecc_git.kinds.tasks.runs import UNRECORDED, Run, kinds_of
 
 
 def alerts(world):
@@ -75,9 +75,48 @@ def test_each_level_fires_on_its_own(store, seed):
     delivery = {key: (one["when"], one["repeat_days"]) for key, one in notices(store).items()}
     assert delivery["urgent:rotate keys"] == ("prompt", None)
     assert delivery["trend:resize images"] == ("start", 7)
-    assert delivery["playbook:rotate keys"] == delivery["stable:weekly report"] == ("start", None)
+    assert delivery["stable:weekly report"] == delivery["playbook:translate strings"] == ("start", None)
+    assert len(delivery) == 4  # one for each pattern
     store.json("insights", "reject", "Rotate keys")
     assert not any("rotate" in key for key in notices(store))
+
+
+def test_an_alert_quotes_a_whole_request_and_names_the_next_step(store, seed):
+    seed("Could you translate the release notes into German?", 1, 2, 8, 9)
+    seed("translate the release notes, see https://example.com/acme/shop/pull/7", 15)
+    seed("Translate the release notes into German and then tell the people in the...", 16)
+    assert alerts(store)
+    (notice,) = [one["text"] for one in notices(store).values()]
+    assert '"Could you translate the release notes into German?" came up 6 times' in notice
+    assert "`ecc-git skill new NAME`" in notice
+    store.json("insights", "reject", "could you translate the release notes into German?")
+    assert notices(store) == {}
+
+
+@pytest.mark.parametrize(
+    ("goal", "ages", "fields"),
+    [
+        ("Rotate the keys", (1, 8, 15, 22), {}),
+        ("Rotate the keys", (1,) * 9, {"session": "one"}),
+        ("commit and push please", (1, 2, 8, 9, 15, 22), {}),
+        ("/review-branch", (1, 2, 8, 9, 15, 22), {}),
+        ("review this pr […]", (1, 2, 8, 9, 15, 22), {}),
+    ],
+)
+def test_being_the_top_pattern_is_not_enough_for_an_alert(store, seed, goal, ages, fields):
+    seed(goal, *ages, **fields)
+    assert store.json("insights", "patterns")["patterns"][0]["score"] >= 75
+    assert alerts(store) == set() and "came up" not in store.injected() + store.prompt("Go on")
+
+
+def test_requests_that_only_share_words_or_an_address_are_not_shown(store, seed):
+    for rest in ("lose their author trailer", "crash under Windows terminals", "get duplicate ids lately"):
+        seed(f"Why do shadow checkpoints {rest}?", 1)
+    for verb in ("Summarise", "Benchmark", "Revert"):
+        seed(f"{verb} https://example.com/acme/shop/pull/7", 1)
+    seed(UNRECORDED, 1, 2, 3)
+    text = store.run("insights", "full").out
+    assert not any(word in text for word in ("shadow", "acme", "recording"))
 
 
 @pytest.mark.parametrize(("verdict", "urgent"), [("confirm", 63.75), ("reject", 97.5)])

@@ -29,14 +29,15 @@ def in_a_session(store):
 
 def test_profiles_and_daily_notes_hold_no_secret(store, agent):
     said = cases(1, 25)
-    agent.work("Refactor the invoice parser", "make vfkqcfxhgm", "make check")
+    agent.work("Refactor the invoice parser", "make vfkqcfxhgm", "make check", "edit invoice.py")
+    agent.work("ok", "edit vfkqcfxhgm.py", "git switch -c fix/vfkqcfxhgm", "git commit -m 'Try vfkqcfxhgm'")
     for case in said:
         agent.work(case.text, "make")
     agent.end()
     history = committed(store)
     assert [case for case in said if case.leaks_into(history)] == []
     assert "vfkqcfxhgm" not in history
-    assert all(kept in history for kept in ("Refactor the invoice parser", "run make check", "topics:"))
+    assert all(kept in history for kept in ("Refactor the invoice parser", "run make check", "invoice.py"))
 
 
 def test_a_doubtful_decision_is_proposed_and_not_committed(store):
@@ -49,13 +50,21 @@ def test_a_doubtful_decision_is_proposed_and_not_committed(store):
 
 def test_a_model_cannot_put_a_secret_into_a_note(store):
     answer = json.dumps(
-        {"topics": ["Staging access vfkqcfxhgm"], "decisions": ["Picked 48151623 for staging"]}
+        {
+            "days": [
+                {
+                    "date": "2026-01-10",
+                    "done": ["Picked 48151623 for staging.", "Split the parser."],
+                    "open": [],
+                }
+            ]
+        }
     )
     store.json("config", "set", "model.command", shlex.join([sys.executable, "-c", f"print({answer!r})"]))
     store.json("config", "set", "model.backend", "command")
     store.session("Refactor the invoice parser", start="2026-01-10T09:00:00Z")
     (note,) = store.json("memory", "daily")["notes"]
-    assert note["topics"] == ["Staging access […]"] and "48151623" not in committed(store)
+    assert note["done"] == ["Split the parser."] and "48151623" not in committed(store)
 
 
 def test_an_instinct_that_could_hold_a_secret_waits_for_review(store, agent):

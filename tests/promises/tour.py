@@ -15,6 +15,7 @@ status; context --prompt pip; context --explain; search uv; show use-uv; log; wh
 observer status; export; evolve; projects list; validate; config list; config get context.budget
 memory list; memory about API; memory stats; memory cache; memory export; memory tidy; task list
 session list; session search dayjs; session show s1; feedback list; insights alerts; insights distill
+memory daily --request
 insights full; insights patterns; insights profile; insights signals; match report; study status; study list
 study check; study ready; study stale; skill list; skill diff; semantic status; team list; audit
 """
@@ -84,6 +85,7 @@ def _learning(world):
     world.json("propose", "--request")
     world.each(
         "proposals; instinct contradict use-uv; pause; resume; observer run; observer refresh; maintain"
+        "; observer facts --session s1 --folder ."
     )
     pattern = world.json("insights", "patterns")["patterns"][0]["name"]
     world.json("insights", "confirm", pattern)

@@ -47,7 +47,7 @@ def reads(monkeypatch):
 def test_waiting_sessions_share_the_log_the_inbox_and_the_note(store, monkeypatch):
     log_sessions(store, TOOLS)
     scans = calls_of(monkeypatch, observations, "lines_from")
-    edits, judged = calls_of(monkeypatch, inbox, "editing"), calls_of(monkeypatch, notes, "core_topics")
+    edits, judged = calls_of(monkeypatch, inbox, "editing"), calls_of(monkeypatch, notes, "_parts")
     assert len(store.json("observer", "run")["proposals"]) == len(TOOLS)
     assert max(len(scans), len(edits), len(judged)) < len(TOOLS)
     assert sorted(upkeep_sessions(store)) == sorted(TOOLS)

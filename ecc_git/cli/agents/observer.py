@@ -8,7 +8,7 @@ from ecc_git.core import clock
 from ecc_git.core.locks import is_held
 from ecc_git.core.processes import sync_in_background
 from ecc_git.sessions import health, pausing
-from ecc_git.sessions.project import Project
+from ecc_git.sessions.project import Project, identify
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted
 
@@ -73,6 +73,21 @@ def refresh(workspace: Workspace) -> Result:
 
 
 refresh.hidden = True
+
+
+@command(lambda result: say(f"{counted(len(result['proposals']), 'fact')} to review."), "facts", observer)
+@click.option("--session", required=True, metavar="ID", help="The recorded session to read.")
+@click.option("--folder", required=True, help="The folder in which the session runs.")
+def facts(workspace: Workspace, session: str, folder: str) -> Result:
+    """Propose what a session asked to have remembered. The hook runs this command."""
+    from ecc_git.detect.offline import propose_facts
+    from ecc_git.detect.sessions import Session
+
+    found = propose_facts(Session(Workspace(workspace.store, identify(folder)), session))
+    return {"proposals": [proposal.id for proposal in found]}
+
+
+facts.hidden = True
 
 
 def _show_pause(result: Result) -> None:

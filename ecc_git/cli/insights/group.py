@@ -47,6 +47,8 @@ def show_profile(result: Result) -> None:
 
 
 def show_comparison(result: Result) -> None:
+    if not result["with"]["tasks"]:
+        return  # no task has followed a playbook, so there is nothing to compare
     say(("Playbooks", "title"))
     rows = [["", "Tasks", "Success", "Mean duration"]]
     for name in ("with", "without"):
@@ -62,17 +64,26 @@ def show_patterns(result: Result) -> None:
     if _show_heading("Patterns", result) and not result["patterns"]:
         say(f"  No kind of task came up {FEWEST_OCCURRENCES} times.")
     rows = []
-    for one in result["patterns"]:
+    for one in (one for one in result["patterns"] if one["label"]):
         advice = "has a playbook" if one["has_playbook"] else "worth a playbook" * one["worth_a_playbook"]
         score = f"{bar(one['score'] / 100)} {one['score']:3.0f}"
-        rows.append([score, f"{one['frequency']} times", one["name"], advice])
+        rows.append([score, f"{one['frequency']} times", f'"{one["label"]}"', advice])
     _short_table(rows)
+    if unnamed := len(result["patterns"]) - len(rows):
+        say(
+            (
+                f"  {counted(unnamed, 'other pattern')} had no typical request to quote. See --json.",
+                "dim",
+            )
+        )
 
 
 def show_alerts(result: Result) -> None:
     if _show_heading("Alerts", result) and not result["alerts"]:
         say("  None.")
     _short_table([[alert["level"], alert["text"]] for alert in result["alerts"]])
+    for step in dict.fromkeys(alert["next_step"] for alert in result["alerts"]):
+        say(f"  {step}")
     least = ", ".join(f"{level} {score:g}" for level, score in result["thresholds"].items())
     right = f", {_percent(result['accuracy'])} confirmed" if result["verdicts"] else ""
     say((f"  Thresholds: {least} ({counted(result['verdicts'], 'verdict')}{right})", "dim"))
@@ -94,7 +105,8 @@ def show_distilled(result: Result) -> None:
         say(f"{rated}: a kind of task needs {result['needed']} good ratings for a playbook.")
     _show_proposals("Would propose" if result["dry_run"] else "Proposed", result["proposals"])
     _show_proposals("Proposed before", result["waiting"])
-    listed(("Not ready", "title"), [_progress(kind) for kind in result["not_ready"]], _MAX_KINDS)
+    begun = [kind for kind in result["not_ready"] if kind["good"] and kind["label"]]
+    listed(("Not ready", "title"), [_progress(kind) for kind in begun], _MAX_KINDS)
     if result["bad_without_note"]:
         say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note can become a rule.")
     if result["deferred"]:
@@ -105,7 +117,7 @@ def show_distilled(result: Result) -> None:
 
 def _progress(kind: Result) -> str:
     why = f", but {kind['reason']}" if kind["good"] >= kind["needed"] else ""
-    return f"{kind['name']}: {kind['good']} of {kind['needed']} good ratings{why}"
+    return f'"{kind["label"]}": {kind["good"]} of {kind["needed"]} good ratings{why}'
 
 
 def _show_proposals(title: str, proposals: list[Result]) -> None:
@@ -199,24 +211,24 @@ def _judge(workspace: Workspace, name: str, days: int, confirmed: bool) -> Resul
     return verdict | {"thresholds": after.thresholds}
 
 
-@command(options.show_saved("Confirmed the alert on {name}"), parent=insights)
+@command(options.show_saved("Confirmed the alert on {label}"), parent=insights)
 @click.argument("name")
 @options.days(PATTERN_DAYS)
 def confirm(workspace: Workspace, name: str, days: int) -> Result:
     """Record that the alert on a pattern was right.
 
-    Example: ecc-git insights confirm "weekly report"
+    Example: ecc-git insights confirm "Write the weekly report"
     """
     return _judge(workspace, name, days, True)
 
 
-@command(options.show_saved("Rejected the alert on {name}"), parent=insights)
+@command(options.show_saved("Rejected the alert on {label}"), parent=insights)
 @click.argument("name")
 @options.days(PATTERN_DAYS)
 def reject(workspace: Workspace, name: str, days: int) -> Result:
     """Record that the alert on a pattern was wrong, and silence it for 30 days.
 
-    Example: ecc-git insights reject "weekly report"
+    Example: ecc-git insights reject "Write the weekly report"
     """
     return _judge(workspace, name, days, False)
 

@@ -33,7 +33,7 @@ class _Kind(click.Choice[str]):
 
 
 def _text(found: Result) -> str:
-    note = f"in {found['target']}" if found["target"] else age_note(found["age_days"])
+    note = f"in {found['target']}" if found["target"] else found["note"] or age_note(found["age_days"])
     return one_line(found["text"], 100) + (f" ({note})" if note else "")
 
 

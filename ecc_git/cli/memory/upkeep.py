@@ -23,7 +23,7 @@ def _show_days(result: Result) -> None:
     warn(*result["notices"])
     for note in (note for note in result["notes"] if note["text"]):
         say((note["date"], "title"), "\n", note["text"], "\n")
-    if not result["notes"]:
+    if not any(note["text"] for note in result["notes"]):
         say("No daily note." + ("" if result["enabled"] else " `memory.daily_notes` is off."))
     if result["proposals"] is not None:
         say(f"{counted(len(result['proposals']), 'fact')} to review with `ecc-git review`.")
@@ -56,17 +56,17 @@ def daily(
     from ecc_git.upkeep.daily import day_state, notes
     from ecc_git.upkeep.rounds import Round
 
-    store, project, day = workspace.store, workspace.project, date and date.date().isoformat()
+    store, project, day = workspace.store, workspace.project, date.date().isoformat() if date else None
     if request and (rewrite or promote):
         raise click.UsageError("--request changes nothing, so it goes with neither --rewrite nor --promote.")
     given = wording.read_answer("daily", request, answer)
-    day_state.from_log(workspace)
     day_state.from_transcripts(
         store, lambda other: other.id == project.id and not closed_gate(store.root, other, {})
     )
     if request:
         requests = [one.text for one in notes.wording_requests(workspace, day)]
         return {"requests": requests, "enabled": store.settings["memory.daily_notes"]}
+    day_state.from_log(workspace)
     if rewrite:
         day_state.forget_edits(workspace, day or clock.local_date(clock.now()))
     round_ = Round(store, time.monotonic() + store.settings["observer.time_limit_seconds"])
@@ -78,7 +78,8 @@ def daily(
         taken = notes.take_answer(workspace, given)
         commit, round_.notices = taken["commit"], taken["notices"]
     rows = [row for row in workspace.index.of_kind("daily", [project.id]) if day in (None, row.id)]
-    promotions = (proposal for row in rows for proposal in notes.promotions(workspace, row.id))
+    days = [day] if day else sorted({*(row.id for row in rows), *day_state.read(workspace)})
+    promotions = (proposal for name in days for proposal in notes.promotions(workspace, name))
     return {
         "notes": [
             {"date": row.id, "text": row.data["note"], "brief": row.data["brief"], "path": row.path}

@@ -1,12 +1,14 @@
 """Collecting the candidates that past tasks suggest, and offering as many as the inbox has room for."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ecc_git.insights.distill import avoid
 from ecc_git.insights.distill.candidate import Candidate
 from ecc_git.insights.distill.playbooks import Playbooks, proven_skills, team_edits
+from ecc_git.kinds.tasks.examples import label_of
 from ecc_git.kinds.tasks.insights import Insights
-from ecc_git.kinds.tasks.runs import feedback_rate
+from ecc_git.kinds.tasks.runs import TaskKind, feedback_rate
 from ecc_git.proposals.intake import Intake, intake
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.store.workspace import Workspace
@@ -40,10 +42,17 @@ def distill(insights: Insights, dry_run: bool = False) -> dict[str, Any]:
         "feedback_rate": rate,
         "needed": playbooks.needed,
         **_offer(workspace, candidates, dry_run),
-        "not_ready": sorted(playbooks.not_ready, key=lambda kind: kind["good"], reverse=True),
+        "not_ready": sorted(
+            _labelled(playbooks.not_ready, kinds), key=lambda kind: kind["good"], reverse=True
+        ),
         "bad_without_note": sum(run.rating == "bad" and not run.note.strip() for run in recent),
         "dry_run": dry_run,
     }
+
+
+def _labelled(entries: Sequence[Mapping[str, Any]], kinds: Sequence[TaskKind]) -> list[dict[str, Any]]:
+    named = {kind.name: kind for kind in kinds}
+    return [{**entry, "label": label_of(named[entry["name"]])} for entry in entries]
 
 
 def _offer(workspace: Workspace, candidates: list[Candidate], dry_run: bool) -> dict[str, Any]:

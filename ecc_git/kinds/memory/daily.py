@@ -104,7 +104,9 @@ def _render(parts: Parts, language: str, own: str = "") -> str:
 
 
 def _line(name: str, items: Sequence[str], is_chinese: bool) -> str:
-    label, between, end = (_PARTS[name].chinese, "；", "。") if is_chinese else (_PARTS[name].english, "; ", ".")
+    label, between, end = (
+        (_PARTS[name].chinese, "；", "。") if is_chinese else (_PARTS[name].english, "; ", ".")
+    )
     if name in WORDED:
         return label + ("" if is_chinese else " ").join(item + end * item[-1:].isalnum() for item in items)
     return label + between.join(f'"{item}"' if name == "commits" else item for item in items) + end
@@ -152,7 +154,9 @@ def _describe(document: Document) -> Entry:
     note = _render(fitted(parts, language, own), language, own)
     data = parts | {"brief": brief, "note": note, "own": own, "marks": document.strings("marks")}
     origin = "imported" if document.string("origin") == "imported" else "observed"
-    return Entry(text=brief, more=note, origin=origin, time=clock.parse(document.string("id")), data=data)
+    # A preference or a fact is found as its own record or proposal, and not once more in the note.
+    more = "\n".join([own, *parts["topics"], *(item for items in history.values() for item in items)])
+    return Entry(text=brief, more=more, origin=origin, time=clock.parse(document.string("id")), data=data)
 
 
 DAILY = Kind(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ecc_git.core import clock, files, resources
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
+from ecc_git.kinds.tasks import examples
 from ecc_git.kinds.tasks.measures import FEWEST_OCCURRENCES, Report, sample_size
 from ecc_git.kinds.tasks.record import TASK_PREFIX
 from ecc_git.kinds.tasks.runs import Run, TaskKind, kinds_of, own_scopes, runs
@@ -16,16 +17,22 @@ from ecc_git.records.document import render
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
+from ecc_git.text.phrases import comparable
 from ecc_git.text.tokens import overlap, terms
 
 STABILITY_WEEKS = 4
 FEWEST_VERDICTS = 5
+FEWEST_SESSIONS = 5  # a score is relative to the other patterns, so an alert needs this much evidence too
 _ALERTS_RECORD = "insights:alerts"  # verdicts are evidence about this id, which no file can have
 _VERDICTS_KEPT = 100
 SIGNAL_DAYS, PATTERN_DAYS = 7, 30
 _NOTICES_PER_LEVEL = 3
 _NAMES_KEPT = 500
 _SAME_NAME = 0.5
+_NEXT_STEP = (
+    "To keep the steps, start a skill with `ecc-git skill new NAME`,"
+    " or rate such tasks with `ecc-git feedback good` until a playbook is proposed."
+)
 
 
 class Level(StrEnum):
@@ -36,11 +43,12 @@ class Level(StrEnum):
 
 _WORTH = "playbook"  # the notice that a pattern is worth a playbook
 # When the hook shows each sort of notice, and after how many days it repeats the notice.
+# A pattern gets only the first of these that it qualifies for.
 _DELIVERY = {
-    _WORTH: ("start", None),
     Level.URGENT: ("prompt", None),
     Level.TREND: ("start", 7),
     Level.STABLE: ("start", None),
+    _WORTH: ("start", None),
 }
 
 
@@ -52,6 +60,9 @@ class Pattern(NamedTuple):
     stability: float
     previous: int  # the frequency in the period before
     has_playbook: bool
+    label: str  # its tag, or one whole request of the person's; empty if there is none to quote
+    sessions: int  # those of both periods that asked for much the same as the label
+    actionable: bool  # a playbook or a skill could help, and there is none yet
 
     @property
     def growth_percent(self) -> float | None:
@@ -149,7 +160,15 @@ class Insights:
         weeks = {age // clock.WEEK for age in ages if age < STABILITY_WEEKS * clock.WEEK}
         previous = sum(age < 2 * self.days * clock.DAY for age in ages) - recent
         guided = kind.name in self.covered or any(run.playbook for run in kind.runs[-FEWEST_OCCURRENCES:])
-        return Pattern(kind.name, recent, 0, recency, len(weeks) / STABILITY_WEEKS, previous, guided)
+        label = examples.label_of(kind)
+        alike = examples.like_the_label(kind, label)
+        label = label if examples.speaks_for(kind, alike) else ""
+        sessions = examples.occasions([r for r in alike if self.now - r.started < 2 * self.days * clock.DAY])
+        actionable = not guided and examples.could_use_a_playbook(kind, label, alike)
+        stability = len(weeks) / STABILITY_WEEKS
+        return Pattern(
+            kind.name, recent, 0, recency, stability, previous, guided, label, sessions, actionable
+        )
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
@@ -169,7 +188,12 @@ class Insights:
 
     @cached_property
     def alerts(self) -> list[tuple[str, Pattern]]:
-        return [(level, pattern) for pattern in self.patterns for level in self._levels(pattern)]
+        return [(level, pattern) for pattern in self.established for level in self._levels(pattern)]
+
+    @property
+    def established(self) -> list[Pattern]:
+        """Return the patterns that may be announced: those with enough evidence, and with a next step."""
+        return [p for p in self.patterns if p.actionable and p.sessions >= FEWEST_SESSIONS]
 
     def _levels(self, pattern: Pattern) -> Iterator[Level]:
         """Yield every level that the pattern reaches. With only one, URGENT would hide most of STABLE."""
@@ -182,7 +206,7 @@ class Insights:
         return (level for level in holds if holds[level] and pattern.score >= self.thresholds[level])
 
     def is_worth_a_playbook(self, pattern: Pattern) -> bool:
-        return bool(pattern.score >= self.settings["alerts.playbook"])
+        return pattern.actionable and bool(pattern.score >= self.settings["alerts.playbook"])
 
     def pattern_report(self) -> Report:
         listed = [p._asdict() | {"worth_a_playbook": self.is_worth_a_playbook(p)} for p in self.patterns]
@@ -192,35 +216,39 @@ class Insights:
         alerts = [
             {"level": level, **pattern._asdict()}
             | {"growth_percent": pattern.growth_percent, "text": self.alert_text(level, pattern)}
+            | {"next_step": _NEXT_STEP}
             for level, pattern in self.alerts
         ]
         judged = {"verdicts": len(self.verdicts), "accuracy": self.accuracy}
         return self._sample() | {"alerts": alerts, "thresholds": self.thresholds} | judged
 
     def alert_text(self, level: str, pattern: Pattern) -> str:
-        seen = f'"{pattern.name}" came up {pattern.frequency} times in {self.days} days'
+        seen = f'Tasks like "{pattern.label}" came up {pattern.frequency} times in {self.days} days'
         if level == Level.TREND:
             return f"{seen}, up from {pattern.previous} in the {self.days} before."
         if level == Level.STABLE:
-            advice = "" if pattern.has_playbook else " A playbook would suit it: `ecc-git insights distill`."
-            return f"{seen}, and {pattern.previous} times in the {self.days} before.{advice}"
-        return f"{seen}, and scores {pattern.score:.0f} of 100."
+            return f"{seen}, and {pattern.previous} times in the {self.days} before."
+        return f"{seen}."
 
     def notice_text(self, level: str, pattern: Pattern) -> str:
-        if level == _WORTH:
-            advice = "rate such tasks with `ecc-git feedback good`, and one is proposed"
-            return f"{self.alert_text(Level.URGENT, pattern)} It is worth a playbook: {advice}."
-        return f"{level}: {self.alert_text(level, pattern)} See `ecc-git insights alerts`."
+        return f"{'' if level == _WORTH else f'{level}: '}{self.alert_text(level, pattern)} {_NEXT_STEP}"
 
     def judge(self, name: str, confirmed: bool) -> Report:
         """Save a verdict on a pattern. It need not be alerting, since verdicts can raise the threshold."""
-        wanted = " ".join(name.casefold().split())
-        if all(pattern.name != wanted for pattern in self.patterns):
-            known = ", ".join(pattern.name for pattern in self.patterns[:10])
+        wanted = comparable(name)
+        named = [p for p in self.patterns if comparable(p.name) == wanted]
+        named += [p for p in self.patterns if p.label and comparable(p.label) == wanted]
+        if not named:
+            known = ", ".join([f'"{pattern.label}"' for pattern in self.patterns if pattern.label][:10])
             hint = f"Name one of: {known}." if known else "`ecc-git insights patterns` has none yet."
             raise EccError("not-found", f"No pattern is called {name}.", hint)
-        commit = save_verdict(self.workspace, wanted, confirmed)
-        return {"name": wanted, "confirmed": confirmed, "commit": commit}
+        commit = save_verdict(self.workspace, named[0].name, confirmed)
+        return {
+            "name": named[0].name,
+            "label": named[0].label or name,
+            "confirmed": confirmed,
+            "commit": commit,
+        }
 
     def _sample(self) -> Report:
         return {"days": self.days} | sample_size(self.recent())
@@ -246,10 +274,11 @@ def write_notices(insights: Insights) -> None:
 
 
 def _due_notices(insights: Insights) -> Iterator[tuple[str, Pattern]]:
-    worth = [(_WORTH, p) for p in insights.patterns if insights.is_worth_a_playbook(p) and not p.has_playbook]
+    due = {*insights.alerts, *((_WORTH, p) for p in insights.established if insights.is_worth_a_playbook(p))}
+    left = [pattern for pattern in insights.established if not _is_rejected(insights, pattern)]
     for level in _DELIVERY:
-        own = (p for other, p in worth + insights.alerts if other == level and not _is_rejected(insights, p))
-        yield from ((level, pattern) for pattern in islice(own, _NOTICES_PER_LEVEL))
+        yield from islice(((level, p) for p in left if (level, p) in due), _NOTICES_PER_LEVEL)
+        left = [pattern for pattern in left if (level, pattern) not in due]
 
 
 def _is_rejected(insights: Insights, pattern: Pattern) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ecc_git.core import clock
+from ecc_git.kinds.tasks.examples import label_of
 from ecc_git.kinds.tasks.record import CANCELLED, LONGEST_TAG, OPEN, RATINGS
 from ecc_git.kinds.tasks.runs import Run, TaskKind, feedback_rate, total_calls
 from ecc_git.text.phrases import one_line
@@ -71,8 +72,9 @@ def comparison(found: Sequence[Run]) -> Report:
 
 
 def classified(found: Sequence[Run], kinds: Sequence[TaskKind]) -> Iterator[tuple[Run, list[str]]]:
-    """Yield each rated run with its classes: its tags, or else its largest kind, or else its summary."""
-    largest = {run.path: kind.name for kind in reversed(kinds) for run in kind.runs}
+    """Yield each rated run with its classes: its tags, or else its kind's label, or else its summary."""
+    rated = [(kind, label_of(kind)) for kind in reversed(kinds) if any(run.rating for run in kind.runs)]
+    largest = {run.path: label for kind, label in rated for run in kind.runs}
     for run in found:
         if run.rating:
             yield run, list(run.tags) or [largest.get(run.path) or one_line(run.summary, LONGEST_TAG)]

@@ -4,6 +4,7 @@ Each step, Done When item, result, piece of work and rating is a frontmatter key
 therefore changes one line, and the merge, which goes key by key, joins what two machines did to one task.
 """
 
+import re
 from typing import Any
 
 from ecc_git.core import clock
@@ -140,6 +141,7 @@ TASK = Kind(
 
 
 def subject_terms(text: str) -> list[str]:
+    text = re.sub(r"\bhttps?://[!-~]+", " ", text)  # the parts of an address are no subject
     own = (term for term in terms(text) if not term.isdigit() and _NO_SUBJECT.isdisjoint(term))
     return sorted(list(dict.fromkeys(own))[:_MOST_TERMS])
 

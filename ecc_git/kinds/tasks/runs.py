@@ -14,6 +14,7 @@ from ecc_git.text.tokens import is_cjk, terms, words
 
 Subject = tuple[set[str], list[str]]  # the terms that define it, and its members
 
+UNRECORDED = "Work that began before the recording"  # the summary of work whose request is not known
 _NAME_WORDS = 5
 
 
@@ -77,7 +78,7 @@ def kinds_of(found: Iterable[Run]) -> list[TaskKind]:
     tagged: dict[str, list[Run]] = defaultdict(list)
     alike: dict[str, list[Run]] = defaultdict(list)
     for run in found:
-        alike[run.about].append(run)
+        alike["" if run.summary == UNRECORDED else run.about].append(run)
         for tag in run.tags:
             tagged[tag].append(run)
     named = {tag: {run.path: run for run in own} for tag, own in tagged.items()}

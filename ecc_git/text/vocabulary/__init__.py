@@ -23,6 +23,11 @@ def is_known(word: str) -> bool:
     return word in STOP_WORDS or bool(stems & _stems("technical") or stems & _english_stems())
 
 
+def is_english(word: str) -> bool:
+    """Say whether a lower-case word is common in English. Many first names are."""
+    return stem(word) in _english_stems()
+
+
 def is_about_software(word: str) -> bool:
     return is_safe_near_credential(word) or stem(word) in _stems("technical")
 

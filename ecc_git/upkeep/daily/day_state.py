@@ -205,7 +205,9 @@ def from_transcripts(store: Store, wanted: Callable[[Project], bool]) -> None:
         return
     modified_since = min(clock.now(), time.time()) - (KEPT_DAYS + 1) * clock.DAY
     by_project: dict[str, list[sources.Source]] = defaultdict(list)
-    for source in sorted(sources.from_history(None, modified_since).sources, key=lambda s: s.transcript.modified):
+    for source in sorted(
+        sources.from_history(None, modified_since).sources, key=lambda s: s.transcript.modified
+    ):
         if wanted(source.project):
             by_project[source.project.id].append(source)
     log = LogIndex(store.root)

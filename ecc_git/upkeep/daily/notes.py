@@ -4,11 +4,12 @@ Writing never drops an item that the user or another machine added.
 """
 
 import json
+import posixpath
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple, cast
 
 from ecc_git.core import clock, resources
@@ -57,7 +58,8 @@ PROMOTED = ("preferences", "facts", "decisions")  # the parts that may become fa
 SUBJECT = f"{MEMORY}: write the daily note"
 _NO_HISTORY = ("preferences", "facts")
 _ENTITIES = 3
-_LONGEST_SUBJECT = 100
+_LONGEST_SUBJECT, _LONGEST_PATH = 100, 40
+_MOST_WORK = 20  # items of each part that a request lists
 _NO_CALL_MADE = ("model-cap", "model-late", "model-not-found")
 
 
@@ -88,6 +90,7 @@ def write_notes(round_: Round, use_model: bool = True, retry: bool = False) -> I
 
 def wording_requests(workspace: Workspace, day: str | None = None) -> list[WordingRequest]:
     """Return the request for the days whose sentences are missing or out of date, or else for `day`."""
+    day_state.from_log(workspace)
     drafts = _drafts(workspace, _lesson_marks(workspace.store))
     due = {d: draft.material for d, draft in drafts.items() if (d == day if day else draft.needs_wording)}
     return [wording.request_for(due)] if due and workspace.store.settings["memory.daily_notes"] else []
@@ -116,7 +119,11 @@ def _drafts(workspace: Workspace, lessons: set[str]) -> dict[str, _Draft]:
         known = days.get(day, Day())
         # An agent or the model may have found a rule where the offline detector saw none.
         sessions = [
-            [item for item in map(Item._make, said) if item.part in _NO_HISTORY or lessons.isdisjoint(item.marks)]
+            [
+                item
+                for item in map(Item._make, said)
+                if item.part in _NO_HISTORY or lessons.isdisjoint(item.marks)
+            ]
             for said in known.sessions.values()
         ]
         items = [item for said in sessions for item in said]
@@ -124,7 +131,9 @@ def _drafts(workspace: Workspace, lessons: set[str]) -> dict[str, _Draft]:
         facts["tasks"] = list(filter(is_plainly_safe, map(_task_line, finished[day])))
         facts["open_tasks"] = unfinished.get(day, [])
         quoted = [item for item in items if item.part in PROMOTED]
-        drafts[day] = _Draft(known, quoted, Material(list(filter(None, map(wording.talk_in, sessions))), facts))
+        drafts[day] = _Draft(
+            known, quoted, Material(list(filter(None, map(wording.talk_in, sessions))), facts)
+        )
     return drafts
 
 
@@ -132,8 +141,11 @@ def _safe_work(part: str, items: list[Item]) -> list[str]:
     """Return the items that are safe to commit whole: the latest commits first, or else the most frequent."""
     counts = Counter(item.text for item in reversed(items) if item.part == part)
     texts = list(counts) if part == "commits" else [text for text, _ in counts.most_common()]
+    if part == "files" and any(len(path) > _LONGEST_PATH for path in texts[: MOST[part]]):
+        texts = list(dict.fromkeys(map(posixpath.basename, texts)))  # deep paths would fill the note
     is_safe = is_plainly_safe_branch if part == "branches" else is_plainly_safe
-    return [text for text in texts if len(text) <= _LONGEST_SUBJECT and may_be_shown(part, text) and is_safe(text)]
+    shown = (text for text in texts if len(text) <= _LONGEST_SUBJECT and may_be_shown(part, text))
+    return list(islice(filter(is_safe, shown), _MOST_WORK))
 
 
 def _ask_model(round_: Round, workspace: Workspace, drafts: dict[str, _Draft], retry: bool) -> None:

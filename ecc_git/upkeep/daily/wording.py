@@ -14,13 +14,13 @@ from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 from ecc_git.text.sentences import split_sentences
-from ecc_git.text.unreviewed import MASK, masked, masked_sentence
+from ecc_git.text.unreviewed import MASK, masked_sentence
 from ecc_git.upkeep.daily.day_state import ASKED, REPLIED, Item, is_history
 
 NAME = "daily"
 _TALK_IN_A_DAY = 20_000  # characters, which the day's sessions share
 _LEAST_TALK = 1000  # characters of one session
-_MOST_SESSIONS, _MOST_FACTS = 20, 20
+_MOST_SESSIONS = 20
 _LONGEST_SENTENCE = 240
 
 Parts = dict[str, list[str]]  # the items of a note, by section
@@ -48,14 +48,14 @@ def request_for(days: Mapping[str, Material]) -> WordingRequest:
             kept = _first_and_last(said, max(_LEAST_TALK, _TALK_IN_A_DAY // len(latest)))
             for part, items in groupby(kept, key=lambda item: item.part):
                 lines.append(data_line(session=number, **{part: " ".join(map(_safe_text, items))}))
-        if listed := {name: texts[:_MOST_FACTS] for name, texts in facts.items() if texts}:
+        if listed := {name: texts for name, texts in facts.items() if texts}:
             lines.append(data_line(**listed))
     return WordingRequest(NAME, "\n".join(lines).lstrip())
 
 
 def talk_in(items: Sequence[Item]) -> list[Item]:
     """Return what a request may quote of a session. A decision is one of the things that were said."""
-    talk = (item for item in items if item.part in (ASKED, REPLIED, "decisions"))
+    talk = (i for i in items if i.part in (ASKED, REPLIED) or (i.part == "decisions" and is_history(i.text)))
     return [item._replace(part=ASKED) if item.part == "decisions" else item for item in talk]
 
 
@@ -84,25 +84,27 @@ def read_answer(answer: JsonObject, days: Mapping[str, Material]) -> tuple[dict[
         if (day := given["date"]) not in days:
             notices.append(f"No session is known for {one_line(cleaned(day), 30)!r}, so it got no note.")
             continue
-        context = " ".join(text for name in WORDED for text in given[name])
+        sentences = [
+            (name, one_line(cleaned(text))) for name in WORDED for text in given[name] if text.strip()
+        ]
+        texts = [text for _, text in sentences]
         parts: Parts = {name: [] for name in WORDED}
         faults = []
-        for name in WORDED:
-            for text in filter(None, (one_line(cleaned(text)) for text in given[name])):
-                safe = masked(text, context)
-                if fault := _fault(text, safe, len(parts[name]) >= MOST[name]):
-                    faults.append(f"A sentence was left out of the note of {day}, because {fault}.")
-                else:
-                    parts[name].append(safe)
+        for position, (name, text) in enumerate(sentences):
+            if fault := _fault(texts, position, len(parts[name]) >= MOST[name]):
+                faults.append(f"The note of {day} leaves out sentence {position + 1}, because {fault}.")
+            elif text:
+                parts[name].append(text)
         if any(parts.values()) or not faults:  # an answer that is refused whole replaces nothing
             worded[day] = parts
         notices += faults
-    return worded, list(dict.fromkeys(notices))
+    return worded, notices
 
 
-def _fault(text: str, safe: str, is_full: bool) -> str:
+def _fault(texts: list[str], position: int, is_full: bool) -> str:
+    text = texts[position]
     if is_full or len(text) > _LONGEST_SENTENCE:
         return "the note would be too long"
     if reads_as_order(text) or not is_history(text):
         return "it reads as a rule or an instruction"
-    return "it has words that could be secrets" if safe.count(MASK) > 1 else ""
+    return "one of its words could be a secret" if MASK in masked_sentence(texts, position) else ""

@@ -19,7 +19,7 @@ _HERE_DOCUMENT = re.compile(r"\bcommit\b[^\n]*<<-?\s*\S+[^\n]*\n\s*([^\n]+)")
 _MESSAGE_FLAG = re.compile(r"-[a-z]*m|--message")
 _NEW_BRANCH_FLAGS = {"checkout": ("-b", "-B"), "switch": ("-c", "-C")}
 _BRANCH = re.compile(r"(?!HEAD$)\w[\w./-]*")
-_LONGEST_PATH = 40  # a longer path is given by its file name
+_TRUNKS = ("main", "master")  # only worth naming where something was changed
 _LONGEST_SCRIPT = 20_000
 
 
@@ -45,7 +45,7 @@ def deeds(events: Sequence[Event], worktree: str, first_branch: str) -> Iterator
                 found.append(("commits", _subject(arguments, script)))
             elif verb in _NEW_BRANCH_FLAGS and result.ok and "--" not in arguments:
                 branch = _after(arguments, [flag in _NEW_BRANCH_FLAGS[verb] for flag in arguments])
-        if found and _BRANCH.fullmatch(branch):
+        if (found or branch not in _TRUNKS) and _BRANCH.fullmatch(branch):
             found.append(("branches", branch))
         yield from (Deed(call.time, part, one_line(cleaned(text))) for part, text in found if text)
 
@@ -55,8 +55,7 @@ def _edited(call: ToolCall, script: str, worktree: str) -> list[str]:
     if call.tool == "Bash" and "*** Begin Patch" not in script:
         return []
     file = str(call.input.get("file_path") or call.input.get("notebook_path") or "")
-    paths = (p for p in Touched(call.tool, script, file, worktree, worktree).paths if not os.path.isabs(p))
-    return [path if len(path) <= _LONGEST_PATH else os.path.basename(path) for path in paths]
+    return [p for p in Touched(call.tool, script, file, worktree, worktree).paths if not os.path.isabs(p)]
 
 
 def _git_commands(script: str) -> Iterator[tuple[str, list[str]]]:

@@ -30,6 +30,18 @@ def test_relation(first, second, expected):
     assert relation(first, second) == expected
 
 
+def test_a_capital_at_the_start_of_a_sentence_makes_no_entity(world):
+    for text in (
+        "Wow, Redis is fast. Honestly, Kafka is too. Haha! Backups run nightly - Great news for Redis.",
+        "Alice owns the Redis cluster. Luckily Maria knows it. Thanks Tom!",
+        "Caroline: Redis moved on Friday.",
+        "The pager goes to Caroline.",
+    ):
+        world.json("memory", "add", text, "--keep-both")
+    related = {other["name"] for other in world.json("memory", "about", "redis")["related"]}
+    assert related == {"Kafka", "Alice", "Maria", "Tom", "Caroline"}
+
+
 def test_duplicate_makes_no_commit(world):
     name = add(world, "Alice owns billing.")
     again = world.json("memory", "add", "alice  owns billing")

@@ -1,0 +1,65 @@
+"""Showing a kind of task by one of its requests, and judging whether it is worth the person's attention.
+
+A kind's name is made of words that its requests share. It identifies the kind, but it is no phrase to show.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ecc_git.kinds.tasks.runs import Run, TaskKind
+from ecc_git.text.tokens import overlap, terms
+
+_ALIKE = 0.4  # the least overlap of two requests that ask for the same
+_FEWEST_ALIKE, _MOST_COMPARED = 3, 50
+_WITHHELD = ("[…]", "://")
+# An agent needs no playbook for a request that says no more than these.
+_CHORES = frozenset(
+    terms(
+        "git add stage commit push pull fetch merge rebase branch main master open create make draft pr "
+        "request change force 提交 推送 代码"
+    )
+)
+
+
+def label_of(kind: TaskKind) -> str:
+    """Return the kind's tag, or else its most typical request that is whole, or else an empty string."""
+    if kind.is_tag:
+        return kind.name
+    counts = Counter(run.about for run in kind.runs)
+    typical = {about: frozenset(about.split()) for about, _ in counts.most_common(_MOST_COMPARED)}
+    closeness = {
+        about: sum(counts[name] * overlap(own, other) for name, other in typical.items())
+        for about, own in typical.items()
+    }
+    times = Counter(run.summary for run in kind.runs)
+    whole = [run for run in kind.runs if run.about in typical and _is_whole(run.summary)]
+    ranked = ((-round(closeness[r.about], 6), -times[r.summary], len(r.summary), r.summary) for r in whole)
+    return min(ranked)[-1] if whole else ""
+
+
+def _is_whole(summary: str) -> bool:
+    return not summary.endswith(("...", ":", "：")) and not any(mark in summary for mark in _WITHHELD)
+
+
+def like_the_label(kind: TaskKind, label: str) -> list[Run]:
+    """Return the runs that asked for much the same as the label. The others only share a word or two."""
+    if kind.is_tag:
+        return kind.runs
+    about = frozenset(next((run.about for run in kind.runs if run.summary == label), "").split())
+    return [run for run in kind.runs if overlap(about, frozenset(run.about.split())) >= _ALIKE]
+
+
+def speaks_for(kind: TaskKind, alike: Sequence[Run]) -> bool:
+    """Tell whether enough requests are like the label for the kind to be shown under it."""
+    return len(alike) >= _FEWEST_ALIKE or 2 * len(alike) > len(kind.runs)
+
+
+def occasions(found: Sequence[Run]) -> int:
+    """Count the separate sessions. A task that belongs to no session is an occasion of its own."""
+    return len({run.session or run.path for run in found})
+
+
+def could_use_a_playbook(kind: TaskKind, label: str, alike: Sequence[Run]) -> bool:
+    """Tell whether there are steps to write down: it is no git chore, and no skill or command holds them."""
+    has_a_skill = label.startswith("/") or 2 * sum(bool(run.skills) for run in alike) > len(alike)
+    return bool(label) and not has_a_skill and (kind.is_tag or not _CHORES.issuperset(terms(label)))
