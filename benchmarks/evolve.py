@@ -1,20 +1,37 @@
 """Clusters, duplicates and the time of `evolve`: python -m benchmarks.evolve [--list] [RECORDS...]
 
 The duplicate groups are model-labelled. Tune on the even ones alone. --list prints the clusters, to be read.
+`--model COMMAND` measures the duplicates alone, as that `model.command` judges them. The command runs in a
+scratch home, so pass what it needs with `env`: --model "env HOME=$HOME my-model".
 """
 
 import json
 import sys
 from collections import Counter
 
-from benchmarks.machine import DATA, Prose, report, runs_at, scratch, sizes
+from benchmarks.machine import DATA, Machine, Prose, report, runs_at, scratch, sizes
+
+
+def stock(machine: Machine) -> None:
+    paths, source = (DATA / "instinct-store").glob("[a-z]*.md"), machine.home / "instincts.yaml"
+    source.write_text("\n".join(path.read_text(encoding="utf-8") for path in sorted(paths)), encoding="utf-8")
+    machine.json("import", source)
+
+
+def with_model(command: str) -> None:
+    with scratch() as machine:
+        stock(machine)
+        for key, value in {"backend": "command", "command": command, "timeout_seconds": 900}.items():
+            machine.json("config", "set", f"model.{key}", value)
+        found = machine.json("evolve")
+    if found["duplicates_judged_by"] != "model":
+        raise SystemExit(f"The model did not judge every instinct. {' '.join(found['notices'])}")
+    score_duplicates(found["duplicates"], least=14, most_wrong=3)
 
 
 def quality() -> None:
     with scratch() as machine:
-        paths, source = (DATA / "instinct-store").glob("[a-z]*.md"), machine.home / "instincts.yaml"
-        source.write_text("\n".join(path.read_text(encoding="utf-8") for path in paths), encoding="utf-8")
-        machine.json("import", source)
+        stock(machine)
         found = machine.json("evolve")
         offered = machine.json("evolve", "--generate", "--limit", 0)["proposals"]
     report("instincts", found["analysed"])
@@ -27,7 +44,7 @@ def quality() -> None:
             print(cluster["kind"], f"{cluster['name']}:", *cluster["instincts"])
 
 
-def score_duplicates(listed: list[list[str]]) -> None:
+def score_duplicates(listed: list[list[str]], least: int = 10, most_wrong: int | None = None) -> None:
     """A listed group finds a labelled one if it holds two of its members."""
     labelled = json.loads((DATA / "instinct-store.duplicates.json").read_text(encoding="utf-8"))
 
@@ -36,9 +53,13 @@ def score_duplicates(listed: list[list[str]]) -> None:
 
     for name, half in (("tuning", labelled[::2]), ("held-out", labelled[1::2])):
         report(f"duplicate groups found, {name} half (of {len(half)})", matched(half, listed))
-    report(f"duplicate groups found (of {len(labelled)})", matched(labelled, listed), 10, at_least=True)
+    report(f"duplicate groups found (of {len(labelled)})", matched(labelled, listed), least, at_least=True)
     right = matched(listed, labelled)
-    report(f"wrong groups (of {len(listed)} listed)", len(listed) - right, right)
+    report(
+        f"wrong groups (of {len(listed)} listed)",
+        len(listed) - right,
+        right if most_wrong is None else most_wrong,
+    )
 
 
 def speed(count: int) -> None:
@@ -48,6 +69,9 @@ def speed(count: int) -> None:
 
 
 if __name__ == "__main__":
-    quality()
-    for size in sizes():
-        speed(size)
+    if "--model" in sys.argv[:-1]:
+        with_model(sys.argv[sys.argv.index("--model") + 1])
+    else:
+        quality()
+        for size in sizes():
+            speed(size)

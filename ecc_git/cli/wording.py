@@ -37,3 +37,11 @@ def show_requests(requests: list[str], command: str, why_none: str) -> None:
         say(f"Give each answer to `ecc-git {command} --from-json -`.", err=True)
     else:
         say(f"There is no request, since {why_none}.", err=True)
+
+
+def show_faults(result: JsonObject) -> None:
+    """Print the items of an answer that gave no proposal, and what else went wrong with the request."""
+    for item in result["skipped"]:
+        say((f"Skipped {item['id']}: ", "dim"), item["reason"])
+    for notice in result["notices"]:
+        say((notice, "warn"))

@@ -13,7 +13,7 @@ _WITHOUT_ASKING = (
     "config get", "config list", "observer status", "projects list", "skill diff", "skill list", "team list",
     "memory about", "memory cache", "memory list", "memory stats", "session", "task",
     "audit", "completion", "dashboard", "help", "impact", "semantic status", "why",
-    "study", "feedback", "match",
+    "study", "feedback", "match", "insights distill",
     "insights alerts", "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip
 # These take in or rewrite whole records, or write wherever they are told to.

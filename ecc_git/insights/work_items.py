@@ -22,7 +22,7 @@ from ecc_git.text.unreviewed import is_plainly_safe, masked, masked_sentence
 
 _SUMMARY_LIMIT = 80
 _MOST_ACTIONS = 20
-_UNRECORDED = "Work that began before the recording"
+UNRECORDED = "Work that began before the recording"
 _SHORT_REPLY = 4  # a reply of at most this many terms may carry on the previous request
 _GO_ON = frozenset(
     terms(
@@ -136,7 +136,7 @@ def _cut(timed: list[tuple[float, Event]]) -> list[WorkItem]:
     owners: dict[str, WorkItem] = {}
     for (time, event), request in zip(timed, _requests([event for _, event in timed]), strict=True):
         if request or (not found and isinstance(event, ToolCall)):
-            found.append(WorkItem(request or _UNRECORDED, turns=[Turn(time, time)]))
+            found.append(WorkItem(request or UNRECORDED, turns=[Turn(time, time)]))
         elif not found:
             continue
         elif isinstance(event, Message):

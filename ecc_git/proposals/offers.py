@@ -46,6 +46,11 @@ def of_lesson(
     )
 
 
+def mark_of(kind: str, key: str) -> str:
+    """Return the mark of a proposal of whole files. Its first eight characters are the proposal's id."""
+    return digest("offer", kind, key)
+
+
 def of_files(
     workspace: Workspace,
     kind: str,
@@ -61,7 +66,7 @@ def of_files(
     store = workspace.store
     tree = objects.tree_of(store.repo, store.head) if store.head else None
     bases = {p: file.text for p in files if (file := objects.read(tree, p))}
-    proposal = of_lesson(workspace, summary, mark=digest("offer", kind, key), reason=reason, origin=origin)
+    proposal = of_lesson(workspace, summary, mark=mark_of(kind, key), reason=reason, origin=origin)
     proposal.change = change = WholeFiles(kind, files, bases, **details)
     proposal.scope = GLOBAL if change.record_path.startswith(f"{GLOBAL}/") else "project"
     return proposal

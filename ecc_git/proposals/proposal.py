@@ -56,6 +56,7 @@ class WholeFiles(Struct, tag="files"):
     bases: dict[str, str]  # the texts that those files had when this was proposed
     executable: list[str] = []
     evolves: list[str] = []  # the ids of the instincts that the record is made of
+    worded: str = ""  # the id of the item that a model worded it from; empty if it only quotes
     team: str = ""  # the team that offers it
     rejection_deletes: list[str] = []
 

@@ -43,6 +43,7 @@ SELF_HEALING = (
     "sync.json",
     "unsaved/*",
     "unverified.json",
+    "verdicts.json",
 )
 # The code that reads these names the fault itself.
 SELF_REPORTING = ("settings.json", "proposals/*", "teams/*")

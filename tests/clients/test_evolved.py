@@ -9,7 +9,7 @@ TASK = "Add a column"
 def evolve(world, kind, scope="project"):
     add_migrations(world, "--confidence", "0.8", "--scope", scope)
     add_stranger(world, "--domain", "workflow", "--scope", scope)
-    (proposal,) = (p for p in proposed(world) if p["kind"] == kind)
+    (proposal,) = proposed(world, "--kind", kind)
     return world.json("apply", proposal["id"])["applied"][0]["record"]
 
 
@@ -40,12 +40,12 @@ def test_a_command_expands(claude, world):
     world.json("install", "claude")
     first = claude.session(f"/{evolve(world, 'command')} version-nine").first
     assert "Carry out this workflow" in first
-    assert "1. When cutting a release: Tag the commit" in first
+    assert "1. Tag the commit" in first
 
 
 def test_an_agent_is_offered(claude, world):
     world.json("install", "claude")
-    assert "database-migrations-agent" not in claude.session(TASK).first
+    assert "writing-database-migrations" not in claude.session(TASK).first
     name = evolve(world, "agent")
-    assert name.endswith("database-migrations-agent")
+    assert name == "writing-database-migrations"
     assert name in claude.session(TASK).first

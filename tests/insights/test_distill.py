@@ -89,7 +89,8 @@ def test_runs_that_share_no_steps_give_no_playbook(world):
 
 def test_shared_steps_keep_the_commonest_order_and_tell_commands_apart():
     up, down = "run docker compose up", "run docker compose down"
-    assert shared_steps([[down, up], [up, "run ls", down], [up, down]]) == [(up, 3), (down, 3)]
+    found = shared_steps({"a": [down, up], "b": [up, "run ls", down], "c": [up, down]})
+    assert [(step.action, step.sources) for step in found] == [(up, tuple("abc")), (down, tuple("abc"))]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,11 @@ keywords: [weekly, sales, report]
 1. Export the orders
 2. Draw the charts
 """
+AUDIT = {
+    "audit-licences": "List the licence of each package.",
+    "audit-advisories": "Look up the known advisories.",
+    "audit-unused": "Report what nothing imports.",
+}
 RELEASE = {
     "release-tag": "Tag the release commit.",
     "release-notes": "Write the release notes.",
@@ -52,6 +57,12 @@ def _abilities(world):
     for name, action in RELEASE.items():
         more = ("--confidence", "0.8", "--domain", "workflow" if name == "release-tag" else "release")
         world.add(name, action, *more, trigger="when making a release")
+    world.add("wipe-cache", "Empty the CDN's cache.", "--domain", "workflow", trigger="when a page is stale")
+    for name, action in AUDIT.items():
+        world.add(name, action, "--confidence", "0.8", trigger="when auditing dependencies")
+    # Each cluster becomes one file, so the agent is applied before its cluster could become a skill.
+    agents = world.json("evolve", "--generate", "--kind", "agent")["proposals"]
+    world.json("apply", *(proposal["id"] for proposal in agents if "auditing" in proposal["target"]))
     world.json("evolve", "--generate")
     world.json("apply", *(proposal["id"] for proposal in world.json("proposals")["proposals"]))
     world.write("global/playbooks/weekly-sales-report.md", PLAYBOOK)

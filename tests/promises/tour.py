@@ -16,6 +16,7 @@ observer status; export; evolve; projects list; validate; config list; config ge
 memory list; memory about API; memory stats; memory cache; memory export; memory tidy; task list
 session list; session search dayjs; session show s1; feedback list; insights alerts; insights distill
 insights full; insights patterns; insights profile; insights signals; match report; study status; study list
+evolve --request; insights distill --request
 study check; study ready; study stale; skill list; skill diff; semantic status; team list; audit
 """
 ENTRIES = {

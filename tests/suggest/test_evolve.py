@@ -28,8 +28,8 @@ def add_stranger(world, *more):
     world.add("release", "Tag the commit, then upload the wheel.", *more, trigger="when cutting a release")
 
 
-def clusters(world):
-    return [(c["kind"], sorted(c["instincts"])) for c in world.json("evolve")["clusters"]]
+def clusters(world, *more):
+    return [(c["kind"], sorted(c["instincts"])) for c in world.json("evolve", *more)["clusters"]]
 
 
 def proposed(world, *more):
@@ -47,15 +47,16 @@ def test_fewer_than_three_instincts_are_refused(world):
     assert world.error("evolve")["code"] == "not-ready"
 
 
-def test_each_kind_has_its_threshold(world):
-    add_migrations(world)
+def test_a_cluster_gives_one_file_and_each_kind_has_its_threshold(world):
+    add_migrations(world, "--domain", "workflow")
     add_stranger(world, "--domain", "workflow", "--confidence", "0.65")
     assert clusters(world) == [("skill", sorted(MIGRATIONS))]
+    assert clusters(world, "--kind", "agent") == []
     world.json("instinct", "edit", "release", "--confidence", "0.7")
     world.json("instinct", "edit", "lock", "--confidence", "0.85")
-    expected = [("skill", sorted(MIGRATIONS)), ("command", ["release"]), ("agent", sorted(MIGRATIONS))]
-    assert clusters(world) == expected
-    assert "database-migrations" in world.run("evolve").out
+    assert clusters(world) == [("skill", sorted(MIGRATIONS)), ("command", ["release"])]
+    assert clusters(world, "--kind", "agent") == [("agent", sorted(MIGRATIONS))]
+    assert "writing-database-migrations" in world.run("evolve").out
     assert world.json("proposals")["proposals"] == []
 
 
@@ -90,7 +91,7 @@ def test_names_are_legal_and_distinct(world):
     ):
         world.add(name, action, "--domain", "workflow", trigger=action)
     found = [cluster["name"] for cluster in world.json("evolve")["clusters"]]
-    assert len({*found}) == len(found) >= len(names)
+    assert len({*found}) == len(found) == len(names) - 1  # the two about release notes are one cluster
     assert all(re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", name) and len(name) <= 64 for name in found)
     assert len(proposed(world, "--limit", "0")) == len(world.json("apply", "--all")["applied"]) == len(found)
 
@@ -174,17 +175,33 @@ def test_steps_and_cautions_alone_make_a_skill():
     steps = [generate.Step("Run:\n\n```sh\n# build\nmake\n```"), generate.Step("Look at !`git status`.")]
     draft = generate.Draft("ship-it", steps, "observed", when=["shipping"], cautions=["It needs a tag."])
     document = parse(generate.render("skill", draft))
-    assert document.fields["description"] == "Ship it. Use when shipping."
+    assert document.fields["description"] == "Use when shipping."
     titles = [section.title for section in markdown.sections(document.body)]
-    assert titles[1:] == ["When to use", "When not to use", "Steps", "Cautions", "Example", "Done When"]
+    assert titles[1:] == ["Steps", "Cautions"]
     assert "!`" not in document.body
 
 
-@pytest.mark.parametrize(("both", "left"), [(False, []), (True, ["agents"])])
-def test_applying_a_skill_withdraws_its_twin_agent_unless_that_is_named_too(world, both, left):
+def test_without_a_model_each_action_is_quoted_once_under_its_trigger(world):
+    add_migrations(world)
+    world.add("backup-again", "Always take a backup of the schema first.", trigger=MIGRATING)
+    text = instinct_text("name", "Number the file.", trigger="when creating database migrations")
+    world.write("global/instincts/name.md", text + "\n## Example\n\nNumber the file.\n")
+    world.json("save")
+    path = apply_skill(world)
+    body = parse(path.read_text()).body
+    assert [section.title for section in markdown.sections(body)][1:] == ["Steps", "Learned from"]
+    once = ["a backup of the schema", "Number the file", "When writing database migrations:"]
+    assert [body.count(part) for part in once] == [1, 1, 1]
+    assert re.search(r"When creating database migrations:\n\n\d\. Number the file", body)
+    assert len({*re.findall(r"\[backup.*: (step \d)", body)}) == 1 and body.count("[backup") == 2
+    checked = world.json("validate", path.parent)
+    assert (checked["problems"], checked["warnings"]) == ([], [])
+
+
+def test_another_kind_replaces_the_proposal_and_a_rejection_holds_for_every_kind(world):
     add_migrations(world, "--confidence", "0.8")
-    offered = proposed(world)
-    assert [proposal["kind"] for proposal in offered] == ["skill", "agent"]
-    world.json("apply", *([proposal["id"] for proposal in offered] if both else ["--all"]))
-    assert world.json("proposals")["proposals"] == []
-    assert [folder.name for folder in world.store.glob("projects/*/agents")] == left
+    assert [proposal["kind"] for proposal in proposed(world)] == ["skill"]
+    (agent,) = proposed(world, "--kind", "agent")
+    assert [(p["id"], p["kind"]) for p in world.json("proposals")["proposals"]] == [(agent["id"], "agent")]
+    world.json("reject", agent["id"])
+    assert proposed(world) == []

@@ -1,19 +1,23 @@
 """The commands that rate tasks, report on them, distil playbooks from them and match those playbooks."""
 
+from typing import BinaryIO
+
 import click
 
-from ecc_git.cli import options
+from ecc_git.cli import options, wording
 from ecc_git.cli.options import Result, command
 from ecc_git.cli.output import Part, bar, listed, more, say, table
 from ecc_git.core import clock
 from ecc_git.detect.sources import current_session
-from ecc_git.insights.distill.pipeline import distill
+from ecc_git.insights.distill.pipeline import distill, wording_requests
+from ecc_git.insights.distill.wording import REQUEST
 from ecc_git.kinds.tasks import measures
 from ecc_git.kinds.tasks.board import give
 from ecc_git.kinds.tasks.insights import PATTERN_DAYS, SIGNAL_DAYS, Insights, write_notices
 from ecc_git.kinds.tasks.measures import FEWEST_OCCURRENCES
 from ecc_git.kinds.tasks.playbook_match import matches
 from ecc_git.kinds.tasks.record import RATINGS
+from ecc_git.model.call import is_on
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import counted, one_line
 from ecc_git.upkeep.backlog import catch_up
@@ -87,6 +91,9 @@ def show_feedback(result: Result) -> None:
 
 
 def show_distilled(result: Result) -> None:
+    if "requests" in result:
+        wording.show_requests(result["requests"], "insights distill", "no playbook or skill awaits wording")
+        return
     if not result["tasks"]:
         say(f"No task was recorded in the last {counted(result['days'], 'day')}.")
     else:
@@ -95,6 +102,7 @@ def show_distilled(result: Result) -> None:
     _show_proposals("Would propose" if result["dry_run"] else "Proposed", result["proposals"])
     _show_proposals("Proposed before", result["waiting"])
     listed(("Not ready", "title"), [_progress(kind) for kind in result["not_ready"]], _MAX_KINDS)
+    wording.show_faults(result)
     if result["bad_without_note"]:
         say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note can become a rule.")
     if result["deferred"]:
@@ -104,8 +112,9 @@ def show_distilled(result: Result) -> None:
 
 
 def _progress(kind: Result) -> str:
-    why = f", but {kind['reason']}" if kind["good"] >= kind["needed"] else ""
-    return f"{kind['name']}: {kind['good']} of {kind['needed']} good ratings{why}"
+    if kind["good"] >= kind["needed"]:
+        return f"{kind['name']}: {kind['good']} good ratings, but {kind['reason']}"
+    return f"{kind['name']}: {kind['good']} of {kind['needed']} good ratings"
 
 
 def _show_proposals(title: str, proposals: list[Result]) -> None:
@@ -223,13 +232,24 @@ def reject(workspace: Workspace, name: str, days: int) -> Result:
 
 @command(show_distilled, "distill", insights)
 @options.days(PATTERN_DAYS)
+@wording.options
 @options.dry_run
-def distill_tasks(workspace: Workspace, days: int, dry_run: bool) -> Result:
+def distill_tasks(
+    workspace: Workspace, days: int, no_model: bool, request: bool, answer: BinaryIO | None, dry_run: bool
+) -> Result:
     """Propose playbooks, skills and rules about what to avoid, based on past tasks.
+
+    A model, if one is turned on, words the playbooks and the skills made of repeated tasks. The agent in a
+    session can do so with --request and --from-json. Otherwise they quote the tasks.
 
     Example: ecc-git insights distill --dry-run
     """
-    return distill(Insights(workspace, days) if dry_run else _updated_insights(workspace, days), dry_run)
+    given = wording.read_answer(REQUEST, request, answer)
+    found = Insights(workspace, days) if dry_run else _updated_insights(workspace, days)
+    if request:
+        return {"requests": [one.text for one in wording_requests(workspace, days)]}
+    use_model = is_on(workspace.store.settings) and not (no_model or dry_run)
+    return distill(found, dry_run, answer=given, use_model=use_model)
 
 
 @command(show_full, parent=insights)

@@ -19,6 +19,13 @@ def mark(workspace: Workspace, *parts: str) -> str:
     return digest("distill", workspace.project.id, *parts)
 
 
+def stamp(proposal: Proposal, what: str, marks: list[str]) -> None:
+    """Give a proposal the id and the marks of its candidate."""
+    proposal.id, proposal.mined = marks[0][:8], what
+    proposal.signals[0].message = marks[0]
+    proposal.signals[0].marks += marks
+
+
 def lesson(workspace: Workspace, rule: str, subject: str, reason: str) -> Proposal:
     """Propose a rule for tasks like `subject`. The proposal gets the candidate's marks when it is offered."""
     when = f'when the task is like "{subject}"'

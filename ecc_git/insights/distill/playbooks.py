@@ -1,43 +1,48 @@
 """Proposing what successful runs share: as a playbook, as a skill once proven, or as a team skill edit."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import combinations
+from pathlib import PurePosixPath
 from statistics import fmean
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL, scope_folder
-from ecc_git.insights.distill.candidate import Candidate, lesson, mark
+from ecc_git.insights.distill.candidate import Candidate, lesson, mark, stamp
+from ecc_git.insights.work_items import UNRECORDED
 from ecc_git.kinds.skills.discovery import Skill, find_skill
 from ecc_git.kinds.skills.generate import Step
 from ecc_git.kinds.tasks.insights import Insights
-from ecc_git.kinds.tasks.playbook import render_playbook
+from ecc_git.kinds.tasks.playbook import render_playbook, when_to_use
 from ecc_git.kinds.tasks.playbook_match import HINTS, RECOMMENDS, keywords_of
 from ecc_git.kinds.tasks.record import OPEN
-from ecc_git.kinds.tasks.runs import Run, TaskKind, name_of, own_scopes
-from ecc_git.proposals import offers
+from ecc_git.kinds.tasks.runs import Run, TaskKind, name_of, own_scopes, quoted_name, use_for
+from ecc_git.model import verdicts
+from ecc_git.proposals import inbox, offers
 from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.router import Router
 from ecc_git.proposals.skills import SkillDraft, propose_skill
+from ecc_git.proposals.worded import Worded
 from ecc_git.store.index.reader import Row
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
 from ecc_git.text.names import slug
 from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
-_LATEST, _LEAST_STEPS = 50, 2
+LEAST_STEPS = 2
+_LATEST = 50
 _LEAST_RUNS = 3  # a kind without a good rating is reported only from this many runs on
 _LEAST_SHARE = 0.6  # a step is kept if this share of the runs has it
+_ROUTINE_SHARE, _ROUTINE_RUNS = 0.1, 3  # a command that this many other tasks ran says nothing about a kind
 _SAME_STEP = 0.6
-_MOST_STEPS, _MOST_KEYWORDS = 40, 12
+_MOST_STEPS, _MOST_KEYWORDS, _NAMED_TASKS = 40, 12, 3
 # The index keeps the fields of a `Run` from `session` on, as a list.
 _PLAYBOOK_FIGURE = Run._fields.index("playbook") - Run._fields.index("session")
 _LEAST_USES, _LEAST_SUCCESS = 5, 0.8
 _TEAM_RUNS = 2
-
-SharedStep = tuple[str, int]  # its commonest wording, and the number of runs that have it
 
 
 class NotReady(TypedDict):
@@ -50,25 +55,54 @@ class NotReady(TypedDict):
     reason: str
 
 
+class Ready(NamedTuple):
+    """A kind of task that has enough good ratings, and whose requests a playbook could match."""
+
+    kind: TaskKind
+    runs: list[Run]  # the latest that went well
+    keywords: list[str]
+    title: str  # the person's tag, or else words that they typed
+    requests: list[str]  # the most typical first
+    marks: list[str]
+
+    @property
+    def id(self) -> str:
+        return verdicts.id_for(self.marks[0], len(self.runs))
+
+
 class Playbooks:
     def __init__(self, insights: Insights, needed: int) -> None:
-        self.workspace, self.covered, self.needed = insights.workspace, insights.covered, needed
+        self.insights, self.workspace, self.needed = insights, insights.workspace, needed
         self.terms = [frozenset(row.data["terms"]) for row in insights.playbooks]
-        self.not_ready: list[NotReady] = []
+        self.kinds = [
+            kind
+            for kind in insights.recent_kinds()
+            if kind.name not in insights.covered and (kind.is_tag or kind.runs[0].summary != UNRECORDED)
+        ]
+        self.not_ready: dict[str, NotReady] = {}
 
-    def candidates(self, kinds: Sequence[TaskKind]) -> Iterator[Candidate]:
-        for kind in (kind for kind in kinds if kind.name not in self.covered):
+    @cached_property
+    def verdicts(self) -> dict[str, str]:
+        return verdicts.load(self.workspace.store)
+
+    def candidates(self) -> Iterator[Candidate]:
+        """Yield the playbooks that quote their tasks."""
+        for kind in self.kinds:
             if (good := _good(kind)) >= self.needed:
-                yield Candidate("playbook", [self._mark(kind.name)], partial(self._build, kind))
+                yield Candidate("playbook", [self._mark(kind.name)], partial(self._quote, kind))
             elif good or len(kind.runs) >= _LEAST_RUNS:
                 self._note_not_ready(kind, "too few good ratings")
 
-    def _build(self, kind: TaskKind) -> Proposal | None:
+    def ready(self) -> Iterator[Ready]:
+        """Yield the kinds for which a model could word a playbook."""
+        for kind in self.kinds:
+            ready = self._ready(kind) if _good(kind) >= self.needed else None
+            if ready and sum(bool(run.steps) for run in ready.runs) > 1:
+                yield ready
+
+    def _ready(self, kind: TaskKind) -> Ready | None:
         went_well = [run for run in kind.runs if run.succeeded][-_LATEST:]
-        with_steps, requests = [run.steps for run in went_well if run.steps], [r.summary for r in went_well]
-        if len(steps := shared_steps(with_steps)) < _LEAST_STEPS:
-            self._note_not_ready(kind, f"its successful runs share fewer than {_LEAST_STEPS} steps")
-            return None
+        requests = [run.summary for run in went_well]
         keywords = _shared_keywords(requests)
         terms = keywords_of(" ".join(keywords))
         if any(overlap(terms, other) >= RECOMMENDS for other in self.terms):
@@ -76,13 +110,78 @@ class Playbooks:
         if 2 * sum(overlap(terms, keywords_of(text)) >= HINTS for text in requests) <= len(requests):
             self._note_not_ready(kind, "its requests share too few words to be matched")
             return None
-        typical = max(requests, key=lambda request: (overlap(terms, keywords_of(request)), -len(request)))
-        title = name_of(terms, typical)
-        proposal = _proposal(self.workspace, kind, title, keywords, steps, len(with_steps))
+        requests.sort(key=lambda request: (-overlap(terms, keywords_of(request)), len(request)))
         # A kind's name and keywords drift as tasks come and go, so any one of these identifies it.
-        names = [" ".join(sorted(terms)), title, " ".join(run.id for run in went_well[:3])]
-        proposal.signals[0].marks = list(map(self._mark, names))
+        first_runs = " ".join(run.id for run in went_well[:3])
+        names = [kind.name, " ".join(sorted(terms)), name_of(terms, requests[0]), first_runs]
+        whole = [request for request in requests if terms <= keywords_of(request)] or requests[:1]
+        title = kind.name if kind.is_tag else min((quoted_name(terms, one) for one in whole), key=len)
+        return Ready(kind, went_well, keywords, title, requests, list(map(self._mark, names)))
+
+    def _quote(self, kind: TaskKind) -> Proposal | None:
+        if not (ready := self._ready(kind)):
+            return None
+        steps = shared_steps({run.id: run.steps for run in ready.runs if run.steps})
+        if self.verdicts.get(ready.id) == verdicts.NOT_WORTH:
+            self._note_not_ready(kind, "a model found no procedure in them worth keeping")
+        elif len(steps) < LEAST_STEPS or 2 * sum(bool(run.steps) for run in ready.runs) < len(ready.runs):
+            self._note_not_ready(kind, f"its successful runs share fewer than {LEAST_STEPS} steps")
+        elif sum(not self._is_routine(step.action, kind) for step in steps) < LEAST_STEPS:
+            self._note_not_ready(kind, "its shared steps are routine, so it needs a model or --request")
+        else:
+            return self._proposal(ready, ready.title, use_for(ready.requests), steps)
+        return None
+
+    def _is_routine(self, step: str, kind: TaskKind) -> bool:
+        """Tell whether a step is only the trace of an edit, or a command that other work runs as well."""
+        if not step.startswith("run "):
+            return bool(re.fullmatch(r"edit \S+", step))
+        own = {run.path for run in kind.runs}
+        others = [run.steps for run in self.insights.recent() if run.steps and run.path not in own]
+        return sum(step in steps for steps in others) >= max(_ROUTINE_RUNS, _ROUTINE_SHARE * len(others))
+
+    def propose(self, ready: Ready, worded: Worded) -> Proposal:
+        title, when = worded.name.replace("-", " ") or ready.title, worded.description
+        proposal = self._proposal(ready, title, when or use_for(ready.requests), worded.steps, ready.id)
+        proposal.given_reason += f" {worded.remark}"
+        stamp(proposal, "playbook", ready.marks[:1])
         return proposal
+
+    def _proposal(self, ready: Ready, title: str, when: str, steps: list[Step], worded: str = "") -> Proposal:
+        workspace, kind = self.workspace, ready.kind
+        path = self._free_path(slug(title), ready)
+        name = PurePosixPath(path).stem
+        good, succeeded = _good(kind), sum(run.succeeded for run in kind.runs)
+        fields = {
+            "id": name,
+            "title": title[:1].upper() + title[1:],
+            "keywords": ready.keywords,
+            "task_kind": kind.name,
+            "origin": "observed",
+            "created": clock.stamp(),
+            "runs": succeeded,
+            "good": good,
+        }
+        reason = f"Of {len(kind.runs)} such tasks, {succeeded} succeeded and {good} were rated good."
+        of = None if worded else sum(bool(run.steps) for run in ready.runs)
+        trace = [f"- Step {number}: {_sources(step, of)}" for number, step in enumerate(steps, 1)]
+        text = render_playbook(fields, [step.action for step in steps], "\n".join([reason, "", *trace]), when)
+        summary = f"Add the playbook {name}"
+        proposal = offers.of_files(
+            workspace, "playbook", {path: text}, key=name, summary=summary, reason=reason, worded=worded
+        )
+        proposal.signals[0].marks = ready.marks[1:]
+        return proposal
+
+    def _free_path(self, name: str, ready: Ready) -> str:
+        folder = f"{scope_folder(self.workspace.project.id)}/playbooks"
+        others = (
+            p for p in inbox.load(self.workspace.store).values() if set(ready.marks).isdisjoint(p.marks)
+        )
+        is_proposed = any(proposal.target == f"{folder}/{name}.md" for proposal in others)
+        if is_proposed or self.workspace.index.named(name, teams_too=True):
+            name += f"-{digest(self.workspace.project.id, ready.kind.name, length=4)}"
+        return f"{folder}/{name}.md"
 
     def _mark(self, name: str) -> str:
         return mark(self.workspace, "playbook", name)
@@ -90,50 +189,41 @@ class Playbooks:
     def _note_not_ready(self, kind: TaskKind, reason: str) -> None:
         tasks, good = len(kind.runs), _good(kind)
         entry = NotReady(name=kind.name, tasks=tasks, good=good, needed=self.needed, reason=reason)
-        self.not_ready.append(entry)
+        self.not_ready[kind.name] = entry
 
 
 def _good(kind: TaskKind) -> int:
     return sum(run.rating == "good" for run in kind.runs)
 
 
-def _proposal(
-    workspace: Workspace, kind: TaskKind, title: str, keywords: list[str], steps: list[SharedStep], of: int
-) -> Proposal:
-    name = slug(title)
-    if workspace.index.named(name, teams_too=True):
-        name += f"-{digest(workspace.project.id, kind.name, length=4)}"
-    good, succeeded = _good(kind), sum(run.succeeded for run in kind.runs)
-    fields = {
-        "id": name,
-        "title": title[:1].upper() + title[1:],
-        "keywords": keywords,
-        "task_kind": kind.name,
-        "origin": "observed",
-        "created": clock.stamp(),
-        "runs": succeeded,
-        "good": good,
-    }
-    reason = f'Of {len(kind.runs)} "{kind.name}" tasks, {succeeded} succeeded and {good} were rated good.'
-    counts = [f"- Step {number}: in {count} of {of} runs" for number, (_, count) in enumerate(steps, 1)]
-    text = render_playbook(fields, [step for step, _ in steps], "\n".join([reason, "", *counts]))
-    path = f"{scope_folder(workspace.project.id)}/playbooks/{name}.md"
-    summary = f"Add the playbook {name}"
-    return offers.of_files(workspace, "playbook", {path: text}, key=name, summary=summary, reason=reason)
+def _sources(step: Step, of: int | None) -> str:
+    """Name the tasks of a step. `of` is the number of runs in which it was looked for, if code did that."""
+    named = ", ".join(step.sources[-_NAMED_TASKS:])
+    return (
+        f"in {len(step.sources)} of {of} runs, such as {named}" if of else f"from {', '.join(step.sources)}"
+    )
 
 
-def shared_steps(runs: Sequence[Sequence[str]]) -> list[SharedStep]:
-    """Return the steps that most runs share, in the order of the run that agrees most with the others."""
+def shared_steps(runs: Mapping[str, Sequence[str]]) -> list[Step]:
+    """Return the steps that most runs share, in the order of the run that agrees most with the others.
+
+    Each has its commonest wording, and as its sources the ids of the runs that have it.
+    """
     wordings: list[Counter[str]] = []
     known: dict[str, int] = {}
-    orders = [
-        list(dict.fromkeys(_step_number(step, wordings, known) for step in run[:_MOST_STEPS])) for run in runs
-    ]
-    counts = Counter(step for order in orders for step in order)
-    kept = [[s for s in order if counts[s] >= max(2, _LEAST_SHARE * len(runs) - 1e-9)] for order in orders]
+    orders = {
+        name: list(dict.fromkeys(_step_number(step, wordings, known) for step in steps[:_MOST_STEPS]))
+        for name, steps in runs.items()
+    }
+    counts = Counter(step for order in orders.values() for step in order)
+    least = max(2, _LEAST_SHARE * len(runs) - 1e-9)
+    kept = [[step for step in order if counts[step] >= least] for order in orders.values()]
     before = Counter(pair for order in kept for pair in combinations(order, 2))
     best = max(kept, key=lambda own: (len(own), sum(before[p] for p in combinations(own, 2))), default=[])
-    return [(wordings[step].most_common(1)[0][0], counts[step]) for step in best]
+    return [
+        Step(wordings[step].most_common(1)[0][0], sources=tuple(n for n in orders if step in orders[n]))
+        for step in best
+    ]
 
 
 def _step_number(step: str, wordings: list[Counter[str]], known: dict[str, int]) -> int:
@@ -190,7 +280,6 @@ def proven_skills(workspace: Workspace) -> Iterator[Candidate]:
 
 
 def _skill(workspace: Workspace, playbook: Row, uses: list[bool]) -> Proposal:
-    steps = playbook.data["steps"]
     draft = SkillDraft(
         key=playbook.path,
         reason=f"The playbook {playbook.id} was used {len(uses)} times, {sum(uses)} of them with success.",
@@ -198,9 +287,9 @@ def _skill(workspace: Workspace, playbook: Row, uses: list[bool]) -> Proposal:
         topic=playbook.id,
         source="playbook",
         origin="observed" if playbook.origin == "user" else playbook.origin,
-        steps=[Step(step) for step in steps],
+        steps=[Step(step, sources=(playbook.id,)) for step in playbook.data["steps"]],
+        description=when_to_use(playbook.text),
         when=[f'when the task is like "{playbook.cue}"'],
-        done_when=[f'Every step is completed, the last being "{steps[-1]}".'],
         metadata={"playbook": playbook.id},
     )
     return propose_skill(workspace, draft)
@@ -217,8 +306,8 @@ def team_edits(workspace: Workspace, kinds: Sequence[TaskKind]) -> Iterator[Cand
             skill = find_skill(router.skills, name) if len(own) >= _TEAM_RUNS else None
             if not (skill and skill.roles):
                 continue
-            steps = [step for step, _ in shared_steps([run.steps for run in own[-_LATEST:]])]
-            if len(steps) >= _LEAST_STEPS:
+            steps = [step.action for step in shared_steps({run.id: run.steps for run in own[-_LATEST:]})]
+            if len(steps) >= LEAST_STEPS:
                 marks = [mark(workspace, "team", skill.name, key) for key in (kind.name, "\n".join(steps))]
                 yield Candidate("team-edit", marks, partial(_edit, router, skill, kind.name, steps, len(own)))
 

@@ -1,18 +1,20 @@
-"""Rendering the file of a new skill, command or agent. The text claims nothing beyond its draft."""
+"""Rendering the file of a new skill, command or agent. The text holds nothing beyond its draft."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from textwrap import indent
 from typing import NamedTuple
 from urllib.parse import quote
 
 from ecc_git.core import resources
+from ecc_git.kinds.skills.lint import names_a_trigger
 from ecc_git.kinds.skills.record import quoted
 from ecc_git.records import yaml12
 from ecc_git.text.phrases import one_line
 
-_LONGEST_DESCRIPTION = 1024
+LONGEST_DESCRIPTION = 1024
 _CONDITION = re.compile(r"(?i)(when|whenever|before|after|while|if|during|on|in|for|at)\b")
 # Claude Code runs !`command` and a fence marked ! as it loads the file.
 _RUN_ON_LOAD = re.compile(r"(?<!\S)!(?=`)|(?<=```)!")
@@ -20,7 +22,8 @@ _RUN_ON_LOAD = re.compile(r"(?<!\S)!(?=`)|(?<=```)!")
 
 class Step(NamedTuple):
     action: str
-    when: str = ""
+    when: str = ""  # steps that follow each other with the same situation are listed under it once
+    sources: tuple[str, ...] = ()  # the ids of the instincts or tasks that it comes from
 
 
 @dataclass(frozen=True)
@@ -28,22 +31,18 @@ class Draft:
     name: str
     steps: Sequence[Step]
     origin: str
-    when: Sequence[str] = ()  # by default, the situations of the steps
+    when: Sequence[str] = ()  # the situations for the description; by default, those of the steps
+    description: str = ""  # by default, the situations
+    when_not: Sequence[str] = ()  # if given, the body lists these and `when`; else the description is enough
     cautions: Sequence[str] = ()
-    example: str = ""  # by default, the first step in its situation
+    example: str = ""
     done_when: Sequence[str] = ()
-    project: str = ""  # the project to which the skill is confined, if any
     instincts: Mapping[str, str] = field(default_factory=dict)  # each instinct's relative path, by id
     metadata: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
         return self.name.replace("-", " ").capitalize()
-
-    @property
-    def situations(self) -> list[str]:
-        given = self.when or [step.when for step in self.steps]
-        return list(dict.fromkeys(_situation(text) for text in given if text.strip()))
 
 
 def path_of(kind: str, name: str) -> str:
@@ -54,21 +53,28 @@ def path_of(kind: str, name: str) -> str:
 def render(kind: str, draft: Draft) -> str:
     if not draft.steps:
         raise ValueError(f"the {kind} {draft.name} has no steps")
-    links = [f"[{key}]({quote(path)})" for key, path in draft.instincts.items()]
-    exclusions = ["When none of the above applies.", "When the person asks for something else."]
-    exclusions += [f"Outside the project {one_line(draft.project)}."] if draft.project else []
-    body = resources.fill(
-        f"{kind}.md",
-        title=draft.title,
-        when=_bullets(map(_capital, draft.situations or ["when the person asks for it"])),
-        when_not=_bullets(exclusions),
-        steps="\n".join(_item(f"{n}. ", _step(step)) for n, step in enumerate(draft.steps, 1)),
-        cautions=_section("Cautions", draft.cautions),
-        example=draft.example.strip() or _example(draft),
-        done_when=_bullets(draft.done_when or ["Every step whose situation arose has been carried out."]),
-        sources=_section("Learned from", links),
-    )
+    sections = {
+        "When to use": _bullets(map(_capital, draft.when)) if draft.when_not else "",
+        "When not to use": _bullets(map(_capital, draft.when_not)),
+        "Steps": _steps(draft.steps),
+        "Cautions": _bullets(draft.cautions),
+        "Example": draft.example.strip(),
+        "Done When": _bullets(draft.done_when),
+        "Learned from": _bullets(trace(draft.steps, draft.instincts)),
+    }
+    written = "\n\n".join(f"## {title}\n\n{text.rstrip()}" for title, text in sections.items() if text)
+    body = resources.fill(f"{kind}.md", title=draft.title, sections=written)
     return f"{_frontmatter(kind, draft)}\n{_RUN_ON_LOAD.sub(_disarmed, body).rstrip()}\n"
+
+
+def trace(steps: Sequence[Step], paths: Mapping[str, str]) -> list[str]:
+    """Return a line for each source, with the numbers of its steps. A source in `paths` is a link."""
+    numbers: dict[str, list[str]] = {}
+    for number, step in enumerate(steps, 1):
+        for source in step.sources:
+            label = f"[{source}]({quote(paths[source])})" if source in paths else source
+            numbers.setdefault(label, []).append(str(number))
+    return [f"{label}: step{'s' * (len(own) > 1)} {', '.join(own)}" for label, own in numbers.items()]
 
 
 def _disarmed(found: re.Match[str]) -> str:
@@ -78,15 +84,27 @@ def _disarmed(found: re.Match[str]) -> str:
 def _frontmatter(kind: str, draft: Draft) -> str:
     """Render the frontmatter in block style, the only style that the Agent Skills validator reads."""
     own = {"origin": draft.origin, "instincts": " ".join(draft.instincts), **draft.metadata}
-    use = f"Use {'; '.join(draft.situations)}." if draft.situations else draft.steps[0].action
-    description = one_line(f"{draft.title}. {use}", _LONGEST_DESCRIPTION)
     lines = [
         *([] if kind == "command" else [f"name: {quoted(draft.name)}"]),
-        f"description: {quoted(description)}",
+        f"description: {quoted(_description(draft))}",
         "metadata:",
         *(f"  {yaml12.dump_key(key)}: {quoted(value)}" for key, value in own.items() if value),
     ]
     return "\n".join(["---", *lines, "---", ""])
+
+
+def _description(draft: Draft) -> str:
+    """Return the draft's description. If that does not say when to load the file, quote the situations."""
+    if names_a_trigger(draft.description):
+        return one_line(draft.description, LONGEST_DESCRIPTION)
+    given = draft.when or [step.when for step in draft.steps]
+    situations = list(dict.fromkeys(_situation(text) for text in given if text.strip()))
+    use = f"Use {'; '.join(situations)}."
+    if not situations:
+        use = f"Use when this applies: {draft.steps[0].action}"
+    elif not names_a_trigger(use):
+        use = f"Use when: {'; '.join(situations)}."
+    return one_line(f"{one_line(draft.description, LONGEST_DESCRIPTION // 2)} {use}", LONGEST_DESCRIPTION)
 
 
 def _situation(text: str) -> str:
@@ -100,18 +118,13 @@ def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _step(step: Step) -> str:
-    action = step.action.strip()
-    if not step.when.strip():
-        return action
-    gap = "\n\n" if "\n" in action else " "
-    return f"{_capital(_situation(step.when))}:{gap}{action}"
-
-
-def _example(draft: Draft) -> str:
-    step = draft.steps[0]
-    situation = _situation(step.when) if step.when.strip() else next(iter(draft.situations), "when asked")
-    return f"{_capital(situation)}, start with step 1:\n\n{indent(step.action.strip(), '> ', lambda _: True)}"
+def _steps(steps: Sequence[Step]) -> str:
+    blocks = []
+    for when, own in groupby(enumerate(steps, 1), key=lambda numbered: numbered[1].when.strip()):
+        if when:
+            blocks.append(f"{_capital(_situation(when))}:")
+        blocks.append("\n".join(_item(f"{number}. ", step.action.strip()) for number, step in own).rstrip())
+    return "\n\n".join(blocks)
 
 
 def _item(marker: str, text: str) -> str:
@@ -121,7 +134,3 @@ def _item(marker: str, text: str) -> str:
 
 def _bullets(items: Iterable[str]) -> str:
     return "\n".join(_item("- ", item) for item in items)
-
-
-def _section(title: str, items: Sequence[str]) -> str:
-    return f"\n## {title}\n\n{_bullets(items)}\n" if items else ""

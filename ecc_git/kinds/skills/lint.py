@@ -194,6 +194,11 @@ def _chosen_by_model(folders: list[Folder]) -> Iterator[tuple[Folder, Document]]
                 yield folder, document
 
 
+def names_a_trigger(description: str) -> bool:
+    """Tell whether a description says when to load its skill."""
+    return bool(_TRIGGER.search(_EXCLUSION.split(description)[0]))
+
+
 def _trigger_words(document: Document) -> frozenset[str] | None:
     if own := document.string("when_to_use") or " ".join(document.strings("triggers")):
         return gist(own)

@@ -37,6 +37,7 @@ def _skill_text(name: str, description: str, roles: Sequence[str]) -> str:
         steps or [Step("Write the first step here.")],
         "user",
         when=[f"when the person asks for {name.replace('-', ' ')}"],
+        when_not=["when the person asks for something else"],
         example="See [a worked example](examples/example.md)." if roles else "Show a request and its result.",
         done_when=["Every role has met its own Done When." if roles else "State how to check the result."],
         metadata=lint.MARK if roles else {},

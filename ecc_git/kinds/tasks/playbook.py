@@ -14,10 +14,20 @@ from ecc_git.records.merge import earliest
 from ecc_git.records.problems import Fault
 from ecc_git.text.phrases import one_line
 
+_WHEN = "When to use"
 
-def render_playbook(fields: Mapping[str, Any], steps: Sequence[str], why: str) -> str:
+
+def render_playbook(fields: Mapping[str, Any], steps: Sequence[str], why: str, when: str = "") -> str:
     listed = "\n".join(f"{number}. {one_line(step)}" for number, step in enumerate(steps, 1))
-    return render(fields, resources.fill("playbook.md", title=fields["title"], steps=listed, why=why))
+    use = f"\n## {_WHEN}\n\n{when}\n" if when else ""
+    body = resources.fill("playbook.md", title=fields["title"], when=use, steps=listed, why=why)
+    return render(fields, body)
+
+
+def when_to_use(text: str) -> str:
+    """Return what a playbook's text says under "When to use", if it has that section."""
+    section = markdown.find_section(text, _WHEN)
+    return one_line(markdown.content(text, section)) if section else ""
 
 
 def _text(document: Document) -> str:

@@ -10,11 +10,12 @@ from ecc_git.core.locations import GLOBAL
 from ecc_git.store.index.queries import TaskIndex
 from ecc_git.store.index.reader import Index
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.quotes import plain
 from ecc_git.text.tokens import is_cjk, terms, words
 
 Subject = tuple[set[str], list[str]]  # the terms that define it, and its members
 
-_NAME_WORDS = 5
+_NAME_WORDS, _QUOTED_GOALS = 5, 3
 
 
 class Run(NamedTuple):
@@ -144,3 +145,15 @@ def name_of(core: Set[str], summary: str) -> str:
         elif not core.isdisjoint(terms(word)):
             parts.append(word.casefold())
     return " ".join(list(dict.fromkeys(parts or sorted(core)))[:_NAME_WORDS])
+
+
+def quoted_name(core: Set[str], summary: str) -> str:
+    """Return the words of `summary` that carry the `core` terms if they are one phrase, or else all of it."""
+    name = name_of(core, summary)
+    return name if name and plain(name) in plain(summary) else summary
+
+
+def use_for(goals: Iterable[str]) -> str:
+    """Say when to use a procedure, by quoting the first few goals of its tasks."""
+    quotes = [f"“{goal}”" for goal in dict.fromkeys(goals)][:_QUOTED_GOALS]
+    return f"Use when the task is like {' or '.join(quotes)}."
