@@ -121,3 +121,10 @@ def test_tasks_that_get_a_playbook_get_no_skill_beside_it(world):
     finish_tasks(world, REPORTS[3:], rate=True)
     world.json("maintain")
     assert waiting(world) == ["Add the playbook weekly-sales-report"]
+
+
+def test_a_later_request_names_the_playbooks_that_exist(world):
+    did(world, REPORTS)
+    give(world, wording(world))
+    did(world, ["Rotate the keys"] * 5, steps=["run backup", "run rotate"])
+    assert asked(world)[-1] == {"known": ["report-weekly-sales"]}

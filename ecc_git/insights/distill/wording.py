@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ecc_git.core import clock
 from ecc_git.core.lazy import JsonObject
+from ecc_git.core.locations import scope_folder
 from ecc_git.insights.distill import evidence
 from ecc_git.insights.distill.evidence import Evidence
 from ecc_git.insights.distill.playbooks import LEAST_STEPS, Playbooks
@@ -25,6 +27,7 @@ from ecc_git.text.phrases import one_line
 from ecc_git.text.quotes import cleaned
 
 REQUEST = "distill"
+_MOST_KNOWN = 100
 
 
 class Subject(NamedTuple):
@@ -46,7 +49,7 @@ class Wording:
         self.notices: list[str] = []
 
     def requests(self) -> list[WordingRequest]:
-        return [_request(subjects)] if (subjects := self._to_word()) else []
+        return [self._request(subjects)] if (subjects := self._to_word()) else []
 
     def ask_model(self, deadline: float | None = None) -> None:
         """Make one call. The background pass, which has a `deadline`, retries a failed call the next day."""
@@ -56,7 +59,7 @@ class Wording:
         if deadline and failed_today in self.playbooks.verdicts:
             return
         try:
-            answer = _request(subjects).ask(self.store, deadline)
+            answer = self._request(subjects).ask(self.store, deadline)
         except ModelUnavailable as error:
             self.notices.append(f"{error.message} No playbook or skill was worded. {error.hint}")
             verdicts.remember(self.store, {} if error.code == "model-late" else {failed_today: UNUSABLE})
@@ -128,10 +131,17 @@ class Wording:
                 propose = partial(procedures.propose, self.workspace, one)
                 yield Subject(one.id, one.tasks[0]["goal"], [one.mark], tasks, propose)
 
+    def _request(self, subjects: Sequence[Subject]) -> WordingRequest:
+        lines = [data_line(id=one.id, tasks=list(map(_described, one.tasks()))) for one in subjects]
+        waiting = (p.whole_files for p in inbox.load(self.store).values() if p.kind == "playbook")
+        folder = scope_folder(self.workspace.project.id)
+        paths = [
+            one.record_path for one in waiting if one and one.worded and one.record_path.startswith(folder)
+        ]
+        known = sorted(PurePosixPath(path).stem for path in paths)
+        known += [row.id for row in self.playbooks.insights.playbooks[:_MOST_KNOWN]]
+        return WordingRequest(REQUEST, "\n".join([*lines, data_line(known=known)] if known else lines))
 
-def _request(subjects: Sequence[Subject]) -> WordingRequest:
-    def described(task: Evidence) -> JsonObject:
-        return {key: value for key, value in task._asdict().items() if value}
 
-    lines = (data_line(id=subject.id, tasks=list(map(described, subject.tasks()))) for subject in subjects)
-    return WordingRequest(REQUEST, "\n".join(lines))
+def _described(task: Evidence) -> JsonObject:
+    return {key: value for key, value in task._asdict().items() if value}
