@@ -17,6 +17,7 @@ memory list; memory about API; memory stats; memory cache; memory export; memory
 session list; session search dayjs; session show s1; feedback list; insights alerts; insights distill
 memory daily --request
 insights full; insights patterns; insights profile; insights signals; match report; study status; study list
+evolve --request; insights distill --request
 study check; study ready; study stale; skill list; skill diff; semantic status; team list; audit
 """
 ENTRIES = {
