@@ -1,10 +1,14 @@
-"""The share of evidence notes in the top 10 on LoCoMo: python -m benchmarks.recall [--semantic [MODEL]]
+"""The share of evidence notes in the top 10 on LoCoMo: python -m benchmarks.recall [OPTIONS]
+
+`--shuffled` imports the notes in random order, so that neighbours are unrelated and borrowing can only harm.
+`--semantic [MODEL]`, which comes last, also measures search by meaning.
 
 LoCoMo (Maharana et al.) is labelled by its authors. Tune on the first two conversations alone.
 """
 
 import json
 import os
+import random
 import sys
 from contextlib import chdir
 from statistics import fmean
@@ -29,6 +33,8 @@ def shares(machine: Machine, conversation: dict[str, Any]) -> list[float]:
 
 
 def fill(machine: Machine, notes: list[str]) -> None:
+    if "--shuffled" in sys.argv:
+        notes = random.Random(1).sample(notes, len(notes))
     source = machine.home / "notes.jsonl"
     source.write_text("".join(json.dumps({"text": note}) + "\n" for note in notes))
     machine.json("memory", "import", source)
@@ -60,11 +66,12 @@ def main() -> None:
             fill(machine, conversation["notes"])
             words.append(shares(machine, conversation))
             if "--semantic" in sys.argv:
-                set_up(machine, sys.argv[2:])
+                set_up(machine, sys.argv[sys.argv.index("--semantic") + 1 :])
                 meaning.append(shares(machine, conversation))
-    summarise("words", words, 61)
+    by_words, with_meaning = (61, 66) if "--shuffled" in sys.argv else (65, 71)
+    summarise("words", words, by_words)
     if meaning:
-        summarise("with meaning", meaning, 66)
+        summarise("with meaning", meaning, with_meaning)
 
 
 if __name__ == "__main__":

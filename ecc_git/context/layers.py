@@ -30,7 +30,10 @@ def fact_line(row: Row, now: float | None = None) -> str:
 
 
 def pointer_line(row: Row) -> str:
-    return f"- {row.id}: {one_line(row.cue or row.text, 50)}"
+    """Name a record. An imported fact may be years old on its first day, so it carries its date."""
+    since = row.decays_from if row.kind == "fact" and row.origin == "imported" else None
+    when = f" [as of {clock.local_date(since)}]" if since else ""
+    return f"- {row.id}: {one_line(row.cue or row.text, 50)}{when}"
 
 
 class Layer(NamedTuple):

@@ -11,8 +11,10 @@ from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.core.locations import scope_folder
 from ecc_git.importers import sources
+from ecc_git.importers.memory.dates import stamp_of
 from ecc_git.importers.memory.importer import MemoryImport, begin_import
-from ecc_git.importers.memory.readers import Day, json_or_none, names_in, read_text, stamp_of
+from ecc_git.importers.memory.items import Day
+from ecc_git.importers.memory.readers import json_or_none, names_in, read_text
 from ecc_git.importers.report import Marks, Report
 from ecc_git.insights.distill.avoid import avoid_rule
 from ecc_git.kinds.instincts.editing import Draft, write_new
@@ -216,15 +218,18 @@ class _Migrator(MemoryImport):
             self.marks.new += marks
 
     def _add_note(self, path: Path, text: str) -> None:
-        for item in read_text(path, text, self.report):
+        items = list(read_text(path, text, self.report))
+        self._expect(items)
+        for item in items:
             if not isinstance(item, Day):
                 self.report.skip(item.source, "this text is not part of a dated note")
                 continue
-            if new := [line for line in item.lines if self._mark(item.date, line) not in self.marks.earlier]:
+            marked = [(self._mark(item.date, line.bare or line.text), line) for line in item.lines]
+            if new := [(mark, line) for mark, line in marked if mark not in self.marks.earlier]:
                 refused = len(self.report.skipped)
-                self._add_day(item._replace(lines=new))
+                self._add_day(item._replace(lines=[line for _, line in new]))
                 if len(self.report.skipped) == refused:
-                    self.marks.new += [self._mark(item.date, line) for line in new]
+                    self.marks.new += [mark for mark, _ in new]
             else:
                 self.report.unchanged.append(item.date)
 

@@ -33,6 +33,7 @@ class Entry:
     topic: str = ""
     origin: str = ""
     time: float | None = None  # when it came about
+    order: int | None = None  # its place among those of the same time, for a kind that is read in sequence
     subjects: Sequence[str] = ()  # the ids of the records that this one is about
     data: dict[str, Any] = field(default_factory=dict)
 

@@ -33,7 +33,7 @@ def test_auto_memory_takes_the_files_and_not_their_index(world):
     world.write(folder / "MEMORY.md", "- [Role](role.md) - who\n- [Lost](lost.md)\n")
     world.write(folder / "role.md", "---\nname: role\nmetadata:\n  type: user\n---\nWorks on billing.\n")
     assert "lost.md" in world.json("memory", "import", folder)["skipped"][0]["reason"]
-    assert texts(world, "--category", "user-preference") == ["Works on billing."]
+    assert texts(world, "--category", "user-preference") == ["role: Works on billing."]
 
 
 def test_bad_line_is_named_and_short_ones_stay(world):

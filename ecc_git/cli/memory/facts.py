@@ -302,6 +302,6 @@ def export(
     """
     stored = workspace.index.visible("fact", workspace.scopes_for(scope))
     rows = [row for row in stored if everything or row.weight >= trust.HIDDEN_BELOW]
-    rows.sort(key=lambda row: (row.data["created"] or 0, row.id))
+    rows.sort(key=lambda row: (row.data["created"] or 0, row.data.get("order", 0), row.id))
     as_lines = form == "jsonl" if form else (output or "").endswith((".jsonl", ".ndjson", ".json"))
     return export_result(rows, as_json_lines(rows) if as_lines else as_markdown(rows), output)

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from ecc_git.core import clock
 from ecc_git.kinds.memory.trust import CATEGORIES
 from ecc_git.store.index.reader import Row
+
+TITLE = "# Facts"
 
 
 def described(row: Row) -> dict[str, Any]:
@@ -27,8 +30,16 @@ def as_json_lines(rows: Sequence[Row]) -> str:
 
 
 def as_markdown(rows: Sequence[Row]) -> str:
-    parts = ["# Facts\n"]
+    """List the facts under their category and their day. `rows` are in the order of writing."""
+    parts = [f"{TITLE}\n"]
     for category in CATEGORIES:
-        if items := ["- " + row.text.replace("\n", "\n  ") + "\n" for row in rows if row.topic == category]:
-            parts.append(f"## {category}\n\n{''.join(items)}")
+        if own := [row for row in rows if row.topic == category]:
+            parts.append(f"## {category}\n")
+        for day, same in groupby(own, _day):
+            parts += [f"### {day}\n"] if day else []
+            parts.append("".join("- " + row.text.replace("\n", "\n  ") + "\n" for row in same))
     return "\n".join(parts)
+
+
+def _day(row: Row) -> str:
+    return clock.local_date(created) if (created := row.data["created"]) else ""

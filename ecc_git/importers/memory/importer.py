@@ -3,19 +3,23 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Any
 
-from ecc_git.core import utf8
+from ecc_git.core import clock, utf8
 from ecc_git.core.errors import EccError
 from ecc_git.importers import sources
-from ecc_git.importers.memory.readers import Day, Fact, Item, Task, read_database, read_text, task_fields
+from ecc_git.importers.memory.forgotten import Forgotten
+from ecc_git.importers.memory.items import Day, Fact, Item, Task
+from ecc_git.importers.memory.readers import read_database, read_text, task_fields
 from ecc_git.importers.report import Report
 from ecc_git.kinds.memory.daily import MAX_CHARACTERS, note_path, oldest_day
-from ecc_git.kinds.memory.fact import MEMORY
-from ecc_git.kinds.memory.storage import Facts
+from ecc_git.kinds.memory.fact import MEMORY, id_for
+from ecc_git.kinds.memory.storage import Facts, body_text, with_text
 from ecc_git.kinds.tasks.storage import write_task
 from ecc_git.records.document import render
 from ecc_git.records.kind import MEBIBYTE
 from ecc_git.records.validate import inspect, text_faults
+from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN
 from ecc_git.store.objects import File
 from ecc_git.store.transaction import Transaction
@@ -25,6 +29,7 @@ from ecc_git.text.phrases import counted, one_line
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _TEXTS = (".md", ".markdown", ".txt", ".json", ".jsonl", ".ndjson")
 _HERMES_HOME = ("memories", "memory", "memory_store.db", "task_contexts")
+_HERMES_TERMS = ("long-term", "short-term")
 
 
 def import_memory(workspace: Workspace, paths: Sequence[Path], scope: str, dry_run: bool = False) -> Report:
@@ -33,8 +38,8 @@ def import_memory(workspace: Workspace, paths: Sequence[Path], scope: str, dry_r
     report = Report()
     with begin_import(workspace, scope, dry_run) as transaction:
         MemoryImport(workspace, transaction, scope, report).add_files(paths)
-        if report.added and not dry_run:
-            what = f"{counted(len(report.added), 'record')} from {paths[0].resolve().name}"
+        if (changed := report.added + report.updated) and not dry_run:
+            what = f"{counted(len(changed), 'record')} from {paths[0].resolve().name}"
             report.commit = transaction.commit(f"{MEMORY}: import {what}", [(ORIGIN, "imported")])
     return report
 
@@ -60,11 +65,19 @@ def _files(path: Path, report: Report) -> Iterator[Path]:
                 report.skip(file, "the file is in no known format")
 
 
-def _items(path: Path, report: Report) -> Iterator[Item]:
+def _folders(file: Path, root: Path) -> tuple[str, ...]:
+    """Return the folders that sort a file within the memory that is being imported."""
+    folders = file.relative_to(root).parts[:-1]
+    homes = [position for position, name in enumerate(folders, 1) if name in (*_HERMES_HOME, *_HERMES_TERMS)]
+    return folders[max(homes, default=0) :]
+
+
+def _items(path: Path, root: Path, report: Report) -> Iterator[Item]:
     if path.suffix.lower() in _DATABASES:
         yield from read_database(path, report)
     elif source := sources.read_file(path, report):
-        yield from read_text(path, sources.without_excess(source.text, ("\n", "{", '",')), report)
+        text = sources.without_excess(source.text, ("\n", "{", '",'))
+        yield from read_text(path, text, report, _folders(path, root))
 
 
 class MemoryImport:
@@ -76,12 +89,17 @@ class MemoryImport:
         self.scope = scope
         self.report = report
         self.facts = Facts(workspace, scope)
+        self.forgotten = Forgotten(workspace.store, self.facts.scopes)
         self.written: set[str] = set()
+        self.latest: dict[str, str] = {}  # by the id of each incoming fact, the last date that it is given
+        self.taken: dict[str, str] = {}  # by the id of each completed record, the id of its new text
+        self.kept_out = 0
 
     def add_files(self, paths: Sequence[Path]) -> None:
         report = self.report
-        found = (file for path in paths for file in _files(path, report))
-        items = [item for file in found for item in _items(file, report)]
+        found = ((file, path) for path in paths for file in _files(path, report))
+        items = [item for file, root in found for item in _items(file, root, report)]
+        self._expect(items)
         for item in self.workspace.store.progress(items, "Checking"):
             if isinstance(item, Fact):
                 self._add_fact(item)
@@ -89,23 +107,63 @@ class MemoryImport:
                 self._add_day(item)
             else:
                 self._add_task(item)
-        if not (report.added or report.unchanged):
+        if not (report.added or report.updated or report.unchanged or self.kept_out):
             hint = 'Give a Markdown list, JSON Lines of {"text": ...}, or a folder of Claude Code or Hermes.'
             raise EccError("nothing-to-import", report.failure("No memory was found."), hint)
+
+    def _expect(self, items: Sequence[Item]) -> None:
+        for item in items:
+            for fact in item.lines if isinstance(item, Day) else [item] if isinstance(item, Fact) else []:
+                name = id_for(fact.text)
+                self.latest[name] = max(self.latest.get(name, ""), fact.fields.get("created") or "")
 
     def _add_fact(self, fact: Fact) -> None:
         if not fact.text.strip():
             self.report.skip(fact.source, "the fact has no text")
         elif len(fact.text) > MEBIBYTE:
             self.report.skip(fact.source, "the fact passes the limit of 1 MiB; shorten or split it")
-        elif known := self.facts.duplicate(fact.text):
-            self.report.unchanged.append(known.id)
+        elif known := self._stored(fact):
+            self._complete(known, fact)
+        elif any(self.forgotten.holds(id_for(text), fact.exported) for text in (fact.text, fact.bare)):
+            self.kept_out += 1
+            self.report.skip(fact.source, "you forgot or replaced this fact; `memory add` saves it again")
         else:
-            name, path, text = self.facts.draft(fact.text, origin="imported", **fact.fields)
+            name, path, text = self.facts.draft(fact.text, origin="imported", **self._fields(fact))
             if name in self.written:
                 self.report.note(fact.source, f"this fact repeats {name}")
             else:
                 self._put(fact.source, name, path, text)
+
+    def _fields(self, fact: Fact) -> dict[str, Any]:
+        return fact.fields | {"created": self.latest.get(id_for(fact.text)) or fact.fields.get("created")}
+
+    def _stored(self, fact: Fact) -> Row | None:
+        """Return the record that a fact became before, with or without its subject, even if it was edited."""
+        if known := self.facts.saved_as(fact.text):
+            return known
+        known = self.facts.saved_as(fact.bare) if fact.bare.strip() and fact.bare != fact.text else None
+        # One bare text can stand for several facts, such as the same item under two headings.
+        holds = self.taken.get(known.id, id_for(known.text)) if known else ""
+        return None if holds in self.latest and holds != id_for(fact.text) else known
+
+    def _complete(self, row: Row, fact: Fact) -> None:
+        """Give a fact that was imported before the subject and the date that it lacks."""
+        is_bare = id_for(row.text) == id_for(fact.bare) != id_for(fact.text)
+        created = self._fields(fact)["created"]
+        # The first release gave a fact the time of its import, and no order.
+        is_older = created and (clock.parse(created) or 0) + clock.DAY < (row.data["created"] or 0)
+        is_misdated = is_older and "order" not in row.data
+        if row.origin != "imported" or row.id in self.taken or not (is_bare or is_misdated):
+            return self.report.unchanged.append(row.id)
+        document = self.transaction.document(row.path)
+        created = created if is_misdated else document.string("created")
+        document = document.with_fields({"created": created or None, "order": self.facts.next_order(created)})
+        text = (with_text(document, body_text(fact.text)) if is_bare else document).text
+        if problems := inspect(self.workspace.store.kinds, row.path, utf8.encode(text)).problems:
+            return self.report.skip(fact.source, problems[0].message)
+        self.transaction.write(row.path, text)
+        self.taken[row.id] = id_for(fact.text)
+        self.report.updated.append(row.id)
 
     def _put(self, source: str, name: str, path: str, text: str) -> None:
         """Validate and write a record. The transaction skips its own check, which would keep it in memory."""
@@ -126,18 +184,18 @@ class MemoryImport:
         noted = existing.text if existing else ""
         is_open = not existing and day.date >= oldest_day()
         body, rest = "", []
-        for text in day.lines:
-            line = f"- {one_line(text)}\n"
+        for fact in day.lines:
+            line = f"- {one_line(fact.text)}\n"
             if is_open and len(body + line) <= MAX_CHARACTERS and not any(text_faults(line)):
                 body += line
-            elif line not in noted:
-                rest.append(text)
+            elif line not in noted and not (fact.bare and f"- {one_line(fact.bare)}\n" in noted):
+                rest.append(fact)
         if body:
             self._put(day.source, day.date, path, render({"id": day.date, "origin": "imported"}, body))
         elif existing:
             self.report.unchanged.append(day.date)
-        for text in rest:
-            self._add_fact(Fact(day.source, text, {"created": f"{day.date}T00:00:00Z"}))
+        for fact in rest:
+            self._add_fact(fact)
         if rest:
             self.report.note(day.source, f"{counted(len(rest), 'line')} taken as facts, not as a daily note")
 

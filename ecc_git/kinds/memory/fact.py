@@ -45,7 +45,9 @@ def _describe(document: Document) -> Entry:
     created = clock.parse(document.fields.get("created"))
     lists = {key: document.strings(key) for key in ("entities", "tags", "counted")}
     category, origin = document.string("category") or "general", document.string("origin") or "user"
-    text = text_of(document)
+    text, order = text_of(document), document.fields.get("order")
+    # The key was free for anyone's use before it had a meaning, so another value is no fault.
+    order = order if type(order) is int and 0 <= order < 2**31 else None
     if alias := _ALIAS.fullmatch(text):
         lists["aliases"] = [alias["entity"], alias["alias"]]
     return Entry(
@@ -56,11 +58,13 @@ def _describe(document: Document) -> Entry:
         topic=category,
         origin=origin,
         time=created,
+        order=order or 0,
         data={
             "trust": document.fields.get("trust", trust.START),
             "created": created,
             "stated": clock.parse(document.fields.get("trust_at")) or created,
             "key": category in _KEY_CATEGORIES and origin == "user",
+            **({} if order is None else {"order": order}),
             **({"pointer": True} if document.fields.get("pointer") else {}),
             **{key: values for key, values in lists.items() if values},
         },
@@ -84,6 +88,6 @@ FACT = Kind(
     MEMORY,
     _describe,
     _check,
-    {"created": earliest, "trust_at": latest, "origin": latest},
+    {"created": earliest, "order": earliest, "trust_at": latest, "origin": latest},
     _weigh,
 )

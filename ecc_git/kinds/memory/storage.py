@@ -13,6 +13,7 @@ from ecc_git.kinds.memory.trust import CATEGORIES, HIDDEN_BELOW, START
 from ecc_git.records.document import Document, render
 from ecc_git.records.kind import WHY
 from ecc_git.store.evidence import add_event, stated_now
+from ecc_git.store.index.neighbours import last_order
 from ecc_git.store.index.reader import Row
 from ecc_git.store.messages import ORIGIN, RECORD
 from ecc_git.store.transaction import Transaction
@@ -41,12 +42,24 @@ class Facts:
         self.index = workspace.index
         self.scope = scope
         self.scopes = workspace.scopes if scope == workspace.project.id else [scope, GLOBAL]
+        self._orders: dict[str, int] = {}
 
     def duplicate(self, text: str) -> Row | None:
         name = id_for(body_text(text))
         rows = self.index.named(name) + self.index.about(name)
         same = (row for row in rows if row.kind == "fact" and id_for(row.text) == name)
         return next((row for row in same if row.scope in self.scopes), None)
+
+    def saved_as(self, text: str) -> Row | None:
+        """Return the fact that has this text, or had it before an edit."""
+        return self.duplicate(text) or self.index.find("fact", id_for(body_text(text)), self.scopes)
+
+    def next_order(self, created: str) -> int:
+        """Number the facts of one moment from 0, so that the order of writing survives a clone."""
+        if created not in self._orders:
+            self._orders[created] = last_order(self.index, self.scope, clock.parse(created))
+        self._orders[created] += 1
+        return self._orders[created]
 
     def draft(
         self, text: str, *, category: str | None = None, why: str = "", **fields: Any
@@ -61,6 +74,8 @@ class Facts:
         header: dict[str, Any] = {"id": name, "category": category, "origin": "user"}
         header |= {"created": clock.stamp(), "trust": START}
         header |= {key: value for key, value in fields.items() if value or value == 0}
+        if (order := self.next_order(header["created"])) or header["origin"] == "imported":
+            header["order"] = order
         if any(row.kind == "evidence" for row in self.index.about(name)):
             header |= stated_now(self.index, name, "trust_at")  # voids the evidence of a forgotten fact
         body = resources.fill("fact.md", text=text, why=why) if why else text
@@ -118,7 +133,7 @@ def edit(workspace: Workspace, row: Row, text: str | None = None, **fields: Any)
             if (twin := Facts(workspace, row.scope).duplicate(text)) and twin.path != row.path:
                 hint = f"Drop this one with `ecc-git memory forget {row.id}`."
                 raise EccError("exists", f"{twin.id} says that already.", hint)
-            document = _with_text(document, body_text(text))
+            document = with_text(document, body_text(text))
             changes |= _restated(workspace, row)
         path, category = row.path, fields.get("category") or row.topic
         if category != row.topic:
@@ -128,7 +143,7 @@ def edit(workspace: Workspace, row: Row, text: str | None = None, **fields: Any)
         return transaction.commit(f"{MEMORY}: edit {row.id}", _BY_HAND)
 
 
-def _with_text(document: Document, text: str) -> Document:
+def with_text(document: Document, text: str) -> Document:
     body = document.body
     start = end = len(body) - len(body.lstrip())
     for _ in text_of(document):  # the file's line ends may be longer than the text's

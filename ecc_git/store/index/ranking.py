@@ -5,11 +5,12 @@ FTS5's own BM25 gives no weight to a word that half of the records hold, and in 
 
 import re
 from collections.abc import Sequence
+from heapq import nlargest
 from math import log
 from typing import NamedTuple
 
 from ecc_git.core import clock
-from ecc_git.store.index import meaning
+from ecc_git.store.index import meaning, neighbours
 from ecc_git.store.index.reader import COLUMNS, Index, Row, slots
 from ecc_git.store.index.search import EVERYTHING, MOST_TERMS, Condition, Match, best_matches, frequencies
 from ecc_git.text.tokens import is_cjk, terms
@@ -20,6 +21,10 @@ _SATURATION, _LENGTH_SHARE = 0.9, 0.2  # BM25's k1 and b
 _COLUMN_WEIGHTS = (1.3, 1.0, 0.35)
 _VERBATIM = 1.5
 _MEANING_SHARE = 0.6
+_LENDERS = 20  # the best matches, whose neighbours may borrow from them
+_SEQUEL_SHARE = (
+    0.5  # of the weakest match: low enough that no difference in trust or age lifts a sequel past it
+)
 _LEAST_COSINE = 0.3  # for a record that shares no word with the query
 _LAST_MOMENT = 2**35  # in the year 3058: later moments have no local date on some systems
 
@@ -73,13 +78,28 @@ def with_meaning(
     if not any(cosines):
         return scores
     best = max(scores.values(), default=1.0)
-    blended = {}
-    for row, cosine in zip(rows, cosines, strict=True):
-        words = scores.get(row, 0) / best
-        closeness = words / 2 if cosine is None else max(cosine, 0)
-        if words or closeness >= _LEAST_COSINE:
-            blended[row] = (1 - _MEANING_SHARE) * words + _MEANING_SHARE * closeness
+    words = {row: score / best for row, score in scores.items()}
+    closeness = {
+        row: words.get(row, 0) / 2 if cosine is None else max(cosine, 0)
+        for row, cosine in zip(rows, cosines, strict=True)
+    }
+
+    def blend(row: Row, close: float) -> float:
+        return (1 - _MEANING_SHARE) * words.get(row, 0) + _MEANING_SHARE * close
+
+    blended = {row: blend(row, own) for row, own in closeness.items() if row in words or own >= _LEAST_COSINE}
+    for loan in _loans(index, blended, among):
+        if (row := loan.borrower.row) in blended:
+            lifted = closeness[row] + loan.share * (closeness[loan.lender] - closeness[row])
+            blended[row] = max(blended[row], blend(row, lifted))
     return blended
+
+
+def _loans(index: Index, scores: Scores, among: Among) -> list[neighbours.Loan]:
+    lenders = nlargest(_LENDERS, scores, key=lambda row: (scores[row], row.path))
+    hidden = index.hidden(among.scopes)
+    offered = neighbours.loans(index, (row for row in lenders if row.kind == "fact"), among.sql())
+    return [loan for loan in offered if loan.borrower.row.path not in hidden]
 
 
 def _by_terms(index: Index, query: str, among: Among, pool: int) -> Scores:
@@ -96,11 +116,29 @@ def _by_terms(index: Index, query: str, among: Among, pool: int) -> Scores:
     rarity = {term: log(1 + (total - count + 0.5) / (count + 0.5)) for term, count in counts.items()}
     tallies = [_tally(match, rarity, characters) for match in matches]
     usual = sum(length for _, length in tallies) / len(tallies)
-    scores = {}
-    for match, (found, length) in zip(matches, tallies, strict=True):
+
+    def worth(found: dict[str, float], length: float) -> dict[str, float]:
         damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * length / usual)
-        scores[match.row] = sum(rarity[t] * n * (_SATURATION + 1) / (n + damping) for t, n in found.items())
-    return scores
+        return {term: rarity[term] * n * (_SATURATION + 1) / (n + damping) for term, n in found.items()}
+
+    own = {match.row: worth(*tally) for match, tally in zip(matches, tallies, strict=True)}
+    loans = _loans(index, {row: sum(parts.values()) for row, parts in own.items()}, among)
+    own |= {loan.borrower.row: worth(*_tally(loan.borrower, rarity, characters)) for loan in loans}
+    return _with_loans(own, loans)
+
+
+def _with_loans(own: dict[Row, dict[str, float]], loans: list[neighbours.Loan]) -> Scores:
+    """Add up the worth of each record's terms. A match borrows, at a discount, the terms that it lacks.
+
+    A record that shares no word with the query borrows none. If it is a sequel, it follows every match.
+    """
+    parts = {row: dict(found) for row, found in own.items() if found}
+    for loan in loans:
+        if found := parts.get(loan.borrower.row):
+            found |= {term: max(found.get(term, 0), loan.share * n) for term, n in own[loan.lender].items()}
+    scores = {row: sum(found.values()) for row, found in parts.items()}
+    scale = _SEQUEL_SHARE * min(scores.values()) / max(scores.values())
+    return {loan.borrower.row: scale * scores[loan.lender] for loan in loans if loan.is_sequel} | scores
 
 
 def _holding(index: Index, character: str) -> dict[str, int]:

@@ -13,12 +13,13 @@ _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE records (
     path TEXT UNIQUE, kind TEXT, scope TEXT, id TEXT COLLATE NOCASE, cue TEXT, text TEXT, topic TEXT,
-    origin TEXT, data_json TEXT, time REAL,
+    origin TEXT, data_json TEXT, time REAL, place INTEGER,
     weight REAL DEFAULT 0, decays_from REAL, stable_until REAL DEFAULT 0, twin INTEGER DEFAULT 0
 );
 CREATE INDEX by_id ON records (id);
 CREATE INDEX by_kind ON records (kind, scope, stable_until);
 CREATE INDEX by_topic ON records (kind, scope, topic, weight DESC, id);
+CREATE INDEX in_sequence ON records (scope, time, place) WHERE place IS NOT NULL;
 CREATE TABLE about (subject TEXT COLLATE NOCASE, record INTEGER, PRIMARY KEY (subject, record)) WITHOUT ROWID;
 CREATE INDEX subjects ON about (record);
 CREATE INDEX twins ON records (twin) WHERE twin;

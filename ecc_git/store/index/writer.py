@@ -61,9 +61,9 @@ class _Writer:
         entry = place.kind.describe(document)
         shown = (entry.cue, entry.text, entry.topic, entry.origin, json.dumps(entry.data))
         rowid = self.db.execute(
-            "INSERT INTO records (path, kind, scope, id, cue, text, topic, origin, data_json, time)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (path, place.kind.name, place.scope, place.id, *shown, entry.time),
+            "INSERT INTO records (path, kind, scope, id, cue, text, topic, origin, data_json, time, place)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (path, place.kind.name, place.scope, place.id, *shown, entry.time, entry.order),
         ).lastrowid
         about = ((subject, rowid) for subject in entry.subjects)
         self.db.executemany("REPLACE INTO about VALUES (?, ?)", about)
