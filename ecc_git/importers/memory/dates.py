@@ -123,5 +123,8 @@ def date_field(fields: Mapping[str, Any]) -> Any:
 def date_of_value(value: object) -> Dated | None:
     if dated := date_in(str(value)):
         return dated
-    moment = clock.parse(stamp_of(value))
+    if re.fullmatch(r"\d{9,13}(?:\.\d+)?", str(value)):
+        moment = clock.parse(stamp_of(float(str(value))))
+    else:
+        moment = clock.parse(stamp_of(str(value)))
     return Dated(moment, "", "") if moment else None

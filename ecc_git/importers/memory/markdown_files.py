@@ -21,6 +21,7 @@ from ecc_git.records.document import has_frontmatter, split
 from ecc_git.records.problems import Fault
 
 _INDEX = "MEMORY.md"
+_MARKDOWN = (".md", ".markdown")
 _INDEX_LINK = re.compile(r"\[([^\]]*)\]\(([^)]+\.md)\)")
 _HERMES_SEPARATOR = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
 _EXPORT = re.compile(rf"{TITLE}\s+## (?:{'|'.join(CATEGORIES)})\s*\n")
@@ -65,6 +66,10 @@ class _File:
         outline = Outline(self.body, verbatim=self.is_export)
         if self._opens_like_an_entry() and not (outline.has_list or outline.has_sections):
             return self._entries()
+        if not (outline.has_list or self.is_topic or self.is_day or self.path.suffix.lower() in _MARKDOWN):
+            # In plain text, a line may be a fact or a part of one.
+            self.report.skip(self.path, "the file holds no list of facts; start each fact with `- `")
+            return iter(())
         return self._notes(outline)
 
     def _opens_like_an_entry(self) -> bool:
@@ -85,7 +90,9 @@ class _File:
         category = category_named(self._string("type") or self._string("category"))
         category = category or category_named(title) or category_named(self.path.stem)
         names, date = self._names(title), self._date(outline)
-        title = subjects.without_own_name(title) if self.path.name == _INDEX else title
+        if self.path.name == _INDEX and (project := subjects.without_own_name(title)) != title:
+            title = "" if outline.has_sections else project  # The facts' scope names the project.
+        title = "" if subjects.is_generic(title) else title
         is_one = self.is_topic or self._opens_like_an_entry()
         whole = (self.body.strip() or self._string("description")) if is_one else ""
         notes = self._chosen(outline)
@@ -104,21 +111,21 @@ class _File:
                 yield Fact(source, text, fields, whole or note.whole, self.is_export)
 
     def _chosen(self, outline: Outline) -> list[Note]:
-        """Return the notes to import. A short file on one topic is one note."""
+        """Return the notes to import. A file on one topic is cut only where it must be."""
         notes, lines = outline.notes, self.body.split("\n")
         if category_named(self.path.stem) and "---" in lines and not self.is_topic:
             # In Hermes's files, the prose above the rule describes the file.
             rule = lines.index("---")
             notes = [note for note in notes if note.line > rule or note.text not in lines]
         if self.is_topic and not notes and (description := self._string("description")):
-            return [Note(0, description, Above(), "")]
+            return [Note(0, 0, description, Above(), "")]
         is_prose = not (outline.has_list or self.is_day or self.path.name == _INDEX or notes != outline.notes)
         dates = {note.above.date for note in notes}
         if (self.is_topic or is_prose) and not outline.has_sections and len(dates) == 1:
             titled = markdown.sections(self.body)[0].start if outline.title else 0
             if len(text := "\n".join(lines[titled:]).strip()) <= SHOWN:
-                return [Note(notes[0].line, text, Above(date=dates.pop()), "")]
-        return notes
+                return [Note(notes[0].line, len(lines), text, Above(date=dates.pop()), "")]
+        return outline.passages() if self.is_topic else notes
 
     def _names(self, title: str) -> list[str]:
         """Return what the file is called, by its folders and by the best name that it has."""

@@ -32,18 +32,20 @@ class Above(NamedTuple):
     labels: tuple[str, ...] = ()
     date: Dated | None = None
     category: str | None = None
+    section: int = 0  # the number of sections that have opened
 
     def under(self, text: str) -> "Above":
         name = label(text)
         date, category = date_in(text) or self.date, category_named(name) or self.category
-        return Above((*self.labels, name), date, category)
+        return Above((*self.labels, name), date, category, self.section)
 
 
 class Note(NamedTuple):
     line: int
+    end: int
     text: str
     above: Above
-    whole: str  # the outer item or the paragraph that it is from
+    whole: str  # the outer item or the paragraph that it is from, which a table's row lacks
 
 
 class Outline:
@@ -67,6 +69,20 @@ class Outline:
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             self._read(block, following)
 
+    def passages(self) -> list[Note]:
+        """Return the notes, with those of one section and date joined as far as an agent is shown them."""
+        joined: list[Note] = []
+        for note in self.notes:
+            first = joined[-1] if joined else None
+            if first and _is_within(note.above, first.above):
+                text = textwrap.dedent("\n".join(self._lines[first.line : note.end])).strip()
+                text = text if first.whole else f"{first.text}\n{note.text}"  # rows, far from their header
+                if len(text) <= SHOWN:
+                    joined[-1] = first._replace(end=note.end, text=text)
+                    continue
+            joined.append(note)
+        return joined
+
     @property
     def _above(self) -> Above:
         above = self._open[-1][1]
@@ -89,9 +105,10 @@ class Outline:
 
     def _open_section(self, level: int, heading: str) -> None:
         self.has_sections = self.has_sections or level < _BELOW_HEADINGS
+        number = self._above.section + 1
         self._open = [section for section in self._open if section[0] < level]
         self._lead, self._continued = "", False
-        self._open.append((level, self._above.under(heading)))
+        self._open.append((level, self._above.under(heading)._replace(section=number)))
 
     def _read_prose(self, block: SyntaxTreeNode, following: SyntaxTreeNode | None) -> None:
         whole = "\n".join(self._lines_of(block))
@@ -102,17 +119,19 @@ class Outline:
             text = self._without_dates(text, is_last=following is None)
             if not text or (_ABOUT_THE_FILE.match(text) and not (self.notes or self.has_sections)):
                 return
-            if len(text) <= _LONGEST_LABEL and _BOLD.fullmatch(text) and following:
+            leads = bool(following and following.type in (*_LISTS, "table"))
+            is_bold = len(text) <= _LONGEST_LABEL and _BOLD.fullmatch(text)
+            if is_bold and following and not (leads and _COLON.search(text)):
                 return self._open_section(_BELOW_HEADINGS, text)
-            if following and following.type in (*_LISTS, "table"):
+            if leads:
                 self._lead, text = _lead_in(text)
         if text:
-            self._add_prose(Note(_start(block), text, self._open[-1][1], whole), is_code)
+            self._add_prose(Note(*block.map or (0, 0), text, self._open[-1][1], whole), is_code)
 
     def _add_prose(self, note: Note, is_code: bool) -> None:
         last = self.notes[-1] if self._continued and not self._verbatim else None
         if last and (is_code or _COLON.search(last.text) or _CONTINUES.match(note.text)):
-            self.notes[-1] = last._replace(text=f"{last.text}\n\n{note.text}")
+            self.notes[-1] = last._replace(end=note.end, text=f"{last.text}\n\n{note.text}")
         else:
             self._add(note)
         self._continued = True
@@ -140,7 +159,7 @@ class Outline:
             pairs = [f"{label(n)}: {c}" if label(n) else c for n, c in zip(names, cells, strict=True) if c]
             dated = date_in(cells[0])
             above = self._above._replace(date=dated) if dated and dated.stands_alone else self._above
-            self._add(Note(_start(row), "; ".join(pairs), above, ""))
+            self._add(Note(_start(row), _start(row) + 1, "; ".join(pairs), above, ""))
 
     def _read_outer_item(self, item: SyntaxTreeNode) -> None:
         lines = "\n".join(self._lines_of(item)).rstrip().split("\n")
@@ -160,10 +179,10 @@ class Outline:
         is_dated = any(date_of_note(_item_text(self._lines_of(child))) for child in inner)
         is_parted = is_deep or is_dated or len(text) > SHOWN
         if not (is_parted and inner and item.children[-len(lists) :] == lists) or self._verbatim:
-            yield from self._dated(Note(start, text, above, whole))
+            yield from self._dated(Note(start, end, text, above, whole))
             return
         lead, own = _lead_in(_item_text(self._lines[start : _start(inner[0])]))
-        yield from self._dated(Note(start, own, above, whole))
+        yield from self._dated(Note(start, _start(inner[0]), own, above, whole))
         for child, stop in zip(inner, [*map(_start, inner[1:]), end], strict=True):
             yield from self._split(child, stop, above.under(lead), whole)
 
@@ -180,6 +199,10 @@ class Outline:
 
     def _lines_of(self, node: SyntaxTreeNode) -> list[str]:
         return self._lines[slice(*node.map or (0, 0))]
+
+
+def _is_within(inner: Above, outer: Above) -> bool:
+    return inner._replace(labels=inner.labels[: len(outer.labels)]) == outer
 
 
 def _start(node: SyntaxTreeNode) -> int:

@@ -19,12 +19,15 @@ _CHINESE = re.compile(
     r"(?:我的|项目|用户|长期|短期|每日|环境|技术|工作)*(?:记忆|笔记|备忘录?|偏好|事实|知识|其他|日志|概述)(?:索引)?"
 )
 _PLAIN_NAMES = re.compile(
-    r"index|list|export|backup|import|input|data|items|out|old|new|stdin|copy|\w?|tmp\w*"
+    r"index|topics|list|export|backup|import|input|data|items|out|old|new|stdin|copy|\w?|tmp\w*"
 )
 _MEMORY = (
     r"(?:(?:project|auto|long[- ]term|claude(?: code)?|agent|working)[- ])*memory(?:\.md| index| notes)?"
 )
-_OWN_NAME = re.compile(rf"^{_MEMORY}(?:\s*[—–:|-]|\s+for)\s+|[\s—–:|-]+{_MEMORY}$|[\s—–:|-]*项目记忆$", re.I)
+_OWN_NAME = re.compile(
+    rf"^{_MEMORY}(?:\s*[—–:|-]|\s+for)\s+|[\s—–:|-]+{_MEMORY}$|[\s—–:|-]*项目记忆(?:索引)?$", re.I
+)
+_NEGATION = re.compile(r"\b(?:no|not|never|don'?ts?)\b", re.IGNORECASE)  # Search ignores these words.
 
 
 def label(text: str) -> str:
@@ -65,7 +68,10 @@ def name_label(name: str) -> str:
 
 def adds_to(name: str, text: str) -> bool:
     """Return whether a file's name has a word that a text lacks."""
-    return not set(terms(name)) <= {*terms(text[:2000]), *terms(_NOTES)}
+    text = f"{text[:2000]} {_NOTES}"
+    return not set(terms(name)) <= set(terms(text)) or bool(
+        _NEGATION.search(name) and not _NEGATION.search(text)
+    )
 
 
 def with_subject(labels: Iterable[str], text: str) -> str:

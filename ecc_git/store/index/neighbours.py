@@ -6,8 +6,9 @@ facts around it read as one thread, which shows in how often two in a row share 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ecc_git.store.index.reader import COLUMNS, Index, Row
@@ -32,7 +33,6 @@ class Loan(NamedTuple):
 
 class _Written(NamedTuple):
     match: Match
-    place: tuple[float, int]
     is_wanted: bool
     terms: frozenset[str]
 
@@ -48,8 +48,7 @@ def loans(index: Index, lenders: Iterable[Row], wanted: Condition) -> Iterator[L
     for lender in lenders:
         before, after = (_side(index, lender, wanted, later) for later in (False, True))
         run = before[:0:-1] + after
-        # Facts that the first release imported together share one place, and their order is lost.
-        if len(run) < 2 or len({one.place for one in run}) < len(run):
+        if not (before and after):
             continue
         strength, middle = _strength(index, run), len(before) - 1
         for distance, share in _SHARES.items():
@@ -74,10 +73,12 @@ def _side(index: Index, row: Row, wanted: Condition, later: bool) -> list[_Writt
         ORDER BY time {direction}, place {direction} LIMIT {_REACH + 1}
     ) CROSS JOIN records ON records.rowid = number CROSS JOIN words ON words.rowid = number
     ORDER BY time {direction}, place {direction}"""
-    found = index.db.execute(query, [*wanted.values, row.scope, *own])
+    found = index.db.execute(query, [*wanted.values, row.scope, *own]).fetchall()
+    # Facts that the first release imported together share one place, and their order is lost.
+    places = Counter(one[-3:-1] for one in found)
     return [
-        _Written(Match(Row._make(r[:-6]), 0, r[-6:-3]), r[-3:-1], r[-1], frozenset(r[-5].split()))
-        for r in found
+        _Written(Match(Row._make(one[:-6]), 0, one[-6:-3]), one[-1], frozenset(one[-5].split()))
+        for one in takewhile(lambda one: places[one[-3:-1]] == 1, found)
     ]
 
 

@@ -137,8 +137,9 @@ def _with_loans(own: dict[Row, dict[str, float]], loans: list[neighbours.Loan]) 
         if found := parts.get(loan.borrower.row):
             found |= {term: max(found.get(term, 0), loan.share * n) for term, n in own[loan.lender].items()}
     scores = {row: sum(found.values()) for row, found in parts.items()}
-    scale = _SEQUEL_SHARE * min(scores.values()) / max(scores.values())
-    return {loan.borrower.row: scale * scores[loan.lender] for loan in loans if loan.is_sequel} | scores
+    scale = _SEQUEL_SHARE * min(scores.values(), default=0) / max(scores.values(), default=1)
+    sequels = (loan for loan in loans if loan.is_sequel and loan.lender in scores)
+    return {loan.borrower.row: scale * scores[loan.lender] for loan in sequels} | scores
 
 
 def _holding(index: Index, character: str) -> dict[str, int]:
