@@ -15,7 +15,7 @@ from ecc_git.records.problems import Invalid, Problem
 from ecc_git.records.validate import text_faults
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import checks, ledger, migration, revisions
-from ecc_git.study.checks import layout, locations
+from ecc_git.study.checks import claims, layout, locations, progress
 from ecc_git.study.document import checks as document_checks
 from ecc_git.study.ledger import Study
 from ecc_git.study.markup import Sheet, read
@@ -122,10 +122,14 @@ def check(
     elif bundle.sheets:
         found += checks.check(*bundle.ledger, strict=strict or not all(s.is_older for s in bundle.sheets))
         found += locations.problems(*bundle.ledger, bundle.root) if bundle.root else []
+        found += checks.hand_edits(*bundle.ledger)
     if DOCUMENT in texts:
-        found += document_checks.check(
+        in_document = document_checks.check(
             texts[DOCUMENT], *bundle.ledger, preflight=preflight, template=template, project_root=bundle.root
         )
+        told = tuple(map(str, found))  # the document's check repeats them as reasons that it is not ready
+        found += [problem for problem in in_document if not problem.message.endswith(told)]
+        found += [] if template else claims.problems(texts[DOCUMENT], *bundle.ledger, bundle.root)
     found += [Problem(name, f.line, str(f)) for name, text in texts.items() for f in text_faults(text)]
     return [Problem(bundle.paths.get(p.path, p.path), p.line, redact(p.message)) for p in found]
 
@@ -133,6 +137,14 @@ def check(
 def from_store(workspace: Workspace, study: Study) -> Bundle:
     texts = {name: text for name, text in zip(FILES, ledger.read(workspace, study), strict=True) if text}
     return Bundle(texts, {name: study.path(name) for name in texts}, ledger.project_root(workspace))
+
+
+def as_edited(workspace: Workspace, study: Study) -> Bundle:
+    """Return a stored study as its files are now, with the edits that are not committed yet."""
+    stored = from_store(workspace, study)
+    paths = {name: workspace.store.root / study.path(name) for name in FILES}
+    texts = stored.texts | {name: _read_file(path) for name, path in paths.items() if path.is_file()}
+    return replace(stored, texts=texts, paths={name: study.path(name) for name in texts})
 
 
 def import_bundle(
@@ -147,12 +159,18 @@ def import_bundle(
     code = [log.front["project_path"], bundle.root, ledger.project_root(workspace)]
     roots = [str(root) for root in (*code, found[LOG].resolve().parent) if root]
     texts = {file: _portable(text, file, roots) for file, text in bundle.texts.items()}
-    if problems := check(replace(bundle, texts=texts)):
+    portable = replace(bundle, texts=texts)
+    repairable = [each.problem for each in progress.unearned(*(read(texts.get(f, ""), f) for f in (LOG, QA)))]
+    messages = {redact(problem.message) for problem in repairable}
+    problems = check(portable)
+    # Only a stored study can be repaired. A finished document, though, must not rest on such a ledger.
+    if any(p.message not in messages for p in problems) or (problems and DOCUMENT in texts):
         hint = "Nothing was imported. Fix these lines; --without-document leaves a document out."
         raise Invalid(problems, hint)
     study = ledger.new(workspace, name or slug(log.front["project_name"]))
     is_older = any(sheet.is_older for sheet in bundle.sheets)
     notes = ["The study has an older schema. Run `ecc-git study migrate` to continue it."] if is_older else []
+    notes += map(str, repairable)
     if dry_run:
         return Outcome(study.name, list(texts), None, notes)
     with ledger.saving(workspace, study) as save:

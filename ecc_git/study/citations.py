@@ -23,15 +23,15 @@ _PATH_CHARACTER = r"[A-Za-z0-9_.+@~/\\-]"
 _PATH_AT_END = re.compile(rf"(?<!{_PATH_CHARACTER}){_PATH_CHARACTER}+\Z")
 _ENDS_IN_A_TIME = re.compile(r"(?<![\w./-])\d+\Z|\dT\d\d\Z|:\d+\Z|\d[-+]\d\d\Z")
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://[!-'*-{}~]+", re.IGNORECASE | re.ASCII)
-_HOST = re.compile(r"([\w-]+\.)+(com|org|net|io|dev|cn|edu|gov|local|internal|ai|co)(/|$)")
+HOST = re.compile(r"([\w-]+\.)+(com|org|net|io|dev|cn|edu|gov|local|internal|ai|co)(/|$)")
 _LONGEST_PATH = 400
 # Only for telling an absent `lib.rs:3` from `self.size:3`. A file that exists counts whatever its name.
-_SUFFIXES = re.compile(
+SUFFIXES = re.compile(
     r"\.(py[ix]?|ipynb|[cm]?[jt]sx?|rs|go|c|h|cc|[ch]pp|cxx|cuh?|java|kts?|scala|swift|mm|cs|fs|rb|php|pl|lua"
     r"|jl|exs?|erl|hs|ml|clj|zig|nim|dart|vue|svelte|sh|bash|ps1|sql|proto|html|s?css|md|rst|txt|tex|ya?ml"
     r"|jsonl?|toml|ini|cfg|xml|csv|cmake|gradle|tf|f90|asm|sol)"
 )
-_PLAIN_NAMES = {"Makefile", "Dockerfile", "Rakefile", "Gemfile", "Justfile", "Jenkinsfile"}
+PLAIN_NAMES = {"Makefile", "Dockerfile", "Rakefile", "Gemfile", "Justfile", "Jenkinsfile"}
 
 
 class Citation(NamedTuple):
@@ -58,7 +58,7 @@ def has_marks(text: str) -> bool:
 def names_a_file(text: str) -> bool:
     """Guess from the text alone, without the project, whether it cites a file."""
     paths = (_written_path(before) for before, _ in _candidates(text))
-    return any(path in _PLAIN_NAMES or re.search(r"\.[A-Za-z]\w*$", path) for path in paths)
+    return any(path in PLAIN_NAMES or re.search(r"\.[A-Za-z]\w*$", path) for path in paths)
 
 
 class Pinned:
@@ -141,14 +141,14 @@ class Pinned:
         suffix = PurePosixPath(path).suffix
         if suffix and len(matches := self._ending_in(path)) == 1:
             return matches[0]
-        if _HOST.match(path):
+        if HOST.match(path):
             return ""
         if "/" in path:
             folder = path.partition("/")[0] + "/"
             is_file = suffix[1:2].isalpha() or any(name.startswith(folder) for name in self.code.names)
         else:
             is_own = suffix[1:2].isalpha() and any(name.endswith(suffix) for name in self._by_base_name)
-            is_file = is_own or path in _PLAIN_NAMES or bool(_SUFFIXES.fullmatch(suffix))
+            is_file = is_own or path in PLAIN_NAMES or bool(SUFFIXES.fullmatch(suffix))
         return path if is_file else ""
 
     def fault(self, citation: Citation) -> str:
@@ -214,9 +214,14 @@ def _places(block: list[bytes], lines: list[bytes]) -> list[int]:
     return [n for n, line in enumerate(lines) if line == block[0] and lines[n : n + len(block)] == block]
 
 
+def without_urls(text: str) -> str:
+    """Blank out each URL, keeping the offsets of the rest."""
+    return _URL.sub(lambda url: " " * len(url[0]), text) if "://" in text else text
+
+
 def _candidates(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Yield each match that looks like line numbers, together with the text before it."""
-    text = _URL.sub(lambda url: " " * len(url[0]), text) if "://" in text else text
+    text = without_urls(text)
     for found in _LINES.finditer(text):
         before = text[max(0, found.start() - _LONGEST_PATH) : found.start()]
         if not _ENDS_IN_A_TIME.search(before[-12:]):

@@ -56,6 +56,7 @@ def manifest(log_text: str, qa_text: str, root: Path | None = None) -> Manifest:
     for sheet in (log, qa):
         found += _of_faults("qa_hidden_chat_dependencies", sheet, wording.chat_faults(sheet))
         found += _of_faults("stale_wording", sheet, wording.retired_faults(sheet, log))
+    found += [Blocker("hand_edits", p.message, p.path, p.line) for p in checks.hand_edits(log_text, qa_text)]
     if root:
         false = locations.problems(log_text, qa_text, root)
         found += [Blocker("false_locations", p.message, p.path, p.line) for p in false]
@@ -160,7 +161,7 @@ def _phase(log: Sheet) -> Iterator[Blocker]:
         return Blocker(key, message, LOG, log.line_of(key))
 
     front, state = log.front, log.front["interaction_state"].upper()
-    is_audited = state in (states.AUDIT, states.REPAIR, states.CONSENT, states.READY)
+    is_audited = state in states.QUESTIONS_CLOSED
     if is_true(front["pending_user_response"]):
         yield blocker("pending_user_response", "the learner has yet to respond")
     if not is_empty(side := front["active_side_question_ids"]):

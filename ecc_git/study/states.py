@@ -31,6 +31,10 @@ TRANSITIONS: dict[str, dict[str, str]] = {
 }
 ANSWERING = tuple(state for state, events in TRANSITIONS.items() if "answer-saved" in events)
 AWAITING_THE_LEARNER = (AWAITING_RECALL, PAUSED, FINAL_QUESTIONS)
+ROUTE_IS_OPEN = (TEACHING, AWAITING_RECALL, ANSWERING_RECALL, ANSWERING_RECALL_SIDE, PAUSED, ANSWERING_SIDE)
+QUESTIONS_CLOSED = (AUDIT, REPAIR, CONSENT, READY)
+# The frontmatter's flags, each with the states in which it is true.
+FLAGS = {"learner_closed_question_phase": QUESTIONS_CLOSED, "learner_consented_to_generation": (READY,)}
 
 # For each state: the command that comes next, and why, in English and in Chinese.
 _ANSWER = ("answer", "Answer the open question in full.", "完整回答当前的问题。")

@@ -124,7 +124,8 @@ def test_a_migrated_study_goes_on_inside_an_open_ended_step(store):
         save(store, "answer", answer=ANSWER, evidence="main.rs:1", verdict="correct")["next"]["command"]
         == "card"
     )
-    save(store, "card", **{field.name: ANSWER for field in OPERATIONS["card"].fields if field.required})
+    card = {field.name: ANSWER for field in OPERATIONS["card"].fields if field.required}
+    save(store, "card", **card | {"locations": "main.rs:1", "evidence": "confirmed"})
     save(store, "continue", tx=save(store, "done")["transaction"])
     assert store.json("study", "status")["node"] == "NODE-002"
     save(store, "step", id="1.x", status="skipped", reason="Enough", impact="Little", acceptance="Yes")

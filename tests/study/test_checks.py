@@ -87,7 +87,9 @@ class TestInBothLanguages:
     @pytest.mark.parametrize("case", BLOCKED)
     def test_a_blocker_is_named(self, language, case):
         manifest = readiness.manifest(*ledger(language, *BLOCKED[case][:3]))
-        assert [blocker.key for blocker in manifest.audit_blockers] == [BLOCKED[case][3]]
+        # An unfinished route also shows that the audit cannot have passed.
+        unearned = ["hand_edits"] if case in ("T-07", "pipe") else []
+        assert [blocker.key for blocker in manifest.audit_blockers] == [BLOCKED[case][3], *unearned]
 
     @pytest.mark.parametrize("case", READY)
     def test_an_honest_ledger_is_ready(self, language, case):

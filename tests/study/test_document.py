@@ -272,7 +272,9 @@ def test_a_study_that_has_only_begun_has_a_draft_too(world):
 
 
 def test_a_thin_card_is_named_and_an_author_can_say_more(world):
-    finish(begin(world, rationale="It is short."))
+    log = path_of(finish(begin(world, rationale="It is short, as an old card may be.")), LOG)
+    log.write_text(log.read_text().replace("short, as an old card may be", "short"))
+    world.json("save")
     refusal = world.error("study", "document")
     assert "Step 0 (K-001): rationale has 12 characters and needs 30" in refusal["message"]
     assert '{"units": {"0": {"rationale"' in refusal["hint"] and not path_of(world, DOCUMENT).exists()

@@ -10,8 +10,27 @@ from tests.support.world import REPOSITORY
 ANSWER = "A group is an iterator, which has no length."
 
 
-def test_a_start_is_chinese_by_default_and_one_commit(world):
-    receipt = world.json("study", "start", "--goal", "understand")
+@pytest.mark.parametrize(
+    ("fields", "language"),
+    [
+        ({"goal": "Follow one request"}, "en"),
+        ({"goal": "Learn how the 分词 step works"}, "en"),
+        ({"goal": "理解 FastAPI dependency injection"}, "zh-CN"),
+        ({"goal": "main.py 的输出从哪来"}, "zh-CN"),
+        ({"goal": "処理の流れを理解する"}, "en"),
+        ({"goal": "understand"}, "en"),
+        ({"goal": "understand", "background": "学过 Python", "may_run": "yes"}, "zh-CN"),
+        ({"goal": "Follow one request", "language": "zh"}, "zh-CN"),
+        ({"goal": "读懂它", "language": "en"}, "en"),
+    ],
+)
+def test_the_language_is_the_goals_unless_one_is_given(world, fields, language):
+    save(world, "start", **fields)
+    assert world.json("study", "status")["language"] == language
+
+
+def test_a_start_is_one_commit(world):
+    receipt = world.json("study", "start", "--goal", "读懂它")
     assert world.subjects()[0] == "TX-0001(shop): 开始学习"
     assert receipt["commit"] == world.git("rev-parse", "HEAD")
     assert sheet(world).front["project_path"] == "."

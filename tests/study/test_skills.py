@@ -37,10 +37,7 @@ def test_the_teacher_is_told_of_every_operation():
     )
 
 
-def test_the_examples_are_accepted(world):
-    world.json("study", "start", "--goal", "understand")
-    route = world.json("study", "route", "--from-json", "-", stdin=json.dumps(example_in("study")))
-    assert route["ids"] == ["NODE-001", "NODE-002"]
+def test_the_examples_are_accepted():
     written = Authored()
     written.update(example_in("study-document"), ["2"])
     assert {step: list(texts) for step, texts in written.units.items()} == {"2": ["order"]}

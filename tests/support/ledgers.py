@@ -41,7 +41,15 @@ _ROWS = {
         "steps": [{"id": "1", **_DONE, "tx": "TX-0002"}, {"id": "2", "required": "no", "status": "planned"}],
         "scenarios": [{"id": "RUN-sum", "required": "yes", "status": "verified"}],
         "nodes": [{"id": f"NODE-00{n}", "scenario": "RUN-sum", "status": "verified"} for n in (1, 2)],
-        "cards": [{"id": "K-001", "step": "1", "mastery": "predicted the sum", "status": "verified"}],
+        "cards": [
+            {
+                "id": "K-001",
+                "step": "1",
+                "node": "NODE-001, NODE-002",
+                "mastery": "predicted the sum",
+                "status": "verified",
+            }
+        ],
         "evidence": [{"id": "SRC-001", "type": "source", "location": "main.rs:10", "status": "E1"}],
         "open_items": [{"id": "U-001", "blocking": "no", "status": "open"}],
         "corrections": [{"id": "M-001", **_RETIRED, "status": "canonical"}],

@@ -37,15 +37,16 @@ def copy_machine(source, target):
 class Checkpoints:
     """The example study, played once and copied after each operation."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, language="en"):
         self.folder = folder
+        self.language = language
         self.world = World(folder / "playing")
         self.receipts = []
 
     def restore(self, world, until=None):
         count = len(script()[:until])
         for played in range(len(self.receipts), count):
-            self.receipts += play(self.world, played + 1, since=played)
+            self.receipts += play(self.world, played + 1, self.language, since=played)
             copy_machine(self.world.folder, self.folder / str(played + 1))
         copy_machine(self.folder / str(count), world.folder)
         return self.receipts[:count]

@@ -1,5 +1,6 @@
 """The `study` commands for the finished work: the document, its checks, and bundles of files."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -30,11 +31,15 @@ _project = click.option(
 
 
 def _bundle(
-    workspace: Workspace, name: str | None, given: dict[str, Path | None], project: Path | None
+    workspace: Workspace,
+    name: str | None,
+    given: dict[str, Path | None],
+    project: Path | None,
+    stored: Callable[[Workspace, ledger.Study], bundles.Bundle] = bundles.from_store,
 ) -> bundles.Bundle:
     files = {file: path for file, path in given.items() if path}
     if not files:
-        bundle = bundles.from_store(workspace, ledger.find(workspace, name))
+        bundle = stored(workspace, ledger.find(workspace, name))
         return replace(bundle, root=project or bundle.root)
     if name:
         raise click.UsageError("Give --study or files, not both.")
@@ -82,7 +87,8 @@ def check(
     groups = {tuple(files.values()): files for files in map(bundles.find_files, paths)}
     found = [bundles.load(files, project) for files in groups.values()]
     if not paths or name or ledger or qa or document:
-        found.append(_bundle(workspace, name, {LOG: ledger, QA: qa, DOCUMENT: document}, project))
+        given = {LOG: ledger, QA: qa, DOCUMENT: document}
+        found.append(_bundle(workspace, name, given, project, bundles.as_edited))
     warnings = [] if modes["template"] else _warnings(found)
     if problems := [problem for bundle in found for problem in bundles.check(bundle, **modes)]:
         error = Invalid(problems, "Fix these lines, then check again.")

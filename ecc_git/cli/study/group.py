@@ -56,7 +56,7 @@ class _InOrder(options.ListsByDefault):
 def study() -> None:
     """Learn a codebase node by node; each save is one commit.
 
-    Example: ecc-git study start --goal "Follow one request to its response" --language en
+    Example: ecc-git study start --goal "Follow one request to its response"
     """
 
 

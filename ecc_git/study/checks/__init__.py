@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ecc_git.core import git, utf8
 from ecc_git.records.problems import Fault, Problem
-from ecc_git.study.checks import cells, layout, records, wording
+from ecc_git.study.checks import cells, diagrams, layout, progress, records, wording
 from ecc_git.study.markup import Sheet, read
 from ecc_git.study.vocabulary import LOG, QA
 
@@ -30,6 +30,14 @@ def check(log_text: str, qa_text: str, *, strict: bool = True) -> list[Problem]:
         problems += located(sheet, cells.dangling(sheet, log, qa))
         problems += located(sheet, wording.chat_faults(sheet))
     return sorted(set(problems))
+
+
+def hand_edits(log_text: str, qa_text: str) -> list[Problem]:
+    """List what is well formed but untrue. It stops no save, since the repair is a save too."""
+    log, qa = read(log_text, LOG), read(qa_text, QA)
+    fix = "add the node with `ecc-git study node`, or reword the entry by its --id"
+    drawn = [p for s in (log, qa) if log.is_current for p in located(s, diagrams.faults(s, log, fix))]
+    return progress.problems(log, qa) + drawn
 
 
 def problems_of(root: Path, log_path: str, qa_path: str, staged: Mapping[str, bytes | None]) -> list[Problem]:

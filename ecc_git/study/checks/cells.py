@@ -53,10 +53,15 @@ class Breach(NamedTuple):
         return self.place.line_of(self.key) if isinstance(self.place, Block) else self.place.line
 
 
+def choice(value: str) -> str:
+    """Return a value without the remark that may follow it: `pass` for `Pass (12 tests)`."""
+    return word(_REMARK.split(value)[0])
+
+
 def _one_of(values: Iterable[str], also: Iterable[str] = ()) -> Rule:
-    """Require one of these values. A remark may follow it, as in `pass (12 tests)`."""
+    """Require one of these values, with or without a remark."""
     allowed = {value.casefold() for value in (*values, *also)}
-    return Rule(lambda value: word(_REMARK.split(value)[0]) in allowed, f"use one of {', '.join(values)}")
+    return Rule(lambda value: choice(value) in allowed, f"use one of {', '.join(values)}")
 
 
 def _state(values: Iterable[str]) -> Rule:

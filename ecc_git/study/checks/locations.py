@@ -1,21 +1,27 @@
 """Checks that the files and lines which a ledger cites exist in the studied code."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
 from ecc_git.records.problems import Problem
+from ecc_git.study.checks.filenames import Project
 from ecc_git.study.citations import Pinned
-from ecc_git.study.markup import Sheet, read, word
+from ecc_git.study.markup import Row, Sheet, read, word
 from ecc_git.study.revisions import is_fixed
 from ecc_git.study.vocabulary import LOG, QA, TRACED
 
-_BARE_PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)*\.[A-Za-z]\w*")
+NO_SUCH_FILE = "there is no such file in the project"
 _IN_THE_PROJECT = ("source", "code", "config", "test", "源码", "代码", "配置")
-_NOT_CLAIMS = ("question", "missing", "verification")  # the learner's mistakes, and things to try
+NOT_CLAIMS = ("question", "missing", "verification")  # the learner's mistakes, and things to try
 
 _CLAIMING_COLUMNS = {"cards": ("conclusion",), "corrections": ("canonical", "evidence")}
+# The column of each table that may name a whole file, and the operation that changes it.
+_CITING_COLUMNS = {
+    "evidence": ("evidence", "location"),
+    "corrections": ("correct", "evidence"),
+    "conflicts": ("mapping", "source_b"),
+}
 
 
 def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
@@ -29,17 +35,45 @@ def problems(log_text: str, qa_text: str, root: Path) -> list[Problem]:
         revisions[revision] = None
         if row.status == "stale":
             continue
-        location = row["location"]
-        faults = at(revision).problems(location)
-        is_file = word(row["type"]) in _IN_THE_PROJECT and _BARE_PATH.fullmatch(location) and "/" in location
-        if is_file and at(revision).code.lines(location) is None:
-            faults.append(f"{location}: there is no such file in the project")
-        found += [Problem(LOG, row.line, fault) for fault in faults]
+        found += [Problem(LOG, row.line, fault) for fault in at(revision).problems(row["location"])]
     for sheet in (log, qa):
         for line, text in _claims(sheet):
             if (faults := at(pinned).problems(text)) and all(at(r).problems(text) for r in revisions):
                 found += [Problem(sheet.file, line, fault) for fault in faults]
-    return found
+    return found + list(_missing_files(log, qa, root, at))
+
+
+def is_in_the_project(evidence: Row) -> bool:
+    return word(evidence["type"]) in _IN_THE_PROJECT
+
+
+def _missing_files(log: Sheet, qa: Sheet, root: Path, at: Callable[[str], Pinned]) -> Iterator[Problem]:
+    """Report the files that are cited without a line, each with the command that rewords its entry."""
+    project = Project(root, log)
+    entries = [(LOG, "card", block) for block in log.blocks("K")] + [
+        (QA, "question", b) for b in qa.blocks("Q")
+    ]
+    stale = {row["id"] for row in (*log.having("cards", "stale"), *qa.having("questions", "stale"))}
+    texts = [
+        (file, block.line_of(key), f"{command} --id {block.id}", key, text)
+        for file, command, block in entries
+        for key, text in block.fields.items()
+        if key not in NOT_CLAIMS and block.id not in stale
+    ]
+    for table, (command, key) in _CITING_COLUMNS.items():
+        for row in log.not_having(table, "stale"):
+            if table != "evidence" or (is_in_the_project(row) and _is_absent(row, at)):
+                texts.append((LOG, row.line, f"{command} --id {row['id']}", key, row[key]))
+    for file, line, command, key, text in texts:
+        for name in project.missing(key, text):
+            yield Problem(file, line, f"{name}: {NO_SUCH_FILE}; correct it with `ecc-git study {command}`")
+
+
+def _is_absent(evidence: Row, at: Callable[[str], Pinned]) -> bool:
+    """Return False for a file that exists at the row's own revision, which may be none of the study's."""
+    return (
+        not is_fixed(evidence["version"]) or at(evidence["version"]).code.lines(evidence["location"]) is None
+    )
 
 
 def _claims(sheet: Sheet) -> Iterator[tuple[int, str]]:
@@ -48,7 +82,7 @@ def _claims(sheet: Sheet) -> Iterator[tuple[int, str]]:
     stale = {row["id"] for row in sheet.having(table, "stale")}
     for block in sheet.blocks(prefix):
         for key, value in block.fields.items() if block.id not in stale else ():
-            if key not in _NOT_CLAIMS and (":" in value or "#L" in value):
+            if key not in NOT_CLAIMS and (":" in value or "#L" in value):
                 lines = sheet.prose[slice(*block.spans[key])]
                 yield block.line_of(key), value if key in ("locations", "evidence") else "".join(lines)
     yield from ((row.line, row["symbol"]) for row in sheet.having("nodes", *TRACED))

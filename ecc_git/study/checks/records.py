@@ -20,7 +20,7 @@ _ASKED = ("position", "question", "status", "tx", "receipt")
 _ANSWERED = ("answer", "evidence", "changes", "links", "verification", "back")
 _IN_PROGRESS = ("active", "review", "blocked-prerequisite")
 _WITHOUT_UNIQUE_IDS = ("mastery", "sessions")
-_PUT_OFF = ("TODO:", "TODO：", "TBD:", "待补充：")
+PUT_OFF = ("TODO:", "TODO：", "TBD:", "待补充：")
 _NO = ("no", "false", "0", "否", "optional")
 
 
@@ -163,7 +163,7 @@ def done_step_faults(log: Sheet, step: Row) -> Iterator[Fault]:
 
 def card_faults(log: Sheet, card: Block) -> Iterator[Fault]:
     yield from _unfilled(log, card, words.CARD_FIELDS, _CARD_MAY_BE_NONE)
-    for key in (key for key in words.CARD_FIELDS if card.fields[key].startswith(_PUT_OFF)):
+    for key in (key for key in words.CARD_FIELDS if card.fields[key].startswith(PUT_OFF)):
         label = words.CARD_FIELDS[key].of(log.language)
         yield Fault(card.line_of(key), f"`{label}` of {card.id} is put off", "fill it in")
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypedDict
 from ecc_git.core import clock
 from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
-from ecc_git.study import checks, citations, ledger, markup, revisions, states
+from ecc_git.study import checks, journal, ledger, markup, states
 from ecc_git.study import vocabulary as words
 from ecc_git.study.markup import Row, as_text
 from ecc_git.study.markup.edit import Edit
@@ -166,6 +166,10 @@ class Draft(View):
         self.ids.append(self.save.take_id(prefix))
         return self.ids[-1]
 
+    def did(self, action: str, subject: str = "", outcome: str = "") -> str:
+        """Return the summary of this transaction, in the words that `Journal` reads back."""
+        return journal.summary(self.log.language, action, subject, outcome)
+
     def existing(self, table: str, row_id: str) -> Row:
         if row := self.row(table, row_id):
             return row
@@ -183,7 +187,9 @@ class Draft(View):
         self.front.update({key: as_text(value) for key, value in changes.items()})
 
     def move(self, event: str) -> None:
-        state = states.after(self.state, event)
+        self.enter(states.after(self.state, event))
+
+    def enter(self, state: str) -> None:
         self.set_front(interaction_state=state, pending_user_response=state in states.AWAITING_THE_LEARNER)
 
     def put(self, table: str, row_id: str, /, **values: str) -> None:
@@ -223,23 +229,6 @@ class Draft(View):
                 line = self.log.prose[number].rstrip("\r\n")
                 if (new := reworded(line)) != line:
                     self.log_edit.replace_lines(number, number + 1, f"{new}\n")
-
-    def check_citations(self, values: Mapping[str, Any]) -> None:
-        text = "\n".join(_claims(values))
-        if ":" not in text and "#L" not in text:
-            return
-        if markup.is_empty(self.front["commit"]):  # a ledger from elsewhere may have pinned nothing
-            self.set_front(commit=revisions.pin(self.root))
-        pinned = citations.Pinned(self.root, self.front["commit"])
-        if faults := pinned.problems(text):
-            hint = "Cite lines of the pinned revision; `study repin` moves it to today's code."
-            raise EccError("invalid", "; ".join(faults) + ".", hint)
-        if pinned.code.pinned and (changes := pinned.changed(text, marked=False)):
-            cited = _listed([change.citation for change in changes])
-            self.warnings.append(
-                f"Today's code differs at {cited}, which now counts as a citation of the pinned revision."
-                " If you read today's, run `study repin` and cite it anew."
-            )
 
     def finished(self, summary: str) -> tuple[str, str]:
         """Return the new LOG and QA. Raise Invalid unless they validate and read back as written."""
@@ -307,11 +296,3 @@ class Draft(View):
 
 def _listed(names: list[str]) -> str:
     return ", ".join(dict.fromkeys(names)) or "none"
-
-
-def _claims(values: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in values.items():
-        if isinstance(value, list):
-            yield from (text for item in value for text in _claims(item))
-        elif key not in words.VERBATIM:
-            yield value

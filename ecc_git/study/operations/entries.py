@@ -26,7 +26,9 @@ def _entry(name: str, help: str, example: str, table: str, defaults: Defaults, *
         if table == "evidence":
             row = _as_evidence(draft, draft.row(table, row_id) or {}, row)
         draft.put(table, row_id, **row)
-        return draft.say("record", "记录") + f" {row_id}"
+        if table == "experiments":  # `check` holds a result to the last one that was logged
+            return draft.did("record" if "result" in values else "update", row_id, values.get("result", ""))
+        return draft.did("record", row_id)
 
     return Operation(name, help, example, (may("id", "The entry to change."), *fields), apply)
 
@@ -67,7 +69,7 @@ def _new_quotation(prefix: str, **usual: str) -> Defaults:
 def _milestone(draft: Draft, values: Values) -> str:
     """Sum up what has been reached."""
     draft.log_edit.append_text("milestones", f"**{today()}, Step {draft.place}**\n\n{values['summary']}")
-    return draft.say("record a milestone", "记录里程碑")
+    return draft.did("milestone")
 
 
 OPERATIONS = (

@@ -70,7 +70,7 @@ def _card(draft: Draft, values: Values) -> str:
         row["corrections"] = ", ".join(fix["id"] for fix in fixes) or "none"
     draft.put("cards", name, tx=draft.tx, **row)
     draft.put_block(name, defaults | values | {"tx": draft.tx}, title)
-    return draft.say("save", "保存") + f" {name}"
+    return draft.did("card", name)
 
 
 @operation(
@@ -108,7 +108,7 @@ def _done(draft: Draft, values: Values) -> str:
         draft.schedule_review(block.id, today(_FIRST_REVIEW_DAYS), draft.say("first review", "首次复习"))
     draft.put("cards", block.id, status=status)
     settle_scenarios(draft)
-    return draft.say("finish", "完成") + f" Step {place}"
+    return draft.did("done", f"Step {place}", status)
 
 
 def _require_mastery(draft: Draft, card: Row) -> None:
@@ -150,7 +150,7 @@ def _correct(draft: Draft, values: Values) -> str:
         link_correction(draft, values["of"], name)
     if "stale_pattern" in values:
         _retire(draft, name, values["stale_pattern"])
-    return draft.say("correct", "修正") + f" {name}"
+    return draft.did("correct", name)
 
 
 def _retire(draft: Draft, name: str, pattern: str) -> None:
@@ -178,7 +178,7 @@ def _mastery(draft: Draft, values: Values) -> str:
     card = draft.existing("cards", values["id"])
     new = {} if draft.row("mastery", card["id"]) else {"concept": card["conclusion"], "importance": "medium"}
     draft.put("mastery", card["id"], **new | values | {"tested": today()})
-    return draft.say("mastery of", "掌握度") + f" {card['id']}"
+    return draft.did("mastery", card["id"], values["level"])
 
 
 @operation(
@@ -210,7 +210,7 @@ def _review(draft: Draft, values: Values) -> str:
         draft.put("mastery", subject, next_review=due or "none")
     if due:
         draft.schedule_review(subject, due, values.get("reason", draft.say("planned", "按计划")), form)
-    return draft.say("review", "复习") + f" {subject}"
+    return draft.did("review", subject, outcome["result"])
 
 
 OPERATIONS = (_card, _done, _correct, _mastery, _review)

@@ -1,5 +1,6 @@
 """The operations on a study as a whole: its start, contract, pinned revision, audit and consent."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from ecc_git.core import clock, resources
@@ -11,6 +12,7 @@ from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
 
+_HAN, _KANA_OR_HANGUL = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 _CONTRACT = (
     may("background", "Who the learner is."),
     may("prerequisites", "What they know already."),
@@ -43,12 +45,25 @@ _CITING_TABLES = (
 )
 
 
+def _language(values: Values) -> str:
+    """Return the language that was asked for, or else that of the goal."""
+    if "language" in values:
+        return words.ENGLISH if values["language"] == words.ENGLISH else words.CHINESE
+    said = values["goal"]
+    if said in words.GOALS:  # a keyword is the same in both languages, so the learner's other words decide
+        said = " ".join(values.get(field.name, "") for field in _CONTRACT if not field.choices)
+    # A Chinese goal may be mostly names from the code, and an English one may quote a Chinese term.
+    chinese, latin = len(_HAN.findall(said)), len(re.findall(r"[A-Za-z][!-~]*", said))
+    is_chinese = bool(_HAN.match(said)) or (chinese > 0 and chinese >= latin)
+    return words.CHINESE if is_chinese and not _KANA_OR_HANGUL.search(said) else words.ENGLISH
+
+
 def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
     """Return the LOG and the QA of a new study, filled in from the templates."""
     if save.files.log or save.files.qa:
         hint = "Choose another name with --study; `ecc-git status` says what is wrong with those files."
         raise EccError("exists", f"{save.study.folder} holds a study already.", hint)
-    language = words.ENGLISH if values.get("language") == words.ENGLISH else words.CHINESE
+    language = _language(values)
     name = one_line(ledger.project_name(save.workspace), 80).replace('"', "").replace("\\", "")
 
     def filled(file: str) -> str:
@@ -60,16 +75,20 @@ def skeleton(save: ledger.Save, values: Values) -> tuple[str, str]:
 
 @operation(
     "start",
-    '--goal "Follow one request to its response" --language en',
+    '--goal "Follow one request to its response"',
     need("goal", f"What the learner wants: {', '.join(words.GOALS)}, or their own words."),
-    may("language", "Of the files; Simplified Chinese by default.", ("zh-CN", "zh", "en")),
+    may(
+        "language",
+        "Of the files; by default Chinese for a Chinese goal, else English.",
+        ("zh-CN", "zh", "en"),
+    ),
     *_CONTRACT,
 )
 def start(draft: Draft, values: Values) -> str:
     """Begin a study of this project, pinned to its code as it is now."""
     draft.set_front(commit=revisions.pin(draft.root))
     _contract.apply(draft, values)
-    return draft.say("start the study", "开始学习")
+    return draft.did("start")
 
 
 @operation("contract", "--may-run yes", may("goal", "What the learner wants."), *_CONTRACT, *_UPKEEP)
@@ -78,7 +97,7 @@ def _contract(draft: Draft, values: Values) -> str:
     for edit in (draft.log_edit, draft.qa_edit):
         for table, labels in words.LABELS[edit.sheet.file].items():
             edit.set_values(table, {key: value for key, value in values.items() if key in labels})
-    return draft.say("update the contract", "更新学习契约")
+    return draft.did("contract")
 
 
 @operation("repin", '--reason "The learner pulled version 2"', need("reason", "Why the study moves on."))
@@ -100,7 +119,7 @@ def _repin(draft: Draft, values: Values) -> str:
     draft.append(
         "adjustments", date=today(), change=f"{old} → {new}", reason=values["reason"], confirmed="yes"
     )
-    return draft.say("pin the current code", "改用当前版本的代码")
+    return draft.did("repin")
 
 
 def _queue_reviews(draft: Draft, pinned: citations.Pinned) -> None:
@@ -145,7 +164,7 @@ def _close_questions(draft: Draft, values: Values) -> str:
     draft.move("no-more-questions")
     draft.require_questions_settled()  # no question can be asked after this
     draft.set_front(learner_closed_question_phase=True)
-    return draft.say("close the questions", "结束提问")
+    return draft.did("close")
 
 
 def _blockers(draft: Draft) -> list[str]:
@@ -160,9 +179,7 @@ def _audit(draft: Draft, values: Values) -> str:
     draft.blockers = _blockers(draft)
     draft.move("audit-fail" if draft.blockers else "audit-pass")
     draft.log_edit.set_values("maintenance", {"checked_at": today()})
-    if draft.blockers:
-        return draft.say("the audit fails", "审计未通过")
-    return draft.say("the audit passes", "审计通过")
+    return draft.did("failed" if draft.blockers else "passed")
 
 
 @operation("consent", teaches=True)
@@ -173,7 +190,7 @@ def _consent(draft: Draft, values: Values) -> str:
         message = "\n  ".join(["The ledger has changed since its audit:", *blockers])
         raise EccError("not-ready", message, "Settle that, then ask again.", blockers=blockers)
     draft.set_front(learner_consented_to_generation=True)
-    return draft.say("the learner consents to the document", "学习者同意生成文档")
+    return draft.did("consent")
 
 
 @operation("decline", teaches=True)
@@ -181,7 +198,7 @@ def _decline(draft: Draft, values: Values) -> str:
     """Record the learner's no, and reopen the questions."""
     draft.move("decline")
     draft.set_front(learner_closed_question_phase=False)
-    return draft.say("the learner declines the document", "学习者暂不生成文档")
+    return draft.did("decline")
 
 
 OPENING = (start, _contract, _repin)

@@ -5,6 +5,7 @@ import re
 from ecc_git.core.errors import EccError
 from ecc_git.study import states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks.progress import RETEST, verdict_of
 from ecc_git.study.ledger.draft import Draft, today
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
@@ -35,7 +36,7 @@ def _teach(draft: Draft, values: Values) -> str:
     )
     draft.log_edit.set_text("resume", "\n".join(f"- {' '.join(text.split())}" for text in bullets))
     draft.log_edit.set_values("current", {"position": values.get("position", f"Step {draft.place}")})
-    return draft.say("teach", "讲解") + f" Step {draft.place}"
+    return draft.did("teach", f"Step {draft.place}")
 
 
 @operation("recall", '--text "It exits with 2"', need("text", "The learner's own words."), teaches=True)
@@ -47,7 +48,7 @@ def _recall(draft: Draft, values: Values) -> str:
     asked = last_bullet.removeprefix(label) if last_bullet.startswith(label) else f"Step {draft.place}"
     question = asked + draft.say("\nThe learner's answer: ", "\n学习者的回答：") + values["text"]
     name = _register(draft, {"question": question, "summary": asked, "type": "review", "blocking": "yes"})
-    return draft.say("recall", "回忆作答") + f" {name}"
+    return draft.did("recall", name)
 
 
 @operation(
@@ -65,7 +66,7 @@ def _ask(draft: Draft, values: Values) -> str:
     draft.move("side-question")
     if "parent" in values:
         draft.existing("questions", values["parent"])
-    return draft.say("ask", "提问") + f" {_register(draft, values)}"
+    return draft.did("ask", _register(draft, values))
 
 
 def _register(draft: Draft, values: Values) -> str:
@@ -128,11 +129,11 @@ def _answer(draft: Draft, values: Values) -> str:
     _set_links(draft, name, values.get("links", "none"), tx=draft.tx)
     for correction in corrected:
         link_correction(draft, name, correction)
-    _set_status(draft, name, "retest-due" if retest else "closed", values.get("retest"))
+    set_status(draft, name, "retest-due" if retest else "closed", values.get("retest"))
     if verdict == "correct":
         _close_retested(draft, name)
     draft.set_front(active_side_question_ids="none")
-    return draft.say("answer", "回答") + f" {name}"
+    return draft.did("answer", name, block["verdict"])
 
 
 def _set_links(draft: Draft, name: str, links: str, **more: str) -> None:
@@ -143,12 +144,12 @@ def _set_links(draft: Draft, name: str, links: str, **more: str) -> None:
 def _close_retested(draft: Draft, name: str) -> None:
     passed, child = draft.say(f"retested by {name}", f"已由 {name} 重测"), draft.existing("questions", name)
     while (parent := draft.row("questions", child["parent"])) and parent["status"] == "retest-due":
-        _set_status(draft, parent["id"], "closed", passed)
+        set_status(draft, parent["id"], "closed", passed)
         child = parent
 
 
-def _set_status(draft: Draft, name: str, status: str, next_action: str | None) -> None:
-    usual = draft.say("retest it", "重测") if status == "retest-due" else "none"
+def set_status(draft: Draft, name: str, status: str, next_action: str | None) -> None:
+    usual = RETEST.of(draft.log.language) if status == "retest-due" else "none"
     draft.put("questions", name, status=status, next=next_action or usual)
     draft.put_block(name, {"status": status})
 
@@ -180,17 +181,21 @@ def _question(draft: Draft, values: Values) -> str:
         raise EccError("wrong-state", f"{name} waits for its answer.", "Run `ecc-git study answer`.")
     if old == "open" and status and "answer" not in values:  # a migration reopens what has no full answer
         raise EccError("unfinished", f"{name} has no answer.", "Give it as `answer`.")
-    if status == "closed" and old not in ("open", "answered", "closed"):
+    was_missed = (block := draft.qa.block(name)) and verdict_of(block.fields["verdict"]) in (
+        "wrong",
+        "partial",
+    )
+    if status == "closed" and old != "closed" and (was_missed or old not in ("open", "answered")):
         hint = f"Retest it with `ecc-git study ask --parent {name}`; a correct answer closes both."
         raise EccError("unfinished", f"{name} is {old}, and cannot simply be closed.", hint)
     if status:
-        _set_status(draft, name, status, values["reason"])
+        set_status(draft, name, status, values["reason"])
     if status == "deferred":
         draft.put("questions", name, blocking="no")
     revised = {key: values[key] for key in ("answer", "conclusion", "correct", "evidence") if key in values}
     draft.put_block(name, revised | {"tx": draft.tx})
     draft.put("questions", name, tx=draft.tx)
-    return draft.say("update", "更新") + f" {name}"
+    return draft.did("update", name)
 
 
 OPERATIONS = (_teach, _recall, _ask, _answer, _question)

@@ -52,14 +52,6 @@ _NODE = (
 )
 _NEW = {"required": "yes", "status": "planned"}  # the defaults of a new Step or scenario
 _LEFT_OUT = ("skipped", "deferred", "stale")
-_ROUTE_IS_OPEN = (
-    states.TEACHING,
-    states.AWAITING_RECALL,
-    states.ANSWERING_RECALL,
-    states.ANSWERING_RECALL_SIDE,
-    states.PAUSED,
-    states.ANSWERING_SIDE,
-)
 
 
 def _require(values: Values, names: tuple[str, ...], what: str) -> None:
@@ -85,7 +77,7 @@ def _record_adjustment(draft: Draft, name: str, old: Row | None, values: Values,
         if not is_agreement(values["acceptance"]):
             hint = "Ask the learner whether to leave it out, and give their plain yes."
             raise EccError("bad-input", "The acceptance does not read as agreement.", hint)
-    elif (status or old is None) and draft.state not in _ROUTE_IS_OPEN:
+    elif (status or old is None) and draft.state not in states.ROUTE_IS_OPEN:
         hint = "Record it as an open item, or start another study for it."
         raise EccError("wrong-state", f"The route is complete, so {name} could not be taught.", hint)
     if "reason" in values:
@@ -183,7 +175,7 @@ def _change_route(draft: Draft, values: Values, replaces_suggested: bool = False
     elif draft.state == states.TEACHING:
         nearest = [place for place in left if place.step == draft.place.step]
         _go_to(draft, draft.place if draft.place in left else (nearest or left)[0])
-    return draft.say("route: ", "路线：") + ", ".join(named)
+    return draft.did("route", ", ".join(named))
 
 
 def finish_step(draft: Draft, step: str, card: str, mastery: str) -> None:
@@ -255,11 +247,11 @@ def _continue(draft: Draft, values: Values) -> str:
             message = "\n  ".join(["The route cannot end yet:", *(blocker.message for blocker in blockers)])
             raise EccError("unfinished", message, "Add what is missing with `study route`, or skip it.")
         draft.move("route-complete")
-        return draft.say("complete the route", "路线完成")
+        return draft.did("end")
     draft.move("continue")
     if not again:
         _go_to(draft, left[0])
-    return draft.say("continue to", "继续到") + f" Step {draft.place}"
+    return draft.did("continue", f"Step {draft.place}")
 
 
 def _for_one_item(name: str, fields: tuple[Field, ...], example: str) -> Operation:

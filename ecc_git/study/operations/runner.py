@@ -10,7 +10,7 @@ from ecc_git.study import ledger
 from ecc_git.study.ledger import Study, Trailers, unsaved
 from ecc_git.study.ledger.draft import Draft, View
 from ecc_git.study.ledger.unsaved import UnsavedInput
-from ecc_git.study.operations import OPERATIONS
+from ecc_git.study.operations import OPERATIONS, vetting
 from ecc_git.study.operations.fields import Operation, Values
 from ecc_git.study.operations.lifecycle import skeleton, start
 from ecc_git.study.status import next_action
@@ -51,7 +51,15 @@ def run(
     study = ledger.find(workspace, name)
     if operation.teaches:
         unsaved.require_none(workspace.store, study)
-    return _attempt(workspace, _Request(study, operation, values, trailers), retrying=False)
+    kept = unsaved.waiting(workspace.store, study)[:1]
+    # A card is sent whole, so sending it again corrects the one that was refused.
+    is_resent = action == "card" and any(
+        old["operation"] == action
+        and old["input"].keys() <= values.keys()
+        and old["input"].get("id") == values.get("id")
+        for old in kept
+    )
+    return _attempt(workspace, _Request(study, operation, values, trailers), retrying=is_resent)
 
 
 def retry(
@@ -101,6 +109,8 @@ def _attempt(workspace: Workspace, request: _Request, retrying: bool) -> Receipt
 
 
 def _reasons(error: Exception) -> list[str]:
+    if isinstance(error, vetting.Unfit):
+        return error.reasons
     if isinstance(error, Invalid):
         return [str(problem) for problem in error.problems]
     return [f"{error.message} {error.hint}" if isinstance(error, EccError) else str(error)]
@@ -111,8 +121,11 @@ def _save(workspace: Workspace, request: _Request, has_unsaved: bool = False) ->
     with ledger.saving(workspace, study) as save:
         draft = Draft(save, *skeleton(save, values)) if operation is start else Draft(save)
         summary = operation.apply(draft, values)
-        draft.check_citations(values)
-        log, qa = draft.finished(summary)
+        vetting.vet(draft, operation, values)
+        try:
+            log, qa = draft.finished(summary)
+        except Invalid as error:
+            raise vetting.blamed(error, draft, values) from None
         commit = save.commit(summary, {LOG: log, QA: qa}, trailers)
     return {
         "receipt": "saved",

@@ -1,0 +1,60 @@
+"""Checks on what a document claims beyond its ledger: files, boxes of the call graph, and a cold start."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ecc_git.records.problems import Fault, Problem
+from ecc_git.study.checks import diagrams, filenames, located
+from ecc_git.study.checks.cells import choice
+from ecc_git.study.journal import Journal
+from ecc_git.study.markup import Sheet, read, word
+from ecc_git.study.references import ids_in
+from ecc_git.study.vocabulary import DOCUMENT, LOG
+
+_FIX = "run `ecc-git study document` again, with --from-json if this is text of your own"
+
+
+def problems(document_text: str, log_text: str, qa_text: str, root: Path | None) -> list[Problem]:
+    sheet, log = read(document_text, DOCUMENT), read(log_text, LOG)
+    if not (sheet.document and log.is_current):
+        return []
+    ledger, journal = log_text + qa_text, Journal(log)
+    found = [*diagrams.faults(sheet, log, _FIX), *_cold_start(sheet, log, journal)]
+    found += _call_graph(sheet, log, ledger) if journal.is_whole else ()
+    found += _files(sheet, filenames.Project(root, log), ledger) if root else ()
+    return located(sheet, found)
+
+
+def _call_graph(sheet: Sheet, log: Sheet, ledger: str) -> Iterator[Fault]:
+    """Check the graph that was drawn from the route, which is the last diagram of its section."""
+    section = sheet.sections.get("scenarios")
+    drawn = list(diagrams.diagrams(sheet.lines[: section.end], section.start)) if section else []
+    for line, label in diagrams.unknown_boxes(drawn[-1], log) if drawn and log.rows("nodes") else ():
+        if sheet.lines[line - 1].strip() not in ledger:
+            yield Fault(line, f"the diagram shows `{label}`, which the route lacks", _FIX)
+
+
+def _files(sheet: Sheet, project: filenames.Project, ledger: str) -> Iterator[Fault]:
+    """Report the missing files that the document adds. Those copied from the ledger are reported there."""
+    texts = [(number, "", line) for number, line in enumerate(sheet.prose, 1) if number > sheet.body_start]
+    texts += [(row.line, "location", row["location"]) for row in sheet.rows("evidence")]
+    for block in (*sheet.blocks("UNIT"), *sheet.blocks("Q")):
+        texts += [(block.line_of(key), key, block.fields[key]) for key in ("locations", "evidence")]
+    found = {(line, name) for line, key, text in texts for name in project.missing(key, text)}
+    for line, name in sorted(found):
+        if name not in ledger:
+            yield Fault(line, f"{name}: there is no such file in the project", _FIX)
+
+
+def _cold_start(sheet: Sheet, log: Sheet, journal: Journal) -> Iterator[Fault]:
+    claimed, source = word(sheet.front["cold_start_status"]), sheet.front["source_transaction_id"]
+    if journal.is_whole:  # recording a cold start makes that transaction the document's source
+        entry = next((entry for entry in journal.entries if entry.id == source), None)
+        is_recorded = claimed == (entry.outcome if entry and entry.action == "record" else "not-run")
+    else:
+        trials = (log.row("experiments", name) for name in ids_in(sheet.front["cold_start_evidence"], "EXP"))
+        is_recorded = all(row and choice(row["result"]) == claimed for row in trials)
+    if claimed and not is_recorded:
+        what = f"`cold_start_status` is {claimed}, which no cold start of this text recorded"
+        fix = "put back what it was, or record a real one with `ecc-git study cold-start`"
+        yield Fault(sheet.line_of("cold_start_status"), what, fix)
