@@ -10,7 +10,7 @@ READ = {"location": "rle.py:8", "checked": "The join", "status": "confirmed"}
 FIX = {"original": "a", "problem": "b", "canonical": "It counts runs", "evidence": "rle.py:8"}
 NODE = {"symbol": "join", "scenario": "RUN-encode", "micro_step": "2.2"}
 UNFIT = [
-    ("card", CARD | {"explanation": "It groups."}, "explanation: it has 54 characters and needs 80"),
+    ("card", CARD | {"explanation": "It groups."}, "explanation: it has 53 characters and needs 80"),
     ("card", CARD | {"explanation": "runs " * 40}, "explanation: it has"),
     ("card", CARD | {"explanation": script()[PAUSED]["fields"]["explanation"]}, "repeats that of K-001"),
     *(
@@ -71,7 +71,7 @@ def test_a_card_that_is_sent_again_replaces_the_refused_one(world, study_at):
 def test_the_learners_words_and_quoted_code_are_taken_as_they_are(world, study_at):
     study_at(LAST_CARD)
     save(world, "feedback", text="Do not write lorem ipsum in gone.py:3")
-    save(world, "card", **CARD | {"io": LONG + "It fills `{{NAME}}`.\n```\nlorem ipsum, see above\n```"})
+    save(world, "card", **CARD | {"io": LONG + "It fills `x = {{NAME}}`.\n```\nlorem ipsum, see above\n```"})
     assert save(world, "ask", question="You said, as explained above, that it groups. Is it in gone.py?")[
         "id"
     ]

@@ -119,5 +119,10 @@ def _tables(sheet: Sheet) -> Iterator[Fault]:
 def _placeholders(sheet: Sheet) -> Iterator[Fault]:
     """Report unfilled placeholders. Quoted code is skipped, since it may be a template itself."""
     for number, line in enumerate(sheet.prose if "{{" in sheet.text else (), 1):
-        if "{{" in line and (found := PLACEHOLDER.search(_CODE_SPAN.sub("", line))):
-            yield Fault(number, f"{found[0]} is a placeholder", "fill it in")
+        if found := placeholder_in(line):
+            yield Fault(number, f"{found} is a placeholder", "fill it in")
+
+
+def placeholder_in(text: str) -> str:
+    found = PLACEHOLDER.search(_CODE_SPAN.sub("", text)) if "{{" in text else None
+    return found[0] if found else ""

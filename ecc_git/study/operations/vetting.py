@@ -9,12 +9,13 @@ from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Invalid
 from ecc_git.study import citations, markup, revisions
 from ecc_git.study import vocabulary as words
-from ecc_git.study.checks import diagrams, filenames, locations, wording
+from ecc_git.study.checks import diagrams, filenames, layout, locations, wording
 from ecc_git.study.checks.records import PUT_OFF, SHORTEST_ANSWER
 from ecc_git.study.document import rules
 from ecc_git.study.document.checks import _FILLER
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.markup import Row, is_blank, is_empty, word
+from ecc_git.study.markup.scan import outline
 from ecc_git.study.operations.fields import Operation, Values
 
 Objection = tuple[str, str]  # a field, and what is wrong with it together with the fix
@@ -23,7 +24,6 @@ Objection = tuple[str, str]  # a field, and what is wrong with it together with 
 _NOT_PRINTED = ("note", "feedback", "sitting", "review", "repin")
 _NEEDS_WORDS = ("topic", "reason", "objective", "position", "mastery", "conclusion")
 _UNIT_LINK = re.compile(r"""\]\(#unit-|<a\s+(?:id|name)=["']unit-""", re.IGNORECASE)
-_CODE_SPAN = re.compile(r"`[^`\n]*`")
 _CARD_NEEDS = {
     "locations": "cite the code as path:line, or give a SRC id",
     "evidence": "begin with E0 to E3, or with confirmed, inferred, background or unverified",
@@ -86,18 +86,23 @@ def _texts(values: Values, where: str = "") -> Iterator[tuple[str, str, str]]:
             yield where + key, key, value
 
 
+def _without_code_blocks(text: str) -> str:
+    lines = split_lines(text)
+    for start, end in outline(lines).literal if len(lines) > 1 else ():
+        lines[start:end] = ["\n"] * (end - start)
+    return "".join(lines)
+
+
 def _wording(operation: str, key: str, text: str) -> Iterator[str]:
-    prose = "".join(markup.read(f"---\na: b\n---\n{text}\n").prose[3:]) if "\n" in text else text
+    prose = _without_code_blocks(text)
     if key in _NEEDS_WORDS and is_empty(text) and (key != "reason" or operation in ("step", "route")):
         yield "it says nothing; write it out"
     if key == "stale_pattern":  # the wrong words are quoted exactly, wherever they were
         return
     if found := _FILLER.search(prose):
         yield f"`{found[0]}` is filler, which the document refuses; reword it"
-    if found := markup.PLACEHOLDER.fullmatch(text.strip("`")) or markup.PLACEHOLDER.search(
-        _CODE_SPAN.sub("", prose)
-    ):
-        yield f"{found[0]} reads as an unfilled placeholder; fill it in, or put it in backticks in a sentence"
+    if slot := layout.placeholder_in(prose):
+        yield f"{slot} reads as an unfilled placeholder; fill it in, or quote more of the code in backticks"
     if _UNIT_LINK.search(prose):
         yield "the document numbers its own units; name the Step or the card instead"
     is_quote = key in ("question", "text") or (operation, key) in (("ask", "summary"), ("teach", "summary"))
