@@ -178,7 +178,7 @@ def test_a_log_without_outcomes_as_the_first_release_wrote_it_passes(world, exam
         (r"(flowchart \w+\n)", r'\1  x["NODE-009 decode"]\n', "shows NODE-009"),
         (r"(flowchart \w+\n)", r'\1  n1 --> x["decode"]\n', "shows `decode`"),
         (r"(flowchart \w+\n)", r"\1  n1 --> n99\n", "shows `n99`"),
-        (r"(?m)^(- .*[:：] ?)rle\.py:19-20$", r"\1missing.py", "missing.py: there is no such file"),
+        (r"(?m)^(- \W*(?:Source|源码).*)rle\.py:19-20", r"\1missing.py", "missing.py: there is no such file"),
         (r"(cold_start_status: \W?)fail", r"\1pass", "cold_start_status"),
         (r"(cold_start_status: \W?)fail", r"\1static-proxy-pass", "cold_start_status"),
     ],

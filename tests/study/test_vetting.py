@@ -39,7 +39,7 @@ UNFIT = [
     ("route", {"nodes": [NODE | {"io": "same as above"}]}, "nodes[0].io: `same as above`"),
     ("step", {"id": "2", "topic": "TBD"}, "topic: it says nothing"),
     ("question", {"id": "Q-001", "reason": "Shorter", "answer": "No."}, "answer: it is under 20"),
-    ("correct", FIX | {"stale_pattern": "Evidence"}, "stale_pattern: the document's own headings"),
+    ("correct", FIX | {"stale_pattern": "Evidence"}, "stale_pattern: the document's own words"),
     ("correct", FIX | {"stale_pattern": "counts"}, "stale_pattern: the canonical wording"),
 ]
 

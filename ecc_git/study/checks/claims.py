@@ -1,5 +1,6 @@
 """Checks on what a document claims beyond its ledger: files, boxes of the call graph, and a cold start."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from ecc_git.study.references import ids_in
 from ecc_git.study.vocabulary import DOCUMENT, LOG
 
 _FIX = "run `ecc-git study document` again, with --from-json if this is text of your own"
+_DRAWN = re.compile(r'\s*n\d+\(\["RUN-')  # how the generator draws a scenario
+# A bullet that is labelled as places or as evidence, or that opens with a name in backticks.
+_LISTS_PLACES = re.compile(
+    r"- (?:\W*(?:(?P<places>Source|源码)|Evidence|In the code|证据)[^:：]*[:：]\W*?\s?|(?=`))"
+)
 
 
 def problems(document_text: str, log_text: str, qa_text: str, root: Path | None) -> list[Problem]:
@@ -20,26 +26,26 @@ def problems(document_text: str, log_text: str, qa_text: str, root: Path | None)
         return []
     ledger, journal = log_text + qa_text, Journal(log)
     found = [*diagrams.faults(sheet, log, _FIX), *_cold_start(sheet, log, journal)]
-    found += _call_graph(sheet, log, ledger) if journal.is_whole else ()
+    found += _call_graph(sheet, log) if journal.is_whole else ()
     found += _files(sheet, filenames.Project(root, log), ledger) if root else ()
     return located(sheet, found)
 
 
-def _call_graph(sheet: Sheet, log: Sheet, ledger: str) -> Iterator[Fault]:
-    """Check the graph that was drawn from the route, which is the last diagram of its section."""
-    section = sheet.sections.get("scenarios")
-    drawn = list(diagrams.diagrams(sheet.lines[: section.end], section.start)) if section else []
-    for line, label in diagrams.unknown_boxes(drawn[-1], log) if drawn and log.rows("nodes") else ():
-        if sheet.lines[line - 1].strip() not in ledger:
-            yield Fault(line, f"the diagram shows `{label}`, which the route lacks", _FIX)
+def _call_graph(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
+    """Check each box of the graph that was drawn from the route. An author's own diagram may show more."""
+    for diagram in diagrams.diagrams(sheet.lines, sheet.body_start):
+        if any(_DRAWN.match(line) for _, line in diagram):
+            for line, label in diagrams.unknown_boxes(diagram, log):
+                yield Fault(line, f"the diagram shows `{label}`, which the route lacks", _FIX)
 
 
 def _files(sheet: Sheet, project: filenames.Project, ledger: str) -> Iterator[Fault]:
     """Report the missing files that the document adds. Those copied from the ledger are reported there."""
-    texts = [(number, "", line) for number, line in enumerate(sheet.prose, 1) if number > sheet.body_start]
-    texts += [(row.line, "location", row["location"]) for row in sheet.rows("evidence")]
-    for block in (*sheet.blocks("UNIT"), *sheet.blocks("Q")):
-        texts += [(block.line_of(key), key, block.fields[key]) for key in ("locations", "evidence")]
+    texts = [(row.line, "location", row["location"]) for row in sheet.rows("evidence")]
+    for number, line in enumerate(sheet.prose[sheet.body_start :], sheet.body_start + 1):
+        texts.append((number, "", line))
+        if found := _LISTS_PLACES.match(line):
+            texts.append((number, "locations" if found["places"] else "evidence", line[found.end() :]))
     found = {(line, name) for line, key, text in texts for name in project.missing(key, text)}
     for line, name in sorted(found):
         if name not in ledger:

@@ -24,7 +24,9 @@ _NAME = re.compile(
 _DATA = re.compile(r"\.(txt|csv|jsonl?|xml|html|md|rst|tex|ya?ml|toml|ini|cfg)")
 _PRODUCT = re.compile(r"[A-Z]\w*\.js")  # such as Node.js
 _STARTS_AN_ITEM = re.compile(r"(?:^|[\n,;，；、]|\band|和|与)[\s`*-]*\Z")
-_ENDS_AN_ITEM = re.compile(r"[`*]*(?:::?[A-Za-z_][\w.]*`?)?\s*(?:$|[\n,;，；、。|)）]|\.(?!\w)|and\b|和|与)")
+_ENDS_AN_ITEM = re.compile(
+    r"[`*]*(?:::?[A-Za-z_][\w.]*`?)?\s*(?:$|[\n,;，；、。|)）]|[:：]\s|\(SRC-|\.(?!\w)|and\b|和|与)"
+)
 _POINTS_TO = re.compile(
     r"(?:\bsee(?: also)?|\b(?:defined|implemented|lives) in|见|位于|定义在)[\s`]*\Z", re.I
 )

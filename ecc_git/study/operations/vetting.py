@@ -1,9 +1,11 @@
 """Checking an operation's text as it is entered, so that neither the audit nor the document refuses it."""
 
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
 
+from ecc_git.core import resources
 from ecc_git.core.errors import EccError
 from ecc_git.records.lines import split_lines
 from ecc_git.records.problems import Invalid
@@ -188,8 +190,9 @@ def _card(draft: Draft, values: Values) -> Iterator[Objection]:
 def _stale_pattern(draft: Draft, values: Values) -> Iterator[str]:
     pattern, language = values["stale_pattern"], draft.log.language
     fixed = (words.HEADINGS[words.DOCUMENT], words.UNIT_FIELDS, words.UNIT_PARTS)
-    frame = "\n".join(term.of(language) for terms in fixed for term in terms.values())
+    phrases = tomllib.loads(resources.template(f"study-document/{language}.toml")).values()
+    frame = "\n".join([*phrases, *(term.of(language) for terms in fixed for term in terms.values())])
     if wording.teaches(f"{frame}\n{draft.front['project_name']}", pattern, may_deny=False):
-        yield f"the document's own headings hold `{pattern}`; give more of the wrong sentence"
+        yield f"the document's own words hold `{pattern}`; give more of the wrong sentence"
     elif wording.teaches(values.get("canonical", ""), pattern, may_deny=True):
         yield f"the canonical wording holds `{pattern}` too; give words that only the wrong one has"
