@@ -272,7 +272,7 @@ def test_a_study_that_has_only_begun_has_a_draft_too(world):
 
 
 def test_a_thin_card_is_named_and_an_author_can_say_more(world):
-    log = path_of(finish(begin(world, rationale="It is short, as an old card may be.")), LOG)
+    log = path_of(finish(begin(world, "zh-CN", rationale="It is short, as an old card may be.")), LOG)
     log.write_text(log.read_text().replace("short, as an old card may be", "short"))
     world.json("save")
     refusal = world.error("study", "document")

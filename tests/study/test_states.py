@@ -119,6 +119,13 @@ def test_a_wrong_recall_is_no_mastery_until_it_is_retested(world, study_at):
     assert save(world, "done")["next"]["command"].startswith("continue --tx")
 
 
+def test_a_recall_with_no_answer_leads_to_a_retest_and_not_to_a_refused_done(world, study_at):
+    study_at(RECALLED)
+    assert save(world, "answer", verdict="insufficient", **ANSWER)["next"]["command"] == "ask --parent Q-001"
+    save(world, "ask", parent="Q-001", question="Retest: the learner says no.")
+    assert save(world, "answer", verdict="correct", **ANSWER)["next"]["command"] == "card"
+
+
 def test_a_node_is_deferred_only_with_a_reason_and_the_learners_yes(world, study_at):
     study_at(DONE)
     assert "acceptance" in refusal(world, "node", id="NODE-001", status="deferred")["message"]

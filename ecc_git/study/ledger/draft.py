@@ -8,6 +8,7 @@ from ecc_git.core.errors import EccError
 from ecc_git.records.problems import Invalid, Problem
 from ecc_git.study import checks, journal, ledger, markup, states
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks.progress import verdict_of
 from ecc_git.study.markup import Row, as_text
 from ecc_git.study.markup.edit import Edit
 from ecc_git.study.references import step_in, step_of
@@ -109,10 +110,22 @@ class View:
     def action(self, command: str, english: str, chinese: str) -> NextAction:
         return NextAction(command=command, why=self.say(english, chinese))
 
+    def _unanswered_quiz(self) -> list[Row]:
+        """Return the quiz here that the learner could not answer, if they have shown no mastery since."""
+        if self.state != states.PAUSED or not self.is_unfinished():
+            return []
+        if (card := self.card_at(self.place)) and self.row("mastery", card["id"]):
+            return []
+        here, written = str(self.place), {block.id: block.fields["verdict"] for block in self.qa.blocks("Q")}
+        asked = [row for row in self.rows("questions") if row["where"] == here]
+        verdicts = [verdict_of(written.get(row["id"], "")) for row in asked]
+        missed = [row for row, verdict in zip(asked, verdicts, strict=True) if verdict == "insufficient"]
+        return [] if "correct" in verdicts else [row for row in missed if row["status"] == "closed"]
+
     def next_action(self) -> NextAction:
         if not self.is_current_schema:
             return self.action("migrate", "The ledger has an older schema.", "台账的格式版本较旧，需要迁移。")
-        due = self.having("questions", "retest-due")
+        due = self.having("questions", "retest-due") or self._unanswered_quiz()
         if due and self.state in (states.PAUSED, states.FINAL_QUESTIONS):
             name = due[-1]["id"]  # passing the latest retest closes the ones that led to it
             return self.action(
@@ -121,6 +134,8 @@ class View:
                 f"换一个例子重测 {name}，连同学习者的作答一起保存。",
             )
         command, *why = states.NEXT.get(self.state, ("check", "The state is unknown.", "交互状态无法识别。"))
+        if self.state == states.TEACHING and not self.rows("nodes"):
+            why = ["Save the route with `study route`, then teach.", "先用 `study route` 保存路线，再讲解。"]
         if self.state != states.PAUSED:
             return self.action(command, *why)
         if not self.is_unfinished():

@@ -19,6 +19,7 @@ from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.markup import Row, is_blank, is_empty, word
 from ecc_git.study.markup.scan import outline
 from ecc_git.study.operations.fields import Operation, Values
+from ecc_git.study.references import ids_in
 
 Objection = tuple[str, str]  # a field, and what is wrong with it together with the fix
 
@@ -169,7 +170,7 @@ def _card(draft: Draft, values: Values) -> Iterator[Objection]:
     card = Row((old.fields if old else {}) | values)
     lacks = rules.shortfalls(card, card | {"explanation": f"{card['conclusion']} {card['explanation']}"})
     level = re.split("[;；]", card["evidence"])[0]
-    if "evidence" in rules.shortfalls(Row(evidence=level), {}) and "sources" not in values:
+    if "evidence" in rules.shortfalls(Row(evidence=level), {}) and not ids_in(card["sources"], "SRC"):
         lacks["evidence"] = "has no level before its first semicolon"
     elif not is_empty(card["evidence"]):
         lacks.pop("evidence", None)
