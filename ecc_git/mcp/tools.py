@@ -174,7 +174,7 @@ def study(
     if operation == "discard":
         return runner.discard(workspace, name)
     if operation == "document":
-        flags = {key: given.get(key) is True for key in ("draft", "dry_run")}
+        flags: dict[str, Any] = {key: given.get(key) is True for key in ("draft", "dry_run")}
         text = {key: value for key, value in given.items() if key not in flags}
         return generator.generate(workspace, name, text, trailers=trailers, **flags)
     if operation == "stale":

@@ -135,6 +135,7 @@ def _teams(world):
 
 
 def _study(world):
+    world.each("study document --request; study document --no-model")
     world.json("study", "cold-start", "pass", "--evidence", "A new session answered every self-check.")
     world.each("study mastery --id K-001 --level applied --evidence unaided")
     world.each("study review --subject K-001 --result pass --due 2026-03-01")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ecc_git.study import markup
-from ecc_git.study.document import checks, sections
+from ecc_git.study.document import checks, rules, sections
 from ecc_git.study.markup.edit import Edit
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, UNIT_PARTS
 from tests.support.studying import copy_machine
@@ -104,11 +104,25 @@ def assert_checks(world):
     world.assert_sound()
 
 
-@pytest.fixture(scope="module", params=["en", "zh-CN"])
-def finished(request, tmp_path_factory):
-    world = finish(begin(World(tmp_path_factory.mktemp("study")), request.param))
+def documented(folders, language):
+    world = finish(begin(World(folders.mktemp("study")), language))
     do(world, "document")
     return world
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    return documented(tmp_path_factory, "en")
+
+
+@pytest.fixture(scope="module")
+def form(tmp_path_factory):
+    return documented(tmp_path_factory, "zh-CN")
+
+
+@pytest.fixture(scope="module", params=["book", "form"])
+def finished(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -124,11 +138,12 @@ def test_t14_the_document_passes_both_phases_and_is_one_numbered_commit(finished
     assert_checks(finished)
     assert finished.subjects()[0].startswith(f"{sheet.front['source_transaction_id']}(shop): ")
     assert [sheet.front[key] for key in ("status", "cold_start_status")] == ["complete", "not-run"]
-    assert [(unit.id, unit.fields["steps"]) for unit in sheet.blocks("UNIT")] == [
-        ("UNIT-001", "0"),
-        ("UNIT-002", "1"),
+    assert (rules.chapter_steps(sheet) or [unit.fields["steps"] for unit in sheet.blocks("UNIT")]) == [
+        "0",
+        "1",
     ]
-    assert all(f"In {name} nothing branches" in sheet.content("units") for name in ("main", "greet"))
+    second = text.partition('<a id="unit-002">')[2]
+    assert all(f"In {name} nothing branches" in second for name in ("main", "greet"))
     pending = text.replace("validated", "pending", 1)
     assert checks.check(pending, log, qa, preflight=True) == []
     assert checks.check(pending, log, qa) and checks.check(text, log, qa, preflight=True)
@@ -142,8 +157,14 @@ def test_t16_the_call_graph_is_mermaid_over_runs_and_nodes(finished):
 
 
 def before(key, new):
-    """Put text in front of a section's content."""
-    return lambda sheet: spliced(sheet, sheet.sections[key].start, sheet.sections[key].start, f"\n{new}\n")
+    """Put text in front of a section's content. In a book, the first chapter stands for most sections."""
+
+    def change(sheet):
+        named = rules.correction_sections(sheet)[0] if key == "corrections" else sheet.sections.get(key)
+        start = (named or rules.chapters(sheet)[0].section).start
+        return spliced(sheet, start, start, f"\n{new}\n")
+
+    return change
 
 
 def spliced(sheet, start, end, new):
@@ -180,11 +201,31 @@ def unit_twice(sheet):
     return spliced(sheet, unit.end, unit.end, "".join(sheet.lines[unit.line - 3 : unit.end]))
 
 
-SPOILED = {
+def last_chapter(change):
+    def changed(sheet):
+        found = rules.chapters(sheet)[-1].section
+        start = found.line - 3  # its anchor
+        return spliced(sheet, start, found.end, change("".join(sheet.lines[start : found.end])))
+
+    return changed
+
+
+SPOILED_BOOKS = {
+    "chapter-twice": (last_chapter(lambda text: text * 2), "repeats the title"),
+    "chapter-lost": (last_chapter(lambda text: ""), "2 chapters must follow"),
+    "chapter-emptied": (last_chapter(lambda text: text.partition("- Aim")[0] + "Short.\n\n"), "needs 80"),
+    "no-anchor": (swap('<a id="unit-002"></a>', ""), "2 chapters must follow"),
+    "other-steps": (swap('["0", "1"]', '["0", "2"]'), "which are 0, 1"),
+    "dead-link": (swap("(#unit-002)", "(#unit-007)"), "does not lead"),
+    "blank-section": (lambda sheet: sheet.text + "\n## Training\n", "is blank"),
+    "correction-lost": (swap("(M-001)", ""), "M-001 of the ledger is missing"),
+    "filler": (before("units", "This aspect is not covered by the unit."), "filler"),
+    "false-location": (swap("`main.rs:5-7`", "`main.rs:70`"), "has 7 lines"),
+}
+SPOILED_FORMS = {
     "t09-duplicate-unit": (unit_twice, "repeats the id"),
     "t10-filler": (part("questions", "不涉及此方面，所以这里写得再长也没有任何实际内容。"), "filler"),
     "t10-filler-english": (part("questions", "This aspect is not covered by the unit."), "filler"),
-    "t11-stale-summary": (before("summary", "We saw that greet returns\nthe text."), "M-001 retired"),
     "t12-validated-without-h4": (part("self_check", None), "is missing"),
     "padding": (part("explanation", "word " * 40), "needs 80"),
     "only-the-next-anchor": (part("next", '<a id="unit-002"></a>'), "has 0 characters"),
@@ -192,17 +233,22 @@ SPOILED = {
     "untraceable": (bullet("locations", "somewhere near the top"), "names no SRC id"),
     "false-location": (bullet("locations", "main.rs:70"), "has 7 lines"),
     "other-steps": (bullet("steps", "0, 1"), "the table maps 0"),
-    "chat": (before("data", "See above."), "chat"),
-    "placeholder": (before("data", "{{FLOW}}"), "never filled"),
-    "dangling-id": (before("data", "见SRC-042。"), "SRC-042 is neither"),
-    "unknown-question": (swap("### Q-001", "### Q-077"), "Q-077"),
+    "unknown-question": (swap("### Q-004", "### Q-077"), "Q-077"),
     "corrected-question-left-out": (swap("### Q-004", "### Another"), "Q-004 led to M-001"),
     "no-anchor": (swap('<a id="unit-002"></a>', ""), "needs the line"),
     "crossed-link": (swap("[UNIT-002](#unit-002)", "[UNIT-002](#unit-001)"), "does not lead"),
     "unfinished-step": (swap("| 1 | done |", "| 1 | active |"), "only done and skipped"),
     "disagreement": (swap("| 1 | done |", "| 1 | skipped |"), "done in the ledger"),
-    "open-fence": (lambda sheet: sheet.text + "\n```sh\nls\n", "never closed"),
     "lost-section": (swap("## 7. ", "## "), "is missing"),
+    "called-a-book": (swap("\nstatus:", "\nlayout: book\nstatus:"), "those of the finished Steps"),
+}
+SPOILED = {
+    "t11-stale-summary": (before("summary", "We saw that greet returns\nthe text."), "M-001 retired"),
+    "chat": (before("data", "See above."), "chat"),
+    "quoted-chat": (before("data", "> The rest of the answer is as discussed above."), "chat"),
+    "placeholder": (before("data", "{{FLOW}}"), "never filled"),
+    "dangling-id": (before("data", "见SRC-042。"), "SRC-042 is neither"),
+    "open-fence": (lambda sheet: sheet.text + "\n```sh\nls\n", "never closed"),
     "branch": (front("repository_revision", "main"), "can move"),
     "other-revision": (front("repository_revision", "abcdef1234"), "pinned to"),
     "no-zone": (front("generated_at", "2026-01-10T12:00:00"), "generated_at"),
@@ -211,8 +257,6 @@ SPOILED = {
     "claimed-cold-start": (front("cold_start_status", "pass"), "no cold start"),
 }
 HARMLESS = {
-    "honest-none": bullet("prerequisites", "none"),
-    "any-language": bullet("locations", "main.rs:2"),
     "innocent-substring": before("data", "它在不同上下文中含义不同。"),
     "code": before("data", "````md\n## 7. Not a heading\n```\nx = '{{NAME}}'\n````"),
     "crlf-and-bom": lambda sheet: "\ufeff" + sheet.text.replace("\n", "\r\n"),
@@ -233,15 +277,32 @@ def test_a_spoiled_document_fails(finished, name):
     assert reason in messages(finished, change)
 
 
+@pytest.mark.parametrize("name", SPOILED_BOOKS)
+def test_a_spoiled_book_fails(book, name):
+    change, reason = SPOILED_BOOKS[name]
+    assert reason in messages(book, change)
+
+
+@pytest.mark.parametrize("name", SPOILED_FORMS)
+def test_a_spoiled_form_fails(form, name):
+    change, reason = SPOILED_FORMS[name]
+    assert reason in messages(form, change)
+
+
+def test_a_unit_may_need_nothing_and_cite_any_language(form):
+    assert messages(form, bullet("prerequisites", "none")) == ""
+    assert messages(form, bullet("locations", "main.rs:2")) == ""
+
+
 @pytest.mark.parametrize("name", HARMLESS)
 def test_a_harmless_change_passes(finished, name):
     assert messages(finished, HARMLESS[name]) == ""
 
 
 @pytest.mark.parametrize("schema", ["1.0", "1.1"])
-def test_an_older_schema_is_read_and_excuses_no_unfinished_study(finished, schema):
-    text, log, qa = texts(finished)
-    old = re.sub(r"(?m)^(\w+_transaction_id|readiness_status|cold_start_status):.*\n|<a id.*", "", text)
+def test_an_older_schema_is_read_and_excuses_no_unfinished_study(form, schema):
+    text, log, qa = texts(form)
+    old = re.sub(r"(?m)^(\w+_transaction_id|readiness_status|cold_start_status):.*\n|<a id.*|^> .*", "", text)
     old = front("schema_version", schema)(markup.read(old))
     old = re.sub("|".join(f"#### {title}" for title in UNIT_PARTS["order"]), "", old)
     assert checks.check(old, "", "") == checks.check(old, log, qa) == []
@@ -272,7 +333,7 @@ def test_a_study_that_has_only_begun_has_a_draft_too(world):
 
 
 def test_a_thin_card_is_named_and_an_author_can_say_more(world):
-    finish(begin(world, rationale="It is short."))
+    finish(begin(world, "zh-CN", rationale="It is short."))
     refusal = world.error("study", "document")
     assert "Step 0 (K-001): rationale has 12 characters and needs 30" in refusal["message"]
     assert '{"units": {"0": {"rationale"' in refusal["hint"] and not path_of(world, DOCUMENT).exists()

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from ecc_git.hosts.setup.plugin_files import PLUGIN
-from ecc_git.study.document.generator import Authored
 from ecc_git.study.operations import OPERATIONS
 
 NAMES = ("study", "study-document")
@@ -41,9 +40,6 @@ def test_the_examples_are_accepted(world):
     world.json("study", "start", "--goal", "understand")
     route = world.json("study", "route", "--from-json", "-", stdin=json.dumps(example_in("study")))
     assert route["ids"] == ["NODE-001", "NODE-002"]
-    written = Authored()
-    written.update(example_in("study-document"), ["2"])
-    assert {step: list(texts) for step, texts in written.units.items()} == {"2": ["order"]}
 
 
 @each_skill

@@ -6,11 +6,12 @@ from typing import IO
 
 import click
 
-from ecc_git.cli import options
+from ecc_git.cli import options, wording
 from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, table, warn
 from ecc_git.cli.study.group import from_json, read_fields, study, study_name
 from ecc_git.core.errors import EccError
+from ecc_git.model.call import is_on
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import bundles, ledger, readiness, revisions, status
@@ -118,6 +119,8 @@ def ready(
 
 
 def _show_document(result: Result) -> None:
+    if "requests" in result:
+        return wording.show_requests(result["requests"], "study document", "every part is written already")
     if "text" in result:
         say(result["text"].rstrip())
     else:
@@ -128,22 +131,31 @@ def _show_document(result: Result) -> None:
         say(result["path"])
     for item in result["thin"]:
         warn("Thin: Step {step} ({card}): {key} {problem}".format_map(item))
-    if result["empty_sections"]:
-        say(f"The ledger has nothing for: {', '.join(result['empty_sections'])}.", err=True)
+    warn(*result["notices"])
 
 
 @command(_show_document, parent=study)
 @study_name
 @from_json
 @click.option("--draft", is_flag=True, help="Before the study is ready, write an incomplete draft.")
+@click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on.")
+@click.option("--request", is_flag=True, help="Print the request for an agent, and call no model.")
 @options.dry_run
 def document(
-    workspace: Workspace, name: str | None, source: IO[bytes] | None, draft: bool, dry_run: bool
+    workspace: Workspace,
+    name: str | None,
+    source: IO[bytes] | None,
+    draft: bool,
+    no_model: bool,
+    request: bool,
+    dry_run: bool,
 ) -> Result:
     """Write the study's document from its ledger, validate it twice, and commit it.
 
+    A model that is turned on words the introduction and each explanation from the cards.
+
     \b
-    The JSON is optional, fuller text of your own:
+    The JSON is optional. It is the answer to --request, or fuller text of your own:
       {"units": {"<Step>": {"explanation": "…"}}, "sections": {"project": "…"}}
     A unit takes title, prerequisites, problem, objective, position, locations,
     evidence, boundary, explanation, order, io, rationale, questions, self_check,
@@ -153,6 +165,12 @@ def document(
 
     Example: ecc-git study document --from-json fuller.json
     """
+    if request and source:
+        raise click.UsageError("Run --request first, then give the answer to --from-json.")
+    if request:
+        return {"requests": [found.text for found in generator.wording_requests(workspace, name)]}
+    if is_on(workspace.store.settings) and not (no_model or source or draft or dry_run):
+        return generator.generate_with_model(workspace, name)
     return generator.generate(workspace, name, read_fields(source), draft=draft, dry_run=dry_run)
 
 

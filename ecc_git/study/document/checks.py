@@ -10,7 +10,7 @@ from ecc_git.records.problems import Problem
 from ecc_git.study import citations, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks import wording
-from ecc_git.study.document import rules
+from ecc_git.study.document import book_checks, rules
 from ecc_git.study.document.rules import (
     COLD_START,
     COMPLETE,
@@ -57,9 +57,10 @@ def check(
         return [Problem(DOCUMENT, line, message) for line, message in found]
     found += _one_of(sheet, "document_type", words.DOCUMENT_TYPES[DOCUMENT])
     found += _one_of(sheet, "schema_version", words.SCHEMAS[DOCUMENT], *words.OLDER_SCHEMAS[DOCUMENT])
-    found += [*_outline(sheet), *_fences(sheet)]
+    found += book_checks.outline_faults(sheet) if rules.is_book(sheet) else _outline(sheet)
+    found += _fences(sheet)
     if not template:
-        found += _wording(sheet)
+        found += _wording(sheet, qa_text)
         found += _by_schema(sheet, log_text, qa_text, preflight, project_root)
         found += _citations(sheet, f"{log_text}\n{qa_text}", project_root) if project_root else []
     return [Problem(DOCUMENT, line, message) for line, message in sorted(set(found))]
@@ -74,6 +75,7 @@ def _by_schema(
         yield from rules.duplicate_units(sheet)
     if in_full:
         yield from _frontmatter(sheet, preflight)
+    if in_full and not rules.is_book(sheet):
         yield from _empty_sections(sheet)
         yield from rules.incomplete_units(sheet)
         yield from rules.coverage_faults(sheet)
@@ -92,9 +94,12 @@ def _by_schema(
     if in_full:
         yield from _transactions(sheet, log)
         yield from _provenance(sheet, log)
+        yield from _references(sheet, log, qa)
+    if rules.is_book(sheet):
+        yield from book_checks.ledger_faults(sheet, log)
+    elif in_full:
         yield from _steps(sheet, log)
         yield from _questions(sheet, log, qa)
-        yield from _references(sheet, log, qa)
 
 
 def _readiness(sheet: Sheet, log: Sheet, qa: Sheet, in_full: bool, root: Path | None) -> Iterator[Finding]:
@@ -129,7 +134,7 @@ def _fences(sheet: Sheet) -> Iterator[Finding]:
             yield start + 1, "this code fence or comment is never closed"
 
 
-def _wording(sheet: Sheet) -> Iterator[Finding]:
+def _wording(sheet: Sheet, qa_text: str) -> Iterator[Finding]:
     for number, (line, prose) in enumerate(zip(sheet.lines, sheet.prose, strict=True), 1):
         # Code may use the same braces; a slot that was left open stands alone or in prose.
         if found := markup.PLACEHOLDER.fullmatch(line.strip().strip("`")) or markup.PLACEHOLDER.search(
@@ -145,6 +150,9 @@ def _wording(sheet: Sheet) -> Iterator[Finding]:
         if len(asked := block.fields["question"]) >= 2 * len(wording.chat_phrase(asked)) + 12
         for number in (block.line - 1, *range(*block.spans.get("question", (0, 0))))
     }
+    saved = (block.fields["question"] for block in markup.read(qa_text, QA).blocks("Q"))
+    quotations = {f"> {line}".rstrip() for asked in saved for line in asked.split("\n")}
+    quoted |= {number for number, line in enumerate(sheet.lines, 1) if line.rstrip() in quotations}
     yield from ((f.line, str(f)) for f in wording.chat_faults(sheet) if f.line not in quoted)
 
 
@@ -199,13 +207,13 @@ def _wrote_it(log: Sheet, transaction: str) -> bool:
 
 def _retired_wording(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
     lines = sheet.lines.copy()
-    if section := sheet.sections.get("corrections"):
+    for section in rules.correction_sections(sheet):
         lines[section.start : section.end] = ["\n"] * (section.end - section.start)
     text = "\n" * sheet.body_start + "".join(lines[sheet.body_start :]).replace("\\|", "|")
     for pattern, correction in rules.retired(log).items():
         for found in wording.phrase_pattern(pattern).finditer(text):
             line = text.count("\n", 0, found.start()) + 1
-            yield line, f"{correction} retired `{pattern}`; only section 11 may quote it"
+            yield line, f"{correction} retired `{pattern}`; only the corrections may quote it"
 
 
 def _transactions(sheet: Sheet, log: Sheet) -> Iterator[Finding]:
@@ -280,6 +288,7 @@ def _questions(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Finding]:
 def _references(sheet: Sheet, log: Sheet, qa: Sheet) -> Iterator[Finding]:
     known = {row["id"] for ledger in (log, qa) for table in ledger.tables.values() for row in table.rows}
     known |= {block.id for block in (*log.blocks("K"), *qa.blocks("Q"), *sheet.blocks("UNIT"))}
+    known |= {chapter.id for chapter in rules.chapters(sheet)}
     # What the ledger itself says, such as `C-123` in a learner's question, may be quoted.
     quoted = set(ids_in(log.text + qa.text))
     for number, line in enumerate(sheet.prose[sheet.body_start :], sheet.body_start + 1):

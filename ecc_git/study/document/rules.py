@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ecc_git.study import citations
 from ecc_git.study import vocabulary as words
-from ecc_git.study.markup import Block, Row, Sheet, is_blank, is_empty, word
+from ecc_git.study.markup import Block, Row, Section, Sheet, is_blank, is_empty, word
 from ecc_git.study.references import ids_in
 
 Finding = tuple[int, str]  # line, message
@@ -26,6 +27,44 @@ COLD_START = re.compile(r"cold[ -]start|冷启动", re.IGNORECASE)
 COMPLETE, DRAFT = "complete", "incomplete-draft"
 DONE = ("done", "complete", "completed", "verified", "已完成")
 SKIPPED = ("skipped", "stale", "跳过", "已跳过")
+BOOK = "book"
+CORRECTIONS = "Corrections"  # in a book, only the text under this heading may quote retired wording
+
+
+class Chapter(NamedTuple):
+    id: str
+    title: str  # without its number
+    section: Section
+
+
+def is_book(sheet: Sheet) -> bool:
+    return sheet.front["layout"] == BOOK
+
+
+def chapters(sheet: Sheet) -> list[Chapter]:
+    """Return a book's chapters, which are the sections that follow a unit's anchor."""
+    found = []
+    for section in (heading for heading in sheet.headings if heading.level == 2):
+        above = sheet.prose[sheet.last_filled(0, section.line - 1) - 1]
+        if anchor := _ANCHOR.search(above):
+            found.append(Chapter(anchor[1].upper(), re.sub(r"^\d+\. ", "", section.title), section))
+    return found
+
+
+def chapter_steps(sheet: Sheet) -> list[str]:
+    return [step for step in sheet.front["chapter_steps"].split(", ") if not is_empty(step)]
+
+
+def correction_sections(sheet: Sheet) -> list[Section]:
+    if is_book(sheet):
+        return [heading for heading in sheet.headings if heading.title == CORRECTIONS]
+    return [sheet.sections["corrections"]] if "corrections" in sheet.sections else []
+
+
+def level_and_boundary(evidence: str) -> tuple[str, str]:
+    """Split a card's evidence, which is its level, then a semicolon and what is still unchecked."""
+    level, _, boundary = (*re.split("([;；])", evidence, maxsplit=1), "", "")[:3]
+    return level.strip(), boundary.strip()
 
 
 def is_draft(sheet: Sheet) -> bool:
@@ -110,8 +149,11 @@ def _anchors(sheet: Sheet) -> Iterator[Finding]:
         else:
             yield unit.line, f'{unit.id} needs the line <a id="{unit.id.lower()}"></a> above it'
     yield from ((number, f"the anchor {name} has no unit of its own beside it") for number, name in anchors)
-    known = {unit.id.lower() for unit in sheet.blocks("UNIT")}
-    for number, line in lines:
+    yield from link_faults(sheet, {unit.id.lower() for unit in sheet.blocks("UNIT")})
+
+
+def link_faults(sheet: Sheet, known: set[str]) -> Iterator[Finding]:
+    for number, line in enumerate(sheet.prose, 1):
         for label, target in _LINK.findall(line):
             named = [name.lower() for name in ids_in(label, "UNIT")][:1]
             is_heading_link = any(target.lower().startswith(f"{name}--") for name in known)

@@ -1,18 +1,21 @@
-"""The text that the ledger supplies for each of the document's sixteen sections."""
+"""The passages that both layouts of the document take from the ledger, and the call graph."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from typing import Literal, TypedDict
 
-from ecc_git.study import citations, markup
+from ecc_git.study import citations, markup, revisions
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks.wording import chat_phrase
+from ecc_git.study.document.material import Material, Question, Said, joined
 from ecc_git.study.document.rules import COLD_START, DONE, SKIPPED, step_id
-from ecc_git.study.document.units import Material, Unit, joined
 from ecc_git.study.markup import Row, is_empty, word
-from ecc_git.study.markup.edit import render_block, render_grid, render_table
-from ecc_git.study.markup.scan import as_prose
+from ecc_git.study.markup.scan import as_field, as_prose
 from ecc_git.study.references import ids_in
-from ecc_git.text.phrases import one_line
+
+_LONGEST_HEADING = 160
+_MILESTONE_DATE = re.compile(r"(?m)^\*\*\d{4}-\d\d-\d\d, Step .*\*\*\n+")
+_PATH = re.compile(r"[\w./\\-]*[./][\w./\\-]+(?::\d[\w,@:-]*)?", re.ASCII)
 
 
 class Node(TypedDict):
@@ -79,201 +82,193 @@ def _named(cell: str, rows: list[markup.Row]) -> list[str]:
     return found
 
 
-def _is_cold_start(row: Row) -> bool:
-    return bool(COLD_START.match(row["purpose"])) and "PROJECT_STUDY_DOCUMENT" in row["purpose"]
+def code(text: str) -> str:
+    """Set a command, an output or a symbol as code, unless its writer has marked it up already."""
+    if is_empty(text) or "`" in text:
+        return text
+    return f"```text\n{text}\n```" if "\n" in text else f"`{text}`"
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+
+
+def fits_a_heading(text: str) -> bool:
+    return "\n" not in text and len(text) <= _LONGEST_HEADING and not chat_phrase(text)
+
+
+def only_ids(text: str) -> list[str]:
+    """Return the ids of a text that is nothing but a list of them."""
+    found = ids_in(text)
+    return found if set(re.split(r"[\s,，、;；]+", text.strip(" .。"))) == set(found) else []
 
 
 class Sections:
-    """Renders sections. Each has a method, named by its heading's key, that returns its paragraphs."""
+    """Renders passages as paragraphs and labelled lists. One instance serves one document."""
 
-    def __init__(self, material: Material, units: list[Unit], revision: str) -> None:
-        self._material = material
-        self._log = material.log
-        self._language = material.language
-        self._say = material.say
-        self._none = words.NONE.of(material.language)
-        self._units = units
+    def __init__(self, material: Material, revision: str, is_worded: bool) -> None:
+        self.material = material
+        self.say = material.say
+        self.said = Said()
         self._revision = revision
-        self._experiments = [row for row in self._log.rows("experiments") if not _is_cold_start(row)]
-        self._runs = [row for row in self._experiments if word(row["result"]) != "not-run"]
+        self._is_worded = is_worded
 
-    def text(self, key: str) -> str:
-        text = joined(getattr(self, key)())
-        return text if key in ("corrections", "units") else self._material.current(text)
+    def facts(self, **values: str) -> str:
+        """List the values that are not empty, each under the phrase that its keyword names."""
+        labelled = ((self.say(key) + self.say("colon"), value) for key, value in values.items())
+        return "".join(as_field(label, value) for label, value in labelled if not is_empty(value)).rstrip()
 
-    def identity(self) -> list[str]:
-        counts = {"sources": len(self._log.rows("evidence")), "runs": len(self._runs)}
-        basis = self._say("basis", revision=self._revision, **counts)
-        has_marks = citations.has_marks(self._log.text + self._material.qa.text)
-        contract = self._values("contract", "background", "prerequisites", "out_of_scope")
-        return [basis, self._say("marks") if has_marks else "", contract]
+    def entry(self, title: str, name: str, **values: str) -> str:
+        """Render a row of the ledger as a list item with its facts, or nothing if it has no title."""
+        head = self.say("named", title=title, id=name)
+        return "" if is_empty(title) else as_field("", joined([head, self.facts(**values)], "\n")).rstrip()
 
-    def summary(self) -> list[str]:
-        learned = self._by_unit(lambda unit: self._taught(unit.step))
-        return [learned, as_prose(self._log.content("milestones"), deepest=3)]
+    def places(self, text: str) -> str:
+        """Set a list of paths as code, with each SRC id resolved. Any other text stays as it is."""
+        known = {row["id"]: row["location"] for row in self.material.sources}
+        items = [known.get(item, item) for item in re.split(r"[,;] +|[，、；\n]", text.strip())]
+        if all(_PATH.fullmatch(item) for item in items):
+            return joined(map(code, items), ", ")
+        return text
 
-    def project(self) -> list[str]:
-        first = [unit.link + self._say("colon") + self._taught(unit.step) for unit in self._units[:1]]
-        aims = [self._values("current", "goal"), self._values("contract", "motivation", "success")]
-        return [joined(aims, "\n"), self._copy("scenarios", "id", "name", "output"), *first]
-
-    def route(self) -> list[str]:
-        done, skipped = len(self._units), len(self._log.having("steps", *SKIPPED))
-        counts = {"done": done, "mapped": done, "skipped": skipped, "unmapped": self._none}
-        labels = words.LABELS[words.DOCUMENT]["totals"]
-        totals = ({"item": labels[k].of(self._language), "value": str(n)} for k, n in counts.items())
-        coverage = map(self._coverage, self._log.having("steps", *DONE, *SKIPPED))
-        rest = self._log.not_having("steps", *DONE, *SKIPPED)
-        left = [self._material.bullet(f"Step {r['id']}", f"{r['topic']} ({r['status']})") for r in rest]
-        return [
-            self._table("totals", totals),
-            self._table("coverage", coverage),
-            "\n".join([self._say("remaining"), "", *left]) if left else "",
-            self._copy("mastery", "id", "concept", "level", "evidence"),
-        ]
-
-    def scenarios(self) -> list[str]:
-        calls = call_graph(self._log.text)
-        return [
-            self._copy("scenarios", "id", "name", "entry", "verification", "status"),
-            mermaid(calls) if calls["nodes"] else "",
-            self._copy("nodes", "scenario", "id", "symbol", "caller", "downstream", "status"),
-        ]
-
-    def units(self) -> list[str]:
-        return [unit.render(self._language) for unit in self._units]
-
-    def data(self) -> list[str]:
-        return [self._card_field_by_unit("io")]
-
-    def objectives(self) -> list[str]:
-        return [self._copy("scenarios", "id", "output", "verification")]
-
-    def mappings(self) -> list[str]:
-        keys = {"concept": "claim", "paper": "source_a", "code": "source_b", "impact": "judgement"}
-        rows = [
-            {**{key: row[column] for key, column in keys.items()}, "status": f"{row['id']} {row['status']}"}
-            for row in self._log.rows("conflicts")
-        ]
-        return [self._table("mappings", rows) if rows else "", self._card_field_by_unit("rationale")]
-
-    def questions(self) -> list[str]:
-        return [self._question(row) for row in self._material.questions]
-
-    def corrections(self) -> list[str]:
-        rows = self._log.rows("corrections")
-        return [self._table("corrections", rows) if rows else ""]
-
-    def comparisons(self) -> list[str]:
-        return [self._copy("comparisons")]
-
-    def experiments(self) -> list[str]:
-        put_off = self._log.having("nodes", "deferred", *SKIPPED)
-        return [
-            self._copy("experiments", rows=self._experiments),
-            self._copy("open_items"),
-            self._copy("nodes", "id", "symbol", "status", "reason", "impact", "revisit", rows=put_off),
-            self._by_unit(lambda unit: unit.texts["boundary"]),
-        ]
-
-    def reproduction(self) -> list[str]:
-        runs = self._copy("experiments", "id", "command", "result", "artifact", rows=self._runs)
-        return [self._copy("scenarios", "id", "entry", "output"), runs]
-
-    def next(self) -> list[str]:
-        bullet = self._material.bullet
-        items = self._log.not_having("open_items", "closed", "resolved")
-        last = [card for unit in self._units[-1:] for card in self._material.cards(unit.step)[-1:]]
-        actions = [bullet(row["id"], row["next"]) for row in items]
-        actions += [bullet(row["id"], row["hypothesis"]) for row in self._log.rows("comparisons")]
-        return [joined([*actions, *(bullet(card.id, card.fields["next"]) for card in last)], "\n")]
-
-    def evidence(self) -> list[str]:
-        rows = [
-            {**row, "id": f"{row['id']} / {row['type']}", "supports": row["checked"]}
-            for row in self._log.rows("evidence")
-        ]
-        return [self._table("evidence", rows) if rows else ""]
-
-    def _taught(self, step: Row) -> str:
-        return joined((row["conclusion"] for row in self._material.card_rows(step)), "; ") or step["topic"]
-
-    def _coverage(self, step: Row) -> dict[str, str]:
-        material = self._material
-        unit = next((unit for unit in self._units if unit.step is step), None)
-        if unit is None:
-            return {"id": step["id"], "status": step["status"], "knowledge": self._why_skipped(step)}
-        nodes, cards = material.nodes(step), material.cards(step)
-        links = [*(row["scenario"] for row in nodes), *(row["id"] for row in nodes), *(c.id for c in cards)]
-        asked = (row["id"] for row in (*material.questions_of(step), *material.corrections_of(step)))
-        return {
-            "id": step["id"],
-            "status": "done",
-            "knowledge": self._taught(step),
-            "links": joined(links, " / "),
-            "evidence": joined([step["evidence"], *(card.fields["mastery"] for card in cards)], "; "),
-            "questions": joined(asked, ", "),
-            "units": unit.link,
-        }
-
-    def _why_skipped(self, step: Row) -> str:
-        about = f" step {step_id(step['id'])} "
-        changes = (
-            r for r in self._log.rows("adjustments") if about in f" {word(r['change'])} ".replace(":", " ")
+    def answer(self, question: Question) -> str:
+        """Render a question's answer and its evidence, after the question if no heading could hold that."""
+        asked = "" if fits_a_heading(question.text) else quoted(question.text)
+        if not question.answer:
+            return asked
+        evidence = self.say("evidence") + self.say("colon") + self.places(question.evidence)
+        return joined(
+            [asked, as_prose(question.answer, 4), "" if is_empty(question.evidence) else as_prose(evidence)]
         )
-        return joined([step["evidence"], *(row["reason"] for row in changes), step["next"]], "; ")
 
-    def _question(self, row: Row) -> str:
-        block = self._material.answers[row["id"]]
-        asked = block.fields
-        claims = word(asked["evidence"])
-        status = "inferred" if any(claim in claims for claim in words.CLAIMS["inferred"]) else "confirmed"
-        doubts = (*words.CLAIMS["unverified"], *words.VERDICTS["insufficient"])
-        if row.status != "closed" or any(doubt in f"{claims} {asked['verdict']}" for doubt in doubts):
-            status = "unresolved"
-        fields = {
-            "where": row["where"],
-            "question": asked["question"],
-            "why": self._why_it_matters(row, asked) or self._none,
-            "answer": asked["answer"],
-            "evidence": asked["evidence"],
-            "changes": asked["changes"],
-            "corrections": ", ".join(ids_in(f"{row['corrections']} {asked['links']}", "M", "C"))
-            or self._none,
-            "status": status,
-        }
-        title = one_line(block.title or row["summary"])
-        return render_block(words.DOCUMENT, self._language, block.id, title, fields).rstrip()
+    def is_under_corrections(self, question: Question) -> bool:
+        """A question with retired wording is quoted whole, which is allowed only beside the corrections."""
+        return self.material.is_retired(f"{question.text}\n{question.answer}\n{question.evidence}")
 
-    def _why_it_matters(self, row: Row, asked: Row) -> str:
-        """Return the gap that a question revealed, or else the aim of the Step where it was asked."""
-        was_missed = word(asked["verdict"]) in (*words.VERDICTS["wrong"], *words.VERDICTS["partial"])
-        if was_missed and not is_empty(asked["missing"]) and asked["missing"] not in words.NOTHING:
-            return asked["missing"]
-        step = self._log.row("steps", step_id(row["where"].split("/")[0]))
-        return f"Step {step['id']}{self._say('colon')}{step['criterion']}" if step else ""
+    def corrections(self, rows: Iterable[Row]) -> str:
+        entries = (
+            self.entry(
+                self.say("mistaken") + self.say("colon") + row["original"],
+                row["id"],
+                problem=row["problem"],
+                right=row["canonical"],
+                evidence=self.places(row["evidence"]),
+            )
+            for row in rows
+            if self.said.once(row["id"])
+        )
+        return joined(entries, "\n")
 
-    def _values(self, table: str, *keys: str) -> str:
-        labels, values = words.LABELS[words.LOG][table], self._log.values(table)
-        return joined((self._material.bullet(labels[k].of(self._language), values[k]) for k in keys), "\n")
+    def identity(self) -> str:
+        material, contract = self.material, self.material.values("contract")
+        notes = [
+            self.say("basis", revision=revisions.short(self._revision)),
+            self.say("marks") if citations.has_marks(material.log.text + material.qa.text) else "",
+            self.say("worded") if self._is_worded else "",
+        ]
+        reader = self.facts(background=contract["background"], known=contract["prerequisites"])
+        return joined([joined(notes, self.say("space")), reader])
 
-    def _table(self, table: str, rows: Iterable[Mapping[str, str]]) -> str:
-        columns = words.TABLES[words.DOCUMENT][table]
-        filled = ({key: row.get(key) or self._none for key in columns} for row in rows)
-        return render_table(words.DOCUMENT, table, self._language, filled).rstrip()
+    def project(self) -> str:
+        goal, contract = self.material.values("current")["goal"], self.material.values("contract")
+        goal = "" if goal in words.GOALS else goal
+        return self.facts(goal=goal, motivation=contract["motivation"], success=contract["success"])
 
-    def _copy(self, table: str, *keys: str, rows: list[Row] | None = None) -> str:
-        """Render the non-empty columns of a LOG table, or nothing if only one column would remain."""
-        rows = self._log.rows(table) if rows is None else rows
-        terms = words.TABLES[words.LOG][table]
-        used = [key for key in keys or terms if not all(is_empty(row[key]) for row in rows)]
-        titles = [terms[key].of(self._language) for key in used]
-        cells = ([row[key] for key in used] for row in rows)
-        return render_grid(titles, cells).rstrip() if len(used) > 1 else ""
+    def milestones(self) -> str:
+        text = _MILESTONE_DATE.sub("", self.material.log.content("milestones"))
+        return as_prose(self.material.current(text), deepest=3)
 
-    def _card_field_by_unit(self, key: str) -> str:
-        cards = self._material.cards
-        return self._by_unit(lambda unit: joined(card.fields[key] for card in cards(unit.step)))
+    def left_out(self, with_skipped_steps: bool) -> str:
+        """List what the study does not cover: unfinished or skipped Steps, and nodes that were put off."""
+        entries = []
+        for step in self.material.rows("steps"):
+            name = f"Step {step['id']}"
+            if step.status not in DONE + SKIPPED:
+                entries.append(self.entry(step["topic"], f"{name}, {step['status']}"))
+            elif step.status in SKIPPED and with_skipped_steps:
+                impact = joined(self.said.once(row["impact"]) for row in self._adjustments(step))
+                entries.append(self.entry(step["topic"], name, reason=self.why_skipped(step), impact=impact))
+        for node in self.material.rows("nodes"):
+            if node.status in ("deferred", *SKIPPED):
+                facts = {key: self.said.once(node[key]) for key in ("reason", "impact", "revisit")}
+                entries.append(self.entry(code(node["symbol"]), node["id"], **facts))
+        entries.append(self.facts(out_of_scope=self.material.values("contract")["out_of_scope"]))
+        return joined([self.say("left_out"), listed]) if (listed := joined(entries, "\n")) else ""
 
-    def _by_unit(self, text_of: Callable[[Unit], str]) -> str:
-        return joined((self._material.bullet(unit.link, text_of(unit)) for unit in self._units), "\n")
+    def why_skipped(self, step: Row) -> str:
+        reasons = (row["reason"] for row in self._adjustments(step))
+        why = joined([step["evidence"], *reasons, step["next"]], self.say("between"))
+        self.said.once(why)
+        return why
+
+    def _adjustments(self, step: Row) -> list[Row]:
+        about, rows = f" step {step_id(step['id'])} ", self.material.rows("adjustments")
+        return [row for row in rows if about in re.sub("[:：]", " ", f" {word(row['change'])} ")]
+
+    def scenarios(self) -> str:
+        entries = (
+            self.entry(
+                row["name"],
+                row["id"],
+                entry=code(row["entry"]),
+                output=row["output"],
+                checked=row["verification"],
+            )
+            for row in self.material.rows("scenarios")
+        )
+        graph = call_graph(self.material.log.text)
+        for node in graph["nodes"]:
+            node["label"] = self.material.current(node["label"])
+        return joined([joined(entries, "\n"), mermaid(graph) if graph["edges"] else ""])
+
+    def mappings(self) -> str:
+        entries = (
+            self.entry(
+                row["claim"],
+                row["id"],
+                claimed=self.places(row["source_a"]),
+                in_code=self.places(row["source_b"]),
+                judgement=row["judgement"],
+                how_to_check=row["verification"],
+                status="" if row.status in words.SETTLED else row["status"],
+            )
+            for row in self._current("conflicts")
+        )
+        return joined(entries, "\n")
+
+    def comparisons(self) -> str:
+        keys = ("shared", "difference", "hypothesis")
+        rows = self._current("comparisons")
+        return joined((self.entry(r["subject"], r["id"], **{k: r[k] for k in keys}) for r in rows), "\n")
+
+    def experiments(self) -> str:
+        entries = (
+            self.entry(
+                row["purpose"],
+                row["id"],
+                command=code(row["command"]),
+                result=row["result"],
+                artifact=code(row["artifact"]),
+                meaning=row["explanation"],
+                action=row["next"],
+            )
+            for row in self.material.rows("experiments")
+            if not (COLD_START.match(row["purpose"]) and "PROJECT_STUDY_DOCUMENT" in row["purpose"])
+        )
+        return joined(entries, "\n")
+
+    def open_items(self) -> str:
+        rows = (row for row in self.material.rows("open_items") if row.status not in words.SETTLED)
+        return joined(
+            (self.entry(r["item"], r["id"], needed=r["needed"], action=r["next"]) for r in rows), "\n"
+        )
+
+    def evidence(self) -> str:
+        items = []
+        for row in self.material.sources:
+            place = self.say("named", title=self.places(row["location"]), id=f"{row['id']}, {row['status']}")
+            items.append(as_field("", joined([place, self.said.once(row["checked"])], self.say("colon"))))
+        return "".join(items).rstrip()
+
+    def _current(self, table: str) -> list[Row]:
+        return [row for row in self.material.rows(table) if row.status != "stale"]
