@@ -7,10 +7,9 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.document import rules
 from ecc_git.study.document.authored import Authored
 from ecc_git.study.document.material import Question, Said, Unit, joined
-from ecc_git.study.document.sections import Sections, fits_a_heading, only_ids
+from ecc_git.study.document.sections import Sections, code, fits_a_heading, only_ids
 from ecc_git.study.markup import Row, is_empty
 from ecc_git.study.markup.scan import as_field, as_prose
-from ecc_git.text.phrases import one_line
 
 _CARD_ID = re.compile(r"`[^`]*`|\[[^\]]*\]|\bK-\d+\b")
 _LEVEL = re.compile(r"\bE[0-3]\b")
@@ -140,10 +139,11 @@ class Book:
             evidence=evidence,
         )
         conclusion, explanation = self._once(card["conclusion"]), self._once(kept["explanation"])
-        if conclusion and fits_a_heading(conclusion):
-            return joined([f"### {conclusion.removesuffix('.')}", as_prose(explanation, 4), facts])
-        heading = f"### {one_line(card['symbol'])}" if card["symbol"] else ""
-        return joined([heading, as_prose(conclusion), as_prose(explanation, 4), facts])
+        body = joined([as_prose(explanation, deepest=3), facts])
+        if body and conclusion and fits_a_heading(conclusion):
+            return _under(f"### {conclusion.removesuffix('.')}", body)
+        body = joined([as_prose(conclusion), body])
+        return _under(f"### {code(card['symbol'])}", body) if card["symbol"] else body
 
     def _questions(self, questions: Iterable[Question], retired: bool) -> str:
         """Render the learner's own questions that are not in the book yet."""

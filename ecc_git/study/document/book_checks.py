@@ -24,7 +24,7 @@ def outline_faults(sheet: Sheet) -> Iterator[Finding]:
         if (has := rules.length(text)) < least and not rules.is_draft(sheet):
             yield line, f"this chapter has {has} characters and needs {least}"
     for section in sheet.headings:
-        if section.level == 2 and not rules.visible(sheet.content(section)):
+        if section.level <= 3 and not rules.visible(sheet.content(section)):
             yield section.line, f"`{section.title}` is blank; fill it, or remove its heading"
     yield from rules.link_faults(sheet, {chapter.id.lower() for chapter in chapters})
 

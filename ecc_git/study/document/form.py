@@ -115,8 +115,8 @@ class Form:
         for key, least in (words.UNIT_PART_LENGTHS | dict.fromkeys(_BULLETS, 1)).items():
             pointer = say("corrected", step=unit.step["id"]) if self._lost_text(unit, key) else ""
             for more in (*spare.get(key, ()), pointer):
-                if key not in own and rules.length(texts[key]) < least and more not in texts[key]:
-                    texts[key] = joined([texts[key], more])
+                if key not in own and rules.length(texts[key]) < least:
+                    texts[key] = joined([*texts[key].split("\n\n"), more])
         if "evidence" in rules.shortfalls(texts, {}):
             levels = (f"{row['id']} {row['status']}" for row in unit.sources)
             texts["evidence"] = joined([texts["evidence"], *levels], between)
@@ -130,7 +130,8 @@ class Form:
 
     def _of_node(self, card: Row, key: str, cards: int) -> str:
         """Return a field of a card, under the node's symbol where its subject could be unclear."""
-        if (cards == 1 and key != "explanation") or is_empty(card[key]) or not card["symbol"]:
+        is_clear = cards == 1 and (key != "explanation" or card["symbol"] in card[key])
+        if is_clear or is_empty(card[key]) or not card["symbol"]:
             return card[key]
         return f"**{code(card['symbol'])}**\n\n{card[key]}"
 
@@ -157,7 +158,8 @@ class Form:
         return "".join(as_field("", joined([u.link(u.title), text], colon)) for u, text in taught).rstrip()
 
     def _flow(self, card: Row) -> str:
-        return "" if is_empty(card["flow"]) else code(card["symbol"]) + self._say("colon") + card["flow"]
+        node = self._say("named", title=code(card["symbol"]), id=card["node"])
+        return "" if is_empty(card["flow"]) else node + self._say("colon") + card["flow"]
 
     def _flows(self) -> str:
         flows = (self._once(self._flow(card)) for unit in self._units for card in unit.cards)
