@@ -81,12 +81,13 @@ SUBHEADINGS = {
 }
 SUMMARIES = ("resume", "milestones")  # the sections of the LOG that hold free text
 CONTENTS = Term("目录", "Contents")
-# The H2s that an older schema words differently.
+# The H2s that an older schema, or the document as a book, words differently.
 OLDER_HEADINGS = {
     (LOG, "3.1"): terms("""current=1. 当前状态; route=3. 学习路线; knowledge=4. 掌握度地图;
         corrections=7. 误区与纠正; questions=8. 用户问题; sources=10. 论文、代码与来源冲突;
         notes=15. 用户心得与学习感受; feedback=16. 用户问题与反馈"""),
     (DOCUMENT, "1.0"): terms("route=4. 动态学习路线与掌握情况; units=6. 核心抽象与源码节点"),
+    (DOCUMENT, "book"): terms("scenarios=How the code runs"),
 }
 
 _STATUS, _DATE, _TX = "status=状态=Status", "date=日期=Date", "tx=Transaction ID"
