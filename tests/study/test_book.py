@@ -249,6 +249,7 @@ def test_a_failed_call_leaves_the_whole_document_and_says_so(ready):
     [
         ("1", "It ends at rle.py:3.", "cites rle.py:3, which the cards do not"),
         ("1", "It calls lib.py:8.", "cites lib.py:8"),
+        ("1", "It lives in `src/lib.py`.", "names src/lib.py"),
         ("1", f"It {RETIRED}.", "M-001 retired"),
         ("1", "It calls NODE-077.", "NODE-077 is neither"),
         ("1", "For the rest, see above.", "depends on a chat"),
@@ -294,7 +295,7 @@ def test_worded_text_gives_way_to_a_changed_card_unless_a_person_has_edited_it(r
         file = path(ready, "DOCUMENT")
         file.write_text(file.read_text("utf-8").replace("its letter.\n", "its letter. I like it.\n"), "utf-8")
         ready.git("commit", "-qam", "TX(study): add a remark")
-    newer = "groupby reads the text from left to right, and encode writes every run of it as a count and a letter."
+    newer = "groupby reads the text from left to right, and encode writes each run as a count and a letter."
     save(ready, "card", id="K-003", explanation=newer)
     notices = save(ready, "document")["notices"]
     text = body(ready)

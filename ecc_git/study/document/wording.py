@@ -1,5 +1,6 @@
 """The request that has the document's introduction and explanations worded, and the checks of its answer."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from ecc_git.core.lazy import JsonObject
@@ -14,6 +15,7 @@ from ecc_git.text.quotes import cleaned
 NAME = "study-document"
 INTRODUCTION = "project"  # the section that the introduction opens
 _MOST_CHARACTERS = 40_000  # in one request, so that its answer is not too long for a model to write
+_DOTTED = re.compile(r"[\w./-]+\.[A-Za-z]\w*", re.ASCII)
 _PRINTED = ("conclusion", "locations", "io", "rationale", "evidence")
 
 
@@ -75,12 +77,16 @@ def texts_in(answer: JsonObject) -> dict[str, str]:
 
 def faults(name: str, text: str, lines: Iterable[str], pinned: Pinned) -> list[str]:
     """Check a worded text. Its writer saw no code, so it may cite only lines that the request cites."""
-    given = pinned.cited("\n".join(lines))
+    data = "\n".join(lines)
+    given = pinned.cited(data)
     found = [
         f"it cites {cited}, which the cards do not"
         for cited in pinned.cited(text)
         if not any(c.path == cited.path and c.first <= cited.first <= cited.last <= c.last for c in given)
     ]
+    for word in _DOTTED.findall(text):
+        if word not in data and pinned.problems(f"{word}:1"):
+            found.append(f"it names {word}, which is no file of the project")
     if name != INTRODUCTION and rules.length(text) < words.UNIT_PART_LENGTHS["explanation"]:
         found.append("it is too short")
     return found
