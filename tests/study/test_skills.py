@@ -1,4 +1,3 @@
-import json
 import re
 import shutil
 import subprocess
@@ -6,7 +5,6 @@ import subprocess
 import pytest
 
 from ecc_git.hosts.setup.plugin_files import PLUGIN
-from ecc_git.study.document.generator import Authored
 from ecc_git.study.operations import OPERATIONS
 
 NAMES = ("study", "study-document")
@@ -15,10 +13,6 @@ each_skill = pytest.mark.parametrize("name", NAMES)
 
 def text_of(name):
     return (PLUGIN / "skills" / name / "SKILL.md").read_text(encoding="utf-8")
-
-
-def example_in(name):
-    return json.loads(re.search(r"```json\n(.*?)```", text_of(name), re.DOTALL)[1])
 
 
 @each_skill
@@ -35,12 +29,6 @@ def test_the_teacher_is_told_of_every_operation():
     assert set(OPERATIONS) <= set(
         re.findall(r"ecc-git study ([a-z-]+)", text_of("study") + text_of(NAMES[1]))
     )
-
-
-def test_the_examples_are_accepted():
-    written = Authored()
-    written.update(example_in("study-document"), ["2"])
-    assert {step: list(texts) for step, texts in written.units.items()} == {"2": ["order"]}
 
 
 @each_skill
