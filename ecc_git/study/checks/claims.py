@@ -46,8 +46,8 @@ def _files(sheet: Sheet, project: filenames.Project, ledger: str) -> Iterator[Fa
         texts.append((number, "", line))
         if found := _LISTS_PLACES.match(line):
             texts.append((number, "locations" if found["places"] else "evidence", line[found.end() :]))
-    found = {(line, name) for line, key, text in texts for name in project.missing(key, text)}
-    for line, name in sorted(found):
+    missing = {(line, name) for line, key, text in texts for name in project.missing(key, text)}
+    for line, name in sorted(missing):
         if name not in ledger:
             yield Fault(line, f"{name}: there is no such file in the project", _FIX)
 
