@@ -14,6 +14,7 @@ _WITHOUT_ASKING = (
     "memory about", "memory cache", "memory list", "memory stats", "session", "task",
     "audit", "completion", "dashboard", "help", "impact", "semantic status", "why",
     "study", "feedback", "match", "insights distill", "memory daily --request",
+    "memory daily --from-json",
     "insights alerts", "insights full", "insights patterns", "insights profile", "insights signals",
 )  # fmt: skip
 # These take in or rewrite whole records, or write wherever they are told to.

@@ -27,7 +27,7 @@ _RECORDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wo
 _NEEDS_APPROVAL = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _TOOLS: list[tuple[ToolAnnotations, list[Tool]]] = [
     (_READS, [tools.search, tools.show, tools.context, tools.proposals]),
-    (_RECORDS, [tools.reading_request, tools.propose]),
+    (_RECORDS, [tools.reading_request, tools.propose, tools.wording_request, tools.wording_answer]),
     (_NEEDS_APPROVAL, [tools.apply]),
     (_RECORDS, [tools.task, tools.feedback]),
     (_READS, [tools.study_status]),

@@ -10,6 +10,7 @@ from ecc_git.context.explain import whole_context
 from ecc_git.detect import sources
 from ecc_git.detect.scan import Scan
 from ecc_git.detect.sources import current_session
+from ecc_git.insights.distill import pipeline
 from ecc_git.kinds.tasks.board import Board, give
 from ecc_git.proposals import decide, inbox
 from ecc_git.store.messages import ORIGIN, SESSION
@@ -17,10 +18,19 @@ from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, readiness, status
 from ecc_git.study.document import generator
 from ecc_git.study.operations import OPERATIONS, runner
+from ecc_git.suggest.evolve import evolution
 from ecc_git.upkeep.backlog import catch_up
+from ecc_git.upkeep.daily import notes
 from ecc_git.upkeep.propose import from_report
 
 Result = dict[str, Any]
+WordingJob = Literal["evolve", "playbooks", "daily-note"]
+
+_WORDING = {
+    "evolve": (evolution.wording_requests, evolution.take_answer),
+    "playbooks": (pipeline.wording_requests, pipeline.take_answer),
+    "daily-note": (notes.wording_requests, notes.take_answer),
+}
 
 
 class Signal(BaseModel):
@@ -108,6 +118,22 @@ def propose(
     items = None if signals is None else [signal.model_dump() for signal in signals]
     report = {"session": session, "signals": items, "request": request, "lessons": lessons}
     return from_report(workspace, report | {"failures": failures})
+
+
+def wording_request(workspace: Workspace, job: WordingJob) -> Result:
+    """Get the requests to word evolved skills, playbooks or daily notes. Each says how to answer it.
+
+    Give each answer to the `wording_answer` tool. An empty list means that nothing needs wording.
+    """
+    catch_up(workspace)
+    requests_of, _ = _WORDING[job]
+    return {"requests": [request.text for request in requests_of(workspace)]}
+
+
+def wording_answer(workspace: Workspace, job: WordingJob, answer: dict[str, Any]) -> Result:
+    """Answer one request of `wording_request`. Skills and playbooks then wait for review."""
+    _, take_answer = _WORDING[job]
+    return take_answer(workspace, answer)
 
 
 def task(

@@ -105,6 +105,8 @@ def test_the_person_is_asked_before_an_agent_changes_behaviour(store, command):
         "ecc-git apply --all --dry-run",
         "ecc-git study status",
         "ecc-git insights alerts",
+        "ecc-git insights distill --from-json -",
+        "ecc-git memory daily --from-json -",
         "ecc-git study import notes/ --dry-run",
         "ecc-git dashboard",
         "echo 'ecc-git apply'",
