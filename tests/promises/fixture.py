@@ -19,6 +19,7 @@ def main(name):
     with tempfile.TemporaryDirectory() as folder:
         world = World(Path(folder))
         history.live(world)
+        history.add_optional_fields(world)
         history.leave_waiting(world)
         if folder in world.git("log", "--patch", "--format=fuller"):
             raise SystemExit("The store holds a path of this machine.")

@@ -1,6 +1,9 @@
 """A made-up history that leaves every kind of record in a store, through the real commands."""
 
+import json
+
 from tests.support import studying
+from tests.support.wording import items, step
 from tests.support.world import World
 
 PLAYBOOK = """---
@@ -24,6 +27,13 @@ RELEASE = {
     "release-notes": "Write the release notes.",
     "release-wheel": "Build the release wheel.",
 }
+MIGRATION = {
+    "migration-backup": "Back up the schema.",
+    "migration-rollback": "Write a rollback script.",
+    "migration-lock": "Set a lock timeout.",
+}
+NOTES = "# Notes\n\n## Staging database (2025-11-04)\n\n- Safe to wipe\n- Restored every Monday\n"
+REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:5432"
 
 
 def live(world):
@@ -91,6 +101,36 @@ def _second_machine(world):
     world.json("sync")
 
 
+def add_optional_fields(world):
+    """Add the records whose fields or sections `live` leaves out."""
+    world.add("validate-input", "Validate every request body.", "--paths", "src/api/**", trigger="")
+    world.json("memory", "import", world.write(world.home / "MEMORY.md", NOTES))
+    (proposal,) = _fail_then_pass(world, "npm test", REFUSED, "docker compose up -d db")
+    world.json("apply", proposal["id"])
+    world.prompt("Fix the login timeout in the checkout service", session="s4")
+    day = {"date": "2026-01-10", "done": ["Fixed the login timeout."], "open": ["The retry is untested."]}
+    world.json("memory", "daily", "--from-json", "-", stdin=json.dumps({"days": [day]}))
+    for name, action in MIGRATION.items():
+        world.add(name, action, trigger="when migrating the database")
+
+
+def _fail_then_pass(world, command, error, fix):
+    for session in "abc":
+        world.bash(command, error, session=f"{command[:3]}-{session}")
+        world.bash(f"{fix} && {command}", session=f"{command[:3]}-{session}")
+    return [found for found in world.json("observer", "run")["proposals"] if fix in found["summary"]]
+
+
+def _word_a_skill(world):
+    asked = (item for text in world.json("evolve", "--request")["requests"] for item in items(text))
+    cluster = next(item for item in asked if "instincts" in item and "migration-lock" in str(item))
+    skill = {"id": cluster["id"], "skip": "", "kind": "skill", "name": "migrate-safely"}
+    skill["description"] = "Use when changing the database's schema."
+    skill["steps"] = [step(action, name) for name, action in MIGRATION.items()]
+    answer = {"request": "", "duplicates": [], "clusters": [skill]}
+    world.json("evolve", "--from-json", "-", stdin=json.dumps(answer))
+
+
 def leave_waiting(world):
     """What a store holds outside git, and could not make again."""
     world.json("config", "set", "observer.run_interval_minutes", "15")
@@ -99,3 +139,5 @@ def leave_waiting(world):
     world.report(
         {"quote": "q", "kind": "rule", "rule": "Name tables in the plural.", "target": "project-file"}
     )
+    _fail_then_pass(world, "pytest", "ModuleNotFoundError: No module named 'shop_proto'", "make protos")
+    _word_a_skill(world)

@@ -47,7 +47,7 @@ def kept(name):
 
 
 def restore(world, name):
-    """Write the files as that release would have written them for this environment, and return their paths."""
+    """Write the files as that release would write them for this environment, and return their paths."""
     texts = kept(name)["files"]
     for mark, value in ((PYTHON, sys.executable), (BIN, Path(sys.executable).parent), (FOLDER, world.folder)):
         texts = {path: text.replace(mark, str(value)) for path, text in texts.items()}
