@@ -3,16 +3,18 @@
 import gc
 import os
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
-from click.shell_completion import CompletionItem
 
 from ecc_git import __version__
 from ecc_git.cli import output
 from ecc_git.cli.commands import AREAS, COMMANDS, DAILY, LISTED
 from ecc_git.core import utf8
 from ecc_git.core.errors import EccError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 
 class _LazyGroup(click.Group):
@@ -39,7 +41,9 @@ class _LazyGroup(click.Group):
             formatter.write_dl([(title, names) for title, names in areas if title != DAILY])
         formatter.write("\nRun `ecc-git help COMMAND` for one command, or `ecc-git help --all` for all.\n")
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
         names = [name for name in LISTED if name.startswith(incomplete)]
         items = [CompletionItem(name, help=LISTED[name].summary) for name in names]
         return items + click.Command.shell_complete(self, ctx, incomplete)

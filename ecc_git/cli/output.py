@@ -6,7 +6,6 @@ import os
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
-from difflib import unified_diff
 from typing import Any
 
 import click
@@ -122,6 +121,8 @@ def diff(path: str, old: str, new: str) -> None:
 
 
 def diff_lines(path: str, old: str, new: str) -> Iterator[Part]:
+    from difflib import unified_diff
+
     labels = (path if old else "/dev/null", path if new else "/dev/null")
     for line in unified_diff(old.splitlines(), new.splitlines(), *labels, lineterm=""):
         style = "title" if line.startswith(("--- ", "+++ ")) else _DIFF_STYLES.get(line[0])

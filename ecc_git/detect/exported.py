@@ -7,9 +7,9 @@ from pathlib import Path
 from ecc_git.core import utf8
 from ecc_git.hosts.specstory import exports
 from ecc_git.hosts.specstory.authors import Authors
-from ecc_git.hosts.specstory.exports import FOLDER, Export
+from ecc_git.hosts.specstory.exports import Export
+from ecc_git.hosts.specstory.folders import FOLDER, files_in
 from ecc_git.hosts.transcripts import Transcript, stem_of, transcript_files
-from ecc_git.sessions.project import identify, working_folder
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import one_line
 
@@ -23,7 +23,7 @@ def exported_sessions(wanted: Collection[Export]) -> Iterator[tuple[Transcript, 
     """
     by_path = {_absolute(export.path): export for export in wanted}
     folders = {path.parent for path in by_path if _checkout_of(path)}
-    beside = (path for folder in folders for path in exports.files_in(folder) if path not in by_path)
+    beside = (path for folder in folders for path in files_in(folder) if path not in by_path)
     sessions = exports.by_session([*by_path.values(), *exports.readable(beside)])
     authors, chosen = Authors(), set(by_path.values())
     for session, copies in sorted(sessions.items(), key=lambda item: item[1][0].started):
@@ -34,14 +34,11 @@ def exported_sessions(wanted: Collection[Export]) -> Iterator[tuple[Transcript, 
             yield transcript, tuple((export, others and _source(export.path, others)) for export in own)
 
 
-def count_unread(read: set[str], recorded: set[str], since: float) -> int:
-    """Count the current project's exported sessions since then, leaving out those that a host has too.
+def count_unread(paths: list[Path], read: set[str], recorded: set[str], since: float) -> int:
+    """Count the sessions in these files since then, leaving out those that a host has too.
 
     `read` holds hashes of the names of files, and `recorded` hashes of the ids that the hook has seen.
     """
-    paths = exports.files_of(identify(working_folder()))
-    if all(digest(path.name) in read for path in paths):
-        return 0
     unread = [
         session
         for session, copies in exports.by_session(exports.readable(paths)).items()

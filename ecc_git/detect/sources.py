@@ -12,7 +12,7 @@ from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session, recently_observed
 from ecc_git.hosts import transcripts
 from ecc_git.hosts.owners import Owners
-from ecc_git.hosts.specstory import exports
+from ecc_git.hosts.specstory import exports, folders
 from ecc_git.hosts.table import current_session as current_session
 from ecc_git.hosts.transcripts import NotATranscript, Transcript
 from ecc_git.sessions.checkouts import known_ids
@@ -70,7 +70,7 @@ def named(workspace: Workspace, paths: list[Path], exports_too: bool = False) ->
         if transcript.session not in native:
             chosen.sources.append(Source(transcript, owners.of(transcript) or workspace.project, files))
     if failures and not chosen.sources:
-        or_export = f", or a .md file from {exports.FOLDER}" if exports_too else ""
+        or_export = f", or a .md file from {folders.FOLDER}" if exports_too else ""
         hint = f"Name a transcript that `ecc-git session list --json` gives{or_export}."
         raise EccError("bad-transcript", " ".join(failures), hint)
     return chosen
@@ -125,7 +125,7 @@ def to_learn_from(workspace: Workspace, last: int | None, since: float | None, h
     chosen = from_history(last, since, root, project if here else None)
     native = {source.transcript.session for source in chosen.sources}
     found: list[exports.Export] = []
-    for path in exports.files_of(project):
+    for path in folders.files_of(project):
         try:
             found += filter(None, [exports.describe(path)])
         except OSError as error:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import clock, files
-from ecc_git.detect import exported
+from ecc_git.hosts.specstory import folders
 from ecc_git.hosts.transcripts import is_top_level, modified_at, stem_of, transcript_files
+from ecc_git.sessions.project import identify, working_folder
 from ecc_git.store.store import Store
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
@@ -36,7 +37,12 @@ def unread_sessions(store: Store) -> int:
                 break
             count += is_top_level(path, host)
     read = {name for name, by_model in state.items() if by_model or not model_is_on}
-    return count + exported.count_unread(read, recorded, clock.now() - OFFERED_DAYS * clock.DAY)
+    exports = folders.files_of(identify(working_folder()))
+    if any(digest(path.name) not in read for path in exports):
+        from ecc_git.detect import exported  # It is slow to import, and few projects have exports.
+
+        count += exported.count_unread(exports, read, recorded, clock.now() - OFFERED_DAYS * clock.DAY)
+    return count
 
 
 def offer(count: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ecc_git.core import git, utf8
-from ecc_git.hosts.specstory.exports import FOLDER
+from ecc_git.hosts.specstory.folders import FOLDER
 
 _UNKNOWN = "an unknown author"
 _LOG = ("log", "--all", "--reflog", "--reverse", "--topo-order", "--no-show-signature", "--root", "-M")

@@ -1,12 +1,12 @@
 """A lesson is an instinct or an applied edit. This is the one view of both, and their queries."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Literal, TypedDict
 
 from ecc_git.core import clock
+from ecc_git.core.lazy import json
 from ecc_git.core.locations import GLOBAL
 from ecc_git.store.index.reader import COLUMNS, Index, Row, slots
 from ecc_git.text.phrases import one_line
@@ -134,9 +134,8 @@ _INSTINCT_JSON = """json_object(
     'domain', topic, 'origin', origin, 'confidence', weight,
     'effective_confidence', CASE WHEN decays_from IS NULL THEN weight ELSE decayed(weight, decays_from) END,
     'path', path, 'team', CASE WHEN origin = 'team' THEN json_extract(data_json, '$.team') END,
-    'paths', json(coalesce(
-        CASE WHEN instr(data_json, '"paths"') THEN json_extract(data_json, '$.paths') END, '[]'
-    ))
+    'paths', json(CASE WHEN rowid IN (SELECT record FROM about WHERE subject = :for_files)
+        THEN json_extract(data_json, '$.paths') ELSE '[]' END)
 )"""
 
 
@@ -152,7 +151,7 @@ def instincts_as_json(
         SELECT {_INSTINCT_JSON} AS item FROM records
         WHERE kind = 'instinct' AND scope = :scope AND topic = :topic {not_hidden}
         ORDER BY weight DESC, id LIMIT :limit)"""
-    common = {"hidden": json.dumps(hidden), "limit": per_domain or -1}
+    common = {"hidden": json.dumps(hidden), "limit": per_domain or -1, "for_files": FOR_FILES}
     pieces = []
     for scope, topic, _ in sorted(_domains(index, scopes), key=lambda one: (scopes.index(one[0]), one[1])):
         values = common | {"scope": scope, "topic": topic, "label": _scope_label(scope)}
