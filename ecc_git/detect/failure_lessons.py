@@ -31,7 +31,7 @@ def propose_plain(batch: Intake, journal: Journal, sessions: Container[str]) -> 
             if earlier:
                 batch.offer(earlier)  # so that this run lists it too
             continue
-        if not (same := _with_usual_fix(failure)):
+        if failure.needs_reader or not (same := _with_usual_fix(failure)):
             continue
         fixes = [one.episode.fix for one in same if one.episode.fix]
         fix = fixes[0].text if len({fix.text for fix in fixes}) == 1 else fixes[0].general
@@ -46,13 +46,14 @@ def propose_plain(batch: Intake, journal: Journal, sessions: Container[str]) -> 
 
 def offer(batch: Intake, workspace: Workspace, failure: Failure, rule: str) -> None:
     """Propose a rule for a failure, in place of any wording that waits."""
-    example = (_with_usual_fix(failure) or failure.seen)[-1].episode
+    example = (_with_usual_fix(failure) or [one for one in failure.seen if one.episode.passed])[-1].episode
     count = len(failure.seen)
+    what = "appeared" if failure.needs_reader else f"was fixed without an edit {count} times"
     proposal = offers.of_lesson(
         workspace,
         rule,
         mark=failure.key,
-        reason=f"This error was fixed without an edit {count} times in {len(failure.sessions)} sessions.",
+        reason=f"This error {what} in {len(failure.sessions)} sessions.",
         trigger=f"when `{failure.name}` fails",
         domain=example.domain,
         sessions=failure.sessions[-10:],

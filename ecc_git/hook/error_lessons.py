@@ -8,10 +8,9 @@ from ecc_git.text.error_lines import appears
 
 _HEADING = "Approved lessons for the error in this command's output (ecc-git):"
 # These print what a file holds, so an error in their output has not just happened.
-_READERS = frozenset(
-    ("cat", "cd", "echo", "grep", "head", "less", "ls", "nl", "rg", "sed", "tail", "ecc-git")
-)
-_GIT_READERS = (["diff"], ["grep"], ["log"], ["show"])
+_READING = "awk bat cat cd cut echo ecc-git find grep head jq less ls nl printf rg sed sort tail uniq wc"
+_READERS = frozenset(_READING.split())
+_READING_VERBS = frozenset(("blame", "diff", "grep", "log", "show"))  # of git
 
 
 def give(call: Call, lessons: list[JsonObject]) -> None:
@@ -25,4 +24,6 @@ def give(call: Call, lessons: list[JsonObject]) -> None:
 
 
 def _only_reads(words: list[str]) -> bool:
-    return shell.program(words) in _READERS or (words[0] == "git" and words[1:2] in _GIT_READERS)
+    if words[0] == "git":  # its own options may stand before the verb
+        return not _READING_VERBS.isdisjoint(words[1:4])
+    return shell.program(words) in _READERS or words[:3] in (["gh", "pr", "diff"], ["gh", "pr", "view"])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ecc_git.sessions.events import Event, Interrupt, Message, SkillUse, ToolCall, ToolResult
+from ecc_git.sessions.events import Event, Interrupt, Message, Reply, SkillUse, ToolCall, ToolResult
 from ecc_git.text import shell
 from ecc_git.text.secrets import redact
 from ecc_git.text.shell import program
@@ -41,6 +41,7 @@ _CHECKS = re.compile(
     r"|mypy|pyright|tsc|type-?check|clippy|vet|fmt|format|black|isort|prettier|gofmt|biome|py_compile)\b"
 )
 _FORMATTERS = re.compile(r"\b(fmt|format|fix|black|isort|rustfmt)\b(?!.*\bcheck\b)")
+_ONLY_CHECKING = ("--check", "--check-only", "--diff", "--dry-run")
 _ROUTINE = re.compile(
     r"\b(install|ci|add|sync|build|compile|clean|dev|start|venv|tidy|push|pull|pr|chmod|cp|gcc)\b"
     r"|^(make|yarn|cargo run|go run)$"
@@ -94,6 +95,11 @@ class Command(NamedTuple):
         return " ".join(self.launcher + self.core)
 
     @property
+    def title(self) -> str:
+        """Name the command so that `cargo fmt --check` differs from `cargo fmt`."""
+        return " ".join([self.name, *(word for word in self.arguments if word in _ONLY_CHECKING)])
+
+    @property
     def job(self) -> str:
         """Name the command so that `pytest`, `.venv/bin/pytest` and `uv run pytest` are equal."""
         words = [program([word]) for word in self.core]
@@ -102,7 +108,7 @@ class Command(NamedTuple):
     @property
     def repairs(self) -> bool:
         """Tell whether the command rewrites files to pass a check, as a formatter does."""
-        if {"--check", "--check-only", "--diff", "--dry-run"} & set(self.arguments):
+        if set(_ONLY_CHECKING) & set(self.arguments):
             return False
         writes = self.role == Role.CHECK and {"--fix", "--write", "-w"} & set(self.arguments)
         return bool(writes or _FORMATTERS.search(self.job))
@@ -390,7 +396,7 @@ def _edits(words: list[str], script: str) -> bool:
 
 
 def keeping_steps(events: Iterable[Event], kept: list[Event]) -> Iterator[Event]:
-    """Pass a stream of events on, and add to `kept` only as much of it as `read_steps` needs."""
+    """Pass a stream of events on, and add to `kept` only as much of it as lessons from failures need."""
     shell_calls = set()
     for event in events:
         if isinstance(event, ToolCall):
@@ -399,6 +405,8 @@ def keeping_steps(events: Iterable[Event], kept: list[Event]) -> Iterator[Event]
             kept.append(event._replace(input={k: v[:_LONGEST_TEXT] for k, v in named if isinstance(v, str)}))
         elif isinstance(event, ToolResult):
             kept.append(event if event.id in shell_calls else event._replace(output=""))
+        elif isinstance(event, Reply):
+            kept.append(event._replace(text=event.text[:_LONGEST_TEXT]))
         elif isinstance(event, Message | SkillUse):
             kept.append(event)
         yield event

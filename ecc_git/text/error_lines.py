@@ -14,12 +14,12 @@ _FILE_ENDINGS = """
     tf tmp ts tsx txt vue
 """
 _ENDINGS = frozenset(_FILE_ENDINGS.split())
-_SHORTEST_HASH = 7
+_SHORTEST_HASH, _SHORTEST_KEY = 7, 10
 _LONGEST_LINE = 1000
 
 
 def without_colour(text: str) -> str:
-    first, *rest = text.split("\x1b[")
+    first, *rest = text.replace("\x1b(B", "").split("\x1b[")
     return first + "".join(piece.lstrip("0123456789;?")[1:] for piece in rest)
 
 
@@ -59,6 +59,8 @@ def cue_of(error: str) -> str:
 def appears(error: str, output: str) -> bool:
     wanted, cue = f" {signature(error)} ", cue_of(error)
     lines = (line for line in without_colour(output).splitlines() if cue in line.lower())
+    if error.endswith(GAP):  # a few common words, such as "Diff in …", are an error only before a path
+        lines = (line for line in lines if error in generalised(line))
     return bool(cue) and any(wanted in f" {signature(line)} " for line in lines)
 
 
@@ -71,5 +73,8 @@ def _varies(word: str, before: str) -> bool:
         return word[0] not in _QUOTES or word[1:].startswith(("/", "./", "../", "~")) or ":" in bare
     if bare[:1].isdigit():
         return not before.strip(_PUNCTUATION).upper().startswith("HTTP")
+    stem = bare.rstrip("0123456789")
+    if len(bare) >= _SHORTEST_KEY and "[" not in bare and any(char.isdigit() for char in stem):
+        return True  # an id, or a key that the program repeats
     is_hex = len(bare) >= _SHORTEST_HASH and not bare.strip("0123456789abcdef-")
     return is_hex and not bare.isalpha()

@@ -3,23 +3,27 @@ import re
 
 import pytest
 
+from ecc_git.detect.failures.checks import failed_checks
 from ecc_git.detect.failures.episodes import episodes
 from ecc_git.detect.failures.errors import error_lines
 from ecc_git.sessions.events import shortened
+from ecc_git.sessions.steps import read_steps
 from ecc_git.text.error_lines import appears
 from tests.support.model import FAILURE, Model, section
-from tests.support.steps import ROOT, edit, events_of, fails, prints, rejected, transcript
+from tests.support.steps import ROOT, edit, events_of, fails, prints, rejected, remarks, transcript
 
 NO_MODULE = "ModuleNotFoundError: No module named 'shop'"
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:5432"
 UNFORMATTED = "would reformat src/cart.py\nmake: *** [Makefile:4: lint] Error 1"
 FORMAT = [fails("make lint", UNFORMATTED), "make fmt", "make lint"]
+RUSTFMT = "Diff in /home/dev/shop/src/main.rs:1:\n\x1b[31m-fn main(){}\n\x1b(B\x1b[m\x1b[32m+fn main() {}"
+NO_SCRIPT = 'npm error Missing script: "{}"\nnpm error A complete log of this run can be found in: /tmp/a.log'
 WORDED = "The code is not formatted, so run `make fmt` and then `make lint` again."
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"
 
 
 def found(*steps):
-    return episodes(events_of(*steps), ROOT)
+    return episodes(read_steps(events_of(*steps), ROOT), ROOT)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +36,7 @@ def found(*steps):
         ),
         (
             [fails("black --check .", UNFORMATTED), "black .", "black --check ."],
-            "run `black .` before `black`",
+            "run `black .` before `black --check`",
         ),
         (
             [fails("git commit -m 'Add a cart'", UNFORMATTED), "ruff format .", "git commit -m 'Add a cart'"],
@@ -69,6 +73,14 @@ def found(*steps):
         (
             [fails("npm test", 'npm error Missing script: "test"'), "cd web && npm test"],
             "run `npm test` in `web/`",
+        ),
+        (
+            [fails("cargo fmt --check", RUSTFMT), "cargo fmt", "cargo fmt --check"],
+            "run `cargo fmt` before `cargo fmt --check`",
+        ),
+        (
+            [fails("npm run typecheck", NO_SCRIPT.format("typecheck")), "npm run lint", "npx tsc --noEmit"],
+            "run `npx tsc --noEmit` instead of `npm run typecheck`",
         ),
     ],
 )
@@ -112,6 +124,16 @@ def test_noise_and_harmful_fixes_are_left_out(steps):
         ("bash: line 1: python: command not found", "/bin/bash: python: command not found"),
         ('level=error msg="no go files" dir=/a', 'level=error msg="no go files" dir=/b'),
         ("fatal: unable to read e53647ba1f1e", "fatal: unable to read 0a976ec3b0c4"),
+        (
+            "Checking formatting...\n[warn] Code style issues found in the above file. Run Prettier.",
+            "[warn] Code style issues found in 3 files. Run Prettier with --write to fix.",
+        ),
+        (
+            "3:1 error Missing semicolon semi\n"
+            "1 error and 0 warnings potentially fixable with the `--fix` option.",
+            "4 errors and 1 warning potentially fixable with the `--fix` option.",
+        ),
+        (RUSTFMT, "Diff in /srv/shop/src/cart.rs at line 40:"),
     ],
 )
 def test_paths_numbers_and_times_do_not_split_an_error(first, second):
@@ -121,6 +143,29 @@ def test_paths_numbers_and_times_do_not_split_an_error(first, second):
 def test_the_name_that_is_missing_tells_errors_apart():
     (error,) = error_lines("Error: Cannot find module '@prisma/client'", has_failed=True)
     assert not appears(error, "Error: Cannot find module '@acme/ui'")
+
+
+def test_the_few_words_of_rustfmt_are_an_error_only_before_a_path():
+    assert not appears(error_lines(RUSTFMT, has_failed=True)[0], "See the diff in the pull request")
+
+
+def test_a_missing_file_without_its_name_is_no_error_to_wait_for():
+    assert error_lines("ls: src/a: No such file or directory", has_failed=True) == []
+
+
+@pytest.mark.parametrize(
+    "remedy",
+    ["make db --token {}", "redis-cli -n 1 -a {} ping", "http -a me:{} db", "PGPASSWORD={} make db"],
+)
+def test_a_password_is_kept_neither_from_a_command_nor_from_the_error_that_repeats_it(remedy):
+    password = "quince7marlin"
+    steps = (
+        fails("npm test", f"Error: the login '{password}' is refused"),
+        remedy.format(password),
+        "npm test",
+    )
+    (episode,) = found(*steps)
+    assert password not in repr(episode)
 
 
 def test_an_error_at_the_end_of_a_long_output_is_kept():
@@ -168,6 +213,13 @@ def test_without_a_model_the_error_and_the_commands_are_quoted(world):
 def test_two_sessions_are_enough_when_the_output_names_the_fix(world):
     history(world, [fails("make lint", f"{UNFORMATTED}\nTo fix: make fmt"), *FORMAT[1:]], "ab")
     assert len(failures(scan(world))) == 1
+
+
+def test_errors_that_share_only_a_closing_line_stay_apart(world):
+    for name, fault in zip("abc", ("no schema", "stale cache", "no locale"), strict=True):
+        output = f"error: {fault} here\nerror: the build script gave up"
+        history(world, [fails("make build", output), "make setup", "make build"], name)
+    assert failures(scan(world)) == []
 
 
 def test_forks_of_one_session_count_once(world):
@@ -269,3 +321,74 @@ def test_a_wording_that_goes_beyond_the_evidence_gives_way_to_the_quotes(world, 
     result = answer(world, {"rule": rule})
     assert failures(result) == [] and "was left out" in result["notices"][0]
     assert failures(scan(world))[0]["summary"].startswith("Error: ")
+
+
+FINDING = (
+    "src/{}.go:87:1: NewCart returns interface (shop.io/cart.Cart) (ireturn)\nfunc Get() (Cart, error) {{"
+)
+STRIPPED = "`make fmt` strips the `//nolint:ireturn` comments, so put them back and run `make lint` again."
+
+
+def formatter_breaks_lint(world, sessions="abc"):
+    """Write sessions with the same finding. Only the last one sees the check pass."""
+    for name in sessions:
+        steps = [fails("make fmt && make lint", FINDING.format(name))]
+        if name == sessions[-1]:
+            cause = remarks(f"The formatter stripped the `//nolint:ireturn` comments, says {TOKEN}.")
+            steps += [
+                remarks("Let me look."),
+                cause,
+                "git checkout -- src/c.go",
+                "make lint",
+            ]
+        history(world, steps, name)
+
+
+def test_a_failure_that_no_command_fixed_goes_to_the_reader_and_is_never_quoted(world):
+    formatter_breaks_lint(world)
+    assert failures(scan(world)) == []
+    (listed,) = section(scan(world, "--request")["requests"][0].split("# Request")[-1], "Failures").split(
+        "\n"
+    )[1:2]
+    assert json.loads(listed)["examples"][-1] == {
+        "failed": "make fmt && make lint",
+        "then": ["(undid changes to src/c.go)"],
+        "passed": "make lint",
+        "agent_said": ["The formatter stripped the `//nolint:ireturn` comments, says [REDACTED]."],
+    }
+    (proposal,) = failures(answer(world, {"rule": STRIPPED}))
+    assert (proposal["summary"], proposal["origin"], proposal["level"]) == (STRIPPED, "observed", "MEDIUM")
+    world.json("apply", proposal["id"])
+    assert STRIPPED in json.dumps(world.bash("make lint", FINDING.format("other")))
+
+
+def test_such_a_failure_needs_three_sessions_and_a_pass(world):
+    formatter_breaks_lint(world, "ab")
+    history(world, [fails("make test", "cart.go:3:1: undefined: Price")], "cde")
+    assert "## Failures" not in scan(world, "--request")["requests"][0]
+
+
+def test_such_a_failure_alone_is_not_worth_a_call_in_the_background(world):
+    model = Model(world)
+    for name in "abc":
+        world.bash("make lint", FINDING.format(name), session=name)
+        world.bash("git restore src/c.go && make lint", session=name)
+    world.json("observer", "run")
+    assert model.requests == []
+
+
+def test_a_command_that_the_agent_only_spoke_of_is_refused(world):
+    steps = [
+        fails("make lint", FINDING.format("a")),
+        remarks("ireturn wants `./fix.sh` or `make bootstrap`."),
+    ]
+    history(world, [*steps, "git restore src/a.go", "make lint"])
+    result = answer(world, {"rule": "Run `./fix.sh`, then `make lint`."}, {"rule": "Run `make bootstrap`."})
+    assert failures(result) == [] and len(result["notices"]) == 2
+
+
+def test_the_files_that_were_edited_are_named_but_not_a_branch():
+    steps = fails("make lint", FINDING.format("a")), "git checkout main", edit("src/a.go"), "make lint"
+    events = events_of(*steps)
+    (episode,) = failed_checks(events, read_steps(events, ROOT), ROOT, fixed=())
+    assert (episode.between, episode.passed) == (["(edited src/a.go)"], "make lint")

@@ -1,8 +1,10 @@
 import json
+import re
 
 import pytest
 
 from ecc_git.hook.events import answer
+from tests.support.world import DATA, needs_data
 
 FIX = "run `docker compose up -d db` before `npm test`"
 ERROR = "Error: connect ECONNREFUSED 127.0.0.1:{}"
@@ -36,7 +38,8 @@ def test_a_lesson_comes_with_its_error_once_and_again_after_compaction(learned):
 
 
 def test_a_pipe_may_hide_the_exit_code_but_reading_a_log_is_no_failure(learned):
-    assert given(learned, command="cat old.log | tail", event="PostToolUse") == ""
+    for command in ("cat old.log | tail", "git -C api log | sort", "gh pr view 7 | jq .body"):
+        assert given(learned, command=command, event="PostToolUse") == ""
     assert FIX in given(learned, command="npm test | tail", event="PostToolUse")
 
 
@@ -89,3 +92,17 @@ def test_every_host_gets_it(learned, host, payload):
     common = {"session_id": "s", "cwd": folder, "directory": folder, "tool_input": {"command": "npm test"}}
     with learned.inside():
         assert FIX in json.dumps(answer(str(learned.store), common | payload, host))
+
+
+@needs_data
+@pytest.mark.parametrize("host", ["claude-headless", "codex", "copilot", "gemini", "opencode"])
+def test_a_captured_failure_gets_it_only_with_its_error(learned, host):
+    lines = (DATA / "captures" / f"{host}.hooks.jsonl").read_text().splitlines()
+    row = json.loads(next(line for line in lines if re.search(r'(?:"|\\n|: )boom(?:"|\\n)', line)))
+    payload = {"opencode_event": row["event"], "directory": "/home/dev/proj"} if host == "opencode" else {}
+    text = json.dumps(payload | row["stdin"]).replace("echo boom >&2; exit 3", "npm test")
+    text = text.replace("/home/dev/proj", str(learned.project))
+    with learned.inside():
+        for output, is_given in (("boom", False), (ERROR.format(1), True)):
+            reply = answer(str(learned.store), json.loads(text.replace("boom", output)), host.split("-")[0])
+            assert (FIX in json.dumps(reply)) == is_given

@@ -1,6 +1,6 @@
 """A session's tool calls, written briefly. A string stands for a command that passed."""
 
-from ecc_git.sessions.events import Message, SkillUse, ToolCall, ToolResult
+from ecc_git.sessions.events import Message, Reply, SkillUse, ToolCall, ToolResult
 
 ROOT = "/home/dev/shop"
 
@@ -29,10 +29,14 @@ def says(text):
     return Message(text, None, "s", ROOT, 0)
 
 
+def remarks(text):
+    return Reply(text, None, 0)
+
+
 def events_of(*steps):
     events = []
     for number, step in enumerate(steps):
-        if isinstance(step, Message | SkillUse):
+        if isinstance(step, Message | Reply | SkillUse):
             events.append(step)
             continue
         tool, given, ok, output = prints(step, "") if isinstance(step, str) else step
@@ -46,8 +50,10 @@ def transcript(world, session, *steps, call_ids="call"):
     """Write a transcript of Claude Code in which the person asks for some work, and return its path."""
     rows = []
     for event in events_of(*steps):
-        name = f"{call_ids}{event.id}"
-        if isinstance(event, ToolCall):
+        name = f"{call_ids}{getattr(event, 'id', '')}"
+        if isinstance(event, Reply):
+            role, block = "assistant", {"type": "text", "text": event.text}
+        elif isinstance(event, ToolCall):
             role, block = "assistant", {"type": "tool_use", "id": name, "name": event.tool}
             block["input"] = event.input
         else:

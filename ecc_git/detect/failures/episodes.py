@@ -8,8 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ecc_git.detect.failures.errors import error_lines
-from ecc_git.sessions.events import Event
-from ecc_git.sessions.steps import Change, Command, Outcome, Role, Run, Step, read_steps
+from ecc_git.sessions.steps import Change, Command, Outcome, Role, Run, Step
 from ecc_git.text.error_lines import appears, is_source_file
 from ecc_git.text.harm import is_harmful
 from ecc_git.text.phrases import listed_as_code, one_line
@@ -17,7 +16,7 @@ from ecc_git.text.quotes import cleaned
 
 _REACH = 12  # steps after the failure
 _MOST_BETWEEN, _MOST_REMEDIES = 3, 2
-_LONGEST_SCRIPT = 500
+LONGEST_SCRIPT = 500
 _COSMETIC = re.compile(r"-[qvsx]+|--(quiet|verbose|silent|no-color|tb=.*)")
 _NARROWING = (
     "-k",
@@ -33,6 +32,10 @@ _NARROWING = (
     "--only",
 )
 _NO_REMEDY = ("git add", "git commit")  # these only carry on with the work
+_NO_SUCH_TASK = re.compile(
+    r"missing script|no rule to make target|no (?:such )?task|not contain recipe", re.I
+)
+_SORTS_OF_CHECK = ("test|jest|mocha|rspec", "type|tsc|mypy|pyright", "lint|clippy|flake8|ruff check")
 
 
 class Fix(NamedTuple):
@@ -57,12 +60,14 @@ class Episode(Struct):
     fix: Fix | None
     domain: str
     skill: str
+    # The rest is set if the code was changed, or the command was not seen to pass. Then `passed` may be "".
+    needs_reader: bool = False
+    remarks: list[str] = []  # what the agent said of the failure
 
 
-def episodes(events: Sequence[Event], root: str) -> list[Episode]:
+def episodes(every: Sequence[Step], root: str) -> list[Episode]:
     """Return the episodes of one session. `root` is the project's folder."""
     # Reading files uses up none of the reach. A deletion stays, since it may be what helped.
-    every = read_steps(events, root)
     steps = [one for one in every if not isinstance(one, Run) or one.every or is_harmful(one.script)]
     found: list[Episode] = []
     for at, step in enumerate(steps):
@@ -80,7 +85,7 @@ def _errors_of(run: Run) -> list[str]:
 
 def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -> Iterator[Episode]:
     """Yield the failure's episode, if the command passes in the steps that follow."""
-    broken = _broken(failure, errors[0])
+    broken = broken_command(failure, errors[0])
     if broken.role in (Role.SETUP, Role.VAGUE):
         return
     between: list[Run] = []
@@ -90,7 +95,9 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
             return  # editing the code until it passes is the job, and teaches nothing
         if not isinstance(step, Run) or step.outcome == Outcome.STOPPED:
             continue
-        working = next((command for command in step.every if _is_retry(broken, command)), None)
+        working = next((command for command in step.every if is_retry(broken, command)), None)
+        if not working and _NO_SUCH_TASK.search(errors[0]):
+            working = next((command for command in step.every if _stands_in(broken, command)), None)
         gone = [error for error in errors if not appears(error, step.output)]
         # A line that a command also prints when it truly passes was never the cause.
         is_proven = failure.outcome == Outcome.FAILED and "|" not in step.script
@@ -105,7 +112,7 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
             between += [step] if new or is_harmful(step.script) else []
             continue
         scripts = [run.script for run in (failure, *between, step)]
-        if len(between) > _MOST_BETWEEN or any(map(is_harmful, _portable(scripts, root))):
+        if len(between) > _MOST_BETWEEN or any(map(is_harmful, portable(scripts, root))):
             return
         if ("|" in step.script and _errors_of(step)) or _does_other_work(broken, working):
             return
@@ -118,8 +125,8 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
             return  # it passed by chance
         else:
             fix = _changed(failure, broken, working, step.folder)
-        failed, *run_between, passed = (one_line(text, _LONGEST_SCRIPT) for text in _portable(scripts, root))
-        name = cleaned(broken.name)
+        failed, *run_between, passed = (one_line(text, LONGEST_SCRIPT) for text in portable(scripts, root))
+        name = cleaned(broken.title)
         yield Episode(
             failure.id,
             failure.time,
@@ -135,7 +142,7 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
         return
 
 
-def _broken(failure: Run, error: str) -> Command:
+def broken_command(failure: Run, error: str) -> Command:
     """Guess which command of a script failed: the first that the error's line names, or else the last."""
     commands = failure.commands or failure.every
     line = next((line for line in failure.output.splitlines() if appears(error, line)), "")
@@ -145,12 +152,19 @@ def _broken(failure: Run, error: str) -> Command:
     )
 
 
-def _is_retry(broken: Command, command: Command) -> bool:
+def is_retry(broken: Command, command: Command) -> bool:
     """Tell whether a command does the job of the broken one, perhaps with another program."""
     if command.repairs and not broken.repairs:
         return False
     old, new = broken.job.replace("-", " ").split(), command.job.replace("-", " ").split()
     return old == new[-len(old) :] or (len(old) > 1 and old[1:] == new[1:] and broken.role != Role.LOOK)
+
+
+def _stands_in(missing: Command, command: Command) -> bool:
+    """Tell whether a command makes the same sort of check as a task that the project does not have."""
+    return not command.repairs and any(
+        re.search(sort, missing.job) and re.search(sort, command.job) for sort in _SORTS_OF_CHECK
+    )
 
 
 def _may_be_remedy(command: Command) -> bool:
@@ -186,7 +200,7 @@ def _prepared(failure: Run, broken: Command, remedies: list[Command]) -> Fix | N
     if not len(texts) == len(remedies) <= _MOST_REMEDIES:
         return None
     general = [_without_files(remedy).text() or "" for remedy in remedies]
-    exact, rough = (f"run {listed_as_code(each)} before `{broken.name}`" for each in (texts, general))
+    exact, rough = (f"run {listed_as_code(each)} before `{broken.title}`" for each in (texts, general))
     is_named = all(text in failure.output and text not in failure.script for text in texts)
     return Fix(" | ".join((broken.job, "after", *general)), exact, rough, is_named)
 
@@ -213,7 +227,8 @@ def _changed(failure: Run, broken: Command, working: Command, folder: str) -> Fi
     return Fix(f"{old} | as | {new}", text, text, is_named)
 
 
-def _portable(scripts: list[str], root: str) -> Iterator[str]:
+def portable(scripts: list[str], root: str) -> Iterator[str]:
+    """Yield each text without secrets and without this machine's folders."""
     for script in scripts:
         inside = script.replace(f"{root}/", "").replace(root, ".") if len(root) > 1 else script
         home = os.path.expanduser("~")

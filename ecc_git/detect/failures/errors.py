@@ -9,11 +9,20 @@ _MOST_LINES = 3
 _LONGEST = 140
 _LONGEST_REPORT = 500  # a longer line is data
 
+# What a formatter or a linter says of layout is the same each time, unlike the lines that it lists.
+_UNFORMATTED = re.compile(
+    r"\bneeds? (?:to be formatted|formatting)|\bnot (?:properly )?formatted|\bwould (?:be )?reformat"
+    r"|\bstyle issues found|\bfixable with\b|\bincorrectly sorted|\bformatter would have printed|^Diff in …",
+    re.IGNORECASE,
+)
+_RUSTFMT = f"Diff in {GAP}"  # all that it says
+# These parts differ between one file and several.
+_COUNTED = re.compile(r"^.*? (?=potentially fixable)|^… files? (?=would be)|(?<=style issues found) in .*")
+_DIAGNOSTIC = re.compile(r"(?:\[\S+\] )?\S+\.\w+:\d+:\d+: \S")  # a.go:3:1: message
 # These report a fault even in the output of a command that seems to have passed.
 _REPORT = (
     r"^(?:\S+: |npm |… )?(?:[\w.]*error|err!|fatal)(?:\[\w+\])?[:! ]|: (?:command )?not found$"
-    r"|\bneeds? (?:to be formatted|formatting)|\bnot (?:properly )?formatted|\bwould (?:be )?reformat"
-    r"|\bstyle issues found|\bconnection refused|\baddress already in use|\bunknown (?:flag|option)\b"
+    r"|\bconnection refused|\baddress already in use|\bunknown (?:flag|option)\b"
 )
 _CLEAR_FAULT = re.compile(_REPORT, re.IGNORECASE)
 _FAULT = re.compile(
@@ -22,11 +31,15 @@ _FAULT = re.compile(
     r"|unrecognized|out of (?:date|sync|memory))\b",
     re.IGNORECASE,
 )
-_HINTS = ("err", "fatal", "found", "format", "refused", "in use", "unknown")  # one is in any clear fault
-# Echoed commands, stack frames, progress and the verdicts of tests name no cause.
+# Any clear fault holds one of these, which spares most lines of a passing command the closer look.
+_MAY_BE_FAULT = re.compile(r"err|fatal|found|format|refused|in use|unknown|fixable|diff in|:\d+:\d+: ")
+# Echoed commands and source, stack frames, progress, closing summaries and test verdicts name no cause.
 _NO_CAUSE = re.compile(
     r"[$>+] |at |File |raise |Traceback|Exit code|(?:Finished|Running|hint|Usage|usage)\b|(?:--- |=== )[A-Z]"
     r"|(?:ok|PASS|PASSED|FAIL|FAILED)\b|.*(?:AssertionError|\bassert |tool_use_error|\bno errors?\b)"
+    r"|.*[{;]$|[… ]*\| |[-+]\w"
+    r"|.*(?:complete log of this run|due to (?:… )?previous error|error during collection)"
+    r"|npm (?:error|ERR!) (?:path|command|location|workspace|Lifecycle|To see|errno|syscall)\b"
 )
 # A line of only these words follows any failure, so it tells no two failures apart.
 _GENERIC = """
@@ -50,28 +63,45 @@ def error_lines(output: str, has_failed: bool) -> list[str]:
 
     An exit code of 0 proves little, since a pipe hides it. Such an output needs a line that reports a fault.
     """
-    if not (has_failed or any(hint in output.lower() for hint in _HINTS)):
-        return []
-    lines = [
-        generalised(line) for line in without_colour(output).splitlines() if len(line) <= _LONGEST_REPORT
+    if (found := fault_lines(output, has_failed)) or not has_failed:
+        return found
+    return next(([error] for line in _causes(_lines(output)) if (error := _quotable(line))), [])
+
+
+def fault_lines(output: str, has_failed: bool) -> list[str]:
+    """Return those error lines whose words or form say that something is wrong."""
+    fault = _FAULT if has_failed else _CLEAR_FAULT
+    lines = [line for line in _lines(output) if has_failed or _MAY_BE_FAULT.search(line.lower())]
+    faults = [
+        cause
+        for line in lines
+        for cause in _causes([line])
+        if _DIAGNOSTIC.match(line) or _UNFORMATTED.search(cause) or fault.search(cause)
     ]
-    lines = [line for line in lines if line and not _NO_CAUSE.match(line)]
     found: dict[str, str] = {}
-    for line in filter((_FAULT if has_failed else _CLEAR_FAULT).search, lines):
+    for line in sorted(faults, key=lambda line: not _UNFORMATTED.search(line)):
         if len(found) < _MOST_LINES and (error := _quotable(line)):
             found.setdefault(signature(error), error)
-    if has_failed and not found:
-        return next(([error] for error in map(_quotable, lines) if error), [])
     return list(found.values())
+
+
+def _lines(output: str) -> list[str]:
+    return [line for line in without_colour(output).splitlines() if len(line) <= _LONGEST_REPORT]
+
+
+def _causes(lines: list[str]) -> list[str]:
+    return [line for line in map(generalised, lines) if line and not _NO_CAUSE.match(line)]
 
 
 def _quotable(line: str) -> str:
     """Return the part of a line that states the fault, or "" if that part could follow any failure."""
-    line = cleaned(line)
+    if line.startswith(_RUSTFMT):
+        return _RUSTFMT
+    line = cleaned(_COUNTED.sub("", line))
     if instruction := _INSTRUCTION.search(line):
         line = line[: instruction.start()].rpartition(" ")[0]
     if len(line) > _LONGEST:
         line = line[:_LONGEST].rpartition(" ")[0]
     line = re.sub("[`'\"]+", "'", line.partition("[REDACTED")[0]).strip(f" .:,;{GAP}")
-    telling = set(re.findall(r"[^\W\d_]+", signature(line))) - _ANY_FAILURE
-    return line if len(telling) >= 2 else ""
+    words = re.findall(r"[^\W\d_]+", signature(line).replace("no such file or directory", ""))
+    return line if len(set(words) - _ANY_FAILURE) >= 2 or _UNFORMATTED.search(line) else ""

@@ -10,9 +10,11 @@ import msgspec
 
 from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
+from ecc_git.detect.failures.checks import failed_checks
 from ecc_git.detect.failures.episodes import Episode, episodes
 from ecc_git.sessions.events import Event
 from ecc_git.sessions.observations import KEPT_DAYS
+from ecc_git.sessions.steps import read_steps
 from ecc_git.store.store import Store
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.digest import digest
@@ -20,7 +22,8 @@ from ecc_git.text.error_lines import signature
 
 _FOLDER = "failures"
 _FEWEST_SESSIONS = 2
-_MOST_EPISODES = 50  # of one session
+_FEWEST_UNFIXED_SESSIONS = 3  # for an error that no command fixed
+_MOST_EPISODES = 50  # of each sort, in one session
 _UNIQUE_ID = 16  # characters, from which a call's id is the host's own and no counter
 
 
@@ -40,16 +43,21 @@ class Failure(NamedTuple):
     """One error, with its episodes in several sessions, oldest first."""
 
     error: str
-    identity: list[str]  # a mark for each line that all the episodes share, that of `error` first
+    key: str  # the mark of that error in this project
     seen: list[Seen]
 
     @property
-    def key(self) -> str:
-        return self.identity[0]
+    def identity(self) -> list[str]:
+        """Return the marks by which the journal and the proposals know this failure."""
+        return [self.key]
 
     @property
     def name(self) -> str:
         return Counter(one.episode.name for one in self.seen).most_common(1)[0][0]
+
+    @property
+    def needs_reader(self) -> bool:
+        return any(one.episode.needs_reader for one in self.seen)
 
     @property
     def sessions(self) -> list[str]:
@@ -77,10 +85,15 @@ class FailureLog:
         """Keep a session's episodes from `since` on, beside any earlier ones that were kept before."""
         old = self._sessions.get(session) or _Session(0, may_send=model_is_on)
         kept = {episode.call for episode in old.episodes}
+        steps = read_steps(events, root)
+        fixed = episodes(steps, root)
+        others = failed_checks(events, steps, root, {episode.call for episode in fixed})
         found = [
-            e for e in episodes(events, root) if not since or (e.time or since) >= since or e.call in kept
+            episode
+            for episode in (*fixed[-_MOST_EPISODES:], *others[-_MOST_EPISODES:])
+            if not since or (episode.time or since) >= since or episode.call in kept
         ]
-        self._put(session, _Session(clock.now(), found[-_MOST_EPISODES:], old.may_send))
+        self._put(session, _Session(clock.now(), found, old.may_send))
 
     def allow_sending(self, sessions: Iterable[str]) -> None:
         for name in sessions:
@@ -94,22 +107,31 @@ class FailureLog:
             self._changed = {}
 
     def recurring(self) -> list[Failure]:
-        """Return the failures of several sessions, the most widespread first. Each episode is in only one."""
+        """Return the failures of several sessions. Those that commands fixed come first."""
         every = self._every()
+        fixed = self._grouped([one for one in every if not one.episode.needs_reader], _FEWEST_SESSIONS)
+        known = {failure.key for failure in fixed}
+        rest = [one for one in every if known.isdisjoint(map(self._mark, one.episode.errors))]
+        others = self._grouped(rest, _FEWEST_UNFIXED_SESSIONS)
+        return fixed + [failure for failure in others if any(one.episode.passed for one in failure.seen)]
+
+    def _grouped(self, every: list[Seen], fewest: int) -> list[Failure]:
+        """Group episodes by error, the most widespread first. Each episode is in only one group."""
         places: dict[str, list[int]] = defaultdict(list)
         lines = [{self._mark(line): line for line in one.episode.errors} for one in every]
         for place, own in enumerate(lines):
             for mark in own:
                 places[mark].append(place)
+        # A line that only ever follows others is a tool's closing words, which unlike errors share.
+        leading = dict.fromkeys(next(iter(own)) for own in lines if own)
         found: list[Failure] = []
         taken: set[int] = set()
-        for mark in sorted(places, key=lambda mark: -len({every[place].session for place in places[mark]})):
+        for mark in sorted(leading, key=lambda mark: -len({every[place].session for place in places[mark]})):
             free = [place for place in places[mark] if place not in taken]
-            shared = [other for other in lines[places[mark][0]] if all(other in lines[at] for at in free)]
-            if len({every[place].session for place in free}) >= _FEWEST_SESSIONS:
-                identity = list(dict.fromkeys([mark, *shared]))
-                found.append(Failure(lines[free[0]][mark], identity, [every[place] for place in free]))
-                taken.update(free)
+            if len({every[place].session for place in free}) < fewest:
+                continue
+            found.append(Failure(lines[free[0]][mark], mark, [every[place] for place in free]))
+            taken.update(free)
         return found
 
     def _every(self) -> list[Seen]:

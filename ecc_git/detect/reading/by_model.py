@@ -43,7 +43,9 @@ def _is_worth_a_call(journal: Journal, retry_at_once: bool) -> bool:
 
     Each call that fails doubles the pause to a retry.
     """
-    waiting, failed = journal.waiting(), failures.unanswered(journal)
+    waiting = journal.waiting()
+    # Most failures that need a reader are the day's work, so they only go along with a call.
+    failed = [failure for failure in failures.unanswered(journal) if not failure.needs_reader]
     if not (waiting or failed):
         return False
     if failed_calls := journal.progress.failures:

@@ -22,6 +22,8 @@ _BUDGET = 16_000  # bytes in one request. The other failures wait for the next.
 _MOST_EXAMPLES = 3
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{}]*\}|\b[A-Z][A-Z_]*\b(?!=)")
 
+_NAME = re.compile(r"`((?://|[#@])?\w[\w:.-]*)`")  # such as `//nolint:ireturn`, but no path of a script
+
 
 class _Item(msgspec.Struct):
     id: str
@@ -99,8 +101,9 @@ def _faults(rule: str, failure: Failure) -> Iterator[str]:
         yield "it speaks of pushing, deploying, deleting or getting past a safeguard"
     episodes = [one.episode for one in failure.seen]
     ran = " ".join(script for e in episodes for script in (e.failed, *e.between, e.passed))
-    error_words = re.findall(r"[\w@-][\w@/.-]*", failure.error)  # one of these alone is a name
-    quoted = [span for span in re.findall(r"`([^`]+)`", rule) if span not in error_words]
+    names = re.findall(r"[\w@-][\w@/.-]*", failure.error)  # one such word alone is no command
+    names += [name for episode in episodes for text in episode.remarks for name in _NAME.findall(text)]
+    quoted = [span for span in re.findall(r"`([^`]+)`", rule) if span not in names]
     if not quoted:
         yield "it names no command in backticks"
     known = set(re.findall(r"\w+", ran))
@@ -114,10 +117,12 @@ def _id_of(failure: Failure) -> str:
 
 
 def _line(failure: Failure) -> str:
-    latest = {one.session: one.episode for one in failure.seen if one.may_send}
+    ranked = sorted(failure.seen, key=lambda one: (bool(one.episode.passed), bool(one.episode.remarks)))
+    best = {one.session: one.episode for one in ranked if one.may_send}
     examples = [
         {"failed": episode.failed, "then": episode.between, "passed": episode.passed}
-        for episode in list(latest.values())[-_MOST_EXAMPLES:]
+        | ({"agent_said": episode.remarks} if episode.remarks else {})
+        for episode in list(best.values())[-_MOST_EXAMPLES:]
     ]
     return data_line(
         id=_id_of(failure), error=failure.error, sessions=len(failure.sessions), examples=examples
