@@ -11,6 +11,7 @@ from math import log
 from ecc_git.context.languages import foreign_signs, signs_of
 from ecc_git.store.index.reader import Index, Row
 from ecc_git.store.index.search import Match, best_matches, frequencies
+from ecc_git.text.error_lines import appears
 from ecc_git.text.everyday import is_everyday
 from ecc_git.text.tokens import stem, terms
 
@@ -43,7 +44,7 @@ def relevant(index: Index, scopes: Sequence[str], prompt: str, limit: int) -> di
     total = counts.pop("", 0)
     weights = {term: _weight(term, count, total) for term, count in counts.items()}
     matches = best_matches(index, counts, scopes, ["instinct", "fact"], _CANDIDATES, _BUDGET)
-    matches = [match for match in matches if "paths" not in match.row.data]  # these come with their files
+    matches = [match for match in matches if _may_come_with(prompt, match.row)]
     foreign = foreign_signs(index, wanted) if matches else set()
     named = signs_of(wanted) if matches else set()
     scored = [(_score(match, weights, foreign, named), match) for match in matches]
@@ -56,6 +57,13 @@ def relevant(index: Index, scopes: Sequence[str], prompt: str, limit: int) -> di
     top = matches[0].score or 1.0
     near.sort(key=lambda pair: (-pair[0] / best - _BM25_SHARE * pair[1].score / top, -pair[1].row.weight))
     return {match.row: score >= _CLOSE * floor for score, match in near[:limit]}
+
+
+def _may_come_with(prompt: str, row: Row) -> bool:
+    """A lesson for some files comes with those files, and one for an error only where that error is."""
+    if error := row.data.get("error"):
+        return appears(error, prompt[:_PROMPT_LIMIT])
+    return "paths" not in row.data
 
 
 def _weight(term: str, count: int, total: int) -> float:

@@ -92,6 +92,8 @@ def _why_left_out(lesson: Lesson) -> str:
         return f"it belongs to the skill {lesson.skill}"
     if lesson.is_repair:
         return f"it only repairs a line of {lesson.target}"
+    if lesson.error:
+        return "it is given only when its error appears"
     if lesson.origin == "team":
         return "it belongs to a team"
     if not lesson.is_edit and lesson.weight < APPROVED:

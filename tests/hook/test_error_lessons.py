@@ -51,6 +51,16 @@ def test_it_is_found_and_explained_and_gone_once_reverted(learned):
     assert given(learned) == ""
 
 
+def test_a_prompt_gets_it_only_by_holding_the_error(learned):
+    assert FIX not in learned.prompt("Make npm test use the docker compose db")
+    assert FIX in learned.prompt(f"CI says:\n{ERROR.format(9)}")
+
+
+def test_it_is_not_published_as_a_standing_rule(learned):
+    learned.json("instinct", "edit", learned.lesson, "--confidence", "0.9")
+    assert learned.json("publish")["lessons"] == []
+
+
 def test_another_project_is_not_given_it(learned):
     learned.cwd = learned.repository("blog")
     assert given(learned) == ""
