@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ecc_git.detect import cues
-from ecc_git.detect.cues.markers import is_marked_general
+from ecc_git.detect.cues.markers import is_marked_general, was_resent
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import PASTE, Journal
 from ecc_git.detect.recurring.requests import find_recurring
@@ -59,9 +59,11 @@ def propose_facts(session: Session) -> list[Proposal]:
 
 def _find_cues(said: Sequence[Prompt]) -> list[CueResult]:
     cue_results: list[CueResult] = []
+    seen: set[str] = set()
     for prompt in said:
         reading = cues.detect(prompt.message.text, after_rejection=prompt.message.after_rejection)
-        signals = _signals_in(prompt, reading)
+        signals = [] if was_resent(prompt.message.text, seen) else _signals_in(prompt, reading)
+        seen.add(prompt.message.text)
         previous = cue_results[-1].signals if cue_results else []
         if reading.kind == "approval" and not signals and len(previous) == 1 and not previous[0].is_echo:
             # "Yes, like that" has no content of its own. It backs what was asked for just before.

@@ -32,6 +32,7 @@ _REPORT = re.compile(
 _EXCERPT = re.compile(
     r"""
       [>❯➜⎿⏺+|✓✔✗✘●\u2500-\u257f] | \$\s | //|/\* | @@\s | diff\ --git   # quotes, prompts, boxes, diffs
+    | commit\ [0-9a-f]{40}\b | Author:\ [^<]{1,100}<\S{1,100}>$ | Date:\ {3}\w   # git's log
     | \d{1,6}\s*[|│→](?:\s|$) | PS\ [A-Z]:\\
     | (?:\([\w.-]{1,40}\)\ )?[\w.-]{1,40}@[\w.-]{1,60}[:\ ]\S{0,200}\ ?[$%]\s
     | "[^"]{1,80}":\s | [}\])][;,]?$

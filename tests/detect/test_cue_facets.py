@@ -63,6 +63,7 @@ def test_a_sentence_that_stands_alone(sentence):
         "Always use this one.",
         "From now on go with option B.",
         "skip #4",
+        "We always follow the next pattern:",
         "Should we always use uv?",
         "以后不要这样做",
     ],

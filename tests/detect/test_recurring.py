@@ -182,10 +182,16 @@ def test_a_short_step_in_an_unlisted_language_is_chatter():
         ["/review update the changelog"] * 3,
         ["```\nUpdate the changelog.\n```", "> Update the changelog.", "warning: Update the changelog."],
         ["Stack trace:\nconn.execute(query, params)\nretries = max_retries"] * 3,
+        [f"{part} leaks\n\nMedium Severity\n\nIt is never closed." for part in ("Pool", "Socket", "File")],
     ],
 )
 def test_subject_matter_pastes_and_commands_are_no_lessons(texts):
     assert found(*texts) == []
+
+
+def test_a_request_in_title_case_is_no_heading():
+    texts = (f"Use Conventional Commits\n\nFix the {part}." for part in ("pool", "socket", "file"))
+    assert found(*texts) == ["Use Conventional Commits"]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,15 @@ def test_signals_add_up_across_sessions_but_not_by_reading_twice(world):
     assert (second["id"], second["score"], second["level"]) == (first["id"], 10, "HIGH")
 
 
+def test_a_long_prompt_that_is_sent_again_counts_once(world):
+    long = f"{UV} The build of last night broke on the old lock file, and nobody has looked at it since then."
+    assert world.hear(long, long)[0]["score"] == 5
+
+
+def test_a_hooks_notice_is_not_the_persons_word(world):
+    assert world.hear(f"Operation stopped by hook: Another session is open.\n\n{UV}") == []
+
+
 def test_a_prompt_typed_twice_counts_twice_and_a_fork_does_not(world):
     assert world.hear(UV, UV)[0]["score"] == 10
     fork = world.write(

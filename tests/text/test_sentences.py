@@ -63,6 +63,7 @@ def test_keeps_a_sentence_whole(sentence):
         "Jan  5 10:00:00 host daemon: never started",
         "╭──────╮\n│ Always update first. │\n╰──────╯",
         "dev@laptop:~/shop$ make never",
+        f"commit {'ab12' * 10} (main)\nAuthor: Dev <dev@example.com>\nDate:   Mon Jan 5\n\n    Never retry\n",
     ],
 )
 def test_leaves_out_what_was_pasted(pasted):

@@ -1,7 +1,11 @@
 """Phrases that mark how long an instruction holds, that it was given before, or a judgement of the work."""
 
+from collections.abc import Container
+
+from ecc_git.core import utf8
 from ecc_git.detect.cues.patterns import either, mask, pattern, terms
 
+_RESENT_BYTES = 100
 _REPOSITORY = either("repo(?:sitory)? project code~?base monorepo team company")
 _WORK_STEP = either(
     "change commit push edit task step feature fix phase pr session release merge modification iteration"
@@ -176,3 +180,8 @@ QUOTED = pattern(
     | \b(?:the\ \w+\ said|says|complains|(?:review|pr)\ comment|g[eo]t(?:ting)?\ this(?:\ \w+)?):
     """
 )
+
+
+def was_resent(message: str, earlier: Container[str]) -> bool:
+    """Tell whether a message is a long one that comes again word for word: sent again, and not said again."""
+    return message in earlier and len(utf8.encode(message)) > _RESENT_BYTES

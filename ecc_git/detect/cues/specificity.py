@@ -104,7 +104,7 @@ def stands_alone(sentence: str) -> bool:
     masked = mask(sentence)
     if _QUESTION.search(masked) and not (_ASKS_FOR_SOMETHING.search(masked) or REPEATED.search(masked)):
         return False
-    if _LISTED_CHOICE.search(masked):
+    if _LISTED_CHOICE.search(masked) or sentence.endswith((":", "：")):
         return False
     if not (pronoun := _PRONOUN.search(masked)):
         return True

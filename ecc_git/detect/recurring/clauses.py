@@ -24,6 +24,8 @@ _ADDRESS = re.compile(r"@?https?://[!-~]+")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _PATH = re.compile(r"(?<![\w./-])[\w.-]*[_/.][\w./-]*\w", re.ASCII)
 _NOT_PROSE = re.compile(r"^[/$\[<{]|[:：]\W*$|[={}|\\\t]|\w\(|\*\*[:：]|^[!-~]+$")
+# A line in title case, such as "High Severity", labels a part of a pasted report.
+_HEADING = re.compile(r"^[# ]*((?:[A-Z][a-z]+ ){1,3}[A-Z][a-z]+) *\r?\n *\r?\n", re.MULTILINE)
 # These stand in for words that `terms` drops although they change what is asked.
 _USE, _NOT, _BEFORE = "<use>", "<not>", "<before>"
 
@@ -63,7 +65,8 @@ def typed_sentences(message: str) -> list[str]:
     sentences = split_sentences(message)
     if len(sentences) > _MOST_SENTENCES:
         sentences = sentences[:_SENTENCES_AT_EACH_END] + sentences[-_SENTENCES_AT_EACH_END:]
-    return [sentence for sentence in sentences if _is_prose(sentence)]
+    headings = [line for line in _HEADING.findall(message) if not _speaks_of_practice(line)]
+    return [sentence for sentence in sentences if _is_prose(sentence) and sentence not in headings]
 
 
 @lru_cache(maxsize=4096)
@@ -95,6 +98,10 @@ def _is_prose(sentence: str) -> bool:
     if len(sentence) > _LONGEST_SENTENCE:
         return False
     return not _NOT_PROSE.search(_ADDRESS.sub("", _CODE_SPAN.sub("code", sentence)).strip())
+
+
+def _speaks_of_practice(sentence: str) -> bool:
+    return any(clause.practice for clause in request_clauses(sentence))
 
 
 def _parts(text: str) -> Iterator[str]:

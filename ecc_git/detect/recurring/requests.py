@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ecc_git.core import utf8
 from ecc_git.detect.cues import stands_alone
-from ecc_git.detect.cues.markers import is_one_off
+from ecc_git.detect.cues.markers import is_one_off, was_resent
 from ecc_git.detect.cues.patterns import is_long
 from ecc_git.detect.recurring import vocabulary
 from ecc_git.detect.recurring.clauses import Clause, plain, request_clauses, terms_of, typed_sentences
@@ -22,8 +21,6 @@ _SHARE_OF_THE_REPEAT = 0.6
 _UNSEEN_CLAUSES = 100
 _MOST_TERMS = 16
 _MOST_CHECKED_FOR_OPPOSITES = 10
-# A message this long that comes again word for word was sent again, and not said again.
-_RESENT_BYTES = 100
 
 # A flaw costs this much of the fit, and a word such as "always" adds as much.
 _STEP = 0.2
@@ -57,7 +54,7 @@ class History:
         self._messages_with: dict[str, set[int]] = defaultdict(set)
         seen: set[str] = set()
         for index, (session, text) in enumerate(messages):
-            if text not in seen or len(utf8.encode(text)) <= _RESENT_BYTES:
+            if not was_resent(text, seen):
                 seen.add(text)
                 self._add(index, session, text)
         self._holders: dict[str, list[Clause]] = defaultdict(list)
