@@ -1,7 +1,7 @@
 """Checking a skill or playbook that a model worded against the instincts or tasks that it was made from."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ecc_git.core.lazy import JsonObject
@@ -23,6 +23,7 @@ class Worded(NamedTuple):
     description: str
     steps: list[Step]  # each with the sources that bear it out
     dropped: int  # the steps that traced to no source
+    cut_short: set[str]  # the sources of which a dropped step said something that no kept step says
 
     @property
     def remark(self) -> str:
@@ -46,12 +47,12 @@ def skip_reason(given: JsonObject) -> str:
 def checked(given: JsonObject, sources: Mapping[str, str]) -> Worded:
     """Return one item of an answer, without the steps that the texts in `sources` do not bear out."""
     steps: dict[str, Step] = {}
-    dropped = 0
+    dropped: list[Step] = []
     for step in given["steps"]:
         text = one_line(cleaned(step["text"]))
         cited = _bearing_out(text, {key: sources[key] for key in step["from"] if key in sources})
         if not cited or len(text) > _LONGEST_STEP or len(steps) >= _MOST_STEPS:
-            dropped += 1
+            dropped.append(Step(text, sources=tuple(step["from"])))
             continue
         earlier = steps.get(comparable(text), Step(text))
         steps[comparable(text)] = earlier._replace(sources=tuple(dict.fromkeys([*earlier.sources, *cited])))
@@ -59,7 +60,20 @@ def checked(given: JsonObject, sources: Mapping[str, str]) -> Worded:
     name = slug(name, _LONGEST_NAME, ascii_only=True) if re.search("[A-Za-z]", name) else ""
     description = one_line(cleaned(given["description"]), LONGEST_DESCRIPTION)
     is_sound = _has_literals(" ".join(sources.values()), description)
-    return Worded(name, description if is_sound else "", list(steps.values()), dropped)
+    kept = list(steps.values())
+    return Worded(
+        name, description if is_sound else "", kept, len(dropped), _cut_short(kept, dropped, sources)
+    )
+
+
+def _cut_short(kept: Sequence[Step], dropped: Sequence[Step], sources: Mapping[str, str]) -> set[str]:
+    said = {term for step in kept for term in terms(step.action)}
+    return {
+        key
+        for step in dropped
+        for key in sources.keys() & step.sources
+        if set(terms(step.action)).intersection(terms(sources[key])) - said
+    }
 
 
 def _bearing_out(step: str, cited: Mapping[str, str]) -> list[str]:
@@ -73,4 +87,10 @@ def _bearing_out(step: str, cited: Mapping[str, str]) -> list[str]:
 def _has_literals(source: str, text: str) -> bool:
     known = source.casefold()
     literals = (code or other for code, other in _LITERAL.findall(_PLACEHOLDER.sub(" ", text).casefold()))
-    return all(word in known for literal in literals for word in re.findall(r"-*\w+", literal))
+    words = (word for literal in literals for word in re.findall(r"-*\w+", literal))
+    return all(re.search(_starting(word), known) for word in words)
+
+
+def _starting(word: str) -> str:
+    """Return a pattern for the word where it starts a word, so that "format" does not bear out `rm`."""
+    return ("(?<![a-z0-9])" if word[0].isascii() and word[0].isalnum() else "") + re.escape(word)

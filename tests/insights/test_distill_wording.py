@@ -84,18 +84,33 @@ def test_routine_steps_give_no_playbook_without_a_model(world):
     result = distilled(world)
     assert result["proposals"] == [] and "routine" in result["not_ready"][0]["reason"]
     assert len(asked(world)) == 1
+    shown = world.run("insights", "distill").out
+    assert ": 5 good ratings, but" in shown and "--request" in shown
 
 
-def test_the_request_holds_the_whole_commands_that_passed(world):
+def test_what_the_model_leaves_out_is_quoted_and_left_to_the_agent(world, model):
+    did(world, REPORTS)
+    model.answers({"procedures": []})
+    assert "left out" in world.json("insights", "distill")["skipped"][0]["reason"]
+    world.json("insights", "distill")
+    assert len(calls(model)) == 1 and waiting(world) == ["Add the playbook weekly-sales-report"]
+    give(world, wording(world))
+    assert waiting(world) == ["Add the playbook report-weekly-sales"]
+
+
+@pytest.mark.parametrize("command", ["make report WEEK=last", "git diff main...HEAD"])
+def test_the_request_holds_the_whole_commands_that_passed_even_if_they_only_look(world, command):
     world.json("config", "set", "observer.enabled", "false")
     for number, goal in enumerate(REPORTS):
-        rows = [claude_tool_call("a", "Bash", command="make report WEEK=last"), claude_tool_result("a", "ok")]
+        rows = []
+        for key, typed in {"a": command, "b": "cd src && ls", "c": f"{command} 2>&1 | tail -20"}.items():
+            rows += [claude_tool_call(key, "Bash", command=typed), claude_tool_result(key, "ok")]
         path = world.session(goal, *rows, session=f"s{number}")
         world.hook("Stop", session=f"s{number}", transcript_path=str(path))
     world.json("maintain")
     for task in world.json("insights", "profile", "--days", "90")["latest"]:
         world.json("feedback", "good", "--task", task["id"])
-    assert [task["commands"] for task in asked(world)[0]["tasks"]] == [["make report WEEK=last"]] * 5
+    assert [task["commands"] for task in asked(world)[0]["tasks"]] == [[command]] * 5
 
 
 def test_the_pass_has_the_model_word_a_skill_of_repeated_tasks_once(world, model):

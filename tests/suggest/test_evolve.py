@@ -96,6 +96,25 @@ def test_names_are_legal_and_distinct(world):
     assert len(proposed(world, "--limit", "0")) == len(world.json("apply", "--all")["applied"]) == len(found)
 
 
+@pytest.mark.parametrize(
+    ("instinct", "name"),
+    [("sign-wheels-workflow-pattern", "sign-wheels"), ("useHook-x", "usehook-x-workflow")],
+)
+def test_a_name_has_no_empty_ending_and_is_no_instincts_id(world, instinct, name):
+    add_migrations(world)
+    world.write(f"global/instincts/{instinct}.md", instinct_text(instinct, more="domain: workflow\n"))
+    world.json("save")
+    assert world.json("evolve")["clusters"][-1]["name"] == name
+
+
+def test_a_trigger_is_left_out_only_above_an_action_that_says_all_of_it(world):
+    world.add("backup", "When writing database migrations, take a backup.", trigger=MIGRATING)
+    world.add("lock", "When writing migrations, set a lock timeout.", trigger=MIGRATING)
+    add_stranger(world)
+    steps = "1. When writing database migrations, take a backup.\n\nWhen writing database migrations:\n\n2. "
+    assert f"## Steps\n\n{steps}" in apply_skill(world).read_text()
+
+
 def test_an_applied_skill_stands_in_for_its_instincts_until_it_is_reverted(world):
     add_migrations(world)
     add_stranger(world)

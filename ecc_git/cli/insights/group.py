@@ -10,6 +10,7 @@ from ecc_git.cli.output import Part, bar, listed, more, say, table
 from ecc_git.core import clock
 from ecc_git.detect.sources import current_session
 from ecc_git.insights.distill.pipeline import distill, wording_requests
+from ecc_git.insights.distill.playbooks import NOTHING_TO_QUOTE
 from ecc_git.insights.distill.wording import REQUEST
 from ecc_git.kinds.tasks import measures
 from ecc_git.kinds.tasks.board import give
@@ -114,6 +115,8 @@ def show_distilled(result: Result) -> None:
     _show_proposals("Proposed before", result["waiting"])
     begun = [kind for kind in result["not_ready"] if kind["good"] and kind["label"]]
     listed(("Not ready", "title"), [_progress(kind) for kind in begun], _MAX_KINDS)
+    if any(kind["reason"] in NOTHING_TO_QUOTE for kind in begun):
+        say("Where there are no steps to quote, a model or your agent may still find some: see --request.")
     wording.show_faults(result)
     if result["bad_without_note"]:
         say(f"{counted(result['bad_without_note'], 'bad rating')} had no note. A note can become a rule.")
@@ -124,8 +127,9 @@ def show_distilled(result: Result) -> None:
 
 
 def _progress(kind: Result) -> str:
-    why = f", but {kind['reason']}" if kind["good"] >= kind["needed"] else ""
-    return f'"{kind["label"]}": {kind["good"]} of {kind["needed"]} good ratings{why}'
+    if kind["good"] >= kind["needed"]:
+        return f'"{kind["label"]}": {kind["good"]} good ratings, but {kind["reason"]}'
+    return f'"{kind["label"]}": {kind["good"]} of {kind["needed"]} good ratings'
 
 
 def _show_proposals(title: str, proposals: list[Result]) -> None:

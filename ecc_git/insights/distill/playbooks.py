@@ -12,6 +12,7 @@ from typing import NamedTuple, TypedDict
 from ecc_git.core import clock
 from ecc_git.core.locations import GLOBAL, scope_folder
 from ecc_git.insights.distill.candidate import Candidate, lesson, mark, stamp
+from ecc_git.insights.distill.evidence import shows_work
 from ecc_git.kinds.skills.discovery import Skill, find_skill
 from ecc_git.kinds.skills.generate import Step
 from ecc_git.kinds.tasks.examples import label_of
@@ -33,6 +34,9 @@ from ecc_git.text.names import slug
 from ecc_git.text.tokens import is_cjk, overlap, terms, words
 
 LEAST_STEPS = 2
+_FEW_STEPS = f"its successful runs share fewer than {LEAST_STEPS} steps"
+_ONLY_ROUTINE = "its successful runs share only routine steps"
+NOTHING_TO_QUOTE = (_FEW_STEPS, _ONLY_ROUTINE)
 _LATEST = 50
 _LEAST_RUNS = 3  # a kind without a good rating is reported only from this many runs on
 _LEAST_SHARE = 0.6  # a step is kept if this share of the runs has it
@@ -94,7 +98,7 @@ class Playbooks:
         """Yield the kinds for which a model could word a playbook."""
         for kind in self.kinds:
             ready = self._ready(kind) if _good(kind) >= self.needed else None
-            if ready and sum(bool(run.steps) for run in ready.runs) > 1:
+            if ready and sum(map(shows_work, ready.runs)) > 1:
                 yield ready
 
     def _ready(self, kind: TaskKind) -> Ready | None:
@@ -122,9 +126,9 @@ class Playbooks:
         if self.verdicts.get(ready.id) == verdicts.NOT_WORTH:
             self._note_not_ready(kind, "a model found no procedure in them worth keeping")
         elif len(steps) < LEAST_STEPS or 2 * sum(bool(run.steps) for run in ready.runs) < len(ready.runs):
-            self._note_not_ready(kind, f"its successful runs share fewer than {LEAST_STEPS} steps")
+            self._note_not_ready(kind, _FEW_STEPS)
         elif sum(not self._is_routine(step.action, kind) for step in steps) < LEAST_STEPS:
-            self._note_not_ready(kind, "its shared steps are routine, so it needs a model or --request")
+            self._note_not_ready(kind, _ONLY_ROUTINE)
         else:
             return self._proposal(ready, ready.title, use_for(ready.requests), steps)
         return None

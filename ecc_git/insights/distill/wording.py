@@ -49,11 +49,12 @@ class Wording:
         self.notices: list[str] = []
 
     def requests(self) -> list[WordingRequest]:
-        return [self._request(subjects)] if (subjects := self._to_word()) else []
+        """Return the request for an agent, which also holds what the model gave no usable answer for."""
+        return [self._request(subjects)] if (subjects := self._to_word([NOT_WORTH])) else []
 
     def ask_model(self, deadline: float | None = None) -> None:
         """Make one call. The background pass, which has a `deadline`, retries a failed call the next day."""
-        if not (subjects := self._to_word()):
+        if not (subjects := self._to_word([NOT_WORTH, UNUSABLE])):
             return
         failed_today = digest(REQUEST, self.workspace.project.id, clock.stamp()[:10])
         if deadline and failed_today in self.playbooks.verdicts:
@@ -67,6 +68,9 @@ class Wording:
         # An item that the answer settles is marked again below. The others are not paid for a second time.
         verdicts.remember(self.store, {subject.id: UNUSABLE for subject in subjects})
         self.take(answer)
+        answered = {item["id"] for item in answer["procedures"]}
+        for subject in (one for one in subjects if one.id not in answered):
+            self.skipped.append(Skipped(subject.id, f"The model left out “{subject.name}”."))
 
     def take(self, answer: JsonObject) -> None:
         subjects = {subject.id: subject for subject in self._undecided()}
@@ -99,9 +103,9 @@ class Wording:
         if not self.dry_run:
             verdicts.remember(self.store, {subject.id: verdict})
 
-    def _to_word(self) -> list[Subject]:
-        """Return the subjects that were not asked about, as far as the inbox has room for new ones."""
-        subjects = [one for one in self._undecided() if not self.playbooks.verdicts.get(one.id)]
+    def _to_word(self, settled: Sequence[str]) -> list[Subject]:
+        """Return the subjects with none of the `settled` verdicts, as far as the inbox has room for them."""
+        subjects = [one for one in self._undecided() if self.playbooks.verdicts.get(one.id) not in settled]
         waiting = inbox.load(self.store).values() if subjects else ()
         is_worded = {m: bool(p.whole_files and p.whole_files.worded) for p in waiting for m in p.marks}
         subjects = [one for one in subjects if not any(map(is_worded.get, one.marks))]

@@ -1,5 +1,6 @@
 """Grouping a project's instincts into clusters. No instinct is in two, and each can become one file."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -19,6 +20,7 @@ LEAST_INSTINCTS = 3
 _COMMAND_CONFIDENCE = 0.7
 _AGENT_MEMBERS, _AGENT_CONFIDENCE = 3, 0.75
 _LONGEST_NAME = 48  # hosts allow 64 characters, which leaves room for an ending and a number
+_EMPTY_ENDING = re.compile(r"(?:-(?:patterns?|workflow|sequence|preference|discipline))+$")
 
 
 class Cluster(NamedTuple):
@@ -97,7 +99,7 @@ def _topic(members: Sequence[Row], likeness: Likeness) -> str:
     is_shared = len(members) > 1 and len({comparable(row.cue) for row in members}) == 1
     for text in (situation if is_shared and len(situation) <= _LONGEST_NAME else "", central.id):
         if text.isascii() and any(map(str.isalpha, text)):
-            return slug(text, _LONGEST_NAME, ascii_only=True)
+            return _EMPTY_ENDING.sub("", slug(text, _LONGEST_NAME, ascii_only=True))
     # Agent Skills names are ASCII, and this cluster's own words are in another script.
     domain = slug(central.topic, 20) if central.topic.isascii() and central.topic else "learned"
     return f"{domain}-{digest(central.id, length=6)}"

@@ -1,5 +1,6 @@
 """Drafting the file of one cluster, from a model's wording or else by quoting its members."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,9 @@ from ecc_git.suggest.evolve.clusters import Cluster
 from ecc_git.text import advice
 from ecc_git.text.phrases import comparable, one_line
 from ecc_git.text.quotes import plain
+from ecc_git.text.tokens import terms
+
+_CONDITION = re.compile(r"(?i)(?:when|whenever|before|after|while|if)\b")
 
 
 def quoting(workspace: Workspace, cluster: Cluster, name: str) -> SkillDraft:
@@ -23,11 +27,19 @@ def quoting(workspace: Workspace, cluster: Cluster, name: str) -> SkillDraft:
 
 
 def from_wording(workspace: Workspace, cluster: Cluster, worded: Worded, kind: str, name: str) -> SkillDraft:
-    """Draft the file from checked steps. A member that gave no step is left out, and stays in the context."""
+    """Draft the file from checked steps. A member that gave no step is left out, and stays in the context.
+
+    A member that lost only some of its steps is quoted, since the file would hide the advice that it lacks.
+    """
     cited = {key for step in worded.steps for key in step.sources}
-    draft = _draft(workspace, cluster, [row for row in cluster.members if row.id in cited], worded.steps)
-    left = ", ".join(row.id for row in cluster.members if row.id not in cited)
-    reason = f"{draft.reason} {worded.remark}" + (f" Left as instincts: {left}." if left else "")
+    members = [row for row in cluster.members if row.id in cited]
+    quoted = [row for row in members if row.id in worded.cut_short]
+    steps = [step for step in worded.steps if not worded.cut_short.issuperset(step.sources)]
+    draft = _draft(workspace, cluster, members, steps + _quoted_steps(quoted))
+    reason = f"{draft.reason} {worded.remark}"
+    left = [row for row in cluster.members if row.id not in cited]
+    for label, rows in (("Quoted instead", quoted), ("Left as instincts", left)):
+        reason += f" {label}: {', '.join(row.id for row in rows)}." if rows else ""
     return replace(
         draft, kind=kind, name=name, description=worded.description, reason=reason, worded=cluster.id
     )
@@ -61,9 +73,15 @@ def _quoted_steps(members: Sequence[Row]) -> list[Step]:
     for own in sorted(copies, key=lambda own: min(map(members.index, own))):
         triggers = {comparable(row.cue): row.cue.rstrip(".。") for row in own}
         when = "" if "" in triggers else "; or ".join(triggers.values())
+        when = "" if _restates(own[0].text, when) else when
         steps = under.setdefault(comparable(when), [])
         steps.append(Step(own[0].text, steps[0].when if steps else when, tuple(row.id for row in own)))
     return [step for steps in under.values() for step in steps]
+
+
+def _restates(action: str, trigger: str) -> bool:
+    """Tell whether the action opens with a condition of its own, and holds every term of the trigger."""
+    return bool(_CONDITION.match(action)) and set(terms(trigger)) <= set(terms(action))
 
 
 def _example(workspace: Workspace, row: Row) -> str:

@@ -19,7 +19,7 @@ from ecc_git.proposals.worded import Skipped
 from ecc_git.store.workspace import Workspace
 from ecc_git.suggest.evolve import drafts
 from ecc_git.suggest.evolve.clusters import Cluster, analyse
-from ecc_git.suggest.evolve.duplicates import Judge
+from ecc_git.suggest.evolve.duplicates import Judge, Shortlist
 from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted, one_line
 from ecc_git.text.quotes import cleaned
@@ -59,10 +59,14 @@ class Evolution:
         self._spent = spent_marks(self.store)
         self._waiting = inbox.load(self.store)
         self._names = Names(workspace)
+        self._instinct_names = {key.lower() for key in self.analysis.confidences}
         self._offered: dict[str, Proposal] = {}
 
     def requests(self) -> list[WordingRequest]:
-        """Return what is still to be asked: the wording of the best clusters, then the duplicates."""
+        """Return what is still to be asked: the wording of the best clusters, then the duplicates.
+
+        An agent is also asked about the clusters for which the model gave no usable answer.
+        """
         found = [_clusters_request(own) for own in self._to_word(self._chosen())]
         shortlist = self.judge.shortlist()
         return [*found, _request(shortlist.id, shortlist.data)] if shortlist else found
@@ -70,15 +74,28 @@ class Evolution:
     def ask_model(self, generate: bool) -> None:
         """Have the model word the clusters, if files are wanted, and judge the duplicates."""
         try:
-            for own in self._to_word(self._chosen()) if generate else ():
-                self._take_clusters(_clusters_request(own).ask(self.store)["clusters"])
-                silent = (one.id for one in own if one.id not in self.verdicts and not self._is_worded(one))
-                self._remember(dict.fromkeys(silent, UNUSABLE))
+            unasked = [one for one in self._chosen() if generate and one.id not in self.verdicts]
+            for own in self._to_word(unasked):
+                self._ask_wording(own)
             if shortlist := self.judge.shortlist():
-                answer = _request(shortlist.id, shortlist.data).ask(self.store)
-                self._take_duplicates(answer["duplicates"], shortlist.instincts)
+                self._ask_duplicates(shortlist)
         except ModelUnavailable as error:
             self.notices.append(f"{error.message} The rest was done without a model. {error.hint}")
+
+    def _ask_wording(self, clusters: Sequence[Cluster]) -> None:
+        self._take_clusters(_clusters_request(clusters).ask(self.store)["clusters"])
+        if silent := [one.id for one in clusters if one.id not in self.verdicts and not self._is_worded(one)]:
+            self._remember(dict.fromkeys(silent, UNUSABLE))
+            left = counted(len(silent), "cluster")
+            self.notices.append(f"The model gave no usable wording for {left}. /evolve has your agent try.")
+
+    def _ask_duplicates(self, shortlist: Shortlist) -> None:
+        answer = _request(shortlist.id, shortlist.data).ask(self.store)
+        if answer["duplicates"] or answer["request"] == shortlist.id:
+            self._take_duplicates(answer["duplicates"], shortlist.instincts)
+        else:
+            # A blank that names no request would otherwise clear every instinct for good.
+            self.notices.append("The model did not answer about duplicates, so the next run asks again.")
 
     def take(self, answer: JsonObject) -> None:
         """Take in an agent's answer. Silence about an instinct counts only for the current shortlist."""
@@ -116,8 +133,7 @@ class Evolution:
         return chosen
 
     def _to_word(self, chosen: Iterable[Cluster]) -> list[list[Cluster]]:
-        new = [one for one in chosen if one.id not in self.verdicts and not self._is_worded(one)]
-        new = [one for one in new if len(_line(one)) <= _LONGEST_CLUSTER]
+        new = [one for one in chosen if not self._is_worded(one) and len(_line(one)) <= _LONGEST_CLUSTER]
         starts = range(0, len(new), _CLUSTERS_A_REQUEST)[:_MOST_REQUESTS]
         return [new[start : start + _CLUSTERS_A_REQUEST] for start in starts]
 
@@ -174,7 +190,7 @@ class Evolution:
     def _claim(self, cluster: Cluster, stem: str, kind: str) -> str:
         # A single word could hide one of the host's own commands, such as /review. An instinct's id would
         # hide the file from `show` and `share`.
-        if "-" not in stem or stem in self.analysis.confidences:
+        if "-" not in stem or stem in self._instinct_names:
             stem += "-steps" if _ENDINGS[kind] in stem.split("-") else f"-{_ENDINGS[kind]}"
         replaced = _made_of(cluster, self._waiting.values(), self.workspace)
         return self._names.claim(stem, sparing=[proposal.id for proposal in replaced])
