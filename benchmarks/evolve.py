@@ -33,24 +33,32 @@ def quality() -> None:
     with scratch() as machine:
         stock(machine)
         found = machine.json("evolve")
+        shortlist = machine.json("evolve", "--request")["requests"][-1].partition("\n## Shortlist\n")[2]
         offered = machine.json("evolve", "--generate", "--limit", 0)["proposals"]
     report("instincts", found["analysed"])
     for kind, number in Counter(cluster["kind"] for cluster in found["clusters"]).items():
         report(f"{kind} clusters", number)
     report("proposals", len(offered))
     score_duplicates(found["duplicates"])
+    lines = map(json.loads, shortlist.splitlines())
+    pairs = [[line["id"], other] for line in lines for other in line.get("near", ())]
+    report(f"labelled groups among the shortlist's pairs (of {len(labels())})", matched(labels(), pairs))
     if "--list" in sys.argv:
         for cluster in found["clusters"]:
             print(cluster["kind"], f"{cluster['name']}:", *cluster["instincts"])
 
 
+def labels() -> list[list[str]]:
+    return json.loads((DATA / "instinct-store.duplicates.json").read_text(encoding="utf-8"))
+
+
+def matched(these: list[list[str]], those: list[list[str]]) -> int:
+    """A group matches another if it holds two of its members."""
+    return sum(any(len({*one} & {*other}) > 1 for other in those) for one in these)
+
+
 def score_duplicates(listed: list[list[str]], least: int = 10, most_wrong: int | None = None) -> None:
-    """A listed group finds a labelled one if it holds two of its members."""
-    labelled = json.loads((DATA / "instinct-store.duplicates.json").read_text(encoding="utf-8"))
-
-    def matched(these: list[list[str]], those: list[list[str]]) -> int:
-        return sum(any(len({*one} & {*other}) > 1 for other in those) for one in these)
-
+    labelled = labels()
     for name, half in (("tuning", labelled[::2]), ("held-out", labelled[1::2])):
         report(f"duplicate groups found, {name} half (of {len(half)})", matched(half, listed))
     report(f"duplicate groups found (of {len(labelled)})", matched(labelled, listed), least, at_least=True)

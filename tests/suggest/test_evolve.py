@@ -107,6 +107,14 @@ def test_a_name_has_no_empty_ending_and_is_no_instincts_id(world, instinct, name
     assert world.json("evolve")["clusters"][-1]["name"] == name
 
 
+def test_a_short_activity_names_a_cluster_whose_triggers_differ(world):
+    world.add("shop-1", "Prefer named exports.", trigger="When exporting from a module")
+    world.add("shop-2", "Prefer named exports.", trigger="When exporting from any module")
+    add_stranger(world)
+    path = apply_skill(world)
+    assert path.parent.name.startswith("exporting-from-a") and "; or when exporting" in path.read_text()
+
+
 def test_a_trigger_is_left_out_only_above_an_action_that_says_all_of_it(world):
     world.add("backup", "When writing database migrations, take a backup.", trigger=MIGRATING)
     world.add("lock", "When writing migrations, set a lock timeout.", trigger=MIGRATING)

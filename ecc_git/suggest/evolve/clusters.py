@@ -1,6 +1,7 @@
 """Grouping a project's instincts into clusters. No instinct is in two, and each can become one file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -20,6 +21,7 @@ LEAST_INSTINCTS = 3
 _COMMAND_CONFIDENCE = 0.7
 _AGENT_MEMBERS, _AGENT_CONFIDENCE = 3, 0.75
 _LONGEST_NAME = 48  # hosts allow 64 characters, which leaves room for an ending and a number
+_ACTIVITY = re.compile(r"[a-z]+ing(?: \S+){2,4}")
 _EMPTY_ENDING = re.compile(r"(?:-(?:patterns?|workflow|sequence|preference|discipline))+$")
 
 
@@ -69,12 +71,15 @@ def analyse(workspace: Workspace, now: float, kind: str | None = None) -> Analys
     likeness = Likeness(workspace, rows)
     groups = likeness.related(free)
     groups += [[key] for key in set(free).difference(*groups)]
+    triggers = Counter(comparable(row.cue) for row in rows.values())
     clusters = []
     for group in sorted(groups, key=lambda group: (-len(group), -_mean(group, free), group)):
         members = [rows[key] for key in sorted(group, key=lambda key: (-free[key], key))]
         if kinds := [one for one in _kinds(members, free) if kind in (None, one)]:
             scope = min((row.scope for row in members), key=scopes.index)
-            clusters.append(Cluster(kinds, _topic(members, likeness), members, _mean(group, free), scope))
+            clusters.append(
+                Cluster(kinds, _topic(members, likeness, triggers), members, _mean(group, free), scope)
+            )
     return Analysis(levels, clusters, likeness)
 
 
@@ -92,12 +97,18 @@ def _mean(group: Sequence[str], levels: Mapping[str, float]) -> float:
     return round(fmean(levels[key] for key in group), 4)
 
 
-def _topic(members: Sequence[Row], likeness: Likeness) -> str:
-    """Take a name whole: the trigger that all the members share, or else the most typical member's id."""
+def _topic(members: Sequence[Row], likeness: Likeness, triggers: Counter[str]) -> str:
+    """Take a name whole: the most typical member's trigger, if it names the job, or else its id.
+
+    `triggers` counts those of all instincts, since a trigger that other clusters have would name them too.
+    """
     central = likeness.rows[likeness.central([row.id for row in members])]
-    situation = comparable(central.cue).removeprefix("when ")
-    is_shared = len(members) > 1 and len({comparable(row.cue) for row in members}) == 1
-    for text in (situation if is_shared and len(situation) <= _LONGEST_NAME else "", central.id):
+    trigger = comparable(central.cue)
+    situation = trigger.removeprefix("when ")
+    own = sum(comparable(row.cue) == trigger for row in members)
+    is_own_activity = own == triggers[trigger] and _ACTIVITY.fullmatch(situation)
+    names_job = len(members) > 1 and (own == len(members) or is_own_activity)
+    for text in (situation if names_job and len(situation) <= _LONGEST_NAME else "", central.id):
         if text.isascii() and any(map(str.isalpha, text)):
             return _EMPTY_ENDING.sub("", slug(text, _LONGEST_NAME, ascii_only=True))
     # Agent Skills names are ASCII, and this cluster's own words are in another script.

@@ -71,7 +71,7 @@ def _quoted_steps(members: Sequence[Row]) -> list[Step]:
             copies.append([row])
     under: dict[str, list[Step]] = {"": []}  # what always applies comes first, so no trigger stands above it
     for own in sorted(copies, key=lambda own: min(map(members.index, own))):
-        triggers = {comparable(row.cue): row.cue.rstrip(".。") for row in own}
+        triggers = {comparable(row.cue): re.sub("^When ", "when ", row.cue.rstrip(".。")) for row in own}
         when = "" if "" in triggers else "; or ".join(triggers.values())
         when = "" if _restates(own[0].text, when) else when
         steps = under.setdefault(comparable(when), [])
