@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 
+from ecc_git.kinds.tasks.insights import FEWEST_SESSIONS
 from tests.promises import history
 from tests.support import studying
 from tests.support.commands import parse
@@ -71,7 +72,7 @@ def take(folder):
     world = Tour(folder)
     history.live(world)
     world.json("install", "claude")
-    for _ in range(3):
+    for _ in range(FEWEST_SESSIONS):  # enough for an alert
         world.json("task", "start", "Write the weekly sales report", "--done-when", "sent")
         world.each("task result drafted; task confirm 1; task current; task done; feedback neutral")
     world.json("memory", "alias", "API", "backend")
@@ -141,6 +142,10 @@ def _study(world):
     world.each("study document --request; study document --no-model")
     world.json("study", "cold-start", "pass", "--evidence", "A new session answered every self-check.")
     world.each("study mastery --id K-001 --level applied --evidence unaided")
+    world.each("study review --subject K-001 --result fail")
+    (log,) = world.store.glob("projects/*/study/*/PROJECT_STUDY_LOG.md")
+    world.write(log, log.read_text("utf-8").replace("| explain | fail |", "| explain | pass |"))
+    world.each("save; study repair")
     world.each("study review --subject K-001 --result pass --due 2026-03-01")
     world.each("study export ../copy; study import ../copy --study copy; study migrate --yes")
     world.json("study", "start", "--goal", "Read it again", "--study", "again", "--language", "en")

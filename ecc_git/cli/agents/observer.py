@@ -79,7 +79,10 @@ refresh.hidden = True
 @click.option("--session", required=True, metavar="ID", help="The recorded session to read.")
 @click.option("--folder", required=True, help="The folder in which the session runs.")
 def facts(workspace: Workspace, session: str, folder: str) -> Result:
-    """Propose what a session asked to have remembered. The hook runs this command."""
+    """Propose what a session asked to have remembered. The hook runs this command.
+
+    Example: ecc-git observer facts --session 4f9c2a1e --folder .
+    """
     from ecc_git.detect.offline import propose_facts
     from ecc_git.detect.sessions import Session
 
