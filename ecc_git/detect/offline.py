@@ -16,6 +16,7 @@ from ecc_git.proposals.proposal import Proposal
 from ecc_git.proposals.signal import Detector, Link, Relation, Signal
 from ecc_git.store import history
 from ecc_git.store.workspace import Workspace
+from ecc_git.text.secrets import REDACTED
 
 _MOST_MESSAGES = 3000
 _SESSIONS_AFTER_REJECTION = 3
@@ -79,6 +80,8 @@ def _signals_in(prompt: Prompt, reading: cues.Reading) -> list[Signal]:
         signals.append(signal)
     # A sentence that asks to be remembered is a fact, unless the cues read it as an order.
     for sentence, text in statements_to_keep(prompt.message.text):
+        if REDACTED in text:  # what was to be remembered is gone
+            continue
         fact = signal_of(prompt, sentence, "rule", text, Detector.CUES)
         fact.hints["target"] = "fact"
         others = [signal for signal in signals if not signal.shares_a_mark(fact)]

@@ -60,7 +60,7 @@ def _answer_error(call: Call) -> None:
 
 
 def _propose_facts(call: Call) -> None:
-    if call.event == "UserPromptSubmit" and call.recording and call.state.keep:
+    if call.has_keep_cue:
         from ecc_git.hook.facts import propose_at_once
 
         propose_at_once(call)

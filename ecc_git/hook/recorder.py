@@ -23,8 +23,9 @@ _SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end",
 _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 # A prompt with one of these gets a background pass when its turn ends, without waiting for more events.
 _KEEP_CUES = (
-    *("remember", "in mind", "forget", "a note", "note for", "future reference"),
-    *("记住", "记下", "记一下", "别忘了", "下次", "偏好"),
+    *("remember", "in mind", "forget", "a note", "note for", "future reference", "note to self"),
+    *("for the record", "memorize", "memorise", "to memory", "your memory"),
+    *("记住", "记下", "记一下", "记得", "别忘了", "下次", "偏好", "記住", "記下", "記一下", "記得", "別忘了"),
 )
 _MARK = 16  # bytes that an observation adds to the tally
 
@@ -107,7 +108,9 @@ def _record_prompt(call: Call) -> None:
     if skill and text.startswith("/"):
         text = text[len(skill) + 1 :].strip()
     if text or skill:
-        call.state.keep |= any(cue in call.string("prompt").lower() for cue in _KEEP_CUES)
+        lowered = call.string("prompt").lower()
+        call.has_keep_cue = any(cue in lowered for cue in _KEEP_CUES)
+        call.state.keep |= call.has_keep_cue
         call.log(
             "prompt",
             id=call.string("prompt_id")[:200],

@@ -1,8 +1,12 @@
 """A fact that the person asked to have remembered is found at once, and marked as waiting."""
 
+import json
+import subprocess
+
 import pytest
 
 import ecc_git
+from ecc_git.kinds.memory.statements import statements_to_keep
 from ecc_git.kinds.opening import open_workspace
 from ecc_git.mcp import tools
 
@@ -68,3 +72,64 @@ def test_nothing_is_proposed_while_recording_is_paused(store):
     store.json("pause")
     store.prompt(SAID)
     assert found(store) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "fact"),
+    [
+        ("remember staging is at port 8443", "staging is at port 8443"),
+        ("Can you remember that staging is at port 8443?", "staging is at port 8443"),
+        ("Fix the build, and remember that staging is at port 8443", "staging is at port 8443"),
+        ("Staging is at port 8443. Remember this.", "Staging is at port 8443."),
+        ("Note to self: staging is at port 8443", "staging is at port 8443"),
+        ("Remember that we use port 8443 on staging", "we use port 8443 on staging"),
+        ("请记住测试服务器在 8443 端口", "测试服务器在 8443 端口"),
+        ("预发环境的端口是8443，记住了", "预发环境的端口是8443"),
+        ("記住，測試埠是8443", "測試埠是8443"),
+    ],
+)
+def test_other_wordings_are_found_at_once_and_proposed_once(store, prompt, fact):
+    store.json("config", "set", "observer.enabled", "false")
+    store.prompt(prompt)
+    (hit,) = store.json("search", "8443")["results"]
+    assert (hit["text"], hit["waiting"]) == (fact, True)
+    store.hook("SessionEnd")
+    store.json("observer", "run")
+    assert [proposal["id"] for proposal in store.json("proposals")["proposals"]] == [hit["id"]]
+    store.json("reject", hit["id"])
+    assert store.json("search", "8443")["results"] == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "remember the error we saw in the parser earlier",
+        "Remember when the port was 8443?",
+        "Can you remember what the staging port is?",
+        "Please remember that for your instructions.",
+        "I don't remember which port is open",
+        "Sort the imports. Remember this for next time.",
+        "记得更新版本号。",
+        "端口是8443，你记住了吗？",
+    ],
+)
+def test_talk_of_remembering_holds_no_fact(prompt):
+    assert statements_to_keep(prompt) == []
+
+
+def test_a_secret_to_remember_is_not_proposed(store):
+    store.prompt("Remember that the database password is hunter2xyz!")
+    assert store.json("proposals")["proposals"] == []
+
+
+def test_a_later_prompt_with_nothing_to_remember_loads_nothing_for_it(said):
+    def loaded(prompt):
+        payload = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": prompt})
+        env = said.env | {"PYTHONPROFILEIMPORTTIME": "1"}
+        done = subprocess.run(
+            ["ecc-git-hook"], input=payload, env=env, cwd=said.cwd, capture_output=True, text=True
+        )
+        return {line.split()[-1] for line in done.stderr.splitlines()}
+
+    assert "ecc_git.hook.facts" not in loaded("Fix the build")
+    assert {"ecc_git.hook.facts", "subprocess"} & loaded("I don't remember why") == {"ecc_git.hook.facts"}

@@ -99,6 +99,8 @@ def test_an_alert_quotes_a_whole_request_and_names_the_next_step(store, seed):
         ("Rotate the keys", (1, 8, 15, 22), {}),
         ("Rotate the keys", (1,) * 9, {"session": "one"}),
         ("commit and push please", (1, 2, 8, 9, 15, 22), {}),
+        ("can we add tests for this?", (1, 2, 8, 9, 15, 22), {}),
+        ("look at these findings: 1.", (1, 2, 8, 9, 15, 22), {}),
         ("/review-branch", (1, 2, 8, 9, 15, 22), {}),
         ("review this pr […]", (1, 2, 8, 9, 15, 22), {}),
     ],
@@ -107,6 +109,15 @@ def test_being_the_top_pattern_is_not_enough_for_an_alert(store, seed, goal, age
     seed(goal, *ages, **fields)
     assert store.json("insights", "patterns")["patterns"][0]["score"] >= 75
     assert alerts(store) == set() and "came up" not in store.injected() + store.prompt("Go on")
+
+
+def test_a_pattern_is_not_announced_again_when_its_score_slips(store, seed):
+    seed("Rotate the keys", 1, 2, 8, 9, 15, 22)
+    assert alerts(store) and "URGENT" in store.prompt("Go on")
+    store.json("config", "set", "alerts.urgent", "100")
+    store.at("2026-01-17")
+    assert alerts(store) == set() and store.json("insights", "patterns")["patterns"][0]["worth_a_playbook"]
+    assert "came up" not in store.injected(session="s2")
 
 
 def test_requests_that_only_share_words_or_an_address_are_not_shown(store, seed):

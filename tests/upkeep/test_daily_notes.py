@@ -66,6 +66,46 @@ def test_without_a_model_a_note_gives_the_facts_of_the_work(world):
     ]
 
 
+def test_the_person_s_own_commits_count_and_those_in_a_scratch_repository_do_not(world):
+    world.git("config", "user.email", "dev@example.com", cwd=world.cwd)
+    for subject, author, time in (
+        ("Before the session", "dev", "08:00:00"),
+        ("Split the invoice parser", "dev", "09:00:01"),
+        ("Pulled from a colleague", "other", "09:00:01"),
+    ):
+        who, when = f"--author=A <{author}@example.com>", f"--date=2026-01-10T{time}Z"
+        world.git("commit", "--allow-empty", "-m", subject, who, when, cwd=world.cwd)
+    world.session(
+        DAY[0],
+        *call("Bash", "[master (root-commit) 1a2b3c4] x", command="cd $(mktemp -d); git commit -m initial"),
+        *call("Bash", name="c2", command=f"git -C {world.home} commit -m 'Save the dotfiles'"),
+        *call("Bash", name="c3", command=f"cd {world.cwd}/src && git commit -m 'Add a retry'"),
+        *edit(world, "web/application/routes/account/settings/page.tsx"),
+        start=TODAY,
+    )
+    found = note(world)
+    assert (found["commits"], found["branches"]) == (["Add a retry", "Split the invoice parser"], [])
+    assert found["files"] == ["settings/page.tsx"]
+
+
+def test_earlier_days_are_given_in_outline(world):
+    for day, name in (("07", "cart"), ("08", "login"), ("09", "invoice")):
+        commit = call("Bash", command=f"git commit -m 'Fix the {name}'")
+        world.session(
+            DAY[0], *edit(world, f"{name}.py"), *commit, start=f"2026-01-{day}T09:00:00Z", session=day
+        )
+    note(world)
+    context = world.injected()
+    assert all(text in context for text in ("invoice.py", "login.py", "Fix the cart"))
+    assert "cart.py" not in context
+
+
+def test_steering_the_task_at_hand_is_no_preference(world):
+    steering = "I've still got a backup, no migration commit", "let's use bun instead of node"
+    world.session(*steering, DAY[3], start=TODAY)
+    assert note(world)["preferences"] == ["Always use pnpm instead of npm"]
+
+
 def test_a_day_of_talk_alone_has_no_note_without_a_model(world):
     world.session("why was the hook invoked?", "let's go with option 2", start=TODAY)
     assert world.json("memory", "daily")["notes"] == []
@@ -251,6 +291,7 @@ def test_the_topics_of_an_old_note_stay_in_it_but_the_agent_is_not_shown_them(wo
     assert note(world)["topics"] == ["draft PR", "hook invoked"]
     context = world.injected(session="s2")
     assert "Move orders" in context and "draft PR" not in context
+    assert world.json("search", "hook invoked")["results"] == []
 
 
 def test_a_promoted_fact_is_checked_and_reworded_like_any_other(world):

@@ -143,19 +143,27 @@ def _check(document: Document, day: str) -> Iterator[Fault]:
         yield Fault(document.body_line, problem, "shorten it")
 
 
+def _outline(history: Parts) -> Parts:
+    """Keep what is worth recalling of an earlier day. Its files matter only if nothing else names the work."""
+    is_named = any(history[name] for name in ("done", "tasks", "commits"))
+    return {**history, "commits": history["commits"][:2], "files": [] if is_named else history["files"][:3]}
+
+
 def _describe(document: Document) -> Entry:
-    """Build the index entry. An agent may see `brief`, which holds no rules; `note` is for the user."""
+    """Build the index entry. `note` is for the user; `brief` and `outline` hold no rules, for an agent."""
     own, language = own_text(document), document.string("language")
     parts = {name: document.strings(name) for name in MOST}
     history = {name: [item for item in parts[name] if may_be_shown(name, item)] for name in HISTORY}
     sentences = (sentence for sentence in split_sentences(own) if not is_rule_like(sentence))
     told = " ".join(sentence + "." * sentence[-1:].isalnum() for sentence in sentences)[:MAX_CHARACTERS]
     brief = _render(fitted(history, language, told), language, told)
+    outline = _render(fitted(_outline(history), language, told), language, told)
     note = _render(fitted(parts, language, own), language, own)
-    data = parts | {"brief": brief, "note": note, "own": own, "marks": document.strings("marks")}
+    texts = {"brief": brief, "outline": outline, "note": note, "own": own}
+    data = parts | texts | {"marks": document.strings("marks")}
     origin = "imported" if document.string("origin") == "imported" else "observed"
     # A preference or a fact is found as its own record or proposal, and not once more in the note.
-    more = "\n".join([own, *parts["topics"], *(item for items in history.values() for item in items)])
+    more = "\n".join([own, *(item for items in history.values() for item in items)])
     return Entry(text=brief, more=more, origin=origin, time=clock.parse(document.string("id")), data=data)
 
 

@@ -53,7 +53,7 @@ def entities_in(text: str, known: Set[str] = frozenset()) -> list[str]:
     names: dict[str, str] = {}
     for found in _NAME.finditer(text):
         name = _proper(found, known) if found["name"] else found[found.lastgroup or 0].strip()
-        if len(name) > 1:
+        if len(name) > 1 and not _WEEKDAY.fullmatch(name):
             names.setdefault(_key(name), name)
     return list(names.values())
 
@@ -76,8 +76,6 @@ def _proper(found: re.Match[str], known: Set[str]) -> str:
     while words and (words[0].lower() in STOP_WORDS or _EXCLAMATION.fullmatch(words[0])):
         words, is_first = words[1:], False
     name = " ".join(words).removesuffix(" I")
-    if _WEEKDAY.fullmatch(name):
-        return ""
     if not is_first or _key(name) in known or not re.fullmatch("[A-Z][a-z]+(?:-[a-z]+)*", words[0]):
         return name
     rest, word, after = name.partition(" ")[2], words[0].lower(), found.string[found.end() :]

@@ -1,6 +1,7 @@
 """Classifying a statement by its words: its category, whether it lasts, and whether to remember it."""
 
 import re
+from itertools import zip_longest
 
 from ecc_git.text.sentences import split_sentences
 
@@ -29,20 +30,39 @@ _PASSING = (
     ),
 )
 _KEEP = re.compile(
-    r"""^(?:(?:please|also|and|oh|ok|okay|btw|just|so)[,\s]+){0,3}
-      (?: (?:remember|keep\ in\ mind|bear\ in\ mind|don['’]?t\ forget|make\ a\ note)
-          (?:\ this\s*:|\ that\b|\s*[:,]|(?=\ (?:the|my|our|I|we)\b))
-        | for\ future\ reference[,:]? | note\ for\ (?:later|next\ time)[,:]? )
-    | ^(?:另外|还有|对了)?[，,]?(?:请你?|帮我|你要)?(?:记住(?![了没])|记一下|记下|别忘了|下次(?:记得|记住))
+    r"""(?:^|,\ (?=and\ |also\ |but\ |please\ ))
+      (?:(?:please|also|and|but|oh|ok|okay|btw|just|so|hey|i\ (?:want|need)\ you\ to)[,\s]+){0,3}
+      (?P<polite>(?:can|could|will|would)\ you\ (?:please\ )?)?
+      (?: (?:remember|memori[sz]e|keep\ in\ mind|bear\ in\ mind|don['’]?t\ forget|make\ a\ note)
+          (?: (?:\ this|\ that)?(?:\ for\ (?:later|next\ time))?\s*[:,] | \ that\b(?!\ for(?:\ \S+){1,3}$)
+            | (?P<bare>(?=\ (?!(?:to|when|how|what|why|where|if|this|that|it)\b))) )
+        | (?:save|add|commit)\ (?:this\ )?to\ (?:your\ )?memory\s*(?:[:,]|that\b)
+        | (?:for\ future\ reference|for\ the\ record|note\ to\ self|note\ for\ (?:later|next\ time))[,:]? )
+    | ^(?:另外|还有|对了|還有|對了)?[，,]?(?:[请請]你?|[帮幫]我|你要|麻烦你?){0,2}
+      (?:[记記]住(?![了没沒])|[记記]一下|[记記]下[来來]?|[别別]忘了|下次[记記][得住]|(?P<bare_zh>[记記]得))
     | ^(?=下次(?!再说|再聊|见|.*吧\W*$)|我的?偏好|偏好)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_QUESTION = re.compile(r"(?:[?？]|[吗呢][。!！]?)$")
+# The request follows what is to be kept, in the same sentence or as the next one.
+_KEEP_AFTER = re.compile(
+    r"""(?:^|\s*[,;，；]\s*|\ [-–—]\ )
+      (?: (?:(?:so|please)\ ){0,2}(?:remember\ (?:this|that|it)|keep\ (?:this|that)\ in\ mind)
+          (?:\ for\ (?:later|next\ time))?(?:,?\ please)?
+        | [请請]?(?:[帮幫]我)?[记記](?:住了?|一下|下[来來]) )[.!。！]*$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_QUESTION = re.compile(r"(?:[?？]|[吗呢嗎][。!！]?)$")
 _STATES = re.compile(
-    r"^(?:the|my|our|this|its|[\w./'-]+(?: [\w./'-]+){0,3}? (?:is|are|was|has|lives|runs|owns|uses))\b"
-    r"|(?<![总而不还就])是|位于|运行在|部署在|负责|叫",
+    r"^(?!(?:make|use|keep|check|ensure|run|put|add|you|it|that)\b)"
+    r"[\w./'-]+(?: [\w./'-]+){0,5}? (?:is|are|was|has|lives?|runs|owns|uses|listens|expires)\b"
+    r"|^we (?:use|run|host|deploy|have)\b(?!.*\b(?:not|instead|rather)\b).*(?:\d| (?:in|on|at|to) )"
+    r"|(?<![总而不还就])是|位[于於]|运行在|部署在|负责|叫|(?:[器库庫务務境志件档口站]|[a-z] ?)在",
     re.IGNORECASE,
 )
+_NAMES_A_THING = re.compile(r"(?:the|my|our|this|its)\b", re.IGNORECASE)
+# "Remember the error we saw" recalls something, and does not say anything about it.
+_RECALLS = re.compile(r"(?:the|our)(?: \S+){1,3}? (?:that |which |where )?(?:we|i|you|from)\b", re.I)
+_OWN_WORDS = re.compile(r"(?:the|my|our|I|we)\b", re.IGNORECASE)
 _ORDERS = re.compile(
     r"\b(always|never|must|should|don['’]?t|do not|have to|needs? to)\b|不要|必须|总是|一律|禁止|应该",
     re.IGNORECASE,
@@ -59,16 +79,45 @@ def why_passing(text: str) -> str:
 
 
 def statements_to_keep(message: str) -> list[tuple[str, str]]:
-    """Return each sentence that asks for something to be remembered, with the text to remember."""
+    """Return each sentence that holds something to be remembered, with the text to remember."""
     found = []
-    for sentence in split_sentences(message):
-        if (cue := _KEEP.search(sentence)) and not _QUESTION.search(sentence):
-            text = sentence[cue.end() :].lstrip(" ,:，：")
-            if len(text.split()) >= 3 or (not text.isascii() and len(text) >= 5):
-                found.append((sentence, text))
+    sentences = split_sentences(message)
+    for sentence, following in zip_longest(sentences, sentences[1:], fillvalue=""):
+        text = _before_request(sentence, following) or _after_request(sentence)
+        if len(text.split()) >= 3 or (not text.isascii() and len(text) >= 5):
+            found.append((sentence, text))
     return found
+
+
+def _after_request(sentence: str) -> str:
+    """Return what follows "remember that". A less certain request counts only before a plain statement."""
+    if not (cue := _KEEP.search(sentence)):
+        return ""
+    text = sentence[cue.end() :].lstrip(" ,:，：")
+    if cue["polite"]:
+        text = text.rstrip("?")
+    elif _QUESTION.search(sentence):
+        return ""
+    is_bare = cue["bare"] is not None
+    if is_bare and _RECALLS.match(text) and not _STATES.search(text):
+        return ""
+    is_doubtful = cue["polite"] or cue["bare_zh"] or cue.start() or (is_bare and not _OWN_WORDS.match(text))
+    return "" if is_doubtful and not _is_plain_statement(text) else text
+
+
+def _before_request(sentence: str, following: str) -> str:
+    """Return the statement that "remember this" follows."""
+    if cue := _KEEP_AFTER.search(sentence):
+        text = sentence[: cue.start()]
+    else:
+        text = sentence if _KEEP_AFTER.match(following) and not _KEEP.search(sentence) else ""
+    return text if _is_plain_statement(text) and not _QUESTION.search(text) else ""
+
+
+def _is_plain_statement(text: str) -> bool:
+    return bool(_STATES.search(text)) and not _ORDERS.search(text)
 
 
 def is_statement(text: str) -> bool:
     """Return whether a text says how things are, rather than what to do."""
-    return bool(_STATES.search(text)) and not _ORDERS.search(text)
+    return bool(_NAMES_A_THING.match(text) or _STATES.search(text)) and not _ORDERS.search(text)

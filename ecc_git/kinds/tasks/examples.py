@@ -3,6 +3,7 @@
 A kind's name is made of words that its requests share. It identifies the kind, but it is no phrase to show.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,12 +12,14 @@ from ecc_git.text.tokens import overlap, terms
 
 _ALIKE = 0.4  # the least overlap of two requests that ask for the same
 _FEWEST_ALIKE, _MOST_COMPARED = 3, 50
-_WITHHELD = ("[…]", "://")
+# A request is not whole if it was cut, leads into a paste or a list, or has a word withheld or an address.
+_NOT_WHOLE = re.compile(r"(?:\.\.\.|[:：](?: ?\d\.)?)$|\[…\]|://")
 # An agent needs no playbook for a request that says no more than these.
 _CHORES = frozenset(
     terms(
         "git add stage commit push pull fetch merge rebase branch main master open create make draft pr "
-        "request change force 提交 推送 代码"
+        "request change force fix run write test lint build check error fail failure bug issue continue "
+        "retry again 提交 推送 代码 修复 运行 测试 错误 继续"
     )
 )
 
@@ -32,13 +35,9 @@ def label_of(kind: TaskKind) -> str:
         for about, own in typical.items()
     }
     times = Counter(run.summary for run in kind.runs)
-    whole = [run for run in kind.runs if run.about in typical and _is_whole(run.summary)]
+    whole = [run for run in kind.runs if run.about in typical and not _NOT_WHOLE.search(run.summary)]
     ranked = ((-round(closeness[r.about], 6), -times[r.summary], len(r.summary), r.summary) for r in whole)
     return min(ranked)[-1] if whole else ""
-
-
-def _is_whole(summary: str) -> bool:
-    return not summary.endswith(("...", ":", "：")) and not any(mark in summary for mark in _WITHHELD)
 
 
 def like_the_label(kind: TaskKind, label: str) -> list[Run]:
@@ -60,6 +59,6 @@ def occasions(found: Sequence[Run]) -> int:
 
 
 def could_use_a_playbook(kind: TaskKind, label: str, alike: Sequence[Run]) -> bool:
-    """Tell whether there are steps to write down: it is no git chore, and no skill or command holds them."""
+    """Tell whether there are steps to write down: it is no everyday chore, and no skill or command holds them."""
     has_a_skill = label.startswith("/") or 2 * sum(bool(run.skills) for run in alike) > len(alike)
     return bool(label) and not has_a_skill and (kind.is_tag or not _CHORES.issuperset(terms(label)))

@@ -50,6 +50,7 @@ _DELIVERY = {
     Level.STABLE: ("start", None),
     _WORTH: ("start", None),
 }
+_ONLY_A_COUNT = (Level.URGENT, _WORTH)  # these are no news once any notice about the pattern was given
 
 
 class Pattern(NamedTuple):
@@ -261,10 +262,16 @@ def write_notices(insights: Insights) -> None:
         insights = Insights(insights.workspace)
     names_path = store.local("announced-patterns", f"{project_id}.json")
     known: list[str] = files.read_state(names_path).get("names", [])
+    given = files.read_state(store.local("notices-given", f"{project_id}.json"))
     notices: dict[str, Any] = {}
     for level, pattern in _due_notices(insights):
         when, repeat_days = _DELIVERY[level]
-        key = f"{level.lower()}:{_first_name(pattern.name, known, insights)}"
+        name = _first_name(pattern.name, known, insights)
+        key = f"{level.lower()}:{name}"
+        if level in _ONLY_A_COUNT and any(
+            other != key and other.partition(":")[2] == name for other in given
+        ):
+            continue
         text = insights.notice_text(level, pattern)
         notices[key] = {"text": text, "when": when, "repeat_days": repeat_days}
     path = store.local("notices", f"{project_id}.json")

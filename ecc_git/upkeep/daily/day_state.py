@@ -13,6 +13,7 @@ from ecc_git.core import clock, files
 from ecc_git.core.locks import Lock
 from ecc_git.detect import sources
 from ecc_git.detect.cues import detect, stands_alone
+from ecc_git.detect.cues.markers import is_marked_general
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.sessions import Session
 from ecc_git.kinds.memory.daily import KEPT_DAYS, MOST, is_rule_like, note_path, oldest_day
@@ -30,7 +31,7 @@ from ecc_git.text.quotes import cleaned
 from ecc_git.text.sentences import split_sentences
 from ecc_git.text.tokens import terms
 from ecc_git.text.unreviewed import masked_sentence
-from ecc_git.upkeep.daily.work import deeds
+from ecc_git.upkeep.daily.work import Deed, commits_between, deeds
 
 ASKED, REPLIED = "asked", "replied"  # these are no parts of a note, but what its sentences are written from
 _LONGEST_ITEM, _LONGEST_SENTENCE = 160, 400
@@ -49,6 +50,7 @@ _FACT = re.compile(
     r"|(?:路径|地址|端口)是|部署在",
     re.IGNORECASE,
 )
+_PREFERS = re.compile(r"\b(?:i|we) (?:prefer|like|hate|dislike)\b|喜欢|偏好", re.IGNORECASE)
 _CHATTER = frozenset(
     terms("awesome amazing excellent sorry hmm huh lgtm commit push retry worked working broken "
           "happened went job stuff morning tomorrow 谢谢 辛苦 不错 可以 明白 收到 没问题 很好 再试一次 提交")
@@ -87,12 +89,14 @@ def is_history(text: str) -> bool:
 
 
 def _classify(sentence: str, kinds: set[str]) -> tuple[str, str]:
-    if not sentence.endswith(("?", "？", "吗")) and _distinctive(sentence):
+    if not sentence.endswith(("?", "？", "吗", ":", "：")) and _distinctive(sentence):
         if fact := _fact(sentence, kinds):
             return "facts", "" if why_passing(fact) else fact
         if _DECISION.search(sentence) and not kinds and _is_clear_alone(sentence):
             return "decisions", sentence
-        if kinds & {"rule", "pattern"} and stands_alone(sentence):
+        # Most rules without a word such as "always" only steer the task at hand.
+        is_general = is_marked_general(sentence) or _PREFERS.search(sentence)
+        if kinds & {"rule", "pattern"} and is_general and stands_alone(sentence):
             return "preferences", sentence
     return ASKED, "" if kinds - {"approval"} or is_rule_like(sentence) else sentence
 
@@ -131,9 +135,22 @@ def _dated_items(session: Session) -> Iterator[tuple[float | None, Item]]:
             # With the prompt's marks, the reply leaves the history if the prompt turns out to be a lesson.
             marks = [mark for _, own in saying.clauses[:_SENTENCES] for mark in own] if saying else []
             yield reply.time, Item(REPLIED, _shortened(reply.text), "", marks)
-    if any(isinstance(event, ToolCall) and _is_recent(event.time) for event in reversed(session.events)):
-        for deed in deeds(session.events, session.workspace.project.worktree, session.first_branch):
-            yield deed.time, Item(deed.part, deed.text, "", [])
+    yield from ((deed.time, Item(deed.part, deed.text, "", [])) for deed in _work_of(session))
+
+
+def _work_of(session: Session) -> list[Deed]:
+    """Return what the agent did, and what the person committed meanwhile unless recording was off."""
+    times = [event.time for event in session.events if event.time] + [e["time"] for e in session.entries]
+    if not (times and _is_recent(max(times)) and any(isinstance(e, ToolCall) for e in session.events)):
+        return []
+    worktree = session.workspace.project.worktree
+    found = list(deeds(session.events, worktree, session.first_branch))
+    if worktree and not SessionState(session.workspace.store.root, session.name).gaps:
+        known = {deed.text for deed in found if deed.part == "commits"}
+        found += (
+            deed for deed in commits_between(worktree, min(times), max(times)) if deed.text not in known
+        )
+    return sorted(found, key=lambda deed: deed.time)
 
 
 def _is_recent(moment: float | None) -> bool:

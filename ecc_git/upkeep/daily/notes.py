@@ -4,7 +4,6 @@ Writing never drops an item that the user or another machine added.
 """
 
 import json
-import posixpath
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -142,7 +141,8 @@ def _safe_work(part: str, items: list[Item]) -> list[str]:
     counts = Counter(item.text for item in reversed(items) if item.part == part)
     texts = list(counts) if part == "commits" else [text for text, _ in counts.most_common()]
     if part == "files" and any(len(path) > _LONGEST_PATH for path in texts[: MOST[part]]):
-        texts = list(dict.fromkeys(map(posixpath.basename, texts)))  # deep paths would fill the note
+        # Deep paths would fill the note, and a name such as `index.ts` says nothing without its folder.
+        texts = list(dict.fromkeys("/".join(path.split("/")[-2:]) for path in texts))
     is_safe = is_plainly_safe_branch if part == "branches" else is_plainly_safe
     shown = (text for text in texts if len(text) <= _LONGEST_SUBJECT and may_be_shown(part, text))
     return list(islice(filter(is_safe, shown), _MOST_WORK))

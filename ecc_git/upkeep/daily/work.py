@@ -1,6 +1,6 @@
 """The plain facts of a session's work: its branches, its commits and the files that it edited.
 
-A commit's subject is read from the agent's own command, so that no tool's output can supply one.
+A commit's subject is read from the agent's own command or from git, so that no tool's output can supply one.
 """
 
 import os
@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ecc_git.core import git
 from ecc_git.sessions.events import Event, ToolCall, ToolResult
+from ecc_git.sessions.project import worktree_holding
 from ecc_git.sessions.tool_calls import Touched
 from ecc_git.text import shell
 from ecc_git.text.phrases import one_line
@@ -20,7 +22,7 @@ _MESSAGE_FLAG = re.compile(r"-[a-z]*m|--message")
 _NEW_BRANCH_FLAGS = {"checkout": ("-b", "-B"), "switch": ("-c", "-C")}
 _BRANCH = re.compile(r"(?!HEAD$)\w[\w./-]*")
 _TRUNKS = ("main", "master")  # only worth naming where something was changed
-_LONGEST_SCRIPT = 20_000
+_LONGEST_SCRIPT, _MOST_COMMITS = 20_000, 200
 
 
 class Deed(NamedTuple):
@@ -38,7 +40,9 @@ def deeds(events: Sequence[Event], worktree: str, first_branch: str) -> Iterator
             continue
         script = str(call.input.get("command", ""))
         found = [("files", path) for path in _edited(call, script, worktree)] if result.ok else []
-        for verb, arguments in _git_commands(script[:_LONGEST_SCRIPT] if call.tool == "Bash" else ""):
+        for verb, arguments in _git_commands(
+            script[:_LONGEST_SCRIPT] if call.tool == "Bash" else "", worktree
+        ):
             # A commit stands even if a later command of its script failed.
             if verb == "commit" and ((printed := _COMMITTED.search(result.output)) or result.ok):
                 branch = printed[1] if printed else branch
@@ -50,6 +54,18 @@ def deeds(events: Sequence[Event], worktree: str, first_branch: str) -> Iterator
         yield from (Deed(call.time, part, one_line(cleaned(text))) for part, text in found if text)
 
 
+def commits_between(worktree: str, start: float, end: float) -> Iterator[Deed]:
+    """Yield the commits that the person authored on a local branch in this span, the oldest first."""
+    if not (email := git.ask(worktree, "config", "user.email")):
+        return
+    chosen = "--branches", "--no-merges", "--fixed-strings", f"--author=<{email}>", f"--since=@{start:.0f}"
+    shown = f"--max-count={_MOST_COMMITS}", "--no-show-signature", "--format=%at %s"
+    for line in reversed((git.ask(worktree, "log", *chosen, *shown) or "").splitlines()):
+        moment, _, subject = line.partition(" ")
+        if moment.isdigit() and start < int(moment) <= end and subject:
+            yield Deed(int(moment), "commits", one_line(cleaned(subject)))
+
+
 def _edited(call: ToolCall, script: str, worktree: str) -> list[str]:
     """Return the project's files that an editing tool or a patch wrote."""
     if call.tool == "Bash" and "*** Begin Patch" not in script:
@@ -58,14 +74,30 @@ def _edited(call: ToolCall, script: str, worktree: str) -> list[str]:
     return [p for p in Touched(call.tool, script, file, worktree, worktree).paths if not os.path.isabs(p)]
 
 
-def _git_commands(script: str) -> Iterator[tuple[str, list[str]]]:
+def _git_commands(script: str, worktree: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield the verb and arguments of each git command, except in a scratch repository or another project."""
+    folder = worktree
     for words in shell.commands(script) if "git" in script else ():
-        if shell.program(words) == "git" and "--dry-run" not in words:
-            rest = words[1:]
-            while rest[:1] in (["-C"], ["-c"]):
-                rest = rest[2:]
-            if rest:
+        if words[0] in ("cd", "pushd"):
+            folder = _moved(folder, words[-1] if words[1:] else "~")
+        elif shell.program(words) == "git" and "--dry-run" not in words:
+            rest, place = words[1:], folder
+            while rest[:1] in (["-C"], ["-c"]) and rest[1:]:
+                place, rest = _moved(place, rest[1]) if rest[0] == "-C" else place, rest[2:]
+            if rest and (place == worktree or _is_in_project(place, worktree)):
                 yield rest[0], rest[1:]
+
+
+def _moved(folder: str, name: str) -> str:
+    """Return the folder that a `cd` leads to, or "" if that is known only at run time."""
+    if name == "-" or "$" in name or "`" in name:
+        return ""
+    return os.path.join(folder, os.path.expanduser(name))
+
+
+def _is_in_project(folder: str, worktree: str) -> bool:
+    is_known = os.path.isabs(folder) and "\0" not in folder
+    return is_known and bool(worktree_holding(os.path.join(os.path.realpath(folder), ".git"), worktree))
 
 
 def _subject(arguments: list[str], script: str) -> str:

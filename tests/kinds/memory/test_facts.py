@@ -35,6 +35,7 @@ def test_a_capital_at_the_start_of_a_sentence_makes_no_entity(world):
         "Wow, Redis is fast. Honestly, Kafka is too. Haha! Backups run nightly - Great news for Redis.",
         "Alice owns the Redis cluster. Luckily Maria knows it. Thanks Tom!",
         "Caroline: Redis moved on Friday.",
+        "Last Monday, Redis was down.",
         "The pager goes to Caroline.",
     ):
         world.json("memory", "add", text, "--keep-both")
