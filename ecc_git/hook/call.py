@@ -33,7 +33,7 @@ class Call(Answer):
         self.project = identify(self.host.project_folder(self.string("cwd").replace("\0", "")))
         self.now = clock.now()
         self.recording = False
-        self.has_keep_cue = False  # the prompt was recorded, and has a word such as "remember"
+        self.may_state_a_fact = False  # the prompt was recorded, and may ask to have a fact remembered
         self.loaded_state: SessionState | None = None
         self._touched: Touched | None = None
 

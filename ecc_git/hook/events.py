@@ -60,7 +60,7 @@ def _answer_error(call: Call) -> None:
 
 
 def _propose_facts(call: Call) -> None:
-    if call.has_keep_cue:
+    if call.may_state_a_fact:
         from ecc_git.hook.facts import propose_at_once
 
         propose_at_once(call)

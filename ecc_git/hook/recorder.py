@@ -27,6 +27,20 @@ _KEEP_CUES = (
     *("for the record", "memorize", "memorise", "to memory", "your memory"),
     *("记住", "记下", "记一下", "记得", "别忘了", "下次", "偏好", "記住", "記下", "記一下", "記得", "別忘了"),
 )
+# These uses of a cue give an order or recall something. They are spared the patterns that find a fact.
+_NO_FACT = (
+    *(
+        "remember to ",
+        "forget to ",
+        "n't remember",
+        "not remember",
+        "dont remember",
+        "i remember",
+        "i forget",
+    ),
+    *("do you remember", "remember when", "remember what", "remember how", "remember why", "remembered"),
+    *("forget about", "forget it", "forgetting", "不记得", "我记得", "还记得"),
+)
 _MARK = 16  # bytes that an observation adds to the tally
 
 
@@ -109,8 +123,8 @@ def _record_prompt(call: Call) -> None:
         text = text[len(skill) + 1 :].strip()
     if text or skill:
         lowered = call.string("prompt").lower()
-        call.has_keep_cue = any(cue in lowered for cue in _KEEP_CUES)
-        call.state.keep |= call.has_keep_cue
+        if any(cue in lowered for cue in _KEEP_CUES):
+            call.state.keep, call.may_state_a_fact = True, _may_state_a_fact(lowered)
         call.log(
             "prompt",
             id=call.string("prompt_id")[:200],
@@ -119,6 +133,12 @@ def _record_prompt(call: Call) -> None:
             scripted=call.is_scripted,
             transcript=call.transcript,
         )
+
+
+def _may_state_a_fact(lowered: str) -> bool:
+    for phrase in _NO_FACT:
+        lowered = lowered.replace(phrase, " ")
+    return any(cue in lowered for cue in _KEEP_CUES)
 
 
 def start_pass_when_due(call: Call) -> None:

@@ -131,5 +131,5 @@ def test_a_later_prompt_with_nothing_to_remember_loads_nothing_for_it(said):
         )
         return {line.split()[-1] for line in done.stderr.splitlines()}
 
-    assert "ecc_git.hook.facts" not in loaded("Fix the build")
-    assert {"ecc_git.hook.facts", "subprocess"} & loaded("I don't remember why") == {"ecc_git.hook.facts"}
+    assert "ecc_git.hook.facts" not in loaded("Fix the build") | loaded("I don't remember why")
+    assert {"ecc_git.hook.facts", "subprocess"} & loaded("I have a fix in mind") == {"ecc_git.hook.facts"}
