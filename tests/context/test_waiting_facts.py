@@ -7,8 +7,7 @@ import pytest
 
 import ecc_git
 from ecc_git.kinds.memory.statements import statements_to_keep
-from ecc_git.kinds.opening import open_workspace
-from ecc_git.mcp import tools
+from tests.support.mcp import with_client
 
 SAID, FACT = "Remember that staging is at port 8443.", "staging is at port 8443."
 
@@ -33,7 +32,12 @@ def test_every_surface_finds_it_before_any_pass_and_the_context_does_not(said):
         assert [(one.id, one.waiting) for one in ecc_git.open_store().search("staging")] == [
             (hit["id"], True)
         ]
-        assert tools.search(open_workspace(), "staging port")["results"] == [hit]
+
+    async def conversation(client):
+        answer = await client.call_tool("search", {"query": "staging port"})
+        assert answer.structured_content["results"] == [hit]
+
+    with_client(said, conversation)
     assert "8443" not in said.injected(session="s2") + said.prompt("Which port is staging at?", session="s2")
     said.json("observer", "run")
     assert [(one["id"], one["score"]) for one in said.json("proposals")["proposals"]] == [(hit["id"], 5)]

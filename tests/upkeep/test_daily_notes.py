@@ -153,6 +153,12 @@ def test_a_chinese_day_has_a_chinese_note(world):
     assert found["text"] == "修复了登录页面的超时错误。\n未完成：重试的测试还没有通过。"
 
 
+def test_a_chinese_sentence_in_the_past_tense_is_no_rule(world):
+    world.session("帮我修复登录页面的超时错误", start=TODAY)
+    done = ["修复了日志字段冲突，并统一了错误处理。", "用户列表已经可以分页。"]
+    assert tell(world, answer(*done, "错误处理统一放在中间件里。"))["notes"][0]["done"] == done
+
+
 def test_days_are_local(world):
     world.session(DAY[0], *edit(world), start="2026-01-09T20:00:00Z")
     world.env["TZ"] = "CST-8"

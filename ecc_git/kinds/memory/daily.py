@@ -53,9 +53,10 @@ _RULE_LIKE = re.compile(
       |(?:i|user)\ (?:like|love|hate|dislike)s?|we\ use)\b
     | (?:^|[.:;,→]\ )(?:please\ |just\ )?
       (?:use|keep|stop|stick|put|no|not|be|run|follow|call|name|reply|answer|respond)\b
-    | 总是|永远|始终|一律|以后|今后|下次|每次|必须|务必|应该|应当|不要|不准|不许|不得|禁止|避免
+    | 总是|永远|始终|一律|以后|今后|下次|每次|必须|务必|应该|应当|不要|不准|不许|不得|禁止|避免(?!了)
     | 记住|记得|偏好|喜欢|习惯
-    | 默认|统一|一定|只用|只能|都要|都用|而不是|忽略|(?:^|[，。：；请])(?:别|用|使用|改用|保持)""",
+    | 默认(?!值)|统一(?!了)|一定|只用|只能|都要|都用|而不是|忽略(?!了)
+    | (?:^|[，。：；请])(?:别(?![名人])|(?:用|使用|改用|保持)(?![了户例]))""",
     re.IGNORECASE | re.VERBOSE,
 )
 # An agent's words can repeat what a web page or a tool told it, so they are held to more than a person's.
@@ -144,7 +145,7 @@ def _check(document: Document, day: str) -> Iterator[Fault]:
 
 
 def _outline(history: Parts) -> Parts:
-    """Keep what is worth recalling of an earlier day. Its files matter only if nothing else names the work."""
+    """Keep what is worth recalling of an earlier day. Files stay only if nothing else names the work."""
     is_named = any(history[name] for name in ("done", "tasks", "commits"))
     return {**history, "commits": history["commits"][:2], "files": [] if is_named else history["files"][:3]}
 

@@ -59,6 +59,6 @@ def occasions(found: Sequence[Run]) -> int:
 
 
 def could_use_a_playbook(kind: TaskKind, label: str, alike: Sequence[Run]) -> bool:
-    """Tell whether there are steps to write down: it is no everyday chore, and no skill or command holds them."""
+    """Tell whether there are steps to write down: it is no chore, and no skill or command holds them."""
     has_a_skill = label.startswith("/") or 2 * sum(bool(run.skills) for run in alike) > len(alike)
     return bool(label) and not has_a_skill and (kind.is_tag or not _CHORES.issuperset(terms(label)))
