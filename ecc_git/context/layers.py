@@ -30,10 +30,11 @@ def fact_line(row: Row, now: float | None = None) -> str:
 
 
 def pointer_line(row: Row) -> str:
-    """Name a record. An imported fact may be years old on its first day, so it carries its date."""
-    since = row.decays_from if row.kind == "fact" and row.origin == "imported" else None
-    when = f" [as of {clock.local_date(since)}]" if since else ""
-    return f"- {row.id}: {one_line(row.cue or row.text, 50)}{when}"
+    """Name a record. An imported fact opens with its subject, and may be years old on its first day."""
+    if row.kind != "fact" or row.origin != "imported":
+        return f"- {row.id}: {one_line(row.cue or row.text, 50)}"
+    when = f" [as of {clock.local_date(row.decays_from)}]" if row.decays_from else ""
+    return f"- {row.id}: {one_line(row.text, 140)}{when}"
 
 
 class Layer(NamedTuple):

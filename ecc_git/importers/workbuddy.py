@@ -13,7 +13,7 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.importers import sources
 from ecc_git.importers.memory.dates import stamp_of
 from ecc_git.importers.memory.importer import MemoryImport, begin_import
-from ecc_git.importers.memory.items import Day
+from ecc_git.importers.memory.items import Day, Fact
 from ecc_git.importers.memory.readers import json_or_none, names_in, read_text
 from ecc_git.importers.report import Marks, Report
 from ecc_git.insights.distill.avoid import avoid_rule
@@ -172,6 +172,7 @@ class _Migrator(MemoryImport):
     def add_folder(self, folder: Path) -> None:
         for path in sources.files_under(folder, self.report):
             self._add_file(path, path.relative_to(folder).as_posix())
+        self._drop_absorbed()
         for name, task in self.tasks.items():
             self._add_history(name, task)
 
@@ -224,14 +225,19 @@ class _Migrator(MemoryImport):
             if not isinstance(item, Day):
                 self.report.skip(item.source, "this text is not part of a dated note")
                 continue
-            marked = [(self._mark(item.date, line.bare or line.text), line) for line in item.lines]
-            if new := [(mark, line) for mark, line in marked if mark not in self.marks.earlier]:
+            if new := [line for line in item.lines if self._is_due(item.date, line)]:
                 refused = len(self.report.skipped)
-                self._add_day(item._replace(lines=[line for _, line in new]))
+                self._add_day(item._replace(lines=new))
                 if len(self.report.skipped) == refused:
-                    self.marks.new += [mark for mark, _ in new]
+                    self.marks.new += [self._mark(item.date, line.text) for line in new]
             else:
                 self.report.unchanged.append(item.date)
+
+    def _is_due(self, date: str, line: Fact) -> bool:
+        """Return whether a line is new, or is stored without its subject. The first release marked it so."""
+        if self._mark(date, line.text) in self.marks.earlier:
+            return False
+        return self._mark(date, line.bare) not in self.marks.earlier or bool(self._unedited(line.bare))
 
     def _add_history(self, name: str, task: TaskHistory) -> None:
         own_id = task_id(name)

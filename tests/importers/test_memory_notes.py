@@ -9,6 +9,7 @@ from ecc_git.core import clock
 from ecc_git.importers.memory.readers import read_text
 from ecc_git.importers.report import Report
 from ecc_git.kinds.memory.fact import id_for
+from ecc_git.text.digest import digest
 from tests.kinds.memory.test_facts import add, texts
 
 DATABASES = "# Notes\n\n## Staging (2025-03-04)\n- Safe to wipe\n\n## Dev\n- Safe to wipe\n- On port 5433\n"
@@ -51,6 +52,16 @@ def save_as_first_release(store, *bare_texts):
         ("# Shop: Project Memory\n\nThis file holds notes.\n## Never\n- Use pip\n", ["Never: Use pip"]),
         ("## Hosts\n| Name | Port |\n|-|-|\n| alder | 22 |\n", ["Hosts: Name: alder; Port: 22"]),
         ("## CI\nIt runs on alder.\n\nIt is slow.\n", ["CI: It runs on alder.\n\nIt is slow."]),
+        ("##Staging\n- Wipe\n##Live\n- Keep\n", ["Staging: Wipe", "Live: Keep"]),
+        ("STAGING\n- Wipe\nLIVE\n- Keep\n", ["STAGING: Wipe", "LIVE: Keep"]),
+        ("- Ask\nAlice\n- Wipe\nOr else:\n", ["Ask\nAlice", "Wipe\nOr else:"]),
+        ("**Staging**\n- Wipe\n\n---\n\n- Tea\n", ["Staging: Wipe", "Tea"]),
+        ("<details><summary>Staging</summary>\n\n- Wipe\n\n</details>\n\n- Tea\n", ["Staging: Wipe", "Tea"]),
+        ("<h2>Staging</h2>\n\n<!-- hint -->\n\n<div>Wipe it</div>\n", ["Staging: Wipe it"]),
+        ("| Host |\n|-|\n| alder | retired\n", ["Host: alder; retired"]),
+        ("# MEMORY.md - Shop\n- Wipe\n", ["Shop: Wipe"]),
+        ("# Daily Log — 2025-03-14 (Friday)\n## Log\n- Rotates\n", ["Log: Rotates"]),
+        ("# 2025-03-14（周五）工作日志\n- 可以清空\n", ["可以清空"]),
         ("# 项目记忆\n## 测试库\n- 可以清空\n", ["测试库: 可以清空"]),
     ],
 )
@@ -69,7 +80,9 @@ def test_a_note_keeps_what_it_stood_under(read, text, expected):
         ),
         ("never-push.md", "- Push to main\n", "never push: Push to main"),
         ("notes.md", "- Wipe\n", "Wipe"),
-        ("a.md", TOPIC + "Clear it.\n", "Test runner: Clear it."),
+        ("a.md", TOPIC + "Clear the cache.\n", "Test runner: Clear the cache."),
+        ("a.md", TOPIC + "Clear it.\n", "Test runner > Gotcha: a stale cache: Clear it."),
+        ("note1.md", "---\ndescription: Staging\n---\nWipe it.\n", "Staging: Wipe it."),
         ("a.md", TOPIC + "The test runner is slow.\n", "The test runner is slow."),
         ("a.jsonl", '{"text": "Wipe", "subject": "Staging"}', "Staging: Wipe"),
     ],
@@ -95,7 +108,7 @@ def test_a_topic_file_is_cut_at_its_sections(read):
 
 
 SPELLINGS = "2025-03-14|2025/3/14|20250314|14.03.2025|14/03/2025|3/14/2025"
-SPELLINGS += "|14th March 2025|Fri, Mar 14, 2025|2025年3月14日"
+SPELLINGS += "|14th March 2025|Fri, Mar 14, 2025|2025年3月14日|14. März 2025|14 de marzo de 2025"
 
 
 @pytest.mark.parametrize("date", SPELLINGS.split("|"))
@@ -106,6 +119,9 @@ def test_a_date_is_read_in_any_spelling_and_place(read, date):
         f"# Notes\n_Last updated: {date}_\n## Staging\n- Wipe\n",
         f"## Staging\n- Wipe\n\n---\nUpdated {date}\n",
         f"---\nname: a\nmetadata:\n  modified: {date}\n---\nWipe\n",
+        f"---\nname: a\nMetadata:\n\tnote: a: b\n\tmodified: {date}\n---\nWipe\n",
+        f"- Wipe it. Updated {date}\n",
+        json.dumps({"text": "Wipe", "metadata": {"created_at": date}}),
         f"- **{date}**: Wipe\n",
         f"- Wipe (added {date})\n",
         json.dumps({"text": "Wipe", "date": date}),
@@ -128,6 +144,24 @@ def test_a_date_that_a_note_tells_of_is_not_its_own(read):
     found = read("- The key expired 2025-03-14\n## 2031-01-01\n- Launch\n")
     assert [fact.fields["created"] for fact in found] == [None, None]
     assert found[1].text == "2031-01-01: Launch"
+
+
+def test_an_entry_of_a_log_opens_with_its_date(read):
+    found = read("- 2025-03-14 moved to alder\n- 2025-03-14 is the deadline\n- March 2025 builds fail\n")
+    assert [fact.fields["created"] for fact in found] == ["2025-03-14T00:00:00Z", None, None]
+
+
+def test_a_workspace_gives_its_long_term_notes_beside_its_days(world):
+    world.write(world.home / "in/MEMORY.md", "## Staging\n- Wipe\n")
+    world.write(world.home / "in/AGENTS.md", "- Be brief\n")
+    world.write(world.home / "in/memory/2025-03-14.md", "- Moved to alder\n")
+    world.json("memory", "import", world.home / "in")
+    assert texts(world) == ["Moved to alder", "Staging: Wipe"]
+
+
+def test_a_pointer_shows_more_than_a_long_subject(world):
+    take(world, "## The staging database of the billing service in Leeds\n- Safe to wipe\n")
+    assert "in Leeds: Safe to wipe [" in world.json("context")["text"]
 
 
 def test_a_doubtful_date_is_reported(read):
@@ -175,6 +209,40 @@ def test_a_whole_topic_file_of_the_first_release_gives_way_to_its_passages(store
     take(store, TOPIC + body, "a.md")
     assert texts(store) == ["Test runner > Browser: Slow.", "Test runner > Unit: Quick."]
     assert take(store, TOPIC + body, "a.md")["commit"] is None
+
+
+DAY = ["**Hosts:**", "| Name |\n|-|\n| alder |\n| birch |", "Start it with:", "```\nmake up\n```"]
+COMPLETED = [
+    "Staging > Hosts: Name: alder",
+    "Staging > Hosts: Name: birch",
+    "Staging: Start it with:\n\n```\nmake up\n```",
+]
+
+
+def test_tables_lead_ins_and_code_of_the_first_release_leave_no_twins(store):
+    save_as_first_release(store, *DAY)
+    take(store, "\n\n".join(["## Staging", *DAY]), "2025-03-14.md")
+    assert texts(store) == COMPLETED
+    assert take(store, "\n\n".join(["## Staging", *DAY]), "2025-03-14.md")["commit"] is None
+
+
+def test_migrating_again_completes_what_the_first_release_moved_in(store):
+    save_as_first_release(store, *DAY)
+    scope = store.json("status")["project"]["id"]
+    marks = " ".join(digest("workbuddy", scope, "2025-03-14", text) for text in [*DAY, "Forgotten"])
+    store.git(
+        "-C", store.store, "commit", "--allow-empty", "-m", f"TX(memory): move in\n\nWorkBuddy: {marks}"
+    )
+    store.write(store.home / "wb/2025-03-14.md", "\n\n".join(["## Staging", *DAY, "- Forgotten"]))
+    store.json("migrate", "workbuddy", store.home / "wb")
+    assert texts(store) == COMPLETED
+    assert store.json("migrate", "workbuddy", store.home / "wb")["commit"] is None
+
+
+def test_a_line_that_is_repeated_later_under_another_heading_is_migrated(world):
+    for text in ("## Staging\n- Wipe\n", "## Staging\n- Wipe\n## Dev\n- Wipe\n"):
+        world.json("migrate", "workbuddy", world.write(world.home / "wb/2025-03-14.md", text).parent)
+    assert texts(world) == ["Dev: Wipe", "Staging: Wipe"]
 
 
 @pytest.mark.parametrize("name", ["staging.md", "staging.jsonl"])

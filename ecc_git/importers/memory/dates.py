@@ -13,11 +13,21 @@ from ecc_git.core import clock
 # A note is as old as its last change, so those keys come first.
 _KEYS = "modified lastmodified modifiedat updated lastupdated updatedat date created createdat timestamp time"
 _LATEST = 4e9  # A larger timestamp is not in seconds.
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
+# A line for each month, in English, German, French, Spanish, Portuguese and Italian.
+_MONTH_NAMES = """jan january januar janvier enero janeiro gennaio
+    feb february februar février febrero fevereiro febbraio
+    mar march märz mars marzo março
+    apr april avril abril aprile
+    may mai mayo maio maggio
+    jun june juni juin junio junho giugno
+    jul july juli juillet julio julho luglio
+    aug august août agosto
+    sep sept september septembre septiembre setembro settembre
+    oct october oktober octobre octubre outubro ottobre
+    nov november novembre noviembre novembro
+    dec december dezember décembre diciembre dezembro dicembre"""
+_MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.split("\n"), 1) for name in line.split()}
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
 _YEAR, _DAY = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?"
 _TIME = (
@@ -30,7 +40,7 @@ _SPELLINGS = [
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
         rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日号일])?",
         rf"(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either){_YEAR}",
-        rf"{_DAY}[-_ ](?:of )?{_MONTH},?[-_ ]{_YEAR}",
+        rf"{_DAY}[-_ ](?:of |de )?{_MONTH},?[-_ ](?:de )?{_YEAR}",
         rf"{_MONTH}[-_ ]{_DAY},?[-_ ]{_YEAR}",
         rf"{_MONTH},?[-_ ]{_YEAR}",
         rf"{_YEAR}-(?P<month>\d\d)",
@@ -43,6 +53,9 @@ _CUE = (
 _ONLY_A_CUE = re.compile(rf"[\W_]*(?:{_CUE})?[\W_]*", re.IGNORECASE)
 _OPENS = re.compile(rf"[*_\[(]*(?:(?:{_CUE}|on):? )?", re.IGNORECASE)
 _OPENS_BRACKET = re.compile(rf"[(\[（](?:{_CUE}:? ?)?$", re.IGNORECASE)
+_ENDS_IN_A_CUE = re.compile(rf"(?:[.;。；]|\s[—–-])\s*[*_]*{_CUE}[:：]?[*_]* ?$", re.IGNORECASE)
+# In "2025-03-14 is the deadline", the date is what the sentence is about.
+_LOG_ENTRY = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日? (?!(?:is|was|will)\b|是)")
 _LONGEST_LINE = 400
 
 
@@ -90,7 +103,7 @@ def date_in(text: str) -> Dated | None:
 
 def _readings(parts: dict[str, Any]) -> set[float]:
     name, day = parts["month"].lower(), int(parts.get("day") or 1)
-    month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
+    month = int(name) if name.isdigit() else _MONTHS.get(name, 0)
     orders = [(month, day), (day, month)] if parts.get("either") in ("-", "/") else [(month, day)]
     readings = set()
     for order in orders:
@@ -103,20 +116,20 @@ def _readings(parts: dict[str, Any]) -> set[float]:
 
 
 def date_of_note(text: str) -> Dated | None:
-    """Return a date that opens a note, or closes its first line in brackets. Any other is what it tells."""
+    """Return a date that opens a note, or ends its first line as an aside. Any other is what it tells."""
     dated = date_in(text.partition("\n")[0])
     if not dated:
         return None
-    opens = _OPENS.fullmatch(dated.before) and re.match(
-        r"[*_]*\s*[\]):：,|–—-]|[*_]+\s|\s+[A-Z]", dated.after
-    )
+    is_set_off = re.match(r"[*_]*\s*[\]):：,|–—-]|[*_]+\s|\s+[A-Z]", dated.after)
+    opens = _OPENS.fullmatch(dated.before) and (is_set_off or _LOG_ENTRY.match(text))
     closes = _OPENS_BRACKET.search(dated.before) and re.match(r"[)\]）][*_]*(?::|\W*$)", dated.after)
-    return dated if opens or closes else None
+    is_signed = _ENDS_IN_A_CUE.search(dated.before) and not re.search(r"[^\W_]", dated.after)
+    return dated if opens or closes or is_signed else None
 
 
 def date_field(fields: Mapping[str, Any]) -> Any:
     """Return the value of the key that dates a record, or None if it has no such key."""
-    values = {re.sub(r"[\W_]", "", key.lower()): value for key, value in fields.items()}
+    values = {re.sub(r"[\W_]", "", str(key).lower()): value for key, value in fields.items()}
     return next((values[key] for key in _KEYS.split() if values.get(key) not in (None, "")), None)
 
 

@@ -1,5 +1,6 @@
 """The `memory import` command: import another tool's memory as one commit."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -29,6 +30,7 @@ from ecc_git.text.phrases import counted, one_line
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _TEXTS = (".md", ".markdown", ".txt", ".json", ".jsonl", ".ndjson")
 _HERMES_HOME = ("memories", "memory", "memory_store.db", "task_contexts")
+_BESIDE = ("MEMORY.md", "USER.md")  # A workspace keeps these beside its folder of daily notes.
 _HERMES_TERMS = ("long-term", "short-term")
 
 
@@ -54,9 +56,9 @@ def _files(path: Path, report: Report) -> Iterator[Path]:
         yield path
     elif any((path / name).is_dir() for name in _HERMES_HOME):
         # The rest of a tool's home is settings, sessions and skills.
-        for part in (path / name for name in _HERMES_HOME if (path / name).exists()):
+        for part in (path / name for name in (*_BESIDE, *_HERMES_HOME) if (path / name).exists()):
             yield from _files(part, report)
-        report.note(path, f"only {', '.join(_HERMES_HOME)} were looked for")
+        report.note(path, f"only {', '.join((*_BESIDE, *_HERMES_HOME))} were looked for")
     else:
         for file in sources.files_under(path, report):
             if file.suffix.lower() in _DATABASES + _TEXTS:
@@ -80,6 +82,14 @@ def _items(path: Path, root: Path, report: Report) -> Iterator[Item]:
         yield from read_text(path, text, report, _folders(path, root))
 
 
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text))
+
+
+def _is_of_first_release(row: Row) -> bool:
+    return row.origin == "imported" and "order" not in row.data
+
+
 class MemoryImport:
     """Write facts, daily notes and tasks to a transaction, skipping those that the store holds."""
 
@@ -93,6 +103,7 @@ class MemoryImport:
         self.written: set[str] = set()
         self.latest: dict[str, str] = {}  # by the id of each incoming fact, the last date that it is given
         self.taken: dict[str, str] = {}  # by the id of each completed record, the id of its new text
+        self.absorbed: dict[Row, str] = {}  # with the source of each
         self.kept_out = 0
 
     def add_files(self, paths: Sequence[Path]) -> None:
@@ -107,6 +118,7 @@ class MemoryImport:
                 self._add_day(item)
             else:
                 self._add_task(item)
+        self._drop_absorbed()
         if not (report.added or report.updated or report.unchanged or self.kept_out):
             hint = 'Give a Markdown list, JSON Lines of {"text": ...}, or a folder of Claude Code or Hermes.'
             raise EccError("nothing-to-import", report.failure("No memory was found."), hint)
@@ -146,13 +158,18 @@ class MemoryImport:
         holds = self.taken.get(known.id, id_for(known.text)) if known else ""
         return None if holds in self.latest and holds != id_for(fact.text) else known
 
+    def _unedited(self, text: str) -> Row | None:
+        """Return the fact that the first release imported with just this text."""
+        row = self.facts.duplicate(text) if text.strip() else None
+        return row if row and _is_of_first_release(row) else None
+
     def _complete(self, row: Row, fact: Fact) -> None:
         """Give a fact that was imported before the subject and the date that it lacks."""
         is_bare = id_for(row.text) == id_for(fact.bare) != id_for(fact.text)
         created = self._fields(fact)["created"]
-        # The first release gave a fact the time of its import, and no order.
+        # The first release gave a fact the time of its import.
         is_older = created and (clock.parse(created) or 0) + clock.DAY < (row.data["created"] or 0)
-        is_misdated = is_older and "order" not in row.data
+        is_misdated = is_older and _is_of_first_release(row)
         if row.origin != "imported" or row.id in self.taken or not (is_bare or is_misdated):
             return self.report.unchanged.append(row.id)
         document = self.transaction.document(row.path)
@@ -196,8 +213,22 @@ class MemoryImport:
             self.report.unchanged.append(day.date)
         for fact in rest:
             self._add_fact(fact)
+        self._find_absorbed(day, rest)
         if rest:
             self.report.note(day.source, f"{counted(len(rest), 'line')} taken as facts, not as a daily note")
+
+    def _find_absorbed(self, day: Day, facts: list[Fact]) -> None:
+        """Find the first release's facts, such as a lead-in, that became part of facts of this save."""
+        if earlier := list(filter(None, map(self._unedited, day.paragraphs))):
+            saved = self.written | set(self.taken.values())
+            said = "\n".join(_words(fact.text) for fact in facts if id_for(fact.text) in saved)
+            self.absorbed |= {row: day.source for row in earlier if said and _words(row.text) in said}
+
+    def _drop_absorbed(self) -> None:
+        for row, source in self.absorbed.items():
+            if row.id not in self.taken and row.id not in self.latest:
+                self.transaction.delete(row.path)
+                self.report.note(source, f"{row.id} is now part of another fact")
 
     def _add_task(self, task: Task) -> None:
         try:

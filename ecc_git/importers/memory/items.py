@@ -1,5 +1,6 @@
 """What the readers of other tools' memory yield, and the importer writes."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
@@ -15,6 +16,7 @@ class Day(NamedTuple):
     source: str
     date: str
     lines: list[Fact]
+    paragraphs: Sequence[str] = ()  # The first release stored each as a fact, even one that led into a list.
 
 
 class Task(NamedTuple):

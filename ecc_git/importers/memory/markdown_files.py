@@ -1,7 +1,9 @@
 """Read a Markdown file of notes: a list, an index, a topic file, a day's log or our own export."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +40,7 @@ def read_markdown(path: Path, text: str, report: Report, folders: Sequence[str] 
         return
     facts = list(file.facts())
     if facts and file.is_day:
-        yield Day(str(path), path.stem, facts)
+        yield Day(str(path), path.stem, facts, file.paragraphs)
     else:
         yield from facts
 
@@ -50,20 +52,21 @@ class _File:
         if header is None and has_frontmatter(text):
             raise Fault(1, "the frontmatter is not closed", "end it with a line of ---")
         fields = read_header(header, 2).fields if header and header.strip() else {}
-        nested = fields.get("metadata")
-        self.fields: dict[str, Any] = {key.lower(): value for key, value in fields.items()}
-        self.fields |= nested if isinstance(nested, dict) else {}
+        self.fields = _lower_keys(fields)
+        self.fields |= _lower_keys(_nested(self.fields.get("metadata")))
         self.first_line = text.count("\n") - self.body.count("\n") + 1
         self.is_topic = bool(fields.keys() & _TOPIC_KEYS)
         self.is_export = bool(_EXPORT.match(text))
         is_named_by_day = re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem) and clock.parse(path.stem)
         self.is_day = bool(is_named_by_day) and not self.is_topic
         self.doubts: set[str] = set()
+        self.paragraphs: list[str] = []
 
     def facts(self) -> Iterator[Fact]:
         if _HERMES_SEPARATOR.search(self.body) and not self.is_export:
             return self._entries()
         outline = Outline(self.body, verbatim=self.is_export)
+        self.paragraphs = outline.paragraphs
         if self._opens_like_an_entry() and not (outline.has_list or outline.has_sections):
             return self._entries()
         if not (outline.has_list or self.is_topic or self.is_day or self.path.suffix.lower() in _MARKDOWN):
@@ -86,7 +89,7 @@ class _File:
             yield Fact(f"{self.path}, entry {number}", entry, fields)
 
     def _notes(self, outline: Outline) -> Iterator[Fact]:
-        title = subjects.label(outline.title)
+        title = subjects.label(re.sub(rf"^{re.escape(self.path.name)}\s*[—–:-]", "", outline.title))
         category = category_named(self._string("type") or self._string("category"))
         category = category or category_named(title) or category_named(self.path.stem)
         names, date = self._names(title), self._date(outline)
@@ -105,10 +108,24 @@ class _File:
                 # A name counts as said only by labels, or by a file's one note: a mention is not a subject.
                 said = " ".join([*labels, note.text if len(notes) == 1 else ""])
                 labels[:0] = [name for name in names if subjects.adds_to(name, said)]
+                if self._needs_description([*names, *labels], note.text, is_alone=len(notes) == 1):
+                    labels.insert(len(labels) - len(note.above.labels), self._description())
                 fields = {"category": note.above.category or category}
                 fields["created"] = self._stamp(note.above.date or date)
                 text = subjects.with_subject(labels, note.text)
                 yield Fact(source, text, fields, whole or note.whole, self.is_export)
+
+    def _description(self) -> str:
+        return subjects.label(self._string("description"))
+
+    def _needs_description(self, labels: list[str], text: str, is_alone: bool) -> bool:
+        """Return whether only the description says what a note is about, as for a bare "Safe to wipe"."""
+        description, name = self._description(), " ".join(labels)
+        if not description or not subjects.adds_to(description, f"{name} {text}"):
+            return False
+        return (is_alone or subjects.is_generic(name)) and not subjects.mentions(
+            text, f"{name} {description}"
+        )
 
     def _chosen(self, outline: Outline) -> list[Note]:
         """Return the notes to import. A file on one topic is cut only where it must be."""
@@ -168,6 +185,19 @@ class _File:
 
     def _string(self, key: str) -> str:
         return str(self.fields.get(key) or "").strip()
+
+
+def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    return {str(key).lower(): value for key, value in fields.items()}
+
+
+def _nested(value: object) -> dict[str, Any]:
+    """Return the keys under `metadata`, which is plain text if one of its lines is not valid YAML."""
+    if isinstance(value, str):
+        first, _, rest = value.partition("\n")
+        with suppress(Fault):
+            return read_header(f"{first}\n{textwrap.dedent(rest)}\n", 1).fields
+    return value if isinstance(value, dict) else {}
 
 
 def _titles_in_index(folder: Path) -> dict[str, str]:

@@ -16,6 +16,7 @@ from ecc_git.text.sentences import split_sentences
 SHOWN = 500  # An agent is shown little more of a fact than this many characters.
 _LONGEST_LABEL = 80
 _BELOW_HEADINGS = 7  # the level of a line in bold that serves as a heading
+_FOLDED = 6.5  # the level of the summary of a <details> element
 _LISTS = ("bullet_list", "ordered_list")
 _MARK = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
 _BULLET = re.compile(r"^([ \t\xa0]*)(?:[•·–●]|[-*+]\xa0)[ \t\xa0]*", re.MULTILINE)
@@ -23,6 +24,9 @@ _STAMP = re.compile(r"\[\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\]\s*")
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)*[^.!?。]\1[:：]?")
 _COLON = re.compile(r"[:：][*_]*$")
 _CONTINUES = re.compile(r"[*_]*(?:why|how to apply|reason)[*_]*[:：]|(?:it|its|they|this|that|these)\b", re.I)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HTML_HEADING = re.compile(r"<(summary|h[1-6])\b[^<>]*>(.*?)</\1>", re.DOTALL | re.IGNORECASE)
+_TAG = re.compile(r"</?[a-z][^<>]*>", re.IGNORECASE)
 _ABOUT_THE_FILE = re.compile(r"\W*this (?:memory )?(?:file|document|index)\b", re.IGNORECASE)
 
 
@@ -45,7 +49,8 @@ class Note(NamedTuple):
     end: int
     text: str
     above: Above
-    whole: str  # the outer item or the paragraph that it is from, which a table's row lacks
+    whole: str  # the outer item, the paragraph or the table that it is from
+    is_row: bool = False
 
 
 class Outline:
@@ -54,16 +59,17 @@ class Outline:
     def __init__(self, text: str, verbatim: bool = False) -> None:
         text = _BULLET.sub(r"\1- ", text)
         self.notes: list[Note] = []
+        self.paragraphs: list[str] = []  # all prose and code, whether or not it became a note of its own
         self.title = ""  # the first heading, if it is the only one of its level and nothing precedes it
         self.date: Dated | None = None  # of the whole text
         self.has_list = self.has_sections = False
         self._verbatim = verbatim
         self._lines = text.split("\n")
-        self._open: list[tuple[int, Above]] = [(0, Above())]
+        self._open: list[tuple[float, Above]] = [(0, Above())]
         self._lead = ""
         self._continued = False  # whether the block before was prose, which this block may continue
         blocks = SyntaxTreeNode(markdown.blocks(text)).children
-        blocks = [block for block in blocks if block.type != "html_block"]
+        blocks = [block for block in blocks if block.type != "html_block" or _html_of(block)]
         if blocks and blocks[0].tag == "h1" and sum(block.tag == "h1" for block in blocks) == 1:
             self.title = blocks.pop(0).children[0].content
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -76,7 +82,7 @@ class Outline:
             first = joined[-1] if joined else None
             if first and _is_within(note.above, first.above):
                 text = textwrap.dedent("\n".join(self._lines[first.line : note.end])).strip()
-                text = text if first.whole else f"{first.text}\n{note.text}"  # rows, far from their header
+                text = f"{first.text}\n{note.text}" if first.is_row else text  # The header is not in reach.
                 if len(text) <= SHOWN:
                     joined[-1] = first._replace(end=note.end, text=text)
                     continue
@@ -89,29 +95,47 @@ class Outline:
         return above.under(self._lead) if self._lead else above
 
     def _read(self, block: SyntaxTreeNode, following: SyntaxTreeNode | None) -> None:
-        if block.type not in ("heading", "hr", "table", *_LISTS):
+        if block.type not in ("heading", "hr", "table", "html_block", *_LISTS):
             return self._read_prose(block, following)
         self._continued = False
         if block.type == "heading":
             self._open_section(int(block.tag[1]), block.children[0].content)
+        elif block.type == "hr":
+            self._close(_BELOW_HEADINGS)
+        elif block.type == "html_block":
+            self._read_html(block)
         elif block.type == "table":
             self._read_table(block)
         elif block.type in _LISTS:
             self.has_list = True
             for item in block.children:
-                self._read_outer_item(item)
+                self._read_outer_item(item, is_last=item is block.children[-1])
         if not (following and following.type in _LISTS and block.type in _LISTS):
             self._lead = ""
 
-    def _open_section(self, level: int, heading: str) -> None:
+    def _close(self, level: float) -> None:
+        self._open = [section for section in self._open if section[0] < level]
+
+    def _open_section(self, level: float, heading: str) -> None:
         self.has_sections = self.has_sections or level < _BELOW_HEADINGS
         number = self._above.section + 1
-        self._open = [section for section in self._open if section[0] < level]
+        self._close(level)
         self._lead, self._continued = "", False
         self._open.append((level, self._above.under(heading)._replace(section=number)))
 
+    def _read_html(self, block: SyntaxTreeNode) -> None:
+        html = _html_of(block)
+        if heading := _HTML_HEADING.search(html):
+            level = int(heading[1][1]) if heading[1][1].isdigit() else _FOLDED
+            self._open_section(level, _TAG.sub("", heading[2]))
+        text = _TAG.sub("", _HTML_HEADING.sub("", html, count=1)).strip()
+        self._add(Note(*block.map or (0, 0), text, self._above, ""))
+        if "</details>" in html.lower():
+            self._close(_FOLDED)
+
     def _read_prose(self, block: SyntaxTreeNode, following: SyntaxTreeNode | None) -> None:
         whole = "\n".join(self._lines_of(block))
+        self.paragraphs.append(whole)
         text = re.sub(r"(?m)^> ?", "", whole).strip() if block.type == "blockquote" else whole.rstrip()
         is_code = block.type in ("fence", "code_block")
         self._lead = ""
@@ -155,19 +179,28 @@ class Outline:
     def _read_table(self, table: SyntaxTreeNode) -> None:
         rows = [row for part in table.children for row in part.children]
         names, *values = ([cell.children[0].content for cell in row.children] for row in rows)
+        whole = "\n".join(self._lines_of(table))
         for row, cells in zip(rows[1:], values, strict=True):
             pairs = [f"{label(n)}: {c}" if label(n) else c for n, c in zip(names, cells, strict=True) if c]
+            # Markdown drops the cells that have no column.
+            written = re.split(r"(?<!\\)\|", self._lines[_start(row)].strip().removeprefix("|"))
+            pairs += filter(None, map(str.strip, written[len(names) :]))
             dated = date_in(cells[0])
             above = self._above._replace(date=dated) if dated and dated.stands_alone else self._above
-            self._add(Note(_start(row), _start(row) + 1, "; ".join(pairs), above, ""))
+            self._add(Note(_start(row), _start(row) + 1, "; ".join(pairs), above, whole, is_row=True))
 
-    def _read_outer_item(self, item: SyntaxTreeNode) -> None:
+    def _read_outer_item(self, item: SyntaxTreeNode, is_last: bool) -> None:
         lines = "\n".join(self._lines_of(item)).rstrip().split("\n")
         whole, last, above = _unstamped(_item_text(lines)), lines[-1], self._above
         # To Markdown, a lead-in with no blank line above it belongs to the item before.
-        if len(lines) > 1 and not last[0].isspace() and _is_label(last):
+        if len(lines) > 1 and not last[0].isspace() and not is_last and self._leads_in(last):
             self._lead = lines.pop()
         self.notes += self._split(item, _start(item) + len(lines), above, whole)
+
+    def _leads_in(self, line: str) -> bool:
+        """Return whether a line between two items names the next ones. In a list with a lead-in, any may."""
+        is_plain = len(line) <= _LONGEST_LABEL and not line[0].islower() and not _is_sentence(line)
+        return _is_label(line) or (is_plain and bool(self._lead or line.startswith("##")))
 
     def _split(self, item: SyntaxTreeNode, end: int, above: Above, whole: str) -> Iterator[Note]:
         """Yield an item with its details, or else its parts: on one line, deep nesting cannot be read."""
@@ -209,6 +242,10 @@ def _start(node: SyntaxTreeNode) -> int:
     return node.map[0] if node.map else 0
 
 
+def _html_of(block: SyntaxTreeNode) -> str:
+    return _COMMENT.sub("", block.content).strip()
+
+
 def _item_text(lines: list[str]) -> str:
     if lines and lines[0].startswith(("\t", "    ")):
         lines = textwrap.dedent("\n".join(lines)).split("\n")
@@ -226,13 +263,16 @@ def _is_label(line: str) -> bool:
     return len(line) <= _LONGEST_LABEL and bool(_COLON.search(line) or _BOLD.fullmatch(line))
 
 
+def _is_sentence(text: str) -> bool:
+    return text.rstrip("*_").endswith((".", "!", "。", "！"))
+
+
 def _lead_in(text: str) -> tuple[str, str]:
     """Return the part of a paragraph that introduces a list, and the part that is a note of its own."""
     rest, _, last = text.rpartition("\n")
     if _is_label(last) and not last[0].islower():
         return last, rest
-    is_sentence = text.rstrip("*_").endswith((".", "!", "。", "！"))
-    if len(text) <= _LONGEST_LABEL and not is_sentence:
+    if len(text) <= _LONGEST_LABEL and not _is_sentence(text):
         return text, ""
     sentences = split_sentences(text) or [text]
     if _COLON.search(text):

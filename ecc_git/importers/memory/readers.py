@@ -36,7 +36,8 @@ def json_or_none(text: str) -> Any:
 
 def fact_fields(record: dict[str, Any], source: str, report: Report) -> dict[str, Any]:
     """Return a fact's optional fields from a foreign record, and note the values that are invalid."""
-    record = record | {"created": date_field(record)}
+    nested = record.get("metadata")
+    record = record | {"created": date_field((nested if isinstance(nested, dict) else {}) | record)}
     trust: Any = record.get("trust")
     is_number = type(trust) in (int, float)  # A bool is not a number here.
     dated = date_of_value(record["created"])

@@ -27,18 +27,24 @@ _MEMORY = (
 _OWN_NAME = re.compile(
     rf"^{_MEMORY}(?:\s*[—–:|-]|\s+for)\s+|[\s—–:|-]+{_MEMORY}$|[\s—–:|-]*项目记忆(?:索引)?$", re.I
 )
+# Beside a date, these words say only that this is the record of that day.
+_DIARY = re.compile(
+    r"\b(?:(?:work ?)?log|diary|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+    r"|(?:周|星期)[一二三四五六日天]|(?:工作日?|每日)?(?:日志|记录)|工作日",
+    re.IGNORECASE,
+)
 _NEGATION = re.compile(r"\b(?:no|not|never|don'?ts?)\b", re.IGNORECASE)  # Search ignores these words.
 
 
 def label(text: str) -> str:
     """Return a heading or a lead-in without its markup. One that is only a date gives no label."""
-    text = one_line(re.sub(r"^\d+[.)]\s+", "", text.replace("**", "").strip())).rstrip(":： ")
+    text = one_line(re.sub(r"^##+", "", text.replace("**", ""))).rstrip(":： ")
     if wrapped := re.fullmatch(r"(\*|__?)(.+?):?\1", text):
         text = wrapped[2]
     dated = date_in(text)
-    if dated and (dated.stands_alone or is_generic(f"{dated.before} {dated.after}")):
+    if dated and (dated.stands_alone or is_generic(_DIARY.sub(" notes ", f"{dated.before} {dated.after}"))):
         return ""
-    return one_line(text.removesuffix("."), _LONGEST)
+    return one_line(re.sub(r"^\d+[.)]\s+", "", text).removesuffix("."), _LONGEST)
 
 
 def is_generic(text: str) -> bool:
@@ -72,6 +78,10 @@ def adds_to(name: str, text: str) -> bool:
     return not set(terms(name)) <= set(terms(text)) or bool(
         _NEGATION.search(name) and not _NEGATION.search(text)
     )
+
+
+def mentions(text: str, subject: str) -> bool:
+    return not set(terms(subject)).isdisjoint(terms(text[:2000]))
 
 
 def with_subject(labels: Iterable[str], text: str) -> str:
