@@ -81,6 +81,8 @@ def task_fields(name: str, task: TaskHistory, report: Report) -> dict[str, Any]:
         outcome = text_of(seen.get("outcome")) or "none"
         report.note(task.source, f"its outcome, {outcome}, is read as unfinished")
     seconds = seen.get("duration_seconds", -1)
+    if type(seconds) not in (int, float):
+        report.note(task.source, f"its duration, {str(seconds)[:40]}, is not a number and is left out")
     template = text_of(seen.get("template_name") or seen.get("template_id"))
     work = {
         "time": started,
@@ -177,12 +179,12 @@ class _Migrator(MemoryImport):
             self._add_history(name, task)
 
     def _add_file(self, path: Path, inside: str) -> None:
-        top = inside.partition("/")[0]
-        is_tasks = top in _USED_KEYS and path.suffix == ".json"
-        is_template = top == "templates" and path.suffix in (".yaml", ".yml")
+        top, suffix = inside.partition("/")[0], path.suffix.lower()
+        is_tasks = top in _USED_KEYS and suffix == ".json"
+        is_template = top == "templates" and suffix in (".yaml", ".yml")
         if top == "patterns":
             self.report.skip(path, "patterns and thresholds are worked out afresh here")
-        elif not (is_tasks or is_template or re.fullmatch(_NOTE, inside)) or not path.is_file():
+        elif not (is_tasks or is_template or re.fullmatch(_NOTE, inside.lower())) or not path.is_file():
             self.report.skip(path, "this is not a learning file; try `ecc-git memory import`")
         elif source := sources.read_file(path, self.report):
             if is_tasks:
@@ -307,7 +309,8 @@ class _Migrator(MemoryImport):
         }
         draft.write(f"{scope_folder(self.scope)}/playbooks/{name}.md", render_playbook(fields, steps, _WHY))
         unread = [f"trigger.{key}" for key in _unread(trigger, "keywords")]
-        return _unread(template, "name", "created", "trigger", "process") + unread
+        dated = ["created"] if local_stamp(template.get("created")) else []
+        return _unread(template, "name", "trigger", "process", *dated) + unread
 
     def _write_rule(self, draft: Transaction, name: str, data: dict[str, Any]) -> list[str]:
         """Write a failure pattern as an instinct, and return the keys that were not used."""

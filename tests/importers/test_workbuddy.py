@@ -85,3 +85,13 @@ def test_tags_differ_not_by_case_and_an_odd_duration_is_left_out(world, source):
     world.write(folder / "feedback/feedback_2026-01.json", json.dumps(ratings))
     world.json("migrate", "workbuddy", source)
     assert [(run.seconds, run.tags) for run in imported(world).values()] == [(None, ["sales"])]
+
+
+def test_extensions_differ_not_by_case_and_unread_values_are_reported(world):
+    world.write(world.home / "wb/signals/a.JSON", json.dumps([SIGNAL | {"duration_seconds": "90"}]))
+    world.write(world.home / "wb/templates/a.YAML", FILES["templates/weekly.yaml"] + "  created: 4/3/2025\n")
+    world.write(world.home / "wb/2025-06-01.MD", FILES["2025-06-01.md"])
+    report = world.json("migrate", "workbuddy", world.home / "wb")
+    notes = [note["note"] for note in report["notes"]]
+    assert len(report["added"]) == 3
+    assert {"left behind: created", "its duration, 90, is not a number and is left out"} <= set(notes)
