@@ -11,7 +11,11 @@ from typing import Any, NamedTuple
 from ecc_git.core import clock
 
 # A note is as old as its last change, so those keys come first.
-_KEYS = "modified lastmodified modifiedat updated lastupdated updatedat date created createdat timestamp time"
+_KEYS = (
+    *("modified", "lastmodified", "modifiedat", "updated", "lastupdated", "updatedat"),
+    *("date", "created", "createdat", "timestamp", "time"),
+)
+_NO_LETTER = re.compile(r"[\W_]")
 _LATEST = 4e9  # A larger timestamp is not in seconds.
 # A line for each month, in English, German, French, Spanish, Portuguese and Italian.
 _MONTH_NAMES = """jan january januar janvier enero janeiro gennaio
@@ -129,11 +133,13 @@ def date_of_note(text: str) -> Dated | None:
 
 def date_field(fields: Mapping[str, Any]) -> Any:
     """Return the value of the key that dates a record, or None if it has no such key."""
-    values = {re.sub(r"[\W_]", "", str(key).lower()): value for key, value in fields.items()}
-    return next((values[key] for key in _KEYS.split() if values.get(key) not in (None, "")), None)
+    values = {_NO_LETTER.sub("", str(key).lower()): value for key, value in fields.items()}
+    return next((values[key] for key in _KEYS if key in values and values[key] not in (None, "")), None)
 
 
 def date_of_value(value: object) -> Dated | None:
+    if value is None:
+        return None
     if dated := date_in(str(value)):
         return dated
     if re.fullmatch(r"\d{9,13}(?:\.\d+)?", str(value)):

@@ -136,7 +136,7 @@ class MemoryImport:
             self.report.skip(fact.source, "the fact passes the limit of 1 MiB; shorten or split it")
         elif known := self._stored(fact):
             self._complete(known, fact)
-        elif any(self.forgotten.holds(id_for(text), fact.exported) for text in (fact.text, fact.bare)):
+        elif any(self.forgotten.holds(id_for(text), fact.exported) for text in {fact.text, fact.bare}):
             self.kept_out += 1
             self.report.skip(fact.source, "you forgot or replaced this fact; `memory add` saves it again")
         else:
@@ -165,12 +165,14 @@ class MemoryImport:
 
     def _complete(self, row: Row, fact: Fact) -> None:
         """Give a fact that was imported before the subject and the date that it lacks."""
-        is_bare = id_for(row.text) == id_for(fact.bare) != id_for(fact.text)
+        if row.origin != "imported" or row.id in self.taken:
+            return self.report.unchanged.append(row.id)
+        is_bare = row.text != fact.text and id_for(row.text) == id_for(fact.bare) != id_for(fact.text)
         created = self._fields(fact)["created"]
         # The first release gave a fact the time of its import.
         is_older = created and (clock.parse(created) or 0) + clock.DAY < (row.data["created"] or 0)
         is_misdated = is_older and _is_of_first_release(row)
-        if row.origin != "imported" or row.id in self.taken or not (is_bare or is_misdated):
+        if not (is_bare or is_misdated):
             return self.report.unchanged.append(row.id)
         document = self.transaction.document(row.path)
         created = created if is_misdated else document.string("created")

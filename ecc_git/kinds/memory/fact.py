@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +21,7 @@ _KEY_TRUST = 0.6
 _ALIAS = re.compile(r'"(?P<alias>.+)" is another name for "(?P<entity>.+)"\.?')
 
 
+@lru_cache(maxsize=4)  # An import asks for the id of one text several times in a row.
 def id_for(text: str) -> str:
     """Derive a fact's id from its words, so that the same fact saved on two machines merges."""
     line = " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -21,10 +21,8 @@ _SATURATION, _LENGTH_SHARE = 0.9, 0.2  # BM25's k1 and b
 _COLUMN_WEIGHTS = (1.3, 1.0, 0.35)
 _VERBATIM = 1.5
 _MEANING_SHARE = 0.6
-_LENDERS = 20  # the best matches, whose neighbours may borrow from them
-_SEQUEL_SHARE = (
-    0.5  # of the weakest match: low enough that no difference in trust or age lifts a sequel past it
-)
+_LENDERS = 10  # the best matches, whose neighbours may borrow from them
+_SEQUEL_SHARE = 0.5  # of the weakest match, so that neither trust nor age lifts a sequel past it
 _LEAST_COSINE = 0.3  # for a record that shares no word with the query
 _LAST_MOMENT = 2**35  # in the year 3058: later moments have no local date on some systems
 
@@ -170,7 +168,7 @@ def _tally(match: Match, wanted: dict[str, float], characters: list[str]) -> tup
         own = column.split()
         length += weight * len(own)
         for term in wanted:
-            if times := column.count(term) if term in characters else own.count(term):
+            if term in column and (times := column.count(term) if term in characters else own.count(term)):
                 found[term] = found.get(term, 0) + weight * times
     return found, length
 

@@ -38,15 +38,34 @@ def search(world, *query):
 @pytest.mark.parametrize("how", ["import", "daily", "at once"])
 def test_an_answer_borrows_from_its_question_also_after_a_rebuild(world, how):
     save(world, how, THREAD)
-    assert search(world, "Ann billing")[:2] == THREAD[3:5]
+    assert search(world, "Ann billing")[:2] == [THREAD[4], THREAD[3]]
     (world.store / ".git/ecc/index.sqlite").unlink()
-    assert search(world, "Ann billing")[:2] == THREAD[3:5]
+    assert search(world, "Ann billing")[:2] == [THREAD[4], THREAD[3]]
 
 
 def test_unrelated_facts_borrow_nothing(world):
     save(world, "import", UNRELATED)
     assert search(world, "redis") == UNRELATED[:1]
     assert search(world, "redis port") == [UNRELATED[0], UNRELATED[3], UNRELATED[1]]
+
+
+def test_a_shared_subject_makes_no_thread(world):
+    save(
+        world,
+        "import",
+        [f"Leeds office: {note}" for note in UNRELATED] + [f"Bin {n} is full." for n in range(120)],
+    )
+    found = search(world, "redis port")
+    assert found == [f"Leeds office: {UNRELATED[number]}" for number in (0, 3, 1)]
+
+
+def test_words_that_far_facts_share_as_often_make_no_thread(world):
+    notes = UNRELATED + [f"Bin {number} is full." for number in range(18)]
+    notes = [
+        f"{note} Checked by w{number % 5}x and w{(number + 1) % 5}x." for number, note in enumerate(notes)
+    ]
+    save(world, "import", notes + [f"Shelf {number} is empty." for number in range(200)])
+    assert search(world, "redis port") == [notes[0], notes[3], notes[1]]
 
 
 def test_a_sequel_without_a_word_of_the_query_comes_last_and_is_never_injected(world):
