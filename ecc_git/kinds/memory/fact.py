@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from ecc_git.core import clock

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, pairwise, takewhile
-from os.path import commonprefix
+from operator import eq
 from typing import NamedTuple
 
 from ecc_git.store.index.reader import COLUMNS, Index, Row
@@ -108,5 +108,5 @@ def _strength(run: list[_Written], is_uncommon: Callable[[str], bool]) -> float:
 
 def _shared(one: list[str], other: list[str]) -> set[str]:
     """Return the terms of both facts, after the subject that both open with. A heading makes no thread."""
-    start = len(commonprefix([one, other]))
+    start = sum(takewhile(bool, map(eq, one, other)))
     return set(one[start:]).intersection(other[start:])
