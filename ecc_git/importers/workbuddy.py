@@ -13,7 +13,7 @@ from ecc_git.core.locations import scope_folder
 from ecc_git.importers import sources
 from ecc_git.importers.memory.dates import stamp_of
 from ecc_git.importers.memory.importer import MemoryImport, begin_import
-from ecc_git.importers.memory.items import Day
+from ecc_git.importers.memory.items import Day, Fact
 from ecc_git.importers.memory.readers import json_or_none, names_in, read_text
 from ecc_git.importers.report import Marks, Report
 from ecc_git.insights.distill.avoid import avoid_rule
@@ -81,6 +81,8 @@ def task_fields(name: str, task: TaskHistory, report: Report) -> dict[str, Any]:
         outcome = text_of(seen.get("outcome")) or "none"
         report.note(task.source, f"its outcome, {outcome}, is read as unfinished")
     seconds = seen.get("duration_seconds", -1)
+    if type(seconds) not in (int, float):
+        report.note(task.source, f"its duration, {str(seconds)[:40]}, is not a number and is left out")
     template = text_of(seen.get("template_name") or seen.get("template_id"))
     work = {
         "time": started,
@@ -172,16 +174,17 @@ class _Migrator(MemoryImport):
     def add_folder(self, folder: Path) -> None:
         for path in sources.files_under(folder, self.report):
             self._add_file(path, path.relative_to(folder).as_posix())
+        self._drop_absorbed()
         for name, task in self.tasks.items():
             self._add_history(name, task)
 
     def _add_file(self, path: Path, inside: str) -> None:
-        top = inside.partition("/")[0]
-        is_tasks = top in _USED_KEYS and path.suffix == ".json"
-        is_template = top == "templates" and path.suffix in (".yaml", ".yml")
+        top, suffix = inside.partition("/")[0], path.suffix.lower()
+        is_tasks = top in _USED_KEYS and suffix == ".json"
+        is_template = top == "templates" and suffix in (".yaml", ".yml")
         if top == "patterns":
             self.report.skip(path, "patterns and thresholds are worked out afresh here")
-        elif not (is_tasks or is_template or re.fullmatch(_NOTE, inside)) or not path.is_file():
+        elif not (is_tasks or is_template or re.fullmatch(_NOTE, inside.lower())) or not path.is_file():
             self.report.skip(path, "this is not a learning file; try `ecc-git memory import`")
         elif source := sources.read_file(path, self.report):
             if is_tasks:
@@ -224,14 +227,19 @@ class _Migrator(MemoryImport):
             if not isinstance(item, Day):
                 self.report.skip(item.source, "this text is not part of a dated note")
                 continue
-            marked = [(self._mark(item.date, line.bare or line.text), line) for line in item.lines]
-            if new := [(mark, line) for mark, line in marked if mark not in self.marks.earlier]:
+            if new := [line for line in item.lines if self._is_due(item.date, line)]:
                 refused = len(self.report.skipped)
-                self._add_day(item._replace(lines=[line for _, line in new]))
+                self._add_day(item._replace(lines=new))
                 if len(self.report.skipped) == refused:
-                    self.marks.new += [mark for mark, _ in new]
+                    self.marks.new += [self._mark(item.date, line.text) for line in new]
             else:
                 self.report.unchanged.append(item.date)
+
+    def _is_due(self, date: str, line: Fact) -> bool:
+        """Return whether a line is new, or is stored without its subject. The first release marked it so."""
+        if self._mark(date, line.text) in self.marks.earlier:
+            return False
+        return self._mark(date, line.bare) not in self.marks.earlier or bool(self._unedited(line.bare))
 
     def _add_history(self, name: str, task: TaskHistory) -> None:
         own_id = task_id(name)
@@ -301,7 +309,8 @@ class _Migrator(MemoryImport):
         }
         draft.write(f"{scope_folder(self.scope)}/playbooks/{name}.md", render_playbook(fields, steps, _WHY))
         unread = [f"trigger.{key}" for key in _unread(trigger, "keywords")]
-        return _unread(template, "name", "created", "trigger", "process") + unread
+        dated = ["created"] if local_stamp(template.get("created")) else []
+        return _unread(template, "name", "trigger", "process", *dated) + unread
 
     def _write_rule(self, draft: Transaction, name: str, data: dict[str, Any]) -> list[str]:
         """Write a failure pattern as an instinct, and return the keys that were not used."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from ecc_git.core import clock
@@ -20,6 +21,7 @@ _KEY_TRUST = 0.6
 _ALIAS = re.compile(r'"(?P<alias>.+)" is another name for "(?P<entity>.+)"\.?')
 
 
+@lru_cache(maxsize=4)  # An import asks for the id of one text several times in a row.
 def id_for(text: str) -> str:
     """Derive a fact's id from its words, so that the same fact saved on two machines merges."""
     line = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
