@@ -44,6 +44,8 @@ def save_as_first_release(store, *bare_texts):
         ("**Staging**\n\nWipe it.\n\n**Live**\n- Keep\n", ["Staging: Wipe it.", "Live: Keep"]),
         ("**Staging:**\n- Wipe\n\nBob owns search.\n", ["Staging: Wipe", "Bob owns search."]),
         ("- Staging\n  - Wipe\n", ["Staging\n- Wipe"]),
+        ("Live:\n- [ ] Back up\n- [x] Index\n", ["Live > Not done: Back up", "Live > Done: Index"]),
+        ("\n---\nname: Staging DB\n---\nSafe to wipe\n", ["Staging DB: Safe to wipe"]),
         (
             "- DB\n  - Staging\n    - Wipe\n  - Live\n    - Keep\n",
             ["DB: Staging\n- Wipe", "DB: Live\n- Keep"],

@@ -48,8 +48,9 @@ def read_markdown(path: Path, text: str, report: Report, folders: Sequence[str] 
 class _File:
     def __init__(self, path: Path, text: str, report: Report, folders: Sequence[str]) -> None:
         self.path, self.report, self.folders = path, report, folders
-        header, self.body = split(text)
-        if header is None and has_frontmatter(text):
+        is_headed = has_frontmatter(text.lstrip())
+        header, self.body = split(text.lstrip() if is_headed else text)
+        if header is None and is_headed:
             raise Fault(1, "the frontmatter is not closed", "end it with a line of ---")
         fields = read_header(header, 2).fields if header and header.strip() else {}
         self.fields = _lower_keys(fields)

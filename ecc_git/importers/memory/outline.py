@@ -18,7 +18,7 @@ _LONGEST_LABEL = 80
 _BELOW_HEADINGS = 7  # the level of a line in bold that serves as a heading
 _FOLDED = 6.5  # the level of the summary of a <details> element
 _LISTS = ("bullet_list", "ordered_list")
-_MARK = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
+_MARK = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[(?P<box>[ xX])\]\s+)?")
 _BULLET = re.compile(r"^([ \t\xa0]*)(?:[•·–●]|[-*+]\xa0)[ \t\xa0]*", re.MULTILINE)
 _STAMP = re.compile(r"\[\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\]\s*")
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)*[^.!?。]\1[:：]?")
@@ -206,6 +206,8 @@ class Outline:
         """Yield an item with its details, or else its parts: on one line, deep nesting cannot be read."""
         start = _start(item)
         text = _item_text(self._lines[start:end])
+        if (mark := _MARK.match(self._lines[start])) and mark["box"]:
+            above = above.under("Not done" if mark["box"] == " " else "Done")
         lists = [child for child in item.children if child.type in _LISTS]
         inner = [child for one in lists for child in one.children]
         is_deep = any(part.type in _LISTS for child in inner for part in child.children)

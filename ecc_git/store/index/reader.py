@@ -9,7 +9,7 @@ from ecc_git.core.lazy import json
 from ecc_git.core.locations import GLOBAL, StrPath
 
 FILE = "index.sqlite"
-VERSION = 21  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
+VERSION = 22  # raise it when the tables, the tokeniser, a validator or a kind's entry changes
 _SEAL = 946_684_800  # the modification time of an index that nothing has touched since we wrote it
 
 TEAM = "team:"  # starts the path and the scope of a team's record
