@@ -79,6 +79,15 @@ class Journal:
         """Return the entries of an action on an id, or on a Step written as `Step 2`, oldest first."""
         return self._about.get((action, name), [])
 
+    def closing_questions(self) -> set[str]:
+        """Return the ids of the questions that were asked after the last node."""
+        found, has_ended = set(), False
+        for entry in self.entries:
+            has_ended = entry.action == "end" or (has_ended and entry.action != "teach")
+            if has_ended and entry.action == "ask":
+                found.add(entry.subject)
+        return found
+
     def states(self) -> list[str]:
         """Return the interaction states in which the logged operations can have left the study."""
         possible = [states.TEACHING]

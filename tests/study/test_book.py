@@ -13,7 +13,7 @@ from ecc_git.study import markup
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import generator
 from ecc_git.study.document.authored import END, SECTIONS, UNIT_KEYS
-from ecc_git.study.document.material import Material
+from ecc_git.study.document.material import Material, in_a_row
 from tests.support import studying
 from tests.support.model import FAILURE, Model
 from tests.support.studying import path, play, save, script
@@ -108,6 +108,43 @@ def test_only_the_learners_own_questions_are_filed_as_theirs(either):
         text, words.HEADINGS[words.DOCUMENT]["questions"].zh
     )
     assert [question in theirs for question in questions] == [False, False, True, False, False]
+
+
+def test_a_question_after_the_last_node_is_not_filed_under_the_last_chapter(world, study_at):
+    study_at(-3)
+    studying.side_question(world, "Is there a decoder?")
+    play(world, since=len(script()) - 3)
+    assert "Is there a decoder?" in under(written(world), "The learner's other questions")
+
+
+def test_code_keeps_its_tabs_and_its_slots(ready):
+    recipe = "```make\nall:\n\tpython rle.py aab\n{{TARGETS}}\n```"
+    save(ready, "card", id="K-003", explanation=f"{EXPLANATION}\n\n{recipe}")
+    assert recipe in written(ready)
+
+
+def test_a_card_is_named_by_its_chapter(ready):
+    save(ready, "card", id="K-003", prerequisites="K-001, K-002, and iterators.", next="Go back to K-002.")
+    text = written(ready)
+    assert "- Prerequisites: [Map of the project](#unit-001); iterators.\n" in text
+    assert "Go back to [chapter 2](#unit-002)." in text
+
+
+def test_whole_sentences_are_joined_without_a_separator():
+    assert in_a_row(["Lists.", "Maps", "Sets"], "; ") == "Lists. Maps; Sets"
+    assert in_a_row(["列表。", "字典", "集合"], "；") == "列表。字典；集合"
+
+
+def test_what_the_route_and_an_experiment_accept_gives_a_valid_document(either):
+    save(either, "node", id="NODE-001", symbol="def main(\n# the --- arguments\n)")
+    output = "# rle\n`main` failed"
+    save(either, "experiment", purpose="A build", command="make", result="fail", artifact=output)
+    assert "```text\n    # rle\n    `main` failed\n    ```" in written(either)
+
+
+def test_an_authors_text_that_check_would_report_is_not_saved(ready):
+    error = studying.refusal(ready, "document", sections={"project": "For the format, see reader.py."})
+    assert "reader.py: there is no such file" in error["message"]
 
 
 def test_retired_wording_is_quoted_whole_beside_its_correction_or_left_out(world, study_at):

@@ -66,6 +66,7 @@ TEXT = {
     "card list": (("LOG", "K-001", {"locations": "rle.py:1、`src/a.rs`"}), "src/a.rs: "),
     "evidence": (("LOG", "evidence SRC-001", {"location": "NOTES.md"}), "NOTES.md: .*evidence --id SRC-001"),
     "answer": (("QA", "Q-001", {"evidence": "lib/io.py"}), "lib/io.py: .*question --id Q-001"),
+    "answer in Chinese": (("QA", "Q-001", {"evidence": "lib/io.py 中的 read 函数"}), "lib/io.py: "),
     "correction": (("LOG", "corrections M-001", {"evidence": "gone.py"}), "gone.py: .*correct --id M-001"),
     "pointer": (("LOG", "K-001", {"io": "Text comes in; see reader.py."}), "reader.py: "),
     "diagram": (("LOG", "K-001", {"io": DIAGRAM.format("NODE-001-->NODE-009")}), "shows NODE-009"),
@@ -150,6 +151,38 @@ def test_a_file_that_is_only_mentioned_is_no_citation(world, study_at, honest):
     assert findings(world) == ""
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_missing"),
+    [
+        ("The rest is done by `lib/reader.py`.", True),
+        ("lib/reader.py 负责读取。", True),
+        ("A second format would go into lib/reader.py.", False),
+        ("可以新建 lib/reader.py。", False),
+        ("The rest is done by lib/reader.py (of the test runner).", False),
+        ("The rest is done by lib/json/decoder.py.", False),
+    ],
+)
+def test_an_explanation_may_imagine_a_file_of_the_project_but_not_state_it(
+    world, study_at, sentence, is_missing
+):
+    study_at()
+    (world.project / "lib").mkdir()
+    (world.project / "lib/writer.py").write_text("pass\n")
+    explanation = sheet(world).block("K-001").fields["explanation"]
+    edit(world, ("LOG", "K-001", {"explanation": f"{explanation} {sentence}"}))
+    assert ("there is no such file" in findings(world)) == is_missing
+
+
+def test_an_experiment_does_not_pass_by_hand_in_the_document(world, example):
+    example.restore(world)
+    save(world, "experiment", purpose="An empty text", command="python rle.py ''", result="not-run")
+    world.json("study", "document")
+    document = path(world, "DOCUMENT")
+    text = re.sub(r"(Result: |结果：)not-run", r"\1pass", document.read_text("utf-8"))
+    document.write_text(text, "utf-8")
+    assert "EXP-002 passes here, and is not-run in the ledger" in findings(world)
+
+
 def test_a_file_that_went_before_a_repin_was_still_cited_truly(world, study_at):
     study_at(DONE)
     save(world, "card", id="K-001", locations="rle.py")
@@ -178,6 +211,8 @@ def test_a_log_without_outcomes_as_the_first_release_wrote_it_passes(world, exam
         (r"(flowchart \w+\n)", r'\1  x["NODE-009 decode"]\n', "shows NODE-009"),
         (r"(flowchart \w+\n)", r'\1  n1 --> x["decode"]\n', "shows `decode`"),
         (r"(flowchart \w+\n)", r"\1  n1 --> n99\n", "shows `n99`"),
+        (r"(flowchart \w+\n)", r"\1  n1 --> n2 & n99\n", "shows `n99`"),
+        (r"(flowchart \w+\n)", r"\1  n1 -- calls --> n2; n2 --> x[code]\n", "shows `code`"),
         (r"(?m)^(- \W*(?:Source|源码).*)rle\.py:19-20", r"\1missing.py", "missing.py: there is no such file"),
         (r"(cold_start_status: \W?)fail", r"\1pass", "cold_start_status"),
         (r"(cold_start_status: \W?)fail", r"\1static-proxy-pass", "cold_start_status"),

@@ -37,6 +37,8 @@ UNFIT = [
     ("milestone", {"summary": "It counts every letter in total."}, "retired by M-001"),
     ("item", {"item": "What is {{NAME}}?", "needed": "A run"}, "item: {{NAME}}"),
     ("route", {"nodes": [NODE | {"io": "same as above"}]}, "nodes[0].io: `same as above`"),
+    ("item", {"item": "Why?\n```\n{{SLOT}}\n```", "needed": "A run"}, "item: {{SLOT}}"),
+    ("step", {"id": "2", "topic": "After UNIT-001"}, "topic: the document numbers"),
     ("step", {"id": "2", "topic": "TBD"}, "topic: it says nothing"),
     ("question", {"id": "Q-001", "reason": "Shorter", "answer": "No."}, "answer: it is under 20"),
     ("correct", FIX | {"stale_pattern": "Evidence"}, "stale_pattern: the document's own words"),

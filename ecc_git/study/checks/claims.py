@@ -1,4 +1,4 @@
-"""Checks on what a document claims beyond its ledger: files, boxes of the call graph, and a cold start."""
+"""Checks on what a document claims beyond its ledger: files, boxes of the call graph, and passed tests."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from ecc_git.study.vocabulary import DOCUMENT, LOG
 
 _FIX = "run `ecc-git study document` again, with --from-json if this is text of your own"
 _DRAWN = re.compile(r'\s*n\d+\(\["RUN-')  # how the generator draws a scenario
+# An experiment as the generator lists it, with its id and its result.
+_EXPERIMENT = re.compile(r"(?m)^- .*[(（](EXP-\d+)[)）]\r?\n(?:(?:  .*)?\r?\n)*?  - (?:Result: |结果：)(.*)")
 # A bullet that is labelled as places or as evidence, or that opens with a name in backticks.
 _LISTS_PLACES = re.compile(
     r"- (?:\W*(?:(?P<places>Source|源码)|Evidence|In the code|证据)[^:：]*[:：]\W*?\s?|(?=`))"
@@ -25,16 +27,16 @@ def problems(document_text: str, log_text: str, qa_text: str, root: Path | None)
     if not (sheet.document and log.is_current):
         return []
     ledger, journal = log_text + qa_text, Journal(log)
-    found = [*diagrams.faults(sheet, log, _FIX), *_cold_start(sheet, log, journal)]
-    found += _call_graph(sheet, log) if journal.is_whole else ()
+    found = [*diagrams.faults(sheet, log, _FIX), *_cold_start(sheet, log, journal), *_experiments(sheet, log)]
+    found += _call_graph(sheet, log, ledger) if journal.is_whole else ()
     found += _files(sheet, filenames.Project(root, log), ledger) if root else ()
     return located(sheet, found)
 
 
-def _call_graph(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
+def _call_graph(sheet: Sheet, log: Sheet, ledger: str) -> Iterator[Fault]:
     """Check each box of the graph that was drawn from the route. An author's own diagram may show more."""
     for diagram in diagrams.diagrams(sheet.lines, sheet.body_start):
-        if any(_DRAWN.match(line) for _, line in diagram):
+        if any(_DRAWN.match(line) and line.strip() not in ledger for _, line in diagram):
             for line, label in diagrams.unknown_boxes(diagram, log):
                 yield Fault(line, f"the diagram shows `{label}`, which the route lacks", _FIX)
 
@@ -50,6 +52,14 @@ def _files(sheet: Sheet, project: filenames.Project, ledger: str) -> Iterator[Fa
     for line, name in sorted(missing):
         if name not in ledger:
             yield Fault(line, f"{name}: there is no such file in the project", _FIX)
+
+
+def _experiments(sheet: Sheet, log: Sheet) -> Iterator[Fault]:
+    for found in _EXPERIMENT.finditer(sheet.text):
+        row = log.row("experiments", found[1])
+        if row and choice(found[2]) == "pass" != choice(row["result"]):
+            what = f"{found[1]} passes here, and is {row['result']} in the ledger"
+            yield Fault(sheet.text.count("\n", 0, found.end()) + 1, what, _FIX)
 
 
 def _cold_start(sheet: Sheet, log: Sheet, journal: Journal) -> Iterator[Fault]:

@@ -12,8 +12,10 @@ Diagram = list[tuple[int, str]]  # each line of its source, with its number
 
 _OPENS = re.compile(r"(?:```|~~~) *mermaid", re.IGNORECASE)
 _AS_A_NAME = re.compile(r"\bNODE_?(?=\d{3,}\b)")  # a box is often named NODE_001 for NODE-001
-_BOX = re.compile(r"""(\w+(?:-\w+)*)\s*(?:[\[({]+(?:"([^"]*)"|([^\])}]*))[\])}]+)?""")
-_ARROW = re.compile(r"\s*(?:-{2,}>|-\.+->|={2,}>|-{3,})\s*(?:\|[^|]*\|)?")
+_BOX_OR_ARROW = re.compile(
+    r"""(\w+(?:-\w+)*)\s*(?:[\[({]+(?:"([^"]*)"|([^\])}]*))[\])}]+)?"""
+    r"|(?:--|-\.|==) .*?(?:--|\.-|==)>|[-.=]{2,}[>ox]?\s*(?:\|[^|]*\|)?|:::\w+"
+)
 _KEYWORD = re.compile(r"\s*(?:%%|`|~|(?:flowchart|graph|subgraph|end|direction|style|class\w*|link\w*)\b)")
 
 
@@ -42,14 +44,14 @@ def faults(sheet: Sheet, log: Sheet, fix: str) -> Iterator[Fault]:
 
 def unknown_boxes(diagram: Diagram, log: Sheet) -> Iterator[tuple[int, str]]:
     """Yield the line and the label of each box of a call graph that has no id and is not in the route."""
-    route = word(" ".join(" ".join(r.values()) for table in ("nodes", "scenarios") for r in log.rows(table)))
+    rows = (*log.rows("nodes"), *log.rows("scenarios"))
+    route = {word(row[key]) for row in rows for key in ("symbol", "caller", "name", "entry", "output")}
     boxes: dict[str, tuple[int, str]] = {}
     for number, line in diagram:
-        for part in () if _KEYWORD.match(line) else _ARROW.split(line):
-            if found := _BOX.match(part.strip()):
-                name, label = found[1], found[2] or found[3] or ""
-                if label or name not in boxes:
-                    boxes[name] = (number, label or name)
+        for found in () if _KEYWORD.match(line) else _BOX_OR_ARROW.finditer(line):
+            name, label = found[1], found[2] or found[3] or ""
+            if name and (label or name not in boxes):
+                boxes[name] = (number, label or name)
     for number, label in boxes.values():
         if not ids_in(_AS_A_NAME.sub("NODE-", label), "NODE", "RUN") and word(label) not in route:
             yield number, label

@@ -25,10 +25,19 @@ _DATA = re.compile(r"\.(txt|csv|jsonl?|xml|html|md|rst|tex|ya?ml|toml|ini|cfg)")
 _PRODUCT = re.compile(r"[A-Z]\w*\.js")  # such as Node.js
 _STARTS_AN_ITEM = re.compile(r"(?:^|[\n,;，；、]|\band|和|与)[\s`*-]*\Z")
 _ENDS_AN_ITEM = re.compile(
-    r"[`*]*(?:::?[A-Za-z_][\w.]*`?)?\s*(?:$|[\n,;，；、。|)）]|[:：]\s|\(SRC-|\.(?!\w)|and\b|和|与)"
+    r"[`*]*(?:::?[A-Za-z_][\w.]*`?)?\s*(?:$|[\n,;，；、。|)）]|[:：]\s|\(SRC-|\.(?!\w)|and\b|[和与的中里])"
 )
 _POINTS_TO = re.compile(
     r"(?:\bsee(?: also)?|\b(?:defined|implemented|lives) in|见|位于|定义在)[\s`]*\Z", re.I
+)
+_STATEMENTS = ("explanation", "answer", "")  # "" is a line of the document
+_SENTENCE_END = re.compile(r"[。！？]|[.!?]\s|\n\n")
+# A sentence with one of these may speak of a file that could be, that was, or that is made by a build.
+_IMAGINES = re.compile(
+    r"\b(?:new|add|creat|writ|wrote|mov|renam|remov|delet|generat|buil|suppos|imagin|example|former)"
+    r"|\b(?:if|could|would|might|can|such as|e\.g|say|no|not|was|your?)\b|n't"
+    r"|[新加建写移改删若如假可没不曾]|生成",
+    re.IGNORECASE,
 )
 
 
@@ -60,8 +69,21 @@ class Project:
                 text[found.end() :],
             )
             is_plain = key in LOCATIONS + EVIDENCE or _POINTS_TO.search(before)
-            if is_plain and self._is_cited(key, name, before, after) and not self._has(name, before):
+            is_cited = is_plain and self._is_cited(key, name, before, after)
+            is_cited = is_cited or (
+                key in _STATEMENTS and self._is_stated(name, text[: found.start()], after)
+            )
+            if is_cited and not self._has(name, before):
                 yield name
+
+    def _is_stated(self, name: str, before: str, after: str) -> bool:
+        """Return whether a statement of fact names a source file in a folder that holds others like it."""
+        folder, suffix = name.rpartition("/")[0], PurePosixPath(name).suffix
+        if not folder or not suffix or _DATA.fullmatch(suffix) or after.lstrip("` ").startswith(("(", "（")):
+            return False
+        sentence = f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}"
+        alike = (other for other in self._names or () if other.endswith(suffix))
+        return not _IMAGINES.search(sentence) and any(other.rpartition("/")[0] == folder for other in alike)
 
     def _is_cited(self, key: str, name: str, before: str, after: str) -> bool:
         suffix, names = PurePosixPath(name).suffix, self._names or ()
@@ -75,7 +97,8 @@ class Project:
         if key in LOCATIONS:
             return bool(is_inside or (starts and ends) or (is_code and is_own and (starts or ends)))
         is_pointed_to = _POINTS_TO.search(before) or (starts and key in EVIDENCE)
-        return bool(is_code and (is_inside or (is_pointed_to and ends)))
+        is_cited_whole = is_pointed_to and ends
+        return bool((is_code or is_cited_whole) if is_inside else (is_code and is_cited_whole))
 
     def _has(self, name: str, before: str) -> bool:
         if self._names is None or revisions.Code(self._root).lines(name) is not None:

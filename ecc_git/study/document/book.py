@@ -7,11 +7,10 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.document import rules
 from ecc_git.study.document.authored import Authored
 from ecc_git.study.document.material import Question, Said, Unit, joined
-from ecc_git.study.document.sections import Sections, code, fits_a_heading, only_ids
+from ecc_git.study.document.sections import Sections, code, fits_a_heading, titled_link
 from ecc_git.study.markup import Row, is_empty
 from ecc_git.study.markup.scan import as_field, as_prose
 
-_CARD_ID = re.compile(r"`[^`]*`|\[[^\]]*\]|\bK-\d+\b")
 _LEVEL = re.compile(r"\bE[0-3]\b")
 # The phrases that label an author's text for these keys of a unit.
 _LABELS = {
@@ -36,7 +35,6 @@ class Book:
         self._once = sections.said.once
         self._units = units
         self._written = written
-        self._chapter_of = {card["id"]: unit for unit in units for card in unit.cards}
         self._chapters = [self._chapter(number, unit) for number, unit in enumerate(units, 1)]
         material = sections.material
         has_levels = any(_LEVEL.search(card["evidence"]) for unit in units for card in unit.cards)
@@ -64,7 +62,7 @@ class Book:
         return {"explanation": f"has {has} characters and needs {least}"} if has < least else {}
 
     def blocks(self) -> list[str]:
-        contents = (f"{number}. {unit.link(_label(unit))}" for number, unit in enumerate(self._units, 1))
+        contents = (f"{number}. {titled_link(unit)}" for number, unit in enumerate(self._units, 1))
         return [
             self._written.marked("project"),
             self.texts["project"],
@@ -85,7 +83,8 @@ class Book:
             return joined(self._written.marked(f"{unit.key}/{key}") for key in keys)
 
         aim = "" if "problem" in own or "objective" in own else unit.step["criterion"]
-        needs = "" if "prerequisites" in own else self._prerequisites(unit)
+        understood = self._units[max(number - 2, 0) : number]  # this chapter and the one before it
+        needs = "" if "prerequisites" in own else self._sections.prerequisites(unit, self._units, understood)
         ending = unit.cards[-1]["next"] if unit.cards and "next" not in own else ""
         return joined(
             [
@@ -104,26 +103,12 @@ class Book:
                 ),
                 _under(f"### {rules.CORRECTIONS}", self._corrections(unit.corrections, unit.questions)),
                 self._self_check(unit, written("self_check"), written("answer")),
-                written("next") or self._linked(as_prose(self._once(ending))),
+                _under(
+                    f"### {self._say('follows_heading')}",
+                    written("next") or self._sections.linked(as_prose(self._once(ending)), self._units),
+                ),
             ]
         )
-
-    def _prerequisites(self, unit: Unit) -> str:
-        """Name what a chapter needs. That it follows the chapter before it goes without saying."""
-        at = self._units.index(unit)
-        needs: list[str] = []
-        for text in (card["prerequisites"] for card in unit.cards):
-            if (names := only_ids(text)) and all(name in self._chapter_of for name in names):
-                others = (self._chapter_of[name] for name in names)
-                needs += (o.link(_label(o)) for o in others if o not in self._units[max(at - 1, 0) : at + 1])
-            else:
-                needs.append(self._linked(text))
-        return joined(needs, "; ")
-
-    def _linked(self, text: str) -> str:
-        """Link each card's id to the chapter that teaches the card."""
-        chapters = self._chapter_of
-        return _CARD_ID.sub(lambda m: chapters[m[0]].link(m[0]) if m[0] in chapters else m[0], text)
 
     def _card(self, card: Row, own: dict[str, str]) -> str:
         """Render a card under its conclusion, without the parts that the chapter has in an author's words."""
@@ -176,10 +161,6 @@ class Book:
 
 def _under(heading: str, *texts: str) -> str:
     return f"{heading}\n\n{body}" if (body := joined(texts)) else ""
-
-
-def _label(unit: Unit) -> str:
-    return re.sub(r"[\[\]]", r"\\\g<0>", unit.title)
 
 
 def _listed(texts: list[str]) -> str:

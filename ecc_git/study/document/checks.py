@@ -26,7 +26,7 @@ from ecc_git.study.markup.scan import outline
 from ecc_git.study.references import ids_in
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, TRACED
 
-_FILLER = re.compile(
+FILLER = re.compile(
     "|".join(wording.FILLERS).replace("，", "[，,] ?")
     + r"|this unit is (a|the) project map(,| and)[^.]{0,30}no technical misconceptions"
     r"|this unit is conceptual(,| and)[^.]{0,30}no (concrete|specific) tensors"
@@ -60,7 +60,7 @@ def check(
     found += book_checks.outline_faults(sheet) if rules.is_book(sheet) else _outline(sheet)
     found += _fences(sheet)
     if not template:
-        found += _wording(sheet, qa_text)
+        found += _wording(sheet, log_text, qa_text)
         found += _by_schema(sheet, log_text, qa_text, preflight, project_root)
         found += _citations(sheet, f"{log_text}\n{qa_text}", project_root) if project_root else []
     return [Problem(DOCUMENT, line, message) for line, message in sorted(set(found))]
@@ -134,14 +134,15 @@ def _fences(sheet: Sheet) -> Iterator[Finding]:
             yield start + 1, "this code fence or comment is never closed"
 
 
-def _wording(sheet: Sheet, qa_text: str) -> Iterator[Finding]:
+def _wording(sheet: Sheet, log_text: str, qa_text: str) -> Iterator[Finding]:
     for number, (line, prose) in enumerate(zip(sheet.lines, sheet.prose, strict=True), 1):
         # Code may use the same braces; a slot that was left open stands alone or in prose.
-        if found := markup.PLACEHOLDER.fullmatch(line.strip().strip("`")) or markup.PLACEHOLDER.search(
-            _CODE_SPAN.sub("", prose)
-        ):
+        alone = markup.PLACEHOLDER.fullmatch(line.strip().strip("`"))
+        if alone and (alone[0] in log_text or alone[0] in qa_text):
+            continue  # it is a line of the studied code, since the ledger takes no open slot
+        if found := alone or markup.PLACEHOLDER.search(_CODE_SPAN.sub("", prose)):
             yield number, f"{found[0]} was never filled in"
-        if found := _FILLER.search(prose):
+        if found := FILLER.search(prose):
             yield number, f"`{found[0]}` is filler; say what holds for this unit"
     # The learner's own words stay as they were, unless pointing back is all that they do.
     quoted = {

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Mapping
 from ecc_git.study import vocabulary as words
 from ecc_git.study.document import rules
 from ecc_git.study.document.authored import END, Authored
-from ecc_git.study.document.material import Question, Unit, joined
+from ecc_git.study.document.material import Question, Unit, in_a_row, joined
 from ecc_git.study.document.rules import DONE, SKIPPED
-from ecc_git.study.document.sections import Sections, code, fits_a_heading, quoted
-from ecc_git.study.markup import Row, is_empty
+from ecc_git.study.document.sections import Sections, code, fits_a_heading, quoted, titled_link
+from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_field, render_table
 from ecc_git.study.markup.scan import as_field, as_prose
+from ecc_git.study.references import ids_in
 from ecc_git.text.phrases import one_line
 
 _BULLETS = ("prerequisites", "objective", "position", "locations")
@@ -90,18 +91,17 @@ class Form:
         def each(key: str) -> list[str]:
             return [card[key] for card in cards]
 
-        texts = Row({key: joined(each(key), between) for key in _BULLETS})
+        texts = Row({key: in_a_row(each(key), between) for key in _BULLETS})
         texts.update({key: joined(self._of_node(card, key, len(cards)) for card in cards) for key in _PARTS})
         evidence = [rules.level_and_boundary(text) for text in each("evidence")]
-        checked = (f"{code(row['location'])}{say('colon')}{row['checked']}" for row in unit.sources)
         cited = f"{say('cited', step=unit.step['id'])}{self._sections.places(texts['locations'])}"
         texts.update(
             steps=unit.step["id"],
-            prerequisites=texts["prerequisites"] or say("no_prerequisites"),
+            prerequisites=self._sections.prerequisites(unit, self._units, [unit]) or say("no_prerequisites"),
             problem=joined([unit.step["criterion"]]) or unit.title,
-            evidence=joined((level for level, _ in evidence), between),
-            boundary=joined((boundary for _, boundary in evidence), between) or say("no_boundary"),
-            order=joined(checked),
+            evidence=in_a_row((self._translated(level) for level, _ in evidence), between),
+            boundary=in_a_row((boundary for _, boundary in evidence), between) or say("no_boundary"),
+            order=self._order(unit),
             questions=self._pointers(unit),
             next=cards[-1]["next"] if cards else "",
         )
@@ -119,7 +119,7 @@ class Form:
                     texts[key] = joined([*texts[key].split("\n\n"), more])
         if "evidence" in rules.shortfalls(texts, {}):
             levels = (f"{row['id']} {row['status']}" for row in unit.sources)
-            texts["evidence"] = joined([texts["evidence"], *levels], between)
+            texts["evidence"] = in_a_row([texts["evidence"], *levels], between)
         texts.update(own)
         offered = [*(row["checked"] for row in unit.sources), *(t for card in cards for t in card.values())]
         shown = "\n".join(texts[key] for key in words.UNIT_PARTS)
@@ -127,6 +127,20 @@ class Form:
             if text in shown:
                 self._once(text)
         return texts
+
+    def _translated(self, level: str) -> str:
+        """Word a label such as `confirmed` in the study's language. The skill teaches the English ones."""
+        return words.CLAIMS[word(level)].of(self._material.language) if word(level) in words.CLAIMS else level
+
+    def _order(self, unit: Unit) -> str:
+        """List what was read. Beside that, a node without recorded evidence stands under its symbol."""
+        read = [(code(row["location"]), row["checked"]) for row in unit.sources]
+        places = {row["location"] for row in unit.sources}
+        for card in unit.cards if read else ():
+            is_listed = ids_in(f"{card['sources']} {card['locations']}", "SRC") or card["locations"] in places
+            if card["symbol"] and not is_listed:
+                read.append((self._sections.places(card["locations"]), code(card["symbol"])))
+        return joined(self._say("colon").join(pair) for pair in read)
 
     def _of_node(self, card: Row, key: str, cards: int) -> str:
         """Return a field of a card, under the node's symbol where its subject could be unclear."""
@@ -154,8 +168,8 @@ class Form:
 
     def _conclusions(self) -> str:
         between, colon = self._say("between"), self._say("colon")
-        taught = ((u, joined((self._once(c["conclusion"]) for c in u.cards), between)) for u in self._units)
-        return "".join(as_field("", joined([u.link(u.title), text], colon)) for u, text in taught).rstrip()
+        taught = ((u, in_a_row((self._once(c["conclusion"]) for c in u.cards), between)) for u in self._units)
+        return "".join(as_field("", joined([titled_link(u), text], colon)) for u, text in taught).rstrip()
 
     def _flow(self, card: Row) -> str:
         node = self._say("named", title=code(card["symbol"]), id=card["node"])
@@ -200,7 +214,7 @@ class Form:
             "status": "done",
             "knowledge": unit.title,
             "links": joined((card[key] for key in ("scenario", "node", "id") for card in cards), " / "),
-            "evidence": joined(mastery, self._say("between")) or self._say("see_ledger"),
+            "evidence": in_a_row(mastery, self._say("between")) or self._say("see_ledger"),
             "questions": joined(ids, ", "),
             "units": unit.link(),
         }

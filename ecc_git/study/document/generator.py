@@ -7,9 +7,10 @@ from ecc_git.core.errors import EccError
 from ecc_git.core.lazy import JsonObject
 from ecc_git.model.call import ModelUnavailable
 from ecc_git.model.wording import WordingRequest, agent_answer
-from ecc_git.records.problems import Invalid
+from ecc_git.records.problems import Invalid, Problem
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import ledger, markup
+from ecc_git.study.checks import claims
 from ecc_git.study.document import wording
 from ecc_git.study.document.checks import check
 from ecc_git.study.document.material import Material
@@ -73,6 +74,7 @@ def generate(
         if rendering.status == COMPLETE:
             document = with_front(document, {"validation_status": "validated"})
             _validate(save, document, log, qa)
+            _refuse(claims.problems(document, log, qa, save.root))
         commit = save.commit(summary, {LOG: log, QA: qa, DOCUMENT: document}, trailers)
     return report | {"receipt": "saved", "transaction": save.id, "commit": commit}
 
@@ -157,7 +159,11 @@ def _too_thin(thin: list[dict[str, str]]) -> EccError:
 
 
 def _validate(save: Save, document: str, log: str, qa: str, preflight: bool = False) -> None:
-    if problems := check(document, log, qa, preflight=preflight, project_root=save.root):
+    _refuse(check(document, log, qa, preflight=preflight, project_root=save.root))
+
+
+def _refuse(problems: list[Problem]) -> None:
+    if problems:
         hint = (
             "Nothing was saved. `ecc-git study document --dry-run` shows the text; fix its source and retry."
         )

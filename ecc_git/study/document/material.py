@@ -14,6 +14,7 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import phrase_pattern
 from ecc_git.study.document import rules
 from ecc_git.study.document.rules import DONE, step_id
+from ecc_git.study.journal import Journal
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.scan import outline
 from ecc_git.study.references import ids_in, step_of
@@ -32,6 +33,15 @@ def joined(texts: Iterable[str], between: str = "\n\n") -> str:
     return between.join(dict.fromkeys(text for text in texts if not is_empty(text)))
 
 
+def in_a_row(texts: Iterable[str], between: str) -> str:
+    """Join texts on one line. One that ends with its own stop needs no separator."""
+    line = ""
+    for text in dict.fromkeys(text for text in texts if not is_empty(text)):
+        gap = "" if line.endswith(("。", "！", "？")) else " " if line.endswith((".", "!", "?")) else between
+        line += gap + text if line else text
+    return line
+
+
 @cache
 def _phrases(language: str) -> dict[str, str]:
     return tomllib.loads(resources.template(f"study-document/{language}.toml"))
@@ -41,7 +51,7 @@ class Question(NamedTuple):
     """An answered question, in the words in which it was saved."""
 
     id: str
-    step: str
+    step: str  # empty if it was asked after the route had ended, and so is about no Step in particular
     text: str
     answer: str  # empty if the question is stale, since its answer no longer holds
     evidence: str
@@ -127,6 +137,7 @@ class Material:
 
     def _questions(self) -> list[Question]:
         blocks = {block.id: block.fields for block in self.qa.blocks("Q")}
+        closing = Journal(self.log).closing_questions()
         found: dict[str, Question] = {}
         for row in self.qa.not_having("questions", "open"):
             corrections = ids_in(row["corrections"], "M", "C")
@@ -141,7 +152,7 @@ class Material:
             is_test = word(row["type"]) == "review" or follows_a_quiz or word(parent["verdict"]) in _MISSED
             found[row["id"]] = Question(
                 id=row["id"],
-                step=step_id(row["where"].split("/")[0]),
+                step="" if row["id"] in closing else step_id(row["where"].split("/")[0]),
                 text=text.strip(),
                 answer="" if row.status == "stale" else fields["answer"],
                 evidence=fields["evidence"],
@@ -183,7 +194,8 @@ class Material:
         block, node = self.log.block(row["id"]), self.log.row("nodes", row["node"]) or Row()
         card = Row(block.fields if block else {})
         card.update(id=row["id"], conclusion=row["conclusion"], call=row["boundary"], node=node["id"])
-        card.update(symbol=node["symbol"], flow=node["io"], scenario=node["scenario"])
+        card.update(symbol=one_line(node["symbol"]), flow=node["io"], scenario=node["scenario"])
+        card.update(sources=row["evidence"])
         if self.is_retired(card["self_check"]):  # an answer means nothing without its question
             card.update(self_check="", answer="")
         return self._current_row(card)

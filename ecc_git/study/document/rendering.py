@@ -8,6 +8,7 @@ from ecc_git.core import clock
 from ecc_git.records.document import render
 from ecc_git.study import citations, markup, readiness, revisions
 from ecc_git.study import vocabulary as words
+from ecc_git.study.checks import claims
 from ecc_git.study.document import authored, rules, wording
 from ecc_git.study.document.authored import SECTIONS, Authored
 from ecc_git.study.document.book import Book
@@ -87,6 +88,7 @@ class Rendering:
         pages = self.pages(self.written.with_worded(texts, self._sources))
         text = self.text(pages, self.material.log.front["last_transaction_id"])
         found = check(text, self._files.log, self._files.qa, preflight=True, project_root=self._root)
+        found += claims.problems(text, self._files.log, self._files.qa, self._root)
         return {problem.message for problem in found}
 
     def pages(self, written: Authored) -> Pages:
@@ -124,7 +126,8 @@ class Rendering:
         if not old.document or old.document.body.strip() != pages.body:
             return False
         has_same_marks = old.front["worded"] == ", ".join(pages.front["worded"] or ())
-        return has_same_marks and not check(self._files.document, self._files.log, self._files.qa)
+        texts = (self._files.document, self._files.log, self._files.qa)
+        return has_same_marks and not check(*texts) and not claims.problems(*texts, None)
 
     def text(self, pages: Pages, transaction: str) -> str:
         log = self.material.log

@@ -7,14 +7,17 @@ from typing import Literal, TypedDict
 from ecc_git.study import citations, markup, revisions
 from ecc_git.study import vocabulary as words
 from ecc_git.study.checks.wording import chat_phrase
-from ecc_git.study.document.material import Material, Question, Said, joined
+from ecc_git.study.document.material import Material, Question, Said, Unit, in_a_row, joined
 from ecc_git.study.document.rules import COLD_START, DONE, SKIPPED, step_id
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.scan import as_field, as_prose
 from ecc_git.study.references import ids_in
+from ecc_git.text.phrases import one_line
 
 _LONGEST_HEADING = 160
 _MILESTONE_DATE = re.compile(r"(?m)^\*\*\d{4}-\d\d-\d\d, Step .*\*\*\n+")
+_CARD_ID = re.compile(r"`[^`]*`|\[[^\]]*\]|(?<![A-Za-z0-9])K-\d+")
+_OPENING_CARDS = re.compile(r"(?:K-\d+(?:,? and |[,;] +|[，、；]|[.。]?$))+")
 _PATH = re.compile(r"[\w./\\-]*[./][\w./\\-]+(?::\d[\w,@:-]*)?", re.ASCII)
 
 
@@ -84,9 +87,11 @@ def _named(cell: str, rows: list[markup.Row]) -> list[str]:
 
 def code(text: str) -> str:
     """Set a command, an output or a symbol as code, unless its writer has marked it up already."""
-    if is_empty(text) or "`" in text:
+    if is_empty(text) or "```" in text:
         return text
-    return f"```text\n{text}\n```" if "\n" in text else f"`{text}`"
+    if "\n" in text:
+        return f"```text\n{text}\n```"
+    return text if "`" in text else f"`{text}`"
 
 
 def quoted(text: str) -> str:
@@ -97,10 +102,8 @@ def fits_a_heading(text: str) -> bool:
     return "\n" not in text and len(text) <= _LONGEST_HEADING and not chat_phrase(text)
 
 
-def only_ids(text: str) -> list[str]:
-    """Return the ids of a text that is nothing but a list of them."""
-    found = ids_in(text)
-    return found if set(re.split(r"[\s,，、;；]+", text.strip(" .。"))) == set(found) else []
+def titled_link(unit: Unit) -> str:
+    return unit.link(re.sub(r"[\[\]]", r"\\\g<0>", unit.title))
 
 
 class Sections:
@@ -120,7 +123,7 @@ class Sections:
 
     def entry(self, title: str, name: str, **values: str) -> str:
         """Render a row of the ledger as a list item with its facts, or nothing if it has no title."""
-        head = self.say("named", title=title, id=name)
+        head = self.say("named", title=one_line(title), id=name)
         return "" if is_empty(title) else as_field("", joined([head, self.facts(**values)], "\n")).rstrip()
 
     def places(self, text: str) -> str:
@@ -130,6 +133,26 @@ class Sections:
         if all(_PATH.fullmatch(item) for item in items):
             return joined(map(code, items), ", ")
         return text
+
+    def prerequisites(self, unit: Unit, units: list[Unit], understood: list[Unit]) -> str:
+        """Name what a unit needs. A listed card becomes the title of its unit, unless that is understood."""
+        unit_of = {card["id"]: each for each in units for card in each.cards}
+        needs: list[str] = []
+        for text in (card["prerequisites"] for card in unit.cards):
+            listed = found[0] if (found := _OPENING_CARDS.match(text)) else ""
+            others = (unit_of[name] for name in ids_in(listed) if name in unit_of)
+            needs += (titled_link(other) for other in others if other not in understood)
+            needs.append(self.linked(text.removeprefix(listed), units))
+        return in_a_row(needs, self.say("between"))
+
+    def linked(self, text: str, units: list[Unit]) -> str:
+        """Put a link to its unit in place of each card's id, which the document shows nowhere."""
+        links = {
+            card["id"]: unit.link(self.say("chapter", number=number, id=unit.id))
+            for number, unit in enumerate(units, 1)
+            for card in unit.cards
+        }
+        return _CARD_ID.sub(lambda found: links.get(found[0], found[0]), text)
 
     def answer(self, question: Question) -> str:
         """Render a question's answer and its evidence, after the question if no heading could hold that."""
@@ -197,7 +220,7 @@ class Sections:
 
     def why_skipped(self, step: Row) -> str:
         reasons = (row["reason"] for row in self._adjustments(step))
-        why = joined([step["evidence"], *reasons, step["next"]], self.say("between"))
+        why = in_a_row([step["evidence"], *reasons, step["next"]], self.say("between"))
         self.said.once(why)
         return why
 

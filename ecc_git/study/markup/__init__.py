@@ -286,7 +286,7 @@ class Sheet:
         value = found[3].removeprefix("**") if found[2].count("**") == 1 else found[3]
         end = self.last_filled(start, end)
         if end > start + 1:
-            indent = re.compile(f"^(?: {{0,{len(found[1])}}}(?!\t)|\t)")
+            indent = re.compile(f"^(?:\t| {{0,{len(found[1])}}})")
             more = (indent.sub("", line, 1).rstrip("\r\n") for line in self.lines[start + 1 : end])
             value = "\n".join([value.rstrip("\r"), *more])
         block.fields[key] = unwrapped(value.strip())

@@ -14,7 +14,7 @@ from ecc_git.study import vocabulary as words
 from ecc_git.study.checks import diagrams, filenames, layout, locations, wording
 from ecc_git.study.checks.records import PUT_OFF, SHORTEST_ANSWER
 from ecc_git.study.document import rules
-from ecc_git.study.document.checks import _FILLER
+from ecc_git.study.document.checks import FILLER
 from ecc_git.study.ledger.draft import Draft
 from ecc_git.study.markup import Row, is_blank, is_empty, word
 from ecc_git.study.markup.scan import outline
@@ -26,6 +26,8 @@ Objection = tuple[str, str]  # a field, and what is wrong with it together with 
 # The text of these operations stays in the ledger, so the document's rules do not apply to it.
 _NOT_PRINTED = ("note", "feedback", "sitting", "review", "repin")
 _NEEDS_WORDS = ("topic", "reason", "objective", "position", "mastery", "conclusion")
+# The document prints these as blocks of their own. It runs other text together, which undoes a code fence.
+_MAY_HOLD_CODE = (*words.UNIT_PARTS, "question", "summary", "command", "artifact")
 _UNIT_LINK = re.compile(r"""\]\(#unit-|<a\s+(?:id|name)=["']unit-""", re.IGNORECASE)
 _CARD_NEEDS = {
     "locations": "cite the code as path:line, or give a SRC id",
@@ -97,16 +99,17 @@ def _without_code_blocks(text: str) -> str:
 
 
 def _wording(operation: str, key: str, text: str) -> Iterator[str]:
-    prose = _without_code_blocks(text)
+    is_block = key in _MAY_HOLD_CODE and operation not in ("node", "route")
+    prose = _without_code_blocks(text) if is_block else text.replace("```", "")
     if key in _NEEDS_WORDS and is_empty(text) and (key != "reason" or operation in ("step", "route")):
         yield "it says nothing; write it out"
     if key == "stale_pattern":  # the wrong words are quoted exactly, wherever they were
         return
-    if found := _FILLER.search(prose):
+    if found := FILLER.search(prose):
         yield f"`{found[0]}` is filler, which the document refuses; reword it"
     if slot := layout.placeholder_in(prose):
         yield f"{slot} reads as an unfilled placeholder; fill it in, or quote more of the code in backticks"
-    if _UNIT_LINK.search(prose):
+    if _UNIT_LINK.search(prose) or (key == "topic" and ids_in(text, "UNIT")):
         yield "the document numbers its own units; name the Step or the card instead"
     is_quote = key in ("question", "text") or (operation, key) in (("ask", "summary"), ("teach", "summary"))
     if not is_quote and (phrase := wording.chat_phrase(" ".join(prose.split()))):
