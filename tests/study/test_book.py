@@ -136,7 +136,7 @@ def test_whole_sentences_are_joined_without_a_separator():
 
 
 def test_what_the_route_and_an_experiment_accept_gives_a_valid_document(either):
-    save(either, "node", id="NODE-001", symbol="def main(\n# the --- arguments\n)")
+    save(either, "node", id="NODE-001", symbol="def main(\n# the --- arguments, at RUN-time\n)")
     output = "# rle\n`main` failed"
     save(either, "experiment", purpose="A build", command="make", result="fail", artifact=output)
     assert "```text\n    # rle\n    `main` failed\n    ```" in written(either)
@@ -201,6 +201,15 @@ def test_a_chinese_document_meets_the_format_and_files_a_corrected_quiz_as_a_qui
     corrections, after = rest.split("\n## 12. ")
     retired = studying.sheet(either).rows("corrections")[0]["stale_pattern"]
     assert retired not in before + after and "### Q-004 — 老师的测验" in corrections
+
+
+@pytest.mark.parametrize("either", ["zh-CN"], indirect=True)
+def test_a_chinese_unit_gives_its_level_and_location_as_the_formats_validator_reads_them(either):
+    source = save(either, "evidence", location="rle.py:8", checked="分组", status="confirmed")["id"]
+    save(either, "card", id="K-003", locations="rle.py:8", sources=source, evidence="inferred; 没有运行。")
+    unit = markup.read(written(either), words.DOCUMENT).blocks("UNIT")[-1]
+    assert unit.fields["evidence"] == "可推断"
+    assert source in unit.fields["locations"]
 
 
 def test_a_chinese_document_has_the_one_question_that_the_format_demands(world):

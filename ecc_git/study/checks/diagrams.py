@@ -34,7 +34,10 @@ def unknown_nodes(lines: list[str], first: int, known: set[str]) -> Iterator[tup
 
 
 def route_ids(log: Sheet) -> set[str]:
-    return {row["id"] for table in ("nodes", "scenarios") for row in log.rows(table)}
+    """Return the route's ids, and any part of a symbol or a name that only looks like one."""
+    rows = (*log.rows("nodes"), *log.rows("scenarios"))
+    names = _AS_A_NAME.sub("NODE-", " ".join(f"{row['symbol']} {row['name']}" for row in rows))
+    return {*(row["id"] for row in rows), *ids_in(names, "NODE", "RUN")}
 
 
 def faults(sheet: Sheet, log: Sheet, fix: str) -> Iterator[Fault]:

@@ -120,6 +120,9 @@ class Form:
         if "evidence" in rules.shortfalls(texts, {}):
             levels = (f"{row['id']} {row['status']}" for row in unit.sources)
             texts["evidence"] = in_a_row([texts["evidence"], *levels], between)
+        # The format's own validator knows few file types, but takes any SRC id for a location.
+        if "/" not in texts["locations"] and not ids_in(texts["locations"], "SRC"):
+            texts["locations"] = in_a_row([texts["locations"], *(r["id"] for r in unit.sources)], between)
         texts.update(own)
         offered = [*(row["checked"] for row in unit.sources), *(t for card in cards for t in card.values())]
         shown = "\n".join(texts[key] for key in words.UNIT_PARTS)
