@@ -16,6 +16,8 @@ ANSWER = "A group is an iterator, which has no length."
         ({"goal": "Follow one request"}, "en"),
         ({"goal": "Learn how the 分词 step works"}, "en"),
         ({"goal": "理解 FastAPI dependency injection"}, "zh-CN"),
+        ({"goal": "React Fiber reconciler 原理"}, "zh-CN"),
+        ({"goal": "Understand jieba 分词 internals"}, "en"),
         ({"goal": "main.py 的输出从哪来"}, "zh-CN"),
         ({"goal": "処理の流れを理解する"}, "en"),
         ({"goal": "understand"}, "en"),

@@ -7,16 +7,14 @@ from typing import IO
 
 import click
 
-from ecc_git.cli import options, wording
+from ecc_git.cli import options
 from ecc_git.cli.options import Result, command, wants_json
 from ecc_git.cli.output import say, table, warn
 from ecc_git.cli.study.group import from_json, read_fields, study, study_name
 from ecc_git.core.errors import EccError
-from ecc_git.model.call import is_on
 from ecc_git.records.problems import Invalid
 from ecc_git.store.workspace import Workspace
 from ecc_git.study import bundles, ledger, readiness, revisions, status
-from ecc_git.study.document import generator
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA
 from ecc_git.text.secrets import redact
 
@@ -126,6 +124,8 @@ def ready(
 
 def _show_document(result: Result) -> None:
     if "requests" in result:
+        from ecc_git.cli import wording
+
         return wording.show_requests(result["requests"], "study document", "every part is written already")
     if "text" in result:
         say(result["text"].rstrip())
@@ -171,6 +171,10 @@ def document(
 
     Example: ecc-git study document --from-json fuller.json
     """
+    # These are slow to import, and every save of a study loads this module.
+    from ecc_git.model.call import is_on
+    from ecc_git.study.document import generator
+
     if request and source:
         raise click.UsageError("Run --request first, then give the answer to --from-json.")
     if request:
@@ -189,6 +193,8 @@ def cold_start(workspace: Workspace, name: str | None, result: str, evidence: st
 
     Example: ecc-git study cold-start pass --evidence "A new session answered all 3 self-checks correctly."
     """
+    from ecc_git.study.document import generator
+
     return generator.record_cold_start(workspace, name, result, evidence)
 
 

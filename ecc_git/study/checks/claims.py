@@ -36,7 +36,7 @@ def problems(document_text: str, log_text: str, qa_text: str, root: Path | None)
 def _call_graph(sheet: Sheet, log: Sheet, ledger: str) -> Iterator[Fault]:
     """Check each box of the graph that was drawn from the route. An author's own diagram may show more."""
     for diagram in diagrams.diagrams(sheet.lines, sheet.body_start):
-        if any(_DRAWN.match(line) and line.strip() not in ledger for _, line in diagram):
+        if any(_DRAWN.match(text) and text.strip() not in ledger for _, text in diagram):
             for line, label in diagrams.unknown_boxes(diagram, log):
                 yield Fault(line, f"the diagram shows `{label}`, which the route lacks", _FIX)
 
@@ -49,9 +49,9 @@ def _files(sheet: Sheet, project: filenames.Project, ledger: str) -> Iterator[Fa
         if found := _LISTS_PLACES.match(line):
             texts.append((number, "locations" if found["places"] else "evidence", line[found.end() :]))
     missing = {(line, name) for line, key, text in texts for name in project.missing(key, text)}
-    for line, name in sorted(missing):
+    for number, name in sorted(missing):
         if name not in ledger:
-            yield Fault(line, f"{name}: there is no such file in the project", _FIX)
+            yield Fault(number, f"{name}: there is no such file in the project", _FIX)
 
 
 def _experiments(sheet: Sheet, log: Sheet) -> Iterator[Fault]:

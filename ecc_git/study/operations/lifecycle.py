@@ -11,8 +11,10 @@ from ecc_git.study.ledger.draft import Draft, today
 from ecc_git.study.operations.fields import Values, may, need, operation
 from ecc_git.study.vocabulary import YES_NO
 from ecc_git.text.phrases import one_line
+from ecc_git.text.tokens import STOP_WORDS
 
 _HAN, _KANA_OR_HANGUL = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff\uac00-\ud7af]")
+_STUDY_VERBS = ("learn", "understand", "study", "read", "trace", "follow", "explain", "predict")
 _CONTRACT = (
     may("background", "Who the learner is."),
     may("prerequisites", "What they know already."),
@@ -53,8 +55,9 @@ def _language(values: Values) -> str:
     if said in words.GOALS:  # a keyword is the same in both languages, so the learner's other words decide
         said = " ".join(values.get(field.name, "") for field in _CONTRACT if not field.choices)
     # A Chinese goal may be mostly names from the code, and an English one may quote a Chinese term.
-    chinese, latin = len(_HAN.findall(said)), len(re.findall(r"[A-Za-z][!-~]*", said))
-    is_chinese = bool(_HAN.match(said)) or (chinese > 0 and chinese >= latin)
+    chinese, latin = len(_HAN.findall(said)), re.findall(r"[a-z][!-~]*", said.lower())
+    is_a_sentence = any(name in STOP_WORDS or name in _STUDY_VERBS for name in latin)
+    is_chinese = bool(_HAN.match(said)) or (chinese > 0 and (chinese >= len(latin) or not is_a_sentence))
     return words.CHINESE if is_chinese and not _KANA_OR_HANGUL.search(said) else words.ENGLISH
 
 
