@@ -148,6 +148,8 @@ def rescue_edits(store: Repository) -> None:
         old = objects.tree_of(store.repo, old_commit) if old_commit in store.repo else None
         for aside in [path for path in folder.rglob("*") if path.is_file()]:
             path, data = aside.relative_to(folder).as_posix(), aside.read_bytes()
+            if objects.holds(old, path, File(data, FileMode.BLOB)):
+                continue
             if (expected := objects.read(old, path)) and _is_edit(expected.data, data):
                 _restore_edit(store, path, expected.data, data)
                 aside.unlink()

@@ -328,7 +328,9 @@ def test_the_library_takes_an_answer_without_its_secrets_and_asks_only_for_the_r
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
     with ready.inside():
         workspace = open_workspace(None)
-        generator.take_answer(workspace, ANSWER | {"introduction": f"It needs\u200b no token like {secret}."})
+        generator.generate(
+            workspace, None, ANSWER | {"introduction": f"It needs\u200b no token like {secret}."}
+        )
         (request,) = generator.wording_requests(workspace)
     assert "It needs no token" in body(ready) and secret not in body(ready)
     assert [json.loads(line).get("step") for line in request.data.splitlines()] == [None, "0", "1"]

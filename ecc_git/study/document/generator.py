@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ecc_git.core.errors import EccError
-from ecc_git.core.lazy import JsonObject
 from ecc_git.model.call import ModelUnavailable
 from ecc_git.model.wording import WordingRequest, agent_answer
 from ecc_git.records.problems import Invalid, Problem
@@ -100,13 +99,6 @@ def wording_requests(workspace: Workspace, name: str | None = None) -> list[Word
     if rendering.blockers:
         raise _not_ready(ledger.find(workspace, name).name, rendering.blockers)
     return [request for request, _ in wording.requests(rendering.material, rendering.unworded(again=True))]
-
-
-def take_answer(
-    workspace: Workspace, answer: JsonObject, name: str | None = None, trailers: Trailers = ()
-) -> dict[str, Any]:
-    """Commit the document with the texts of an answer that pass the checks. `notices` names the others."""
-    return generate(workspace, name, agent_answer(wording.NAME, answer), trailers=trailers)
 
 
 def _rendering(workspace: Workspace, name: str | None) -> Rendering:
