@@ -39,7 +39,8 @@ def propose_plain(batch: Intake, journal: Journal, sessions: Container[str]) -> 
         if earlier or (
             len(waiting) < _MOST_WAITING and not is_settled(workspace, batch.proposals.values(), fix)
         ):
-            quote = "" if is_harmful(failure.error) else f'Error: "{failure.error}". '
+            label = "" if failure.error.lower().startswith("error") else "Error: "
+            quote = "" if is_harmful(failure.error) else f'{label}"{failure.error}". '
             rule = f"{quote}Fix: {fix}."
             offer(batch, workspace, failure._replace(seen=same), rule)
 
