@@ -198,10 +198,11 @@ def resolve(store: Store, names: Sequence[str]) -> list[str]:
 
 
 def pick(proposals: dict[str, Proposal], name: str) -> Proposal:
-    """Find a proposal by its id, or by the start of its id."""
+    """Find a proposal by its id, or by the start of its id. One that is held back yields to a listed one."""
     if name in proposals:
         return proposals[name]
     matches = [proposal for proposal in proposals.values() if name and proposal.id.startswith(name)]
+    matches = [proposal for proposal in matches if not proposal.hold] or matches
     if len(matches) > 1:
         hint = "Name one: " + ", ".join(proposal.id for proposal in matches)
         raise EccError("ambiguous", f"Several proposals start with {name}.", hint)

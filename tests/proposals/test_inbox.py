@@ -54,3 +54,13 @@ def test_a_bundle_of_remarks_from_the_first_release_opens_but_is_not_applied_una
     assert store.json("review", "--yes")["applied"] == []
     store.json("apply", "a37c7e1b")
     assert "2. Sign tags." in (store.store / "global/skills/git/SKILL.md").read_text()
+
+
+def test_the_start_of_an_id_means_the_listed_proposal_and_not_a_held_one(world):
+    world.hear("No, use tabs.")
+    (held,) = (world.store / ".git/ecc/proposals/held").glob("*.json")
+    (listed,) = world.report("Sign tags.")
+    state = json.loads(held.read_text()) | {"id": listed["id"][:4] + "zzzz"}
+    held.with_stem(state["id"]).write_text(json.dumps(state))
+    assert world.json("show", listed["id"][:4])["proposal"]["id"] == listed["id"]
+    assert world.json("show", listed["id"][:4] + "z")["proposal"]["id"] == state["id"]
