@@ -1,6 +1,7 @@
 """A proposal: the signals about one thing, and the change that they ask for."""
 
 import os
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, get_args
@@ -174,8 +175,10 @@ class Proposal(Struct):
 
     @property
     def sum(self) -> str:
-        points = [str(signal.points) for signal in self.counted]
-        return f"{self.score} = {' + '.join(points)}" if len(points) > 1 else str(self.score)
+        """Show how the score adds up, with more than three equal terms as a product."""
+        times = Counter(signal.points for signal in self.counted)
+        terms = [f"{n} × {points}" if n > 3 else " + ".join([str(points)] * n) for points, n in times.items()]
+        return f"{self.score} = {' + '.join(terms)}" if times.total() > 1 else str(self.score)
 
     @property
     def level(self) -> str:

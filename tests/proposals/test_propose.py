@@ -288,3 +288,14 @@ def test_a_term_of_a_task_is_proposed_once_another_task_has_it_too(world):
     assert world.hear("Add an export. Don't add comments.") == []
     (proposal,) = world.hear("Fix the login. Don't add comments.", session="s2")
     assert (proposal["summary"], proposal["score"]) == ("Don't add comments.", 4)
+
+
+def test_a_long_sum_is_written_as_a_product(world):
+    for number in range(4):
+        (proposal,) = world.hear(f"Fix bug {number}. Never use pip, always use uv.", session=f"s{number}")
+    assert proposal["sum"] == "20 = 4 × 5"
+
+
+def test_a_shortened_title_keeps_its_whole_ellipsis(world):
+    (proposal,) = world.report("Reuse the code where possible, and think about what it costs in memory and time.")
+    assert "what it costs in...\n" in world.json("show", proposal["id"])["text"]

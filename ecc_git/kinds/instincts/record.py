@@ -73,7 +73,7 @@ def render_instinct(fields: Mapping[str, Any], action: str, why: str) -> str:
 
 def _title(action: str) -> str:
     first_line = redact(action).strip().partition("\n")[0].lstrip("#`~-*> ")
-    return one_line(first_line or action, 70).rstrip("。").removesuffix(".")
+    return one_line(one_line(first_line or action).rstrip("。").removesuffix("."), 70)
 
 
 def _as_section_text(action: str) -> str:
