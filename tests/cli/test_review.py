@@ -27,6 +27,7 @@ def test_one_answer_applies_and_rejects_by_number(world):
     assert all(text in shown for text in ("what names nothing", "9 names nothing", "+## Action"))
     assert (learned(world), waiting(world)) == ({second}, [first])
     assert third not in learned(world)
+    assert "undoes it.\nRejected 1 proposal." in shown
 
 
 def test_enter_alone_changes_nothing(world):

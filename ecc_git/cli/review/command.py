@@ -19,11 +19,11 @@ from ecc_git.text.phrases import counted
 def show_review(result: Result) -> None:
     if result["applied"] or result["skipped"]:
         show_applied(result)
-    if result["rejected"]:
-        say(f"Rejected {counted(len(result['rejected']), 'proposal')}.")
     if commits := [applied["commit"][:7] for applied in result["applied"] if applied["commit"]]:
         what = "it" if len(commits) == 1 else "the last one, and the others can be undone in the same way"
         say((f"`ecc-git revert {commits[-1]}` undoes {what}.", "dim"))
+    if result["rejected"]:
+        say(f"Rejected {counted(len(result['rejected']), 'proposal')}.")
     say(f"{result['left']} left to review." if result["left"] else "Nothing awaits review.")
     warn(*(inbox.Unreadable(**item).notice for item in result["unreadable"]))
     if result["unread_sessions"]:
