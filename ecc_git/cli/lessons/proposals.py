@@ -66,7 +66,8 @@ def proposals(workspace: Workspace) -> Result:
 def _show_pruned(result: Result) -> None:
     if not click.get_current_context().params["quiet"]:
         verb = "Would delete" if result["dry_run"] else "Deleted"
-        say(f"{verb} {counted(len(result['pruned']), 'old proposal')}.")
+        held = f", including {len(result['held'])} held back from review" if result["held"] else ""
+        say(f"{verb} {counted(len(result['pruned']), 'old proposal')}{held}.")
 
 
 @command(_show_pruned)
@@ -86,9 +87,9 @@ def prune(workspace: Workspace, max_age: int, quiet: bool, dry_run: bool) -> Res
     Example: ecc-git prune --max-age 14
     """
     store = workspace.store
-    old = [name for name, p in inbox.load(store, expired_too=True).items() if inbox.is_expired(p, max_age)]
+    old = {name: p for name, p in inbox.load(store, expired_too=True).items() if inbox.is_expired(p, max_age)}
     if old and not dry_run:
         with inbox.editing(store, expired_too=True) as proposals:
             for name in old:
                 proposals.pop(name, None)
-    return {"pruned": old, "dry_run": dry_run}
+    return {"pruned": list(old), "held": [name for name, p in old.items() if p.hold], "dry_run": dry_run}

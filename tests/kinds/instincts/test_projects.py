@@ -89,3 +89,10 @@ def test_prune_takes_proposals_from_that_age(world):
 def test_a_project_is_not_linked_with_itself(world):
     world.add("a")
     assert world.error("projects", "link", "shop")["code"] == "same-project"
+
+
+def test_prune_says_how_many_of_the_proposals_were_never_listed(world):
+    world.hear("No, use tabs.")
+    world.report("Never push to main.")
+    said = world.run("prune", "--max-age", "0").out
+    assert said == "Deleted 2 old proposals, including 1 held back from review.\n"
