@@ -233,5 +233,13 @@ def search(found: list[Transcript], query: str, skipped: Skipped = None) -> Iter
                 if at < 0 and wanted and wanted <= set(terms(text)):
                     at = max(0, *(text.lower().find(term) for term in wanted))
                 if at >= 0:
-                    excerpt = text[max(0, at - _EXCERPT // 3) :][:_EXCERPT]
+                    excerpt = _excerpt(text, at)
                     yield turn | {"session": transcript.session, "host": transcript.host, "text": excerpt}
+
+
+def _excerpt(text: str, at: int) -> str:
+    """Return the text around a position, cut between words where it has any, with each cut marked."""
+    start = at - _EXCERPT // 3
+    if start <= 0 or len(text) <= _EXCERPT:
+        return one_line(text, _EXCERPT)
+    return one_line("..." + text[max(start, text.find(" ", start, at) + 1) :], _EXCERPT)

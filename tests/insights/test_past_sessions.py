@@ -58,3 +58,9 @@ def test_search_takes_several_words_and_finds_whole_ones(world):
     for words in (["test"], ["timeout", "login"]):
         [hit] = world.json("session", "search", *words)["results"]
         assert hit["text"] == "The login test hits a timeout"
+
+
+def test_an_excerpt_is_cut_between_words_and_marks_its_cuts(world):
+    world.session("behaviour " * 30 + "rebase" + " afterwards" * 30)
+    [hit] = world.json("session", "search", "rebase")["results"]
+    assert hit["text"] == "..." + "behaviour " * 6 + "rebase" + " afterwards" * 11 + "..."
