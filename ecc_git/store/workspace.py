@@ -96,6 +96,8 @@ class Workspace:
             hint = "Run it in that project, or with another --scope: " + ", ".join(row.path for row in rows)
             raise EccError("not-found", f"{record_id} is in another scope.", hint)
         hint = "`ecc-git search WORDS` finds one, and `ecc-git log ID` tells whether it was removed."
+        if kind and record_id and (longer := self.index.starting_with(record_id, kind, limit=3)):
+            hint = f"Give the whole id, such as {' or '.join(dict.fromkeys(row.id for row in longer))}."
         raise EccError("not-found", f"No {kind or 'record'} has the id {record_id}.", hint)
 
     def named(self, record_id: str) -> list[Row]:

@@ -119,6 +119,10 @@ class Index:
         """Return every record with this id, in any letter case."""
         return self.where(f"id = ? AND {teams_too or OWN} ORDER BY path", record_id)
 
+    def starting_with(self, start: str, kind: str, limit: int) -> list[Row]:
+        """Return records of one kind whose ids start with this text."""
+        return self.where(f"kind = ? AND instr(id, ?) = 1 AND {OWN} ORDER BY id LIMIT ?", kind, start, limit)
+
     def named_any(self, record_ids: Iterable[str]) -> list[Row]:
         """Look up many ids in one query, since each query takes and frees the file's lock."""
         return self.where(f"id IN (SELECT value FROM json_each(?)) AND {OWN}", json.dumps(list(record_ids)))

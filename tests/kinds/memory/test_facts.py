@@ -180,3 +180,8 @@ def test_rejected_merges_leave_room_for_the_next(world):
     world.json("memory", "import", world.write(world.home / "facts.md", "".join(lines)))
     world.json("reject", *(p["id"] for p in world.json("memory", "tidy")["proposals"]))
     assert len(world.json("memory", "tidy")["proposals"]) == 1
+
+
+def test_the_start_of_an_id_is_refused_with_the_whole_id(world):
+    world.json("memory", "add", "The API runs on port 8080.")
+    assert world.error("memory", "forget", "f-5fee")["hint"] == "Give the whole id, such as f-5fee12ff31f9."
