@@ -33,7 +33,7 @@ def parse(name: str, text: str) -> Any:
     if not settings.is_valid(name, value) or (choices and value not in choices):
         reach = f"from 0 to {settings.HIGHEST[name]}" if name in settings.HIGHEST else "0 or more"
         wanted = "true or false" if isinstance(default, bool) else f"a whole number, {reach}"
-        wanted = " or ".join(choices or [wanted])
+        wanted = f"one of {', '.join(choices)}" if choices else wanted
         raise EccError("bad-setting", f"{text!r} is not a valid value for {name}.", f"Give {wanted}.")
     return value
 

@@ -68,6 +68,7 @@ def test_a_machines_setting_beats_the_shared_one(world):
     assert world.json("config", "set", "context.budget", "200")["value"] == 200
     assert world.json("config", "unset", "context.budget")["value"] == 100
     assert world.error("config", "set", "context.budget", "lots")["code"] == "bad-setting"
+    assert world.error("config", "set", "model.backend", "x")["hint"].startswith("Give one of off, claude, ")
     assert "0 to 9000" in world.error("config", "set", "context.budget", "9001")["hint"]
     assert "context.budget" in world.error("config", "get", "contxt.budget")["hint"]
 

@@ -109,6 +109,7 @@ def test_feedback_is_asked_for_only_when_set_and_after_tools(store):
 
 
 def test_the_command_says_how_far_a_kind_is_from_a_playbook(world):
-    assert "No task was recorded" in world.run("insights", "distill").out
+    said = world.run("insights", "distill").out
+    assert "No task was recorded" in said and "`ecc-git task start GOAL`" in said
     did(world, REPORTS[:3])
     assert "3 of 5 good ratings" in world.run("insights", "distill").out

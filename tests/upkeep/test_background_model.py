@@ -57,13 +57,13 @@ def test_a_failure_is_named_and_tried_again_after_a_pause(world, model):
         world.prompt(prompt)
     world.json("observer", "run")
     assert waiting(world) == ["Never use pip, use uv."]
-    assert "offline detector" in world.run("status").out
+    assert "word matching" in world.run("status").out
     world.json("observer", "run", "--background")
-    assert (len(model.requests), "offline detector" in world.run("status").out) == (1, True)
+    assert (len(model.requests), "word matching" in world.run("status").out) == (1, True)
     world.at("2026-01-10T14:00:00Z")
     world.json("observer", "run", "--background")
     assert waiting(world) == ["Annotate every function."]
-    assert "offline detector" not in world.run("status").out
+    assert "word matching" not in world.run("status").out
 
 
 def test_a_repeat_in_other_words_is_counted_and_gets_its_remedy(world, model):

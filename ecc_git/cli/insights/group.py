@@ -108,6 +108,7 @@ def show_distilled(result: Result) -> None:
         return
     if not result["tasks"]:
         say(f"No task was recorded in the last {counted(result['days'], 'day')}.")
+        say("Tasks come from your sessions after `ecc-git install`, and from `ecc-git task start GOAL`.")
     else:
         rated = f"{counted(result['tasks'], 'task')}, {result['feedback_rate']:.0%} rated"
         say(f"{rated}: a kind of task needs {result['needed']} good ratings for a playbook.")

@@ -91,7 +91,7 @@ def _send_all(store: Store, journals: Sequence[Journal], deadline: float | None,
         except ModelUnavailable as error:
             journal.note_failure()
             notice = (
-                f"{error.message} So far only the offline detector has read some messages."
+                f"{error.message} So far some messages were read only by word matching."
                 f" They are kept, and will be sent later. {error.hint}"
             )
             health.note(store.root, health.MODEL, message=notice)
