@@ -59,6 +59,8 @@ def with_action(document: Document, action: str) -> Document:
         old_title = _title(markdown.content(document.body, section))
         body = markdown.with_content(document.body, section, text, newline)
         # A title that only repeated the old action would now contradict the new one.
+        if f"# {old_title}{newline}" not in body:
+            old_title = old_title.removesuffix(".")  # older files end a shortened title with two dots
         return document.with_body(body.replace(f"# {old_title}{newline}", f"# {_title(action)}{newline}", 1))
     if isinstance(document.fields.get("action"), str):
         return document.with_fields({"action": action})

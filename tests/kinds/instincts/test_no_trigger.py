@@ -57,3 +57,12 @@ def test_it_stays_in_the_context_after_a_skill_is_made_of_it(world):
     (file,) = world.store.glob("projects/*/skills/*/SKILL.md")
     assert "always applies" not in file.read_text()
     assert len(world.json("context")["stable"]) == 3
+
+
+def test_a_new_action_replaces_a_shortened_title_that_ends_in_two_dots(world):
+    world.add("reuse", "Reuse the code where possible, and think about what it costs in memory and time.")
+    (path,) = world.store.glob("projects/*/instincts/reuse.md")
+    path.write_text(path.read_text().replace("costs in...", "costs in.."))
+    world.json("save")
+    world.json("instinct", "edit", "reuse", "--action", "Copy the code.")
+    assert "\n# Copy the code\n" in path.read_text()
