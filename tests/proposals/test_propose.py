@@ -297,5 +297,7 @@ def test_a_long_sum_is_written_as_a_product(world):
 
 
 def test_a_shortened_title_keeps_its_whole_ellipsis(world):
-    (proposal,) = world.report("Reuse the code where possible, and think about what it costs in memory and time.")
+    (proposal,) = world.report(
+        "Reuse the code where possible, and think about what it costs in memory and time."
+    )
     assert "what it costs in...\n" in world.json("show", proposal["id"])["text"]
