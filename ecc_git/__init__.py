@@ -5,7 +5,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ecc_git.api import EccError, KnowledgeStore, SearchResult, open_store
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["EccError", "KnowledgeStore", "SearchResult", "open_store"]
 
 
