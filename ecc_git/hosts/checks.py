@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ecc_git.core import files
 from ecc_git.core.errors import EccError
-from ecc_git.hosts.installer import places_in_effect
+from ecc_git.hosts.installer import found_hosts, places_in_effect
 from ecc_git.hosts.setup import plugin_files
 from ecc_git.hosts.setup.place import Check as Check
 from ecc_git.hosts.setup.place import Place, enabled_plugins, our_plugin
@@ -28,8 +28,16 @@ def check_hosts(store: Path, project: str) -> list[Check]:
             checks.append(Check(f"{name} settings", "broken", error.message, "Fix that file."))
         except OSError as error:
             checks.append(Check(f"{name} settings", "broken", str(error), "Make that file readable."))
-    fix = f"Run {' or '.join(host.place().command('install') for host in HOSTS.values())}."
-    return checks or [Check("hooks", "broken", "No host has our hooks, so nothing is learned or shown.", fix)]
+    return checks or [_no_hooks()]
+
+
+def _no_hooks() -> Check:
+    if found_hosts():
+        fix = "Run `ecc-git install`."
+    else:
+        first, *others = HOSTS
+        fix = f"Run `ecc-git install {first}`, or name another host: {', '.join(others)}."
+    return Check("hooks", "broken", "No host has our hooks, so nothing is learned or shown.", fix)
 
 
 def _check_host(where: list[Place], programs: Programs) -> Iterator[Check]:

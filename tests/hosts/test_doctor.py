@@ -37,6 +37,11 @@ def test_a_new_machine_is_told_to_install_and_stays_untouched(world):
     assert list(world.home.iterdir()) == []
 
 
+def test_a_machine_with_a_host_is_given_the_one_command_that_sets_it_up(world):
+    (world.home / ".codex").mkdir()
+    assert world.error("doctor")["hint"] == "Run `ecc-git install`."
+
+
 def test_a_sound_chain_has_no_trouble(installed):
     assert troubles(installed) == {}
 

@@ -171,7 +171,7 @@ def install(
     """
     store, hosts = workspace.store, [HOSTS[host]] if host else found_hosts()
     if not hosts:
-        raise click.UsageError("No host was found on this machine. Name one: " + " or ".join(HOSTS) + ".")
+        raise click.UsageError(f"No host was found on this machine. Name one of these: {', '.join(HOSTS)}.")
     is_guided = options.can_ask() and not (dry_run or options.said_yes() or options.wants_json())
     if is_guided and len(hosts) > 1:
         hosts = _chosen(hosts)
