@@ -72,6 +72,13 @@ def test_a_machines_setting_beats_the_shared_one(world):
     assert "context.budget" in world.error("config", "get", "contxt.budget")["hint"]
 
 
+def test_a_shared_setting_that_this_machine_overrides_is_said_to_be_hidden(world):
+    assert world.run("config", "set", "context.budget", "100", "--shared").err == ""
+    world.json("config", "set", "context.budget", "200")
+    done = world.run("config", "set", "context.budget", "300", "--shared")
+    assert "`ecc-git config unset context.budget`" in done.err
+
+
 def test_a_shared_setting_keeps_the_bytes_around_it(store):
     written = "\ufeffformat = 1\r\n# mine\r\n".encode()
     manifest = store.write("ecc-git.toml", written)

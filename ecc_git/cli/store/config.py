@@ -5,9 +5,10 @@ import json
 import click
 
 from ecc_git.cli.options import ListsByDefault, Result, command
-from ecc_git.cli.output import say, table
+from ecc_git.cli.output import say, table, warn
 from ecc_git.context.lookup import searchable_kinds
-from ecc_git.core.settings import SETTINGS
+from ecc_git.core import files
+from ecc_git.core.settings import FILE, SETTINGS
 from ecc_git.store import configure
 from ecc_git.store.index import meaning as embeddings
 from ecc_git.store.workspace import Workspace
@@ -77,6 +78,8 @@ def unset_setting(workspace: Workspace, name: str, shared: bool) -> Result:
 
 def _change(workspace: Workspace, name: str, value: object, shared: bool) -> Result:
     (configure.set_shared if shared else configure.set_local)(workspace.store, name, value)
+    if shared and name in files.read_state(workspace.store.local(FILE)):
+        warn(f"This machine's own value hides the shared one. `ecc-git config unset {name}` removes it.")
     return {"name": name, "value": workspace.store.settings[name]}
 
 
