@@ -1,6 +1,7 @@
 """The manual's links lead somewhere, and its lists are those of the code."""
 
 import asyncio
+import dataclasses
 import json
 import re
 import tomllib
@@ -56,3 +57,7 @@ def test_the_contributing_page_lists_the_layers_in_order_and_the_api():
     rows = re.findall(r"^\| (`.*?`) \|", text.partition("\n## Layout\n")[2].partition("\n#")[0], re.MULTILINE)
     assert [row.replace("`", "").replace(",", " |") for row in rows] == contract["contracts"][0]["layers"]
     assert [name for name in ecc_git.__all__ if f"`{name}" not in text] == []
+    row = text.partition("| `SearchResult` |")[2].partition("\n")[0]
+    assert [
+        field.name for field in dataclasses.fields(ecc_git.SearchResult) if f"`{field.name}`" not in row
+    ] == []
