@@ -10,6 +10,7 @@ from ecc_git.hosts.transcripts import describe, read_events
 from ecc_git.sessions import observations, observed
 from ecc_git.sessions.events import ToolCall
 from ecc_git.sessions.project import identify
+from ecc_git.sessions.steps import read_steps
 from tests.clients import mock_api
 
 MAKEFILE = "test:\n\tcat prepared\nprepare:\n\ttouch prepared\n"
@@ -59,7 +60,8 @@ def test_a_step_is_the_remedy_only_if_no_patch_came_with_it(session, world, patc
         tools = [event.tool for event in events if isinstance(event, ToolCall)]
         assert tools == ["Bash", *["apply_patch"] * len(patches), "Bash", "Bash"]
     for events in (written, observed.with_transcript(logged, written)):
-        assert [one.fix.text for one in episodes(events, str(world.project))] == lessons
+        root = str(world.project)
+        assert [one.fix.text for one in episodes(read_steps(events, root), root)] == lessons
 
 
 def test_a_guard_stops_the_calls_of_a_script(session, codex, world):

@@ -11,7 +11,10 @@ from tests.support import studying
 
 NAME = "release-0.2"
 COUNTS = {
-    **{"instinct": 15, "fact": 3, "daily": 2, "evidence": 2},
+    "instinct": 15,
+    "fact": 3,
+    "daily": 2,
+    "evidence": 2,
     **dict.fromkeys(("agent", "command", "conflict", "declined", "edit", "playbook", "project", "skill"), 1),
     **dict.fromkeys(("study", "study-document", "study-qa", "task"), 1),
 }

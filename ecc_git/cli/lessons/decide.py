@@ -33,7 +33,7 @@ def show_applied(result: Result) -> None:
 @command(show_applied)
 @click.argument("names", metavar="[ID]...", nargs=-1)
 @click.option("--high", is_flag=True, help="Apply every proposal of level HIGH.")
-@click.option("--all", "everything", is_flag=True, help="Apply every proposal that raises no question.")
+@click.option("--all", "everything", is_flag=True, help="Apply all that need no answer or rewording.")
 @click.option("--action", help="Reword what the lesson tells the agent to do.")
 @click.option("--trigger", help="Reword when the lesson applies. Empty means always.")
 @click.option("--domain", help="Change the lesson's area, such as testing or git.")
