@@ -4,14 +4,15 @@ A kind's name is made of words that its requests share. It identifies the kind, 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from math import sqrt
 
 from ecc_git.kinds.tasks.runs import Run, TaskKind
 from ecc_git.text.tokens import overlap, terms
 
 _ALIKE = 0.4  # the least overlap of two requests that ask for the same
-_FEWEST_ALIKE, _MOST_COMPARED = 3, 50
+_FEWEST_ALIKE = 3
 # A request is not whole if it was cut, leads into a paste or a list, or has a word withheld or an address.
 _NOT_WHOLE = re.compile(r"(?:\.\.\.|[:：](?: ?\d\.)?)$|\[…\]|://")
 # An agent needs no playbook for a request that says no more than these.
@@ -28,16 +29,21 @@ def label_of(kind: TaskKind) -> str:
     """Return the kind's tag, or else its most typical request that is whole, or else an empty string."""
     if kind.is_tag:
         return kind.name
-    counts = Counter(run.about for run in kind.runs)
-    typical = {about: frozenset(about.split()) for about, _ in counts.most_common(_MOST_COMPARED)}
-    closeness = {
-        about: sum(counts[name] * overlap(own, other) for name, other in typical.items())
-        for about, own in typical.items()
-    }
+    closeness = _closeness(Counter(run.about for run in kind.runs))
     times = Counter(run.summary for run in kind.runs)
-    whole = [run for run in kind.runs if run.about in typical and not _NOT_WHOLE.search(run.summary)]
+    whole = [run for run in kind.runs if not _NOT_WHOLE.search(run.summary)]
     ranked = ((-round(closeness[r.about], 6), -times[r.summary], len(r.summary), r.summary) for r in whole)
     return min(ranked)[-1] if whole else ""
+
+
+def _closeness(counts: Counter[str]) -> dict[str, float]:
+    """Return the sum of each request's cosines with all the requests, without comparing every pair."""
+    split = {about: about.split() for about in counts}
+    weights: dict[str, float] = defaultdict(float)
+    for about, own in split.items():
+        for term in own:
+            weights[term] += counts[about] / sqrt(len(own))
+    return {about: sum(map(weights.__getitem__, own)) / sqrt(len(own) or 1) for about, own in split.items()}
 
 
 def like_the_label(kind: TaskKind, label: str) -> list[Run]:
