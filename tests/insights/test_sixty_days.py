@@ -132,5 +132,6 @@ def test_sixty_days_give_the_planned_figures_and_a_playbook(store, agent):
     compared = store.json("insights", "profile")["playbooks"]
     assert compared["with"] == {"tasks": 1, "success_rate": 1, "mean_seconds": 30}
     assert (compared["without"]["tasks"], compared["enough_data"]) == (len(month), False)
-    assert all(name in store.run("insights", "full").out for name in KINDS)
+    printed = store.run("insights", "full").out
+    assert all(f'"{request}"' in printed for request, _, _ in KINDS.values())
     assert store.git("status", "--porcelain") == ""
