@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import PurePosixPath
 from statistics import fmean
 from typing import NamedTuple, TypedDict
@@ -137,9 +137,17 @@ class Playbooks:
         """Tell whether a step is only the trace of an edit, or a command that other work runs as well."""
         if not step.startswith("run "):
             return bool(re.fullmatch(r"edit \S+", step))
-        own = {run.path for run in kind.runs}
-        others = [run.steps for run in self.insights.recent() if run.steps and run.path not in own]
-        return sum(step in steps for steps in others) >= max(_ROUTINE_RUNS, _ROUTINE_SHARE * len(others))
+        own = [run.steps for run in kind.runs if run.steps]
+        elsewhere = self._runs_with_step[step] - sum(step in steps for steps in own)
+        return elsewhere >= max(_ROUTINE_RUNS, _ROUTINE_SHARE * (len(self._recent_steps) - len(own)))
+
+    @cached_property
+    def _recent_steps(self) -> list[Sequence[str]]:
+        return [run.steps for run in self.insights.recent() if run.steps]
+
+    @cached_property
+    def _runs_with_step(self) -> Counter[str]:
+        return Counter(chain.from_iterable(map(set, self._recent_steps)))
 
     def propose(self, ready: Ready, worded: Worded) -> Proposal:
         title, when = worded.name.replace("-", " ") or ready.title, worded.description
