@@ -9,8 +9,10 @@ from collections.abc import Container, Iterator, Sequence
 
 from ecc_git.detect.failures.episodes import LONGEST_SCRIPT, Episode, broken_command, is_retry, portable
 from ecc_git.detect.failures.errors import fault_lines
+from ecc_git.sessions.commands import Command, Role
 from ecc_git.sessions.events import Event, Reply, ToolCall
-from ecc_git.sessions.steps import Change, Command, Outcome, Role, Run, Step, project_file
+from ecc_git.sessions.project_paths import project_file
+from ecc_git.sessions.steps import Change, Outcome, Run, Step
 from ecc_git.text import shell
 from ecc_git.text.error_lines import appears, signature
 from ecc_git.text.harm import is_harmful

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ecc_git.detect.failures.errors import error_lines
-from ecc_git.sessions.steps import Change, Command, Outcome, Role, Run, Step
+from ecc_git.sessions.commands import Command, Role
+from ecc_git.sessions.steps import Change, Outcome, Run, Step
 from ecc_git.text.error_lines import appears, is_source_file
 from ecc_git.text.harm import is_harmful
 from ecc_git.text.phrases import listed_as_code, one_line

@@ -8,8 +8,9 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from ecc_git.detect.failures.errors import error_lines
+from ecc_git.sessions.commands import Command
 from ecc_git.sessions.events import Event
-from ecc_git.sessions.steps import Change, Command, Move, Outcome, Run, Step, Turn, read_steps
+from ecc_git.sessions.steps import Change, Move, Outcome, Run, Step, Turn, read_steps
 from ecc_git.suggest.mining.recurrence import Sighting, files_wording, seen, tallied
 from ecc_git.text.shell import program
 
