@@ -118,9 +118,8 @@ def _learn(store: Store, model_deadline: float, detached: bool, also: Sequence[P
     relapses.follow_up(store, cues_too=False)
     for workspace in active.values() if detached else Round(store, model_deadline, also=also).workspaces:
         insights = Insights(workspace)
-        notices += distill(insights, use_model=model.is_on(store.settings), deadline=model_deadline)[
-            "notices"
-        ]
+        distilled = distill(insights, use_model=model.is_on(store.settings), deadline=model_deadline)
+        notices += distilled["notices"]
         write_notices(insights)
     _delete_old(store)  # last, so that what a long absence left in the log has been read
     new = [proposal.summary() for proposal in inbox.waiting(store) if proposal.id not in before]

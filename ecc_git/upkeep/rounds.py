@@ -51,13 +51,17 @@ class Round:
         return [p for name, p in batch.proposals.items() if name in found and not p.hold]
 
     def commit(self, writes: Sequence[Write], subject: str, session: str = "") -> str | None:
-        if not writes:
-            return None
-        self.store.check_settings()
-        with self.store.transaction() as transaction:
-            for write in writes:
-                write(transaction)
-            return transaction.commit(subject, [(SESSION, session)])
+        """Commit the writes, if there are any, and then run what was left for `afterwards`."""
+        commit = None
+        if writes:
+            self.store.check_settings()
+            with self.store.transaction() as transaction:
+                for write in writes:
+                    write(transaction)
+                commit = transaction.commit(subject, [(SESSION, session)])
+        for finish in self.afterwards:
+            finish()
+        return commit
 
     @cached_property
     def _edited(self) -> set[str]:

@@ -107,7 +107,4 @@ STEPS: tuple[Step, ...] = (
 def run(round_: Round, steps: Sequence[Step] = STEPS, subject: str = UPKEEP) -> str | None:
     """Run the steps and commit what they write. Return the commit, or None if nothing changed."""
     writes = [write for step in steps for write in step(round_)]
-    commit = round_.commit(writes, subject, round_.session.name if round_.session else "")
-    for finish in round_.afterwards:
-        finish()
-    return commit
+    return round_.commit(writes, subject, round_.session.name if round_.session else "")

@@ -105,8 +105,6 @@ def take_answer(workspace: Workspace, answer: JsonObject) -> JsonObject:
     drafts = _drafts(workspace, _lesson_marks(workspace.store))
     days = _take(round_, workspace, drafts, answer)
     commit = round_.commit(list(_writes(round_, workspace, drafts)), SUBJECT)
-    for finish in round_.afterwards:
-        finish()
     return {"worded": days, "commit": commit, "notices": round_.notices}
 
 
