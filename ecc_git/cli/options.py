@@ -22,6 +22,8 @@ Show = Callable[[Result], None]
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 force = click.option("--force", is_flag=True, help="Do not ask for confirmation, like --yes.")
 no_commit = click.option("--no-commit", is_flag=True, help="Do not commit files outside the store.")
+no_model = click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on.")
+request = click.option("--request", is_flag=True, help="Print the request for an agent, and call no model.")
 scope = click.option(
     "--scope", type=click.Choice(["project", "global"]), help="Use this project's records or the global ones."
 )

@@ -4,14 +4,15 @@ from typing import BinaryIO
 
 import click
 
+from ecc_git.cli import options as shared
 from ecc_git.cli.options import Action
 from ecc_git.cli.output import say
 from ecc_git.core.lazy import JsonObject
 from ecc_git.model.wording import ANSWER_LIMIT, agent_answer
 
 _OPTIONS = (
-    click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on."),
-    click.option("--request", is_flag=True, help="Print the request for an agent, and call no model."),
+    shared.no_model,
+    shared.request,
     click.option("--from-json", "answer", type=click.File("rb"), help="Read an agent's answer; - is stdin."),
 )
 

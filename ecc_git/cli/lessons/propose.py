@@ -66,7 +66,7 @@ def _show_message(message: Result) -> None:
 @click.option("--last", metavar="N", type=click.IntRange(1), help="Read the last N sessions, of any project.")
 @click.option("--since", type=options.Since(), help="Read the sessions since 30d, 12h or a date.")
 @click.option("--here", is_flag=True, help="With --last or --since, read only this project's sessions.")
-@click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on.")
+@options.no_model
 @click.option("--request", is_flag=True, help="Print the reading requests for an agent, and call no model.")
 @click.option("--from-json", "report", type=click.File("rb"), help="Read an agent's answer; - is stdin.")
 @click.option("--explain", is_flag=True, help="Show how each message was classified.")

@@ -144,8 +144,8 @@ def _show_document(result: Result) -> None:
 @study_name
 @from_json
 @click.option("--draft", is_flag=True, help="Before the study is ready, write an incomplete draft.")
-@click.option("--no-model", is_flag=True, help="Call no model, even if one is turned on.")
-@click.option("--request", is_flag=True, help="Print the request for an agent, and call no model.")
+@options.no_model
+@options.request
 @options.dry_run
 def document(
     workspace: Workspace,
