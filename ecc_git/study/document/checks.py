@@ -22,7 +22,7 @@ from ecc_git.study.document.rules import (
     step_id,
 )
 from ecc_git.study.markup import Sheet, is_empty, word
-from ecc_git.study.markup.scan import outline
+from ecc_git.study.markup.scan import as_quote, outline
 from ecc_git.study.references import ids_in
 from ecc_git.study.vocabulary import DOCUMENT, LOG, QA, TRACED
 
@@ -152,7 +152,7 @@ def _wording(sheet: Sheet, log_text: str, qa_text: str) -> Iterator[Finding]:
         for number in (block.line - 1, *range(*block.spans.get("question", (0, 0))))
     }
     saved = (block.fields["question"] for block in markup.read(qa_text, QA).blocks("Q"))
-    quotations = {f"> {line}".rstrip() for asked in saved for line in asked.split("\n")}
+    quotations = {line for asked in saved for line in as_quote(asked).split("\n")}
     quoted |= {number for number, line in enumerate(sheet.lines, 1) if line.rstrip() in quotations}
     yield from ((f.line, str(f)) for f in wording.chat_faults(sheet) if f.line not in quoted)
 

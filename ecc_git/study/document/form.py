@@ -10,10 +10,10 @@ from ecc_git.study.document import rules
 from ecc_git.study.document.authored import END, Authored
 from ecc_git.study.document.material import Question, Unit, in_a_row, joined
 from ecc_git.study.document.rules import DONE, SKIPPED
-from ecc_git.study.document.sections import Sections, code, fits_a_heading, quoted, titled_link
+from ecc_git.study.document.sections import Sections, code, fits_a_heading, titled_link
 from ecc_git.study.markup import Row, is_empty, word
 from ecc_git.study.markup.edit import render_field, render_table
-from ecc_git.study.markup.scan import as_field, as_prose
+from ecc_git.study.markup.scan import as_field, as_prose, as_quote
 from ecc_git.study.references import ids_in
 from ecc_git.text.phrases import one_line
 
@@ -231,7 +231,7 @@ class Form:
             body = sections.answer(question._replace(answer="") if is_self_check else question)
             pointer = say("answer_elsewhere") if is_self_check else ""
             return joined([f"### {question.id} — {title}", body, pointer, related])
-        said = [quoted(asked) if (asked := self._once(question.text)) else "", self._once(question.answer)]
+        said = [as_quote(asked) if (asked := self._once(question.text)) else "", self._once(question.answer)]
         if not question.corrections and sections.is_under_corrections(question):
             said = []
         body = joined([as_prose(joined(said), deepest=4) or say("quiz_elsewhere"), related])

@@ -10,7 +10,7 @@ from ecc_git.study.checks.wording import chat_phrase
 from ecc_git.study.document.material import Material, Question, Said, Unit, in_a_row, joined
 from ecc_git.study.document.rules import COLD_START, DONE, SKIPPED, step_id
 from ecc_git.study.markup import Row, is_empty, word
-from ecc_git.study.markup.scan import as_field, as_prose
+from ecc_git.study.markup.scan import as_field, as_prose, as_quote
 from ecc_git.study.references import ids_in
 from ecc_git.text.phrases import one_line
 
@@ -94,10 +94,6 @@ def code(text: str) -> str:
     return text if "`" in text else f"`{text}`"
 
 
-def quoted(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-
-
 def fits_a_heading(text: str) -> bool:
     return "\n" not in text and len(text) <= _LONGEST_HEADING and not chat_phrase(text)
 
@@ -156,7 +152,7 @@ class Sections:
 
     def answer(self, question: Question) -> str:
         """Render a question's answer and its evidence, after the question if no heading could hold that."""
-        asked = "" if fits_a_heading(question.text) else quoted(question.text)
+        asked = "" if fits_a_heading(question.text) else as_quote(question.text)
         if not question.answer:
             return asked
         evidence = self.say("evidence") + self.say("colon") + self.places(question.evidence)

@@ -17,14 +17,11 @@ def render_row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(map(as_cell, cells))} |\n"
 
 
-def render_grid(titles: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
-    return "".join(map(render_row, [titles, ["---"] * len(titles), *rows]))
-
-
 def render_table(file: str, table: str, language: str, rows: Iterable[Values] = ()) -> str:
     columns = words.TABLES[file][table]
     cells = ([row.get(key, "none") for key in columns] for row in rows)
-    return render_grid([term.of(language) for term in columns.values()], cells)
+    titles = [term.of(language) for term in columns.values()]
+    return "".join(map(render_row, [titles, ["---"] * len(titles), *cells]))
 
 
 def with_front(text: str, changes: Mapping[str, Any]) -> str:

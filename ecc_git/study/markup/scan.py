@@ -120,6 +120,10 @@ def as_field(label: str, value: str) -> str:
     return "".join([f"- {head}\n", *(f"  {line}\n" if line else "\n" for line in rest)])
 
 
+def as_quote(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+
+
 def as_prose(text: str, deepest: int = 6) -> str:
     """Escape free text so that it has no heading down to level `deepest` and leaves no block open."""
     lines = [f"{line}\n" for line in _tidy(text).split("\n")]
