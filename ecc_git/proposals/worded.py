@@ -39,6 +39,11 @@ class Skipped(NamedTuple):
     reason: str
 
 
+def unknown(given_id: str, reason: str) -> Skipped:
+    """Report an id that names nothing. It is the reader's own text, so it is cleaned and cut."""
+    return Skipped(one_line(cleaned(given_id), 80), reason)
+
+
 def skip_reason(given: JsonObject) -> str:
     """Return the reader's reason for making no file of this item, or an empty string."""
     return one_line(cleaned(given["skip"]), 300)

@@ -23,8 +23,6 @@ from ecc_git.proposals.worded import Skipped, Worded
 from ecc_git.suggest import procedures
 from ecc_git.suggest.habits import MOST_WAITING
 from ecc_git.text.digest import digest
-from ecc_git.text.phrases import one_line
-from ecc_git.text.quotes import cleaned
 
 REQUEST = "distill"
 _MOST_KNOWN = 100
@@ -77,7 +75,7 @@ class Wording:
         for item in {item["id"]: item for item in answer["procedures"]}.values():
             if not (subject := subjects.get(item["id"])):
                 reason = "Nothing with this id awaits wording. Ask for the request again."
-                self.skipped.append(Skipped(one_line(cleaned(item["id"]), 80), reason))
+                self.skipped.append(worded.unknown(item["id"], reason))
             elif reason := worded.skip_reason(item):
                 self.skipped.append(Skipped(subject.id, f"“{subject.name}” is not worth keeping. {reason}"))
                 self._settle(subject, None)

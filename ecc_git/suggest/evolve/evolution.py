@@ -21,8 +21,7 @@ from ecc_git.suggest.evolve import drafts
 from ecc_git.suggest.evolve.clusters import Cluster, analyse
 from ecc_git.suggest.evolve.duplicates import Judge, Shortlist
 from ecc_git.text.digest import digest
-from ecc_git.text.phrases import counted, one_line
-from ecc_git.text.quotes import cleaned
+from ecc_git.text.phrases import counted
 
 REQUEST = "evolve"
 LIMIT = 5
@@ -84,7 +83,8 @@ class Evolution:
 
     def _ask_wording(self, clusters: Sequence[Cluster]) -> None:
         self._take_clusters(_clusters_request(clusters).ask(self.store)["clusters"])
-        if silent := [one.id for one in clusters if one.id not in self.verdicts and not self._is_worded(one)]:
+        unworded = (one.id for one in clusters if not self._worded_proposal(one))
+        if silent := [name for name in unworded if name not in self.verdicts]:
             self._remember(dict.fromkeys(silent, UNUSABLE))
             left = counted(len(silent), "cluster")
             self.notices.append(f"The model gave no usable wording for {left}. /evolve has your agent try.")
@@ -112,9 +112,9 @@ class Evolution:
         chosen = self._chosen(quote_all) if generate else []
         names = {cluster.id: self._name(cluster) for cluster in self.analysis.clusters}
         for cluster in chosen:
-            if self._is_worded(cluster) and (proposal := self._proposal_of(cluster)):
+            if proposal := self._worded_proposal(cluster):
                 self._offered[proposal.id] = proposal
-        unworded = [one for one in chosen if not self._is_worded(one)]
+        unworded = [one for one in chosen if not self._worded_proposal(one)]
         self._offer([(one, drafts.quoting(self.workspace, one, names[one.id])) for one in unworded])
         return self._report(names, generate)
 
@@ -133,17 +133,18 @@ class Evolution:
         return chosen
 
     def _to_word(self, chosen: Iterable[Cluster]) -> list[list[Cluster]]:
-        new = [one for one in chosen if not self._is_worded(one) and len(_line(one)) <= _LONGEST_CLUSTER]
+        unworded = (one for one in chosen if not self._worded_proposal(one))
+        new = [one for one in unworded if len(_line(one)) <= _LONGEST_CLUSTER]
         starts = range(0, len(new), _CLUSTERS_A_REQUEST)[:_MOST_REQUESTS]
         return [new[start : start + _CLUSTERS_A_REQUEST] for start in starts]
 
     def _proposal_of(self, cluster: Cluster) -> Proposal | None:
         return next((self._waiting[mark[:8]] for mark in cluster.marks if mark[:8] in self._waiting), None)
 
-    def _is_worded(self, cluster: Cluster) -> bool:
+    def _worded_proposal(self, cluster: Cluster) -> Proposal | None:
         proposal = self._proposal_of(cluster)
         change = proposal.whole_files if proposal else None
-        return bool(change and change.worded == cluster.id and change.kind in cluster.kinds)
+        return proposal if change and change.worded == cluster.id and change.kind in cluster.kinds else None
 
     def _remember(self, new: dict[str, str]) -> None:
         self.verdicts |= new
@@ -153,7 +154,7 @@ class Evolution:
     def _take_duplicates(self, groups: Sequence[JsonObject], asked: Sequence[str]) -> None:
         ids = [group["instincts"] for group in groups]
         for key in sorted(set().union(*ids).difference(self.analysis.confidences)):
-            self.skipped.append(Skipped(one_line(cleaned(key), 80), "No instinct has this id."))
+            self.skipped.append(worded.unknown(key, "No instinct has this id."))
         self._remember(self.judge.take(ids, asked))
 
     def _take_clusters(self, items: Sequence[JsonObject]) -> None:
@@ -162,7 +163,7 @@ class Evolution:
         for item in {item["id"]: item for item in items}.values():
             if not (cluster := clusters.get(item["id"])):
                 reason = "No cluster has this id now. Ask for the request again."
-                self.skipped.append(Skipped(one_line(cleaned(item["id"]), 80), reason))
+                self.skipped.append(worded.unknown(item["id"], reason))
             elif not self._spent.isdisjoint(cluster.marks):
                 self.skipped.append(Skipped(cluster.id, "This cluster was rejected or reverted before."))
             elif reason := worded.skip_reason(item):
@@ -183,7 +184,7 @@ class Evolution:
         return drafts.from_wording(self.workspace, cluster, wording, kind, name)
 
     def _name(self, cluster: Cluster) -> str:
-        if self._is_worded(cluster) and (proposal := self._proposal_of(cluster)):
+        if proposal := self._worded_proposal(cluster):
             return name_in(proposal)
         return self._claim(cluster, cluster.topic, cluster.kinds[0])
 
@@ -243,7 +244,7 @@ class Evolution:
         if not self._spent.isdisjoint(cluster.marks):
             state = "declined"
         elif proposal:
-            state = "worded" if self._is_worded(cluster) else "quoted"
+            state = "worded" if self._worded_proposal(cluster) else "quoted"
         elif self.verdicts.get(cluster.id) == NOT_WORTH:
             state = NOT_WORTH
         return {
