@@ -78,9 +78,7 @@ class _Session(msgspec.Struct):
 
 class _Progress(msgspec.Struct):
     project: dict[str, str] = {}
-    requests: dict[
-        str, list[str]
-    ] = {}  # by the id of a printed request, the keys of its messages and failures
+    requests: dict[str, list[str]] = {}  # by a printed request's id, the keys of its messages and failures
     failures: int = 0  # the calls that have failed since nothing last waited
     failed_at: float = 0
 

@@ -19,7 +19,8 @@ def give(call: Call, lessons: list[JsonObject]) -> None:
     # The lesson may have come with a prompt long before, so its error is counted apart.
     reader = f"{call.string('agent_id')[:200]}:error:"
     unseen = [lesson for lesson in lessons if reader + lesson["id"] not in call.state.shown]
-    if due := [lesson for lesson in unseen if appears(lesson["error"], call.output)]:
+    output = call.output
+    if due := [lesson for lesson in unseen if appears(lesson["error"], output)]:
         give_once(call, due, reader, _HEADING, known=[])
 
 

@@ -22,9 +22,9 @@ def candidates(call: Call) -> list[JsonObject]:
 
 def for_output(call: Call) -> list[JsonObject]:
     """Return the lessons for errors that apply in this project, and whose cue the call's output holds."""
-    if not call.output or not (lines := _current(call.store)) or not lines[-1]:
+    if not (output := call.output) or not (lines := _current(call.store)) or not lines[-1]:
         return []
-    return _entries(call, _cued(lines[2], call.output.lower()), lines[-1])
+    return _entries(call, _cued(lines[2], output.lower()), lines[-1])
 
 
 def _entries(call: Call, numbers: set[int], rest: bytes) -> list[JsonObject]:

@@ -37,9 +37,10 @@ class Procedure(NamedTuple):
 
 def from_tasks(workspace: Workspace) -> Iterator[Proposal]:
     """Yield skills that quote their tasks. Distilling has a model word them afterwards."""
-    for procedure in repeated(workspace):
-        is_wanted = verdicts.load(workspace.store).get(procedure.id) != verdicts.NOT_WORTH
-        if is_wanted and not has_playbook(workspace, procedure):
+    found = list(repeated(workspace))
+    judged = verdicts.load(workspace.store) if found else {}
+    for procedure in found:
+        if judged.get(procedure.id) != verdicts.NOT_WORTH and not has_playbook(workspace, procedure):
             yield propose(workspace, procedure)
 
 
