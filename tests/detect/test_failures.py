@@ -1,4 +1,5 @@
 import json
+import random
 import re
 
 import pytest
@@ -177,6 +178,28 @@ def test_whole_commands_are_kept_without_secrets_or_folders():
     (episode,) = found(fails(script, f"{REFUSED} {TOKEN}"), "docker compose up -d db", script)
     assert episode.failed == "cd . && GH_TOKEN=[REDACTED] npm test -- --config ~/jest.json"
     assert episode.errors == ["Error: connect ECONNREFUSED"]
+
+
+def test_any_script_gives_episodes_without_secrets_or_folders():
+    words = ["make", "db", "pytest", "uv run", "python", "-m", "mv", "a.py", "cd"]
+    words += ["&&", "&&", "\n", "'", "''"]
+    words += ["/home/dev/x", "--dir=/home/dev/x", f"{ROOT}/gen.sh", TOKEN, f"T={TOKEN}", "-C", "|", "export"]
+    chance = random.Random(1)
+    kept = []
+    for _ in range(1500):
+        script = " ".join(chance.choices(words, k=chance.randint(0, 5)))
+        kept += found(fails("pytest", NO_MODULE), script, "pytest", fails(script, REFUSED), "make db", script)
+    assert len(kept) > 100
+    for episode in kept:
+        texts = [episode.name, episode.failed, *episode.between, episode.passed, *(episode.fix or ())[:3]]
+        assert "".join(texts).isprintable()
+        assert "/home/dev" not in repr(episode)
+        assert TOKEN not in repr(episode)
+
+
+def test_a_log_that_the_shell_writes_is_no_edit():
+    (episode,) = found(fails("pytest", NO_MODULE), "echo again >> run.log", "make db", "pytest")
+    assert episode.fix.text == "run `make db` before `pytest`"
 
 
 def history(world, steps=FORMAT, sessions="abc", **options):

@@ -14,6 +14,7 @@ from ecc_git.text.error_lines import appears, is_source_file
 from ecc_git.text.harm import is_harmful
 from ecc_git.text.phrases import listed_as_code, one_line
 from ecc_git.text.quotes import cleaned
+from ecc_git.text.secrets import redact
 
 _REACH = 12  # steps after the failure
 _MOST_BETWEEN, _MOST_REMEDIES = 3, 2
@@ -112,8 +113,8 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
         if not working:
             between += [step] if new or is_harmful(step.script) else []
             continue
-        scripts = [run.script for run in (failure, *between, step)]
-        if len(between) > _MOST_BETWEEN or any(map(is_harmful, portable(scripts, root))):
+        scripts = list(portable([run.script for run in (failure, *between, step)], root))
+        if len(between) > _MOST_BETWEEN or any(map(is_harmful, scripts)):
             return
         if ("|" in step.script and _errors_of(step)) or _does_other_work(broken, working):
             return
@@ -126,7 +127,9 @@ def _search(failure: Run, errors: list[str], later: Sequence[Step], root: str) -
             return  # it passed by chance
         else:
             fix = _changed(failure, broken, working, step.folder)
-        failed, *run_between, passed = (one_line(text, LONGEST_SCRIPT) for text in portable(scripts, root))
+        if fix and any(redact(text) != text for text in (fix.key, fix.text, fix.general)):
+            fix = None  # a secret can stand where a program, a verb or a folder is expected
+        failed, *run_between, passed = (one_line(text, LONGEST_SCRIPT) for text in scripts)
         name = cleaned(broken.title)
         yield Episode(
             failure.id,
