@@ -10,6 +10,7 @@ from ecc_git.cli.review.checklist import Checklist, Editing
 from ecc_git.cli.review.drawing import draw, width_of
 from ecc_git.cli.review.selection import Item, Selection
 from ecc_git.kinds.opening import open_workspace
+from tests.support.proposals import waiting
 from tests.support.terminal import CTRL_C, CTRL_U, DOWN, END, ENTER, ESCAPE, Terminal
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs a pseudo-terminal")
@@ -32,10 +33,6 @@ def review(world):
     yield start
     for terminal in opened:
         terminal.close()
-
-
-def waiting(world):
-    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
 
 
 def learned(world):

@@ -1,12 +1,9 @@
 """`review` without the checklist, and `show` of a proposal."""
 
+from tests.support.proposals import waiting
 from tests.support.world import instinct_text
 
 RULES = ("Never use pip, use uv.", "Never push to main.", "Write dates in ISO format.")
-
-
-def waiting(world):
-    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
 
 
 def learned(world):

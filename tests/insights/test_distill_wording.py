@@ -4,6 +4,7 @@ import pytest
 
 from tests.insights.test_distill import REPORTS, STEPS, did, distilled
 from tests.support.model import FAILURE
+from tests.support.proposals import waiting
 from tests.support.transcripts import claude_tool_call, claude_tool_result
 from tests.support.wording import calls, items, step
 
@@ -29,10 +30,6 @@ def give(world, answer):
     return world.json(
         "insights", "distill", "--from-json", world.write(world.home / "a.json", json.dumps(answer))
     )
-
-
-def waiting(world):
-    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
 
 
 def finish_tasks(world, goals, rate=False):

@@ -1,6 +1,7 @@
 from tests.insights.test_distill import REPORTS, did
 from tests.suggest.test_evolve import add_migrations
 from tests.support.mcp import with_client
+from tests.support.proposals import waiting
 from tests.support.wording import items, step
 
 
@@ -13,10 +14,6 @@ def answered(world, job, answer_to):
         return await client.call_tool("wording_answer", {"job": job, "answer": answer})
 
     return with_client(world, conversation)
-
-
-def waiting(world):
-    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
 
 
 def test_an_agent_words_a_skill_that_then_waits_for_review(world):

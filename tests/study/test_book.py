@@ -17,6 +17,7 @@ from ecc_git.study.document.material import Material, in_a_row
 from tests.support import studying
 from tests.support.model import FAILURE, Model
 from tests.support.studying import path, play, save, script
+from tests.support.wording import calls
 from tests.support.world import REPOSITORY, World
 
 RETIRED = "counts every letter in total"
@@ -62,10 +63,6 @@ def written(world, **fields):
 def under(text, title):
     sheet = markup.read(text, words.DOCUMENT)
     return "\n".join(sheet.content(heading) for heading in sheet.headings if heading.title == title)
-
-
-def calls(model):
-    return [file.read_text("utf-8") for file in sorted(model.folder.glob("*.request"))]
 
 
 def test_each_thing_that_was_taught_is_said_exactly_once(either):

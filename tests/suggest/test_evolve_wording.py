@@ -6,6 +6,7 @@ from ecc_git.kinds.opening import open_workspace
 from ecc_git.suggest.evolve import duplicates, evolution
 from tests.suggest.test_evolve import MIGRATING, add_migrations, proposed
 from tests.support.model import FAILURE
+from tests.support.proposals import waiting
 from tests.support.wording import calls, items, step
 
 STEPS = [
@@ -32,10 +33,6 @@ def judging(*groups, request=""):
 def give(world, answer, *more):
     path = world.write(world.home / "answer.json", json.dumps(answer))
     return world.json("evolve", "--from-json", path, *more)
-
-
-def waiting(world):
-    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
 
 
 def applied(world):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.model import FAILURE, lesson
+from tests.support.proposals import waiting
 
 LONG_TASK = "Rework the basket so that totals are kept in cents. " * 40
 HINTS = "type hints on everything"
@@ -11,10 +12,6 @@ HINTS = "type hints on everything"
 @pytest.fixture(autouse=True)
 def without_daily_notes(world):
     world.json("config", "set", "memory.daily_notes", "false")
-
-
-def waiting(world):
-    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
 
 
 def test_it_waits_for_enough_text_and_then_sends_all_that_has_gathered_once(world, model):

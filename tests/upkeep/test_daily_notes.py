@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.model import FAILURE, Model
 from tests.support.transcripts import claude_prompt, claude_reply, claude_tool_call, claude_tool_result
+from tests.support.wording import calls
 
 TODAY = "2026-01-10T09:00:00Z"
 DAY = (
@@ -38,10 +39,6 @@ def answer(*done, unfinished=(), date=TODAY[:10]):
 
 def tell(world, given):
     return world.json("memory", "daily", "--from-json", "-", stdin=json.dumps(given))
-
-
-def asked(model):
-    return [path.read_text() for path in sorted(model.folder.glob("*.request"))]
 
 
 def test_without_a_model_a_note_gives_the_facts_of_the_work(world):
@@ -238,9 +235,9 @@ def test_the_model_words_a_day_once_and_sees_no_rule_or_tool_output(world):
     world.session(DAY[0], *work, claude_reply("The cache was stale."), *DAY[1:], *edit(world), start=TODAY)
     model = Model(world)
     model.answers(answer("Fixed the login timeout.", unfinished=["The retry test still fails."]))
-    assert note(world, "--no-model")["files"] == ["invoice.py"] and asked(model) == []
+    assert note(world, "--no-model")["files"] == ["invoice.py"] and calls(model) == []
     assert note(world) == note(world)
-    (request,) = asked(model)
+    (request,) = calls(model)
     assert "The cache was stale." in request and "pnpm" not in request and "Planted" not in request
     assert "Fixed the login timeout. Open: The retry test still fails." in world.injected(session="s2")
     assert note(world)["files"] == []
@@ -256,7 +253,7 @@ def test_a_failed_call_keeps_the_sentences_and_says_so(world):
     assert result["notes"][0]["text"] == "Fixed the login timeout.\nFiles edited: invoice.py."
     assert "without the model" in result["notices"][0]
     world.json("maintain")
-    assert len(asked(model)) == 2
+    assert len(calls(model)) == 2
     assert note(world)["text"] == "Split the invoice parser."
 
 

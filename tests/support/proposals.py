@@ -1,0 +1,5 @@
+"""Reading the inbox."""
+
+
+def waiting(world):
+    return [proposal["summary"] for proposal in world.json("proposals")["proposals"]]
