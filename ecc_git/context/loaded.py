@@ -46,4 +46,5 @@ class Loaded:
 
 
 def _plain(text: str) -> str:
+    text = text.replace("&lt;!--", "<!--").replace("--&gt;", "-->")  # as `publish` escapes them
     return comparable(text.replace("**", "").replace("`", "")).rstrip("!")

@@ -270,3 +270,21 @@ def test_a_contradiction_is_still_reported_once_the_lesson_is_published(shop, he
     publish(shop)
     after = [finding["kind"] for finding in shop.json("audit", "--dry-run")["findings"]]
     assert before == after == ["contradiction"]
+
+
+def test_an_edit_is_published_where_its_file_lacks_it(world):
+    put(world, {"CLAUDE.md": OWN})
+    rule = "Never commit the dist folder."
+    (proposal,) = world.report({"quote": rule, "rule": rule, "kind": "rule", "target": "project-file"})
+    world.json("apply", proposal["id"])
+    put(world, {"CLAUDE.md": OWN})  # as on another branch
+    assert publish(world)["files"] == ["CLAUDE.md"] and rule in read(world, "CLAUDE.md")
+    assert publish(world)["files"] == []
+
+
+def test_the_hook_does_not_repeat_a_lesson_whose_comment_was_escaped(world):
+    put(world, {"CLAUDE.md": OWN})
+    world.add("todos", "Mark todos with <!-- TODO --> in docs.")
+    assert "Mark todos" in world.injected()
+    publish(world)
+    assert "Mark todos" not in world.injected(session="s2")
