@@ -32,7 +32,9 @@ def propose_fixes(workspace: Workspace, found: Sequence[Found]) -> list[Finding]
         for (finding, _), draft in zip(found, drafts, strict=True):
             is_offered = draft and batch.offer(draft)
             findings.append(
-                finding._replace(proposal=draft.id, fix=_told(draft)) if draft and is_offered else finding
+                finding._replace(proposal=draft.id, fix=_told(draft, finding))
+                if draft and is_offered
+                else finding
             )
         current = {finding.proposal for finding in findings}
         for old in list(batch.proposals.values()):
@@ -47,10 +49,14 @@ def renamed(line: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w-])(?<!\w[/.:]){re.escape(old)}(?![\w-]|[/.:]\w*[A-Za-z])", lambda _: new, line)
 
 
-def _told(proposal: Proposal) -> str:
+def _told(proposal: Proposal, finding: Finding) -> str:
     if proposal.guard:
         return f"Add a guard: {guards.described(proposal.guard)}"
-    return f"Write: {proposal.rule}" if proposal.hint("replaces") else "Remove this copy."
+    return f"Write: {proposal.rule}" if proposal.hint("replaces") else f"Remove this {_removed(finding)}."
+
+
+def _removed(finding: Finding) -> str:
+    return "copy" if finding.kind == "duplicate" else "line"
 
 
 def _draft(workspace: Workspace, item: Found) -> Proposal | None:
@@ -59,6 +65,7 @@ def _draft(workspace: Workspace, item: Found) -> Proposal | None:
         case NewGuard(rule):
             return _guard(workspace, rule, reason)
         case Rewrite():
+            reason += "" if item.fix.text else f" Applying this removes the {_removed(item.finding)}."
             return _edit(workspace, item.fix, reason)
     return None
 
@@ -93,7 +100,6 @@ def _edit(workspace: Workspace, fix: Rewrite, reason: str) -> Proposal | None:
     if not fix.text and any(edit.patch and edit.patch.line == old for edit in edits_of(workspace)):
         return None  # a learned line is removed by reverting its lesson
     rule, replaces = one_line(item_text(fix.text or old)), one_line(item_text(old)) if fix.text else ""
-    reason += "" if fix.text else " Applying this removes the copy."
     proposal = _proposal(workspace, rule, reason, file.name, patch.removed, patch.line)
     proposal.signals[0].hints["replaces"] = replaces
     verbatim = patch.removed, patch.line

@@ -1,5 +1,6 @@
 """The audit of a project's instruction files, and what it reports."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
@@ -17,8 +18,10 @@ from ecc_git.records.lines import split_lines
 from ecc_git.store.index import lessons
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.phrases import one_line
+from ecc_git.text.sentences import split_sentences
 
 _FEW_INSTINCTS = 500
+_BULLET_WITH_ONE_SPAN = re.compile(r"\s*[-*+] [^`|]*`[^`&;|]+`[^`;]*")
 
 
 class AuditedFile(NamedTuple):
@@ -94,8 +97,18 @@ def _stale(survey: Survey) -> Iterator[Found]:
         for stale in group:
             new = fixes.renamed(new, stale.written, stale.replacement or stale.written)
         for stale in group:
-            finding = Finding(file.name, line, "stale", stale.message, (one_line(old, 160),))
-            yield Found(finding, Rewrite(file, line, line, new) if stale.replacement and new != old else None)
+            fix = Rewrite(file, line, line, new) if stale.replacement and new != old else None
+            if not stale.is_renamed and _says_nothing_else(survey, stale, old):
+                fix = Rewrite(file, line, line, "")
+            yield Found(Finding(file.name, line, "stale", stale.message, (one_line(old, 160),)), fix)
+
+
+def _says_nothing_else(survey: Survey, stale: Stale, text: str) -> bool:
+    """Tell whether a line is a whole bullet of one sentence, whose only path or command is the stale one."""
+    if not _BULLET_WITH_ONE_SPAN.fullmatch(text) or stale.written not in text.split("`")[1]:
+        return False
+    own = (rule for rule in survey.rules if rule.file.path == stale.file.path and rule.line == stale.line)
+    return any(rule.last_line == rule.line and len(split_sentences(rule.text)) == 1 for rule in own)
 
 
 def _report(survey: Survey, findings: Sequence[Finding], unheeded: Sequence[ignored.Ignored]) -> Report:

@@ -31,6 +31,7 @@ class Stale(NamedTuple):
     written: str
     message: str
     replacement: str | None
+    is_renamed: bool
 
 
 class _Gone(NamedTuple):
@@ -71,7 +72,7 @@ def _stale(gone: _Gone, commits: dict[str, str]) -> Stale:
     message = f"{subject} was removed in {commits[removal.commit]}."
     if removal.new_name:
         message = f"{subject} was renamed in {commits[removal.commit]}, and is now `{removal.new_name}`."
-    return Stale(gone.file, mention.line, mention.written, message, gone.replacement)
+    return Stale(gone.file, mention.line, mention.written, message, gone.replacement, bool(removal.new_name))
 
 
 def _without_doubtful(repository: Repository, gone: list[_Gone]) -> list[_Gone]:

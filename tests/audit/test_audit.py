@@ -251,3 +251,30 @@ def test_outside_a_repository_the_audit_says_what_it_left_out(world):
     world.cwd = world.home
     assert "only your personal" in world.json("audit")["notices"][0]
     assert "not in a git repository" in world.error("audit", "--check")["message"]
+
+
+def remove_script(world, text):
+    commit(world, {"CLAUDE.md": PNPM + text, "scripts/ship.sh": "echo\n", "scripts/lint.sh": "true\n"})
+    world.git("rm", "-q", "scripts/ship.sh", cwd=world.project)
+    commit(world, {}, "2020-02-01")
+
+
+def test_a_bullet_about_nothing_but_a_removed_path_is_offered_for_removal(world):
+    remove_script(world, "- Ship with `./scripts/ship.sh`.\n")
+    assert "Remove this line." in world.run("audit").out
+    assert applied_and_reverted(world) == PNPM
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Ship with `./scripts/ship.sh` after `./scripts/lint.sh`.\n",
+        "- Ship with `./scripts/ship.sh`. Tell the team first.\n",
+        "- Ship with `./scripts/ship.sh`\nand tell the team.\n",
+        "\nShip with `./scripts/ship.sh`.\n",
+    ],
+)
+def test_a_line_that_may_say_more_than_a_removed_path_is_only_reported(world, text):
+    remove_script(world, text)
+    assert [kind for kind, _, _ in found(world)] == ["stale"]
+    assert world.json("audit")["proposals"] == []
