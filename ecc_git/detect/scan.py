@@ -131,6 +131,8 @@ class Scan:
         requests = self.requests()
         for journal, request in requests:
             journal.note_request(request.id, [*request.said, *request.failures])
+        if not self.dry_run:
+            unread.note_asked(self.store, self._paths, [request.id for _, request in requests])
         return [request.text for _, request in requests]
 
     def run(self, use_model: bool) -> None:

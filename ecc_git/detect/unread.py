@@ -12,13 +12,35 @@ from ecc_git.text.digest import digest
 from ecc_git.text.phrases import counted
 
 OFFERED_DAYS = 90
-_STATE = "history.json"
+_STATE, _ASKED = "history.json", "history-asked.json"
 
 
 def note_read(store: Store, transcripts: Iterable[Path], by_model: bool) -> None:
     """Note that these transcripts have been read, or passed over on purpose."""
+    _note(store, map(_key, transcripts), by_model)
+
+
+def note_asked(store: Store, transcripts: Iterable[Path], requests: list[str]) -> None:
+    """Note that these transcripts count as read once an agent has answered all of these requests."""
+    _wait_for(store, list(map(_key, transcripts)), requests)
+
+
+def note_answered(store: Store, request: str) -> None:
+    asked = files.read_state(store.local(_ASKED))
+    if request in asked.get("requests", ()):
+        _wait_for(store, asked.get("transcripts", []), [one for one in asked["requests"] if one != request])
+
+
+def _wait_for(store: Store, names: list[str], requests: list[str]) -> None:
+    if requests:
+        files.write_state(store.local(_ASKED), {"transcripts": names, "requests": requests})
+    else:
+        _note(store, names, by_model=True)
+        files.remove(store.local(_ASKED))
+
+
+def _note(store: Store, names: Iterable[str], by_model: bool) -> None:
     state = files.read_state(store.local(_STATE))
-    names = (_key(path) for path in transcripts)
     if (updated := state | {name: by_model or state.get(name, False) for name in names}) != state:
         files.write_state(store.local(_STATE), updated)
 

@@ -26,6 +26,7 @@ SELF_HEALING = (
     "failures/*",
     "health/*",
     "history.json",
+    "history-asked.json",
     "installs.json",
     "messages/*",
     "model-calls.json",

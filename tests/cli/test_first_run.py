@@ -1,6 +1,7 @@
 """From `install` to the first review."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -98,3 +99,14 @@ def test_an_empty_review_in_a_terminal_reads_the_history_on_a_yes(world):
     world.session(UV)
     world.run("review", stdin="y\n1\n", terminal=True)
     assert len(world.instincts()) == 1
+
+
+def test_history_is_read_once_the_agent_has_answered_every_request(store):
+    store.session(UV)
+    store.cwd = store.repository("blog")
+    store.session("Add an export.", session="s2")
+    first, second = store.json("propose", "--request", "--since", "90d")["requests"]
+    for request, unread in ((first, 2), (first, 2), (second, 0)):
+        answer = {"request": re.search(r"(?m)^# Request (\w+)", request)[1], "lessons": []}
+        store.json("propose", "--from-json", "-", stdin=json.dumps(answer))
+        assert store.json("status")["unread_sessions"] == unread

@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ecc_git.core.errors import EccError
-from ecc_git.detect import sources
+from ecc_git.detect import sources, unread
 from ecc_git.detect.failures.log import Failure
 from ecc_git.detect.fingerprints import Prompt
 from ecc_git.detect.journal import Journal, all_journals
@@ -25,9 +25,9 @@ class Reported(NamedTuple):
 def requests_for(journal: Journal, keys: Container[str], sessions: Container[str]) -> list[request.Request]:
     """Write the requests for the unanswered messages with these keys, those that wait, and the failures."""
     due = (message for message in journal.messages() if message.key in keys or message.queued)
-    unread = [message.prompt() for message in due if not journal.is_answered(message)]
+    unanswered = [message.prompt() for message in due if not journal.is_answered(message)]
     proposals = inbox.load(journal.workspace.store).values()
-    parts = request.parts(unread, failures.unanswered(journal, sessions))
+    parts = request.parts(unanswered, failures.unanswered(journal, sessions))
     return [request.build(journal.workspace, said, proposals, failed) for said, failed in parts]
 
 
@@ -46,7 +46,8 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
     others = [message.prompt() for message in journal.messages()]
     if journal.workspace is workspace:
         others += sources.typed_in(workspace, session, or_recent=not report.get("session"))
-    judged = [prompt for prompt in numbered if prompt and isinstance(report.get("lessons"), list)]
+    is_complete = isinstance(report.get("lessons"), list)
+    judged = [prompt for prompt in numbered if prompt and is_complete]
     with intake(workspace.store, dry_run) as batch:
         checker = AnswerChecker(journal.workspace, batch, Detector.AGENT, numbered, others, session)
         lessons = checker.lessons_in(report)
@@ -58,6 +59,8 @@ def take_report(workspace: Workspace, report: Any, dry_run: bool = False) -> Rep
         journal.note_answer(judged, is_complete=True)
     if not dry_run:
         failures.note_answer(journal, failed, verdicts)
+        if request_id and is_complete:
+            unread.note_answered(workspace.store, request_id)
     if request_id and not numbered:
         checker.problems.append("No request has that id, so no message was marked as read.")
     return Reported(batch, checker.problems + verdicts.problems)
