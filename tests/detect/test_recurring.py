@@ -163,6 +163,13 @@ def test_chatter_reports_and_questions_are_no_lessons(language, text):
     assert found(*[text] * 4, *beside_tasks(language, *[text] * 3)) == []
 
 
+@pytest.mark.parametrize(
+    "text", ["haz commit de esto", "fais un commit de ça", "faça o commit disso", "mach einen Commit davon"]
+)
+def test_commit_this_is_chatter_in_every_listed_language(text):
+    assert found(*[text] * 4) == []
+
+
 def test_a_short_step_in_an_unlisted_language_is_chatter():
     assert found(*["uruchom testy ponownie"] * 4) == []
 

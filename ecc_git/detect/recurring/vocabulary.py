@@ -114,7 +114,7 @@ FILLER = _pattern(
     für auf zu[mr]? im von ja el la los las un una de del en con para por favor gracias que lo se siempre sí
     ahora os um uma com em da na sempre le les une pour avec dans toujours merci oui в на с к по для это
     вс[её] я ты мне пожалуйста спасибо всегда да ещ[её] теперь feel~free make~sure remember
-    (?:keep~)?in~mind like help
+    (?:keep~)?in~mind like help davon dies es[t]?o is[st]o dis[st]o ça cela ceci
     """,
     "请你? 谢谢你? 帮我 一下 [这那一]个 这些 进行 记得 お願い [ぁ-ゟ]+ 毎回 必ず",
 )
@@ -126,7 +126,7 @@ ROUTINE = """
     work keep time best recommendation one more weiter mach machen führe aus ausführen starte lass laufen
     nochmal erneut wieder committe committen pushe gut passt änderungen prüfe continúa continuar sigue
     adelante haz ejecuta corre prueba otra vez nuevo vale cambios sube fais lance relance encore testes rode
-    take job nice perfect hard
+    take job nice perfect hard faça faz o
     продолжай дальше давай сделай запусти тесты раз снова закоммить коммит запушь хорошо изменения проверь
     """
 _ROUTINE_UNSPACED = """
