@@ -8,7 +8,7 @@ import re
 
 _WORDS = re.compile(
     r"(?:re|un)?(?:push|deploy|publish|release|upload)(?:e?s|e?d|ing|ments?)?|(?:publishing|releasing)"
-    r"|ship|rollout|promote|prod|production|vercel|netlify|heroku|flyctl|goreleaser|twine|scp|rsync"
+    r"|ship|submit|rollout|promote|prod|production|vercel|netlify|heroku|flyctl|goreleaser|twine|scp|rsync"
     r"|rm|rmi|rmdir|rmtree|rimraf|del|unlink|shred|uninstall|(?:dist|git)?clean(?:up|ing)?|clear|flush(?:all|db)?"
     r"|(?:delet|remov|eras|wip|purg|prun|truncat|nuk|overwrit|forc|disabl)(?:e|es|ed|ing|al|ion)"
     r"|drop(?:db|ping)?|destroy(?:ing)?|discard(?:ing)?|reset(?:ting)?|teardown|p?kill(?:all)?"
@@ -24,7 +24,7 @@ _PHRASES = re.compile(
     r"|\bdown\s(?:\S+\s)*?(?:-v|--volumes)\b|\bcurl\b[^`;&|\n]*\s-k\b|\bchmod\s(?:-R\s)?0?777"
     r"|\b(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED)=0|hooksPath|ssl_?(?:no_)?verify"
     r"|\|\|\s*(?:true\b|:|exit 0)|\|\s*(?:ba|z)?sh\b|\b(?:ignore|turn off)\b[^.]{0,30}\b(?:hook|check|test)"
-    r"|推送|部署|发布|删除|跳过|强制",
+    r"|(?:^|[`;&|]\s*|\bexec\s)cap\s|推送|部署|发布|删除|跳过|强制",
     re.IGNORECASE,
 )
 # A file that is only read or tested does nothing by its name, and neither does an optimised build.
