@@ -148,7 +148,8 @@ class Outline:
             if is_bold and following and not (leads and _COLON.search(text)):
                 return self._open_section(_BELOW_HEADINGS, text)
             if leads:
-                self._lead, text = _lead_in(text)
+                lead, text = _lead_in(text)
+                self._lead_with(lead)
         if text:
             self._add_prose(Note(*block.map or (0, 0), text, self._open[-1][1], whole), is_code)
 
@@ -192,10 +193,22 @@ class Outline:
     def _read_outer_item(self, item: SyntaxTreeNode, is_last: bool) -> None:
         lines = "\n".join(self._lines_of(item)).rstrip().split("\n")
         whole, last, above = _unstamped(_item_text(lines)), lines[-1], self._above
+        lead = ""
         # To Markdown, a lead-in with no blank line above it belongs to the item before.
         if len(lines) > 1 and not last[0].isspace() and not is_last and self._leads_in(last):
-            self._lead = lines.pop()
+            lead = lines.pop()
         self.notes += self._split(item, _start(item) + len(lines), above, whole)
+        if lead:
+            self._lead_with(lead)
+
+    def _lead_with(self, lead: str) -> None:
+        """Put the next list under a lead-in. One in bold ends a bold heading that has notes of its own."""
+        level, above = self._open[-1]
+        if level == _BELOW_HEADINGS and _BOLD.fullmatch(lead):
+            own = (note.above for note in self.notes if note.above.section == above.section)
+            if any(one.labels == above.labels for one in own):
+                self._close(_BELOW_HEADINGS)
+        self._lead = lead
 
     def _leads_in(self, line: str) -> bool:
         """Return whether a line between two items names the next ones. In a list with a lead-in, any may."""
