@@ -65,11 +65,11 @@ class Session:
 
     @property
     def first_branch(self) -> str:
-        """Return the branch on which the session began, or "" if the host does not record it."""
+        """Return the branch on which the session began, or "" if neither its host nor the hook noted it."""
         with suppress(OSError, NotATranscript):
-            if path := self.transcript or self._logged_transcript():
-                return describe(path).branch
-        return ""
+            if (path := self.transcript or self._logged_transcript()) and (branch := describe(path).branch):
+                return branch
+        return next((str(entry["branch"]) for entry in self.entries if "branch" in entry), "")
 
     def _transcript_events(self) -> Iterator[Event | Disowned]:
         """Yield the transcript's events, as far as the file can be read."""

@@ -10,7 +10,7 @@ from ecc_git.hook.call import Call
 from ecc_git.sessions import health
 from ecc_git.sessions.observations import cut, delete_old
 from ecc_git.sessions.pausing import SKIP_VARIABLE, ending, is_skipped_folder
-from ecc_git.sessions.project import Project
+from ecc_git.sessions.project import Project, branch_of
 
 INTERNAL = "ECC_GIT_INTERNAL"  # set for our own calls of a model
 
@@ -88,7 +88,8 @@ def record(call: Call) -> None:
         _record_prompt(call)
     elif call.event in _SESSION_EVENTS:
         event = _SESSION_EVENTS[call.event]
-        call.log(event, transcript=call.transcript, host=call.host.name, **_scheduled(call))
+        branch = {"branch": branch_of(call.project.worktree)} if call.event == "SessionStart" else {}
+        call.log(event, transcript=call.transcript, host=call.host.name, **branch, **_scheduled(call))
 
 
 def _scheduled(call: Call) -> dict[str, list[str]]:

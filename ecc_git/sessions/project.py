@@ -57,6 +57,12 @@ def identify(folder: StrPath) -> Project:
     return Project(project_id, os.path.basename(root), root, without_credentials(url), worktree)
 
 
+def branch_of(worktree: str) -> str:
+    """Return the branch that is checked out, or "" outside git and with a detached HEAD."""
+    git_dir = _git_dir(worktree) if worktree else None
+    return _read(os.path.join(git_dir, "HEAD")).partition("ref: refs/heads/")[2].strip() if git_dir else ""
+
+
 def worktree_holding(path: str, worktree: str) -> str:
     """Return the innermost worktree of `worktree`'s repository that holds a real path, or "".
 

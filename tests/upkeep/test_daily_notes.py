@@ -85,6 +85,15 @@ def test_the_person_s_own_commits_count_and_those_in_a_scratch_repository_do_not
     assert found["files"] == ["settings/page.tsx"]
 
 
+def test_the_branch_is_known_without_a_transcript_that_names_it(store):
+    store.git("switch", "-qc", "fix/login", cwd=store.project)
+    store.injected()
+    store.prompt(DAY[0])
+    store.bash("make test")
+    store.git("switch", "-qc", "later", cwd=store.project)
+    assert note(store)["branches"] == ["fix/login"]
+
+
 def test_earlier_days_are_given_in_outline(world):
     for day, name in (("07", "cart"), ("08", "login"), ("09", "invoice")):
         commit = call("Bash", command=f"git commit -m 'Fix the {name}'")
