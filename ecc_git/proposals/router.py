@@ -19,6 +19,7 @@ from ecc_git.kinds.skills.editor import is_locked
 from ecc_git.kinds.skills.record import check_new_name
 from ecc_git.proposals.proposal import FileEdit, NewFact, NewInstinct, NewSkill, Proposal, Routing
 from ecc_git.proposals.skills import name_after
+from ecc_git.records.document import split
 from ecc_git.store.workspace import Workspace
 from ecc_git.text.advice import contradicts, gist, is_stated_by
 from ecc_git.text.phrases import one_line
@@ -183,7 +184,7 @@ class Router:
 def _fit(skill: Skill, proposal: Proposal) -> int:
     """Score how well a lesson fits a skill. Words in the skill's header count more than those in its body."""
     text = read_text(skill.file) or ""
-    header = text.partition("\n---")[0] if text.startswith("---") else ""
+    header = split(text)[0] or ""
     own = gist(proposal.rule) | gist(proposal.trigger) | (set(terms(proposal.rule)) & set(terms(skill.name)))
     named = any(skill.name in signal.quote for signal in proposal.signals)
     return 4 * named + len(own & set(terms(f"{skill.name} {header}"))) + len(own & set(terms(text)))
