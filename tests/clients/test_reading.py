@@ -3,7 +3,7 @@
 import json
 import os
 
-from tests.clients.mock_api import call, say
+from tests.clients.mock_api import call, once, say
 
 SAID = "type hints on everything"
 LESSON = {
@@ -32,10 +32,18 @@ def test_a_past_session_is_read_by_the_model_reviewed_and_reaches_the_next_sessi
     assert "Annotate every function." in client.session("Add a helper").first
 
 
+def is_in_a_transcript(world):
+    """A client writes the prompt there a moment after it has asked the model."""
+    paths = [*world.home.glob(".claude/projects/*/*.jsonl"), *world.home.glob(".codex/sessions/**/*.jsonl")]
+    lines = (line for path in paths for line in path.read_bytes().splitlines(keepends=True))
+    return any(SAID.encode() in line and b'"role":"user"' in line and line.endswith(b"\n") for line in lines)
+
+
 def test_the_agent_in_the_session_reads_the_request_and_answers_it(client, world):
     world.json("install", client.host)
     world.json("config", "set", "observer.enabled", "false")
-    calls = client.tool("reading_request"), client.tool("propose", lessons=[LESSON])
+    asking = once(lambda: is_in_a_transcript(world), client.tool("reading_request"))
+    calls = asking, client.tool("propose", lessons=[LESSON])
     done = client.session(SAID, *calls, allow="mcp__ecc-git__reading_request,mcp__ecc-git__propose")
     assert "End of request" in done.results[0] and SAID in done.results[0]
     assert [p["summary"] for p in world.json("proposals")["proposals"]] == [LESSON["rule"]]
